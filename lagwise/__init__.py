@@ -1,0 +1,1 @@
+"""The lagwise service layer."""
