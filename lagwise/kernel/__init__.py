@@ -1,0 +1,1 @@
+"""Compiled code that finds SARIMA optima quickly. `docs/methods.md` derives it."""
