@@ -1,1 +1,8 @@
-"""The lagwise service layer."""
+"""From a time series to a SARIMA forecast. `docs/api.md` describes these names."""
+
+from lagwise.errors import LagwiseError
+from lagwise.model.fitted import FittedModel, fit
+from lagwise.model.search import search
+from lagwise.version import __version__
+
+__all__ = ["FittedModel", "LagwiseError", "__version__", "fit", "search"]

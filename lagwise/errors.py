@@ -29,6 +29,14 @@ class RegressorError(DataError):
     """A regressor is constant, collinear, gappy or lacks future values."""
 
 
+class RedundantRegressorError(RegressorError):
+    """A regressor adds nothing to the others."""
+
+    def __init__(self, message: str, column: str = "") -> None:
+        super().__init__(message)
+        self.column = column
+
+
 class FitError(LagwiseError):
     """The model could not be estimated."""
 

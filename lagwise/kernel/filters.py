@@ -71,7 +71,9 @@ def _stationary_covariance(work: Work, size: int) -> None:
         cov[i] = 0.0
     for i in range(size - 1, -1, -1):
         for j in range(i, size):
-            through_ar = ar[i + 1] * (ar[j + 1] * first[0] - first[j + 1]) - ar[j + 1] * first[i + 1]
+            through_ar = (
+                ar[i + 1] * (ar[j + 1] * first[0] - first[j + 1]) - ar[j + 1] * first[i + 1]
+            )
             cov[i * stride + j] = cov[(i + 1) * stride + j + 1] + through_ar + ma[i] * ma[j]
 
 
@@ -95,7 +97,9 @@ def _filter_gappy(shape: Shape, work: Work, out: Rows) -> Lanes:
             active = max(active, p + work.pattern_length)
             for i in range(stride):
                 known = i < work.pattern_length
-                work.scratch[i] = work.patterns[gap * work.pattern_length + i] if known else spread(0.0)
+                work.scratch[i] = (
+                    work.patterns[gap * work.pattern_length + i] if known else spread(0.0)
+                )
             apply_ar(shape, work, work.scratch, entry, stride)
         for i in range(active + 1):
             first[i] = cov[i]

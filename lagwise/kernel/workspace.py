@@ -24,6 +24,7 @@ class Data(NamedTuple):
     gap_at: np.ndarray  # (n,): a row of `patterns`, or -1 where the step is observed
     patterns: np.ndarray  # how one unknown value enters the following differences; may be empty
     n_observed: int
+    tolerance: float  # a step that gains less log-likelihood than this ends the descent
 
 
 class Work(NamedTuple):
@@ -49,6 +50,14 @@ class Work(NamedTuple):
     slope: Rows
     step: Rows
     trial: Rows
+
+
+def in_groups(columns: np.ndarray) -> np.ndarray:
+    """An (n, k) matrix in the layout of Data.regressors."""
+    n, k = columns.shape
+    padded = np.zeros((n, -(-k // WIDTH) * WIDTH))
+    padded[:, :k] = columns
+    return np.ascontiguousarray(padded.reshape(n, padded.shape[1] // WIDTH, WIDTH).swapaxes(0, 1))
 
 
 def allocate(shape: Shape, data: Data) -> tuple[np.ndarray, np.ndarray]:

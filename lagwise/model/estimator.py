@@ -1,0 +1,184 @@
+"""Finds optima, each from those of the models nested in it.
+
+A model's result depends only on the data and its orders: not on the ranges searched, the order
+of work or the number of threads. It never scores below a nested model, as it starts from them.
+"""
+
+import math
+import os
+import threading
+from collections.abc import Callable, Iterable
+from concurrent.futures import ThreadPoolExecutor
+from functools import cached_property
+
+import numpy as np
+import pandas as pd
+
+from lagwise.errors import LagwiseError, LimitError
+from lagwise.kernel.optimise import minimise
+from lagwise.kernel.workspace import allocate
+from lagwise.model import starts
+from lagwise.model.estimate import Estimate
+from lagwise.model.problem import LONG, Problem
+from lagwise.model.spec import Family, Model, Orders
+
+MAX_MODELS = 2000
+MAX_THREADS = 8  # models wait for their parents, so more would idle
+MAX_WORK = 4e10  # in the units of `_work`; about five minutes on two cores
+
+
+class CancelledError(Exception):
+    pass
+
+
+class Stop:
+    """A flag that compiled code can read in the middle of a fit."""
+
+    def __init__(self) -> None:
+        self.flag = np.zeros(1, np.bool_)
+
+    def set(self) -> None:
+        self.flag[0] = True
+
+    def __bool__(self) -> bool:
+        return bool(self.flag[0])
+
+
+NEVER = Stop()
+
+
+def descend(
+    problem: Problem, orders: Orders, points: Iterable[Iterable[float]], stop: Stop = NEVER
+) -> Estimate:
+    """The best optimum that is reached from the given starting points."""
+    table = np.array(list(dict.fromkeys(map(tuple, points))), dtype=float)
+    shape, data = problem.shape(orders), problem.kernel_data(orders.constant)
+    squares, row, converged = minimise(shape, data, *allocate(shape, data), table, stop.flag)
+    if stop:
+        raise CancelledError
+    loglik = problem.loglik(squares) - problem.n_observed * math.log(problem.scale)
+    return Estimate(problem, orders, table[row].copy(), loglik, converged)
+
+
+def refit(estimate: Estimate, problem: Problem) -> Estimate:
+    """The same model on other data, from the known optimum and from zero."""
+    problem.require_enough(estimate.orders)
+    return descend(problem, estimate.orders, [estimate.x, np.zeros_like(estimate.x)])
+
+
+class Estimator:
+    """Remembers every optimum of one problem. Safe to share between threads."""
+
+    def __init__(self, problem: Problem, explore: bool = True) -> None:
+        """Without `explore`, only nested optima are starts: quicker, and more often on a foothill."""
+        self.problem, self._explore = problem, explore
+        self._known: dict[Orders, Estimate] = {}
+        self._locks: dict[Orders, threading.Lock] = {}
+
+    def estimate(self, orders: Orders, stop: Stop = NEVER) -> Estimate:
+        if orders not in self._known:
+            with self._locks.setdefault(orders, threading.Lock()):
+                if orders not in self._known:
+                    self._known[orders] = self._find(orders, stop)
+        return self._known[orders]
+
+    def estimate_all(
+        self,
+        wanted: Iterable[Orders],
+        stop: Stop = NEVER,
+        each: Callable[[Estimate], None] = lambda _: None,
+        threads: int | None = None,
+    ) -> None:
+        """Fit the wanted models on several threads, passing every result on as it comes."""
+        planned = self.plan(wanted)
+        for constant in {orders.constant for orders in planned}:
+            self.problem.kernel_data(constant)  # a bad regressor is refused before any work
+        waiting = iter(planned)
+
+        def work() -> None:
+            for orders in waiting:
+                each(self.estimate(orders, stop))
+
+        helpers = min(threads or os.cpu_count() or 1, len(planned), MAX_THREADS) - 1
+        with ThreadPoolExecutor(max(helpers, 1)) as pool:
+            running = [pool.submit(work) for _ in range(helpers)]
+            try:
+                work()
+            finally:
+                list(waiting)  # after an error or Ctrl-C the helpers must find nothing to do
+            for helper in running:
+                helper.result()
+
+    def plan(self, wanted: Iterable[Orders]) -> list[Orders]:
+        """The wanted models and all that they start from, simplest first; refused if too many."""
+        planned: set[Orders] = set()
+        waiting = list(wanted)
+        while waiting and len(planned) <= MAX_MODELS:
+            orders = waiting.pop()
+            if orders not in planned:
+                planned.add(orders)
+                waiting += self._parents(orders)
+        if len(planned) > MAX_MODELS:
+            raise LimitError(
+                f"That takes more than {MAX_MODELS:,} models, counting the nested ones that "
+                "each starts from. Lower the orders, or search stepwise."
+            )
+        if sum(map(self._work, planned)) > MAX_WORK:
+            raise LimitError(
+                f"{len(planned):,} models of this size, counting nested ones, would take too long "
+                f"on {self.problem.n_given:,} points. Lower P and Q, search stepwise, use a "
+                "shorter date range, or model a long season with Fourier terms."
+            )
+        return sorted(planned, key=lambda orders: (orders.size + orders.constant, orders))
+
+    def _work(self, orders: Orders) -> float:
+        """Filter steps, times the cost of one, times the passes of one iteration."""
+        problem = self.problem
+        reach = Model(problem.family, orders).reach + 4
+        ma_reach = orders.q + orders.Q * problem.family.period + 4
+        step = ma_reach**2 / 3 if problem.has_gaps else ma_reach
+        passes = orders.size / 4 + 2 + problem.regressors.shape[1] / 8
+        sampled = min(len(problem.filled), LONG) * ma_reach + reach**2
+        return passes * (len(problem.filled) * step + 10 * sampled) * 10
+
+    def _parents(self, orders: Orders) -> list[Orders]:
+        found = starts.parents(orders)
+        if orders.constant and self._constant_may_be_needless:
+            found.append(orders._replace(constant=False))
+        return found
+
+    @cached_property
+    def _constant_may_be_needless(self) -> bool:
+        problem = self.problem
+        return bool(problem.family.lost or abs(problem.differenced.mean()) < problem.scale)
+
+    def _find(self, orders: Orders, stop: Stop) -> Estimate:
+        if not self.problem.has_enough(orders):
+            return Estimate(self.problem, orders, np.zeros(orders.size), -math.inf)
+        nested = [self.estimate(parent, stop) for parent in self._parents(orders)]
+        nested.sort(key=lambda parent: -parent.loglik)
+        points = [starts.padded(each.orders, each.x.tolist(), orders) for each in nested]
+        if self._scout:
+            points = [*points[:1], self._scout.estimate(orders, stop).x.tolist()]
+        elif self._explore:
+            points += starts.explorers(orders, lambda base: self.estimate(base, stop).x.tolist())
+        return descend(self.problem, orders, points or [[]], stop)
+
+    @cached_property
+    def _scout(self) -> "Estimator | None":
+        """Where passes are dear, the many starts run on the latest stretch with its gaps filled."""
+        problem, family = self.problem, self.problem.family
+        n, window = len(problem.filled), max(LONG // 2, 8 * family.period)
+        if n <= max(LONG, window) and not (problem.has_gaps and n * family.period**2 > 1e5):
+            return None
+        errors = problem.filled
+        if problem.regressors.shape[1]:
+            beta = problem.solve(Orders(constant=not family.lost), np.zeros(0)).beta
+            errors = errors - problem.levels(not family.lost)[:n] @ beta
+        plain = Family(d=family.d, D=family.D, period=family.period)
+        try:
+            sample = Problem(pd.Series(errors[-window:]), plain)
+            sample.kernel_data(constant=family.d + family.D < 2)
+        except LagwiseError:  # the latest stretch may be flat
+            return None
+        return Estimator(sample, self._explore)

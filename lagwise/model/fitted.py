@@ -1,0 +1,112 @@
+"""One fitted model: `fit` and what it returns."""
+
+from collections.abc import Iterable, Sequence
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from lagwise.errors import FitError, SpecError
+from lagwise.model import parameters
+from lagwise.model.estimate import Estimate
+from lagwise.model.estimator import Estimator
+from lagwise.model.problem import Problem
+from lagwise.model.record import Record
+from lagwise.model.spec import Family, Model, Orders, whole_numbers
+from lagwise.model.uncertainty import standard_errors
+from lagwise.outlook import LEVELS, Outlook
+from lagwise.series import check_horizon, future_index, regular
+from lagwise.transform import Transform
+
+
+class FittedModel:
+    def __init__(self, estimate: Estimate) -> None:
+        estimate.problem.require_enough(estimate.orders)
+        if not estimate.usable:
+            raise FitError(
+                f"The fit of {estimate.model.label} {'' if estimate.converged else 'has '}"
+                f"{estimate.status}. Lower the orders, or change the differencing."
+            )
+        self.estimate, self.model, self.status = estimate, estimate.model, estimate.status
+        self._solution = estimate.solve()
+        self._record = Record(estimate, self._solution)
+        self.sigma2 = self._solution.sigma2
+        self.loglik = self._record.loglik
+        difference = 2 * (estimate.loglik - self.loglik)
+        self.aic = estimate.aic + difference
+        self.aicc = estimate.aicc + difference
+        self.bic = estimate.bic + difference
+
+    def __repr__(self) -> str:
+        return f"<FittedModel {self.model.label}, {self.model.family.transform.label}>"
+
+    @cached_property
+    def coefficients(self) -> pd.Series:
+        """ar1…, ma1…, sar1…, sma1…, then the intercept (a mean) or drift, then the regressors."""
+        estimate, family = self.estimate, self.model.family
+        arma = parameters.named(estimate.orders, estimate.x.tolist())
+        beta = self._solution.beta.copy()
+        if estimate.orders.constant and not family.lost:
+            beta[0] += family.transform.offset
+        names = [*arma, *estimate.problem.names(estimate.orders.constant)]
+        return pd.Series([*arma.values(), *beta], names, dtype=float, name="coefficient")
+
+    @cached_property
+    def standard_errors(self) -> pd.Series:
+        """NaN for a factor on the unit circle, where they have no meaning."""
+        errors = standard_errors(self.estimate, self._solution)
+        return pd.Series(errors, self.coefficients.index, name="standard error")
+
+    @cached_property
+    def residuals(self) -> pd.Series:
+        """In transformed units; without the first d + D·m, and NaN at gaps."""
+        return self.estimate.residuals(self._solution)
+
+    @cached_property
+    def fitted_values(self) -> pd.Series:
+        """Each observation less its residual, in original units."""
+        problem = self.estimate.problem
+        fitted = problem.filled[problem.family.lost :] - self.residuals.to_numpy()
+        values = problem.family.transform.invert(fitted)
+        return pd.Series(values, self.residuals.index, name="fitted")
+
+    def outlook(self, horizon: int) -> Outlook:
+        problem, horizon = self.estimate.problem, check_horizon(horizon)
+        index = future_index(problem.series.index, horizon)
+        centre, scale = self._record.predict(horizon)
+        return Outlook(index, problem.family.transform, centre, scale, self.estimate.psi(horizon))
+
+    def forecast(self, h: int, levels: Iterable[float] = LEVELS) -> pd.DataFrame:
+        """The median and the textbook bands, in original units."""
+        return self.outlook(h).table(np.atleast_1d(np.array(levels)).tolist())
+
+
+def fit(
+    series: Any,
+    order: Sequence[int] = (0, 0, 0),
+    seasonal: Sequence[int] = (0, 0, 0),
+    period: int | None = None,
+    log: bool = False,
+    boxcox: float | None = None,
+    shift: float = 0,
+    constant: bool = False,
+    regressors: Any = None,
+) -> FittedModel:
+    """Fit one model by exact maximum likelihood; see docs/api.md."""
+    series, period = regular(series, period)
+    p, d, q = _triple("order", order, "(p, d, q)")
+    P, D, Q = _triple("seasonal", seasonal, "(P, D, Q), with the season length as period")
+    family = Family(Transform.of(log, boxcox, shift), d, D, period)
+    orders = Model(family, Orders(p, q, P, Q, bool(constant))).orders
+    estimator = Estimator(Problem(series, family, regressors))
+    estimator.problem.require_enough(orders)
+    estimator.estimate_all([orders])
+    return FittedModel(estimator.estimate(orders))
+
+
+def _triple(name: str, given: Sequence[int], form: str) -> tuple[int, ...]:
+    values = whole_numbers(name, given)
+    if len(values) != 3:
+        raise SpecError(f"{name} is {given!r}. Give it as {form}.")
+    return values

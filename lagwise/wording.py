@@ -1,0 +1,41 @@
+"""Numbers, dates and lists as they appear in sentences."""
+
+import math
+from collections.abc import Hashable, Iterable
+
+import pandas as pd
+
+
+def count(amount: int, noun: str) -> str:
+    return f"{amount:,} {noun}{'' if amount == 1 else 's'}"
+
+
+def listed(items: Iterable[object], last: str = "and") -> str:
+    *leading, final = [str(item) for item in items] or [""]
+    return f"{', '.join(leading)} {last} {final}" if leading else final
+
+
+def number(value: float, digits: int = 4) -> str:
+    """About `digits` significant digits, with an exponent only for extreme sizes."""
+    if not math.isfinite(value):
+        return "–"
+    if 10 ** (digits - 1) <= abs(value) < 1e15:
+        return f"{value:,.0f}"
+    return f"{value:,.{digits}g}"
+
+
+def p_value(value: float) -> str:
+    return "< 0.0001" if value < 1e-4 else f"{value:#.2g}"
+
+
+def stamp(time: Hashable, frequency: str = "") -> str:
+    """One point of a series' index, no more precisely than its frequency warrants."""
+    if not isinstance(time, pd.Timestamp):
+        return f"step {time}"
+    if frequency == "yearly":
+        return str(time.year)
+    if frequency == "quarterly":
+        return f"{time.year} Q{time.quarter}"
+    if frequency == "monthly":
+        return f"{time:%b %Y}"
+    return f"{time:%Y-%m-%d}" if time == time.normalize() else f"{time:%Y-%m-%d %H:%M}"
