@@ -1,0 +1,88 @@
+"""Times as text, which survive saving and a change of date range, and their place in an index."""
+
+import math
+import re
+from collections.abc import Hashable
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from lagwise.errors import SpecError
+from lagwise.series import future_index
+
+_ISO_DATE = re.compile(r"\d{4}-\d\d")
+
+
+def time_key(label: Hashable) -> str:
+    """ISO for a date, the number itself for a step of an undated series."""
+    if not isinstance(label, pd.Timestamp):
+        return str(label)
+    is_whole_day = label.tz is None and label == label.normalize()
+    return label.date().isoformat() if is_whole_day else label.isoformat()
+
+
+def parse_key(key: Any) -> Any:
+    """A Timestamp, or a float for a step."""
+    try:
+        if _ISO_DATE.match(str(key)):
+            return pd.Timestamp(str(key))
+        if math.isfinite(step := float(key)):
+            return step
+    except (TypeError, ValueError):
+        pass
+    raise SpecError(f"{key!r} is no time. Write a date as 2020-03-15, or give a step's number.")
+
+
+def locate(index: pd.Index, key: Any) -> int:
+    """The position nearest to a key, or to what a click on a chart gives."""
+    target = _comparable(index, key)
+    after = min(int(index.searchsorted(target)), len(index) - 1)
+    before = max(after - 1, 0)
+    return before if abs(index[before] - target) <= abs(index[after] - target) else after
+
+
+def place(index: pd.Index, key: Any) -> int:
+    """As `locate`, but -1 or len(index) for a time that belongs before or after the index."""
+    position, target = locate(index, key), _comparable(index, key)
+    if len(index) > 1:
+        if target < index[0] - (index[1] - index[0]) / 2:
+            return -1
+        if target > index[-1] + (index[-1] - index[-2]) / 2:
+            return len(index)
+    return position
+
+
+def _comparable(index: pd.Index, key: Any) -> Any:
+    time = parse_key(key)
+    if not isinstance(index, pd.DatetimeIndex):
+        if isinstance(time, pd.Timestamp):
+            raise SpecError(f"{key} is a date, but the series has none. Give a step's number.")
+        return time
+    if not isinstance(time, pd.Timestamp):
+        if time % 1 or not 1000 <= time <= 9999:
+            raise SpecError(f"{key} is no date, but the series is dated. Write one as 2020-03-15.")
+        time = pd.Timestamp(int(time), 1, 1)
+    time = time.as_unit(index.unit)
+    if index.tz is None:
+        return time.tz_localize(None)
+    if time.tz is None:  # a chart shows the local clock
+        return time.tz_localize(index.tz, ambiguous=True, nonexistent="shift_forward")
+    return time
+
+
+def extended(index: pd.Index, before: int = 0, after: int = 0) -> pd.Index:
+    """The index with more points of its calendar at either end."""
+    count = before + len(index) + after
+    if isinstance(index, pd.DatetimeIndex):
+        first = pd.date_range(end=index[0], periods=before + 1, freq=index.freq)[0]
+        return pd.date_range(first, periods=count, freq=index.freq, name=index.name)
+    following = future_index(index, 1)[0]
+    step = following - index[-1]
+    first = index[0] - before * step
+    return pd.RangeIndex(first, first + count * step, step, name=index.name)
+
+
+def local_days(index: pd.DatetimeIndex) -> np.ndarray:
+    """The date on the local calendar of each point."""
+    return index.tz_localize(None).to_numpy().astype("datetime64[D]")
