@@ -5,7 +5,7 @@ Times are microseconds since 1970. A slot is the number of a period on a calenda
 
 import re
 from collections.abc import Iterator
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from typing import Literal
 
 import numpy as np
@@ -126,6 +126,14 @@ def find_calendar(times: Ints) -> Calendar | None:
     return None
 
 
+def fill_ratio(calendar: Calendar, times: Ints) -> float:
+    """The share of periods that hold a time, without the ends, where a mistyped year lands."""
+    slots = np.unique(calendar.slots(times))
+    trim = len(slots) // 50 + 1 if len(slots) >= 16 else 0
+    slots = slots[trim : len(slots) - trim]
+    return len(slots) / int(slots[-1] - slots[0] + 1)
+
+
 def weekdays(times: Ints) -> Ints:
     """0 for Monday to 6 for Sunday."""
     return (times - _MONDAY) // DAY % 7
@@ -166,15 +174,14 @@ def _clock_calendars(times: Ints, typical: float) -> Iterator[Calendar]:
 
 def _month_calendars(times: Ints) -> Iterator[Calendar]:
     months = np.unique(month_numbers(times))
-    for step in (*_commonest(np.diff(months)), 1):
-        calendar = Calendar("months", step)
+    for step in (*_commonest(np.diff(months)), 12, 3, 1):
         phase = _commonest(months % step)[0]
-        if np.mean(months % step == phase) < 0.8:
-            continue
+        in_phase = np.mean(months % step == phase)
         if step in (3, 6, 12):
-            yield calendar
-        else:
-            yield replace(calendar, origin=phase - phase % 12 if step % 12 == 0 else phase)
+            if in_phase >= 0.8 and len(np.unique(months // step)) >= 0.97 * len(months):
+                yield Calendar("months", step)
+        elif in_phase == 1:
+            yield Calendar("months", step, phase - phase % 12 if step % 12 == 0 else phase)
 
 
 def _skips_weekends(days: Ints) -> bool:
@@ -189,10 +196,13 @@ def _fits(calendar: Calendar, times: Ints) -> bool:
     strays = len(times) - len(steps) - 1
     if not len(steps) or strays > max(_MOST_STRAYS * len(times), len(times) >= 8):
         return False
-    on_one_day_of_month = calendar.kind == "months" and not _days_from_usual_day(times).any()
-    if calendar.kind == "months" and np.mean(_days_from_usual_day(times) <= 6) < 0.7:
-        return bool(np.mean(steps == 1) > 0.9)
-    return on_one_day_of_month or bool(np.mean(steps == 1) >= _FEWEST_NEIGHBOURS)
+    neighbours = float(np.mean(steps == 1))
+    if calendar.kind != "months":
+        return neighbours >= _FEWEST_NEIGHBOURS
+    drift = _days_from_usual_day(times)
+    if not drift.any():
+        return calendar.step in (1, 3, 12) or neighbours >= 0.6
+    return neighbours >= (_FEWEST_NEIGHBOURS if np.mean(drift <= 6) >= 0.7 else 0.9)
 
 
 def _commonest(values: Ints) -> list[int]:

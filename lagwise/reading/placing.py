@@ -1,0 +1,196 @@
+"""Putting the rows of one series on a regular calendar."""
+
+import datetime
+from dataclasses import dataclass
+
+import numpy as np
+import pandas as pd
+
+from lagwise.errors import ReadError
+from lagwise.frequency import Frequency, frequency_named
+from lagwise.reading.calendars import DAY, Calendar, Floats, Ints, Mask, fill_ratio, find_calendar
+from lagwise.reading.date_columns import NO_OFFSET
+from lagwise.reading.far_dates import require_allowed_length, settle_far_dates
+from lagwise.reading.frequencies import choose_calendar
+from lagwise.reading.limits import MAX_POINTS
+from lagwise.reading.observations import Observations
+from lagwise.reading.part_periods import full_span
+from lagwise.reading.repeats import settle_repeats
+from lagwise.reading.trail import Trail
+from lagwise.reading.wording import counted, listed, time_text
+
+
+@dataclass(frozen=True, eq=False)
+class Placement:
+    """Which row of the table goes to which position of the index, oldest first."""
+
+    rows: Ints
+    positions: Ints
+    index: pd.Index  # runs on past the last observation while there are rows
+    length: int  # up to the last observation
+    frequency: Frequency
+    aggregate: str = "mean"
+    empty: float = np.nan  # the value of a period without rows
+
+    def spread(self, values: Floats, aggregate: str, empty: float = np.nan) -> Floats:
+        """One value per period, from one value for each of `rows`."""
+        spread = np.full(len(self.index), np.nan)
+        spread[: self.length] = empty
+        if np.all(np.diff(self.positions) > 0):
+            spread[self.positions] = values
+            return spread
+        groups = pd.Series(values).groupby(self.positions)
+        combined = groups.sum(min_count=1) if aggregate == "sum" else groups.agg(aggregate)
+        spread[combined.index] = combined
+        return spread
+
+
+def place(found: Observations, is_stacked: bool, trail: Trail) -> Placement:
+    _require_two_times(found)
+    found = settle_far_dates(found, trail)
+    found, zone = _settle_offsets(found, trail)
+    found = _in_order(found, trail)
+    times = found.times[found.observed]
+    native = _own_calendar(times, trail)
+    target = choose_calendar(times, native, trail)
+    resampled = target != native
+    slots, belongs = (
+        target.place(found.times)
+        if not resampled or target.kind == "weekdays"
+        else (target.slots(found.times), np.ones(len(found), bool))
+    )
+    _note_strays(found, belongs, target, trail)
+    found, slots = found[belongs], slots[belongs]
+    _require_two_times(found)
+    seen, seen_slots = found[found.observed], slots[found.observed]
+    require_allowed_length(target, seen.times)
+    aggregate = settle_repeats(seen, seen_slots, target, resampled, trail)
+    first, last = int(seen_slots.min()), int(seen_slots.max())
+    if resampled and len(set(seen_slots)) < len(set(seen.times)):
+        first, last = full_span(seen.times, native, target, trail)
+    is_ledger = (
+        aggregate == "sum" and not is_stacked and _are_transactions(seen.times, native, resampled)
+    )
+    _note_calendar(seen, seen_slots, native, target, trail)
+    if aggregate == "sum" and resampled and native and not is_ledger:
+        _note_incomplete_totals(seen.times, native, target, trail)
+    end = last if last < seen_slots.max() else min(int(slots.max()), first + MAX_POINTS - 1)
+    kept = (slots >= first) & (slots <= end)
+    index = _index(target, first, end - first + 1, zone)
+    empty = 0.0 if is_ledger else np.nan
+    return Placement(
+        found.rows[kept],
+        slots[kept] - first,
+        index,
+        last - first + 1,
+        target.frequency,
+        aggregate,
+        empty,
+    )
+
+
+def _require_two_times(found: Observations) -> None:
+    count = len(np.unique(found.times[found.observed]))
+    if count < 2:
+        raise ReadError(
+            f"The chosen rows hold a number for {counted(count, 'date')}; a series needs at least "
+            "two. Check the time column, the value column and any filter."
+        )
+
+
+def _settle_offsets(
+    found: Observations, trail: Trail
+) -> tuple[Observations, datetime.tzinfo | None]:
+    """Times within a day whose UTC offset changes are moved to the offset of the latest."""
+    has_offset = found.offsets != NO_OFFSET
+    wanted = trail.choices.frequency
+    step = (
+        frequency_named(wanted).days * DAY if wanted else np.median(np.diff(np.unique(found.times)))
+    )
+    if len(np.unique(found.offsets[has_offset])) < 2 or step > 0.8 * DAY:
+        if np.any(found.offsets[has_offset]):
+            trail.note("The times are local clock times; their UTC offset was dropped.")
+        return found, None
+    latest = found.offsets[has_offset][np.argmax(found.times[has_offset])]
+    zone = datetime.timezone(datetime.timedelta(microseconds=int(latest)))
+    trail.note(f"The UTC offset changes within the file, so all times are given in {zone}.")
+    return found.shifted(latest - np.where(has_offset, found.offsets, latest)), zone
+
+
+def _in_order(found: Observations, trail: Trail) -> Observations:
+    steps = np.diff(found.times)
+    falls = np.r_[False, steps < 0]
+    if not falls.any():
+        return found
+    if not np.any(steps > 0):
+        trail.note(f"The {len(found):,} rows run from newest to oldest and were reversed.")
+        found = found[np.arange(len(found))[::-1]]
+    else:
+        trail.note(
+            f"Sorted the rows by time; they step back {counted(falls.sum(), 'time')}: {found.cited(falls)}."
+        )
+    return found[np.argsort(found.times, kind="stable")]
+
+
+def _own_calendar(times: Ints, trail: Trail) -> Calendar | None:
+    calendar = find_calendar(times)
+    if calendar and trail.choices.aggregate == "sum" and not calendar.place(times)[1].all():
+        # A total must count every row, so a sale on a Saturday is no stray.
+        return Calendar.named("daily") if calendar.kind == "weekdays" else None
+    return calendar
+
+
+def _are_transactions(times: Ints, native: Calendar | None, resampled: bool) -> bool:
+    """Whether a period without rows had nothing happen, rather than nothing recorded."""
+    repeated = 1 - len(np.unique(times)) / len(times)
+    if native is None or repeated > 0.05:
+        return True
+    if resampled:
+        return (
+            native.frequency.name in ("daily", "business-daily") and fill_ratio(native, times) < 0.8
+        )
+    return repeated == 0 or fill_ratio(native, times) < 0.8
+
+
+def _note_strays(found: Observations, belongs: Mask, calendar: Calendar, trail: Trail) -> None:
+    if (strays := ~belongs & found.observed).any():
+        trail.note(
+            f"Left out {counted(strays.sum(), 'stray row')} off the {calendar.frequency.name} calendar: {found.cited(strays)}."
+        )
+
+
+def _note_calendar(
+    seen: Observations, slots: Ints, native: Calendar | None, target: Calendar, trail: Trail
+) -> None:
+    name, starts = target.frequency.name, target.starts(slots)
+    if target != native:
+        source = native.frequency.name if native else "unevenly spaced"
+        trail.note(
+            f"The {source} rows were put on a {name} calendar, each {target.frequency.unit} dated by its start."
+        )
+    elif (moved := starts != seen.times).any():
+        at = np.argmax(moved)
+        trail.note(
+            f"Dated {counted(moved.sum(), 'row')} by the {name} calendar: {time_text(seen.times[at])} "
+            f"in row {seen.row_numbers[at]} became {time_text(starts[at])}."
+        )
+
+
+def _note_incomplete_totals(times: Ints, native: Calendar, target: Calendar, trail: Trail) -> None:
+    present = np.unique(native.slots(times))
+    before_gap = present[:-1][np.diff(present) > 1]
+    periods = np.unique(target.starts(target.slots(native.starts(before_gap + 1))))
+    if len(periods):
+        trail.note(
+            f"Rows are missing within {counted(len(periods), target.frequency.unit)}, whose totals may be "
+            f"too low: {listed(map(time_text, periods), len(periods))}."
+        )
+
+
+def _index(
+    calendar: Calendar, first: int, length: int, zone: datetime.tzinfo | None
+) -> pd.DatetimeIndex:
+    index = calendar.index(first, length)
+    if zone is None:
+        return index
+    return pd.date_range(index[0], periods=length, freq=index.freq, tz=zone, unit="us")

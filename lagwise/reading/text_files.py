@@ -1,0 +1,77 @@
+"""Delimited text as a sheet."""
+
+import csv
+import io
+from itertools import islice
+
+import chardet
+import clevercsv
+
+from lagwise.errors import ReadError
+from lagwise.reading.choices import ENCODINGS, SEPARATORS
+from lagwise.reading.source import Source
+from lagwise.reading.table import Sheet
+
+_SNIFFED_LINES = 150
+_SNIFFED_CHARACTERS = 30_000
+_PADDING = " \t\n\xa0\ufeff\u200b\u200e\u200f\u202f\x1a"
+
+
+def read_text(source: Source, encoding: str | None, separator: str | None) -> Sheet:
+    encoding = encoding or _detect_encoding(source)
+    lines = io.StringIO(source.content.decode(encoding, errors="replace"), newline=None)
+    if separator is None:
+        separator = _sniff_separator("".join(islice(lines, _SNIFFED_LINES)))
+        lines.seek(0)
+    rows = _split(lines, separator)
+    return Sheet.from_rows(source.name, rows, separator=separator, encoding=encoding)
+
+
+def _detect_encoding(source: Source) -> str:
+    encoding = chardet.detect(
+        source.content,
+        max_bytes=len(source.content),
+        include_encodings=ENCODINGS,
+        compat_names=False,
+    )["encoding"]
+    if encoding is None:
+        raise ReadError(f"{source.name} is neither text nor a workbook. Save it as CSV or xlsx.")
+    return encoding
+
+
+def _sniff_separator(sample: str) -> str:
+    dialect = clevercsv.Detector().detect(sample[:_SNIFFED_CHARACTERS], delimiters=SEPARATORS)
+    if dialect is None:
+        raise ReadError("It is unclear what separates the columns. Choose the separator.")
+    return dialect.delimiter
+
+
+def _split(lines: io.StringIO, separator: str) -> list[list[str]]:
+    stripped = (line.strip(" \n") + "\n" for line in lines) if separator == " " else lines
+    reader = csv.reader(stripped, delimiter=separator or "\x1f", skipinitialspace=True)
+    rows: list[list[str]] = []
+    try:
+        for row in reader:
+            rows.append([cell.strip(_PADDING) for cell in row])
+    except csv.Error as error:
+        raise _open_quote(len(rows) + 1) from error
+    if reader.line_num > len(rows):
+        _refuse_swallowed_rows(rows, separator)
+    return rows
+
+
+def _refuse_swallowed_rows(rows: list[list[str]], separator: str) -> None:
+    """A quote that is never closed turns the rows after it into one cell."""
+    for number, row in enumerate(rows, 1):
+        for cell in row:
+            later = [line for line in cell.split("\n")[1:] if line]
+            records = sum(separator in line and any(map(str.isdigit, line)) for line in later)
+            if separator != " " and records >= max(2, 0.8 * len(later)):
+                raise _open_quote(number)
+
+
+def _open_quote(row_number: int) -> ReadError:
+    return ReadError(
+        f"Row {row_number} holds a quotation mark that is not closed, or a cell that is far too "
+        "long. Correct that row."
+    )
