@@ -1,0 +1,93 @@
+"""A backtest in words."""
+
+from typing import Literal, NamedTuple
+
+from lagwise.evaluation.backtests import Backtest
+from lagwise.evaluation.baselines import DRIFT, NAIVE, SEASONAL_NAIVE
+from lagwise.frequency import frequency_named
+from lagwise.wording import count
+
+FEWEST_ORIGINS = 3
+FEWEST_VALUES = 6
+CLEAR_MARGIN = 0.05  # a smaller difference in error is called a tie
+USUAL_COVERAGE = {80: (0.65, 0.95), 95: (0.85, 1.0)}  # wide, as neighbouring errors move together
+
+
+class Verdict(NamedTuple):
+    sentence: str
+    tone: Literal["good", "neutral", "bad"]
+
+
+def verdict(
+    own: Backtest, baselines: dict[str, Backtest], period: int, frequency_name: str
+) -> Verdict:
+    """By mean absolute error: against the better way of repeating the past, then the rest."""
+    rivals = {name: other for name, other in baselines.items() if _is_telling(own, other)}
+    gains = {name: _gain(own, other) for name, other in rivals.items()}
+    if not gains:
+        return Verdict(
+            "There is too little data to tell how accurate the forecast is: that takes "
+            f"{FEWEST_ORIGINS} past forecasts and {FEWEST_VALUES} values to check them against.",
+            "neutral",
+        )
+    repeats = [name for name in (SEASONAL_NAIVE, NAIVE) if name in gains]
+    yardstick = min(repeats or gains, key=gains.__getitem__)
+    strongest = min(gains, key=gains.__getitem__)
+    sentence, tone = _compared(gains[yardstick], _described(yardstick, period, frequency_name))
+    past = count(own.shared_with(rivals[yardstick]).n_origins, "past forecast")
+    sentence = f"Over {past}, it was {sentence}."
+    if strongest != yardstick and gains[strongest] <= -CLEAR_MARGIN:
+        lead = _gain(rivals[strongest], own)
+        name = _described(strongest, period, frequency_name)
+        sentence += f" {name[0].upper()}{name[1:]} did better, with {lead:.0%} less error."
+    return Verdict(sentence, tone)
+
+
+def coverage_sentence(backtest: Backtest) -> str:
+    if not _is_telling(backtest, backtest):
+        return "There is too little data to tell whether the bands hold."
+    held = backtest.coverage
+    if any(held[level] < lowest for level, (lowest, _) in USUAL_COVERAGE.items()):
+        reading = "they were too narrow, so allow for more than they show"
+    elif any(held[level] > highest for level, (_, highest) in USUAL_COVERAGE.items()):
+        reading = "they were on the cautious side"
+    else:
+        reading = "about as they should"
+    return (
+        f"Of {count(len(backtest.points), 'forecast value')}, the 80% band held {held[80]:.0%} "
+        f"and the 95% band {held[95]:.0%}: {reading}."
+    )
+
+
+def _is_telling(own: Backtest, other: Backtest) -> bool:
+    shared = own.shared_with(other)
+    enough = shared.n_origins >= FEWEST_ORIGINS and shared.points["time"].nunique() >= FEWEST_VALUES
+    return bool(enough and other.n_origins)
+
+
+def _gain(own: Backtest, other: Backtest) -> float:
+    """The share of the other's error that `own` saves."""
+    ours, theirs = own.shared_with(other).accuracy.mae, other.shared_with(own).accuracy.mae
+    if theirs == 0:
+        return -float("inf") if ours else 0.0
+    return 1 - ours / theirs
+
+
+def _compared(gain: float, rival: str) -> Verdict:
+    if gain >= CLEAR_MARGIN:
+        return Verdict(f"{gain:.0%} more accurate than {rival}", "good")
+    if gain > -CLEAR_MARGIN:
+        return Verdict(f"no better than {rival}", "neutral")
+    excess = f"{-gain:.0%} more error" if gain > -10 else "many times the error"
+    return Verdict(f"less accurate than {rival}, with {excess}", "bad")
+
+
+def _described(name: str, period: int, frequency_name: str) -> str:
+    if name != SEASONAL_NAIVE:
+        plain = {NAIVE: "repeating the last value", DRIFT: "extending the average trend"}
+        return plain.get(name, name)
+    frequency = frequency_named(frequency_name)
+    for cycle, length in frequency.cycles:
+        if round(length) == period:
+            return f"repeating {'last' if cycle in ('week', 'year') else 'the last'} {cycle}"
+    return f"repeating the last {count(period, frequency.unit)}"
