@@ -6,7 +6,8 @@ values ahead of it as soon as it is known, so what lies past the end is minus th
 
 import math
 
-from lagwise.kernel.lanes import WIDTH, Lanes, Rows, jit, lane, root, skip, spread, total, with_lane
+from lagwise.kernel.compiling import jit
+from lagwise.kernel.lanes import WIDTH, Lanes, Rows, lane, root, skip, spread, total, with_lane
 from lagwise.kernel.polynomials import apply_ar, autocovariances, multiply_out
 from lagwise.kernel.workspace import Shape, Work
 

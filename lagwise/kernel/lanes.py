@@ -11,15 +11,15 @@ from collections.abc import Callable
 from typing import Any, TypeAlias
 
 from llvmlite import ir
-from numba import njit, types
+from numba import types
 from numba.core import cgutils
 from numba.extending import intrinsic, models, overload, register_model
+
+from lagwise.kernel.compiling import jit
 
 WIDTH = 4
 Lanes: TypeAlias = Any
 Rows: TypeAlias = Any
-
-jit = njit(cache=True, nogil=True, error_model="numpy")
 
 _VECTOR = ir.VectorType(ir.DoubleType(), WIDTH)
 _INDEX = ir.IntType(32)

@@ -1,6 +1,7 @@
 """Normal equations over the filtered columns, and their solution."""
 
-from lagwise.kernel.lanes import WIDTH, Lanes, Rows, jit, lane, root, skip, spread
+from lagwise.kernel.compiling import jit
+from lagwise.kernel.lanes import WIDTH, Lanes, Rows, lane, root, skip, spread
 from lagwise.kernel.workspace import Work
 
 

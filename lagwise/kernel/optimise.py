@@ -4,8 +4,9 @@ import math
 
 import numpy as np
 
+from lagwise.kernel.compiling import entry_point, jit
 from lagwise.kernel.filters import prepare, whiten
-from lagwise.kernel.lanes import WIDTH, jit, lane, rows_of, skip, spread, total, with_lane
+from lagwise.kernel.lanes import WIDTH, lane, rows_of, skip, spread, total, with_lane
 from lagwise.kernel.least_squares import normal_equations, solve, sum_of_squares
 from lagwise.kernel.polynomials import step_up
 from lagwise.kernel.workspace import Data, Shape, Work, carve
@@ -136,7 +137,7 @@ def _descend(
     return best, len(x) == 0
 
 
-@jit
+@entry_point
 def minimise(
     shape: Shape,
     data: Data,
@@ -160,7 +161,7 @@ def minimise(
     return record, winner, converged
 
 
-@jit
+@entry_point
 def filter_columns(
     shape: Shape,
     data: Data,

@@ -1,6 +1,7 @@
 """From partial autocorrelations to lag polynomials and autocovariances, four models at a time."""
 
-from lagwise.kernel.lanes import Rows, jit, skip, spread
+from lagwise.kernel.compiling import jit
+from lagwise.kernel.lanes import Rows, skip, spread
 from lagwise.kernel.workspace import Shape, Work
 
 

@@ -4,7 +4,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from lagwise.kernel.lanes import WIDTH, Rows, jit, rows_of, skip
+from lagwise.kernel.compiling import jit
+from lagwise.kernel.lanes import WIDTH, Rows, rows_of, skip
 
 
 class Shape(NamedTuple):

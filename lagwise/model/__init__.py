@@ -1,0 +1,1 @@
+"""SARIMA models: specifying, fitting, searching and checking them."""
