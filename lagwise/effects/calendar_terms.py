@@ -11,7 +11,6 @@ from lagwise.effects.spec import Calendar
 from lagwise.effects.times import local_days
 from lagwise.frequency import Frequency
 
-PREFIX = "calendar: "
 LABELS = {
     "country": "holidays",
     "easter": "Easter",
@@ -29,6 +28,10 @@ def calendar_options(frequency: Frequency) -> tuple[str, ...]:
     return ("country",) if 0 < frequency.days < 2 or frequency.name == "weekly" else ()
 
 
+def column_name(field: str) -> str:
+    return f"calendar: {LABELS[field]}"
+
+
 def calendar_terms(
     calendar: Calendar, index: pd.Index, past: int, frequency: Frequency
 ) -> pd.DataFrame:
@@ -41,7 +44,7 @@ def calendar_terms(
         return build(index, past, calendar.country)
     first = local_days(index).astype("datetime64[M]")
     months = first[:, None] + np.arange(_MONTHS_IN[frequency.name])
-    columns = {PREFIX + LABELS[field]: _PER_PERIOD[field](months).sum(axis=1) for field in chosen}
+    columns = {column_name(field): _PER_PERIOD[field](months).sum(axis=1) for field in chosen}
     return pd.DataFrame(columns, index)
 
 

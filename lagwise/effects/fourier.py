@@ -8,8 +8,11 @@ import pandas as pd
 
 from lagwise.effects.spec import Season
 from lagwise.effects.times import local_days
+from lagwise.frequency import Frequency
+from lagwise.wording import number
 
 _MONTHS_IN = {"M": 1, "Q": 3, "Y": 12}
+_ADJECTIVES = {"hour": "hourly", "day": "daily", "week": "weekly", "year": "yearly"}
 _DAY = pd.Timedelta(days=1)
 
 
@@ -49,6 +52,14 @@ def fourier_terms(index: pd.Index, length: float, harmonics: int) -> pd.DataFram
     return season_terms(index, [Season(length, harmonics)])
 
 
+def season_name(length: float, frequency: Frequency) -> str:
+    """Such as "weekly season" or "season of 11 years"."""
+    for cycle, steps in frequency.cycles:
+        if abs(length / steps - 1) < 0.005:
+            return f"{_ADJECTIVES.get(cycle, cycle)} season"
+    return f"season of {number(length)} {frequency.unit}s"
+
+
 def _steps(index: pd.Index, length: float) -> np.ndarray:
     """Counted from a fixed origin, so that a wave's value depends on the time alone."""
     if isinstance(index, pd.RangeIndex):
@@ -71,5 +82,5 @@ def _first_step(index: pd.Index, freq: pd.offsets.BaseOffset | None) -> int:
         return int(np.busday_count("1970-01-01", day, getattr(freq, "weekmask", "1111100")))
     if isinstance(freq, pd.offsets.Day | pd.offsets.Week):
         return int(day.astype(int)) // (freq.n * (7 if isinstance(freq, pd.offsets.Week) else 1))
-    months = _MONTHS_IN.get(freq.name[0], 1) * freq.n
+    months = _MONTHS_IN.get(freq.rule_code[0], 1) * freq.n
     return int(day.astype("datetime64[M]").astype(int)) // months
