@@ -2,6 +2,8 @@ from pathlib import Path
 
 import pytest
 
+from lagwise import read_series
+
 SHARED = Path(__file__).resolve().parents[2] / "shared"
 
 
@@ -11,3 +13,13 @@ def shared():
     if not SHARED.is_dir():
         pytest.skip("the reference data folder ../shared is absent")
     return SHARED
+
+
+@pytest.fixture(scope="session")
+def reference(shared):
+    """Reads one of R's data sets by name."""
+
+    def read(name, folder="reference-fits"):
+        return read_series(shared / folder / f"{name}.csv", value="value").series
+
+    return read

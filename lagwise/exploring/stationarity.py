@@ -18,7 +18,7 @@ RECENT = 5000  # ADF's lag search grows faster than the series, and this many po
 # KPSS warns whenever its p-value is at an end of its table, which `kpss_text` shows instead.
 # A filter is set once because `catch_warnings` is not safe between threads.
 for _category in (InterpolationWarning, SingularMatrixWarning):
-    warnings.filterwarnings("ignore", category=_category)
+    warnings.filterwarnings("ignore", category=_category, module="lagwise")
 
 
 @dataclass(frozen=True)

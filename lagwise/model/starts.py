@@ -3,14 +3,11 @@
 import math
 from collections.abc import Callable, Iterator
 
-import numpy as np
-
 from lagwise.model.parameters import from_coefficients, split, to_coefficients
 from lagwise.model.spec import Orders
 
 Optimum = Callable[[Orders], list[float]]
 
-_SCATTER = np.random.default_rng(0).normal(0, 0.7, 200).tolist()
 _ONE_ROOT = ([0.92], [-0.92])
 _TWO_ROOTS = [[2 * 0.95 * math.cos(turn * math.pi), -(0.95**2)] for turn in (0.17, 0.5, 0.83)]
 
@@ -38,17 +35,9 @@ def explorers(orders: Orders, optimum: Optimum) -> Iterator[list[float]]:
     if p > 1 and q > 1:
         base = Orders(p - 2, q - 2, P, Q, constant)
         yield from (_with_common_factor(base, optimum(base), 0, roots) for roots in _TWO_ROOTS)
-    if P and Q and SEAS:
+    if P and Q:
         base = Orders(p, q, P - 1, Q - 1, constant)
-        yield from (_with_common_factor(base, optimum(base), 2, root) for root in _ONE_ROOT[:SEAS])
-    if orders.size > 1:
-        for i in range(RAND):
-            first = 7 * p + 3 * q + 11 * P + 5 * Q + 31 * i
-            yield [_SCATTER[(first + i) % len(_SCATTER)] for i in range(orders.size)]
-
-
-SEAS = 1
-RAND = 1
+        yield _with_common_factor(base, optimum(base), 2, _ONE_ROOT[0])
 
 
 def _with_common_factor(base: Orders, x: list[float], ar: int, factor: list[float]) -> list[float]:

@@ -1,0 +1,78 @@
+"""Time and peak memory of the search and the final fit, from short series to long ones.
+
+python -m benchmarks.scale
+"""
+
+import resource
+import time
+from concurrent.futures import ProcessPoolExecutor
+from multiprocessing import get_context
+from typing import NamedTuple
+
+import numpy as np
+import pandas as pd
+from scipy.signal import lfilter
+from tqdm import tqdm
+
+from lagwise import fit, search
+
+
+class Case(NamedTuple):
+    name: str
+    points: int
+    period: int
+    gaps: float = 0.0
+    regressors: int = 0
+
+
+CASES = [
+    Case("monthly", 144, 12),
+    Case("monthly", 1440, 12),
+    Case("monthly", 144, 12, regressors=20),
+    Case("monthly", 1440, 12, regressors=20),
+    Case("weekly", 520, 52),
+    Case("daily", 3650, 7),
+    Case("hourly", 4500, 24, gaps=0.002),
+    Case("hourly", 45000, 24, gaps=0.002),
+]
+
+
+def simulated(case: Case) -> tuple[pd.Series, pd.DataFrame | None]:
+    """From (1,1,1)(0,1,1), seeded."""
+    rng, between = np.random.default_rng(0), np.zeros(case.period - 1)
+    ma = np.convolve([1, -0.7], np.r_[1, between, -0.7])
+    ar = np.convolve([1, -1.3, 0.3], np.r_[1, between, -1])
+    values = lfilter(ma, ar, rng.standard_normal(case.points))
+    drivers = rng.standard_normal((case.points + 2 * case.period, case.regressors))
+    values += drivers[: case.points].sum(axis=1)
+    values[rng.random(case.points) < case.gaps] = np.nan
+    return pd.Series(values), pd.DataFrame(drivers) if case.regressors else None
+
+
+def measure(case: Case) -> dict[str, object]:
+    fit(simulated(CASES[0])[0], (1, 1, 1)).standard_errors.sum()  # imports and compiled code
+    series, regressors = simulated(case)
+    began = time.perf_counter()
+    table = search(series, period=case.period, regressors=regressors)
+    searched = time.perf_counter()
+    p, d, q, P, D, Q = table.iloc[0, :6]
+    model = fit(series, (p, d, q), (P, D, Q), case.period, regressors=regressors)
+    model.forecast(2 * case.period)
+    model.standard_errors.sum()
+    return case._asdict() | {
+        "search s": round(searched - began, 2),
+        "fit s": round(time.perf_counter() - searched, 2),
+        "peak MB": resource.getrusage(resource.RUSAGE_SELF).ru_maxrss // 1024,
+        "winner": model.model.label,
+    }
+
+
+def main() -> None:
+    # A fresh process for each case, so that its peak memory is its own.
+    with ProcessPoolExecutor(1, get_context("spawn"), max_tasks_per_child=1) as pool:
+        rows = list(tqdm(pool.map(measure, CASES), total=len(CASES)))
+    print(pd.DataFrame(rows).to_string(index=False))
+
+
+if __name__ == "__main__":
+    main()
