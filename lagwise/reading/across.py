@@ -6,7 +6,8 @@ import numpy as np
 
 from lagwise.reading.calendars import Ints
 from lagwise.reading.date_cells import is_clock, is_part_of_year
-from lagwise.reading.layout import is_figure, named_columns, surroundings
+from lagwise.reading.headers import named_columns
+from lagwise.reading.layout import is_figure, surroundings
 from lagwise.reading.number_cells import is_missing, is_number
 from lagwise.reading.numeric_dates import YEARS
 from lagwise.reading.table import Cells, Column, Sheet, Table, filled_forward, require_allowed_shape
@@ -24,11 +25,19 @@ def unroll(sheet: Sheet, header_row: int | None) -> Table | None:
     for row in rows[:_SEARCHED_ROWS] if header_row is None else rows[rows == header_row - 1]:
         periods = _periods(sheet.cells, row)
         positions = np.flatnonzero(periods != "")
-        if len(positions) >= 3 and len(body := _rows_of_numbers(sheet, row, positions)):
+        if _are_enough(sheet, row, positions) and len(
+            body := _rows_of_numbers(sheet, row, positions)
+        ):
             return _melt(sheet, int(row), periods, body)
         if sum(map(is_number, sheet.cells[row, :50])) >= 3 and not len(positions):
             break  # The data have begun.
     return None
+
+
+def _are_enough(sheet: Sheet, row: int, positions: Ints) -> bool:
+    """Two periods could be chance, unless they are years with the months down the side."""
+    below = sheet.cells[row + 1 : row + 3, 0]
+    return len(positions) > 2 or (len(positions) == 2 and all(map(is_part_of_year, below)))
 
 
 def _periods(cells: Cells, row: int) -> Cells:
@@ -78,12 +87,14 @@ def _has_months_below(cells: Cells, row: int, periods: Cells) -> bool:
 def _rows_of_numbers(sheet: Sheet, header: int, positions: Ints) -> Ints:
     below = sheet.filled_rows[sheet.filled_rows > header]
     present = [
-        t for t in sheet.cells[np.ix_(below[:30], positions[-200:])].flat if not is_missing(t)
+        t
+        for t in sheet.cells[np.ix_(below[:30], positions[-200:])].ravel().tolist()
+        if not is_missing(t)
     ]
     if sum(is_figure(t) and not is_written_date(t) for t in present) <= 0.6 * len(present):
         return below[:0]
     holds_number = [any(map(is_figure, filter(None, sheet.cells[row, positions]))) for row in below]
-    return below[holds_number]
+    return below[: np.flatnonzero(holds_number)[-1] + 1]
 
 
 def _melt(sheet: Sheet, header: int, periods: Cells, body: Ints) -> Table | None:

@@ -187,7 +187,7 @@ def _month_calendars(times: Ints) -> Iterator[Calendar]:
 def _skips_weekends(days: Ints) -> bool:
     weekend_days_seen = np.count_nonzero(weekdays(days * DAY) >= 5)
     weekends_crossed = len(np.unique((days * DAY - _MONDAY) // WEEK)) - 1
-    return weekends_crossed >= 1 and weekend_days_seen <= 0.1 * weekends_crossed
+    return weekends_crossed >= 1 and int(weekend_days_seen) <= 0.1 * weekends_crossed
 
 
 def _fits(calendar: Calendar, times: Ints) -> bool:

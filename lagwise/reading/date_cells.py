@@ -52,7 +52,7 @@ _TOKEN = re.compile(r"[0-9]+|[^\W\d_]+")
 _MARKER_WORDS = {
     Grain.WEEK: "w wk week kw cw woche semaine semana settimana",
     Grain.MONTH: "m month",
-    Grain.QUARTER: "q qtr quarter t trim trimestre quartal k kw. kv kvartal kwartaal квартал",
+    Grain.QUARTER: "q qtr quarter t trim trimestre quartal k kv kvartal kwartaal квартал",
     Grain.HALF: "h s half hj halbjahr semester semestre",
 }
 _MARKERS = {word: grain for grain, words in _MARKER_WORDS.items() for word in words.split()}
@@ -103,12 +103,10 @@ def is_clock(text: str) -> bool:
 
 def is_part_of_year(text: str) -> bool:
     """Whether the cell lacks only a year to be a date: "March", "Q1", "M03", "W12"."""
-    return (
-        bool(re.search(r"[^\W\d_]", text))
-        and is_date(f"2004 {text}")
-        and not re.search(r"\d{4}", text)
-        and not _FILLER.fullmatch(folded(text))
-    )
+    if not any(map(str.isalpha, text)) or re.search(r"\d{4}", text):
+        return False
+    days = meanings(f"2004 {folded(text)}").values()
+    return any(day.grain not in (Grain.DAY, Grain.YEAR) for day in days)
 
 
 def _offset(clock: re.Match[str]) -> int | None:
@@ -140,7 +138,8 @@ def _from_numbers(numbers: list[str]) -> Meanings:
                     "year-first": _day(a, b, c),
                 }
             )
-        case [year, part] | [part, year] if len(year) == 4:
+        case [a, b] if 4 in (len(a), len(b)):
+            year, part = _year_first(numbers)
             follows = int(part) in (int(year) + 1, (int(year) + 1) % 100)
             return _valid(
                 {
@@ -179,7 +178,8 @@ def _from_words(words: list[str], numbers: list[str]) -> Meanings:
 
 def _from_marker(grain: Grain, numbers: list[str]) -> Meanings:
     match numbers:
-        case [year, part] | [part, year] if len(year) == 4 or len(year) > len(part):
+        case [a, b] if len(a) != len(b):
+            year, part = _year_first(numbers)
             return _certain(_period(year, part, grain))
         case [year, month, day] if len(year) == 4 and grain == Grain.MONTH:
             return _certain(_day(year, month, day))
@@ -196,11 +196,16 @@ def _from_month(month: int, numbers: list[str]) -> Meanings:
             return _valid(
                 {"year-first": _day(n, month, 1, Grain.MONTH), "day-month": _day("", month, n)}
             )
-        case [year, day] | [day, year] if len(year) == 4:
+        case [a, b] if 4 in (len(a), len(b)):
+            year, day = _year_first(numbers)
             return _certain(_day(year, month, day))
         case [a, b]:
             return _valid({"day-first": _day(b, month, a), "year-first": _day(a, month, b)})
     return {}
+
+
+def _year_first(numbers: list[str]) -> list[str]:
+    return sorted(numbers, key=len, reverse=True)
 
 
 def _period(year: str, number: str, grain: Grain) -> Day | None:

@@ -22,7 +22,8 @@ def settle_far_dates(found: Observations, trail: Trail) -> Observations:
         return found
     if keep is False:
         trail.note(
-            f"Left out {counted(suspects.sum(), 'row')} dated far from the rest: {found.cited(suspects)}."
+            f"Left out {counted(suspects.sum(), 'row')} dated far from the rest: "
+            f"{found.cited(suspects)}."
         )
         return found[~far]
     problem = f"The year may be mistyped in {found.cited(suspects)}, far from all other dates."

@@ -31,7 +31,8 @@ def choose_calendar(times: Ints, native: Calendar | None, trail: Trail) -> Calen
         return native
     if native and own in FREQUENCIES and frequency_named(wanted).days < native.frequency.days / 1.5:
         raise ReadError(
-            f"The rows are {own}, so they cannot give a {wanted} series. Choose {own} or a coarser frequency."
+            f"The rows are {own}, so they cannot give a {wanted} series. Choose {own} or a coarser "
+            "frequency."
         )
     return Calendar.named(wanted)
 

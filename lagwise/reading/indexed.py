@@ -1,5 +1,6 @@
 """Putting a user's own pandas Series on its calendar."""
 
+from contextlib import suppress
 from functools import lru_cache
 
 import numpy as np
@@ -10,6 +11,11 @@ from lagwise.frequency import UNDATED, Frequency, frequency_named
 from lagwise.reading.calendars import Calendar, Ints, find_calendar
 from lagwise.reading.limits import MAX_POINTS
 
+_IRREGULAR_OFFSETS = (
+    pd.offsets.CustomBusinessDay,
+    pd.offsets.BusinessHour,
+    pd.offsets.BusinessMonthBegin,
+)
 _REMEDY = "Resample the series to a regular frequency, or pass its values without dates."
 
 
@@ -23,8 +29,7 @@ def on_calendar(series: pd.Series) -> tuple[pd.Series, Frequency]:
     index = series.index
     if not isinstance(index, pd.DatetimeIndex) or index.empty:
         return series, frequency_named(series.attrs.get("frequency", UNDATED.name))
-    frequency = _frequency_of(index.freq, index[0].month) if index.freq is not None else None
-    if frequency is not None:
+    if index.freq is not None and (frequency := _frequency_of(index.freq, index[0].month)):
         return series, frequency
     if index.hasnans:
         raise DataError("The series has a missing date (NaT). Drop or correct that row.")
@@ -45,8 +50,7 @@ def _frequency_of(offset: pd.DateOffset, first_month: int) -> Frequency | None:
         return None
     expected = calendar.index(calendar.slots(index.asi8)[0], len(index))
     # A sample of dates cannot rule out holidays or opening hours further on.
-    is_custom = offset.name in ("C", "bh", "cbh") or offset.name.startswith(("B", "CB"))
-    is_plain = offset == pd.offsets.BDay() or not is_custom
+    is_plain = not isinstance(offset, _IRREGULAR_OFFSETS)
     return calendar.frequency if is_plain and index.equals(expected) else None
 
 
@@ -65,6 +69,11 @@ def _spread_out(series: pd.Series) -> tuple[pd.Series, Frequency]:
     if by_instant:
         shift = regular[0].tz_localize("UTC").tz_convert(index.tz)
         regular = pd.date_range(shift, periods=len(regular), freq=regular.freq, unit="us")
+    elif index.tz is not None:
+        with suppress(ValueError):  # Where a clock change skips midnight, the dates stay naive.
+            regular = pd.date_range(
+                regular[0], periods=len(regular), freq=regular.freq, tz=index.tz, unit="us"
+            )
     spread = series.set_axis(slots).reindex(range(slots[0], slots[-1] + 1))
     return spread.set_axis(regular.rename(index.name)), calendar.frequency
 

@@ -32,11 +32,10 @@ _MISSING = re.compile(
     re.IGNORECASE,
 )
 _GRAMMARS = {
-    mark: re.compile(
-        rf"(\d*|[1-9]\d{{0,2}}([{other} ]\d{{3}})+|[1-9]\d?(,\d\d)+,\d{{3}})([{mark}]\d*)?"
-    )
-    for mark, other in (".,", ",.")
+    ".": re.compile(r"(\d*|[1-9]\d{0,2}([, ]\d{3})+|[1-9]\d?(,\d\d)+,\d{3})(\.\d*)?"),
+    ",": re.compile(r"(\d*|[1-9]\d{0,2}([. ]\d{3})+)(,\d*)?"),
 }
+_TO_PLAIN = {".": str.maketrans("", "", ", "), ",": str.maketrans(",", ".", ". ")}
 YES_NO = dict.fromkeys(("true", "yes", "y", "ja", "oui", "si", "sí", "sim", "wahr", "vrai"), 1.0)
 YES_NO |= dict.fromkeys(("false", "no", "n", "nein", "non", "não", "nee", "falsch", "faux"), 0.0)
 
@@ -63,13 +62,8 @@ def to_number(text: str, decimal: str, unit: str = "") -> float:
     elif (written := take_apart(text)) is None:
         return 0.0 if _ACCOUNTING_ZERO.fullmatch(text) else math.nan
     elif written.unit in ("", unit) and _GRAMMARS[decimal].fullmatch(written.digits):
-        whole, _, fraction = (
-            written.digits.rpartition(decimal)
-            if decimal in written.digits
-            else (written.digits, "", "")
-        )
         number = written.factor * float(
-            f"{re.sub('[., ]', '', whole)}.{fraction}{written.exponent}"
+            written.digits.translate(_TO_PLAIN[decimal]) + written.exponent
         )
     else:
         return math.nan

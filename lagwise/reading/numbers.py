@@ -61,7 +61,8 @@ def read_values(table: Table, column: Column, rows: Ints, trail: Trail) -> Float
         if not keep:
             values[sentinels] = np.nan
             trail.note(
-                f"Took {marker} as a marker for a missing value in {counted(sentinels.sum(), 'cell')} "
+                f"Took {marker} as a marker for a missing value in "
+                f"{counted(sentinels.sum(), 'cell')} "
                 f"({row_list(table.rows[rows[sentinels]] + 1)})."
             )
     return values
@@ -187,7 +188,8 @@ def _note_blanks(table: Table, column: Column, rows: Ints, trail: Trail) -> None
         )
     if len(unreadable := rows[~is_marked]):
         trail.note(
-            f"Took {counted(len(unreadable), 'unreadable cell')} as missing: {table.cited(column, unreadable)}."
+            f"Took {counted(len(unreadable), 'unreadable cell')} as missing: "
+            f"{table.cited(column, unreadable)}."
         )
 
 

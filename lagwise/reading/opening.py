@@ -5,7 +5,7 @@ from functools import lru_cache
 from lagwise.errors import ReadError
 from lagwise.reading.across import unroll
 from lagwise.reading.choices import ENCODINGS, SEPARATORS
-from lagwise.reading.layout import find_table
+from lagwise.reading.layout import find_table, is_one_column
 from lagwise.reading.numbers import numeric_columns
 from lagwise.reading.results import Control
 from lagwise.reading.source import Source
@@ -51,9 +51,12 @@ def open_table(source: Source, trail: Trail) -> Table:
 
 @lru_cache(maxsize=_CACHED_FILES)
 def _sheets(source: Source, encoding: str | None, separator: str | None) -> list[Sheet]:
-    return (
-        read_workbook(source) if is_workbook(source) else [read_text(source, encoding, separator)]
-    )
+    if is_workbook(source):
+        return read_workbook(source)
+    sheet = read_text(source, encoding, separator)
+    if separator is None and is_one_column(sheet):
+        sheet = read_text(source, sheet.encoding, "")
+    return [sheet]
 
 
 @lru_cache(maxsize=_CACHED_FILES)
@@ -98,7 +101,8 @@ def _choose_sheet(source: Source, trail: Trail) -> int:
         promise = _promise(source)
         number = promise.index(max(promise))
         trail.note(
-            f"Read the sheet {quoted(names[number])}, which has the longest series of the {len(names)}."
+            f"Read the sheet {quoted(names[number])}, which has the longest series of the "
+            f"{len(names)}."
         )
     if len(names) > 1 or number is None:
         # Another sheet has other columns, so the choices that name them do not carry over.

@@ -25,8 +25,10 @@ def full_span(
     for end in partial:
         slot, time, verb = ends[end]
         trail.note(
-            f"The {end} {target.frequency.unit} ({time_text(target.starts(np.array([slot]))[0])}) is only "
-            f"part-filled, as the rows {verb} on {time_text(time)}; it was {'kept' if keep else 'left out'}."
+            f"The {end} {target.frequency.unit} ({time_text(target.starts(np.array([slot]))[0])}) "
+            "is only "
+            f"part-filled, as the rows {verb} on {time_text(time)}; it was "
+            f"{'kept' if keep else 'left out'}."
         )
     return (first, last) if keep else (first + ("first" in partial), last - ("last" in partial))
 

@@ -127,7 +127,8 @@ def _in_order(found: Observations, trail: Trail) -> Observations:
         found = found[np.arange(len(found))[::-1]]
     else:
         trail.note(
-            f"Sorted the rows by time; they step back {counted(falls.sum(), 'time')}: {found.cited(falls)}."
+            f"Sorted the rows by time; they step back {counted(falls.sum(), 'time')}: "
+            f"{found.cited(falls)}."
         )
     return found[np.argsort(found.times, kind="stable")]
 
@@ -155,7 +156,8 @@ def _are_transactions(times: Ints, native: Calendar | None, resampled: bool) -> 
 def _note_strays(found: Observations, belongs: Mask, calendar: Calendar, trail: Trail) -> None:
     if (strays := ~belongs & found.observed).any():
         trail.note(
-            f"Left out {counted(strays.sum(), 'stray row')} off the {calendar.frequency.name} calendar: {found.cited(strays)}."
+            f"Left out {counted(strays.sum(), 'stray row')} off the {calendar.frequency.name} "
+            f"calendar: {found.cited(strays)}."
         )
 
 
@@ -166,12 +168,14 @@ def _note_calendar(
     if target != native:
         source = native.frequency.name if native else "unevenly spaced"
         trail.note(
-            f"The {source} rows were put on a {name} calendar, each {target.frequency.unit} dated by its start."
+            f"The {source} rows were put on a {name} calendar, each {target.frequency.unit} dated "
+            "by its start."
         )
     elif (moved := starts != seen.times).any():
         at = np.argmax(moved)
         trail.note(
-            f"Dated {counted(moved.sum(), 'row')} by the {name} calendar: {time_text(seen.times[at])} "
+            f"Dated {counted(moved.sum(), 'row')} by the {name} calendar: "
+            f"{time_text(seen.times[at])} "
             f"in row {seen.row_numbers[at]} became {time_text(starts[at])}."
         )
 
@@ -182,7 +186,8 @@ def _note_incomplete_totals(times: Ints, native: Calendar, target: Calendar, tra
     periods = np.unique(target.starts(target.slots(native.starts(before_gap + 1))))
     if len(periods):
         trail.note(
-            f"Rows are missing within {counted(len(periods), target.frequency.unit)}, whose totals may be "
+            f"Rows are missing within {counted(len(periods), target.frequency.unit)}, whose totals "
+            "may be "
             f"too low: {listed(map(time_text, periods), len(periods))}."
         )
 

@@ -40,8 +40,10 @@ def read_series(
     **other_choices: Any,
 ) -> Reading:
     """Read one series from a CSV file or workbook. See ReadChoices for the other choices."""
-    choices = dict(time=time, value=value, where=where, aggregate=aggregate, frequency=frequency)
-    return read_source(Source.from_path(path), ReadChoices.from_json(choices | other_choices))
+    other_choices.update(
+        time=time, value=value, where=where, aggregate=aggregate, frequency=frequency
+    )
+    return read_source(Source.from_path(path), ReadChoices.from_json(other_choices))
 
 
 def read_source(source: Source, choices: ReadChoices = NO_CHOICES) -> Reading:
@@ -116,7 +118,8 @@ def _series(placement: Placement, values: Floats, name: str, trail: Trail) -> pd
     empty = np.setdiff1d(np.arange(placement.length), placement.positions)
     if placement.empty == 0 and len(empty):
         trail.note(
-            f"Gave a total of zero to {counted(len(empty), unit)} without rows: {_labels(series.index[empty])}."
+            f"Gave a total of zero to {counted(len(empty), unit)} without rows: "
+            f"{_labels(series.index[empty])}."
         )
     if len(gaps := series.index[series.isna()]):
         trail.note(f"Kept {counted(len(gaps), unit)} without a value as gaps: {_labels(gaps)}.")
@@ -129,5 +132,5 @@ def _labels(index: pd.Index) -> str:
 
 def _controls(trail: Trail) -> tuple[Control, ...]:
     """The primary controls, then the others from the last step back, which matter most."""
-    offered = [control for control in trail.controls if control.options]
+    offered = [control for control in trail.controls.values() if control.options]
     return (*(c for c in offered if c.primary), *(c for c in reversed(offered) if not c.primary))

@@ -44,17 +44,20 @@ def settle_repeats(
         if shared.any():
             trail.note(
                 f"{_VERBS[how]} the rows that share a {calendar.frequency.unit}: "
-                f"{counted(shared.sum(), 'row')} became {counted(len(set(slots[shared])), 'value')} "
+                f"{counted(shared.sum(), 'row')} became "
+                f"{counted(len(set(slots[shared])), 'value')} "
                 f"({row_list(found.row_numbers[shared])})."
             )
         return how
     if (repeats := shared & ~clock_change).any():
         trail.note(
-            f"Counted {counted(len(set(slots[repeats])), 'repeated date')} once, as the values agree: {found.cited(repeats)}."
+            f"Counted {counted(len(set(slots[repeats])), 'repeated date')} once, as the values "
+            f"agree: {found.cited(repeats)}."
         )
     if clock_change.any():
         trail.note(
-            f"Averaged {counted(clock_change.sum() // 2, 'time')} that daylight saving repeats: {found.cited(clock_change)}."
+            f"Averaged {counted(clock_change.sum() // 2, 'time')} that daylight saving repeats: "
+            f"{found.cited(clock_change)}."
         )
     return "mean"
 

@@ -191,7 +191,8 @@ def matching_rows(table: Table, filters: dict[Column, str], trail: Trail) -> Int
         keep &= np.isin(column.codes, _matching_codes(column, wanted))
         if not keep.any():
             raise ReadError(
-                f"No row has {quoted(wanted)} in {quoted(column.label)}. Use one of {quoted_list(present)}."
+                f"No row has {quoted(wanted)} in {quoted(column.label)}. Use one of "
+                f"{quoted_list(present)}."
             )
     if filters:
         conditions = " and ".join(f"{c.label} is {quoted(text)}" for c, text in filters.items())

@@ -2,26 +2,41 @@
 
 import csv
 import io
+import re
 from itertools import islice
 
 import chardet
 import clevercsv
 
 from lagwise.errors import ReadError
-from lagwise.reading.choices import ENCODINGS, SEPARATORS
 from lagwise.reading.source import Source
 from lagwise.reading.table import Sheet
 
+# A few accented letters cannot tell more encodings apart; the others can be chosen.
+_DETECTED = (
+    "utf-8",
+    "utf-8-sig",
+    "utf-16",
+    "utf-16-le",
+    "utf-16-be",
+    "utf-32",
+    "cp1252",
+    "cp1250",
+    "cp1251",
+)
+_SNIFFED_SEPARATORS = ",;\t|"
+_CONTENT = re.compile(rf'[^{_SNIFFED_SEPARATORS}"\n]+')
 _SNIFFED_LINES = 150
-_SNIFFED_CHARACTERS = 30_000
+_SNIFFED_CHARACTERS = 10_000
 _PADDING = " \t\n\xa0\ufeff\u200b\u200e\u200f\u202f\x1a"
 
 
 def read_text(source: Source, encoding: str | None, separator: str | None) -> Sheet:
     encoding = encoding or _detect_encoding(source)
-    lines = io.StringIO(source.content.decode(encoding, errors="replace"), newline=None)
+    text = source.content.decode(encoding, errors="replace").replace("\0", "")
+    lines = io.StringIO(text, newline=None)
     if separator is None:
-        separator = _sniff_separator("".join(islice(lines, _SNIFFED_LINES)))
+        separator = _sniff_separator(lines)
         lines.seek(0)
     rows = _split(lines, separator)
     return Sheet.from_rows(source.name, rows, separator=separator, encoding=encoding)
@@ -31,7 +46,7 @@ def _detect_encoding(source: Source) -> str:
     encoding = chardet.detect(
         source.content,
         max_bytes=len(source.content),
-        include_encodings=ENCODINGS,
+        include_encodings=_DETECTED,
         compat_names=False,
     )["encoding"]
     if encoding is None:
@@ -39,11 +54,14 @@ def _detect_encoding(source: Source) -> str:
     return encoding
 
 
-def _sniff_separator(sample: str) -> str:
-    dialect = clevercsv.Detector().detect(sample[:_SNIFFED_CHARACTERS], delimiters=SEPARATORS)
+def _sniff_separator(lines: io.StringIO) -> str:
+    """Only the shape of the rows is shown, as the sniffer is misled by dates and amounts."""
+    sample = "".join(islice((line for line in lines if line[0] != "#"), _SNIFFED_LINES))
+    shape = _CONTENT.sub("1", sample)[:_SNIFFED_CHARACTERS]
+    dialect = clevercsv.Detector().detect(shape, delimiters=_SNIFFED_SEPARATORS)
     if dialect is None:
         raise ReadError("It is unclear what separates the columns. Choose the separator.")
-    return dialect.delimiter
+    return dialect.delimiter or " "
 
 
 def _split(lines: io.StringIO, separator: str) -> list[list[str]]:

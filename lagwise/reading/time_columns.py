@@ -15,6 +15,7 @@ from lagwise.reading.numeric_dates import YEARS, find_style
 from lagwise.reading.table import Column, Table, filled_forward, remembered
 from lagwise.reading.words import mentions_time, unit_named
 
+_EARLIEST_UNNAMED_TIME = np.datetime64("1600", "us").astype(np.int64)
 _LARGEST = {"half": 2, "quarter": 4, "month": 12, "week": 53, "day": 366, "hour": 24, "minute": 59}
 
 
@@ -108,16 +109,21 @@ def _unasked_numeric(table: Table, column: Column) -> TimeSource | None:
     source = _numeric(column) if _mostly(column, is_number) else None
     if source is None or is_named:
         return source
-    if any(holds_dates(other) for other in table.columns):
-        return None
-    readings = read_times(source.column, None)
-    days = likeliest(readings)[0].days if readings else np.array([], np.int64)
-    calendar = find_calendar(days)
-    if calendar is None or len(days) < 4 or days.min() < np.datetime64("1600", "us").astype(int):
-        return None
-    is_sorted = len(set(np.sign(np.diff(days)))) == 1
-    is_complete = fill_ratio(calendar, days) >= 0.8
-    return source if is_complete and (is_sorted or len(days) == len(column.codes)) else None
+    is_only_time = not any(map(holds_dates, table.columns))
+    return source if is_only_time and _runs_like_a_calendar(source.column) else None
+
+
+def _runs_like_a_calendar(column: Column) -> bool:
+    readings = read_times(column, None)
+    if not readings:
+        return False
+    best = likeliest(readings)[0]
+    times = pd.unique(best.local[best.readable])
+    calendar = find_calendar(times)
+    if calendar is None or len(times) < 4 or times.min() < _EARLIEST_UNNAMED_TIME:
+        return False
+    is_sorted = len(set(np.sign(np.diff(times)))) == 1
+    return fill_ratio(calendar, times) >= 0.8 and (is_sorted or len(times) == len(column.codes))
 
 
 def _numbered(table: Table, unit: str) -> Column | None:

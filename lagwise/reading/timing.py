@@ -79,7 +79,7 @@ def choose_times(table: Table, source: TimeSource, trail: Trail) -> Times:
         problem = f"The dates ({source.column.example()}) can be read in more than one order."
         raise trail.question(problem, tuple(options))
     if len(rivals) == 1:
-        trail.controls.remove(control)
+        del trail.controls[control.key]
     if order is None:
         _refuse_mixed_orders(table, source.column, times, readings)
     _note_assumptions(source.column, times, trail)
@@ -142,7 +142,7 @@ def _refuse_unreadable_time(table: Table, trail: Trail) -> None:
             raise trail.question(
                 f"{quoted(column.label)} looks like the time, but its cells ({column.example()}) "
                 "are not dates that can be read. Write them as 2024-03-31, or do without dates.",
-                trail.controls[-1].options,
+                trail.controls["time"].options,
             )
 
 
@@ -151,16 +151,19 @@ def _refuse_mixed_orders(table: Table, column: Column, times: Times, readings: l
         only_there = np.flatnonzero(other.readable & ~times.readable & (other.grains == Grain.DAY))
         if other.years_known and len(only_there) > max(1, 0.02 * len(times.local)):
             raise ReadError(
-                f"The dates mix two orders: most are {DATE_ORDERS[times.orders[0]].lower()}, but not "
+                f"The dates mix two orders: most are {DATE_ORDERS[times.orders[0]].lower()}, but "
+                "not "
                 f"{table.cited(column, only_there)}. Write them all in one way."
             )
 
 
 def _note_assumptions(column: Column, times: Times, trail: Trail) -> None:
     row = int(np.argmax(times.readable))
-    first = f"{quoted(column.texts[column.codes[row]])} is {times.text(times.local[row])}"
-    if len(times.orders) < len(DATE_ORDERS):
-        trail.note(f"The dates were read as {DATE_ORDERS[times.orders[0]].lower()}: {first}.")
+    cell, time = column.texts[column.codes[row]], times.text(times.local[row])
+    if len(times.orders) < len(DATE_ORDERS) and not time.startswith(cell):
+        names_day = times.grains[row] == Grain.DAY
+        order = f" ({DATE_ORDERS[times.orders[0]].lower()})" if names_day else ""
+        trail.note(f"Read {quoted(cell)} as {time}{order}, and the other dates likewise.")
     if not times.years_known:
         trail.note("The file does not say which years these are, so the periods are numbered.")
     elif times.century is not None:
@@ -187,4 +190,6 @@ def _choose_grain(counts: dict[Grain, int], trail: Trail) -> Grain:
     examples = {name: counted(counts[grain], "row") for name, grain in blocks.items()}
     names = {name: name.capitalize() for name in blocks}
     control = trail.offer("frequency", "Frequency", names, None, examples)
-    raise trail.question(f"The time column stacks {' and '.join(blocks)} rows.", control.options)
+    *finer, coarsest = blocks
+    problem = f"The time column stacks {', '.join(finer)} and {coarsest} rows."
+    raise trail.question(problem, control.options)

@@ -8,14 +8,14 @@ from lagwise.reading.calendars import Ints
 from lagwise.reading.choices import ReadChoices
 from lagwise.reading.results import AmbiguousError, Control, Option
 from lagwise.reading.table import Column, Sheet, Table
-from lagwise.reading.wording import listed, quoted
+from lagwise.reading.wording import listed
 
 
 @dataclass
 class Trail:
     choices: ReadChoices
     notes: list[str] = field(default_factory=list)
-    controls: list[Control] = field(default_factory=list)
+    controls: dict[str, Control] = field(default_factory=dict)
     sheet: Sheet | None = None
     table: Table | None = None
     time_columns: tuple[Column, ...] = ()
@@ -29,7 +29,7 @@ class Trail:
         return Option(label, replace(self.choices, **changes), example)
 
     def add(self, control: Control) -> Control:
-        self.controls = [*(other for other in self.controls if other.key != control.key), control]
+        self.controls[control.key] = control
         return control
 
     def offer(
@@ -60,9 +60,10 @@ class Trail:
         new_filters = [
             pair for pair in changes.pop("where", ()) if tuple(pair) not in self.choices.where
         ]
-        filters = [f"where {column}={quoted(text)}" for column, text in new_filters]
-        settings = [
-            f"{name}={quoted(value) if isinstance(value, str) else value}"
-            for name, value in changes.items()
-        ]
+        filters = [f"where {column}={_literal(text)}" for column, text in new_filters]
+        settings = [f"{name}={_literal(value)}" for name, value in changes.items()]
         return " with ".join(filters + settings) or option.label
+
+
+def _literal(value: object) -> str:
+    return f'"{value}"' if isinstance(value, str) else str(value)

@@ -25,13 +25,15 @@ def place_in_file_order(table: Table, rows: Ints, values: Floats, trail: Trail) 
     observed = np.flatnonzero(~np.isnan(values))
     if len(observed) < 2:
         raise ReadError(
-            f"The chosen rows hold {counted(len(observed), 'number')}; a series needs at least two. "
+            f"The chosen rows hold {counted(len(observed), 'number')}; a series needs at least "
+            "two. "
             "Check the value column and the separator."
         )
     length = int(observed[-1] - observed[0]) + 1
     if length > MAX_POINTS:
         raise LimitError(
-            f"The series has {length:,} points; the limit is {MAX_POINTS:,}. Keep fewer rows in the file."
+            f"The series has {length:,} points; the limit is {MAX_POINTS:,}. Keep fewer rows in "
+            "the file."
         )
     rows = rows[observed[0] :][:MAX_POINTS]
     return Placement(rows, np.arange(len(rows)), pd.RangeIndex(len(rows)), length, frequency)
