@@ -3,6 +3,7 @@
 Times are microseconds since 1970. A slot is the number of a period on a calendar.
 """
 
+import datetime
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass
@@ -101,9 +102,11 @@ class Calendar:
         tolerance = 2 * DAY if self.step % WEEK == 0 else self.step // 10
         return slots, (distance <= tolerance) & _closest_in_slot(slots, distance)
 
-    def index(self, first: int, length: int) -> pd.DatetimeIndex:
+    def index(
+        self, first: int, length: int, zone: datetime.tzinfo | None = None
+    ) -> pd.DatetimeIndex:
         start = pd.Timestamp(np.datetime64(int(self.starts(np.array([first]))[0]), "us"))
-        return pd.date_range(start, periods=length, freq=self._alias(start), unit="us")
+        return pd.date_range(start, periods=length, freq=self._alias(start), tz=zone, unit="us")
 
     def _alias(self, start: pd.Timestamp) -> str:
         if self.kind == "weekdays":

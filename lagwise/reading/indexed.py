@@ -65,15 +65,14 @@ def _spread_out(series: pd.Series) -> tuple[pd.Series, Frequency]:
     if calendar is None:
         raise DataError(f"The dates of the series are not evenly spaced. {_REMEDY}")
     slots = _one_slot_each(calendar, times, index)
-    regular = calendar.index(slots[0], slots[-1] - slots[0] + 1)
+    span = int(slots[0]), int(slots[-1] - slots[0]) + 1
+    regular = calendar.index(*span)
     if by_instant:
-        shift = regular[0].tz_localize("UTC").tz_convert(index.tz)
-        regular = pd.date_range(shift, periods=len(regular), freq=regular.freq, unit="us")
+        start = regular[0].tz_localize("UTC").tz_convert(index.tz)
+        regular = pd.date_range(start, periods=len(regular), freq=regular.freq, unit="us")
     elif index.tz is not None:
         with suppress(ValueError):  # Where a clock change skips midnight, the dates stay naive.
-            regular = pd.date_range(
-                regular[0], periods=len(regular), freq=regular.freq, tz=index.tz, unit="us"
-            )
+            regular = calendar.index(*span, index.tz)
     spread = series.set_axis(slots).reindex(range(slots[0], slots[-1] + 1))
     return spread.set_axis(regular.rename(index.name)), calendar.frequency
 

@@ -10,8 +10,8 @@ _CURRENCY = (
     r"(?:[A-Z]{0,3}[$€£¥₹₽₩₺₪₴₫₦₱฿¢¤]|USD|EUR|GBP|CHF|JPY|CNY|CAD|AUD|NZD|SEK|NOK|DKK|PLN|CZK|HUF"
     r"|RON|BRL|MXN|INR|ZAR|RUB|TRY|kr\.?|zł|Kč|Ft|lei|Fr\.|Rs\.?|Rp|R)"
 )
-_SPACE = "[ \xa0\u202f\u2009]"
-_GROUPING = "[ \xa0\u202f\u2009'’]"
+_TO_ASCII = str.maketrans("\xa0\u202f\u2009０１２３４５６７８９．，－％", "   0123456789.,-%")
+_GROUPING = "[ '’]"
 _WRITTEN = re.compile(
     rf"(?P<before>(?:[-−–+('\s]|{_CURRENCY})*)"
     rf"(?P<digits>[.,]?\d(?:\d|[.,]|{_GROUPING}(?=\d{{3}}))*)(?P<exponent>[eE][-+]?\d{{1,3}})?"
@@ -19,7 +19,7 @@ _WRITTEN = re.compile(
     re.ASCII,
 )
 _AFTER = re.compile(
-    rf"(?P<scale>[kKMB](?![a-zA-Z]))?(?P<signs>(?:[-−)%]|{_SPACE}|{_CURRENCY}(?![a-zA-Z]))*)(?P<rest>.*)",
+    rf"(?P<scale>[kKMB](?![a-zA-Z]))?(?P<signs>(?:[-−)% ]|{_CURRENCY}(?![a-zA-Z]))*)(?P<rest>.*)",
     re.DOTALL,
 )
 _FLAG = re.compile(r"\*+|[†‡¹²³]|[bcdefnprsuz]{1,3}|[EPR]|\(\w{1,3}\)?|\[\w+\]")
@@ -79,7 +79,7 @@ def possible_marks(text: str) -> str:
 
 
 def take_apart(text: str) -> Written | None:
-    match = _WRITTEN.fullmatch(re.sub(_SPACE, " ", text)) if len(text) < 60 else None
+    match = _WRITTEN.fullmatch(text.translate(_TO_ASCII)) if len(text) < 60 else None
     after = match and _AFTER.fullmatch(match["after"])
     if not match or not after:
         return None

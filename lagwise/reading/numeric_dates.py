@@ -7,6 +7,7 @@ from typing import NamedTuple
 import numpy as np
 
 from lagwise.reading.calendars import DAY, SECOND
+from lagwise.reading.number_cells import is_number
 from lagwise.reading.table import Cells, Column
 from lagwise.reading.wording import time_text
 
@@ -23,10 +24,14 @@ class Style(NamedTuple):
         match = re.fullmatch(self.pattern, text, re.ASCII)
         return self.spell(match) if match else ""
 
+    def as_date(self, text: str) -> str:
+        """Cells that are not in this style may be dates already."""
+        return self.spelled_out(text) or ("" if is_number(text) else text)
+
 
 def find_style(column: Column) -> Style | None:
     """The first style that nearly all of a column's numbers are in."""
-    sample = column.sample
+    sample = [text for text in column.sample if is_number(text)]
     for style in _styles(column.texts):
         if sum(bool(style.spelled_out(text)) for text in sample) >= 0.85 * len(sample) > 0:
             return style
@@ -58,7 +63,11 @@ def _styles(texts: Cells) -> Iterator[Style]:
         rf"(\d\d?)(\d\d)({_YEAR}|\d\d(?<=\d{{6}}))",
         lambda m: "/".join(m.groups()),
     )
-    yield Style("spreadsheet day numbers", r"([1-7]\d{4}|[3-9]\d{3})([.,]\d+)?", _serial)
+    numbers = [
+        int(day[0]) for text in texts[:1000] if (day := re.match(r"[0-9]{1,5}(?![-/0-9])", text))
+    ]
+    if numbers and np.quantile(numbers, 0.1) > 1_500 and 10_000 < np.median(numbers) < 80_000:
+        yield Style("spreadsheet day numbers", r"\d{1,5}([.,]\d+)?", _serial)
     yield Style(
         "Unix times, in UTC",
         r"(-?\d{9,10})(\d{3}|\d{6}|\d{9})?(\.\d+)?",

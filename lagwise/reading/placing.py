@@ -8,7 +8,7 @@ import pandas as pd
 
 from lagwise.errors import ReadError
 from lagwise.frequency import Frequency, frequency_named
-from lagwise.reading.calendars import DAY, Calendar, Floats, Ints, Mask, fill_ratio, find_calendar
+from lagwise.reading.calendars import DAY, Calendar, Floats, Ints, fill_ratio, find_calendar
 from lagwise.reading.date_columns import NO_OFFSET
 from lagwise.reading.far_dates import require_allowed_length, settle_far_dates
 from lagwise.reading.frequencies import choose_calendar
@@ -47,45 +47,31 @@ class Placement:
 
 def place(found: Observations, is_stacked: bool, trail: Trail) -> Placement:
     _require_two_times(found)
-    found = settle_far_dates(found, trail)
-    found, zone = _settle_offsets(found, trail)
+    found, zone = _settle_offsets(settle_far_dates(found, trail), trail)
     found = _in_order(found, trail)
-    times = found.times[found.observed]
-    native = _own_calendar(times, trail)
-    target = choose_calendar(times, native, trail)
-    resampled = target != native
-    slots, belongs = (
-        target.place(found.times)
-        if not resampled or target.kind == "weekdays"
-        else (target.slots(found.times), np.ones(len(found), bool))
-    )
-    _note_strays(found, belongs, target, trail)
-    found, slots = found[belongs], slots[belongs]
-    _require_two_times(found)
+    native = _own_calendar(found.times[found.observed], trail)
+    target = choose_calendar(found.times[found.observed], native, trail)
+    found, slots = _into_slots(found, native, target, trail)
     seen, seen_slots = found[found.observed], slots[found.observed]
     require_allowed_length(target, seen.times)
-    aggregate = settle_repeats(seen, seen_slots, target, resampled, trail)
-    first, last = int(seen_slots.min()), int(seen_slots.max())
-    if resampled and len(set(seen_slots)) < len(set(seen.times)):
-        first, last = full_span(seen.times, native, target, trail)
-    is_ledger = (
-        aggregate == "sum" and not is_stacked and _are_transactions(seen.times, native, resampled)
-    )
     _note_calendar(seen, seen_slots, native, target, trail)
-    if aggregate == "sum" and resampled and native and not is_ledger:
-        _note_incomplete_totals(seen.times, native, target, trail)
+    aggregate = settle_repeats(seen, seen_slots, target, target != native, trail)
+    first, last = int(seen_slots.min()), int(seen_slots.max())
+    if target != native and len(set(seen_slots)) < len(set(seen.times)):
+        first, last = full_span(seen.times, native, target, trail)
+    is_total = aggregate == "sum" and not is_stacked
+    empty = _total_without_rows(seen.times, native, target, trail) if is_total else np.nan
+    # Rows after the last observation hold the future values of other columns.
     end = last if last < seen_slots.max() else min(int(slots.max()), first + MAX_POINTS - 1)
     kept = (slots >= first) & (slots <= end)
-    index = _index(target, first, end - first + 1, zone)
-    empty = 0.0 if is_ledger else np.nan
     return Placement(
-        found.rows[kept],
-        slots[kept] - first,
-        index,
-        last - first + 1,
-        target.frequency,
-        aggregate,
-        empty,
+        rows=found.rows[kept],
+        positions=slots[kept] - first,
+        index=target.index(first, end - first + 1, zone),
+        length=last - first + 1,
+        frequency=target.frequency,
+        aggregate=aggregate,
+        empty=empty,
     )
 
 
@@ -141,10 +127,20 @@ def _own_calendar(times: Ints, trail: Trail) -> Calendar | None:
     return calendar
 
 
-def _are_transactions(times: Ints, native: Calendar | None, resampled: bool) -> bool:
+def _total_without_rows(
+    times: Ints, native: Calendar | None, target: Calendar, trail: Trail
+) -> float:
+    if native is None or _are_transactions(times, native, target != native):
+        return 0.0
+    if target != native:
+        _note_incomplete_totals(times, native, target, trail)
+    return np.nan
+
+
+def _are_transactions(times: Ints, native: Calendar, resampled: bool) -> bool:
     """Whether a period without rows had nothing happen, rather than nothing recorded."""
     repeated = 1 - len(np.unique(times)) / len(times)
-    if native is None or repeated > 0.05:
+    if repeated > 0.05:
         return True
     if resampled:
         return (
@@ -153,12 +149,20 @@ def _are_transactions(times: Ints, native: Calendar | None, resampled: bool) -> 
     return repeated == 0 or fill_ratio(native, times) < 0.8
 
 
-def _note_strays(found: Observations, belongs: Mask, calendar: Calendar, trail: Trail) -> None:
+def _into_slots(
+    found: Observations, native: Calendar | None, target: Calendar, trail: Trail
+) -> tuple[Observations, Ints]:
+    """The rows that are on the calendar, and their slots."""
+    if target != native and target.kind != "weekdays":
+        return found, target.slots(found.times)
+    slots, belongs = target.place(found.times)
     if (strays := ~belongs & found.observed).any():
         trail.note(
-            f"Left out {counted(strays.sum(), 'stray row')} off the {calendar.frequency.name} "
+            f"Left out {counted(strays.sum(), 'stray row')} off the {target.frequency.name} "
             f"calendar: {found.cited(strays)}."
         )
+    _require_two_times(found[belongs])
+    return found[belongs], slots[belongs]
 
 
 def _note_calendar(
@@ -190,12 +194,3 @@ def _note_incomplete_totals(times: Ints, native: Calendar, target: Calendar, tra
             "may be "
             f"too low: {listed(map(time_text, periods), len(periods))}."
         )
-
-
-def _index(
-    calendar: Calendar, first: int, length: int, zone: datetime.tzinfo | None
-) -> pd.DatetimeIndex:
-    index = calendar.index(first, length)
-    if zone is None:
-        return index
-    return pd.date_range(index[0], periods=length, freq=index.freq, tz=zone, unit="us")

@@ -3,7 +3,7 @@
 import numpy as np
 import pandas as pd
 
-from lagwise.reading.calendars import DAY, HOUR, Calendar, Ints, Mask
+from lagwise.reading.calendars import DAY, HOUR, Calendar, Floats, Ints, Mask
 from lagwise.reading.choices import AGGREGATES
 from lagwise.reading.observations import Observations
 from lagwise.reading.trail import Trail
@@ -25,41 +25,46 @@ def settle_repeats(
     shared = pd.Series(slots).duplicated(keep=False).to_numpy()
     if not shared.any() and how is None:
         return "mean"
-    groups = pd.DataFrame({"value": found.values, "time": found.times}).groupby(slots)
-    differs = groups.transform("min") != groups.transform("max")
-    disagree = (differs["value"] | (resampled & differs["time"])).to_numpy()
     clock_change = _in_repeated_hour(found.times, slots) & (calendar.within_day and not resampled)
-    conflicts = disagree & ~clock_change
-    example = found.values[slots == slots[np.argmax(conflicts if conflicts.any() else shared)]]
-    examples = {
-        name: f"{pd.Series(example).groupby(lambda _: 0).agg(name).iloc[0]:.10g}"
-        for name in AGGREGATES
-    }
-    control = trail.offer("aggregate", "Several rows in a period", AGGREGATES, how, examples)
+    conflicts = _varies(found.values, slots) | (resampled & _varies(found.times, slots))
+    conflicts &= ~clock_change
+    period = found.values[slots == slots[np.argmax(conflicts if conflicts.any() else shared)]]
+    control = trail.offer(
+        "aggregate", "Several rows in a period", AGGREGATES, how, _outcomes(period)
+    )
     if how is None and conflicts.any():
-        raise trail.question(
-            _disagreement(found, slots, conflicts, calendar, resampled), control.options
-        )
-    if how is not None:
-        if shared.any():
-            trail.note(
-                f"{_VERBS[how]} the rows that share a {calendar.frequency.unit}: "
-                f"{counted(shared.sum(), 'row')} became "
-                f"{counted(len(set(slots[shared])), 'value')} "
-                f"({row_list(found.row_numbers[shared])})."
-            )
-        return how
-    if (repeats := shared & ~clock_change).any():
+        problem = _disagreement(found, slots, conflicts, calendar, resampled)
+        raise trail.question(problem, control.options)
+    if how is None:
+        _note_unasked(found, slots, shared & ~clock_change, clock_change, trail)
+    elif shared.any():
         trail.note(
-            f"Counted {counted(len(set(slots[repeats])), 'repeated date')} once, as the values "
-            f"agree: {found.cited(repeats)}."
+            f"{_VERBS[how]} the rows that share one {calendar.frequency.unit}: "
+            f"{counted(shared.sum(), 'row')} became {counted(len(set(slots[shared])), 'value')} "
+            f"({row_list(found.row_numbers[shared])})."
         )
+    return how or "mean"
+
+
+def _varies(values: Floats | Ints, slots: Ints) -> Mask:
+    groups = pd.Series(values).groupby(slots)
+    return (groups.transform("min") != groups.transform("max")).to_numpy()
+
+
+def _outcomes(values: Floats) -> dict[str, str]:
+    outcomes = {"sum": values.sum(), "mean": values.mean(), "first": values[0], "last": values[-1]}
+    return {how: f"{outcome:.10g}" for how, outcome in outcomes.items()}
+
+
+def _note_unasked(
+    found: Observations, slots: Ints, agreeing: Mask, clock_change: Mask, trail: Trail
+) -> None:
+    if agreeing.any():
+        dates = counted(len(set(slots[agreeing])), "repeated date")
+        trail.note(f"Counted {dates} once, as the values agree: {found.cited(agreeing)}.")
     if clock_change.any():
-        trail.note(
-            f"Averaged {counted(clock_change.sum() // 2, 'time')} that daylight saving repeats: "
-            f"{found.cited(clock_change)}."
-        )
-    return "mean"
+        times = counted(clock_change.sum() // 2, "time")
+        trail.note(f"Averaged {times} that daylight saving repeats: {found.cited(clock_change)}.")
 
 
 def _disagreement(

@@ -160,17 +160,14 @@ def _categories(table: Table, times: Times | None, keys: tuple[Column, ...]) -> 
 
 def _offer_groups(column: Column, filters: dict[Column, str], is_key: bool, trail: Trail) -> None:
     others = tuple((other.label, text) for other, text in filters.items() if other is not column)
-    current = (
-        column.texts[_matching_codes(column, filters[column])[:1]] if column in filters else []
-    )
+    codes = _matching_codes(column, filters[column]) if column in filters else np.array([], int)
+    current = column.texts[codes[:1]].tolist()
     texts = list(dict.fromkeys([*column.texts[:_MOST_OFFERED_GROUPS], *current]))
-    options = [
-        trail.option(text or "(blank)", where=(*others, (column.label, text))) for text in texts
-    ]
+    options = [trail.option(t or "(blank)", where=(*others, (column.label, t))) for t in texts]
     aggregate = trail.choices.aggregate or ("sum" if is_key else None)
     options.append(trail.option("All together", where=others, aggregate=aggregate))
     is_all = column not in filters and aggregate == trail.choices.aggregate
-    selected = texts.index(current[0]) if len(current) else len(texts) if is_all else None
+    selected = texts.index(current[0]) if current else len(texts) if is_all else None
     trail.add(Control(f"where:{column.label}", column.label, tuple(options), selected, is_key))
 
 

@@ -98,7 +98,7 @@ def _numeric(column: Column) -> TimeSource | None:
     if style is None:
         return None
     note = "" if style is YEARS else f'The numbers in "{column.label}" were read as {style.name}.'
-    return TimeSource((column,), style.spelled_out, note)
+    return TimeSource((column,), style.as_date, note)
 
 
 def _unasked_numeric(table: Table, column: Column) -> TimeSource | None:
@@ -106,7 +106,9 @@ def _unasked_numeric(table: Table, column: Column) -> TimeSource | None:
     is_named = mentions_time(column.label)
     if len(table.columns) < 2 or not (is_named or column in table.columns[:2]):
         return None
-    source = _numeric(column) if _mostly(column, is_number) else None
+    source = (
+        _numeric(column) if _mostly(column, is_number, 0.3) and not holds_dates(column) else None
+    )
     if source is None or is_named:
         return source
     is_only_time = not any(map(holds_dates, table.columns))

@@ -3,6 +3,7 @@
 import re
 
 import numpy as np
+import pandas as pd
 
 from lagwise.errors import ReadError
 from lagwise.reading.calendars import DAY, Ints, Mask, month_numbers
@@ -15,7 +16,7 @@ from lagwise.reading.table import Column, Table, remembered
 from lagwise.reading.time_columns import TimeSource, source_for, time_sources
 from lagwise.reading.trail import Trail
 from lagwise.reading.wording import counted, quoted, quoted_list
-from lagwise.reading.words import mentions_time
+from lagwise.reading.words import mentions_time, unit_named
 
 _GRAIN_FREQUENCIES = {
     Grain.DAY: "daily",
@@ -134,16 +135,27 @@ def _offer_sources(
 
 def _refuse_unreadable_time(table: Table, trail: Trail) -> None:
     """Dates in an unknown form must not pass for no dates: their rows may be in any order."""
-    for column in table.columns:
-        texts = [text for text in column.sample if not is_number(text)]
-        is_text = 2 * len(texts) > len(column.sample)
-        looks_dated = 2 * sum(bool(re.search(r"\d{4}|\d\W\d", t)) for t in texts) > len(texts)
-        if is_text and (looks_dated or mentions_time(column.label)):
-            raise trail.question(
-                f"{quoted(column.label)} looks like the time, but its cells ({column.example()}) "
-                "are not dates that can be read. Write them as 2024-03-31, or do without dates.",
-                trail.controls["time"].options,
-            )
+    for column in filter(_looks_like_time, table.columns):
+        raise trail.question(
+            f"{quoted(column.label)} looks like the time, but its cells ({column.example()}) "
+            "are not dates that can be read. Write them as 2024-03-31, or do without dates.",
+            trail.controls["time"].options,
+        )
+
+
+def _looks_like_time(column: Column) -> bool:
+    texts = [text for text in column.sample if not is_number(text)]
+    if 2 * len(texts) <= len(column.sample):
+        return unit_named(column.label) is not None and not _counts_periods(column)
+    looks_dated = 2 * sum(bool(re.search(r"\d{4}|\d[-/:]\d", t)) for t in texts) > len(texts)
+    return looks_dated or mentions_time(column.label)
+
+
+def _counts_periods(column: Column) -> bool:
+    """Whether the numbers climb evenly, starting over or not: 1, 2, …, 12, 1, 2."""
+    steps = np.diff(pd.to_numeric(column.cells, errors="coerce")).round(6)
+    rises = steps[steps > 0]
+    return len(set(rises)) == 1 and 2 * len(rises) >= len(steps)
 
 
 def _refuse_mixed_orders(table: Table, column: Column, times: Times, readings: list[Times]) -> None:

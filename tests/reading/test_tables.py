@@ -77,7 +77,7 @@ def test_the_sheet_with_a_series_is_chosen(read, workbook):
     content = workbook(About=[["Version", 2], ["Pages", 3]], Empty=[], Data=data)
 
     assert_is_the_sample(read(content))
-    with pytest.raises(ReadError, match='no sheet "Dta". Use one of "About"'):
+    with pytest.raises(ReadError, match=r'no sheet "Dta". Use one of "About"'):
         read(content, sheet="Dta")
 
 
