@@ -77,7 +77,9 @@ def _best(problem: Problem, constant: bool) -> Estimate:
     ]
     estimator = Estimator(problem, explore=False)
     found = [estimator.estimate(orders) for orders in wanted if orders.size <= max(room, 0)]
-    # A root on the unit circle is no fault here: it undoes a difference too many.
+    if not problem.family.lost:
+        return min(found, key=lambda estimate: estimate.score)
+    # After differencing, a root on the unit circle is no fault: it undoes a difference too many.
     return min(found, key=lambda estimate: (not estimate.usable, estimate.aicc))
 
 

@@ -17,10 +17,11 @@ _TRIMMED_SPREAD = 0.9866  # of a standard normal cut off at ±3
 class Mark(NamedTuple):
     position: int  # from the first observation
     is_shift: bool
+    points: int = 1  # that a one-off lasts
 
     def column(self, length: int) -> np.ndarray:
-        steps = np.arange(length)
-        return (steps >= self.position if self.is_shift else steps == self.position).astype(float)
+        since = np.arange(length) - self.position
+        return ((since >= 0) & (self.is_shift | (since < self.points))).astype(float)
 
 
 class Scan:

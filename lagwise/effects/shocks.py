@@ -2,34 +2,42 @@
 
 import math
 from dataclasses import dataclass
-from typing import Any
+from itertools import pairwise
+from typing import Any, NamedTuple
 
 import numpy as np
 import pandas as pd
 from scipy import special
 
+from lagwise.effects.naming import shock_time
 from lagwise.effects.reference import is_dear, reference_estimate, with_columns
 from lagwise.effects.shock_scan import Mark, Scan
 from lagwise.effects.spec import Shock
 from lagwise.effects.times import time_key
-from lagwise.effects.units import Units
+from lagwise.effects.units import Z_95, Units
 from lagwise.errors import DataError, FitError, LimitError
 from lagwise.model.estimate import Estimate
+from lagwise.model.problem import Problem
 from lagwise.model.regression import MAX_REGRESSORS
 from lagwise.model.spec import Family
 from lagwise.reading import on_calendar
-from lagwise.wording import stamp
 
 MAX_PROPOSALS = 10
-FALSE_ALARMS = 0.02  # the nominal chance that a clean series gets any proposal
+FALSE_ALARMS = 0.04  # the nominal chance that a clean series gets any proposal
 _FEWEST_POINTS = 12
 _WORTH_A_REFIT = 2.0  # |t|
+_LONGEST_STRETCH = 12  # points, or two seasons if that is more
 
 
 @dataclass(frozen=True)
 class Proposal:
     shock: Shock
     sentence: str
+
+
+class _Size(NamedTuple):
+    effect: float
+    error: float
 
 
 def propose_shocks(series: pd.Series, family: Family, regressors: Any = None) -> list[Proposal]:
@@ -41,7 +49,7 @@ def propose_shocks(series: pd.Series, family: Family, regressors: Any = None) ->
         sizes = _confirmed(base, *_found(base))
     except (DataError, FitError, LimitError):
         return []
-    return [_proposal(base, mark, *sizes[mark]) for mark in sorted(sizes)]
+    return [_proposal(base.problem, mark, sizes[mark]) for mark in sorted(sizes)]
 
 
 def _freedom(estimate: Estimate) -> int:
@@ -83,38 +91,48 @@ def _hidden_one(scan: Scan, current: Estimate) -> list[Mark]:
     """A model can pass a shift off as a wandering level. Only a fit with the shift exposes that."""
     strengths, is_shift = scan.strengths(), np.array([mark.is_shift for mark in scan.marks])
     best = [int((strengths * (is_shift == kind)).argmax()) for kind in (False, True)]
-    gains = {
-        scan.marks[number]: _with_marks(current, [scan.marks[number]]).loglik - current.loglik
-        for number in best
-        if strengths[number] > _WORTH_A_REFIT
-    }
+    tried = [scan.marks[number] for number in best if strengths[number] > _WORTH_A_REFIT]
+    gains = [_with_marks(current, [mark]).loglik - current.loglik for mark in tried]
     # The gain in log-likelihood that a t statistic at the critical value stands for.
-    needed = (
-        current.problem.n_observed / 2 * math.log1p(_critical(current) ** 2 / _freedom(current))
-    )
-    return (
-        [max(gains, key=lambda mark: gains[mark])]
-        if max(gains.values(), default=0) > needed
-        else []
-    )
+    ratio = math.log1p(_critical(current) ** 2 / _freedom(current))
+    is_enough = max(gains, default=0) > current.problem.n_observed / 2 * ratio
+    return [tried[int(np.argmax(gains))]] if is_enough else []
 
 
-def _confirmed(
-    base: Estimate, marks: list[Mark], estimate: Estimate
-) -> dict[Mark, tuple[float, float]]:
-    """Effect and standard error of the marks that stand when all are estimated together."""
+def _confirmed(base: Estimate, marks: list[Mark], estimate: Estimate) -> dict[Mark, _Size]:
+    """The marks that stand when all are estimated together."""
     while marks:
-        solution = estimate.solve()
-        names = estimate.problem.names(estimate.orders.constant)
-        errors = np.sqrt(np.diag(solution.beta_covariance))
-        by_name = dict(zip(names, zip(solution.beta, errors, strict=True), strict=True))
-        sizes = {mark: by_name.get(repr(mark), (0.0, 1.0)) for mark in marks}
+        sizes = _sizes(estimate, marks)
         strength, weakest = min((abs(beta) / error, mark) for mark, (beta, error) in sizes.items())
-        if strength > _critical(base):
+        if strength <= _critical(base):
+            revised = [mark for mark in marks if mark != weakest]
+        elif (revised := _as_stretches(sizes, base.problem.family.period)) == sorted(marks):
             return sizes
-        marks = [mark for mark in marks if mark != weakest]
-        estimate = _with_marks(base, marks)
+        marks, estimate = revised, _with_marks(base, revised)
     return {}
+
+
+def _sizes(estimate: Estimate, marks: list[Mark]) -> dict[Mark, _Size]:
+    """Under orders chosen afresh, as terms that only served to absorb a shock distort its range."""
+    problem = estimate.problem
+    if not is_dear(problem):
+        estimate = reference_estimate(problem.series, problem.family, problem.regressors)
+    solution, names = estimate.solve(), estimate.problem.names(estimate.orders.constant)
+    errors = np.sqrt(np.diag(solution.beta_covariance))
+    by_name = dict(zip(names, map(_Size, solution.beta, errors), strict=True))
+    return {mark: by_name.get(repr(mark), _Size(0.0, 1.0)) for mark in marks}
+
+
+def _as_stretches(sizes: dict[Mark, _Size], period: int) -> list[Mark]:
+    """A shift that another soon undoes, such as a lockdown, is a one-off that lasts a while."""
+    marks = set(sizes)
+    for first, second in pairwise(sorted(mark for mark in sizes if mark.is_shift)):
+        points = second.position - first.position
+        left = sizes[first].effect + sizes[second].effect
+        is_undone = abs(left) < Z_95 * math.hypot(sizes[first].error, sizes[second].error)
+        if first in marks and is_undone and points <= max(2 * period, _LONGEST_STRETCH):
+            marks = marks - {first, second} | {Mark(first.position, False, points)}
+    return sorted(marks)
 
 
 def _with_marks(estimate: Estimate, marks: list[Mark]) -> Estimate:
@@ -126,17 +144,14 @@ def _with_marks(estimate: Estimate, marks: list[Mark]) -> Estimate:
     return with_columns(estimate, pd.DataFrame(columns, index))
 
 
-def _proposal(base: Estimate, mark: Mark, effect: float, error: float) -> Proposal:
-    problem, units = base.problem, Units.of(base.problem)
-    time = problem.series.index[problem.span][mark.position]
-    when, size = (
-        stamp(time, on_calendar(problem.series)[1].name),
-        units.size_with_range(effect, error),
-    )
+def _proposal(problem: Problem, mark: Mark, size: _Size) -> Proposal:
+    times = problem.series.index[problem.span][mark.position :][: mark.points]
+    end = time_key(times[-1]) if mark.points > 1 else None
+    shock = Shock("shift" if mark.is_shift else "one-off", time_key(times[0]), end)
+    when, units = shock_time(shock, on_calendar(problem.series)[1]), Units.of(problem)
+    amount = f"by {units.size_with_range(*size)}{units.proviso}"
+    side = "higher" if size.effect > 0 else "lower"
     if mark.is_shift:
-        sentence = f"From {when} on, the level is {'higher' if effect > 0 else 'lower'} by {size}"
-    else:
-        side = "above" if effect > 0 else "below"
-        sentence = f"The value for {when} is {side} the expected one by {size}"
-    shock = Shock("shift" if mark.is_shift else "one-off", time_key(time))
-    return Proposal(shock, f"{sentence}{units.proviso}.")
+        return Proposal(shock, f"From {when} on, the level is {side} {amount}.")
+    subject = f"The values from {when} are" if end else f"The value for {when} is"
+    return Proposal(shock, f"{subject} {side} than expected {amount}.")
