@@ -79,7 +79,7 @@ def _first_step(index: pd.Index, freq: pd.offsets.BaseOffset | None) -> int:
         return 0
     day = local_days(index[:1])[0]
     if isinstance(freq, pd.offsets.BusinessDay):
-        return int(np.busday_count("1970-01-01", day, getattr(freq, "weekmask", "1111100")))
+        return int(np.busday_count("1970-01-01", day, freq.weekmask or "1111100"))
     if isinstance(freq, pd.offsets.Day | pd.offsets.Week):
         return int(day.astype(int)) // (freq.n * (7 if isinstance(freq, pd.offsets.Week) else 1))
     months = _MONTHS_IN.get(freq.rule_code[0], 1) * freq.n

@@ -3,6 +3,8 @@
 import re
 from collections.abc import Iterable
 
+import pandas as pd
+
 from lagwise.effects.spec import Driver, Effects, Shock
 from lagwise.effects.times import parse_key
 from lagwise.frequency import Frequency
@@ -32,8 +34,14 @@ def shock_names(effects: Effects, frequency: Frequency) -> dict[str, Shock]:
 def shock_time(shock: Shock, frequency: Frequency) -> str:
     """Such as "1899" or "Mar 2020 to May 2020"."""
     times = map(parse_key, (shock.start, shock.end or shock.start))
-    stamps = (stamp(round(t) if isinstance(t, float) else t, frequency.name) for t in times)
-    return " to ".join(dict.fromkeys(stamps))
+    return " to ".join(dict.fromkeys(_stamp(time, frequency) for time in times))
+
+
+def _stamp(time: pd.Timestamp | float, frequency: Frequency) -> str:
+    if isinstance(time, float):
+        return stamp(round(time))
+    # Midnight without its hour would read as the whole day.
+    return f"{time:%Y-%m-%d %H:%M}" if 0 < frequency.days < 1 else stamp(time, frequency.name)
 
 
 def _numbered(names: Iterable[str]) -> list[str]:

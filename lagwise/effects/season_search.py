@@ -49,7 +49,7 @@ def other_seasons(values: np.ndarray, known: list[float]) -> list[float]:
         if explained or 2 * length > n:
             continue
         # Any of the n / 2 frequencies might have stood out.
-        if chance_of(_less_seasons(values, known + found), length) * n / 2 < 5 * SIGNIFICANCE:
+        if chance_of(_less_seasons(values, known + found), length) * n / 2 < SIGNIFICANCE:
             found = [x for x in found if not _is_harmonic(x, length, n, _LOW_HARMONIC)] + [length]
         tests += 1
         if tests == _MOST_TESTS:

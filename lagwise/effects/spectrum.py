@@ -27,7 +27,7 @@ def peak_lengths(values: np.ndarray) -> list[float]:
     # Noise has exponential power, whose mean is its median over ln 2.
     background = ndimage.median_filter(power, min(window, len(power)), mode="mirror") / math.log(2)
     is_top = power == ndimage.maximum_filter1d(power, 5, mode="mirror")
-    bins = np.flatnonzero(is_top & (power > background * math.log(len(power) / 0.5)))
+    bins = np.flatnonzero(is_top & (power > background * math.log(len(power) / 2)))
     bins = bins[bins >= 2]
     raw = ndimage.maximum_filter1d(power_of(values[-len(flattened) :]), 3)
     highest = bins[np.argsort(-raw[bins], kind="stable")][:_MOST_PEAKS]
