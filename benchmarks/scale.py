@@ -21,7 +21,7 @@ class Case(NamedTuple):
     name: str
     points: int
     period: int
-    gaps: float = 0.0
+    gap_every: int = 0
     regressors: int = 0
 
 
@@ -32,8 +32,8 @@ CASES = [
     Case("monthly", 1440, 12, regressors=20),
     Case("weekly", 520, 52),
     Case("daily", 3650, 7),
-    Case("hourly", 4500, 24, gaps=0.002),
-    Case("hourly", 45000, 24, gaps=0.002),
+    Case("hourly", 4500, 24, gap_every=500),
+    Case("hourly", 45000, 24, gap_every=500),
 ]
 
 
@@ -45,7 +45,8 @@ def simulated(case: Case) -> tuple[pd.Series, pd.DataFrame | None]:
     values = lfilter(ma, ar, rng.standard_normal(case.points))
     drivers = rng.standard_normal((case.points + 2 * case.period, case.regressors))
     values += drivers[: case.points].sum(axis=1)
-    values[rng.random(case.points) < case.gaps] = np.nan
+    if case.gap_every:
+        values[case.gap_every // 2 :: case.gap_every] = np.nan
     return pd.Series(values), pd.DataFrame(drivers) if case.regressors else None
 
 

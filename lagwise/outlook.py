@@ -26,25 +26,36 @@ class Outlook:
     dof: float = np.inf
     floor: float = -np.inf
 
-    def values_at(self, normal: np.ndarray | float) -> np.ndarray:
-        """The quantiles, in original units, that match standard normal deviates."""
-        deviate = normal if np.isinf(self.dof) else special.stdtrit(self.dof, special.ndtr(normal))
-        return np.maximum(self.transform.invert(self.centre + self.scale * deviate), self.floor)
+    def _deviates(self, share: np.ndarray | float) -> np.ndarray:
+        return special.ndtri(share) if np.isinf(self.dof) else special.stdtrit(self.dof, share)
+
+    def _values(self, deviates: np.ndarray) -> np.ndarray:
+        return np.maximum(self.transform.invert(self.centre + self.scale * deviates), self.floor)
+
+    def quantile(self, share: float) -> np.ndarray:
+        """In original units."""
+        return self._values(self._deviates(share))
 
     def table(self, levels: Iterable[float] = LEVELS) -> pd.DataFrame:
         """The median and the central bands."""
-        columns = {"forecast": self.values_at(0.0)}
+        columns = {"forecast": self.quantile(0.5)}
         for level in levels:
             if not 1 <= level < 100:
                 raise SpecError(f"A band's level is {level}. Use a percentage, such as 80 or 95.")
-            deviate = special.ndtri(0.5 + level / 200)
-            columns[f"lower_{level:g}"] = self.values_at(-deviate)
-            columns[f"upper_{level:g}"] = self.values_at(deviate)
+            columns[f"lower_{level:g}"] = self.quantile(0.5 - level / 200)
+            columns[f"upper_{level:g}"] = self.quantile(0.5 + level / 200)
         return pd.DataFrame(columns, self.index)
 
     def paths(self, count: int) -> np.ndarray:
-        """Possible futures, one a row; the same on every call. Each step keeps its own bands."""
-        shocks = np.random.default_rng(0).standard_normal((count // 2, len(self.index)))
-        carried = fftconvolve(shocks, self.psi[None], axes=1)[:, : len(self.index)]
-        normal = carried / np.sqrt(np.cumsum(self.psi**2))
-        return self.values_at(np.vstack([normal, -normal]))
+        """Possible futures, one a row; the same on every call.
+
+        Simulated shocks only decide which path ranks where at each step. The values are that
+        step's own quantiles, so that the paths agree with the bands exactly.
+        """
+        steps = len(self.index)
+        shocks = np.random.default_rng(0).standard_normal((steps, count))
+        order = fftconvolve(shocks, self.psi[:, None], axes=0)[:steps].argsort(axis=1)
+        # Under a log, a few paths from the far tail would otherwise decide the mean.
+        shares = np.clip((np.arange(count) + 0.5) / count, 0.001, 0.999)
+        np.put_along_axis(shocks, order, self._deviates(shares), axis=1)
+        return self._values(shocks.T)

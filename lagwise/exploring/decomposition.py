@@ -20,12 +20,12 @@ SEASONS_DRAWN = 15
 
 
 @dataclass(frozen=True)
-class Parts:
+class Components:
     table: pd.DataFrame
     reading: str
 
 
-def decompose(series: pd.Series, periods: Sequence[int], method: Method) -> Parts:
+def decompose(series: pd.Series, periods: Sequence[int], method: Method) -> Components:
     """The classical methods take the first season only; STL takes each in turn (MSTL)."""
     fitting = sorted({period for period in periods if 1 < period <= len(series) // 2})
     _require_two_seasons(series, min(fitting or periods or [1]))
@@ -44,7 +44,7 @@ def decompose(series: pd.Series, periods: Sequence[int], method: Method) -> Part
     table = pd.DataFrame(columns | {"Remainder": np.where(series.isna(), np.nan, remainder)})
     reading = " ".join(_reading(names[p], seasons[p], remainder, method) for p in seasons)
     filled = " Gaps were filled for this chart only." if series.hasnans else ""
-    return Parts(table.set_axis(series.index), reading + filled)
+    return Components(table.set_axis(series.index), reading + filled)
 
 
 def _require_two_seasons(series: pd.Series, period: int) -> None:
@@ -77,7 +77,7 @@ def _reading(name: str, season: np.ndarray, remainder: np.ndarray, method: Metho
     return f"{subject} swings {swing} and explains {share:.0%} of what the trend leaves."
 
 
-def seasons_overlaid(series: pd.Series, period: int, frequency: Frequency) -> Parts:
+def seasons_overlaid(series: pd.Series, period: int, frequency: Frequency) -> Components:
     """A column for each of the latest seasons, a row for each position in the season."""
     _require_two_seasons(series, period)
     labels, first = _positions(series.index, period, frequency)
@@ -92,7 +92,7 @@ def seasons_overlaid(series: pd.Series, period: int, frequency: Frequency) -> Pa
     )
     if len(names) > SEASONS_DRAWN:
         reading += f" The last {SEASONS_DRAWN} of {len(names):,} seasons are drawn."
-    return Parts(table.iloc[:, -SEASONS_DRAWN:], reading)
+    return Components(table.iloc[:, -SEASONS_DRAWN:], reading)
 
 
 def _positions(index: pd.Index, period: int, frequency: Frequency) -> tuple[list[str], int]:

@@ -9,7 +9,7 @@ import os
 import threading
 from collections.abc import Callable, Iterable
 from concurrent.futures import ThreadPoolExecutor
-from functools import cached_property
+from dataclasses import replace
 
 import numpy as np
 import pandas as pd
@@ -17,14 +17,18 @@ import pandas as pd
 from lagwise.errors import LagwiseError, LimitError
 from lagwise.kernel.optimise import minimise
 from lagwise.kernel.workspace import allocate
+from lagwise.memo import once
 from lagwise.model import starts
 from lagwise.model.estimate import Estimate
 from lagwise.model.problem import LONG, Problem
-from lagwise.model.spec import Family, Model, Orders
+from lagwise.model.spec import Model, Orders
+from lagwise.series import fill_gaps
+from lagwise.transform import Transform
 
 MAX_MODELS = 2000
 MAX_THREADS = 8  # models wait for their parents, so more would idle
-MAX_WORK = 4e10  # in the units of `_work`; about five minutes on two cores
+MAX_WORK = 6e11  # in the units of `work`, of which one core does about 2e9 a second
+MAX_GAPPY_WORK = 3e11  # points times state length cubed, which is what statsmodels' filter costs
 
 
 class CancelledError(Exception):
@@ -82,6 +86,18 @@ class Estimator:
                     self._known[orders] = self._find(orders, stop)
         return self._known[orders]
 
+    def fit(self, orders: Orders) -> Estimate:
+        """As `estimate`, on all cores, and refusing a model that the data or limits rule out."""
+        self.problem.require_enough(orders)
+        if orders not in self._known:
+            self.estimate_all([orders])
+        return self._known[orders]
+
+    @property
+    def stand_in(self) -> "Estimator":
+        """The cheapest estimator whose models resemble this one's."""
+        return self._scout.stand_in if self._scout else self
+
     def estimate_all(
         self,
         wanted: Iterable[Orders],
@@ -95,15 +111,15 @@ class Estimator:
             self.problem.kernel_data(constant)  # a bad regressor is refused before any work
         waiting = iter(planned)
 
-        def work() -> None:
+        def take_turns() -> None:
             for orders in waiting:
                 each(self.estimate(orders, stop))
 
         helpers = min(threads or os.cpu_count() or 1, len(planned), MAX_THREADS) - 1
         with ThreadPoolExecutor(max(helpers, 1)) as pool:
-            running = [pool.submit(work) for _ in range(helpers)]
+            running = [pool.submit(take_turns) for _ in range(helpers)]
             try:
-                work()
+                take_turns()
             finally:
                 list(waiting)  # after an error or Ctrl-C the helpers must find nothing to do
             for helper in running:
@@ -123,7 +139,7 @@ class Estimator:
                 f"That takes more than {MAX_MODELS:,} models, counting the nested ones that "
                 "each starts from. Lower the orders, or search stepwise."
             )
-        if sum(map(self._work, planned)) > MAX_WORK:
+        if sum(map(self.work, planned)) > MAX_WORK:
             raise LimitError(
                 f"{len(planned):,} models of this size, counting nested ones, would take too long "
                 f"on {self.problem.n_given:,} points. Lower P and Q, search stepwise, use a "
@@ -131,10 +147,13 @@ class Estimator:
             )
         return sorted(planned, key=lambda orders: (orders.size + orders.constant, orders))
 
-    def _work(self, orders: Orders) -> float:
+    def work(self, orders: Orders) -> float:
         """Filter steps, times the cost of one, times the passes of one iteration."""
         problem = self.problem
         reach = Model(problem.family, orders).reach + 4
+        state = reach + problem.family.lost
+        if problem.has_gaps and len(problem.filled) * state**3 > MAX_GAPPY_WORK:
+            return math.inf
         ma_reach = orders.q + orders.Q * problem.family.period + 4
         step = ma_reach**2 / 3 if problem.has_gaps else ma_reach
         passes = orders.size / 4 + 2 + problem.regressors.shape[1] / 8
@@ -147,7 +166,7 @@ class Estimator:
             found.append(orders._replace(constant=False))
         return found
 
-    @cached_property
+    @once
     def _constant_may_be_needless(self) -> bool:
         problem = self.problem
         return bool(problem.family.lost or abs(problem.differenced.mean()) < problem.scale)
@@ -159,26 +178,37 @@ class Estimator:
         nested.sort(key=lambda parent: -parent.loglik)
         points = [starts.padded(each.orders, each.x.tolist(), orders) for each in nested]
         if self._scout:
-            points = [*points[:1], self._scout.estimate(orders, stop).x.tolist()]
+            scouted = self._scout.estimate(orders, stop).x.tolist()
+            if self.problem.has_gaps:
+                # The scout has tried the nested optima on nearly the same data.
+                found = descend(self.problem, orders, [scouted], stop)
+                if not nested or found.loglik >= nested[0].loglik:
+                    return found
+                return descend(self.problem, orders, points[:1], stop)
+            points = [*points[:1], scouted]
         elif self._explore:
             points += starts.explorers(orders, lambda base: self.estimate(base, stop).x.tolist())
         return descend(self.problem, orders, points or [[]], stop)
 
-    @cached_property
+    @once
     def _scout(self) -> "Estimator | None":
-        """Where passes are dear, the many starts run on the latest stretch with its gaps filled."""
+        """Where passes are dear, the many starts run on a cheaper stand-in for the series.
+
+        That is the series with its gaps filled, or the latest stretch of a long one.
+        """
         problem, family = self.problem, self.problem.family
-        n, window = len(problem.filled), max(LONG // 2, 8 * family.period)
-        if n <= max(LONG, window) and not (problem.has_gaps and n * family.period**2 > 1e5):
+        n = len(problem.filled)
+        window = n if problem.has_gaps else max(LONG // 2, 8 * family.period)
+        if not (n * (family.period + 4) ** 2 > 2e5 if problem.has_gaps else n > 2 * window):
             return None
-        errors = problem.filled
+        errors, constant = problem.filled, not family.lost
         if problem.regressors.shape[1]:
-            beta = problem.solve(Orders(constant=not family.lost), np.zeros(0)).beta
-            errors = errors - problem.levels(not family.lost)[:n] @ beta
-        plain = Family(d=family.d, D=family.D, period=family.period)
+            beta = problem.solve(Orders(constant=constant), np.zeros(0)).beta
+            errors = errors - problem.levels(constant)[:n] @ beta
+            errors = fill_gaps(np.where(problem.missing, np.nan, errors), family.period)
         try:
-            sample = Problem(pd.Series(errors[-window:]), plain)
-            sample.kernel_data(constant=family.d + family.D < 2)
+            sample = Problem(pd.Series(errors[-window:]), replace(family, transform=Transform()))
+            sample.kernel_data(max(family.constants))
         except LagwiseError:  # the latest stretch may be flat
             return None
         return Estimator(sample, self._explore)

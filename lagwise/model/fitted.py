@@ -1,13 +1,13 @@
 """One fitted model: `fit` and what it returns."""
 
 from collections.abc import Iterable, Sequence
-from functools import cached_property
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
 from lagwise.errors import FitError, SpecError
+from lagwise.memo import once
 from lagwise.model import parameters
 from lagwise.model.estimate import Estimate
 from lagwise.model.estimator import Estimator
@@ -41,7 +41,7 @@ class FittedModel:
     def __repr__(self) -> str:
         return f"<FittedModel {self.model.label}, {self.model.family.transform.label}>"
 
-    @cached_property
+    @once
     def coefficients(self) -> pd.Series:
         """ar1…, ma1…, sar1…, sma1…, then the intercept (a mean) or drift, then the regressors."""
         estimate, family = self.estimate, self.model.family
@@ -52,18 +52,18 @@ class FittedModel:
         names = [*arma, *estimate.problem.names(estimate.orders.constant)]
         return pd.Series([*arma.values(), *beta], names, dtype=float, name="coefficient")
 
-    @cached_property
+    @once
     def standard_errors(self) -> pd.Series:
         """NaN for a factor on the unit circle, where they have no meaning."""
         errors = standard_errors(self.estimate, self._solution)
         return pd.Series(errors, self.coefficients.index, name="standard error")
 
-    @cached_property
+    @once
     def residuals(self) -> pd.Series:
         """In transformed units; without the first d + D·m, and NaN at gaps."""
         return self.estimate.residuals(self._solution)
 
-    @cached_property
+    @once
     def fitted_values(self) -> pd.Series:
         """Each observation less its residual, in original units."""
         problem = self.estimate.problem
@@ -99,10 +99,7 @@ def fit(
     P, D, Q = _triple("seasonal", seasonal, "(P, D, Q), with the season length as period")
     family = Family(Transform.of(log, boxcox, shift), d, D, period)
     orders = Model(family, Orders(p, q, P, Q, bool(constant))).orders
-    estimator = Estimator(Problem(series, family, regressors))
-    estimator.problem.require_enough(orders)
-    estimator.estimate_all([orders])
-    return FittedModel(estimator.estimate(orders))
+    return FittedModel(Estimator(Problem(series, family, regressors)).fit(orders))
 
 
 def _triple(name: str, given: Sequence[int], form: str) -> tuple[int, ...]:

@@ -49,14 +49,17 @@ class Search:
         self.errors: dict[Family, float] = {}  # out-of-sample MAE, where there are several families
         self._done = 0
         self._first = [self._first_models(each) for each in estimators]
-        self._planned = sum(
-            len(each.plan(first)) for each, first in zip(estimators, self._first, strict=True)
-        )
+        pairs = zip(estimators, self._first, strict=True)
+        self._planned = [(each, orders) for each, first in pairs for orders in each.plan(first)]
+
+    @property
+    def work(self) -> float:
+        return sum(estimator.work(orders) for estimator, orders in self._planned)
 
     @property
     def progress(self) -> tuple[int, int]:
         """Models fitted and planned so far, counting the nested ones."""
-        return self._done, max(self._planned, self._done)
+        return self._done, max(len(self._planned), self._done)
 
     def run(self, threads: int | None = None) -> None:
         """Returns early, with what has been fitted, once `stop` is set."""

@@ -1,0 +1,84 @@
+"""The user's model, the pinned ones, the recommended forecast and the baselines, on one test."""
+
+from dataclasses import replace
+from typing import NamedTuple
+
+import pandas as pd
+
+from lagwise.analysis.study import Study
+from lagwise.errors import LagwiseError
+from lagwise.evaluation import Backtest, Verdict, verdict
+from lagwise.model.spec import Model
+
+RECOMMENDED = "Recommended"
+
+
+class Comparison(NamedTuple):
+    charted: str  # the name of the forecast that is charted
+    backtests: dict[str, Backtest]  # on the origins that all have
+    verdict: Verdict
+    caveats: list[str]
+
+    def table(self) -> pd.DataFrame:
+        """Most accurate first."""
+        rows = {
+            name: each.accuracy._asdict() | {f"held_{k}": v for k, v in each.coverage.items()}
+            for name, each in self.backtests.items()
+        }
+        return pd.DataFrame.from_dict(rows, "index").sort_values("mae", kind="stable")
+
+
+def full_name(model: Model) -> str:
+    transform = model.family.transform
+    return f"{model.kind}{model.label}{'' if transform.lam is None else f', {transform.label}'}"
+
+
+def pinned_models(study: Study) -> list[Model]:
+    """Those that were pinned under another season length follow the present one if they can."""
+    return [
+        replace(model, family=replace(model.family, period=study.period))
+        for model in study.analysis.pins
+        if not model.is_seasonal or model.family.period == study.period
+    ]
+
+
+def compare(study: Study) -> Comparison:
+    parts, horizon, analysis = study.parts, study.horizon, study.analysis
+    own, baselines = study.backtest(), parts.baseline_backtests(horizon)
+    rivals, caveats = {RECOMMENDED: parts.recommended_backtest(horizon)}, _caveats(study, own)
+    try:
+        models = [study.model, *pinned_models(study)]
+    except LagwiseError:  # no SARIMA fits, yet the recommended forecast stands
+        models = []
+    for model in models:
+        try:
+            outcome = study.training.outcome(model)
+            rivals[full_name(model)] = outcome.backtest(horizon, analysis.textbook_bands)
+        except LagwiseError as error:
+            caveats.append(f"{full_name(model)} is left out. {error}")
+    everyone = {name: each for name, each in (rivals | baselines).items() if each.n_origins}
+    return Comparison(
+        RECOMMENDED if analysis.recommended else full_name(study.model),
+        {name: each.shared_with(*everyone.values()) for name, each in everyone.items()},
+        verdict(own, baselines, parts.plain_period, study.frequency.name),
+        caveats,
+    )
+
+
+def _caveats(study: Study, own: Backtest) -> list[str]:
+    caveats = []
+    if own.n_origins and own.points["time"].min() <= study.parts.training.index[-1]:
+        caveats.append(
+            "The SARIMA orders were chosen on data that the backtest also scores, which flatters "
+            "those models a little. The recommended forecast chooses anew at each origin."
+        )
+    if study.effects.drivers:
+        caveats.append(
+            "The backtest uses the drivers' actual values. A real forecast has only your "
+            "estimates of them, and will be less accurate."
+        )
+    if study.effects.shocks:
+        caveats.append("The shocks were marked with hindsight, which the past forecasts share.")
+    if own.failures:
+        caveats.append(f"{len(own.failures)} of the origins gave no forecast. {own.failures[0]}")
+    return caveats

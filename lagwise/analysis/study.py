@@ -1,0 +1,180 @@
+"""An analysis with its suggestions filled in: what the pages, downloads and command line ask."""
+
+from dataclasses import replace
+from itertools import product
+
+import pandas as pd
+
+from lagwise.analysis.choices import Analysis, Ranges
+from lagwise.analysis.dataset import dataset
+from lagwise.analysis.differenced import Differenced
+from lagwise.analysis.jobs import SearchJob
+from lagwise.analysis.outcome import Outcome
+from lagwise.effects import Effects
+from lagwise.evaluation import Backtest, Recommendation
+from lagwise.exploring.correlogram import Correlogram, default_lags
+from lagwise.exploring.stationarity import Stationarity
+from lagwise.memo import once
+from lagwise.model.spec import Family, Model, Orders
+from lagwise.outlook import Outlook
+from lagwise.series import check_horizon
+from lagwise.transform import Transform
+from lagwise.wording import count
+
+LONGEST_DEFAULT_HORIZON = 400
+
+
+class Study:
+    """Cheap to make: results are remembered by the stage that they depend on, not here."""
+
+    def __init__(self, analysis: Analysis) -> None:
+        self.analysis = analysis
+        self.data = dataset(analysis.source, analysis.reading, analysis.start, analysis.end)
+        self.frequency, self.name = self.data.frequency, self.data.reading.name
+        self.holdout = _chosen(analysis.holdout, self.data.suggested_holdout.value)
+        self.suggested_seasons = self.data.suggested_seasons(self.holdout)
+        self.period = _chosen(analysis.period, self.suggested_seasons.value[0])
+        self.effects = self._effects()
+        # Future values change no fit, so typing one must not start the search again.
+        self.training = self.data.training(self.holdout, self.period, replace(self.effects, future=()))
+        self.parts = self.training.parts
+        usual = self.parts.plain_period
+        self.suggested_horizon = min(2 * usual, LONGEST_DEFAULT_HORIZON) if usual > 1 else 12
+        self.horizon = check_horizon(_chosen(analysis.horizon, self.suggested_horizon))
+
+    def _effects(self) -> Effects:
+        if self.analysis.own_seasons:
+            return self.analysis.effects
+        further = self.suggested_seasons.value[1]
+        seasons = tuple(each for each in further if round(each.length) != self.period)
+        return replace(self.analysis.effects, seasons=seasons)
+
+    @property
+    def title(self) -> str:
+        stem = self.analysis.source.name.rpartition(".")[0] or self.analysis.source.name
+        return " ".join([stem, *(f"{column} {text}" for column, text in self.analysis.reading.where)])
+
+    @once
+    def own_family(self) -> Family:
+        """As chosen or suggested in step 2."""
+        analysis, training = self.analysis, self.training
+        transform = analysis.transform or training.suggested_transform.value
+        D = training.suggested_D(transform).value if analysis.D is None else analysis.D
+        D = D if self.period > 1 else 0
+        d = training.suggested_d(transform, D).value if analysis.d is None else analysis.d
+        return Family(transform, d, D, self.period)
+
+    @property
+    def family(self) -> Family:
+        """Step 2's, unless a finished search across families has put another on top."""
+        if self.analysis.across_families and not self.analysis.orders and self.job.finished:
+            return self.job.winner().problem.family
+        return self.own_family
+
+    @property
+    def differenced(self) -> Differenced:
+        return self.training.differenced(self.family)
+
+    @property
+    def trail(self) -> list[tuple[str, Stationarity]]:
+        """The tests after each step from the raw series to the chosen one."""
+        last = self.family
+        steps = {Family(period=last.period): "Raw"}
+        steps.setdefault(replace(last, d=0, D=0), last.transform.label)
+        for d in range(1, last.d + 1):
+            steps[replace(last, d=d, D=0)] = f"d = {d}"
+        for D in range(1, last.D + 1):
+            steps[replace(last, D=D)] = f"D = {D}"
+        return [(name, self.training.differenced(family).tests) for family, name in steps.items()]
+
+    @property
+    def correlogram(self) -> Correlogram:
+        return self.differenced.correlogram(self.analysis.lags or default_lags(self.period))
+
+    @property
+    def ranges(self) -> Ranges:
+        own = self.training.differenced(self.own_family)
+        return self.analysis.ranges or own.suggested_ranges.value
+
+    @once
+    def job(self) -> SearchJob:
+        own, families = self.own_family, [self.own_family]
+        if self.analysis.across_families:
+            seasonal = (0, 1) if self.period > 1 else (0,)
+            transforms = [Transform(), *([Transform(0.0)] if self.parts.whole.min() > 0 else [])]
+            others = product([*transforms, own.transform], (0, 1), seasonal)
+            families = [*(Family(*other, self.period) for other in others), own]
+        return self.training.job(tuple(dict.fromkeys(families)), self.ranges.grid)
+
+    def model_of(self, orders: Orders) -> Model:
+        """The orders in the current family, less the terms that it does not allow."""
+        family = self.family
+        orders = orders if self.period > 1 else orders._replace(P=0, Q=0)
+        if orders.constant not in family.constants:
+            orders = orders._replace(constant=family.constants[0])
+        return Model(family, orders)
+
+    @property
+    def model(self) -> Model:
+        """The user's choice, or else the search's winner, for which this waits."""
+        orders = self.analysis.orders
+        return self.model_of(orders) if orders else self.job.winner().model
+
+    @property
+    def outcome(self) -> Outcome:
+        return self.training.outcome(self.model)
+
+    def recommendation(self, scenario: int = 0) -> Recommendation:
+        return self.parts.recommendation(self.effects.future, self.horizon, scenario)
+
+    def own_outlook(self, scenario: int = 0) -> Outlook:
+        textbook = self.analysis.textbook_bands
+        return self.outcome.outlook(self.effects.future, self.horizon, scenario, textbook)
+
+    def outlook(self, scenario: int = 0) -> Outlook:
+        """The forecast that is charted and downloaded."""
+        if self.analysis.recommended:
+            return self.recommendation(scenario).outlook
+        return self.own_outlook(scenario)
+
+    @property
+    def has_second_scenario(self) -> bool:
+        drivers = {driver.column for driver in self.effects.drivers}
+        return any(each.scenario and each.column in drivers for each in self.effects.future)
+
+    def forecast(self) -> pd.DataFrame:
+        table = self.outlook().table()
+        if self.has_second_scenario:
+            return table.join(self.outlook(1).table().add_prefix("scenario_b_"))
+        return table
+
+    def backtest(self) -> Backtest:
+        """Of the forecast that is charted."""
+        if self.analysis.recommended:
+            return self.parts.recommended_backtest(self.horizon)
+        return self.outcome.backtest(self.horizon, self.analysis.textbook_bands)
+
+    @property
+    def holdout_label(self) -> str:
+        return f"last {self.holdout:,} held out" if self.holdout else "nothing held out"
+
+    @property
+    def effects_label(self) -> str:
+        effects = self.effects
+        kinds = ((effects.drivers, "driver"), (effects.shocks, "shock"), (effects.seasons, "further season"))
+        named = [count(len(items), noun) for items, noun in kinds if items]
+        return ", ".join(named + ["calendar"] * bool(effects.calendar))
+
+    def check(self) -> None:
+        """Raise what would keep the later steps from working, without fitting anything."""
+        estimator = self.training.differenced(self.own_family).estimator
+        if self.analysis.orders:
+            orders = self.model_of(self.analysis.orders).orders
+            estimator.problem.require_enough(orders)
+            estimator.plan([orders])
+        if self.analysis.ranges:
+            self.job.wait(0)
+
+
+def _chosen(choice: int | None, suggestion: int) -> int:
+    return suggestion if choice is None else choice

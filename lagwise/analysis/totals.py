@@ -1,0 +1,100 @@
+"""Totals of the forecast over stretches of time, and the chance of passing a target."""
+
+from collections.abc import Iterable
+from typing import NamedTuple
+
+import numpy as np
+import pandas as pd
+
+from lagwise.analysis.choices import Question
+from lagwise.effects import locate
+from lagwise.errors import SpecError
+from lagwise.frequency import Frequency
+from lagwise.outlook import LEVELS, Outlook
+from lagwise.series import future_index
+from lagwise.wording import count, number, stamp
+
+UNITS = {"day": ("D", 1), "week": ("W", 7), "month": ("M", 30), "quarter": ("Q", 91), "year": ("Y", 365)}
+MOST_ROWS = 60
+
+
+class Span(NamedTuple):
+    total: str
+    chance: str | None
+
+
+class Totals:
+    """Sums simulated paths: errors partly cancel, so summed bands would be too wide."""
+
+    def __init__(self, outlook: Outlook, past: pd.Series, frequency: Frequency) -> None:
+        self._index, self._past, self._frequency = outlook.index, past, frequency
+        self._paths = outlook.paths(int(np.clip(2e6 / len(outlook.index), 1000, 10_000)))
+
+    def units(self) -> list[str]:
+        """Those that are longer than a step and of which the forecast completes at least one."""
+        if not isinstance(self._index, pd.DatetimeIndex):
+            return []
+        step, reach = self._frequency.days, self._frequency.days * len(self._index)
+        longer = [name for name, (_, days) in UNITS.items() if 1.5 * step < days > reach / MOST_ROWS]
+        return [name for name in longer if self._periods(name)]
+
+    def _periods(self, unit: str) -> dict[pd.Period, tuple[np.ndarray, pd.Series]]:
+        """For each complete period, its steps of the forecast and its values so far."""
+
+        def periods(index: pd.DatetimeIndex) -> pd.PeriodIndex:
+            return index.tz_localize(None).to_period(UNITS[unit][0])
+
+        ahead, behind = periods(self._index), periods(self._past.index)
+        cut_short = periods(future_index(self._index, 1))[0]
+        found = {each: (ahead == each, self._past[behind == each]) for each in ahead.unique()}
+        return {
+            period: parts
+            for period, parts in found.items()
+            if period not in (cut_short, behind[0]) and not parts[1].hasnans
+        }
+
+    def table(self, unit: str, average: bool) -> pd.DataFrame:
+        """A period that has begun includes its actual values."""
+        rows = {}
+        for period, (steps, actual) in self._periods(unit).items():
+            sums = self._paths[:, steps].sum(axis=1) + actual.sum()
+            sums /= steps.sum() + len(actual) if average else 1
+            rows[_period_name(period, unit)] = _summary(sums) | {"actual_steps": len(actual)}
+        return pd.DataFrame.from_dict(rows, "index")
+
+    def span(self, question: Question) -> Span:
+        index = self._index
+        first = 0 if question.first is None else locate(index, question.first)
+        last = len(index) - 1 if question.last is None else locate(index, question.last)
+        if first > last:
+            raise SpecError("The span ends before it starts. Swap its ends.")
+        steps = last - first + 1
+        sums = self._paths[:, first : last + 1].sum(axis=1) / (steps if question.average else 1)
+        ends = dict.fromkeys(stamp(index[at], self._frequency.name) for at in (first, last))
+        noun = "value" if steps == 1 else "average" if question.average else "total"
+        found = _summary(sums)
+        total = (
+            f"The expected {noun} for {' to '.join(ends)} ({count(steps, self._frequency.unit)}) "
+            f"is {number(found['mean'])}, with an 80% band of {number(found['lower_80'])} to "
+            f"{number(found['upper_80'])} and a 95% band of {number(found['lower_95'])} to "
+            f"{number(found['upper_95'])}."
+        )
+        if question.target is None:
+            return Span(total, None)
+        chance = float(np.mean(sums > question.target))
+        shown = "under 1%" if chance < 0.01 else "over 99%" if chance > 0.99 else f"{chance:.0%}"
+        return Span(total, f"The chance that it exceeds {question.target:,.10g} is {shown}.")
+
+
+def _summary(sums: np.ndarray, levels: Iterable[int] = LEVELS) -> dict[str, float]:
+    """The mean, as medians do not add up, and the bands."""
+    found = {"mean": float(sums.mean())}
+    for level in levels:
+        lower, upper = np.percentile(sums, [50 - level / 2, 50 + level / 2])
+        found |= {f"lower_{level}": lower, f"upper_{level}": upper}
+    return found
+
+
+def _period_name(period: pd.Period, unit: str) -> str:
+    name = stamp(period.start_time, f"{unit}ly")
+    return f"Week of {name}" if unit == "week" else name

@@ -1,0 +1,63 @@
+"""Remembering results, so that threads which want the same one compute it once."""
+
+import functools
+import threading
+from collections import OrderedDict
+from collections.abc import Callable, Hashable
+from typing import Any, Generic, TypeVar, cast
+
+T = TypeVar("T")
+F = TypeVar("F", bound=Callable[..., Any])
+
+
+class _Slot:
+    def __init__(self) -> None:
+        self._lock = threading.RLock()
+        self._results: list[Any] = []
+
+    def get(self, compute: Callable[[], T]) -> T:
+        with self._lock:
+            if not self._results:
+                self._results.append(compute())
+        return self._results[0]
+
+
+class Memo:
+    """Keeps the most recently used results whose weights fit the capacity, and always the last."""
+
+    def __init__(self, capacity: float) -> None:
+        self._capacity, self._lock = capacity, threading.Lock()
+        self._slots: OrderedDict[Hashable, tuple[_Slot, float]] = OrderedDict()
+
+    def get(self, key: Hashable, compute: Callable[[], T], weight: float = 1) -> T:
+        with self._lock:
+            slot, _ = self._slots.setdefault(key, (_Slot(), weight))
+            self._slots.move_to_end(key)
+            while len(self._slots) > 1 and sum(w for _, w in self._slots.values()) > self._capacity:
+                self._slots.popitem(last=False)
+        return slot.get(compute)
+
+
+def remembered(capacity: int) -> Callable[[F], F]:
+    """For methods with hashable positional arguments. The results die with their object."""
+
+    def decorate(method: F) -> F:
+        @functools.wraps(method)
+        def wrapper(self: Any, *arguments: Hashable) -> Any:
+            memo = vars(self).setdefault(f"_{method.__name__}_memo", Memo(capacity))
+            return memo.get(arguments, lambda: method(self, *arguments))
+
+        return cast(F, wrapper)
+
+    return decorate
+
+
+class once(Generic[T]):
+    """A cached property. Python 3.11's own has one lock for all objects, so tabs would queue."""
+
+    def __init__(self, method: Callable[[Any], T]) -> None:
+        self._method, self.__doc__ = method, method.__doc__
+
+    def __get__(self, instance: Any, owner: type | None = None) -> T:
+        slot = vars(instance).setdefault(f"_{self._method.__name__}_slot", _Slot())
+        return slot.get(lambda: self._method(instance))
