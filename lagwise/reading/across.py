@@ -16,53 +16,71 @@ from lagwise.reading.wording import counted, quoted, quoted_list
 from lagwise.reading.words import mentions_time, unit_named
 
 _SEARCHED_ROWS = 60
-_MONTH_NUMBERS = [str(month) for month in range(1, 13)]
+# After a column of years, headers 1 to 12 are months; and so on.
+_NUMBERED = {"year": ("Month", 12), "month": ("Day", 31), "date": ("Hour", 24)}
 
 
 def unroll(sheet: Sheet, header_row: int | None) -> Table | None:
     """The unrolled table, or None where no row of periods heads columns of numbers."""
     rows = sheet.filled_rows
     for row in rows[:_SEARCHED_ROWS] if header_row is None else rows[rows == header_row - 1]:
-        periods = _periods(sheet.cells, row)
+        header = _aligned_header(sheet, row)
+        label, periods = _numbered_periods(header) or _named_periods(sheet.cells, row, header)
         positions = np.flatnonzero(periods != "")
         if _are_enough(sheet, row, positions) and len(
             body := _rows_of_numbers(sheet, row, positions)
         ):
-            return _melt(sheet, int(row), periods, body)
-        if sum(map(is_number, sheet.cells[row, :50])) >= 3 and not len(positions):
+            return _melt(sheet, int(row), body, label, periods)
+        if sum(map(is_number, header[:50])) >= 3 and not len(positions):
             break  # The data have begun.
     return None
+
+
+def _aligned_header(sheet: Sheet, row: int) -> Cells:
+    """Columns aligned with spaces have no cell for a blank corner."""
+    below = sheet.lengths[row + 1 : row + 2]
+    lacks_corner = sheet.separator == " " and list(below) == [sheet.lengths[row] + 1]
+    return np.roll(sheet.cells[row], int(lacks_corner))
 
 
 def _are_enough(sheet: Sheet, row: int, positions: Ints) -> bool:
     """Two periods could be chance, unless they are years with the months down the side."""
     below = sheet.cells[row + 1 : row + 3, 0]
-    return len(positions) > 2 or (len(positions) == 2 and all(map(is_part_of_year, below)))
+    is_misaligned = (
+        sheet.separator == " " and 0 in positions and sheet.cells.shape[1] > sheet.lengths[row]
+    )
+    return not is_misaligned and (
+        len(positions) > 2 or (len(positions) == 2 and all(map(is_part_of_year, below)))
+    )
 
 
-def _periods(cells: Cells, row: int) -> Cells:
-    """The row's cells that name periods, spelled in full, and "" for all others."""
-    texts = cells[row]
-    if unit_named(texts[0]) == "year" and [t.lstrip("0") for t in texts[1:13]] == _MONTH_NUMBERS:
-        return np.array(["", *(f"M{n}" for n in _MONTH_NUMBERS), *[""] * (len(texts) - 13)], object)
-    kinds = [_kind(text) for text in texts]
+def _numbered_periods(header: Cells) -> tuple[str, Cells] | None:
+    numbers = [text.lstrip("0") for text in header[:40]]
+    start = numbers.index("1") if "1" in numbers[1:] else 0
+    label, count = _NUMBERED.get(unit_named(header[start - 1]) or "", ("", 0))
+    if not (start and count) or numbers[start : start + count] != [
+        str(n + 1) for n in range(count)
+    ]:
+        return None
+    return label, np.where(np.isin(np.arange(len(header)) - start, range(count)), header, "")
+
+
+def _named_periods(cells: Cells, row: int, header: Cells) -> tuple[str, Cells]:
+    """The header's cells that name periods, spelled in full, and "" for all others."""
+    kinds = [_kind(text) for text in header]
     kind = max(("date", "month", "part", "clock", "year"), key=kinds.count)
-    periods = np.where([found == kind for found in kinds], texts, "")
-    named = periods[periods != ""]
+    is_period = np.array(kinds) == kind
+    periods = np.where(is_period, header, "")
     if kind in ("month", "part") and row and any(map(YEARS.spelled_out, cells[row - 1])):
-        years = filled_forward(cells[row - 1])
-        periods = np.where(periods != "", years + " " + periods, "")
-        named = periods[periods != ""]
-    is_distinct = len(set(named)) >= 0.9 * len(named)
-    is_most = len(named) >= 0.4 * np.count_nonzero(texts)
-    heads_years = (
-        kind == "year" and _steps_evenly(named) and not _has_months_below(cells, row, periods)
-    )
-    return (
-        periods
-        if is_distinct and is_most and (kind != "year" or heads_years)
-        else np.full(len(texts), "", object)
-    )
+        periods = np.where(is_period, filled_forward(cells[row - 1]) + " " + periods, "")
+    named = periods[is_period]
+    is_header = len(set(named)) >= 0.9 * len(named) and len(named) >= 0.4 * sum(map(bool, header))
+    if kind == "year":
+        # Years over a row of months are only the upper half of a header.
+        has_months_below = all(map(is_part_of_year, cells[row + 1 : row + 2, is_period].ravel()))
+        is_header = is_header and _steps_evenly(named) and not has_months_below
+    label = {"year": "Year", "clock": "Hour"}.get(kind, "Period")
+    return label, np.where(is_header, periods, "")
 
 
 def _kind(text: str) -> str:
@@ -79,51 +97,40 @@ def _steps_evenly(years: Cells) -> bool:
     return in_order and bool(np.mean(np.isin(np.abs(steps), (1, 2, 5, 10))) >= 0.8)
 
 
-def _has_months_below(cells: Cells, row: int, periods: Cells) -> bool:
-    """Years over a row of months are the upper half of a header."""
-    return row + 1 < len(cells) and all(map(is_part_of_year, cells[row + 1, periods != ""]))
-
-
-def _rows_of_numbers(sheet: Sheet, header: int, positions: Ints) -> Ints:
-    below = sheet.filled_rows[sheet.filled_rows > header]
-    present = [
-        t
-        for t in sheet.cells[np.ix_(below[:30], positions[-200:])].ravel().tolist()
-        if not is_missing(t)
-    ]
-    if sum(is_figure(t) and not is_written_date(t) for t in present) <= 0.6 * len(present):
+def _rows_of_numbers(sheet: Sheet, header_row: int, positions: Ints) -> Ints:
+    """The rows from the header to the last that holds a number under a period."""
+    below = sheet.filled_rows[sheet.filled_rows > header_row]
+    sample = sheet.cells[np.ix_(below[:30], positions[-200:])].ravel().tolist()
+    present = [text for text in sample if not is_missing(text)]
+    if sum(is_figure(text) and not is_written_date(text) for text in present) <= 0.6 * len(present):
         return below[:0]
-    holds_number = [any(map(is_figure, filter(None, sheet.cells[row, positions]))) for row in below]
-    return below[: np.flatnonzero(holds_number)[-1] + 1]
+    last = next(row for row in below[::-1] if any(map(is_figure, sheet.cells[row, positions])))
+    return below[below <= last]
 
 
-def _melt(sheet: Sheet, header: int, periods: Cells, body: Ints) -> Table | None:
+def _melt(sheet: Sheet, header_row: int, body: Ints, label: str, periods: Cells) -> Table | None:
     positions = np.flatnonzero(periods != "")
-    cells = sheet.cells[body]
+    header, cells = _aligned_header(sheet, header_row), sheet.cells[body]
     left = np.flatnonzero((cells[:, : positions[0]] != "").any(axis=0))
-    labels = named_columns(cells, sheet.cells[[header]], left)
-    names = periods[positions]
+    labels = named_columns(cells, header[None], left)
     is_dated_down = any(holds_dates(c) and not is_part_of_year(c.sample[0]) for c in labels)
-    if is_dated_down and not is_clock(names[0]):
+    if is_dated_down and label not in ("Day", "Hour"):
         return None
     require_allowed_shape(len(body) * len(positions), len(labels) + 2)
-    period_label = "Year" if _kind(names[0]) == "year" else "Period"
     columns = (
-        *(_repeated(label, len(positions)) for label in labels),
-        Column.of(np.tile(names, len(body)), period_label),
+        *(_repeated(column, len(positions)) for column in labels),
+        Column.of(np.tile(periods[positions], len(body)), label),
         Column.of(cells[:, positions].ravel(), "Value"),
     )
-    notes = (*surroundings(sheet, body, (header,)), *_notes(sheet.cells[header], positions))
+    notes = (*surroundings(sheet, body, (header_row,)), *_notes(header, positions))
     rows, origins = np.repeat(body, len(positions)), np.tile(positions, len(body))
-    return Table(sheet, columns, rows, (header,), notes, origins)
+    return Table(sheet, columns, rows, (header_row,), notes, origins)
 
 
 def _repeated(column: Column, times: int) -> Column:
     """A label column, once for each period. A corner cell such as "Date" heads the row instead."""
-    heads_row = mentions_time(column.label) and not any(
-        _kind(t) or is_number(t) for t in column.sample
-    )
-    label = "Series" if heads_row else column.label
+    holds_names = not any(_kind(text) or is_number(text) for text in column.sample)
+    label = "Series" if holds_names and mentions_time(column.label) else column.label
     return replace(column, label=label, codes=np.repeat(column.codes, times))
 
 

@@ -120,7 +120,7 @@ class Calendar:
 
 def find_calendar(times: Ints) -> Calendar | None:
     """The calendar that the times lie on despite gaps and a few strays; None if irregular."""
-    times = np.unique(times)
+    times = sorted_unique(times)
     if len(times) < 2:
         return None
     for calendar in _candidates(times):
@@ -131,10 +131,16 @@ def find_calendar(times: Ints) -> Calendar | None:
 
 def fill_ratio(calendar: Calendar, times: Ints) -> float:
     """The share of periods that hold a time, without the ends, where a mistyped year lands."""
-    slots = np.unique(calendar.slots(times))
+    slots = sorted_unique(calendar.slots(times))
     trim = len(slots) // 50 + 1 if len(slots) >= 16 else 0
     slots = slots[trim : len(slots) - trim]
     return len(slots) / int(slots[-1] - slots[0] + 1)
+
+
+def sorted_unique(values: Ints) -> Ints:
+    """As np.unique, whose hash table is many times slower on evenly spaced times."""
+    ordered = np.sort(values)
+    return ordered[np.diff(ordered, prepend=ordered[:1] - 1) != 0]
 
 
 def weekdays(times: Ints) -> Ints:
@@ -155,7 +161,7 @@ def _candidates(times: Ints) -> Iterator[Calendar]:
     if typical < 20 * HOUR:
         yield from _clock_calendars(times, typical)
         return
-    days = np.unique(times // DAY)
+    days = sorted_unique(times // DAY)
     day_steps = _commonest(np.diff(days))
     in_whole_weeks = len(days) > 3 and np.mean(np.diff(days) % 7 == 0) > 0.9
     if typical >= 27 * DAY and not in_whole_weeks:
@@ -176,12 +182,12 @@ def _clock_calendars(times: Ints, typical: float) -> Iterator[Calendar]:
 
 
 def _month_calendars(times: Ints) -> Iterator[Calendar]:
-    months = np.unique(month_numbers(times))
+    months = sorted_unique(month_numbers(times))
     for step in (*_commonest(np.diff(months)), 12, 3, 1):
         phase = _commonest(months % step)[0]
         in_phase = np.mean(months % step == phase)
         if step in (3, 6, 12):
-            if in_phase >= 0.8 and len(np.unique(months // step)) >= 0.97 * len(months):
+            if in_phase >= 0.8 and len(sorted_unique(months // step)) >= 0.97 * len(months):
                 yield Calendar("months", step)
         elif in_phase == 1:
             yield Calendar("months", step, phase - phase % 12 if step % 12 == 0 else phase)
@@ -189,13 +195,13 @@ def _month_calendars(times: Ints) -> Iterator[Calendar]:
 
 def _skips_weekends(days: Ints) -> bool:
     weekend_days_seen = np.count_nonzero(weekdays(days * DAY) >= 5)
-    weekends_crossed = len(np.unique((days * DAY - _MONDAY) // WEEK)) - 1
+    weekends_crossed = len(sorted_unique((days * DAY - _MONDAY) // WEEK)) - 1
     return weekends_crossed >= 1 and int(weekend_days_seen) <= 0.1 * weekends_crossed
 
 
 def _fits(calendar: Calendar, times: Ints) -> bool:
     slots, belongs = calendar.place(times)
-    steps = np.diff(np.unique(slots[belongs]))
+    steps = np.diff(sorted_unique(slots[belongs]))
     strays = len(times) - len(steps) - 1
     if not len(steps) or strays > max(_MOST_STRAYS * len(times), len(times) >= 8):
         return False

@@ -3,6 +3,7 @@
 import datetime
 import re
 from enum import IntEnum
+from functools import lru_cache
 from typing import NamedTuple
 
 from lagwise.reading.calendars import HOUR, MINUTE, SECOND
@@ -46,12 +47,13 @@ _CLOCK = re.compile(
     r"\s?(?:(?P<sign>[-+])(?P<hours>\d\d?):?(?P<minutes>\d\d)?(?!\d))?",
     re.ASCII,
 )
+_TIMESTAMP = re.compile(r"([-./0-9]{6,10})([ T][-+:.,0-9APMZ ]{4,24})")
 _RANGE = re.compile(r"(.{7,}?\d.*?)\s(?:[-–]|to|bis)\s(?:.*\d\D+\d+\D+\d.*|\d\d?:\d\d(?<=.{20}))")
 _REMARK = re.compile(r"\[.*\]|\(.*\)|\*+")
 _TOKEN = re.compile(r"[0-9]+|[^\W\d_]+")
 _MARKER_WORDS = {
     Grain.WEEK: "w wk week kw cw woche semaine semana settimana",
-    Grain.MONTH: "m month",
+    Grain.MONTH: "m mm month",
     Grain.QUARTER: "q qtr quarter t trim trimestre quartal k kv kvartal kwartaal квартал",
     Grain.HALF: "h s half hj halbjahr semester semestre",
 }
@@ -65,6 +67,15 @@ _FILLER = re.compile(
 
 def split_clock(text: str) -> tuple[str, Clock | None]:
     """The date part of a cell, and its time of day. A range counts as its start."""
+    if stamp := _TIMESTAMP.fullmatch(text):
+        rest, clock = _split_anywhere(f"0{stamp[2]}")  # Times of day recur, so the cache hits.
+        if clock and rest.strip() == "0":
+            return stamp[1], clock
+    return _split_anywhere.__wrapped__(text)
+
+
+@lru_cache(maxsize=4096)
+def _split_anywhere(text: str) -> tuple[str, Clock | None]:
     text = folded(text)
     if " " in text and (span := _RANGE.fullmatch(text)):
         text = span[1]
@@ -105,8 +116,8 @@ def is_part_of_year(text: str) -> bool:
     """Whether the cell lacks only a year to be a date: "March", "Q1", "M03", "W12"."""
     if not any(map(str.isalpha, text)) or re.search(r"\d{4}", text):
         return False
-    days = meanings(f"2004 {folded(text)}").values()
-    return any(day.grain not in (Grain.DAY, Grain.YEAR) for day in days)
+    days = meanings(f"2004 {folded(text)}")
+    return len(days) == len(DATE_ORDERS) and days["day-first"].grain not in (Grain.DAY, Grain.YEAR)
 
 
 def _offset(clock: re.Match[str]) -> int | None:

@@ -3,6 +3,7 @@
 import datetime
 from collections.abc import Callable
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 import pandas as pd
@@ -33,7 +34,7 @@ class Times:
     def readable(self) -> Mask:
         return self.grains != Grain.NONE
 
-    @property
+    @cached_property
     def days(self) -> Ints:
         """The distinct days, in the order of the file."""
         return pd.unique(self.local[self.readable] // DAY * DAY)
@@ -84,6 +85,7 @@ def likeliest(readings: list[Times]) -> list[Times]:
         lambda reading: reading.readable.sum(),
         lambda reading: "year-span" in reading.orders,
         _is_in_order,
+        _has_hours_on_consecutive_days,
         lambda reading: not _is_yearly_on_an_odd_day(reading),
         lambda reading: reading.orders[0] not in _LAST_RESORTS,
     )
@@ -147,6 +149,12 @@ def _fill(reading: Times) -> float:
 
 def _is_in_order(reading: Times) -> bool:
     return len(set(np.sign(np.diff(reading.days)))) <= 1
+
+
+def _has_hours_on_consecutive_days(reading: Times) -> bool:
+    """Readings around the clock are taken day after day, not on one day of each month."""
+    has_hours = len(pd.unique(reading.local[reading.readable])) > 2 * len(reading.days)
+    return has_hours and bool(np.any(np.diff(np.sort(reading.days)) == DAY))
 
 
 def _is_yearly_on_an_odd_day(reading: Times) -> bool:

@@ -3,7 +3,7 @@
 import numpy as np
 
 from lagwise.errors import LimitError
-from lagwise.reading.calendars import DAY, Calendar, Ints, Mask, find_calendar
+from lagwise.reading.calendars import DAY, Calendar, Ints, Mask, find_calendar, sorted_unique
 from lagwise.reading.limits import MAX_POINTS
 from lagwise.reading.observations import Observations
 from lagwise.reading.trail import Trail
@@ -11,7 +11,7 @@ from lagwise.reading.wording import counted, time_text
 
 
 def settle_far_dates(found: Observations, trail: Trail) -> Observations:
-    far = _far_from_the_rest(found.times, np.unique(found.times[found.observed]))
+    far = _far_from_the_rest(found.times, sorted_unique(found.times[found.observed]))
     suspects = far & found.observed
     if not suspects.any():
         return found

@@ -4,7 +4,7 @@ import numpy as np
 
 from lagwise.errors import ReadError
 from lagwise.frequency import FREQUENCIES, UNDATED, frequency_named
-from lagwise.reading.calendars import DAY, Calendar, Ints
+from lagwise.reading.calendars import DAY, Calendar, Ints, sorted_unique
 from lagwise.reading.choices import AGGREGATES
 from lagwise.reading.limits import MAX_POINTS
 from lagwise.reading.results import Option
@@ -22,7 +22,7 @@ def choose_calendar(times: Ints, native: Calendar | None, trail: Trail) -> Calen
     names = sorted({*offered, *filter(None, (own, wanted))}, key=lambda n: frequency_named(n).days)
     trail.offer("frequency", "Frequency", {name: name.capitalize() for name in names}, wanted)
     if wanted is None:
-        first = ", ".join(map(time_text, np.unique(times)[:3]))
+        first = ", ".join(map(time_text, sorted_unique(times)[:3]))
         problem = (
             f"The times are not evenly spaced ({first}, …), so the rows must be put into periods."
         )

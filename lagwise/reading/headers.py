@@ -62,6 +62,9 @@ def find_header(cells: Cells, body: Ints, anchor: int) -> tuple[int, ...]:
     if main is None:
         return ()
     block = [main]
+    for row in reversed(above[: above.index(main)][1 - _MOST_HEADER_ROWS :]):
+        if row.number - 1 == block[-1].number and row.heads_time:
+            block.append(row)
     for row in above[above.index(main) + 1 :][: _MOST_HEADER_ROWS - 1]:
         # Of two rows of one header, only one fills the corner.
         if (
@@ -114,10 +117,13 @@ def named_columns(cells: Cells, headers: Cells, positions: Ints) -> tuple[Column
 
 
 def _main_row(above: list[_Row]) -> _Row | None:
-    """The lowest row of the header, from the rows above the data, nearest first."""
+    """The main row of the header, from the rows above the data, nearest first."""
     if not above:
         return None
-    over_time = next((row for row in above if row.heads_time), None)
+    near = [
+        row for row in above[:_MOST_HEADER_ROWS] if row.corner and "yy" not in row.corner.lower()
+    ]
+    over_time = next((row for row in (*near, *above) if row.heads_time), None)
     if above[0].names_every_column and over_time not in above[:2]:
         return above[0]
     if over_time:

@@ -36,7 +36,7 @@ def find_table(sheet: Sheet, header_row: int | None) -> Table | None:
 
 def surroundings(sheet: Sheet, body: Ints, header_rows: tuple[int, ...]) -> tuple[str, ...]:
     """Notes on the rows that are neither header nor data."""
-    outside = np.setdiff1d(sheet.filled_rows, [*header_rows, *body])
+    outside = sheet.filled_rows[~np.isin(sheet.filled_rows, np.r_[header_rows, body].astype(int))]
     notes = [] if header_rows else ["The table has no header, so its columns are numbered."]
     for place, rows in (
         ("above", outside[outside < body[0]]),

@@ -16,7 +16,7 @@ from lagwise.reading.number_cells import (
     take_apart,
     to_number,
 )
-from lagwise.reading.table import Column, Table, remembered
+from lagwise.reading.table import Column, Table, remembered, spread
 from lagwise.reading.time_columns import holds_dates, time_sources
 from lagwise.reading.trail import Trail
 from lagwise.reading.wording import counted, quoted, quoted_list, row_list
@@ -34,10 +34,15 @@ def numeric_columns(table: Table) -> list[Column]:
 
 
 def holds_numbers(column: Column) -> bool:
-    present = [text for text in column.sample if not is_missing(text)]
+    """Whether half of the distinct texts, or half of the cells, are numbers."""
     unit = _unit(column)
-    numbers = sum(is_number(text.removesuffix(unit) if unit else text) for text in present)
-    return numbers >= 0.5 * len(present) > 0 and not holds_dates(column)
+
+    def are_numbers(texts: Iterable[str]) -> bool:
+        present = [text.removesuffix(unit) for text in texts if not is_missing(text)]
+        return 2 * sum(map(is_number, present)) >= len(present) > 0
+
+    cells = column.texts[column.codes[spread(len(column.codes), 50)]]
+    return (are_numbers(column.sample) or are_numbers(cells)) and not holds_dates(column)
 
 
 def holds_yes_no(column: Column) -> bool:
@@ -89,7 +94,8 @@ def _unit(column: Column) -> str:
     """The text, such as "kg", that follows most numbers of the column."""
     units = Counter(written.unit for text in column.sample if (written := take_apart(text)))
     unit, count = units.most_common(1)[0] if units else ("", 0)
-    return unit if count >= 0.8 * units.total() and len(unit) <= 8 else ""
+    is_code = len(unit) == 1 and unit.isalpha() and not column.sample[0].endswith(f" {unit}")
+    return unit if count >= 0.8 * units.total() and len(unit) <= 8 and not is_code else ""
 
 
 def _choose_mark(table: Table, column: Column, trail: Trail) -> str:
@@ -119,7 +125,7 @@ def _shown(number: float) -> str:
 @remembered
 def _doubtful_cell(table: Table, column: Column) -> str | None:
     """A cell such as "1.234", which is a number under both marks."""
-    looks_grouped = re.compile(r"(?<!\d)\d{1,3}[.,]\d{3}(?!\d)").search
+    looks_grouped = re.compile(r"(?<![\d.,])\d{1,3}[.,]\d{3}(?![\d.,])").search
     return next(
         (t for t in filter(looks_grouped, column.texts) if len(possible_marks(t)) == 2), None
     )

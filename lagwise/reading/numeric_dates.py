@@ -75,7 +75,9 @@ def _styles(texts: Cells) -> Iterator[Style]:
     )
 
 
-YEARS = Style("years", r"(\d{4})(?<=[12]\d{3})(?:[.,]0+|\s*[*pre]|\s*\(\w\))?", lambda m: m[1])
+YEARS = Style(
+    "years", r"(\d{4})(?<=[12]\d{3})(?:[.,]0+|\s*[*pre]|\s*\(\w\)|\s*\[\w+\])?", lambda m: m[1]
+)
 
 
 def _decimal_year(match: re.Match[str], is_within_month: bool) -> str:

@@ -9,7 +9,7 @@ from lagwise.reading.calendars import Floats
 from lagwise.reading.limits import MAX_CELLS
 from lagwise.reading.numbers import holds_yes_no, numeric_columns, read_other
 from lagwise.reading.placing import Placement
-from lagwise.reading.selection import is_row_counter
+from lagwise.reading.selection import filters_of, is_row_counter
 from lagwise.reading.table import Column, Table
 from lagwise.reading.trail import Trail
 from lagwise.reading.words import folded, unit_named
@@ -23,7 +23,7 @@ def other_columns(table: Table, placement: Placement, trail: Trail) -> pd.DataFr
     taken = {
         trail.value_column,
         *trail.time_columns,
-        *(table.column(c) for c, _ in trail.choices.where),
+        *filters_of(table, trail),
     }
     numeric = set(numeric_columns(table))
     wanted = [

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from lagwise.reading.calendars import Calendar, Ints
+from lagwise.reading.calendars import Calendar, Ints, sorted_unique
 from lagwise.reading.trail import Trail
 from lagwise.reading.wording import time_text
 
@@ -11,7 +11,7 @@ def full_span(
     times: Ints, native: Calendar | None, target: Calendar, trail: Trail
 ) -> tuple[int, int]:
     """The first and last slot to keep."""
-    times = np.unique(times)
+    times = sorted_unique(times)
     first, last = target.slots(times[[0, -1]]).tolist()
     before, after = target.slots(_expected_neighbours(times, native, target)).tolist()
     ends = {"first": (first, times[0], "start"), "last": (last, times[-1], "end")}
@@ -38,7 +38,7 @@ def _expected_neighbours(times: Ints, native: Calendar | None, target: Calendar)
     if native is None:
         usual = _longest_usual_gap(times)
         return times[[0, -1]] + np.array([-usual, usual])
-    slots = np.unique(native.slots(times))
+    slots = sorted_unique(native.slots(times))
     usual = _longest_usual_gap(slots)
     if native.kind == "weekdays" and target.kind == "months":
         usual += 1  # A month may well start or end with a holiday.

@@ -8,7 +8,15 @@ import pandas as pd
 
 from lagwise.errors import ReadError
 from lagwise.frequency import Frequency, frequency_named
-from lagwise.reading.calendars import DAY, Calendar, Floats, Ints, fill_ratio, find_calendar
+from lagwise.reading.calendars import (
+    DAY,
+    Calendar,
+    Floats,
+    Ints,
+    fill_ratio,
+    find_calendar,
+    sorted_unique,
+)
 from lagwise.reading.date_columns import NO_OFFSET
 from lagwise.reading.far_dates import require_allowed_length, settle_far_dates
 from lagwise.reading.frequencies import choose_calendar
@@ -76,7 +84,7 @@ def place(found: Observations, is_stacked: bool, trail: Trail) -> Placement:
 
 
 def _require_two_times(found: Observations) -> None:
-    count = len(np.unique(found.times[found.observed]))
+    count = len(sorted_unique(found.times[found.observed]))
     if count < 2:
         raise ReadError(
             f"The chosen rows hold a number for {counted(count, 'date')}; a series needs at least "
@@ -91,9 +99,11 @@ def _settle_offsets(
     has_offset = found.offsets != NO_OFFSET
     wanted = trail.choices.frequency
     step = (
-        frequency_named(wanted).days * DAY if wanted else np.median(np.diff(np.unique(found.times)))
+        frequency_named(wanted).days * DAY
+        if wanted
+        else np.median(np.diff(sorted_unique(found.times)))
     )
-    if len(np.unique(found.offsets[has_offset])) < 2 or step > 0.8 * DAY:
+    if len(sorted_unique(found.offsets[has_offset])) < 2 or step > 0.8 * DAY:
         if np.any(found.offsets[has_offset]):
             trail.note("The times are local clock times; their UTC offset was dropped.")
         return found, None
@@ -139,7 +149,7 @@ def _total_without_rows(
 
 def _are_transactions(times: Ints, native: Calendar, resampled: bool) -> bool:
     """Whether a period without rows had nothing happen, rather than nothing recorded."""
-    repeated = 1 - len(np.unique(times)) / len(times)
+    repeated = 1 - len(sorted_unique(times)) / len(times)
     if repeated > 0.05:
         return True
     if resampled:
@@ -185,9 +195,9 @@ def _note_calendar(
 
 
 def _note_incomplete_totals(times: Ints, native: Calendar, target: Calendar, trail: Trail) -> None:
-    present = np.unique(native.slots(times))
+    present = sorted_unique(native.slots(times))
     before_gap = present[:-1][np.diff(present) > 1]
-    periods = np.unique(target.starts(target.slots(native.starts(before_gap + 1))))
+    periods = sorted_unique(target.starts(target.slots(native.starts(before_gap + 1))))
     if len(periods):
         trail.note(
             f"Rows are missing within {counted(len(periods), target.frequency.unit)}, whose totals "

@@ -20,7 +20,7 @@ from lagwise.reading.other_columns import other_columns
 from lagwise.reading.placing import Placement, place
 from lagwise.reading.preview import preview_of
 from lagwise.reading.results import Control, Reading
-from lagwise.reading.selection import choose_series, matching_rows
+from lagwise.reading.selection import choose_series, filters_of, matching_rows
 from lagwise.reading.source import Source
 from lagwise.reading.timing import choose_time, choose_times, dated_rows
 from lagwise.reading.trail import Trail
@@ -57,14 +57,9 @@ def group_values(source: Source, choices: ReadChoices, column: ColumnRef) -> lis
     with _trail(choices) as trail:
         table = open_table(source, trail)
         groups = table.column(column)
-        filters = {table.column(name): text for name, text in choices.where}
-        rows = matching_rows(table, filters, trail)
-        dated = (
-            None
-            if (time := choose_time(table, trail)) is None
-            else choose_times(table, time, trail)
-        )
-        rows = rows if dated is None else rows[dated.readable[rows]]
+        rows = matching_rows(table, filters_of(table, trail), trail)
+        if time := choose_time(table, trail):
+            rows = rows[choose_times(table, time, trail).readable[rows]]
         return [str(text) for text in groups.texts[pd.unique(groups.codes[rows])] if text]
 
 
@@ -115,7 +110,7 @@ def _series(placement: Placement, values: Floats, name: str, trail: Trail) -> pd
     series = pd.Series(spread, index=placement.index, name=name).iloc[: placement.length]
     series.attrs.update(period=placement.frequency.period, frequency=placement.frequency.name)
     unit = placement.frequency.unit
-    empty = np.setdiff1d(np.arange(placement.length), placement.positions)
+    empty = np.flatnonzero(~np.isin(np.arange(placement.length), placement.positions))
     if placement.empty == 0 and len(empty):
         trail.note(
             f"Gave a total of zero to {counted(len(empty), unit)} without rows: "

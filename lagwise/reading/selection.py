@@ -22,34 +22,44 @@ _MOST_KEYS = 6
 
 def choose_series(table: Table, times: Times | None, trail: Trail) -> tuple[Column, Ints, bool]:
     """The value column, its rows, and whether the table stacks several series."""
-    choices = trail.choices
-    _offer_values(_value_columns(table, trail), None, None, trail)
-    value = None if choices.value is None else table.column(choices.value)
-    filters = {table.column(column): text for column, text in choices.where}
+    numeric = _value_columns(table, trail)
+    _offer_values(numeric, None, None, trail)
+    value = None if trail.choices.value is None else table.column(trail.choices.value)
+    filters = filters_of(table, trail)
     keys = _keys(table, times, value, tuple(filters)) if times else ()
-    candidates = [c for c in _value_columns(table, trail) if c not in (*keys, *filters)]
-    value = trail.value_column = value or _only_measure(table, candidates)
-    _offer_values(candidates, value, None, trail)
     for column in dict.fromkeys((*keys, *filters, *_categories(table, times, keys))):
         _offer_groups(column, filters, column in keys, trail)
     rows = trail.used_rows = matching_rows(table, filters, trail)
-    value_control = _offer_values(candidates, value, rows, trail)
+    candidates = [column for column in numeric if column not in (*keys, *filters)]
+    value = trail.value_column = value or _only_measure(table, candidates, rows)
+    control = _offer_values(candidates, value, rows, trail)
     _settle_groups([key for key in keys if key not in filters], rows, trail)
     if value is None and candidates:
         problem = f"The table has {counted(len(candidates), 'column')} of numbers."
-        raise trail.question(problem, value_control.options)
-    if value is None or not holds_numbers(value):
-        found = (
-            f"{quoted(value.label)} holds no numbers ({value.example()})"
-            if value
-            else ("The table holds no column of numbers beside its time")
+        raise trail.question(problem, control.options)
+    return _usable(value, trail), rows, bool(keys)
+
+
+def filters_of(table: Table, trail: Trail) -> dict[Column, str]:
+    return {table.column(column): text for column, text in trail.choices.where}
+
+
+def _usable(value: Column | None, trail: Trail) -> Column:
+    if value is None:
+        raise ReadError(
+            "The table holds no column of numbers beside its time. Check the separator, or choose "
+            "no dates."
         )
-        raise ReadError(f"{found}. Choose another value column, or check the separator.")
     if value in trail.time_columns:
         raise ReadError(
             f"{quoted(value.label)} cannot be both time and value. Choose another column."
         )
-    return value, rows, bool(keys)
+    if not holds_numbers(value):
+        raise ReadError(
+            f"{quoted(value.label)} holds no numbers ({value.example()}). Choose another value "
+            "column."
+        )
+    return value
 
 
 def _value_columns(table: Table, trail: Trail) -> list[Column]:
@@ -60,15 +70,16 @@ def _value_columns(table: Table, trail: Trail) -> list[Column]:
     return [column for column in columns if column not in trail.time_columns]
 
 
-def _only_measure(table: Table, candidates: list[Column]) -> Column | None:
+def _only_measure(table: Table, candidates: list[Column], rows: Ints) -> Column | None:
     """The one candidate that is left without row counters, parts of dates and constants."""
-    measures = [
-        column
-        for column in candidates
-        if len(column.sample) > 1
-        and not unit_named(column.label)
-        and not is_row_counter(table, column)
-    ] or candidates
+    if table.origins is not None:
+        return table.columns[-1]
+
+    def is_measure(column: Column) -> bool:
+        varies = np.count_nonzero(column.texts[pd.unique(column.codes[rows])]) > 1
+        return bool(varies) and not unit_named(column.label) and not is_row_counter(table, column)
+
+    measures = list(filter(is_measure, candidates)) or candidates
     return measures[0] if len(measures) == 1 else None
 
 
@@ -96,7 +107,7 @@ def _keys(
 ) -> tuple[Column, ...]:
     """The columns that tell stacked series apart; none where the rows are transactions."""
     rows = np.flatnonzero(times.readable)
-    moments = pd.factorize(times.local[rows] + times.grains[rows])[0]
+    moments = pd.factorize(times.local[rows] + times.grains[rows], sort=True)[0]
     if _distinct(moments) > 0.9 * len(rows):
         return ()
     candidates = {c: c.codes[rows] for c in _key_candidates(table, value, chosen)}
@@ -135,8 +146,10 @@ def _key_candidates(table: Table, value: Column | None, chosen: tuple[Column, ..
 
 
 def _is_panel(moments: Ints, groups: Ints) -> bool:
-    """Stacked series each cover much of the time; customers in a ledger do not."""
-    return _distinct(moments, groups) >= 0.4 * _distinct(moments) * _distinct(groups)
+    """Stacked series each cover much of their own time span; customers in a ledger do not."""
+    by_group = pd.Series(moments).groupby(groups)
+    spans = (by_group.max() - by_group.min() + 1).clip(lower=5)
+    return bool(_distinct(moments, groups) >= 0.4 * spans.sum())
 
 
 def _combined(*codes: Ints) -> Ints:

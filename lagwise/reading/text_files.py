@@ -65,7 +65,9 @@ def _sniff_separator(lines: io.StringIO) -> str:
 
 
 def _split(lines: io.StringIO, separator: str) -> list[list[str]]:
-    stripped = (line.strip(" \n") + "\n" for line in lines) if separator == " " else lines
+    stripped = (
+        (line.lstrip("#").strip(" \n") + "\n" for line in lines) if separator == " " else lines
+    )
     reader = csv.reader(stripped, delimiter=separator or "\x1f", skipinitialspace=True)
     rows: list[list[str]] = []
     try:

@@ -1,5 +1,6 @@
 """The columns, alone or together, that could be a table's time."""
 
+import re
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from functools import cached_property
@@ -16,6 +17,7 @@ from lagwise.reading.table import Column, Table, filled_forward, remembered
 from lagwise.reading.words import mentions_time, unit_named
 
 _EARLIEST_UNNAMED_TIME = np.datetime64("1600", "us").astype(np.int64)
+_NO_CLOCK = "99:99"  # makes its row unreadable, where a blank would make it midnight
 _LARGEST = {"half": 2, "quarter": 4, "month": 12, "week": 53, "day": 366, "hour": 24, "minute": 59}
 
 
@@ -145,7 +147,7 @@ def _year_with_parts(table: Table, year: Column) -> TimeSource | None:
     is_named = mentions_time(year.label) or not year.headers
     if not (is_named and _has_few_values(year)):
         return None
-    named_parts = [c for c in table.columns if _mostly(c, is_part_of_year)]
+    named_parts = [c for c in table.columns if _names_parts_of_years(c)]
     named = max(named_parts, key=lambda column: len(column.texts), default=None)
     month, day = _numbered(table, "month") or _unlabelled(table, year, 12), _numbered(table, "day")
     if month and not day:
@@ -160,6 +162,13 @@ def _year_with_parts(table: Table, year: Column) -> TimeSource | None:
         if part:
             return TimeSource((year, part), lambda y, p, m=marker: f"{y} {m}{p}" if p else "")
     return None
+
+
+def _names_parts_of_years(column: Column) -> bool:
+    """ "S1" or "M2" may be a shop or a product, unless the header or a full set says otherwise."""
+    is_plain = _mostly(column, lambda text: text[0] in "Qq" or len(text) > 3 or text.isalpha())
+    is_likely = is_plain or len(column.sample) >= 12 or mentions_time(column.label)
+    return is_likely and _mostly(column, is_part_of_year)
 
 
 def _has_few_values(year: Column) -> bool:
@@ -211,12 +220,27 @@ def _clocks(table: Table) -> Iterator[tuple[tuple[Column, ...], Callable[..., st
     for column in table.columns:
         if _mostly(column, is_clock):
             yield (column,), str, ""
+        elif unit_named(column.label) in ("date", "hour") and _holds_bare_clocks(column):
+            yield (column,), _bare_clock, ""
     hour, minute = _numbered(table, "hour"), _numbered(table, "minute")
     if hour and minute:
         yield (hour, minute), lambda h, m: f"{h}:{m:0>2}", ""
     elif hour and "24" in hour.texts and not {"0", "00"} & set(hour.texts):
         starts = {f"{h:0{width}}": f"{h - 1}:00" for h in range(1, 25) for width in (1, 2)}
         note = "The hours run from 1 to 24; hour 1 is dated 00:00."
-        yield (hour,), lambda h: starts.get(h, "99:99"), note
+        yield (hour,), lambda h: starts.get(h, _NO_CLOCK), note
     elif hour:
         yield (hour,), lambda h: f"{h}:00", ""
+
+
+def _holds_bare_clocks(column: Column) -> bool:
+    is_past_hours = any(len(text) > 2 for text in column.sample) and len(column.sample) > 1
+    return is_past_hours and _mostly(column, lambda text: _bare_clock(text) != _NO_CLOCK, 0.95)
+
+
+def _bare_clock(text: str) -> str:
+    """A time of day without colons, spelled with one: "930", "0930", "09.30.00"."""
+    digits = text.replace(".", "")
+    padded = digits.zfill(4 if len(digits) <= 4 else 6)
+    match = re.fullmatch(r"([01]\d|2[0-4])([0-5][05])(?:00)?", padded, re.ASCII)
+    return f"{match[1]}:{match[2]}" if match else _NO_CLOCK

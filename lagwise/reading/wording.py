@@ -5,7 +5,7 @@ from itertools import islice
 
 import numpy as np
 
-from lagwise.reading.calendars import DAY
+from lagwise.reading.calendars import DAY, sorted_unique
 
 
 def counted(count: int, noun: str) -> str:
@@ -32,7 +32,7 @@ def quoted_list(texts: Sequence[object]) -> str:
 
 
 def row_list(row_numbers: Iterable[int]) -> str:
-    numbers = np.unique(np.fromiter(row_numbers, np.int64))
+    numbers = sorted_unique(np.fromiter(row_numbers, np.int64))
     return f"{'row' if len(numbers) == 1 else 'rows'} {listed(numbers, len(numbers))}"
 
 

@@ -149,3 +149,9 @@ def test_totalling_averages_prices_and_adds_up_amounts(read):
     columns = read(text, value="sales", aggregate="sum", frequency="weekly").columns
 
     assert columns.to_dict("list") == {"spend": [14, 14], "price": [3, 3]}
+
+
+def test_shop_codes_are_not_half_years(read):
+    rows = (f"S{shop},{year},{year % 7}.5\n" for shop in (1, 2) for year in range(2010, 2020))
+
+    assert read("shop,year,sales\n" + "".join(rows), where={"shop": "S2"}).frequency == "yearly"

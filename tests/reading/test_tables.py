@@ -1,11 +1,11 @@
 import datetime
-import io
+from pathlib import Path
 
 import pandas as pd
 import pytest
-import xlwt
 
 from lagwise.errors import ReadError
+from lagwise.reading import read_series
 
 ROWS = "2020-01-01,5\n2020-02-01,7.5\n2020-03-01,6\n2020-04-01,9\n"
 PLAIN = "date,sales\n" + ROWS
@@ -29,6 +29,7 @@ LAYOUTS = {
     "a repeated header": PLAIN.replace("2020-03", "date,sales\n2020-03"),
     "a row counter": ",date,sales\n" + "".join(f"{n},{r}\n" for n, r in enumerate(ROWS.split())),
     "R's row names": "date,sales\n" + "".join(f"{n},{r}\n" for n, r in enumerate(ROWS.split(), 1)),
+    "a row of tickers": "Price,sales\nTicker,ABC\nDate,\n" + ROWS,
     "the time last": "sales,date\n5,2020-01\n7.5,2020-02\n6,2020-03\n9,2020-04\n",
     "a note over two lines": "date,sales,note\n" + ROWS.replace("7.5", '7.5,"late,\nbut fine"'),
 }
@@ -68,6 +69,10 @@ def test_a_column_answers_to_either_row_of_its_header(read):
     assert read(text, value=4).name == "Cost North"
 
 
+def test_a_row_of_units_joins_the_header(read):
+    assert read("date,sales\nyyyy-mm-dd,kg\n" + ROWS, value="sales").name == "sales kg"
+
+
 def test_the_header_row_can_be_chosen(read):
     assert read("when,turnover\n" + PLAIN, header_row=1).name == "turnover"
 
@@ -87,15 +92,8 @@ def test_numbers_stored_in_a_workbook_have_no_doubtful_mark(read, workbook):
     assert read(workbook(Data=rows), value="rate").series.tolist() == [1.234] * 4
 
 
-def test_old_excel_format(read):
-    book, file = xlwt.Workbook(), io.BytesIO()
-    sheet = book.add_sheet("Data")
-    for row, (month, value) in enumerate(zip(MONTHS, VALUES, strict=True)):
-        sheet.write(row, 0, month, xlwt.easyxf(num_format_str="mmm-yy"))
-        sheet.write(row, 1, value)
-    book.save(file)
-
-    assert_is_the_sample(read(file.getvalue()))
+def test_old_excel_format():
+    assert_is_the_sample(read_series(Path(__file__).with_name("months.xls")))
 
 
 ACROSS = {
@@ -104,6 +102,7 @@ ACROSS = {
     "years over months": ",2020,,,\n,Jan,Feb,Mar,Apr\nSales,5,7.5,6,9\n",
     "years across, months down": "Month,2019,2020,2021\nJan,,5,\nFeb,,7.5,\nMar,,6,\nApr,,9,\n",
     "two years across": "Month,2019,2020\nJan,,5\nFeb,,7.5\nMar,,6\nApr,,9\n",
+    "aligned with spaces": "     Jan Feb Mar Apr\n2020   5 7.5   6   9\n",
     "month numbers across": "Year,1,2,3,4,5,6,7,8,9,10,11,12\n2020,5,7.5,6,9\n",
 }
 

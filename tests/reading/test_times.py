@@ -87,6 +87,8 @@ def test_ways_to_write_a_time(read, cells, first, frequency):
         ("YEAR;DOY", "D", "%Y;%j"),
         ("year;month;day;hour", "h", "%Y;%m;%d;%H"),
         ("Date;Time", "30min", "%d/%m/%Y;%H:%M"),
+        ("Date;Time", "h", "%Y-%m-%d;%H%M"),
+        ("Date;Time", "h", "%Y-%m-%d;%H.%M.%S"),
         ("Month;Date", "D", "%Y-%m;%Y-%m-%d"),
     ],
 )
@@ -114,6 +116,10 @@ def test_spacing_settles_the_date_order(read, layout):
     reading = read(table(dates("2001-01", "MS", layout)))
 
     assert reading.series.index.equals(pd.date_range("2001-01", periods=40, freq="MS"))
+
+
+def test_hours_show_that_the_days_follow_each_other(read):
+    assert read(table(dates("2020-01-01", "h", "%d.%m.%Y %H:%M", 72))).series.index[-1].day == 3
 
 
 def test_a_date_order_that_nothing_settles_is_asked(read):
