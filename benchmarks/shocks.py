@@ -1,6 +1,6 @@
 """How often `propose_shocks` finds a planted shock, and how often it cries wolf.
 
-python -m benchmarks.shocks [--runs 200] [--lengths 60 150 600] [--seed 0]
+python -m benchmarks.shocks [--runs 100] [--lengths 60 150 600] [--seed 0]
 """
 
 import argparse
@@ -65,7 +65,7 @@ def trial(process: Process, n: int, rng: np.random.Generator) -> dict[str, bool]
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--runs", type=int, default=200, help="for each process and length")
+    parser.add_argument("--runs", type=int, default=100, help="for each process and length")
     parser.add_argument("--lengths", type=int, nargs="+", default=[60, 150, 600])
     parser.add_argument("--seed", type=int, default=0)
     given = parser.parse_args()

@@ -3,7 +3,7 @@
 import numpy as np
 import pandas as pd
 
-from lagwise.effects.season_test import chance_of, echoes
+from lagwise.effects.season_chance import chance_of, echoes
 from lagwise.effects.spectrum import peak_lengths
 from lagwise.frequency import Frequency
 from lagwise.series import fill_gaps

@@ -16,6 +16,7 @@ from lagwise.wording import count, listed, number
 
 MAX_PLOTTED = 1500
 LONGEST_UNDATED_PERIOD = 60
+_TRADING_DAY_WAVES = 3  # months; weekdays leave peaks at 2.31 and 2.87, which are no seasons
 _MONTH = 28  # days in the shortest one
 
 
@@ -91,6 +92,8 @@ def _seasons_beyond(values: np.ndarray, frequency: Frequency, period: int) -> li
     natural = natural_seasons(values, frequency)
     modelled = [period] if period > 1 else []
     found = natural + other_seasons(values, natural + modelled)
+    if frequency.name == "monthly":
+        found = [length for length in found if length >= _TRADING_DAY_WAVES]
     # A period of 14 covers a season of 7, and one of 52 is near enough to 52.18.
     return sorted(
         length

@@ -9,7 +9,6 @@ import numpy as np
 import pandas as pd
 
 from lagwise.errors import SpecError
-from lagwise.series import future_index
 
 _ISO_DATE = re.compile(r"\d{4}-\d\d")
 
@@ -77,8 +76,7 @@ def extended(index: pd.Index, before: int = 0, after: int = 0) -> pd.Index:
     if isinstance(index, pd.DatetimeIndex):
         first = pd.date_range(end=index[0], periods=before + 1, freq=index.freq)[0]
         return pd.date_range(first, periods=count, freq=index.freq, name=index.name)
-    following = future_index(index, 1)[0]
-    step = following - index[-1]
+    step = index[1] - index[0] if len(index) > 1 else 1
     first = index[0] - before * step
     return pd.RangeIndex(first, first + count * step, step, name=index.name)
 

@@ -25,7 +25,7 @@ def chance_of(values: np.ndarray, length: float, shorter: Iterable[float] = ()) 
     Averaging over the longest of the `shorter` seasons that fits takes that season out.
     """
     fitting = [round(other) for other in shorter if length / other >= 4]
-    block = max([*fitting, 1]) if fitting else max(int(length // _POINTS_IN_CYCLE), 1)
+    block = max(fitting) if fitting else max(int(length // _POINTS_IN_CYCLE), 1)
     whole_blocks = values[len(values) % block :].reshape(-1, block)
     series, length = pd.Series(whole_blocks.mean(axis=1)[-LONG:]), length / block
     most = min(most_harmonics(length), max(len(series) // 6, 1))
