@@ -1,0 +1,83 @@
+"""Each choice of an analysis in words: what it is, and what the app suggests and why."""
+
+from typing import NamedTuple
+
+from lagwise.analysis.choices import Ranges
+from lagwise.analysis.comparison import full_name
+from lagwise.analysis.study import Study
+from lagwise.wording import count
+
+
+class Reason(NamedTuple):
+    subject: str
+    chosen: str
+    suggested: str
+    why: str
+
+    @property
+    def followed(self) -> bool:
+        return self.chosen == self.suggested
+
+    @property
+    def sentence(self) -> str:
+        if self.followed:
+            return self.why
+        return f"Chosen by the analyst. The suggestion was {self.suggested}: {self.why}"
+
+
+def holdout(study: Study) -> Reason:
+    found = study.data.suggested_holdout
+    return Reason("Hold-out", count(study.holdout, "point"), count(found.value, "point"), found.reason)
+
+
+def season(study: Study) -> Reason:
+    found = study.suggested_seasons
+    return Reason("Season length", str(study.period), str(found.value[0]), found.reason)
+
+
+def transform(study: Study) -> Reason:
+    found = study.training.suggested_transform
+    return Reason("Transform", study.family.transform.label, found.value.label, found.reason)
+
+
+def seasonal_difference(study: Study) -> Reason:
+    found = study.training.suggested_D(study.family.transform)
+    return Reason("Seasonal differences", f"D = {study.family.D}", f"D = {found.value}", found.reason)
+
+
+def difference(study: Study) -> Reason:
+    found = study.training.suggested_d(study.family.transform, study.family.D)
+    return Reason("Differences", f"d = {study.family.d}", f"d = {found.value}", found.reason)
+
+
+def ranges(study: Study) -> Reason:
+    def described(each: Ranges) -> str:
+        names = "pqPQ" if study.period > 1 else "pq"
+        parts = [f"{name} {getattr(each, name)[0]}–{getattr(each, name)[1]}" for name in names]
+        return ", ".join(parts + ["stepwise"] * each.stepwise)
+
+    found = study.training.differenced(study.own_family).suggested_ranges
+    return Reason("Search ranges", described(study.ranges), described(found.value), found.reason)
+
+
+def model(study: Study) -> Reason:
+    """Waits for the search."""
+    winner = study.job.winner()
+    searched = count(sum(map(len, study.job.search.found.values())), "model")
+    why = f"It ranks first by AICc ({winner.aicc:.2f}) of the {searched} searched."
+    if len(study.job.search.found) > 1:
+        why = "Its family forecasts the training part best, and in that family its AICc is lowest."
+    return Reason("Model", full_name(study.model), full_name(winner.model), why)
+
+
+def horizon(study: Study) -> Reason:
+    unit, suggested = study.frequency.unit, study.suggested_horizon
+    is_seasons = suggested == 2 * study.parts.plain_period
+    why = "Two full seasons." if is_seasons else "Far enough to show where the series is heading."
+    return Reason("Horizon", count(study.horizon, unit), count(suggested, unit), why)
+
+
+def bands(study: Study) -> str:
+    if study.analysis.textbook_bands and not study.analysis.recommended:
+        return "Textbook bands: they take the model as true, and are usually too narrow."
+    return "Calibrated bands: they allow for model and parameter uncertainty and for past errors."

@@ -1,0 +1,171 @@
+"""The pieces that charts are made of. Plain dicts, as plotly's own classes take 20 ms a figure."""
+
+import html
+from collections.abc import Hashable, Sequence
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+Json = dict[str, Any]
+
+# Mid tones, which hold their contrast on a light and on a dark page.
+GREY, BLUE, ORANGE, GREEN = "#748094", "#4f74f0", "#d9730d", "#1a9a77"
+PALETTE = (BLUE, ORANGE, GREEN, "#b05bd6", "#dc5468", "#2e9bc0", "#94902a")
+GRID = "rgba(128,138,157,0.18)"
+CONFIG = {
+    "showSendToCloud": False,
+    "displaylogo": False,
+    "responsive": True,
+    "modeBarButtons": [["toImage", "resetScale2d"]],
+    "doubleClick": "autosize",
+    "showTips": False,
+}
+
+
+@dataclass(frozen=True)
+class Chart:
+    title: str
+    figure: Json
+    reading: str  # one line on this data
+    guide: str  # how to read such charts
+
+
+def plain(text: object) -> str:
+    """Plotly reads tags and entities in text, and %{…} in templates."""
+    return html.escape(str(text), quote=False).replace("%{", "%&#123;")
+
+
+def faint(colour: str, opacity: float) -> str:
+    red, green, blue = bytes.fromhex(colour[1:])
+    return f"rgba({red},{green},{blue},{opacity})"
+
+
+def x_values(index: pd.Index) -> np.ndarray:
+    """Dates on the local clock, as plotly knows no time zones."""
+    return (index.tz_localize(None) if isinstance(index, pd.DatetimeIndex) else index).to_numpy()
+
+
+def x_value(time: Hashable) -> Any:
+    return time.tz_localize(None).isoformat() if isinstance(time, pd.Timestamp) else time
+
+
+def line(
+    series: pd.Series, name: str, colour: str, width: float = 1.6, dash: str = "solid", **more: Any
+) -> Json:
+    trace = {
+        "type": "scatter",
+        "mode": "lines",
+        "x": x_values(series.index),
+        "y": series.to_numpy(float),
+        "name": plain(name),
+        "line": {"color": colour, "width": width if len(series) < 1500 else width / 2, "dash": dash},
+    }
+    seen = np.r_[False, np.isfinite(trace["y"]), False]
+    if (seen[1:-1] & ~seen[:-2] & ~seen[2:]).any():  # a line cannot show a point between gaps
+        trace |= {"mode": "lines+markers", "marker": {"size": 4 if len(series) < 500 else 2}}
+    return trace | more
+
+
+def dots(x: Any, y: Any, name: str, colour: str, size: int = 6, **more: Any) -> Json:
+    marker = {"color": colour, "size": size}
+    points = {"x": np.asarray(x), "y": np.asarray(y, float), "name": plain(name)}
+    return {"type": "scatter", "mode": "markers", "marker": marker, **points, **more}
+
+
+def band(
+    lower: pd.Series, upper: pd.Series, name: str, colour: str, opacity: float, legend: bool = True
+) -> list[Json]:
+    shared = {"legendgroup": name, "showlegend": False}
+    filled = {"fill": "tonexty", "fillcolor": faint(colour, opacity), "showlegend": legend}
+    return [
+        line(upper, f"{name}, upper", colour, 0, **shared),
+        line(lower, name, colour, 0, **shared | filled, hovertemplate=_LOWER.format(plain(name))),
+    ]
+
+
+_LOWER = "%{{y}}<extra>{}, lower</extra>"
+
+
+def bands(table: pd.DataFrame, colour: str, legend: bool = True) -> list[Json]:
+    return [
+        *band(table["lower_95"], table["upper_95"], "95% band", colour, 0.13, legend),
+        *band(table["lower_80"], table["upper_80"], "80% band", colour, 0.2, legend),
+    ]
+
+
+def shade(first: Hashable, last: Hashable, label: str, colour: str = GREY) -> Json:
+    return {
+        "type": "rect",
+        **_upright(first, last, label, "top center"),
+        "fillcolor": faint(colour, 0.12),
+        "line": {"width": 0},
+    }
+
+
+def rule(at: Hashable, label: str = "", colour: str = GREY) -> Json:
+    stroke = {"color": colour, "width": 1, "dash": "dot"}
+    shape = {"type": "line", **_upright(at, at, label, "end"), "line": stroke}
+    shape["label"] |= {"textangle": 0, "xanchor": "right", "yanchor": "top"}
+    return shape
+
+
+def _upright(first: Hashable, last: Hashable, label: str, position: str) -> Json:
+    text = {"text": plain(label), "textposition": position, "font": {"size": 11}}
+    ends = {"x0": x_value(first), "x1": x_value(last), "y0": 0, "y1": 1}
+    return {**ends, "yref": "paper", "layer": "below", "label": text}
+
+
+def axis(title: str = "", **more: Any) -> Json:
+    heading = {"text": plain(title), "standoff": 8, "font": {"size": 11}}
+    lines = {"gridcolor": GRID, "zerolinecolor": faint(GREY, 0.5), "exponentformat": "SI"}
+    return {"title": heading, **lines, **more}
+
+
+def figure(
+    traces: Sequence[Json],
+    height: int,
+    x: Json | None = None,
+    y: Json | None = None,
+    legend: bool = False,
+    **layout: Any,
+) -> Json:
+    """Fixed margins, as automatic ones make plotly draw twice."""
+    x = x or axis(showgrid=False, zeroline=False)
+    y = {"fixedrange": True, "hoverformat": ",.5~r"} | (y or axis(zeroline=False))
+    margin = {
+        "l": 62 if y["title"]["text"] else 46,
+        "r": 10,
+        "t": 30 if legend else 10,
+        "b": 42 if x["title"]["text"] else 34,
+    }
+    usual = {
+        "height": height,
+        "margin": margin,
+        "xaxis": x,
+        "yaxis": y,
+        "showlegend": legend,
+        "legend": {"orientation": "h", "x": 0, "y": 1, "yanchor": "bottom", "traceorder": "normal"},
+        "font": {"family": "Inter, system-ui, sans-serif", "size": 11, "color": "#566072"},
+        "paper_bgcolor": "rgba(0,0,0,0)",
+        "plot_bgcolor": "rgba(0,0,0,0)",
+        "hovermode": "x unified",
+        "hoverlabel": {"bgcolor": "#1f2736", "font": {"color": "#fff"}, "namelength": 40},
+        "modebar": {"bgcolor": "rgba(0,0,0,0)", "color": GREY, "activecolor": BLUE},
+    }
+    return {"data": list(traces), "layout": usual | layout}
+
+
+def stacked(table: pd.DataFrame, row_height: int) -> Json:
+    """A panel for each column, on one time axis."""
+    rows, traces, axes = table.shape[1], [], {}
+    for row, (name, column) in enumerate(table.items()):
+        suffix = str(row + 1) if row else ""
+        traces.append(line(column, str(name), PALETTE[row % len(PALETTE)], yaxis=f"y{suffix}"))
+        domain = [1 - (row + 0.88) / rows, 1 - row / rows]
+        axes[f"yaxis{suffix}"] = axis(
+            str(name), domain=domain, zeroline=False, fixedrange=True, nticks=4, hoverformat=",.5~r"
+        )
+    x = axis(showgrid=False, zeroline=False, anchor=f"y{rows}")
+    return figure(traces, rows * row_height + 44, x, axes.pop("yaxis"), **axes)

@@ -1,0 +1,1 @@
+"""A finished analysis as files for other people and programs."""
