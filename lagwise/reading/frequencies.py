@@ -34,6 +34,8 @@ def choose_calendar(times: Ints, native: Calendar | None, trail: Trail) -> Calen
             f"The rows are {own}, so they cannot give a {wanted} series. Choose {own} or a coarser "
             "frequency."
         )
+    if frequency_named(wanted).days > np.ptp(times) / DAY + 1:
+        raise ReadError(f"The rows do not fill two {wanted} periods. Choose a finer frequency.")
     return Calendar.named(wanted)
 
 

@@ -23,6 +23,7 @@ _AFTER = re.compile(
     re.DOTALL,
 )
 _FLAG = re.compile(r"\*+|[†‡¹²³]|[bcdefnprsuz]{1,3}|[EPR]|\(\w{1,3}\)?|\[\w+\]")
+_LARGEST = 1e300  # leaves room to total a column
 _SCALES = {"k": 1e3, "K": 1e3, "M": 1e6, "B": 1e9}
 _PLAIN = re.compile(r"-?\d+(\.\d+)?", re.ASCII)
 _ACCOUNTING_ZERO = re.compile(rf"{_CURRENCY}\s*[-–]|[-–]\s*{_CURRENCY}")
@@ -67,7 +68,7 @@ def to_number(text: str, decimal: str, unit: str = "") -> float:
         )
     else:
         return math.nan
-    return number if math.isfinite(number) else math.nan
+    return number if abs(number) < _LARGEST else math.nan
 
 
 def possible_marks(text: str) -> str:

@@ -165,7 +165,7 @@ def _crosses_a_thousand(column: Column) -> bool:
     digits = [written.digits for text in column.sample if (written := take_apart(text))]
     unmarked = [len(text) for text in digits if text.isdigit()]
     before_mark = [len(text) - 4 for text in digits if not text.isdigit()]
-    return max(unmarked, default=0) == 3 and min(before_mark, default=0) == 1
+    return max(unmarked, default=0) == 3 and min(before_mark, default=3) < 3
 
 
 def _sentinels(values: Floats) -> Mask:

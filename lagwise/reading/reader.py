@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from lagwise.errors import LagwiseError
+from lagwise.errors import LagwiseError, ReadError
 from lagwise.frequency import UNDATED
 from lagwise.reading.calendars import Floats
 from lagwise.reading.choices import ColumnRef, ReadChoices
@@ -65,12 +65,18 @@ def group_values(source: Source, choices: ReadChoices, column: ColumnRef) -> lis
 
 @contextmanager
 def _trail(choices: ReadChoices) -> Iterator[Trail]:
+    """A record of the attempt, whose controls and preview go out with any error."""
     trail = Trail(choices)
     try:
         yield trail
     except LagwiseError as error:
         vars(error).update(controls=_controls(trail), preview=preview_of(trail))
         raise
+    except Exception as error:  # The bytes are the user's, so no failure may go unexplained.
+        raise ReadError(
+            f"The file has an unexpected form ({type(error).__name__}). Save it as a CSV with one "
+            "column of dates and one of numbers."
+        ) from error
 
 
 def _read(source: Source, trail: Trail) -> Reading:

@@ -3,14 +3,13 @@
 import re
 
 import numpy as np
-import pandas as pd
 
 from lagwise.errors import ReadError
 from lagwise.reading.calendars import DAY, Ints, Mask, month_numbers
 from lagwise.reading.choices import CENTURIES, DATE_ORDERS
 from lagwise.reading.date_cells import Grain
 from lagwise.reading.date_columns import Times, likeliest, read_times
-from lagwise.reading.number_cells import is_number
+from lagwise.reading.number_cells import is_number, to_number
 from lagwise.reading.results import Control
 from lagwise.reading.table import Column, Table, remembered
 from lagwise.reading.time_columns import TimeSource, source_for, time_sources
@@ -153,7 +152,7 @@ def _looks_like_time(column: Column) -> bool:
 
 def _counts_periods(column: Column) -> bool:
     """Whether the numbers climb evenly, starting over or not: 1, 2, …, 12, 1, 2."""
-    steps = np.diff(pd.to_numeric(column.cells, errors="coerce")).round(6)
+    steps = np.diff([to_number(text, ".") for text in column.cells[:500]]).round(6)
     rises = steps[steps > 0]
     return len(set(rises)) == 1 and 2 * len(rises) >= len(steps)
 

@@ -1,6 +1,5 @@
 """Seeded properties: random series in random layouts read back, and damage never crashes."""
 
-import contextlib
 import csv
 import io
 import random
@@ -102,5 +101,9 @@ def test_a_damaged_file_is_read_or_refused_in_words(read, seed):
             [b"", b"9", b"0", b'"', b"\n", b",", b"-", rng.randbytes(2)]
         )
 
-    with contextlib.suppress(LagwiseError):
+    message = ""
+    try:
         read(bytes(content))
+    except LagwiseError as error:
+        message = str(error)
+    assert "unexpected form" not in message
