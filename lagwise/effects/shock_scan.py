@@ -1,4 +1,4 @@
-"""The evidence for a spike and for a step at every point, under one model."""
+"""The evidence for a spike, a step or a raised or lowered stretch at every point, under one model."""
 
 from typing import NamedTuple
 
@@ -9,8 +9,9 @@ from lagwise.effects.whitened import Whitened, without
 from lagwise.model.estimate import Estimate
 
 _ALL_POINTS = 250  # up to this length every point is tested exactly
-_SHORTLIST = 24  # of each kind, on longer series
+_SHORTLIST = 20  # of each kind, on longer series
 _SHORTEST_LEVEL = 2  # points on either side of a step; with one it is a spike
+_LONGEST_STRETCH = 12  # points, or two seasons if that is more
 _TRIMMED_SPREAD = 0.9866  # of a standard normal cut off at ±3
 
 
@@ -25,36 +26,64 @@ class Mark(NamedTuple):
 
 
 class Scan:
-    """The t statistics of Chang, Tiao and Chen (1988), by exact generalised least squares."""
+    """A t statistic for each possible mark, by exact generalised least squares."""
 
     def __init__(self, estimate: Estimate) -> None:
-        whitened, n = Whitened(estimate), len(estimate.problem.filled)
+        whitened, problem = Whitened(estimate), estimate.problem
         self._errors, self._observed = whitened.errors, whitened.observed
-        self.marks = _marks(whitened, is_shift=False) + _marks(whitened, is_shift=True)
-        self._columns = whitened.news(np.column_stack([mark.column(n) for mark in self.marks]))
-        self._first_sizes = np.linalg.norm(self._columns, axis=0)
+        singles = _singles(whitened)
+        columns = np.column_stack([mark.column(len(problem.filled)) for mark in singles])
+        self._columns = np.column_stack([whitened.news(columns), np.zeros(len(self._errors))])
+        self._least_energy = 1e-10 * np.sum(self._columns**2, axis=0)
+        # Every mark is one column less another: a stretch is a step that a later one undoes.
+        longest = max(2 * problem.family.period, _LONGEST_STRETCH)
+        pairs = {mark: (number, -1) for number, mark in enumerate(singles)}
+        pairs |= _stretches(singles, longest)
+        self.marks = list(pairs)
+        self._plus, self._minus = np.array(list(pairs.values())).T
+        # With so many lengths to choose from, some stretch is bound to fit noise.
+        self._handicap = (self._minus >= 0) * (2 * np.log(longest) + 4)
 
     def strengths(self) -> np.ndarray:
         """|t| of each mark, against a spread that other shocks cannot inflate."""
-        sizes = np.linalg.norm(self._columns, axis=0)
-        sizes[sizes <= 1e-6 * self._first_sizes] = np.inf
-        return np.abs(self._errors @ self._columns) / sizes / _spread(self._errors[self._observed])
+        plus, minus = self._plus, self._minus
+        gram, overlap = self._columns.T @ self._columns, self._errors @ self._columns
+        energy = gram[plus, plus] + gram[minus, minus] - 2 * gram[plus, minus]
+        energy[energy <= self._least_energy[plus] + self._least_energy[minus]] = np.inf
+        ratio = (overlap[plus] - overlap[minus]) / _spread(self._errors[self._observed])
+        return np.sqrt(np.maximum(ratio**2 / energy - self._handicap, 0.0))
 
     def take(self, number: int) -> Mark:
         """Add a mark to the regression."""
-        column = self._columns[:, number]
+        column = self._columns[:, self._plus[number]] - self._columns[:, self._minus[number]]
         self._errors, self._columns = without(column, self._errors), without(column, self._columns)
         return self.marks[number]
 
 
-def _marks(whitened: Whitened, is_shift: bool) -> list[Mark]:
-    positions = np.flatnonzero(~whitened.estimate.problem.missing)
-    if is_shift:
-        positions = positions[_SHORTEST_LEVEL : len(positions) + 1 - _SHORTEST_LEVEL]
-    if len(positions) > _ALL_POINTS:
-        rough = _rough_strengths(whitened, is_shift)[positions]
-        positions = np.sort(positions[np.argsort(-rough, kind="stable")[:_SHORTLIST]])
-    return [Mark(int(position), is_shift) for position in positions]
+def _singles(whitened: Whitened) -> list[Mark]:
+    """Spikes and steps at every observed point, or at the likeliest ones of a long series."""
+    spikes = np.flatnonzero(~whitened.estimate.problem.missing)
+    steps = spikes[_SHORTEST_LEVEL : len(spikes) + 1 - _SHORTEST_LEVEL]
+    if len(spikes) > _ALL_POINTS:
+        spikes = _likeliest(spikes, _rough_strengths(whitened, is_shift=False))
+        likeliest = _likeliest(steps, _rough_strengths(whitened, is_shift=True))
+        steps = np.intersect1d(steps, np.r_[likeliest, spikes, spikes + 1])
+    return [Mark(int(at), False) for at in spikes] + [Mark(int(at), True) for at in steps]
+
+
+def _likeliest(positions: np.ndarray, strengths: np.ndarray) -> np.ndarray:
+    return np.sort(positions[np.argsort(-strengths[positions], kind="stable")[:_SHORTLIST]])
+
+
+def _stretches(singles: list[Mark], longest: int) -> dict[Mark, tuple[int, int]]:
+    """Each with the numbers of the steps that begin and end it."""
+    steps = [(number, mark.position) for number, mark in enumerate(singles) if mark.is_shift]
+    return {
+        Mark(start, False, stop - start): (first, second)
+        for rank, (first, start) in enumerate(steps)
+        for second, stop in steps[rank + 1 : rank + 1 + longest]
+        if 1 < stop - start <= longest
+    }
 
 
 def _rough_strengths(whitened: Whitened, is_shift: bool) -> np.ndarray:

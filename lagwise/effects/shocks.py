@@ -2,7 +2,6 @@
 
 import math
 from dataclasses import dataclass
-from itertools import pairwise
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -14,7 +13,7 @@ from lagwise.effects.reference import is_dear, reference_estimate, with_columns
 from lagwise.effects.shock_scan import Mark, Scan
 from lagwise.effects.spec import Shock
 from lagwise.effects.times import time_key
-from lagwise.effects.units import Z_95, Units
+from lagwise.effects.units import Units
 from lagwise.errors import DataError, FitError, LimitError
 from lagwise.model.estimate import Estimate
 from lagwise.model.problem import Problem
@@ -26,7 +25,6 @@ MAX_PROPOSALS = 10
 FALSE_ALARMS = 0.04  # the nominal chance that a clean series gets any proposal
 _FEWEST_POINTS = 12
 _WORTH_A_REFIT = 2.0  # |t|
-_LONGEST_STRETCH = 12  # points, or two seasons if that is more
 
 
 @dataclass(frozen=True)
@@ -89,14 +87,14 @@ def _plain_ones(scan: Scan, critical: float, room: int) -> list[Mark]:
 
 def _hidden_one(scan: Scan, current: Estimate) -> list[Mark]:
     """A model can pass a shift off as a wandering level. Only a fit with the shift exposes that."""
-    strengths, is_shift = scan.strengths(), np.array([mark.is_shift for mark in scan.marks])
-    best = [int((strengths * (is_shift == kind)).argmax()) for kind in (False, True)]
-    tried = [scan.marks[number] for number in best if strengths[number] > _WORTH_A_REFIT]
-    gains = [_with_marks(current, [mark]).loglik - current.loglik for mark in tried]
+    strengths = scan.strengths() * [mark.is_shift for mark in scan.marks]
+    if strengths.max() < _WORTH_A_REFIT:
+        return []
+    shift = scan.marks[int(strengths.argmax())]
+    gain = _with_marks(current, [shift]).loglik - current.loglik
     # The gain in log-likelihood that a t statistic at the critical value stands for.
     ratio = math.log1p(_critical(current) ** 2 / _freedom(current))
-    is_enough = max(gains, default=0) > current.problem.n_observed / 2 * ratio
-    return [tried[int(np.argmax(gains))]] if is_enough else []
+    return [shift] if gain > current.problem.n_observed / 2 * ratio else []
 
 
 def _confirmed(base: Estimate, marks: list[Mark], estimate: Estimate) -> dict[Mark, _Size]:
@@ -104,11 +102,10 @@ def _confirmed(base: Estimate, marks: list[Mark], estimate: Estimate) -> dict[Ma
     while marks:
         sizes = _sizes(estimate, marks)
         strength, weakest = min((abs(beta) / error, mark) for mark, (beta, error) in sizes.items())
-        if strength <= _critical(base):
-            revised = [mark for mark in marks if mark != weakest]
-        elif (revised := _as_stretches(sizes, base.problem.family.period)) == sorted(marks):
+        if strength > _critical(base):
             return sizes
-        marks, estimate = revised, _with_marks(base, revised)
+        marks = [mark for mark in marks if mark != weakest]
+        estimate = _with_marks(base, marks)
     return {}
 
 
@@ -121,18 +118,6 @@ def _sizes(estimate: Estimate, marks: list[Mark]) -> dict[Mark, _Size]:
     errors = np.sqrt(np.diag(solution.beta_covariance))
     by_name = dict(zip(names, map(_Size, solution.beta, errors), strict=True))
     return {mark: by_name.get(repr(mark), _Size(0.0, 1.0)) for mark in marks}
-
-
-def _as_stretches(sizes: dict[Mark, _Size], period: int) -> list[Mark]:
-    """A shift that another soon undoes, such as a lockdown, is a one-off that lasts a while."""
-    marks = set(sizes)
-    for first, second in pairwise(sorted(mark for mark in sizes if mark.is_shift)):
-        points = second.position - first.position
-        left = sizes[first].effect + sizes[second].effect
-        is_undone = abs(left) < Z_95 * math.hypot(sizes[first].error, sizes[second].error)
-        if first in marks and is_undone and points <= max(2 * period, _LONGEST_STRETCH):
-            marks = marks - {first, second} | {Mark(first.position, False, points)}
-    return sorted(marks)
 
 
 def _with_marks(estimate: Estimate, marks: list[Mark]) -> Estimate:

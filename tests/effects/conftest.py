@@ -17,6 +17,6 @@ def reference_table(shared):
         table = pd.read_csv(
             shared / "reference-fits" / f"{name}.csv", index_col=0, parse_dates=True
         )
-        return table.asfreq(pd.infer_freq(table.index)).astype(float)
+        return table.set_axis(pd.DatetimeIndex(table.index, freq="infer")).astype(float)
 
     return load

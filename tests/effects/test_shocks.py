@@ -45,10 +45,12 @@ def test_several_spikes_do_not_hide_one_another():
     assert shocks(values) == [Shock("one-off", str(place)) for place in places]
 
 
-def test_a_dip_that_ends_is_one_stretch():
-    values = arma(2, 120, [0.3])
+@pytest.mark.parametrize("n", [120, 1000])
+@pytest.mark.parametrize("d", [0, 1])
+def test_a_dip_that_ends_is_one_stretch(n, d):
+    values = arma(2, n, [0.3])
     values[60:68] -= 8
-    assert shocks(values) == [Shock("one-off", "60", "67")]
+    assert shocks(values, Family(d=d)) == [Shock("one-off", "60", "67")]
 
 
 def test_a_jump_at_the_last_point_is_not_yet_a_shift():
