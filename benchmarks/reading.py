@@ -13,7 +13,7 @@ from lagwise.reading import ReadChoices, Source, read_source
 
 SIZES = (20_000, 200_000)
 LARGEST_RATIO = 12
-REPEATS = 3
+REPEATS = 5
 
 Case = Callable[[int], tuple[str, ReadChoices]]
 _fresh_names = map(str, itertools.count())  # A new name keeps the reader's cache out of it.

@@ -11,7 +11,7 @@ import pandas as pd
 from lagwise.reading.calendars import DAY, Ints, Mask, fill_ratio, find_calendar
 from lagwise.reading.choices import DATE_ORDERS
 from lagwise.reading.date_cells import NO_DAY, Day, Grain, meanings, split_clock
-from lagwise.reading.table import Column
+from lagwise.reading.table import Cells, Column
 from lagwise.reading.wording import time_text
 
 NO_OFFSET = np.iinfo(np.int64).min
@@ -48,10 +48,8 @@ class Times:
 
 def read_times(column: Column, century: int | None) -> list[Times]:
     """Each distinct reading under which some cell is a date."""
-    date_parts, clocks = zip(*map(split_clock, column.texts), strict=True)
-    part_codes, parts = pd.factorize(np.array(date_parts, object))
-    since_midnight = np.array([clock.since_midnight if clock else 0 for clock in clocks])
-    offsets = np.array([c.offset if c and c.offset is not None else NO_OFFSET for c in clocks])
+    date_parts, since_midnight, offsets = _split_clocks(column.texts)
+    part_codes, parts = pd.factorize(date_parts)
     parsed = [meanings(part) for part in parts]
     orders_by_days: dict[tuple[Day, ...], list[str]] = {}
     for order in DATE_ORDERS:
@@ -95,6 +93,15 @@ def likeliest(readings: list[Times]) -> list[Times]:
             r for r, score in zip(contenders, scores, strict=True) if score == max(scores)
         ]
     return contenders
+
+
+def _split_clocks(texts: Cells) -> tuple[Cells, Ints, Ints]:
+    date_parts, since_midnight, offsets = [], [], []
+    for date_part, clock in map(split_clock, texts):
+        date_parts.append(date_part)
+        since_midnight.append(clock.since_midnight if clock else 0)
+        offsets.append(clock.offset if clock and clock.offset is not None else NO_OFFSET)
+    return np.array(date_parts, object), np.array(since_midnight), np.array(offsets)
 
 
 def _assemble(

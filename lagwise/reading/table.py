@@ -1,6 +1,6 @@
 """A sheet of raw cells, and the table of named columns found in it."""
 
-from collections.abc import Callable, Hashable
+from collections.abc import Callable, Hashable, Iterable
 from dataclasses import dataclass, field
 from functools import cached_property, wraps
 from typing import Any, TypeVar, cast
@@ -36,14 +36,17 @@ class Sheet:
     encoding: str | None = None
 
     @classmethod
-    def from_rows(cls, name: str, rows: list[list[str]], **origin: str) -> "Sheet":
-        lengths = np.fromiter(map(len, rows), np.int64, len(rows))
+    def from_rows(cls, name: str, rows: Iterable[list[str]], **origin: str) -> "Sheet":
+        flat: list[str] = []  # A list per row would keep the garbage collector busy.
+        counts = []
+        for row in rows:
+            flat += row
+            counts.append(len(row))
+        lengths = np.array(counts, np.int64)
         width = int(lengths.max(initial=1))
-        require_allowed_shape(len(rows), width)
-        cells = np.full((len(rows), width), "", object)
-        cells[np.arange(width) < lengths[:, None]] = np.fromiter(
-            (cell for row in rows for cell in row), object, int(lengths.sum())
-        )
+        require_allowed_shape(len(lengths), width)
+        cells = np.full((len(lengths), width), "", object)
+        cells[np.arange(width) < lengths[:, None]] = np.fromiter(flat, object, len(flat))
         return cls(name, cells, lengths, **origin)
 
     @cached_property

@@ -3,6 +3,7 @@
 import csv
 import io
 import re
+from collections.abc import Iterable, Iterator
 from itertools import islice
 
 import chardet
@@ -64,30 +65,26 @@ def _sniff_separator(lines: io.StringIO) -> str:
     return dialect.delimiter or " "
 
 
-def _split(lines: io.StringIO, separator: str) -> list[list[str]]:
-    stripped = (
-        (line.lstrip("#").strip(" \n") + "\n" for line in lines) if separator == " " else lines
-    )
-    reader = csv.reader(stripped, delimiter=separator or "\x1f", skipinitialspace=True)
-    rows: list[list[str]] = []
+def _split(lines: Iterable[str], separator: str) -> Iterator[list[str]]:
+    if separator == " ":
+        lines = (line.lstrip("#").strip(" \n") + "\n" for line in lines)
+    reader = csv.reader(lines, delimiter=separator or "\x1f", skipinitialspace=True)
+    number = lines_read = 0
     try:
-        for row in reader:
-            rows.append([cell.strip(_PADDING) for cell in row])
-    except csv.Error as error:
-        raise _open_quote(len(rows) + 1) from error
-    if reader.line_num > len(rows):
-        _refuse_swallowed_rows(rows, separator)
-    return rows
-
-
-def _refuse_swallowed_rows(rows: list[list[str]], separator: str) -> None:
-    """A quote that is never closed turns the rows after it into one cell."""
-    for number, row in enumerate(rows, 1):
-        for cell in row:
-            later = [line for line in cell.split("\n")[1:] if line]
-            records = sum(separator in line and any(map(str.isdigit, line)) for line in later)
-            if separator != " " and records >= max(2, 0.8 * len(later)):
+        for number, row in enumerate(reader, 1):
+            spans_lines, lines_read = reader.line_num > lines_read + 1, reader.line_num
+            if spans_lines and any(_holds_rows(cell, separator) for cell in row):
                 raise _open_quote(number)
+            yield [cell.strip(_PADDING) for cell in row]
+    except csv.Error as error:
+        raise _open_quote(number + 1) from error
+
+
+def _holds_rows(cell: str, separator: str) -> bool:
+    """A quote that is never closed turns the rows after it into one cell."""
+    later = [line for line in cell.split("\n")[1:] if line]
+    records = sum(separator in line and any(map(str.isdigit, line)) for line in later)
+    return separator != " " and records >= max(2, 0.8 * len(later))
 
 
 def _open_quote(row_number: int) -> ReadError:

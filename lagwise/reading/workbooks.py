@@ -64,7 +64,7 @@ def _read_sheet(workbook: CalamineWorkbook, name: str) -> Sheet:
     sheet = workbook.get_sheet_by_name(name)
     require_allowed_shape(sheet.total_height, sheet.total_width)
     rows = sheet.to_python(skip_empty_area=False)
-    return Sheet.from_rows(name, [[_as_text(cell) for cell in row] for row in rows])
+    return Sheet.from_rows(name, ([_as_text(cell) for cell in row] for row in rows))
 
 
 def _as_text(cell: Any) -> str:
