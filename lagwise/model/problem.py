@@ -154,6 +154,8 @@ class Problem:
 
     def loglik(self, sum_of_squares: float) -> float:
         """From the sum of squares in transformed units, with the variance concentrated out."""
+        if sum_of_squares == 0:  # filled gaps can hide an exact fit from the earlier checks
+            self._require_variation(0.0)
         n = self.n_observed
         return -n / 2 * (math.log(2 * math.pi * sum_of_squares / n) + 1)
 
