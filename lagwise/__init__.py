@@ -1,10 +1,29 @@
 """From a time series to a SARIMA forecast. `docs/api.md` describes these names."""
 
+from importlib import import_module
+from typing import TYPE_CHECKING, Any
+
 from lagwise.errors import LagwiseError
-from lagwise.evaluation import auto_forecast
-from lagwise.model.fitted import FittedModel, fit
-from lagwise.model.search import search
-from lagwise.reading import read_series
 from lagwise.version import __version__
 
-__all__ = ["FittedModel", "LagwiseError", "__version__", "auto_forecast", "fit", "read_series", "search"]
+if TYPE_CHECKING:
+    from lagwise.evaluation import auto_forecast
+    from lagwise.model.fitted import fit
+    from lagwise.model.search import search
+    from lagwise.reading import read_series
+
+__all__ = ["LagwiseError", "__version__", "auto_forecast", "fit", "read_series", "search"]
+
+_HOMES = {
+    "auto_forecast": "evaluation",
+    "fit": "model.fitted",
+    "read_series": "reading",
+    "search": "model.search",
+}
+
+
+def __getattr__(name: str) -> Any:
+    """Imports on first use: numba and statsmodels take seconds, which `--help` should not."""
+    if name not in _HOMES:
+        raise AttributeError(f"module 'lagwise' has no attribute {name!r}")
+    return getattr(import_module(f"lagwise.{_HOMES[name]}"), name)

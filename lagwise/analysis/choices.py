@@ -85,6 +85,7 @@ class Analysis:
     period: int | None = None
     effects: Effects = field(default_factory=Effects)
     own_seasons: bool = False  # otherwise the suggested ones stand in for effects.seasons
+    rejected_shocks: tuple[str, ...] = ()  # the times of proposals that are not to come back
     decomposition: Method = "stl"
     transform: Transform | None = None
     d: int | None = None
@@ -114,11 +115,15 @@ class Analysis:
 
     def adopting(self, model: Model) -> "Analysis":
         family = model.family
-        return replace(self, transform=family.transform, d=family.d, D=family.D, orders=model.orders)
+        return replace(
+            self, transform=family.transform, d=family.d, D=family.D, orders=model.orders
+        )
 
     def with_effects(self, **changes: object) -> "Analysis":
         return replace(self, effects=replace(self.effects, **changes))  # type: ignore[arg-type]
 
     def automatic(self) -> "Analysis":
         """Every step back on its suggestion, ending in the recommended forecast."""
-        return replace(self, transform=None, d=None, D=None, ranges=None, orders=None, recommended=True)
+        return replace(
+            self, transform=None, d=None, D=None, ranges=None, orders=None, recommended=True
+        )

@@ -3,8 +3,6 @@
 from dataclasses import replace
 from typing import NamedTuple
 
-import pandas as pd
-
 from lagwise.analysis.study import Study
 from lagwise.errors import LagwiseError
 from lagwise.evaluation import Backtest, Verdict, verdict
@@ -19,13 +17,14 @@ class Comparison(NamedTuple):
     verdict: Verdict
     caveats: list[str]
 
-    def table(self) -> pd.DataFrame:
+    @property
+    def has_points(self) -> bool:
+        return self.charted in self.backtests and self.backtests[self.charted].n_origins > 0
+
+    @property
+    def ranking(self) -> list[str]:
         """Most accurate first."""
-        rows = {
-            name: each.accuracy._asdict() | {f"held_{k}": v for k, v in each.coverage.items()}
-            for name, each in self.backtests.items()
-        }
-        return pd.DataFrame.from_dict(rows, "index").sort_values("mae", kind="stable")
+        return sorted(self.backtests, key=lambda name: self.backtests[name].accuracy.mae)
 
 
 def full_name(model: Model) -> str:

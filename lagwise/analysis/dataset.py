@@ -64,7 +64,9 @@ class Dataset:
                 f"A season of {period:,} steps is longer than the series. "
                 "Use a shorter one, or 1 for none."
             )
-        return Training(Parts(self.series, self.frequency, self.reading.columns, holdout, period, effects))
+        return Training(
+            Parts(self.series, self.frequency, self.reading.columns, holdout, period, effects)
+        )
 
     def _require_training(self, holdout: int) -> None:
         if self.series.iloc[: max(len(self.series) - holdout, 0)].count() < FEWEST_POINTS:

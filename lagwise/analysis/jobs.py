@@ -1,6 +1,7 @@
 """A search in a background thread, which runs for as long as someone wants it."""
 
 import threading
+import time
 from collections.abc import Hashable, Sequence
 
 from lagwise.errors import FitError
@@ -15,10 +16,16 @@ class SearchJob:
         self._lock, self._ended = threading.Lock(), threading.Event()
         self._watchers: set[Hashable] = set()
         self._error: Exception | None = None
+        self._began = time.monotonic()
 
     @property
     def finished(self) -> bool:
         return self._ended.is_set()
+
+    @property
+    def age(self) -> float:
+        """Seconds since it was last started."""
+        return time.monotonic() - self._began
 
     def watch(self, watcher: Hashable) -> None:
         """Start, or go on where it was stopped: the estimators remember their models."""
@@ -26,6 +33,7 @@ class SearchJob:
             if not self._watchers and not self.finished:
                 if self.search.stop:
                     self.search = Search(self.search.estimators, self.search.grid)
+                self._began = time.monotonic()
                 threading.Thread(target=self._run, args=[self.search], daemon=True).start()
             self._watchers.add(watcher)
 

@@ -59,7 +59,9 @@ def sorted_by(column: str, ranked: Sequence[Estimate], parts: Parts) -> list[Est
     def key(estimate: Estimate) -> tuple[float, ...]:
         if column in Checks._fields:
             value = getattr(checks(estimate, parts), column)
-            return (math.inf if math.isnan(value) else -value if column == "ljung_box_p" else value,)
+            return (
+                math.inf if math.isnan(value) else -value if column == "ljung_box_p" else value,
+            )
         return families.index(estimate.problem.family), getattr(estimate, column)
 
     return sorted(ranked, key=key)

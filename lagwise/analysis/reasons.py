@@ -27,7 +27,9 @@ class Reason(NamedTuple):
 
 def holdout(study: Study) -> Reason:
     found = study.data.suggested_holdout
-    return Reason("Hold-out", count(study.holdout, "point"), count(found.value, "point"), found.reason)
+    return Reason(
+        "Hold-out", count(study.holdout, "point"), count(found.value, "point"), found.reason
+    )
 
 
 def season(study: Study) -> Reason:
@@ -42,7 +44,9 @@ def transform(study: Study) -> Reason:
 
 def seasonal_difference(study: Study) -> Reason:
     found = study.training.suggested_D(study.family.transform)
-    return Reason("Seasonal differences", f"D = {study.family.D}", f"D = {found.value}", found.reason)
+    return Reason(
+        "Seasonal differences", f"D = {study.family.D}", f"D = {found.value}", found.reason
+    )
 
 
 def difference(study: Study) -> Reason:

@@ -56,7 +56,9 @@ class Shelf:
     def names(self, prefix: str = "") -> list[str]:
         """The latest first."""
         paths = self.folder.glob(f"{prefix}*{SUFFIX}")
-        return [path.name.removesuffix(SUFFIX) for path in sorted(paths, key=_changed, reverse=True)]
+        return [
+            path.name.removesuffix(SUFFIX) for path in sorted(paths, key=_changed, reverse=True)
+        ]
 
     def describe(self, name: str) -> Kept:
         path = self._path(name)

@@ -17,7 +17,7 @@ from lagwise.exploring.stationarity import Stationarity
 from lagwise.memo import once
 from lagwise.model.spec import Family, Model, Orders
 from lagwise.outlook import Outlook
-from lagwise.series import check_horizon
+from lagwise.series import check_horizon, future_index
 from lagwise.transform import Transform
 from lagwise.wording import count
 
@@ -36,7 +36,9 @@ class Study:
         self.period = _chosen(analysis.period, self.suggested_seasons.value[0])
         self.effects = self._effects()
         # Future values change no fit, so typing one must not start the search again.
-        self.training = self.data.training(self.holdout, self.period, replace(self.effects, future=()))
+        self.training = self.data.training(
+            self.holdout, self.period, replace(self.effects, future=())
+        )
         self.parts = self.training.parts
         usual = self.parts.plain_period
         self.suggested_horizon = min(2 * usual, LONGEST_DEFAULT_HORIZON) if usual > 1 else 12
@@ -52,7 +54,9 @@ class Study:
     @property
     def title(self) -> str:
         stem = self.analysis.source.name.rpartition(".")[0] or self.analysis.source.name
-        return " ".join([stem, *(f"{column} {text}" for column, text in self.analysis.reading.where)])
+        return " ".join(
+            [stem, *(f"{column} {text}" for column, text in self.analysis.reading.where)]
+        )
 
     @once
     def own_family(self) -> Family:
@@ -138,6 +142,10 @@ class Study:
         return self.own_outlook(scenario)
 
     @property
+    def future_index(self) -> pd.Index:
+        return future_index(self.data.series.index, self.horizon)
+
+    @property
     def has_second_scenario(self) -> bool:
         drivers = {driver.column for driver in self.effects.drivers}
         return any(each.scenario and each.column in drivers for each in self.effects.future)
@@ -161,7 +169,11 @@ class Study:
     @property
     def effects_label(self) -> str:
         effects = self.effects
-        kinds = ((effects.drivers, "driver"), (effects.shocks, "shock"), (effects.seasons, "further season"))
+        kinds = (
+            (effects.drivers, "driver"),
+            (effects.shocks, "shock"),
+            (effects.seasons, "further season"),
+        )
         named = [count(len(items), noun) for items, noun in kinds if items]
         return ", ".join(named + ["calendar"] * bool(effects.calendar))
 

@@ -7,20 +7,40 @@ import numpy as np
 import pandas as pd
 
 from lagwise.analysis.choices import Question
-from lagwise.effects import locate
+from lagwise.effects.times import locate, place
 from lagwise.errors import SpecError
 from lagwise.frequency import Frequency
+from lagwise.memo import once
 from lagwise.outlook import LEVELS, Outlook
 from lagwise.series import future_index
 from lagwise.wording import count, number, stamp
 
-UNITS = {"day": ("D", 1), "week": ("W", 7), "month": ("M", 30), "quarter": ("Q", 91), "year": ("Y", 365)}
+UNITS = {
+    "day": ("D", 1),
+    "week": ("W", 7),
+    "month": ("M", 30),
+    "quarter": ("Q", 91),
+    "year": ("Y", 365),
+}
 MOST_ROWS = 60
 
 
 class Span(NamedTuple):
     total: str
     chance: str | None
+
+
+def span_of(question: Question, index: pd.Index, strict: bool = False) -> tuple[int, int]:
+    """Its ends as steps. Unless `strict`, a span that the horizon has left behind moves into it."""
+    ends = [(question.first, 0), (question.last, len(index) - 1)]
+    if strict and any(key and not 0 <= place(index, key) < len(index) for key, _ in ends):
+        raise SpecError(
+            "That time lies outside the forecast. Pick one in it, or raise the horizon."
+        )
+    first, last = (locate(index, key) if key else usual for key, usual in ends)
+    if first > last:
+        raise SpecError("The span ends before it starts. Set its end first.")
+    return first, last
 
 
 class Totals:
@@ -30,13 +50,20 @@ class Totals:
         self._index, self._past, self._frequency = outlook.index, past, frequency
         self._paths = outlook.paths(int(np.clip(2e6 / len(outlook.index), 1000, 10_000)))
 
+    @once
     def units(self) -> list[str]:
         """Those that are longer than a step and of which the forecast completes at least one."""
         if not isinstance(self._index, pd.DatetimeIndex):
             return []
         step, reach = self._frequency.days, self._frequency.days * len(self._index)
-        longer = [name for name, (_, days) in UNITS.items() if 1.5 * step < days > reach / MOST_ROWS]
+        longer = [
+            name for name, (_, days) in UNITS.items() if 1.5 * step < days > reach / MOST_ROWS
+        ]
         return [name for name in longer if self._periods(name)]
+
+    def unit_for(self, question: Question) -> str | None:
+        units = self.units
+        return question.by if question.by in units else max(units, key=units.index, default=None)
 
     def _periods(self, unit: str) -> dict[pd.Period, tuple[np.ndarray, pd.Series]]:
         """For each complete period, its steps of the forecast and its values so far."""
@@ -64,10 +91,7 @@ class Totals:
 
     def span(self, question: Question) -> Span:
         index = self._index
-        first = 0 if question.first is None else locate(index, question.first)
-        last = len(index) - 1 if question.last is None else locate(index, question.last)
-        if first > last:
-            raise SpecError("The span ends before it starts. Swap its ends.")
+        first, last = span_of(question, index)
         steps = last - first + 1
         sums = self._paths[:, first : last + 1].sum(axis=1) / (steps if question.average else 1)
         ends = dict.fromkeys(stamp(index[at], self._frequency.name) for at in (first, last))

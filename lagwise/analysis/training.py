@@ -79,6 +79,10 @@ class Training:
         periods = [parts.period, *(round(season.length) for season in parts.effects.seasons)]
         return decomposition.decompose(parts.whole, periods, method)
 
+    @once
+    def proposed_seasons(self) -> list[effect.SeasonProposal]:
+        return effect.propose_seasons(self.parts.whole, self.parts.frequency, self.parts.period)
+
     @remembered(4)
     def proposed_shocks(self, family: Family) -> list[effect.Proposal]:
         return effect.propose_shocks(self.parts.whole, family, self.parts.regressors)

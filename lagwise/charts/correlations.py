@@ -32,7 +32,9 @@ def correlation_charts(
 
 def _figure(bars: Bars, period: int, height: int, theory: np.ndarray | None) -> draw.Json:
     lags = np.arange(1, len(bars.values) + 1)
-    band = pd.Series(np.r_[bars.band[0], bars.band, bars.band[-1]], np.r_[0.4, lags, lags[-1] + 0.6])
+    band = pd.Series(
+        np.r_[bars.band[0], bars.band, bars.band[-1]], np.r_[0.4, lags, lags[-1] + 0.6]
+    )
     colours = np.where(np.abs(bars.values) > bars.band, BLUE, draw.faint(GREY, 0.75)).tolist()
     quiet = {"hoverinfo": "skip", "hovertemplate": None}
     traces = [trace | quiet for trace in draw.band(-band, band, "95% band", GREY, 0.14)]

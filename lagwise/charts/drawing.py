@@ -60,7 +60,11 @@ def line(
         "x": x_values(series.index),
         "y": series.to_numpy(float),
         "name": plain(name),
-        "line": {"color": colour, "width": width if len(series) < 1500 else width / 2, "dash": dash},
+        "line": {
+            "color": colour,
+            "width": width if len(series) < 1500 else width / 2,
+            "dash": dash,
+        },
     }
     seen = np.r_[False, np.isfinite(trace["y"]), False]
     if (seen[1:-1] & ~seen[:-2] & ~seen[2:]).any():  # a line cannot show a point between gaps

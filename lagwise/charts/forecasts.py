@@ -38,7 +38,9 @@ def future(study: Study) -> Chart:
     if "scenario_b_forecast" in table:
         traces.append(draw.line(table["scenario_b_forecast"], "Scenario B", ORANGE, 2.2, "dash"))
         gap = (table["scenario_b_forecast"] - table["forecast"]).mean()
-        reading += f" Scenario B is {number(abs(gap), 3)} {'lower' if gap < 0 else 'higher'} on average."
+        reading += (
+            f" Scenario B is {number(abs(gap), 3)} {'lower' if gap < 0 else 'higher'} on average."
+        )
     shown = max(10 * len(table), 200)
     if len(past) > shown:
         traces[0] = draw.line(past.iloc[-shown:], "Actual (latest)", GREY)
@@ -118,7 +120,7 @@ def past_forecasts(study: Study, comparison: Comparison) -> Chart:
 
 
 def error_by_horizon(study: Study, comparison: Comparison) -> Chart:
-    others = [name for name in comparison.table().index if name != comparison.charted]
+    others = [name for name in comparison.ranking if name != comparison.charted]
     names = [comparison.charted, *others[:2]]
     traces = [
         draw.line(comparison.backtests[name].by_step, name, colour, width)

@@ -79,7 +79,10 @@ def periodogram(study: Study) -> Chart:
     power = pd.Series(found.power, found.periods)
     names = [f"{number(peak.period)} {unit}s" for peak in found.peaks]
     peaks = draw.dots(
-        [peak.period for peak in found.peaks], [peak.power for peak in found.peaks], "Season", ORANGE
+        [peak.period for peak in found.peaks],
+        [peak.power for peak in found.peaks],
+        "Season",
+        ORANGE,
     )
     x = draw.axis(f"Length of the cycle in {unit}s", type="log", showgrid=False, dtick="D2")
     return Chart(
@@ -90,7 +93,9 @@ def periodogram(study: Study) -> Chart:
             x | {"hoverformat": ",.4~r", "minorloglabels": "complete"},
             draw.axis(tickformat=".0%", hoverformat=".1%"),
         ),
-        f"The series repeats every {listed(names)}." if names else "No cycle stands out from noise.",
+        f"The series repeats every {listed(names)}."
+        if names
+        else "No cycle stands out from noise.",
         "The height shows how much of the variation around the trend is a wave of that length. "
         "A sharp peak is a season; peaks at a half or a third of its length only shape it. "
         "A rise towards the right is slow wandering, not a season.",

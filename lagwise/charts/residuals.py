@@ -30,11 +30,16 @@ def residual_charts(fitted: FittedModel, frequency: str) -> list[Chart]:
 
 def _histogram(residuals: pd.Series) -> Chart:
     values = diagnostics.standardised(residuals).dropna()
-    heights, edges = np.histogram(values, int(np.clip(len(values) ** 0.5 * 1.5, 5, 60)), density=True)
+    heights, edges = np.histogram(
+        values, int(np.clip(len(values) ** 0.5 * 1.5, 5, 60)), density=True
+    )
     steps = np.linspace(-3.5, 3.5, 71).round(1)
     bell = pd.Series(np.exp(-(steps**2) / 2) / np.sqrt(2 * np.pi), steps)
     bars = {"type": "bar", "x": (edges[1:] + edges[:-1]) / 2, "y": heights, "name": "Residuals"}
-    traces = [bars | {"marker": {"color": draw.faint(BLUE, 0.7)}}, draw.line(bell, "Normal", ORANGE)]
+    traces = [
+        bars | {"marker": {"color": draw.faint(BLUE, 0.7)}},
+        draw.line(bell, "Normal", ORANGE),
+    ]
     x = draw.axis("Standard deviations", showgrid=False, zeroline=False, hoverformat=".1f")
     return Chart(
         "Histogram",

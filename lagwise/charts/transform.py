@@ -78,7 +78,10 @@ def acf_before_and_after(study: Study) -> Chart:
             "name": name,
             "marker": {"color": colour},
         }
-        for bars, name, colour in ((before, "Before", draw.faint(GREY, 0.4)), (after, "After", BLUE))
+        for bars, name, colour in (
+            (before, "Before", draw.faint(GREY, 0.4)),
+            (after, "After", BLUE),
+        )
     ]
     return Chart(
         "ACF before and after",

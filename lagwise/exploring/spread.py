@@ -29,6 +29,12 @@ def guerrero(values: np.ndarray, period: int) -> float | None:
     return round(float(LAMBDAS[np.argmin(ratios.std(axis=1) / ratios.mean(axis=1))]), 2)
 
 
+def starting_lambda(series: pd.Series, period: int) -> float:
+    """Guerrero's, but never 0, which is the log, nor so low that the upper band has no end."""
+    lam = guerrero(series.to_numpy(), period)
+    return max(lam, -0.5) if lam else 0.5
+
+
 def suggest_transform(series: pd.Series, period: int) -> Suggestion[Transform]:
     lam = guerrero(series.to_numpy(), period)
     if lam is None:

@@ -38,9 +38,16 @@ def data_rows(study: Study) -> list[Row]:
         *explained(study, reasons.holdout, reasons.season),
         *(("Driver", name, "") for name in driver_names(effects)),
         *(("Calendar", name, "") for name in calendar),
-        *((f"Shock ({each.kind})", shock_time(each, frequency), each.label) for each in effects.shocks),
         *(
-            ("Further season", season_name(each.length, frequency), f"{each.harmonics} Fourier pairs")
+            (f"Shock ({each.kind})", shock_time(each, frequency), each.label)
+            for each in effects.shocks
+        ),
+        *(
+            (
+                "Further season",
+                season_name(each.length, frequency),
+                f"{each.harmonics} Fourier pairs",
+            )
             for each in effects.seasons
         ),
     ]

@@ -63,7 +63,9 @@ def workbook(study: Study) -> bytes:
     file = io.BytesIO()
     as_text = {"strings_to_formulas": False, "strings_to_urls": False, "remove_timezone": True}
     dates = "yyyy-mm-dd hh:mm" if study.frequency.days < 1 else "yyyy-mm-dd"
-    with xlsxwriter.Workbook(file, as_text | {"default_date_format": dates, "in_memory": True}) as book:
+    with xlsxwriter.Workbook(
+        file, as_text | {"default_date_format": dates, "in_memory": True}
+    ) as book:
         for name, make in TABLES.items():
             try:
                 table = make(study)

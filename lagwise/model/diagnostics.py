@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 from scipy import special, stats
 
-from lagwise.exploring.correlogram import Correlogram, autocorrelations
+from lagwise.exploring.correlogram import autocorrelations, correlogram
 from lagwise.model.spec import MAX_LAGS, Model, Orders
 from lagwise.wording import count, p_value, stamp
 
@@ -47,9 +47,10 @@ def ljung_box(residuals: pd.Series, model: Model) -> LjungBox:
     return LjungBox(lag, lag - size, statistic, float(special.chdtrc(lag - size, statistic)))
 
 
-def next_step(found: Correlogram, model: Model) -> tuple[str, Orders] | None:
+def next_step(residuals: pd.Series, model: Model) -> tuple[str, Orders] | None:
     """The largest spike that one more term can reach, in words and as orders."""
     orders, period = model.orders, model.family.period
+    found = correlogram(residuals.to_numpy(), max(10, 2 * period))
     for lag in sorted(found.acf.spikes, key=lambda lag: -abs(found.acf.values[lag - 1])):
         if period > 1 and lag % period == 0 and lag <= min(2 * period, MAX_LAGS - 5):
             names, wanted = "QP", lag // period

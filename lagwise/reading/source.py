@@ -18,15 +18,14 @@ class Source:
     content: bytes
 
     @classmethod
-    def from_path(cls, path: str | os.PathLike[str]) -> "Source":
+    def from_path(cls, path: str | os.PathLike[str], most: int = MAX_BYTES) -> "Source":
+        """Reads only enough of a larger file to know that it is too large."""
         try:
             with open(path, "rb") as file:
-                source = cls(Path(path).name, file.read(MAX_BYTES + 1))
+                return cls(Path(path).name, file.read(most + 1))
         except (OSError, ValueError) as error:
             reason = getattr(error, "strerror", error)
             raise ReadError(f"Cannot open {path}: {reason}. Check the path.") from error
-        source.require_allowed_size()
-        return source
 
     @cached_property
     def digest(self) -> str:

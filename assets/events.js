@@ -1,0 +1,88 @@
+// Turns what the user does into actions. An element says which in a data-<event> attribute:
+// a JSON list of the action's name and first arguments. See components/controls.py.
+(() => {
+  const lagwise = ((window.dash_clientside ??= {}).lagwise ??= {});
+
+  function act(from, event, ...values) {
+    const element = from?.closest(`[data-${event}]`);
+    if (!element) return;
+    const [name, ...args] = JSON.parse(element.dataset[event]);
+    lagwise.send(name, [...args, ...values], element.closest("[data-region]").dataset.region);
+  }
+
+  const valueOf = (input) => (input.tagName === "SELECT" ? JSON.parse(input.value) : input.value);
+  const elementOf = (id) => document.getElementById(JSON.stringify(id));
+  const unchanged = () => dash_clientside.no_update;
+
+  function upload(zone, file) {
+    if (!file) return;
+    const limit = /\.json$/i.test(file.name) ? zone.dataset.savedLimit : zone.dataset.limit;
+    const region = zone.closest("[data-region]").dataset.region;
+    const [name, ...args] = JSON.parse(zone.dataset.upload);
+    const send = (content) => lagwise.send(name, [...args, file.name, content], region);
+    if (file.size > Number(limit)) return send(null);
+    document.body.dataset.state = "busy";
+    const reader = new FileReader();
+    reader.onloadend = () => send(reader.result?.split(";base64,")[1] ?? "");
+    reader.readAsDataURL(file);
+  }
+
+  document.addEventListener("click", ({ target }) => {
+    const zone = target.closest("[data-upload]");
+    if (!zone) return act(target, "click");
+    const picker = Object.assign(document.createElement("input"), { type: "file" });
+    picker.onchange = () => upload(zone, picker.files[0]);
+    picker.click();
+  });
+
+  document.addEventListener("change", ({ target }) => {
+    if (target.closest("[data-change]")) act(target, "change", valueOf(target));
+  });
+
+  document.addEventListener("submit", (event) => {
+    event.preventDefault();
+    const inputs = [...event.target.elements].filter((input) => input.name);
+    act(event.target, "submit", Object.fromEntries(inputs.map((i) => [i.name, valueOf(i)])));
+  });
+
+  // A one-line input would join the rows of a pasted block.
+  document.addEventListener("paste", (event) => {
+    const text = event.clipboardData.getData("text");
+    if (!event.target.closest?.(".cell") || !/[\n\t]/.test(text)) return;
+    event.preventDefault();
+    act(event.target, "change", text);
+  });
+
+  // A file may be dropped anywhere; the browser would otherwise leave the app to show it.
+  document.addEventListener("dragover", (event) => event.preventDefault());
+  document.addEventListener("drop", (event) => {
+    if (!event.dataTransfer.files.length) return;
+    event.preventDefault();
+    const zone = event.target.closest("[data-upload]") ?? document.querySelector("[data-upload]");
+    if (zone) upload(zone, event.dataTransfer.files[0]);
+  });
+
+  document.addEventListener("keydown", (event) => {
+    if (!(event.ctrlKey || event.metaKey) || event.target.closest("input, textarea")) return;
+    const steps = { z: event.shiftKey ? 1 : -1, y: 1 }[event.key.toLowerCase()];
+    if (!steps) return;
+    event.preventDefault();
+    lagwise.send("move_in_history", [steps], "shell-notices");
+  });
+
+  lagwise.slid = (value, id) => (act(elementOf(id), "slide", value), unchanged());
+
+  lagwise.charted = (click, layout, id) => {
+    const chart = elementOf(id);
+    const event = dash_clientside.callback_context.triggered[0]?.prop_id ?? "";
+    if (event.endsWith("clickData") && click) {
+      act(chart, "point", click.points[0].x);
+      dash_clientside.set_props(id, { clickData: null }); // or the same point could not fire again
+    } else if (event.endsWith("relayoutData") && layout) {
+      const ends = [layout["xaxis.range[0]"], layout["xaxis.range[1]"]];
+      if (ends[0] !== undefined) act(chart, "zoom", ends);
+      else if (layout["xaxis.autorange"]) act(chart, "zoom", null);
+    }
+    return unchanged();
+  };
+})();

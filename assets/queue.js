@@ -1,0 +1,80 @@
+// Sends actions to the server one request at a time, so that rapid clicks apply in order.
+// <body data-state> is busy during a request, pending while parts are still being computed,
+// idle after that, and offline if the server does not answer. See components/dispatch.py.
+(() => {
+  const lagwise = ((window.dash_clientside ??= {}).lagwise ??= {});
+  const RETRY_MS = 2000;
+  const page = { path: null, visit: 0, shown: {}, stale: false };
+  let queue = [];
+  let sent = null;
+  let count = 0;
+  let timer;
+
+  const setState = (state) => (document.body.dataset.state = state);
+
+  function request(polling) {
+    clearTimeout(timer);
+    if (sent || !page.path) return;
+    sent = { number: ++count, visit: page.visit };
+    if (!polling && document.body.dataset.state !== "offline") setState("busy");
+    const data = { number: count, path: page.path, shown: { ...page.shown }, actions: queue, polling };
+    [queue, page.stale] = [[], false];
+    dash_clientside.set_props("request", { data });
+  }
+
+  lagwise.send = (name, args, region) => {
+    queue.push({ name, args, region });
+    setState("busy");
+    request(false);
+  };
+
+  lagwise.opened = (path) => {
+    const kept = Object.entries(page.shown).filter(([name]) => name.startsWith("shell-"));
+    if (page.path) document.querySelector("h1")?.focus({ preventScroll: true });
+    Object.assign(page, { path, visit: page.visit + 1, shown: Object.fromEntries(kept), stale: true });
+    setState("busy");
+    lagwise.ownKey().then(() => request(false));
+  };
+
+  lagwise.replied = (reply) => {
+    if (reply.number !== sent?.number) return;
+    if (sent.visit === page.visit) Object.assign(page.shown, reply.shown);
+    sent = null;
+    for (const region of document.querySelectorAll("[data-region]")) {
+      region.classList.toggle("dimmed", reply.dimmed.includes(region.dataset.region));
+    }
+    if (queue.length || page.stale) return request(false);
+    setState(reply.pending ? "pending" : "idle");
+    if (reply.pending) timer = setTimeout(() => request(true), 60);
+  };
+
+  // Dash reports the end of a request even if it failed, and then no reply follows.
+  lagwise.landed = (inFlight) => {
+    const number = sent?.number;
+    if (inFlight) return clearTimeout(timer);
+    timer = setTimeout(() => {
+      if (sent?.number !== number || !sent) return;
+      sent = null;
+      setState("offline");
+      request(false);
+    }, RETRY_MS);
+  };
+
+  // A duplicated tab inherits the key in sessionStorage. A lock on it shows that it is taken.
+  let claimed;
+  const claim = (key) =>
+    new Promise((resolve) => {
+      navigator.locks
+        .request(key, { signal: AbortSignal.timeout(400) }, () => (resolve(true), new Promise(() => {})))
+        .catch(() => resolve(false));
+    });
+  lagwise.ownKey = () =>
+    (claimed ??= (async () => {
+      const inherited = JSON.parse(sessionStorage.getItem("tab-key"));
+      if (!inherited || (await claim(inherited))) return;
+      const key = crypto.randomUUID().replaceAll("-", "");
+      dash_clientside.set_props("tab-key", { data: key });
+      queue.unshift({ name: "copy_from_tab", args: [inherited], region: "shell-notices" });
+      await claim(key);
+    })());
+})();

@@ -1,0 +1,129 @@
+"""Actions and controls that several steps share: plain choices, the model's orders, the search."""
+
+from collections.abc import Callable
+from dataclasses import replace
+from functools import wraps
+from typing import Any
+
+import dash_bootstrap_components as dbc
+from dash import html
+
+from components import controls
+from components.actions import action, whole
+from components.cards import card, note
+from components.regions import Build, Live, View
+from components.tab import Tab
+from lagwise.analysis.jobs import SearchJob
+from lagwise.errors import LagwiseError
+from lagwise.model.fitted import FittedModel
+from lagwise.model.spec import MAX_ORDER, MAX_SEASONAL_ORDER, Family, Model, Orders
+from lagwise.transform import Transform
+
+QUICK_SEARCH = 0.35  # seconds; one that ends sooner is shown finished, with no progress bar
+
+
+@action
+def choose(tab: Tab, name: str, value: Any) -> None:
+    """Sets a field of the analysis; None goes back to the suggestion."""
+    tab.choose(**{name: value})
+
+
+@action
+def choose_number(tab: Tab, name: str, typed: str) -> None:
+    tab.choose(**{name: whole(typed)})
+
+
+def as_arguments(model: Model) -> list[Any]:
+    family = model.family
+    return [[family.transform.lam, family.transform.shift], family.d, family.D, list(model.orders)]
+
+
+def model_from(tab: Tab, transform: list[float], d: int, D: int, orders: list[Any]) -> Model:
+    return Model(Family(Transform(*transform), d, D, tab.study.period), Orders(*orders))
+
+
+@action
+def adopt(tab: Tab, *arguments: Any) -> None:
+    model = model_from(tab, *arguments)
+    if model.family == tab.study.own_family:
+        tab.choose(orders=model.orders, recommended=False)
+    else:
+        tab.change(replace(tab.analysis.adopting(model), recommended=False))
+
+
+@action
+def set_order(tab: Tab, shown: list[Any], name: str, value: Any) -> None:
+    """`shown` is the model on the page, which counts only until the user has chosen one."""
+    model = tab.study.model if tab.analysis.orders else model_from(tab, *shown)
+    adopt(tab, *as_arguments(replace(model, orders=model.orders._replace(**{name: value}))))
+
+
+def order_menus(model: Model) -> list[Any]:
+    family, orders, shown = model.family, model.orders, as_arguments(model)
+
+    def menu(name: str, label: str, most: int) -> html.Label:
+        options = {value: str(value) for value in range(most + 1)}
+        return controls.select(label, options, getattr(orders, name), set_order, shown, name)
+
+    found = [controls.side_by_side(menu("p", "AR p", MAX_ORDER), menu("q", "MA q", MAX_ORDER))]
+    if family.period > 1:
+        seasonal = (("P", "Seasonal AR P"), ("Q", "Seasonal MA Q"))
+        found.append(controls.side_by_side(*(menu(*each, MAX_SEASONAL_ORDER) for each in seasonal)))
+    if len(family.constants) > 1:
+        return [*found, controls.switch("Drift", orders.constant, set_order, shown, "constant")]
+    return found
+
+
+@action
+def cancel_search(tab: Tab) -> None:
+    """The best so far is adopted, so that the last step has a model."""
+    job = tab.job
+    if job and not job.finished:
+        tab.cancel()
+        if not tab.analysis.orders and (best := job.best_so_far()):
+            adopt(tab, *as_arguments(best.model))
+
+
+def running_search(view: View) -> SearchJob:
+    job = view.tab.search(view.study)
+    job.wait(0 if view.tab.cancelled or job.age > QUICK_SEARCH else QUICK_SEARCH - job.age)
+    return job
+
+
+def progress(job: SearchJob) -> Live:
+    done, planned = job.search.progress
+    bar = dbc.Progress(value=100 * done / planned)
+    hidden = controls.aria(hidden="true")
+    status = html.Div(note(f"{done:,} of {planned:,} models fitted"), role="status")
+    cancel = controls.button("Cancel", cancel_search)
+    return Live(card("Searching…", html.Div(bar, **hidden), status, aside=cancel))
+
+
+def _has_model(view: View) -> bool:
+    return bool(view.study.analysis.orders) or running_search(view).finished
+
+
+def needs_forecast(build: Build) -> Build:
+    """Draws nothing while the charted forecast is waiting for the search."""
+
+    @wraps(build)
+    def when_ready(view: View) -> Any:
+        return build(view) if view.study.analysis.recommended or _has_model(view) else Live(None)
+
+    return when_ready
+
+
+def needs_model(build: Callable[[View, FittedModel], Any]) -> Build:
+    """Draws nothing until the user's model is known and fitted."""
+
+    @wraps(build)
+    def when_ready(view: View) -> Any:
+        try:
+            if not _has_model(view):
+                return Live(None)
+            fitted = view.study.outcome.trained
+        except LagwiseError:
+            return None
+        return build(view, fitted)
+
+    return when_ready

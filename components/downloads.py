@@ -1,0 +1,54 @@
+"""The files that can be taken away."""
+
+import re
+from typing import Any
+
+from components import controls
+from components.actions import Download, action
+from components.cards import fold, icon
+from components.tab import Tab
+from lagwise.analysis.study import Study
+from lagwise.exports.report import report
+from lagwise.exports.script import script_bundle
+from lagwise.exports.tables import TABLES, to_csv, workbook
+
+
+def file_name(study: Study, ending: str) -> str:
+    return (re.sub(r"[^\w-]+", "-", study.title).strip("-")[:60] or "series") + ending
+
+
+@action
+def download_table(tab: Tab, name: str) -> Download:
+    study = tab.study
+    return Download(file_name(study, f"-{name}.csv"), to_csv(TABLES[name](study)).encode())
+
+
+@action
+def download_workbook(tab: Tab) -> Download:
+    return Download(file_name(tab.study, "-forecast.xlsx"), workbook(tab.study))
+
+
+@action
+def download_report(tab: Tab) -> Download:
+    return Download(file_name(tab.study, "-report.html"), report(tab.study).encode())
+
+
+@action
+def download_script(tab: Tab) -> Download:
+    return Download(file_name(tab.study, "-script.zip"), script_bundle(tab.study))
+
+
+def download_buttons() -> list[Any]:
+    others = {"fitted": "Fitted values", "leaderboard": "Leaderboard", "settings": "Settings"}
+    return [
+        controls.button(
+            [icon("download"), "Forecast as CSV"], download_table, "forecast", look="soft"
+        ),
+        controls.button([icon("file-earmark-spreadsheet"), "Excel workbook"], download_workbook),
+        controls.button([icon("file-earmark-text"), "Report"], download_report),
+        controls.button([icon("file-earmark-code"), "Python script"], download_script),
+        fold(
+            "More tables as CSV",
+            *(controls.button(label, download_table, name) for name, label in others.items()),
+        ),
+    ]

@@ -1,0 +1,272 @@
+"""Step 1's fold-outs for what else moves the series: drivers, calendar, shocks, further seasons."""
+
+from collections.abc import Callable
+from dataclasses import replace
+from typing import Any
+
+from dash import html
+
+from components import controls, figures
+from components.actions import action, decimal, whole
+from components.cards import badge, card, fold, note
+from components.regions import Region, Regions, Turn, View
+from components.tab import Tab
+from lagwise import effects
+from lagwise.effects import Driver, Season, Shock
+from lagwise.effects.calendar_terms import LABELS
+from lagwise.effects.times import place
+from lagwise.errors import LagwiseError, SpecError
+
+KINDS = {"one-off": "One-off", "shift": "Level shift", "ignore": "Period to ignore"}
+regions = Regions("effects")
+
+
+def _item(text: Any, *tools: Any) -> html.Li:
+    return html.Li([html.Div(text), *tools])
+
+
+def _items(members: list[html.Li]) -> Any:
+    return html.Ul(members, className="items") if members else None
+
+
+@action
+def use_driver(tab: Tab, column: str, on: bool) -> None:
+    others = tuple(each for each in tab.analysis.effects.drivers if each.column != column)
+    tab.change(tab.analysis.with_effects(drivers=others + (Driver(column),) * on))
+
+
+@action
+def lag_driver(tab: Tab, column: str, typed: str) -> None:
+    drivers = tuple(
+        Driver(column, whole(typed) or 0) if each.column == column else each
+        for each in tab.analysis.effects.drivers
+    )
+    tab.change(tab.analysis.with_effects(drivers=drivers))
+
+
+@regions.add(turn=Turn.FIRST)
+def drivers(view: View) -> list[Any]:
+    lags = {driver.column: driver.lag for driver in view.study.effects.drivers}
+    members = [
+        _item(
+            controls.switch(column, column in lags, use_driver, column),
+            controls.amount("Lag", lags[column], lag_driver, column, min=0, css="inline")
+            if column in lags
+            else None,
+        )
+        for column in view.study.parts.columns
+    ]
+    if not members:
+        return [note("The file has no other numeric column that could explain this one.")]
+    return [
+        note("Other columns that move this one. Step 5 asks for their future values."),
+        _items(members),
+    ]
+
+
+@action
+def set_calendar(tab: Tab, name: str, value: Any) -> None:
+    calendar = replace(tab.analysis.effects.calendar, **{name: value})
+    tab.change(tab.analysis.with_effects(calendar=calendar))
+
+
+@regions.add(turn=Turn.FIRST)
+def calendar(view: View) -> list[Any]:
+    chosen, options = view.study.effects.calendar, effects.calendar_options(view.study.frequency)
+    if not options or view.study.data.series.index.dtype.kind != "M":
+        return [note("The calendar matters only for dated series that are quarterly or finer.")]
+    if "country" in options:
+        names = {
+            None: "None",
+            **dict(sorted(effects.countries().items(), key=lambda pair: pair[1])),
+        }
+        return [
+            controls.select("Public holidays of", names, chosen.country, set_calendar, "country")
+        ]
+    return [
+        controls.switch(LABELS[name].capitalize(), getattr(chosen, name), set_calendar, name)
+        for name in options
+    ]
+
+
+@regions.add(turn=Turn.SLOW)
+def calendar_proposals(view: View) -> Any:
+    study = view.study
+    found = _unless_refused(lambda: study.training.proposed_calendar(study.own_family))
+    members = []
+    for each in found:
+        is_on = getattr(study.effects.calendar, each.field) == each.value
+        accept = controls.button("Add", set_calendar, each.field, each.value)
+        members.append(
+            _item([badge("Suggested", "good"), " ", each.sentence], None if is_on else accept)
+        )
+    return _items(members)
+
+
+@action
+def select_stretch(tab: Tab, chart: str, window: list[Any] | None) -> None:
+    figures.zoom(tab, chart, window)
+    index = tab.study.data.series.index
+    ends = [effects.time_key(index[effects.locate(index, end)]) for end in window or ()]
+    tab.screen.selection = (ends[0], ends[1]) if ends else None
+
+
+@action
+def select_point(tab: Tab, time: Any) -> None:
+    index = tab.study.data.series.index
+    key = effects.time_key(index[effects.locate(index, time)])
+    tab.screen.selection = (key, key)
+
+
+@action
+def add_shock(tab: Tab, fields: dict[str, str]) -> None:
+    index, kind = tab.study.data.series.index, fields["kind"]
+    ends = (fields["start"], fields.get("end") or fields["start"])
+    if not all(0 <= place(index, end) < len(index) for end in ends):
+        raise SpecError("That time lies outside the series. Pick one on the chart.")
+    start, end = (effects.time_key(index[effects.locate(index, each)]) for each in ends)
+    is_point = kind == "shift" or start == end
+    shock = Shock(kind, start, None if is_point else end, fields.get("label", "").strip()[:80])
+    others = tuple(each for each in tab.analysis.effects.shocks if each != shock)
+    tab.change(tab.analysis.with_effects(shocks=(*others, shock)))
+    figures.zoom(tab, "timeline", None)
+    tab.screen.selection = None
+
+
+@action
+def remove_shock(tab: Tab, kind: str, start: str) -> None:
+    shocks = (
+        each for each in tab.analysis.effects.shocks if (each.kind, each.start) != (kind, start)
+    )
+    tab.change(tab.analysis.with_effects(shocks=tuple(shocks)))
+
+
+@action
+def reject_shock(tab: Tab, start: str) -> None:
+    tab.choose(rejected_shocks=(*tab.analysis.rejected_shocks, start))
+
+
+def shock_form(start: str = "", end: str = "", css: str = "") -> html.Form:
+    fields = [
+        controls.labelled("From", controls.box(start, name="start", required=True)),
+        controls.labelled("To", controls.box(end, name="end")),
+        controls.labelled("Mark as", controls.menu(KINDS, "one-off", "kind")),
+        controls.labelled("Label", controls.box(name="label", placeholder="Strike")),
+    ]
+    return controls.form(fields, "Mark", add_shock, css=f"pairs {css}")
+
+
+@regions.add(turn=Turn.FIRST)
+def shocks(view: View) -> list[Any]:
+    members = []
+    for shock in view.study.effects.shocks:
+        text = f"{KINDS[shock.kind]}, {effects.shock_time(shock, view.study.frequency)}"
+        remove = controls.tool(f"Remove {text}", "x-lg", remove_shock, shock.kind, shock.start)
+        members.append(_item(f"{text}{shock.label and ': '}{shock.label}", remove))
+    hint = note("Click a point on the chart or drag over a stretch, or type its dates.")
+    return [_items(members), hint, shock_form()]
+
+
+@regions.add(turn=Turn.SLOW)
+def shock_proposals(view: View) -> Any:
+    study = view.study
+    members = [
+        _item(
+            each.sentence,
+            controls.button(
+                "Accept", add_shock, {"kind": each.shock.kind, "start": each.shock.start}
+            ),
+            controls.button("Reject", reject_shock, each.shock.start),
+        )
+        for each in _unless_refused(lambda: study.training.proposed_shocks(study.own_family))
+        if each.shock.start not in study.analysis.rejected_shocks
+    ]
+    hint = note("Accept one if you know that it was real and unusual. The data are never altered.")
+    return card("Possible shocks", hint, _items(members)) if members else None
+
+
+def _set_seasons(tab: Tab, length: float, season: Season | None) -> None:
+    others = [each for each in tab.study.effects.seasons if each.length != length]
+    seasons = sorted([*others, season] if season else others, key=lambda each: each.length)
+    tab.change(replace(tab.analysis.with_effects(seasons=tuple(seasons)), own_seasons=True))
+
+
+@action
+def add_season(tab: Tab, fields: dict[str, Any]) -> None:
+    study, length = tab.study, Season(decimal(fields["length"]) or 0, 1).length
+    parts = study.parts
+    _set_seasons(
+        tab,
+        length,
+        effects.choose_harmonics(parts.training, study.own_family, parts.regressors, length),
+    )
+
+
+@action
+def set_harmonics(tab: Tab, length: float, typed: str) -> None:
+    _set_seasons(tab, length, Season(length, whole(typed) or 1))
+
+
+@action
+def remove_season(tab: Tab, length: float) -> None:
+    _set_seasons(tab, length, None)
+
+
+@regions.add(turn=Turn.FIRST)
+def seasons(view: View) -> list[Any]:
+    study, members = view.study, []
+    for season in study.effects.seasons:
+        name = effects.season_name(season.length, study.frequency).capitalize()
+        members.append(
+            _item(
+                [name, html.Small(f"{season.length:g} steps")],
+                controls.amount(
+                    "Waves", season.harmonics, set_harmonics, season.length, min=1, css="inline"
+                ),
+                controls.tool(f"Remove {name}", "x-lg", remove_season, season.length),
+            )
+        )
+    length = controls.box(kind="number", name="length", min=2, step="any", required=True)
+    return [
+        note("A second, long or fractional season, drawn as smooth waves. AICc picks how many."),
+        _items(members),
+        controls.form(
+            [controls.labelled("Length in steps", length)], "Add", add_season, css="line"
+        ),
+    ]
+
+
+@regions.add(turn=Turn.SLOW)
+def season_proposals(view: View) -> Any:
+    study = view.study
+    have = [season.length for season in study.effects.seasons]
+    return _items(
+        [
+            _item(
+                [badge("Suggested", "good"), " ", each.sentence],
+                controls.button("Add", add_season, {"length": each.length}),
+            )
+            for each in study.training.proposed_seasons
+            if not any(abs(each.length / length - 1) < 0.02 for length in have)
+        ]
+    )
+
+
+def _unless_refused(propose: Callable[[], list[Any]]) -> list[Any]:
+    """A series that cannot be modelled has no proposals, and the later steps say why."""
+    try:
+        return propose()
+    except LagwiseError:
+        return []
+
+
+def folds() -> list[html.Details]:
+    def section(title: str, *parts: Region) -> html.Details:
+        return fold(title, *(part.slot() for part in parts), css="section")
+
+    return [
+        section("Drivers", drivers),
+        section("Calendar", calendar, calendar_proposals),
+        section("Shocks", shocks),
+        section("Further seasons", seasons, season_proposals),
+    ]

@@ -1,0 +1,154 @@
+"""Step 1's way in: uploads, pasted text, samples, kept analyses and next month's file."""
+
+import base64
+from typing import Any
+
+import dash_bootstrap_components as dbc
+from dash import html
+
+from components import controls, samples
+from components.actions import action
+from components.cards import fold, icon, note
+from components.regions import Regions, Turn, View
+from components.store import store
+from components.tab import Asking, Tab
+from lagwise.analysis.choices import Analysis
+from lagwise.analysis.saving import MAX_SAVED_BYTES, from_json, is_saved_analysis
+from lagwise.analysis.updating import updated
+from lagwise.errors import LagwiseError, LimitError
+from lagwise.reading import MAX_BYTES, MAX_POINTS, ReadChoices, Source
+
+regions = Regions("loading")
+
+
+def read(tab: Tab, source: Source, choices: ReadChoices, updating: bool = False) -> None:
+    """If a choice could cure a failure, the page asks for it. The present analysis stays."""
+    try:
+        tab.open(updated(tab.study, source, choices) if updating else Analysis(source, choices))
+    except LagwiseError as error:
+        if not (getattr(error, "options", ()) or getattr(error, "controls", ())):
+            raise
+        tab.screen.asking = Asking(source, error, updating)
+
+
+@action
+def upload(tab: Tab, updating: bool, name: str, encoded: str | None) -> None:
+    """The browser sends no content for a file that is too large."""
+    tab.screen.asking = None
+    if encoded is None:
+        raise LimitError(
+            f"{name} is larger than the limit of {MAX_BYTES >> 20} MB. "
+            "Remove the columns or years that you do not need."
+        )
+    content = base64.b64decode(encoded)
+    if is_saved_analysis(name, content) and not updating:
+        tab.open(from_json(content))
+    else:
+        read(
+            tab,
+            Source(name, content),
+            tab.analysis.reading if updating else ReadChoices(),
+            updating,
+        )
+
+
+@action
+def paste(tab: Tab, fields: dict[str, str]) -> None:
+    read(tab, Source("Pasted data", fields["text"].encode()), ReadChoices())
+
+
+@action
+def load_sample(tab: Tab, name: str) -> None:
+    read(tab, *samples.sample(name))
+
+
+@action
+def reopen(tab: Tab, name: str) -> None:
+    store.reopen(tab, name)
+
+
+@action
+def delete_kept(tab: Tab, name: str) -> None:
+    tab.shelf.delete(name)
+
+
+@action
+def keep_in_memory_only(tab: Tab, on: bool) -> None:
+    tab.shelf.set_memory_only(on)
+    tab.keep()
+
+
+def drop_zone(updating: bool, title: str, detail: str) -> html.Div:
+    face = html.Button(
+        [icon("upload"), html.Strong(title), html.Span(detail)], className="drop", type="button"
+    )
+    marks = controls.on("upload", upload, updating)
+    marks |= {"data-limit": MAX_BYTES, "data-saved-limit": MAX_SAVED_BYTES}
+    return html.Div([face], **marks)
+
+
+@regions.add(turn=Turn.FIRST)
+def new_data(view: View) -> Any:
+    limits = (
+        f"CSV, Excel or a saved analysis. Up to {MAX_BYTES >> 20} MB and {MAX_POINTS:,} points."
+    )
+    return drop_zone(False, "Drop a file, or click to choose", limits)
+
+
+@regions.add(turn=Turn.FIRST)
+def other_ways(view: View) -> list[Any]:
+    options = {
+        name: f"{name[:-4]} ({found['about']})" if "about" in found else name[:-4]
+        for name, found in samples.samples().items()
+    }
+    text = controls.labelled(
+        "Rows of dates and values", dbc.Textarea(name="text", rows=5, size="sm")
+    )
+    return [
+        controls.select("Or try a sample", options, view.study.analysis.source.name, load_sample),
+        fold("Paste from a spreadsheet", controls.form([text], "Read it", paste)),
+    ]
+
+
+@regions.add(turn=Turn.FIRST)
+def newer_file(view: View) -> Any:
+    return drop_zone(
+        True, "Drop the newer file", "Keeps your choices and scores the last forecast."
+    )
+
+
+@regions.add(turn=Turn.SLOW)
+def kept(view: View) -> list[Any]:
+    shelf = view.tab.shelf
+    names = shelf.names()
+    rows = [
+        html.Li(
+            [
+                controls.button(
+                    [each.title, html.Small(f"{each.changed:%d %b %Y, %H:%M}")],
+                    reopen,
+                    each.name,
+                    look="row",
+                    disabled=each.name == view.tab.name,
+                ),
+                controls.tool(f"Delete {each.title}", "trash3", delete_kept, each.name),
+            ]
+        )
+        for each in map(shelf.describe, names[: view.screen.recent])
+    ]
+    where = ["Analyses are saved as you work, for you alone, in ", html.Code(str(shelf.folder))]
+    if shelf.memory_only:
+        where = [
+            "Nothing new is written to disk. Work that you do not Save is lost with the server."
+        ]
+    return [
+        html.Ul(rows, className="items") if rows else note("None yet."),
+        controls.button("Show older ones", show_older, look="link") if names[len(rows) :] else None,
+        note(where),
+        controls.switch("Keep in memory only", shelf.memory_only, keep_in_memory_only),
+    ]
+
+
+@action
+def show_older(tab: Tab) -> None:
+    tab.screen.recent += 20

@@ -1,0 +1,105 @@
+"""A page is a fixed frame of regions, each of which is a function of the analysis."""
+
+import logging
+import threading
+from collections.abc import Callable
+from dataclasses import dataclass, field
+from enum import IntEnum
+from typing import Any, NamedTuple
+
+from dash import html
+
+from components.cards import alert
+from components.tab import Screen, Tab
+from lagwise.analysis.study import Study
+from lagwise.errors import LagwiseError
+
+UNEXPECTED = (
+    "Something went wrong in lagwise here; the terminal has the details. "
+    "Your analysis is safe, and Undo steps back."
+)
+
+
+class View(NamedTuple):
+    """What a region is drawn from."""
+
+    study: Study
+    screen: Screen
+    tab: Tab
+    path: str
+
+
+class Live(NamedTuple):
+    """Content that will change without a click, so that the browser should ask again."""
+
+    content: Any
+
+
+Build = Callable[[View], Any]
+
+
+class Turn(IntEnum):
+    FIRST = 0  # needs no statistics
+    USUAL = 1
+    SOON = 2  # further down the page, so that the top does not wait for it
+    SLOW = 3
+
+
+@dataclass(frozen=True)
+class Region:
+    name: str
+    build: Build
+    waiting: str | None  # shown until it is ready; None leaves the last content there, dimmed
+    turn: Turn
+
+    def slot(self, css: str = "") -> html.Div:
+        marks: dict[str, Any] = {"data-region": self.name}
+        return html.Div(id={"region": self.name}, className=f"region {css}", **marks)
+
+
+@dataclass
+class Regions:
+    """Those of one page, in the order in which they are drawn."""
+
+    prefix: str
+    members: list[Region] = field(default_factory=list)
+
+    def add(self, waiting: str | None = None, turn: Turn = Turn.USUAL) -> Callable[[Build], Region]:
+        def register(build: Build) -> Region:
+            region = Region(f"{self.prefix}-{build.__name__}", build, waiting, turn)
+            self.members.append(region)
+            return region
+
+        return register
+
+
+class Drawing:
+    """Builds regions in a thread, so that a slow one holds up neither the others nor a click."""
+
+    def __init__(self, path: str, regions: list[Region], view: View) -> None:
+        self.path, self.built = path, dict[str, Any]()
+        self.quick_done, self.done = threading.Event(), threading.Event()
+        self.is_live = self.abandoned = False
+        threading.Thread(target=self._run, args=[regions, view], daemon=True).start()
+
+    def _run(self, regions: list[Region], view: View) -> None:
+        for region in sorted(regions, key=lambda region: region.turn):
+            if region.turn > Turn.USUAL:
+                self.quick_done.set()
+            if not self.abandoned:
+                self.built[region.name] = self._content(region, view)
+        self.quick_done.set()
+        self.done.set()
+
+    def _content(self, region: Region, view: View) -> Any:
+        try:
+            content = region.build(view)
+        except LagwiseError as error:
+            return alert(str(error))
+        except Exception:
+            logging.exception("Drawing %s failed", region.name)
+            return alert(UNEXPECTED)
+        if isinstance(content, Live):
+            self.is_live = True
+            return content.content
+        return content

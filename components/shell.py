@@ -1,0 +1,142 @@
+"""What every page has around it: the stepper, the strip that shows the analysis, undo and save."""
+
+from typing import Any
+from uuid import uuid4
+
+import dash
+from dash import dcc, html
+
+from components import controls
+from components.actions import Download, action
+from components.cards import alert, icon, waiting
+from components.downloads import file_name
+from components.regions import Live, Regions, Turn, View
+from components.steps import FORECAST, PLOT, SEARCH, STEPS, TRANSFORM
+from components.store import store
+from components.tab import Tab
+from lagwise import warm_up
+from lagwise.analysis.saving import SUFFIX, to_json
+from lagwise.errors import LagwiseError
+
+INDEX = """<!DOCTYPE html>
+<html lang="en">
+<head>{%metas%}<title>{%title%}</title>
+<link rel="icon" href="/assets/icon.svg">{%css%}<script src="/assets/theme.js"></script></head>
+<body>{%app_entry%}{%config%}{%scripts%}{%renderer%}</body>
+</html>"""
+
+regions = Regions("shell")
+
+
+@action
+def move_in_history(tab: Tab, steps: int) -> None:
+    tab.move(steps)
+
+
+@action
+def save_analysis(tab: Tab) -> Download:
+    return Download(file_name(tab.study, SUFFIX), to_json(tab.analysis))
+
+
+@action
+def copy_from_tab(tab: Tab, key: str) -> None:
+    """A duplicated browser tab takes a key of its own, and starts from the same analysis."""
+    tab.open(store.get(key).analysis)
+
+
+@regions.add(turn=Turn.FIRST)
+def stepper(view: View) -> html.Nav:
+    items = [
+        html.Li(
+            dcc.Link(
+                [html.Span(number, className="number"), html.Span(step.name, className="name")],
+                step.path,
+            ),
+            **controls.aria(current="step" if step.path == view.path else "false"),
+        )
+        for number, step in enumerate(STEPS, start=1)
+    ]
+    return html.Nav(html.Ol(items), className="stepper", **controls.aria(label="Steps"))
+
+
+@regions.add(turn=Turn.FIRST)
+def onward(view: View) -> Any:
+    following = dict(zip((step.path for step in STEPS), STEPS[1:], strict=False)).get(view.path)
+    if following is None:
+        return None
+    label = ["Next", html.Span(f": {following.name}", className="where"), icon("arrow-right")]
+    return dcc.Link(label, following.path, className="btn btn-primary")
+
+
+@regions.add(turn=Turn.FIRST)
+def tools(view: View) -> list[Any]:
+    tab = view.tab
+    return [
+        controls.tool(
+            "Undo", "arrow-counterclockwise", move_in_history, -1, off=not tab.can_move(-1)
+        ),
+        controls.tool("Redo", "arrow-clockwise", move_in_history, 1, off=not tab.can_move(1)),
+        controls.tool("Save the analysis as a file", "floppy", save_analysis),
+    ]
+
+
+@regions.add(turn=Turn.FIRST)
+def notices(view: View) -> Any:
+    shown = [alert(view.tab.unsaved)] if view.tab.unsaved else []
+    if warm_up.running.is_set():
+        note = "Preparing the fitting engine. This takes about 20 seconds, on the first start only."
+        return Live([*shown, waiting(note, "notice")])
+    return shown
+
+
+@regions.add()
+def strip(view: View) -> html.Nav:
+    study, job = view.study, view.tab.job
+    parts = [(study.title, PLOT), (study.frequency.name.replace("none", "undated"), PLOT)]
+    try:
+        parts.append((study.family.transform.label, TRANSFORM))
+        if study.analysis.orders or (job and job.finished):
+            parts.append((study.model.label, SEARCH))
+        else:
+            parts.append((study.family.label.rpartition(f"{parts[-1][0]}, ")[2], TRANSFORM))
+    except LagwiseError:
+        parts.append(("no model", SEARCH))
+    parts += [(study.effects_label, PLOT), (study.holdout_label, PLOT)]
+    parts += [("recommended forecast", FORECAST)] * study.analysis.recommended
+    links = [html.Li(dcc.Link(text, step.path)) for text, step in parts if text]
+    return html.Nav(html.Ul(links), className="strip", **controls.aria(label="This analysis"))
+
+
+def layout() -> html.Div:
+    theme = html.Button(
+        icon("circle-half"),
+        id="theme",
+        className="btn tool",
+        title="Light or dark",
+        **controls.aria(label="Light or dark"),
+    )
+    brand = dcc.Link(
+        [html.Img(src="/assets/icon.svg", alt=""), "lagwise"], PLOT.path, className="brand"
+    )
+    offline = "The lagwise server does not answer. Start it again, and this page will go on."
+    return html.Div(
+        [
+            dcc.Store("tab-key", storage_type="session", data=uuid4().hex),
+            *map(dcc.Store, ("request", "reply", "in-flight")),
+            dcc.Download("download"),
+            dcc.Location("go-to", refresh="callback-nav"),
+            html.Header(
+                [
+                    html.Div(
+                        [brand, stepper.slot(), html.Div([tools.slot(), theme], className="tools")],
+                        className="bar",
+                    ),
+                    html.Div([strip.slot(), onward.slot()], className="bar lower"),
+                ],
+                className="top",
+            ),
+            html.Main(
+                [html.Div(alert(offline), id="offline"), notices.slot(), dash.page_container]
+            ),
+        ]
+    )

@@ -1,0 +1,5 @@
+import sys
+
+from lagwise.cli import main
+
+sys.exit(main())

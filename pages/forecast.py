@@ -1,0 +1,145 @@
+"""Step 5: the forecast, how good it is, and the ways to take it along."""
+
+from typing import Any
+
+from dash import html
+
+from components import controls, future_values, model_checks, steps, totals
+from components.cards import alert, bullets, card, fold, note, panel, row, table
+from components.choosing import choose, choose_number, needs_forecast, progress, running_search
+from components.downloads import download_buttons
+from components.figures import chart_card
+from components.regions import Regions, Turn, View
+from lagwise.analysis import reasons
+from lagwise.analysis.comparison import compare
+from lagwise.analysis.summaries import comparison_rows, forecast_rows
+from lagwise.charts import forecasts
+from lagwise.errors import LagwiseError
+from lagwise.evaluation import RECIPE, intermittent_warning
+
+ROWS_SHOWN = 60
+regions = Regions("forecast")
+
+
+@regions.add(turn=Turn.FIRST)
+def horizon(view: View) -> list[Any]:
+    study = view.study
+    label = f"Horizon in {study.frequency.unit}s"
+    return [
+        controls.amount(label, study.horizon, choose_number, "horizon", min=1),
+        controls.suggestion(reasons.horizon(study), choose, "horizon", None),
+    ]
+
+
+@regions.add(turn=Turn.FIRST)
+def which(view: View) -> list[Any]:
+    analysis = view.study.analysis
+    sources, kinds = (
+        {False: "My model", True: "Recommended"},
+        {False: "Calibrated", True: "Textbook"},
+    )
+    bands = controls.segmented("Bands", kinds, analysis.textbook_bands, choose, "textbook_bands")
+    return [
+        controls.segmented(
+            "Chart and download", sources, analysis.recommended, choose, "recommended"
+        ),
+        None if analysis.recommended else bands,
+        note(reasons.bands(view.study)),
+    ]
+
+
+@regions.add(turn=Turn.FIRST)
+def downloads(view: View) -> list[Any]:
+    return download_buttons()
+
+
+@regions.add()
+def search_status(view: View) -> Any:
+    try:
+        job = None if view.study.analysis.orders else running_search(view)
+    except LagwiseError:  # the forecast's own place says why
+        return None
+    return progress(job) if job and not job.finished else None
+
+
+@regions.add("Fitting on all the data…")
+@needs_forecast
+def future(view: View) -> Any:
+    study, warning = view.study, intermittent_warning(view.study.data.series)
+    header, *rows = forecast_rows(study, ROWS_SHOWN)
+    more = (
+        note(f"The downloads have all {study.horizon:,} rows.")
+        if study.horizon > len(rows)
+        else None
+    )
+    numbers = fold("The numbers", table("Forecast", header, rows, "tall"), more)
+    return [
+        warning and alert(warning, "warning"),
+        chart_card(view, "future", forecasts.future(study), numbers),
+    ]
+
+
+@regions.add("Backtesting: refitting at past dates…", Turn.SLOW)
+@needs_forecast
+def backtest(view: View) -> Any:
+    study = view.study
+    try:
+        found = compare(study)
+    except LagwiseError:  # the forecast's own place says why
+        return None
+    verdict = alert(found.verdict.sentence, found.verdict.tone)
+    if not found.has_points:
+        return card("How good is it?", verdict)
+    header, *rows = comparison_rows(found)
+    scores = table("Backtest", header, [row(cells, cells[0] == found.charted) for cells in rows])
+    return [
+        card("How good is it?", verdict, scores, *map(note, found.caveats)),
+        html.Div(
+            [
+                chart_card(view, "past", forecasts.past_forecasts(study, found)),
+                chart_card(view, "by-horizon", forecasts.error_by_horizon(study, found)),
+            ],
+            className="pair",
+        ),
+    ]
+
+
+@regions.add("Blending the recommended forecast…", Turn.SLOW)
+def recommended(view: View) -> Any:
+    study = view.study
+    try:
+        found = study.recommendation()
+    except LagwiseError as error:
+        return card("The recommended forecast", note(str(error)))
+    is_on = study.analysis.recommended
+    use = controls.button(
+        "Use my model" if is_on else "Use this forecast",
+        choose,
+        "recommended",
+        not is_on,
+        look="soft",
+    )
+    members = bullets([html.Strong(each.name), f": {each.detail}"] for each in found.members)
+    how = fold("How it is made", note(RECIPE), members)
+    chart = forecasts.recommended_members(study)
+    return chart_card(view, "members", chart, *map(note, found.notes), how, aside=use)
+
+
+steps.register(
+    __name__,
+    steps.FORECAST,
+    [regions, future_values.regions, totals.regions, model_checks.regions],
+    controls=[
+        panel(horizon.slot(), which.slot()),
+        panel(html.H2("Take it along"), downloads.slot()),
+    ],
+    results=[
+        search_status.slot(),
+        future.slot(),
+        future_values.grid.slot(),
+        backtest.slot(),
+        recommended.slot(),
+        totals.answers.slot(),
+        *model_checks.slots(),
+    ],
+)

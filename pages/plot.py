@@ -1,0 +1,170 @@
+"""Step 1: load a series, see how it was read, and look at it."""
+
+from typing import Any
+
+from dash import html
+
+from components import controls, effects, loading, reading, steps
+from components.actions import GoTo, action
+from components.cards import card, fold, icon, note, panel, table
+from components.choosing import choose, choose_number
+from components.figures import chart_card, chart_or_reason
+from components.regions import Regions, Turn, View
+from components.tab import Tab
+from lagwise.analysis import reasons, updating
+from lagwise.charts import forecasts
+from lagwise.charts import plot as charts
+from lagwise.effects import time_key
+from lagwise.wording import number
+
+METHODS = {"stl": "STL", "additive": "Additive", "multiplicative": "Multiplicative"}
+REVISIONS_SHOWN = 50
+regions = Regions("plot")
+
+
+@action
+def forecast_for_me(tab: Tab) -> GoTo:
+    tab.change(tab.analysis.automatic())
+    return GoTo(steps.FORECAST.path)
+
+
+@action
+def set_range(tab: Tab, end: str, typed: str) -> None:
+    tab.choose(**{end: typed.strip() or None})
+
+
+@action
+def model_stretch(tab: Tab, start: str, end: str) -> None:
+    tab.choose(start=start, end=end)
+    effects.select_stretch(tab, "timeline", None)
+
+
+@regions.add(turn=Turn.FIRST)
+def shortcut(view: View) -> Any:
+    return controls.button(
+        [icon("lightning-charge"), "Forecast it for me"], forecast_for_me, look="soft"
+    )
+
+
+@regions.add(turn=Turn.FIRST)
+def date_range(view: View) -> list[Any]:
+    first, last = map(time_key, view.study.data.series.index[[0, -1]])
+    fields = (
+        controls.entry("Model from", first, set_range, "start"),
+        controls.entry("to", last, set_range, "end"),
+    )
+    is_cut = view.study.analysis.start or view.study.analysis.end
+    back = controls.button("Use all the data", model_stretch, None, None, look="link")
+    return [controls.side_by_side(*fields), back if is_cut else None]
+
+
+@regions.add(turn=Turn.FIRST)
+def holdout(view: View) -> list[Any]:
+    return [
+        controls.amount("Points to hold out", view.study.holdout, choose_number, "holdout", min=0),
+        controls.suggestion(reasons.holdout(view.study), choose, "holdout", None),
+    ]
+
+
+@regions.add(turn=Turn.FIRST)
+def season(view: View) -> list[Any]:
+    return [
+        controls.amount("Season length", view.study.period, choose_number, "period", min=1),
+        controls.suggestion(reasons.season(view.study), choose, "period", None),
+    ]
+
+
+@regions.add()
+def since_last_time(view: View) -> Any:
+    if not (update := view.study.analysis.update):
+        return None
+    rows = [
+        [
+            each.time,
+            *("missing" if value is None else number(value, 7) for value in (each.old, each.new)),
+        ]
+        for each in update.revisions[-REVISIONS_SHOWN:]
+    ]
+    revised: Any = note(updating.revisions_reading(update))
+    if rows:
+        revised = fold(
+            updating.revisions_reading(update),
+            table("Revised values", ["Time", "Was", "Is now"], rows),
+        )
+    scored = updating.scorecard(view.study, update)
+    if scored.empty:
+        return card("How the last forecast did", note(updating.scorecard_reading(scored)), revised)
+    return chart_card(view, "last-forecast", forecasts.last_forecast(view.study, update), revised)
+
+
+@regions.add("Drawing the series…")
+def timeline(view: View) -> Any:
+    chart = charts.timeline(view.study)
+    return chart_card(
+        view, "timeline", chart, on_point=(effects.select_point,), on_zoom=effects.select_stretch
+    )
+
+
+@regions.add(turn=Turn.FIRST)
+def selection(view: View) -> Any:
+    if not view.screen.selection:
+        return None
+    start, end = view.screen.selection
+    only = (
+        controls.button("Model only this stretch", model_stretch, start, end)
+        if start != end
+        else None
+    )
+    close = controls.tool("Close", "x-lg", effects.select_stretch, "timeline", None)
+    form = effects.shock_form(start, end, "wide")
+    return card("Did something happen here?", form, aside=controls.buttons(only, close))
+
+
+@regions.add("Laying out the seasons…")
+def seasonal_plot(view: View) -> Any:
+    return chart_or_reason(view, "Season over season", charts.seasonal_plot)
+
+
+@regions.add("Looking for cycles…")
+def periodogram(view: View) -> Any:
+    return chart_or_reason(view, "Periodogram", charts.periodogram)
+
+
+@regions.add("Decomposing…")
+def decomposition(view: View) -> Any:
+    chosen = view.study.analysis.decomposition
+    methods = controls.segmented("Method", METHODS, chosen, choose, "decomposition", css="bare")
+    return chart_or_reason(view, "Decomposition", charts.decomposition, aside=methods)
+
+
+steps.register(
+    __name__,
+    steps.PLOT,
+    [regions, loading.regions, reading.regions, effects.regions],
+    controls=[
+        panel(
+            loading.new_data.slot(),
+            loading.other_ways.slot(),
+            reading.columns.slot(),
+            shortcut.slot(),
+        ),
+        panel(date_range.slot(), holdout.slot(), season.slot()),
+        panel(html.H2("What else moves it?"), html.Div(effects.folds())),
+        panel(
+            html.H2("Recent analyses"),
+            loading.kept.slot(),
+            fold("Update this one with a newer file", loading.newer_file.slot()),
+        ),
+    ],
+    results=[
+        reading.question.slot(),
+        since_last_time.slot(),
+        timeline.slot(),
+        selection.slot(),
+        effects.shock_proposals.slot(),
+        reading.what_was_read.slot(),
+        seasonal_plot.slot("half"),
+        periodogram.slot("half"),
+        decomposition.slot(),
+    ],
+)

@@ -1,0 +1,163 @@
+"""Step 4: search ranges of orders, adopt a model and compare pinned ones."""
+
+from dataclasses import replace
+from typing import Any
+
+from dash import html
+
+from components import controls, leaderboard, steps
+from components.actions import action
+from components.cards import alert, badge, card, note, panel, table
+from components.choosing import as_arguments, choose, order_menus, progress, running_search
+from components.figures import chart_card
+from components.regions import Regions, View
+from components.tab import Tab
+from lagwise.analysis import reasons
+from lagwise.analysis.comparison import full_name, pinned_models
+from lagwise.analysis.leaderboard import aic_groups, checks
+from lagwise.charts.forecasts import holdout_comparison
+from lagwise.errors import LagwiseError
+from lagwise.model.estimate import Estimate
+from lagwise.model.spec import Model
+from lagwise.wording import count, number
+
+SLIDERS = {"p": ("AR p", 8), "q": ("MA q", 8), "P": ("Seasonal AR P", 3), "Q": ("Seasonal MA Q", 3)}
+regions = Regions("search")
+
+
+@action
+def set_search(tab: Tab, name: str, value: Any) -> None:
+    wanted = tuple(value) if isinstance(value, list) else value
+    tab.choose(ranges=replace(tab.study.ranges, **{name: wanted}))
+
+
+@action
+def resume_search(tab: Tab) -> None:
+    tab.cancelled = False
+
+
+def _adopted(view: View) -> Model | None:
+    """While the search runs, the best so far stands in."""
+    if view.study.analysis.orders:
+        return view.study.model
+    best = running_search(view).best_so_far()
+    return best and best.model
+
+
+@regions.add()
+def ranges(view: View) -> list[Any]:
+    study, chosen = view.study, view.study.ranges
+    sliders = [
+        controls.range_slider(label, getattr(chosen, name), most, set_search, name)
+        for name, (label, most) in SLIDERS.items()
+        if study.period > 1 or name.islower()
+    ]
+    return [
+        *sliders,
+        controls.suggestion(reasons.ranges(study), choose, "ranges", None),
+        controls.switch("Stepwise, for wide ranges", chosen.stepwise, set_search, "stepwise"),
+        controls.switch(
+            "Also try other d, D and transforms",
+            study.analysis.across_families,
+            choose,
+            "across_families",
+        ),
+    ]
+
+
+@regions.add()
+def status(view: View) -> Any:
+    job = running_search(view)
+    if job.finished:
+        job.winner()  # says why, if no model could be fitted
+        return None
+    if not view.tab.cancelled:
+        return progress(job)
+    resume = controls.button("Resume", resume_search, look="link")
+    return alert([f"Cancelled after {count(job.search.progress[0], 'model')}. ", resume], "neutral")
+
+
+@regions.add()
+def adopted(view: View) -> Any:
+    study, model = view.study, _adopted(view)
+    if model is None:
+        return None
+    best = running_search(view).best_so_far()
+    standing: list[Any] = [badge("Suggested", "good"), " It ranks first of the models searched."]
+    if study.analysis.orders:
+        back = controls.button("Follow the winner", choose, "orders", None, look="link")
+        standing = [f"Your choice. {_against(study.outcome.estimate, best)} ", back]
+    pinned = model in study.analysis.pins
+    return [
+        html.H2(full_name(model)),
+        note(standing),
+        *order_menus(model),
+        controls.button(
+            "Unpin" if pinned else "Pin to compare",
+            leaderboard.pin,
+            not pinned,
+            *as_arguments(model),
+        ),
+    ]
+
+
+def _against(own: Estimate, best: Estimate | None) -> str:
+    if best is None or best.model == own.model:
+        return "It also ranks first." if best else ""
+    if best.problem.family != own.problem.family:
+        return f"The winner, {full_name(best.model)}, is of another family."
+    gap = own.aicc - best.aicc
+    side = f"{abs(gap):.1f} {'above' if gap > 0 else 'below'}"
+    return f"Its AICc is {side} that of the winner, {best.model.label}."
+
+
+@regions.add("Starting the search…")
+def board(view: View) -> Any:
+    return leaderboard.board(view, running_search(view), _adopted(view))
+
+
+@regions.add("Forecasting the hold-out…")
+def comparison(view: View) -> Any:
+    study, model = view.study, _adopted(view)
+    if model is None:
+        return None
+    estimates, problems = [], []
+    for each in dict.fromkeys([model, *pinned_models(study)]):
+        try:
+            estimates.append(study.training.outcome(each).estimate)
+        except LagwiseError as error:
+            unpin = leaderboard.pin_button(each, study)
+            problems.append(alert([f"{full_name(each)}: {error} ", unpin]))
+    rows = [
+        [
+            full_name(each.model),
+            number(checks(each, study.parts).holdout_rmse),
+            f"{each.aic:.2f}",
+            badge(group),
+            leaderboard.pin_button(each.model, study),
+        ]
+        for each, group in zip(
+            estimates, aic_groups([each.model for each in estimates]), strict=True
+        )
+    ]
+    header = ["Model", "Hold-out RMSE", "AIC", "AIC group", "Pin"]
+    below = [
+        table("Compared models", header, rows),
+        note(
+            "AICs compare only inside a group: the same transform, d and D. To compare across "
+            "families, pin a model, change step 2 and pin another."
+        ),
+        *problems,
+    ]
+    if not (estimates and study.parts.held_out.count()):
+        return card("Compare", note("Nothing is held out to compare forecasts on."), *below)
+    return chart_card(view, "comparison", holdout_comparison(study, estimates), *below)
+
+
+steps.register(
+    __name__,
+    steps.SEARCH,
+    [regions],
+    controls=[panel(html.H2("Ranges"), ranges.slot()), panel(adopted.slot())],
+    results=[status.slot(), board.slot(), comparison.slot()],
+)

@@ -1,0 +1,140 @@
+"""Step 2: transform and difference the series until it is stationary."""
+
+from dataclasses import replace
+from typing import Any
+
+from components import controls, steps
+from components.actions import action, decimal
+from components.cards import alert, card, fold, note, panel, row, table
+from components.figures import chart_card, chart_or_reason
+from components.regions import Regions, View
+from components.tab import Tab
+from lagwise.analysis import reasons
+from lagwise.analysis.summaries import trail_rows
+from lagwise.charts import transform as charts
+from lagwise.exploring.spread import starting_lambda
+from lagwise.exploring.stationarity import RECENT
+from lagwise.transform import Transform, proposed_shift
+
+KINDS = {"none": "None", "log": "Log", "boxcox": "Box-Cox"}
+regions = Regions("transform")
+
+
+@action
+def set_family(tab: Tab, name: str, value: Any) -> None:
+    """None goes back to the suggestion. A choice made here ends a search across families."""
+    analysis = replace(tab.analysis, across_families=False, **{name: value})
+    if analysis.orders:  # a mean must not turn into a drift unasked
+        analysis = replace(analysis, orders=analysis.orders._replace(constant=False))
+    tab.change(analysis)
+
+
+@action
+def set_transform(tab: Tab, kind: str) -> None:
+    parts = tab.study.parts
+    shift = proposed_shift(parts.whole)
+    lam = starting_lambda(parts.training + shift, parts.plain_period) if kind == "boxcox" else 0.0
+    set_family(tab, "transform", Transform() if kind == "none" else Transform(lam, shift))
+
+
+@action
+def tune_transform(tab: Tab, name: str, typed: str) -> None:
+    transform = replace(tab.study.family.transform, **{name: decimal(typed) or 0.0})
+    set_family(tab, "transform", transform)
+
+
+@regions.add()
+def transform(view: View) -> list[Any]:
+    chosen = view.study.family.transform
+    kind = "none" if chosen.lam is None else "log" if chosen.is_log else "boxcox"
+    fields = []
+    if kind == "boxcox":
+        fields.append(controls.amount("λ", chosen.lam, tune_transform, "lam", step="any"))
+    if kind != "none" and (chosen.shift or view.study.parts.whole.min() <= 0):
+        fields.append(
+            controls.amount("Added first", chosen.shift, tune_transform, "shift", step="any")
+        )
+    return [
+        controls.segmented("Transform", KINDS, kind, set_transform),
+        controls.side_by_side(*fields) if fields else None,
+        note("The constant lifts zero and negative values above zero.") if chosen.shift else None,
+        controls.suggestion(reasons.transform(view.study), set_family, "transform", None),
+    ]
+
+
+@regions.add()
+def difference(view: View) -> list[Any]:
+    options = {0: "0", 1: "1", 2: "2"}
+    return [
+        controls.segmented("Differences d", options, view.study.family.d, set_family, "d"),
+        controls.suggestion(reasons.difference(view.study), set_family, "d", None),
+    ]
+
+
+@regions.add()
+def seasonal_difference(view: View) -> list[Any]:
+    study, options = view.study, {0: "0", 1: "1", 2: "2"}
+    if study.period < 2:
+        return [note("With no season length set in step 1, there is no seasonal difference.")]
+    return [
+        controls.segmented("Seasonal differences D", options, study.family.D, set_family, "D"),
+        controls.suggestion(reasons.seasonal_difference(study), set_family, "D", None),
+    ]
+
+
+@regions.add()
+def warning(view: View) -> Any:
+    view.study.check()
+    found = view.study.differenced.warning
+    return found and alert(found, "warning")
+
+
+@regions.add("Transforming…")
+def series(view: View) -> Any:
+    return chart_or_reason(view, "Training part", charts.transformed)
+
+
+@regions.add("Testing…")
+def tests(view: View) -> Any:
+    study = view.study
+    header, *earlier, last = trail_rows(study)
+    guide = (
+        "The two tests ask opposite questions. An ADF p-value under 0.05 is evidence that the series "
+        "is stationary; a KPSS p-value under 0.05 is evidence that it is not."
+    )
+    training = study.parts.training
+    return card(
+        "Stationarity, step by step",
+        table("Test results", header, [*earlier, row(last, current=True)]),
+        note("Gaps were filled for the tests only.") if training.hasnans else None,
+        note(f"The tests use the last {RECENT:,} points.") if len(training) > RECENT else None,
+        fold("How to read this", note(guide), css="guide", key="tests"),
+    )
+
+
+@regions.add("Correlating…")
+def before_and_after(view: View) -> Any:
+    return chart_or_reason(view, "ACF before and after", charts.acf_before_and_after)
+
+
+@regions.add("Measuring the spread…")
+def spread(view: View) -> Any:
+    return chart_card(view, "spread", charts.mean_against_spread(view.study))
+
+
+@regions.add("Rolling…")
+def rolling(view: View) -> Any:
+    return chart_or_reason(view, "Rolling mean and deviation", charts.rolling)
+
+
+steps.register(
+    __name__,
+    steps.TRANSFORM,
+    [regions],
+    controls=[panel(transform.slot(), difference.slot(), seasonal_difference.slot())],
+    results=[
+        warning.slot(),
+        series.slot(),
+        *(region.slot("half") for region in (tests, before_and_after, spread, rolling)),
+    ],
+)

@@ -1,0 +1,170 @@
+"""The app in a process of its own, and a user of it in Chromium. The benchmarks use these too."""
+
+import os
+import shutil
+import subprocess
+import sys
+from pathlib import Path
+
+ROOT = Path(__file__).resolve().parents[2]
+CHROMIUM = next(
+    filter(None, map(shutil.which, ("chromium", "chromium-browser", "google-chrome"))), None
+)
+FLAGS = [
+    "--disable-gpu",
+    "--disable-quic",
+    "--no-first-run",
+    "--disable-background-networking",
+    "--disable-component-update",
+    "--disable-sync",
+]
+PATIENCE_MS = 120_000
+
+
+class Server:
+    def __init__(self, folder, port=0, command=(sys.executable, str(ROOT / "app.py"))):
+        self.process = subprocess.Popen(
+            [*command, "--port", str(port), "--no-browser"],
+            cwd=folder,
+            env=os.environ | {"LAGWISE_DATA": str(Path(folder) / "analyses")},
+            stdout=subprocess.PIPE,
+            text=True,
+        )
+        self.url = next(word for word in self.process.stdout.readline().split() if "://" in word)
+        self.port = int(self.url.rpartition(":")[2])
+
+    def __enter__(self):
+        return self
+
+    def __exit__(self, *_):
+        self.process.kill()
+        self.process.communicate()
+
+
+def launch(playwright):
+    return playwright.chromium.launch(executable_path=CHROMIUM, args=FLAGS)
+
+
+class User:
+    """Every method waits until the page has settled."""
+
+    def __init__(self, page, url):
+        self.page, self.url, self.faults = page, url, []
+        page.set_default_timeout(20_000)
+        page.on("pageerror", lambda error: self.faults.append(str(error)))
+        page.on("console", lambda line: line.type == "error" and self.faults.append(line.text))
+        page.on("request", self._watch)
+
+    def _watch(self, request):
+        if not request.url.startswith((self.url, "data:", "blob:", "file:")):
+            self.faults.append(f"outside request to {request.url}")
+
+    def settle(self):
+        self.page.wait_for_function(
+            """() => document.body.dataset.state === "idle"
+                && document.querySelector(".page")?.classList.contains("page-" + location.pathname.slice(1))
+                && document.querySelector(".results .region > *")
+                && [...document.querySelectorAll(".chart")].every((c) => c.querySelector(".main-svg"))""",
+            timeout=PATIENCE_MS,
+        )
+        return self
+
+    def open(self, path="/"):
+        self.page.goto(self.url + path)
+        return self.settle()
+
+    def region(self, name):
+        return self.page.locator(f"[data-region={name}]")
+
+    def text(self, name=None):
+        return (self.region(name) if name else self.page.locator("body")).inner_text()
+
+    @property
+    def strip(self):
+        return self.region("shell-strip").get_by_role("link").all_inner_texts()
+
+    def step(self, name):
+        self.region("shell-stepper").get_by_role("link", name=name).click()
+        return self.settle()
+
+    def next(self):
+        self.page.get_by_role("link", name="Next").click()
+        return self.settle()
+
+    def click(self, name, within=None, role="button"):
+        scope = self.region(within) if within else self.page
+        scope.get_by_role(role, name=name).first.click()
+        return self.settle()
+
+    def switch(self, name):
+        return self.click(name, role="switch")
+
+    def unfold(self, summary):
+        self.page.locator("details:not([open]) > summary", has_text=summary).first.click()
+        return self
+
+    def field(self, label, within=None):
+        scope = self.region(within) if within else self.page
+        caption = self.page.get_by_text(label, exact=True)
+        return scope.locator("label").filter(has=caption).locator("input, select, textarea").first
+
+    def type(self, label, value, within=None):
+        self.field(label, within).fill(str(value))
+        self.field(label, within).press("Enter")
+        return self.settle()
+
+    def select(self, label, option, within=None):
+        self.field(label, within).select_option(label=str(option))
+        return self.settle()
+
+    def sample(self, name):
+        self.field("Or try a sample").select_option(f'"{name}.csv"')
+        return self.settle()
+
+    def upload(self, path, zone="Drop a file"):
+        with self.page.expect_file_chooser() as chooser:
+            self.page.get_by_role("button", name=zone).click()
+        with self.page.expect_response("**/_dash-update-component", timeout=PATIENCE_MS):
+            chooser.value.set_files(path)
+        return self.settle()
+
+    def download(self, name, folder):
+        with self.page.expect_download(timeout=PATIENCE_MS) as started:
+            self.click(name)
+        path = Path(folder) / started.value.suggested_filename
+        started.value.save_as(path)
+        return path
+
+    def rows(self, label):
+        found = self.page.get_by_role("group", name=label, exact=True).locator("tbody tr")
+        return found.evaluate_all("rows => rows.map((r) => [...r.cells].map((c) => c.textContent))")
+
+    def traces(self, region, index=0):
+        plot = self.region(region).locator(".js-plotly-plot").nth(index)
+        return {trace["name"]: trace for trace in plot.evaluate("plot => plot.data")}
+
+    def point(self, region, x, index=0):
+        """Where on the screen a chart shows x."""
+        plot = self.region(region).locator(".js-plotly-plot").nth(index)
+        plot.evaluate("plot => plot.scrollIntoView({block: 'center', behavior: 'instant'})")
+        offset = plot.evaluate(
+            "(plot, x) => plot._fullLayout.xaxis._offset + plot._fullLayout.xaxis.d2p(x)", x
+        )
+        box = plot.bounding_box()
+        return box["x"] + offset, box["y"] + box["height"] / 2
+
+    def click_chart(self, region, x, index=0):
+        at = self.point(region, x, index)
+        self.page.mouse.move(*at, steps=2)
+        self.page.locator(".hoverlayer .legend").wait_for()
+        with self.page.expect_response("**/_dash-update-component"):
+            self.page.mouse.click(*at)
+        return self.settle()
+
+    def drag_chart(self, region, first, last):
+        self.page.mouse.move(*self.point(region, first))
+        self.page.mouse.down()
+        self.page.mouse.move(*self.point(region, last), steps=5)
+        with self.page.expect_response("**/_dash-update-component"):
+            self.page.mouse.up()
+        return self.settle()
