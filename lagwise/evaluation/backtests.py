@@ -9,6 +9,7 @@ import numpy as np
 import pandas as pd
 
 from lagwise.errors import LagwiseError, SpecError
+from lagwise.evaluation.bands import FEWEST_TO_LEARN_FROM
 from lagwise.evaluation.measures import Accuracy, accuracy
 from lagwise.outlook import LEVELS, Outlook
 from lagwise.series import check_horizon
@@ -16,7 +17,6 @@ from lagwise.series import check_horizon
 Forecaster = Callable[[pd.Series, int], Outlook]  # given only the past, and a number of steps
 
 USUAL_ORIGINS = 8
-FEWEST_TO_LEARN_FROM = 8
 _BANDS = [f"{side}_{level}" for level in LEVELS for side in ("lower", "upper")]
 _COLUMNS = ["origin", "step", "time", "actual", "forecast", *_BANDS]
 

@@ -3,18 +3,20 @@
 import numpy as np
 import pandas as pd
 
+from lagwise.series import regular
 from lagwise.wording import number
 
-REGULAR = 0.8  # demand that recurs this often, a step or a season later, is not sporadic
+ORDERLY = 0.8  # demand that recurs this often, a step or a season later, is not sporadic
 
 
-def intermittent_warning(series: pd.Series, period: int = 1) -> str | None:
+def intermittent_warning(series: pd.Series, period: int | None = None) -> str | None:
     """None too where the zeros are orderly, as at night or before a launch."""
-    values = series.to_numpy(float)
+    series, period = regular(series, period)
+    values = series.to_numpy()
     seen = values[~np.isnan(values)]
     if not seen.any() or seen.min() < 0 or np.mean(seen == 0) <= 0.5:
         return None
-    if max(_recurrence(values, lag) for lag in (1, period)) >= REGULAR:
+    if max(_recurrence(values, lag) for lag in (1, period)) >= ORDERLY:
         return None
     return (
         f"{np.mean(seen == 0):.0%} of the values are zero. SARIMA does not suit such intermittent "

@@ -1,19 +1,32 @@
 """The user's own model: its two kinds of bands, and its forecasts from past origins."""
 
+from contextlib import suppress
 from dataclasses import replace
 from typing import Any
 
+import numpy as np
 import pandas as pd
 
-from lagwise.errors import FitError
+from lagwise.errors import LagwiseError
 from lagwise.evaluation.backtests import Forecaster
-from lagwise.evaluation.bands import DOF, floor_of, widening
+from lagwise.evaluation.bands import (
+    DOF,
+    Trial,
+    calibrated_scale,
+    floor_of,
+    trial_cuts,
+    widened_prediction,
+)
+from lagwise.evaluation.refits import fitted_afresh, on_stretch
 from lagwise.model.estimate import Estimate
-from lagwise.model.estimator import Estimator
 from lagwise.model.fitted import FittedModel
-from lagwise.model.problem import lenient_problem
+from lagwise.model.problem import LONG, lenient_problem
 from lagwise.outlook import Outlook
 from lagwise.series import check_horizon, future_index
+from lagwise.transform import Transform
+
+TRIALS = 16
+MODEL_DOUBT = 1.15  # one model is never quite the right one; a blend needs no such allowance
 
 
 def textbook_outlook(fitted: FittedModel, horizon: int) -> Outlook:
@@ -21,27 +34,44 @@ def textbook_outlook(fitted: FittedModel, horizon: int) -> Outlook:
 
 
 def calibrated_outlook(estimate: Estimate, horizon: int) -> Outlook:
-    problem, plain = estimate.problem, _plain_outlook(estimate, check_horizon(horizon))
-    factor = widening(problem.n_observed, problem.n_parameters(estimate.orders), horizon)
-    return replace(plain, scale=plain.scale * factor, dof=DOF)
+    """The textbook forecast, with bands set by how the model did inside its own series."""
+    centre, deviation = widened_prediction(estimate, check_horizon(horizon))
+    scale = calibrated_scale(MODEL_DOUBT * deviation, *_trials(estimate, horizon))
+    return replace(_outlook(estimate, centre, scale), dof=DOF)
 
 
 def model_forecaster(estimate: Estimate, regressors: Any, calibrated: bool) -> Forecaster:
-    """Takes only the orders and the family from the estimate, whose values know the future."""
+    """Takes only the family and the orders from the estimate, whose values know the future."""
     family, orders = estimate.problem.family, estimate.orders
 
     def forecast(past: pd.Series, horizon: int) -> Outlook:
-        problem = lenient_problem(past, family, regressors)
-        problem.require_enough(orders)
-        refitted = Estimator(problem, explore=False).estimate(orders)
-        if not refitted.usable:
-            raise FitError(f"{refitted.model.label} could not be refitted. Lower the orders.")
-        return (calibrated_outlook if calibrated else _plain_outlook)(refitted, horizon)
+        refitted = fitted_afresh(lenient_problem(past, family, regressors), orders)
+        if calibrated:
+            return calibrated_outlook(refitted, horizon)
+        return _outlook(refitted, *refitted.predict(horizon))
 
     return forecast
 
 
-def _plain_outlook(estimate: Estimate, horizon: int) -> Outlook:
+def _outlook(estimate: Estimate, centre: np.ndarray, scale: np.ndarray) -> Outlook:
     series, transform = estimate.problem.series, estimate.problem.family.transform
-    index, psi = future_index(series.index, horizon), estimate.psi(horizon)
-    return Outlook(index, transform, *estimate.predict(horizon), psi, floor=floor_of(series))
+    index, psi = future_index(series.index, len(centre)), estimate.psi(len(centre))
+    return Outlook(index, transform, centre, scale, psi, floor=floor_of(series))
+
+
+def _trials(estimate: Estimate, horizon: int) -> tuple[np.ndarray, list[Trial]]:
+    """The latest stretch less its regressors' effects, and the model's forecasts inside it."""
+    problem = estimate.problem
+    family = replace(problem.family, transform=Transform())
+    values = np.where(problem.missing, np.nan, problem.filled)
+    values -= problem.fixed_level(estimate.orders.constant)
+    if problem.regressors.shape[1]:
+        beta = estimate.solve().beta[int(estimate.orders.constant) :]
+        values -= problem.levels(constant=False)[: len(values)] @ beta
+    values, trials = values[-max(LONG, 6 * family.period) :], []
+    for cut in trial_cuts(values, family.period if estimate.model.is_seasonal else 1, TRIALS):
+        with suppress(LagwiseError):  # an early stretch may be too short or flat
+            earlier = on_stretch(estimate, values[:cut], family)
+            centre, deviation = widened_prediction(earlier, horizon)
+            trials.append(Trial(cut, centre, MODEL_DOUBT * deviation))
+    return values, trials

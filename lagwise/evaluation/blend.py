@@ -1,0 +1,123 @@
+"""SARIMA averages and smoothing methods combined, for plain values that end on an observation."""
+
+from collections.abc import Sequence
+from contextlib import suppress
+from typing import NamedTuple
+
+import numpy as np
+
+from lagwise.errors import LagwiseError
+from lagwise.evaluation.bands import Trial, calibrated_scale, errors_from, trial_cuts
+from lagwise.evaluation.sarima_average import Average, averages
+from lagwise.evaluation.smoothing import smoothed_forecasts
+from lagwise.wording import count
+
+SHARES = np.array([0.5, 0.25, 0.25])  # of SARIMA, Theta and the damped trend
+TRIALS, LONG_TRIALS = 8, 16
+PLENTY = 200  # points, from which past errors are evidence enough to move the shares
+SHARPNESS = 4  # a method with 19% more error than the best keeps half its share
+
+
+class Part(NamedTuple):
+    name: str
+    detail: str
+    path: np.ndarray
+
+
+class Blend(NamedTuple):
+    centre: np.ndarray
+    scale: np.ndarray
+    psi: np.ndarray
+    parts: list[Part]
+    notes: tuple[str, ...] = ()
+
+
+class _Forecasts(NamedTuple):
+    by_family: dict[Average, np.ndarray]
+    by_method: np.ndarray  # one row for each of SHARES
+    relative: np.ndarray  # the log families' part of the variance, as a share of the squared level
+    absolute: np.ndarray  # the other families' part
+
+    def blended(self, shares: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+        """The centre, and the root mean square of the families' deviations."""
+        centre = shares @ self.by_method
+        return centre, np.sqrt(self.absolute + self.relative * centre**2)
+
+
+def blend(values: np.ndarray, period: int, horizon: int) -> Blend:
+    sarimas = averages(values, period)
+    ahead = _forecasts(sarimas, values, period, horizon)
+    past = _past_forecasts(sarimas, values, period, horizon)
+    shares = _shares(values, past)
+    centre, deviation = ahead.blended(shares)
+    trials = [Trial(cut, *forecasts.blended(shares)) for cut, forecasts in past.items()]
+    scale = calibrated_scale(deviation, values, trials)
+    return Blend(centre, scale, sarimas[1 % len(sarimas)].best.psi(horizon), _parts(ahead, shares))
+
+
+def _forecasts(
+    sarimas: Sequence[Average], values: np.ndarray, period: int, horizon: int
+) -> _Forecasts:
+    by_family, variances = {}, np.zeros((2, horizon))
+    for average in dict.fromkeys(sarimas):
+        centre, deviation = average.predict(horizon)
+        transform = average.family.transform
+        by_family[average] = transform.invert(centre)
+        variances[int(transform.is_log)] += deviation**2 * sarimas.count(average) / len(sarimas)
+    median = np.median([by_family[average] for average in sarimas], axis=0)
+    by_method = np.array([median, *smoothed_forecasts(values, period, horizon)])
+    return _Forecasts(by_family, by_method, relative=variances[1], absolute=variances[0])
+
+
+def _past_forecasts(
+    sarimas: Sequence[Average], values: np.ndarray, period: int, horizon: int
+) -> dict[int, _Forecasts]:
+    found = {}
+    for cut in trial_cuts(values, period, LONG_TRIALS if len(values) >= PLENTY else TRIALS):
+        with suppress(LagwiseError):  # an early stretch may be too short or flat
+            refitted = {each: each.refitted(values[:cut]) for each in dict.fromkeys(sarimas)}
+            earlier = [refitted[each] for each in sarimas]
+            found[cut] = _forecasts(earlier, values[:cut], period, horizon)
+    return found
+
+
+def _shares(values: np.ndarray, past: dict[int, _Forecasts]) -> np.ndarray:
+    """On a short series, shares that follow past errors follow luck."""
+    if len(values) < PLENTY or not past:
+        return SHARES
+    errors = [
+        [errors_from(values, cut, row) for row in each.by_method] for cut, each in past.items()
+    ]
+    totals = np.nansum(np.abs(errors), axis=(0, 2))
+    if not totals.all():
+        return SHARES
+    shares = SHARES * (totals.min() / totals) ** SHARPNESS
+    return shares / shares.sum()
+
+
+def _parts(ahead: _Forecasts, shares: np.ndarray) -> list[Part]:
+    parts = [
+        Part(
+            _family_name(average),
+            f"{count(len(average.estimates), 'model')} weighted by AICc, led by "
+            f"{average.best.model.label}. The SARIMA median makes {shares[0]:.0%} of the blend.",
+            path,
+        )
+        for average, path in ahead.by_family.items()
+    ]
+    smoothers = {
+        "Theta": "The smoothed level with half the long-run trend",
+        "Damped trend": "The smoothed level with a trend that fades",
+    }
+    return parts + [
+        Part(name, f"{detail}; {share:.0%} of the blend.", path)
+        for (name, detail), share, path in zip(
+            smoothers.items(), shares[1:], ahead.by_method[1:], strict=True
+        )
+    ]
+
+
+def _family_name(average: Average) -> str:
+    family = average.family
+    subject = "changes" if family.d else "levels"
+    return f"SARIMA on {'log ' if family.transform.is_log else ''}{subject}"

@@ -1,0 +1,55 @@
+"""A model fitted again on an earlier stretch, at a cost that a backtest can bear."""
+
+import math
+
+import numpy as np
+import pandas as pd
+
+from lagwise.effects.reference import is_dear
+from lagwise.errors import FitError
+from lagwise.model.estimate import Estimate
+from lagwise.model.estimator import Estimator, descend
+from lagwise.model.problem import Problem
+from lagwise.model.spec import Family, Orders
+from lagwise.series import fill_gaps
+
+BRIDGED_SHARE = 0.2  # with more gaps than this, bridging would make up too much
+SLOW_FILTER = 2e5  # steps times the square of the season, which is what gaps cost the filter
+
+
+def fitted_afresh(problem: Problem, orders: Orders) -> Estimate:
+    """From no earlier estimate. Where fits are dear, a stand-in gives the ARMA coefficients."""
+    problem.require_enough(orders)
+    estimator = Estimator(problem, explore=False)
+    if is_dear(problem):
+        found = estimator.stand_in.estimate(orders)
+        return Estimate(problem, orders, _usable(found).x, math.nan)
+    return _usable(estimator.estimate(orders))
+
+
+def on_stretch(estimate: Estimate, values: np.ndarray, family: Family) -> Estimate:
+    """Starting from the estimate, which must therefore know no more than the caller may."""
+    problem = quick_problem(values, family)
+    problem.require_enough(estimate.orders)
+    if is_dear(problem):
+        return Estimate(problem, estimate.orders, estimate.x, math.nan)
+    return _usable(descend(problem, estimate.orders, [estimate.x]))
+
+
+def quick_problem(values: np.ndarray, family: Family) -> Problem:
+    """For values that end on an observation. A few gaps are bridged where skipping is slow."""
+    if is_bridged(values, family.period):
+        values = fill_gaps(values, family.period).clip(np.nanmin(values), np.nanmax(values))
+    return Problem(pd.Series(values), family)
+
+
+def is_bridged(values: np.ndarray, period: int) -> bool:
+    return bool(
+        0 < np.isnan(values).mean() <= BRIDGED_SHARE and len(values) * period**2 > SLOW_FILTER
+    )
+
+
+def _usable(estimate: Estimate) -> Estimate:
+    if not estimate.usable:
+        raise FitError(f"{estimate.model.label} could not be refitted. Lower the orders.")
+    return estimate
