@@ -34,6 +34,7 @@
     Object.assign(page, { path, visit: page.visit + 1, shown: Object.fromEntries(kept), stale: true });
     setState("busy");
     lagwise.ownKey().then(() => request(false));
+    return dash_clientside.no_update;
   };
 
   lagwise.replied = (reply) => {

@@ -133,7 +133,8 @@ def register() -> None:
             ClientsideFunction("lagwise", function), *dependencies, prevent_initial_call=not at_once
         )
 
-    in_browser("opened", Input("step", "data"), at_once=True)
+    # Dash runs a callback for a new page only if it has an output there.
+    in_browser("opened", Output("step", "clear_data"), Input("step", "data"), at_once=True)
     in_browser("replied", Input("reply", "data"))
     in_browser("landed", Input("in-flight", "data"))
     for function, kind, events in (

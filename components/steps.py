@@ -45,10 +45,10 @@ def regions_of(path: str) -> list[Region]:
     return _REGIONS.get(path, [])
 
 
-def register(
+def register_page(
     module: str, step: Step, groups: list[Regions], controls: list[Any], results: list[Any]
 ) -> None:
-    """Controls go in the narrow left column, results on the right."""
+    """Controls go left and results right. Dash imports only files that mention this name."""
     _REGIONS[step.path] = [region for group in groups for region in group.members]
     heading = html.Div(
         [html.H1(step.heading, tabIndex="-1"), html.P(step.purpose)], className="page-heading"

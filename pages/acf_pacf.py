@@ -91,7 +91,7 @@ def charts(view: View) -> list[Any]:
     ]
 
 
-steps.register(
+steps.register_page(
     __name__,
     steps.ACF_PACF,
     [regions],

@@ -125,7 +125,7 @@ def recommended(view: View) -> Any:
     return chart_card(view, "members", chart, *map(note, found.notes), how, aside=use)
 
 
-steps.register(
+steps.register_page(
     __name__,
     steps.FORECAST,
     [regions, future_values.regions, totals.regions, model_checks.regions],

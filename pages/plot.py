@@ -137,7 +137,7 @@ def decomposition(view: View) -> Any:
     return chart_or_reason(view, "Decomposition", charts.decomposition, aside=methods)
 
 
-steps.register(
+steps.register_page(
     __name__,
     steps.PLOT,
     [regions, loading.regions, reading.regions, effects.regions],

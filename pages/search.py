@@ -154,7 +154,7 @@ def comparison(view: View) -> Any:
     return chart_card(view, "comparison", holdout_comparison(study, estimates), *below)
 
 
-steps.register(
+steps.register_page(
     __name__,
     steps.SEARCH,
     [regions],

@@ -127,7 +127,7 @@ def rolling(view: View) -> Any:
     return chart_or_reason(view, "Rolling mean and deviation", charts.rolling)
 
 
-steps.register(
+steps.register_page(
     __name__,
     steps.TRANSFORM,
     [regions],
