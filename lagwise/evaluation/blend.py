@@ -8,13 +8,14 @@ import numpy as np
 
 from lagwise.errors import LagwiseError
 from lagwise.evaluation.bands import Trial, calibrated_scale, errors_from, trial_cuts
-from lagwise.evaluation.sarima_average import Average, averages
+from lagwise.evaluation.sarima_average import Average, averages, log_fits_better
 from lagwise.evaluation.smoothing import smoothed_forecasts
 from lagwise.wording import count
 
 SHARES = np.array([0.5, 0.25, 0.25])  # of SARIMA, Theta and the damped trend
 TRIALS, LONG_TRIALS = 8, 16
 PLENTY = 200  # points, from which past errors are evidence enough to move the shares
+FADED = 0.5  # of a series' root mean square
 SHARPNESS = 4  # a method with 19% more error than the best keeps half its share
 
 
@@ -46,13 +47,36 @@ class _Forecasts(NamedTuple):
 
 def blend(values: np.ndarray, period: int, horizon: int) -> Blend:
     sarimas = averages(values, period)
+    if not _has_faded(values, period, sarimas):
+        return _blend(sarimas, values, period, horizon)
+    # With the top at zero, no member takes a second log and units make no difference.
+    top = np.nanmax(values)
+    logs = np.log(values / top)
+    found = _blend(averages(logs, period), logs, period, horizon)
+    centre = top * np.exp(found.centre)
+    parts = [part._replace(path=top * np.exp(part.path)) for part in found.parts]
+    note = "The series has fallen far below its usual level, so every member works on its log."
+    return Blend(centre, centre * found.scale, found.psi, parts, (note,))
+
+
+def _has_faded(values: np.ndarray, period: int, sarimas: Sequence[Average]) -> bool:
+    """Trends and errors measured in units would then dwarf what is left of the series."""
+    on_changes = {each.family.transform.is_log: each.best for each in sarimas if each.family.d}
+    if len(on_changes) < 2:
+        return False
+    is_low = np.nanmean(values[-max(period, 3) :]) < FADED * np.sqrt(np.nanmean(values**2))
+    return is_low and log_fits_better(on_changes[False], on_changes[True])
+
+
+def _blend(sarimas: Sequence[Average], values: np.ndarray, period: int, horizon: int) -> Blend:
     ahead = _forecasts(sarimas, values, period, horizon)
     past = _past_forecasts(sarimas, values, period, horizon)
     shares = _shares(values, past)
     centre, deviation = ahead.blended(shares)
     trials = [Trial(cut, *forecasts.blended(shares)) for cut, forecasts in past.items()]
     scale = calibrated_scale(deviation, values, trials)
-    return Blend(centre, scale, sarimas[1 % len(sarimas)].best.psi(horizon), _parts(ahead, shares))
+    psi = min(sarimas, key=lambda each: each.family.d).best.psi(horizon)
+    return Blend(centre, scale, psi, _parts(ahead, shares))
 
 
 def _forecasts(

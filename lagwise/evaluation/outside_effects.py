@@ -1,5 +1,6 @@
 """What regressors and long seasons explain: taken out before the blend, and put back after."""
 
+from collections.abc import Iterable
 from contextlib import suppress
 from dataclasses import replace
 from typing import Any, NamedTuple
@@ -13,15 +14,18 @@ from lagwise.effects.reference import reference_estimate
 from lagwise.effects.season_search import natural_seasons, prepared
 from lagwise.errors import DataError, FitError
 from lagwise.evaluation.bands import estimation_factor
-from lagwise.evaluation.sarima_average import families
+from lagwise.evaluation.sarima_average import families, log_fits_better
 from lagwise.model import regression
 from lagwise.model.estimate import Estimate
 from lagwise.model.spec import Family
 from lagwise.reading import on_calendar
+from lagwise.transform import Transform
 from lagwise.wording import listed
 
 LONGEST_PERIOD = 200  # a longer season is a smooth curve, and too dear for SARIMA terms
-RECENT = 2000  # points that settle the differencing
+RECENT = 2000  # observations that settle the differencing, the transform and the long seasons
+CYCLES = 6  # or this many of the longest season, if that is more
+FURTHEST_BACK = 20_000  # observations that measure the regressors
 
 
 class Effect(NamedTuple):
@@ -39,30 +43,39 @@ def short_period(period: int) -> int:
 
 
 def outside_effect(series: pd.Series, horizon: int, period: int, regressors: Any) -> Effect:
-    """Measured once, on the whole series, by a regression with SARIMA errors."""
-    n, table = len(series), _given(series, horizon, regressors)
+    """Measured once for all members, by a regression with SARIMA errors."""
+    n, given = len(series), _given(series, horizon, regressors)
     nothing = Effect(np.ones(n + horizon), np.zeros(n + horizon))
-    lengths = _long_seasons(series, period, table)
-    if not (lengths or table.shape[1]) or series.min() == series.max():
+    if series.min() == series.max():
         return nothing
-    recent = series.loc[: series.last_valid_index()].to_numpy()[-RECENT:]
-    choices = families(recent, short_period(period))[1::2][: 1 + (series.min() > 0)]
-    given, notes = list(table.columns), []
-    for length in lengths:
-        season = choose_harmonics(series, choices[-1], table, length)
+    series = series.set_axis(given.index[:n])
+    seasons = _long_seasons(series, period, horizon, given)
+    if not (seasons or given.shape[1]):
+        return nothing
+    window = _window(seasons)
+    recent = _latest(series, window)
+    family = _family(recent, short_period(period), given, positive=series.min() > 0)
+    table = given
+    for length in seasons:
+        season = choose_harmonics(recent, family, _beside(recent, table), length)
         waves = season_terms(table.index, [season])
         table = table.join(waves.drop(columns=table.columns, errors="ignore"))
-        notes.append(f"Fourier terms model the {season_name(length, on_calendar(series)[1])}.")
-    estimate = _likeliest(series, choices, table)
-    used = estimate.problem.regressors.columns
-    if unused := [name for name in given if name not in used]:
-        notes.append(f"Left out, as the series cannot show a separate effect: {listed(unused)}.")
-    effect = table[used].to_numpy() @ estimate.solve().beta[int(estimate.orders.constant) :]
-    effect -= effect[:n][series.notna()].mean()
-    found = nothing._replace(
-        doubt=estimation_factor(estimate.problem.n_observed, len(used)), notes=tuple(notes)
-    )
-    if estimate.problem.family.transform.is_log:
+    measured = _latest(series, max(window, FURTHEST_BACK)) if given.shape[1] else recent
+    estimate = reference_estimate(measured, family, _beside(measured, table))
+    notes = [f"Fourier terms model the {name}." for name in seasons.values()]
+    if unused := [name for name in given if name not in estimate.problem.regressors]:
+        notes.append(f"Left out, as the series shows no separate effect of it: {listed(unused)}.")
+    return _effect_of(estimate, table, nothing._replace(notes=tuple(notes)))
+
+
+def _effect_of(estimate: Estimate, table: pd.DataFrame, nothing: Effect) -> Effect:
+    """Centred, so that the adjusted series keeps its level."""
+    problem = estimate.problem
+    beta = estimate.solve().beta[int(estimate.orders.constant) :]
+    usual = problem.levels(constant=False)[: len(problem.missing)][~problem.missing].mean(axis=0)
+    effect = (table[problem.regressors.columns].to_numpy() - usual) @ beta
+    found = nothing._replace(doubt=estimation_factor(problem.n_observed, len(beta)))
+    if problem.family.transform.is_log:
         return found._replace(factors=np.exp(effect))
     return found._replace(offsets=effect)
 
@@ -80,30 +93,46 @@ def _given(series: pd.Series, horizon: int, regressors: Any) -> pd.DataFrame:
     return pd.DataFrame(np.vstack([past, future]), index, table.columns)
 
 
-def _long_seasons(series: pd.Series, period: int, table: pd.DataFrame) -> list[float]:
+def _window(lengths: Iterable[float]) -> int:
+    return max([RECENT, *(round(CYCLES * length) for length in lengths)])
+
+
+def _latest(series: pd.Series, observations: int) -> pd.Series:
+    seen = np.flatnonzero(series.notna())[-observations:]
+    return series.iloc[seen[0] : seen[-1] + 1]
+
+
+def _beside(stretch: pd.Series, table: pd.DataFrame) -> pd.DataFrame:
+    return table.loc[stretch.index[0] : stretch.index[-1]]
+
+
+def _long_seasons(
+    series: pd.Series, period: int, horizon: int, given: pd.DataFrame
+) -> dict[float, str]:
     """The period if it is long, and longer cycles of the calendar that the data clearly show."""
     frequency, found = on_calendar(series)[1], []
+    cycles = [length for _, length in frequency.cycles]
     if period > LONGEST_PERIOD and series.count() >= 1.5 * period:
-        exact = [length for _, length in frequency.cycles if round(length) == period]
-        found = exact or [float(period)]
-    if period > 1 and any(round(length) > period for _, length in frequency.cycles):
-        shown = natural_seasons(prepared(series, frequency), frequency)
-        found += [length for length in shown if round(length) > period]
-    return [length for length in found if Wave(length, 1, "cos").name not in table.columns]
+        found = [length for length in cycles if round(length) == period] or [float(period)]
+    # A week changes from one day to the next, but a year only over a month or so.
+    felt = [x for x in cycles if 1 < period < round(x) <= max(7 * period, 12 * horizon)]
+    if felt:
+        shown = natural_seasons(prepared(_latest(series, _window(felt)), frequency), frequency)
+        found += [length for length in felt if length in shown]
+    return {
+        length: season_name(length, frequency)
+        for length in found
+        if Wave(length, 1, "cos").name not in given.columns
+    }
 
 
-def _likeliest(series: pd.Series, choices: list[Family], table: pd.DataFrame) -> Estimate:
-    """Effects that add or effects that multiply, whichever leaves the smaller errors."""
-    plain = choices[0]
-    try:
-        additive = reference_estimate(series, plain, table)
-    except FitError:
-        return reference_estimate(series, Family(d=1), table)
-    for family in choices[1:]:
-        with suppress(DataError, FitError):
-            logged = reference_estimate(series, replace(plain, transform=family.transform), table)
-            # With the log's Jacobian, the two likelihoods are of the same values.
-            jacobian = np.log(series.dropna().to_numpy()[plain.lost :]).sum()
-            if logged.aicc + 2 * jacobian < additive.aicc:
-                return logged
-    return additive
+def _family(series: pd.Series, period: int, given: pd.DataFrame, positive: bool) -> Family:
+    """With effects that add or effects that multiply, whichever leaves the smaller errors."""
+    plain = families(series.to_numpy(), period)[1]  # with the differencing that KPSS asks for
+    if not positive:
+        return plain
+    logged, table = replace(plain, transform=Transform(0.0)), _beside(series, given)
+    with suppress(DataError, FitError):
+        if log_fits_better(*(reference_estimate(series, each, table) for each in (plain, logged))):
+            return logged
+    return plain

@@ -81,6 +81,13 @@ def averages(values: np.ndarray, period: int) -> list[Average]:
     return [fitted[family] for family in wanted if family in fitted]
 
 
+def log_fits_better(plain: Estimate, logged: Estimate) -> bool:
+    """For the same differencing. With the log's Jacobian, both AICcs are of the same values."""
+    problem = logged.problem
+    jacobian = problem.filled[~problem.missing][problem.family.lost :].sum()
+    return bool(logged.aicc + 2 * jacobian < plain.aicc)
+
+
 def _average(problem: Problem) -> Average:
     estimator = Estimator(problem, explore=False)
     found = [estimator.estimate(orders) for orders in _candidates(problem)]
