@@ -40,6 +40,7 @@ class Scan:
         pairs = {mark: (number, -1) for number, mark in enumerate(singles)}
         pairs |= _stretches(singles, longest)
         self.marks = list(pairs)
+        self.is_shift = np.array([mark.is_shift for mark in self.marks])
         self._plus, self._minus = np.array(list(pairs.values())).T
         # With so many lengths to choose from, some stretch is bound to fit noise.
         self._handicap = (self._minus >= 0) * (2 * np.log(longest) + 4)

@@ -25,6 +25,7 @@ MAX_PROPOSALS = 10
 FALSE_ALARMS = 0.04  # the nominal chance that a clean series gets any proposal
 _FEWEST_POINTS = 12
 _WORTH_A_REFIT = 2.0  # |t|
+_STEP_BONUS = 3.0  # t²
 
 
 @dataclass(frozen=True)
@@ -81,13 +82,15 @@ def _found(base: Estimate) -> tuple[list[Mark], Estimate]:
 def _plain_ones(scan: Scan, critical: float, room: int) -> list[Mark]:
     marks: list[Mark] = []
     while len(marks) < room and (strengths := scan.strengths()).max() > critical:
-        marks.append(scan.take(int(strengths.argmax())))
+        # In a wandering series a step leaves a fainter trace than a spike, so it wins near ties.
+        ranking = (strengths > critical) * (strengths**2 + _STEP_BONUS * scan.is_shift)
+        marks.append(scan.take(int(ranking.argmax())))
     return marks
 
 
 def _hidden_one(scan: Scan, current: Estimate) -> list[Mark]:
     """A model can pass a shift off as a wandering level. Only a fit with the shift exposes that."""
-    strengths = scan.strengths() * [mark.is_shift for mark in scan.marks]
+    strengths = scan.strengths() * scan.is_shift
     if strengths.max() < _WORTH_A_REFIT:
         return []
     shift = scan.marks[int(strengths.argmax())]
