@@ -1,4 +1,4 @@
-"""The evidence for a spike, a step or a raised or lowered stretch at every point, under one model."""
+"""The evidence for a spike, a step or an unusual stretch at every point, under one model."""
 
 from typing import NamedTuple
 
