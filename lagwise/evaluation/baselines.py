@@ -1,5 +1,6 @@
 """The simple methods that a model has to beat. Their bands are the textbook ones."""
 
+import threading
 import warnings
 from collections.abc import Callable
 from functools import partial
@@ -19,6 +20,7 @@ from lagwise.transform import Transform
 NAIVE, SEASONAL_NAIVE, DRIFT, ETS, THETA = "Naive", "Seasonal naive", "Drift", "ETS", "Theta"
 RECENT = 1000  # points that the smoothing methods see, which have long forgotten older ones
 LONGEST_ETS_SEASON = 24  # as in R: a longer one is taken out beforehand
+_QUIET = threading.Lock()  # two overlapping `catch_warnings` would leave warnings off for good
 
 
 class Path(NamedTuple):
@@ -83,7 +85,7 @@ def _smoothed(
     if np.ptp(values) == 0:
         return _repeat(values, steps, 1)
     unit = np.abs(values).mean() / 100
-    with warnings.catch_warnings(action="ignore"), np.errstate(all="ignore"):
+    with _QUIET, warnings.catch_warnings(action="ignore"), np.errstate(all="ignore"):
         try:
             path = method(values / unit, steps, period if len(values) >= 2 * period + 10 else 1)
         except (ValueError, np.linalg.LinAlgError) as error:
@@ -94,7 +96,7 @@ def _smoothed(
 
 
 def _ets(values: np.ndarray, steps: int, period: int) -> Path:
-    """A damped trend with an additive or a multiplicative season, or neither, by AICc."""
+    """A level, with or without a damped trend, or with both trend and season, by AICc."""
     from statsmodels.tsa.exponential_smoothing.ets import ETSModel
     from statsmodels.tsa.seasonal import seasonal_decompose
 
@@ -105,7 +107,7 @@ def _ets(values: np.ndarray, steps: int, period: int) -> Path:
     forms: list[dict[str, Any]] = [{}, {"trend": "add", "damped_trend": True}]
     if period > 1:
         kind = "mul" if values.min() > 0 else "add"
-        forms = [forms[0], forms[1] | {"seasonal": kind, "error": kind, "seasonal_periods": period}]
+        forms.append(forms[1] | {"seasonal": kind, "error": kind, "seasonal_periods": period})
     start = "heuristic" if len(values) >= 10 else "estimated"
     fits = [ETSModel(values, initialization_method=start, **form).fit(disp=False) for form in forms]
     best = min(fits, key=lambda fit: np.nan_to_num(fit.aicc, nan=np.inf))
@@ -123,8 +125,9 @@ def _theta(values: np.ndarray, steps: int, period: int) -> Path:
 
     fit = ThetaModel(values, period=period, deseasonalize=period > 1).fit()
     alpha = fit.params["alpha"]
-    # statsmodels' own bands cost a second fit; these are the errors of its smoothing.
-    lag = period if fit.model.deseasonalize and fit.model._has_seasonality else 1
-    changes = np.diff(values[lag:] - values[:-lag]) / np.sqrt(2) if lag > 1 else np.diff(values)
+    # statsmodels' own bands cost a second fit; these are its smoothing's errors, less the season.
+    changes = np.diff(values)
+    if period > 1:
+        changes = min(changes, (changes[period:] - changes[:-period]) / np.sqrt(2), key=np.std)
     errors = lfilter([1.0], [1.0, alpha - 1], changes)
     return Path(fit.forecast(steps).to_numpy(), errors, np.r_[1.0, np.full(steps - 1, alpha)])

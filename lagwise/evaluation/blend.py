@@ -8,14 +8,16 @@ import numpy as np
 
 from lagwise.errors import LagwiseError
 from lagwise.evaluation.bands import Trial, calibrated_scale, errors_from, trial_cuts
-from lagwise.evaluation.sarima_average import Average, averages, log_fits_better
+from lagwise.evaluation.sarima_average import Average, averages, error_with_log
 from lagwise.evaluation.smoothing import smoothed_forecasts
 from lagwise.wording import count
 
 SHARES = np.array([0.5, 0.25, 0.25])  # of SARIMA, Theta and the damped trend
 TRIALS, LONG_TRIALS = 8, 16
 PLENTY = 200  # points, from which past errors are evidence enough to move the shares
+CLEARLY_WORSE = 1.2  # the log is left out if it makes errors this many times larger
 FADED = 0.5  # of a series' root mean square
+RUNAWAY = 3.0  # growth in logs compounds: it stops at this multiple of the peak or the others
 SHARPNESS = 4  # a method with 19% more error than the best keeps half its share
 
 
@@ -47,25 +49,37 @@ class _Forecasts(NamedTuple):
 
 def blend(values: np.ndarray, period: int, horizon: int) -> Blend:
     sarimas = averages(values, period)
-    if not _has_faded(values, period, sarimas):
-        return _blend(sarimas, values, period, horizon)
+    with_log = _error_with_log(sarimas)
+    if with_log < 1 and _has_faded(values, period):
+        return _blend_of_logs(values, period, horizon)
+    if with_log > CLEARLY_WORSE:
+        sarimas = [each for each in sarimas if not each.family.transform.is_log]
+    return _blend(sarimas, values, period, horizon)
+
+
+def _blend_of_logs(values: np.ndarray, period: int, horizon: int) -> Blend:
     # With the top at zero, no member takes a second log and units make no difference.
     top = np.nanmax(values)
     logs = np.log(values / top)
     found = _blend(averages(logs, period), logs, period, horizon)
-    centre = top * np.exp(found.centre)
-    parts = [part._replace(path=top * np.exp(part.path)) for part in found.parts]
+
+    def in_units(path: np.ndarray) -> np.ndarray:
+        return top * np.exp(np.minimum(path, np.log(RUNAWAY)))
+
+    centre = in_units(found.centre)
+    parts = [part._replace(path=in_units(part.path)) for part in found.parts]
     note = "The series has fallen far below its usual level, so every member works on its log."
     return Blend(centre, centre * found.scale, found.psi, parts, (note,))
 
 
-def _has_faded(values: np.ndarray, period: int, sarimas: Sequence[Average]) -> bool:
-    """Trends and errors measured in units would then dwarf what is left of the series."""
+def _error_with_log(sarimas: Sequence[Average]) -> float:
     on_changes = {each.family.transform.is_log: each.best for each in sarimas if each.family.d}
-    if len(on_changes) < 2:
-        return False
-    is_low = np.nanmean(values[-max(period, 3) :]) < FADED * np.sqrt(np.nanmean(values**2))
-    return is_low and log_fits_better(on_changes[False], on_changes[True])
+    return error_with_log(on_changes[False], on_changes[True]) if len(on_changes) == 2 else 1.0
+
+
+def _has_faded(values: np.ndarray, period: int) -> bool:
+    """Trends and errors measured in units would then dwarf what is left of the series."""
+    return bool(np.nanmean(values[-max(period, 3) :]) < FADED * np.sqrt(np.nanmean(values**2)))
 
 
 def _blend(sarimas: Sequence[Average], values: np.ndarray, period: int, horizon: int) -> Blend:
@@ -88,9 +102,16 @@ def _forecasts(
         transform = average.family.transform
         by_family[average] = transform.invert(centre)
         variances[int(transform.is_log)] += deviation**2 * sarimas.count(average) / len(sarimas)
+    by_family = _reined_in(by_family, float(np.nanmax(values)))
     median = np.median([by_family[average] for average in sarimas], axis=0)
     by_method = np.array([median, *smoothed_forecasts(values, period, horizon)])
     return _Forecasts(by_family, by_method, relative=variances[1], absolute=variances[0])
+
+
+def _reined_in(paths: dict[Average, np.ndarray], peak: float) -> dict[Average, np.ndarray]:
+    in_units = {each: path for each, path in paths.items() if not each.family.transform.is_log}
+    ceiling = RUNAWAY * np.max(list(in_units.values()), axis=0, initial=peak)
+    return {each: in_units.get(each, np.minimum(path, ceiling)) for each, path in paths.items()}
 
 
 def _past_forecasts(

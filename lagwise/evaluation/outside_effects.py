@@ -12,9 +12,9 @@ from lagwise.effects.fourier import Wave, season_name, season_terms
 from lagwise.effects.harmonics import choose_harmonics
 from lagwise.effects.reference import reference_estimate
 from lagwise.effects.season_search import natural_seasons, prepared
-from lagwise.errors import DataError, FitError
+from lagwise.errors import DataError, FitError, RegressorError
 from lagwise.evaluation.bands import estimation_factor
-from lagwise.evaluation.sarima_average import families, log_fits_better
+from lagwise.evaluation.sarima_average import error_with_log, families
 from lagwise.model import regression
 from lagwise.model.estimate import Estimate
 from lagwise.model.spec import Family
@@ -25,6 +25,7 @@ from lagwise.wording import listed
 LONGEST_PERIOD = 200  # a longer season is a smooth curve, and too dear for SARIMA terms
 RECENT = 2000  # observations that settle the differencing, the transform and the long seasons
 CYCLES = 6  # or this many of the longest season, if that is more
+LARGEST_LOG_EFFECT = 50.0
 FURTHEST_BACK = 20_000  # observations that measure the regressors
 
 
@@ -76,6 +77,11 @@ def _effect_of(estimate: Estimate, table: pd.DataFrame, nothing: Effect) -> Effe
     effect = (table[problem.regressors.columns].to_numpy() - usual) @ beta
     found = nothing._replace(doubt=estimation_factor(problem.n_observed, len(beta)))
     if problem.family.transform.is_log:
+        if np.abs(effect).max() > LARGEST_LOG_EFFECT:
+            raise RegressorError(
+                "Some regressor values are so far from the rest that their effect is absurd. "
+                "Check the future values and their units."
+            )
         return found._replace(factors=np.exp(effect))
     return found._replace(offsets=effect)
 
@@ -133,6 +139,9 @@ def _family(series: pd.Series, period: int, given: pd.DataFrame, positive: bool)
         return plain
     logged, table = replace(plain, transform=Transform(0.0)), _beside(series, given)
     with suppress(DataError, FitError):
-        if log_fits_better(*(reference_estimate(series, each, table) for each in (plain, logged))):
+        if (
+            error_with_log(*(reference_estimate(series, each, table) for each in (plain, logged)))
+            < 1
+        ):
             return logged
     return plain

@@ -81,11 +81,14 @@ def averages(values: np.ndarray, period: int) -> list[Average]:
     return [fitted[family] for family in wanted if family in fitted]
 
 
-def log_fits_better(plain: Estimate, logged: Estimate) -> bool:
-    """For the same differencing. With the log's Jacobian, both AICcs are of the same values."""
+def error_with_log(plain: Estimate, logged: Estimate) -> float:
+    """The typical error with the log, as a multiple of that without, for the same differencing.
+
+    With the log's Jacobian, both AICcs are of the same values.
+    """
     problem = logged.problem
     jacobian = problem.filled[~problem.missing][problem.family.lost :].sum()
-    return bool(logged.aicc + 2 * jacobian < plain.aicc)
+    return math.exp((logged.aicc + 2 * jacobian - plain.aicc) / (2 * problem.n_observed))
 
 
 def _average(problem: Problem) -> Average:
