@@ -80,9 +80,8 @@ def calendar(view: View) -> list[Any]:
             None: "None",
             **dict(sorted(effects.countries().items(), key=lambda pair: pair[1])),
         }
-        return [
-            controls.select("Public holidays of", names, chosen.country, set_calendar, "country")
-        ]
+        label, css = "Public holidays of", "chosen" if chosen.country else ""
+        return [controls.select(label, names, chosen.country, set_calendar, "country", css=css)]
     return [
         controls.switch(LABELS[name].capitalize(), getattr(chosen, name), set_calendar, name)
         for name in options

@@ -18,7 +18,7 @@ from lagwise.analysis.study import Study
 from lagwise.model.diagnostics import ALPHA
 from lagwise.model.estimate import Estimate
 from lagwise.model.spec import Family, Model
-from lagwise.wording import count, number
+from lagwise.wording import count, aligned
 
 ROWS = 10
 COLUMNS = {
@@ -128,7 +128,7 @@ def _row(
     cells = [
         html.Button(name, className="btn btn-row", disabled=not each.usable),
         *(f"{value:.2f}" if math.isfinite(value) else "–" for value in criteria),
-        number(found.holdout_rmse),
+        aligned(found.holdout_rmse),
         residuals,
         _status(each.status),
         pin_button(model, study) if each.usable else None,
@@ -152,7 +152,7 @@ def _families(job: SearchJob, winners: list[Estimate], adopted: Model | None) ->
             [
                 html.Button(each.problem.family.label, className="btn btn-row"),
                 each.model.label,
-                number(job.search.errors.get(each.problem.family, math.nan)),
+                aligned(job.search.errors.get(each.problem.family, math.nan)),
             ],
             each.model == adopted,
             **controls.on("click", adopt, *as_arguments(each.model)),

@@ -24,8 +24,14 @@ def number(value: float, digits: int = 4) -> str:
     return f"{value:,.{digits}g}"
 
 
+def aligned(value: float, digits: int = 4) -> str:
+    """As `number`, keeping trailing zeros so that a column of them lines up."""
+    text = number(value, digits)
+    return f"{value:#.{digits}g}" if 1e-4 <= abs(value) < 10 ** (digits - 1) - 0.5 else text
+
+
 def p_value(value: float) -> str:
-    return "< 0.0001" if value < 1e-4 else f"{value:#.2g}"
+    return "< 0.0001" if value < 1e-4 else f"{value:.3f}" if value >= 0.01 else f"{value:#.2g}"
 
 
 def stamp(time: Hashable, frequency: str = "") -> str:

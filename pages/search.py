@@ -19,7 +19,7 @@ from lagwise.charts.forecasts import holdout_comparison
 from lagwise.errors import LagwiseError
 from lagwise.model.estimate import Estimate
 from lagwise.model.spec import Model
-from lagwise.wording import count, number
+from lagwise.wording import count, aligned
 
 SLIDERS = {"p": ("AR p", 8), "q": ("MA q", 8), "P": ("Seasonal AR P", 3), "Q": ("Seasonal MA Q", 3)}
 regions = Regions("search")
@@ -131,7 +131,7 @@ def comparison(view: View) -> Any:
     rows = [
         [
             full_name(each.model),
-            number(checks(each, study.parts).holdout_rmse),
+            aligned(checks(each, study.parts).holdout_rmse),
             f"{each.aic:.2f}",
             badge(group),
             leaderboard.pin_button(each.model, study),

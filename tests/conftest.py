@@ -23,3 +23,15 @@ def reference(shared):
         return read_series(shared / folder / f"{name}.csv", value="value").series
 
     return read
+
+
+def pytest_addoption(parser):
+    parser.addoption("--no-skips", action="store_true", help="fail a test that would be skipped")
+
+
+@pytest.hookimpl(wrapper=True)
+def pytest_runtest_makereport(item):
+    report = yield
+    if report.skipped and item.config.getoption("--no-skips"):
+        report.outcome, report.longrepr = "failed", f"Not allowed to skip: {report.longrepr[2]}"
+    return report

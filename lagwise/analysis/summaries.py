@@ -9,7 +9,7 @@ from lagwise.analysis.study import Study
 from lagwise.effects.naming import driver_names, shock_names
 from lagwise.evaluation import Accuracy, accuracy
 from lagwise.model.fitted import FittedModel
-from lagwise.wording import count, listed, number, stamp
+from lagwise.wording import count, listed, aligned, stamp
 
 Rows = list[list[str]]
 _ERRORS = ["RMSE", "MAE", "MAPE", "MASE"]
@@ -19,11 +19,11 @@ _BANDS = ["80% band", "95% band"]
 def _errors(found: Accuracy) -> list[str]:
     mape = "–" if math.isnan(found.mape) else f"{found.mape:.1f}%"
     mase = "–" if math.isnan(found.mase) else f"{found.mase:.2f}"
-    return [number(found.rmse), number(found.mae), mape, mase]
+    return [aligned(found.rmse), aligned(found.mae), mape, mase]
 
 
 def _bands(row: pd.Series) -> list[str]:
-    return [f"{number(row[f'lower_{at}'])} to {number(row[f'upper_{at}'])}" for at in (80, 95)]
+    return [f"{aligned(row[f'lower_{at}'])} to {aligned(row[f'upper_{at}'])}" for at in (80, 95)]
 
 
 def trail_rows(study: Study) -> Rows:
@@ -37,9 +37,9 @@ def forecast_rows(study: Study, most: int | None = None) -> Rows:
     return [["Time", "Forecast", *_BANDS, *["Scenario B"] * len(second)]] + [
         [
             stamp(time, study.frequency.name),
-            number(row["forecast"]),
+            aligned(row["forecast"]),
             *_bands(row),
-            *map(number, row[second]),
+            *map(aligned, row[second]),
         ]
         for time, row in table.iterrows()
     ]
@@ -50,7 +50,7 @@ def total_rows(table: pd.DataFrame) -> Rows:
     for name, row in table.iterrows():
         known = count(int(row["actual_steps"]), "actual value")
         label = f"{name} (with {known})" if row["actual_steps"] else str(name)
-        rows.append([label, number(row["mean"]), *_bands(row)])
+        rows.append([label, aligned(row["mean"]), *_bands(row)])
     return rows
 
 
@@ -95,7 +95,7 @@ def coefficient_rows(fitted: FittedModel) -> Rows:
         fitted.coefficients.index, fitted.coefficients, fitted.standard_errors, strict=True
     ):
         clear = "–" if math.isnan(error) else "yes" if abs(value) > 1.96 * error else "no"
-        rows.append([name, number(value), number(error, 3), clear])
+        rows.append([name, aligned(value), aligned(error, 3), clear])
     return rows
 
 

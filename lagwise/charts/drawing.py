@@ -137,7 +137,7 @@ def figure(
 ) -> Json:
     """Fixed margins, as automatic ones make plotly draw twice."""
     x = x or axis(showgrid=False, zeroline=False)
-    y = {"fixedrange": True, "hoverformat": ",.5~r"} | (y or axis(zeroline=False))
+    y = {"fixedrange": True, "hoverformat": ",.5~r", "ticklabelstandoff": 4} | (y or axis(zeroline=False))
     margin = {
         "l": 62 if y["title"]["text"] else 46,
         "r": 10,

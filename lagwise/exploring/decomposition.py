@@ -88,7 +88,7 @@ def seasons_overlaid(series: pd.Series, period: int, frequency: Frequency) -> Co
     table = pd.DataFrame(padded.reshape(-1, period).T, labels, names)
     profile = (table - table.mean()).mean(axis=1)
     reading = (
-        f"On average the season peaks at {profile.idxmax()} and is lowest at {profile.idxmin()}."
+        f"On average the high point is {profile.idxmax()} and the low point {profile.idxmin()}."
     )
     if len(names) > SEASONS_DRAWN:
         reading += f" The last {SEASONS_DRAWN} of {len(names):,} seasons are drawn."

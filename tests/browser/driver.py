@@ -19,6 +19,17 @@ FLAGS = [
     "--disable-sync",
 ]
 PATIENCE_MS = 120_000
+# Playwright's own polling needs eval, which the app's content security policy forbids.
+UNTIL_SETTLED = """async (patience) => {
+    const settled = () => document.body.dataset.state === "idle"
+        && document.querySelector(`.page-${location.pathname.slice(1)} .region > *`)
+        && !document.querySelector(".waiting")
+        && [...document.querySelectorAll(".chart")].every((c) => c.querySelector(".main-svg"));
+    for (let calm = 0, began = Date.now(); calm < 3; calm = settled() ? calm + 1 : 0) {
+        if (Date.now() - began > patience) throw Error(`Still ${document.body.dataset.state}`);
+        await new Promise((resume) => setTimeout(resume, 20));
+    }
+}"""
 
 
 class Server:
@@ -60,13 +71,7 @@ class User:
             self.faults.append(f"outside request to {request.url}")
 
     def settle(self):
-        self.page.wait_for_function(
-            """() => document.body.dataset.state === "idle"
-                && document.querySelector(".page")?.classList.contains("page-" + location.pathname.slice(1))
-                && document.querySelector(".results .region > *")
-                && [...document.querySelectorAll(".chart")].every((c) => c.querySelector(".main-svg"))""",
-            timeout=PATIENCE_MS,
-        )
+        self.page.evaluate(UNTIL_SETTLED, PATIENCE_MS)
         return self
 
     def open(self, path="/"):

@@ -135,4 +135,4 @@ def test_the_seasonal_plot_starts_in_january_whenever_the_data_do():
     parts = seasons_overlaid(series, 12, frequency_named("monthly"))
 
     assert parts.table.loc["Apr", "2020"] == 9
-    assert "peaks at Apr and is lowest at Mar" in parts.reading
+    assert "high point is Apr and the low point Mar" in parts.reading

@@ -1,0 +1,127 @@
+"""Nothing is lost or mixed up: across tabs, reloads, restarts, haste and next month's file."""
+
+import pandas as pd
+import pytest
+
+from tests.browser.driver import Server, User
+from tests.simulate import arma, seasonal_sales
+
+
+def test_two_tabs_hold_two_analyses_through_reloads(user, context):
+    other = User(context.new_page(), user.url).open().sample("Nile")
+    user.sample("UK gas")
+
+    assert (user.open("/search").strip[0], other.open("/forecast").strip[0]) == ("UK gas", "Nile")
+
+
+def test_a_duplicated_tab_starts_the_same_and_goes_its_own_way(user, context):
+    user.sample("UK gas")
+    with context.expect_page() as opened:
+        user.page.evaluate("window.open(location.href)")
+    opened.value.wait_for_load_state()
+    twin = User(opened.value, user.url).settle()
+    assert twin.strip[0] == "UK gas"
+
+    twin.sample("Nile")
+
+    assert user.open().strip[0] == "UK gas"
+
+
+def test_rapid_clicks_apply_in_order_and_undo_one_by_one(user):
+    user.next()
+    user.page.evaluate(
+        """() => {
+            const buttons = document.querySelectorAll("[data-region=transform-difference] button");
+            for (const d of [0, 2, 0, 1, 2]) buttons[d].click();
+            document.querySelector("[data-region=shell-onward] a").click();
+        }"""
+    )
+    assert "d = 2, D = 1" in user.settle().strip
+    assert "(0,2," in user.text("acf-candidates")
+
+    user.page.go_back()
+    assert "d = 1, D = 1" in user.settle().click("Undo").strip
+    user.page.keyboard.press("Control+z")
+    assert "d = 0, D = 1" in user.settle().strip
+    user.page.go_forward()
+    assert "d = 1, D = 1" in user.settle().click("Redo").strip
+
+
+@pytest.fixture
+def searching(user, tmp_path):
+    """On step 4, in a search that takes most of a minute."""
+    hours = pd.date_range("2020", periods=1900, freq="h")
+    pd.Series(arma(0, 1900, [0.5], sar=[0.7], period=24), hours).to_csv(tmp_path / "slow.csv")
+    user.upload(tmp_path / "slow.csv").step("Search")
+    user.page.evaluate(
+        """() => {
+            for (const name of "pq") dash_clientside.lagwise.send("set_search", [name, [0, 8]], "");
+        }"""
+    )
+    user.page.get_by_text("models fitted").wait_for()
+    return user
+
+
+def test_cancel_keeps_what_was_fitted_and_another_tab_goes_on_meanwhile(searching, context):
+    other = User(context.new_page(), searching.url).open("/search")
+    assert other.rows("Leaderboard")[0][1] == "-371.93"
+
+    searching.page.reload()
+    searching.click("Cancel")
+
+    assert "Cancelled after" in searching.text("search-status")
+    best = searching.rows("Leaderboard")[0][0]
+    assert best in searching.next().strip
+    assert "Forecast" in searching.traces("forecast-future")
+
+
+def test_a_new_upload_during_a_search_replaces_it(searching):
+    searching.step("Plot").sample("AirPassengers").step("Search")
+
+    assert searching.rows("Leaderboard")[0][1] == "-371.93"
+
+
+def test_a_saved_file_restores_every_page(user, context, tmp_path):
+    user.sample("UK gas").type("Points to hold out", 12).click("Additive")
+    user.next().click("Box-Cox").next().select("AR p", 2).next().click("Pin to compare")
+    user.next().type("Horizon in quarters", 5).type("Target", 4000)
+    saved = user.download("Save the analysis", tmp_path)
+
+    other = User(context.new_page(), user.url).open().upload(saved)
+
+    for step in ("Transform", "ACF", "Search", "Forecast"):
+        ours, theirs = (each.step(step).page.locator(".page").inner_text() for each in (user, other))
+        assert ours == theirs
+    assert other.strip == user.strip
+
+
+def test_a_killed_server_loses_nothing(context, tmp_path):
+    with Server(tmp_path) as first:
+        user = User(context.new_page(), first.url).open().sample("Nile")
+        user.type("Points to hold out", 7)
+    user.page.get_by_role("button", name="Additive").click()
+    user.page.get_by_text("does not answer").wait_for()
+
+    with Server(tmp_path, first.port):
+        assert user.settle().strip[-1] == "last 7 held out"
+        user.page.close()
+
+        later = User(context.new_page(), first.url).open().click("Nile.csv")
+        assert later.strip[-1] == "last 7 held out"
+        later.click("Delete Nile.csv").switch("Keep in memory only").sample("UK gas")
+        assert [path.name for path in (tmp_path / "analyses").iterdir()] == ["memory-only"]
+
+
+def test_next_months_file_keeps_the_model_and_scores_the_forecast(user, tmp_path):
+    sales = seasonal_sales().rename("sales")
+    sales[:-3].to_csv(tmp_path / "june.csv")
+    sales.mask(sales.index == "2005-05-01", 1.5).to_csv(tmp_path / "september.csv")
+    model = user.upload(tmp_path / "june.csv").step("Forecast").strip[2:4]
+    promised = user.traces("forecast-future")["Forecast"]["y"][:3]
+
+    user.step("Plot").unfold("Update this one").upload(tmp_path / "september.csv", "Drop the newer")
+
+    assert user.strip[2:4] == model
+    assert user.traces("plot-since_last_time")["Last forecast"]["y"] == promised
+    assert user.unfold("revises 1 value").rows("Revised values")[0][::2] == ["2005-05-01", "1.5"]
+    assert user.step("Forecast").traces("forecast-future")["Forecast"]["x"][0].startswith("2010")

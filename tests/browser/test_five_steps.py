@@ -1,0 +1,146 @@
+"""Figures for AirPassengers and electric production are statsmodels' and R's."""
+
+import pandas as pd
+import pytest
+
+AIRLINE = "(0,1,1)(0,1,1)12"
+
+
+def test_next_four_times_gives_the_airline_model(user, tmp_path):
+    assert user.page.url.endswith("/plot")
+    assert user.strip == ["AirPassengers", "monthly", "log", "d = 1, D = 1", "last 29 held out"]
+    assert user.field("Season length").input_value() == "12"
+
+    user.next()
+    trail = {row[0]: float(f"{float(row[1]):.2g}") for row in user.rows("Test results")}
+    assert trail == {"Raw": 0.92, "log": 0.50, "d = 1": 0.086, "D = 1": 0.0017}
+
+    user.next()
+    assert "Spikes at lags 1, 3 and 12" in user.text("acf-charts")
+    assert AIRLINE in user.text("acf-candidates")
+    assert "(0,1,3)(0,1,1)12" in user.text("acf-candidates")
+
+    user.next()
+    first, second = user.rows("Leaderboard")[:2]
+    assert "of 144" in user.text("search-board")
+    assert (first[:2], second[:2]) == ([AIRLINE, "-371.93"], ["(0,1,3)(0,1,1)12", "-371.63"])
+
+    user.next()
+    assert f"AIC {first[3]}" in user.text("model-coefficients")
+    assert {"Training fit", "Predicted"} <= set(user.traces("model-fit"))
+    assert user.traces("forecast-future")["Forecast"]["x"][0].startswith("1961-01")
+    assert "Residual PACF" in user.text("model-residuals")
+    assert "more accurate than repeating last year" in user.text("forecast-backtest")
+
+    user.click("Textbook")
+    table = pd.read_csv(user.download("Forecast as CSV", tmp_path), index_col="time")
+    first_step = table.loc["1961-01-01", ["forecast", "lower_95", "upper_95"]]
+    assert first_step.tolist() == pytest.approx([450.42, 419.15, 484.03], abs=0.05)
+    assert len(table) == 24
+
+
+def test_pinned_models_of_three_families_are_compared(user, shared):
+    user.upload(shared / "real-files" / "electric-production.csv")
+    user.type("Points to hold out", 97)
+    for method, sign in (("Additive", "+"), ("Multiplicative", "%")):
+        user.click(method)
+        assert set(user.traces("plot-decomposition")) == {"Trend", "Season", "Remainder"}
+        assert sign in user.text("plot-decomposition").partition("and explains")[0]
+
+    user.next().click("None")
+    assert user.rows("Test results")[0][:2] == ["Raw", "0.289"]
+    for d, D in ((0, 0), (1, 0), (1, 1)):
+        user.step("Transform").click(str(d), "transform-difference")
+        user.click(str(D), "transform-seasonal_difference").step("Search")
+        for label, order in (("AR p", 3), ("MA q", 4), ("Seasonal AR P", D), ("Seasonal MA Q", D)):
+            user.select(label, order, "search-adopted")
+        if user.page.get_by_role("switch", name="Drift", checked=True).count():
+            user.switch("Drift")
+        user.click("Pin to compare")
+
+    rows = {row[0]: row for row in user.rows("Compared models")}
+    seasonal = "SARIMA(3,1,4)(1,1,1)12"
+    most = {"ARMA(3,0,4) + mean": 1547.1, "ARIMA(3,1,4)": 1528.9, seasonal: 1277.4}
+    assert set(rows) == set(most) < set(user.traces("search-comparison"))
+    assert all(float(rows[name][2]) <= aic for name, aic in most.items())
+    assert min(rows, key=lambda name: float(rows[name][1])) == seasonal
+    assert len({row[3] for row in rows.values()}) == 3
+
+
+def test_a_click_on_a_bar_sets_its_order(user):
+    user.open("/acf-pacf")
+
+    user.click_chart("acf-charts", 3)
+    assert "(0,1,3)(0,1,1)12" in user.strip
+    user.click_chart("acf-charts", 12, index=1)
+    assert "(0,1,3)(1,1,1)12" in user.strip
+
+    user.next()
+    assert f"above that of the winner, {AIRLINE}" in user.text("search-adopted")
+
+
+def test_the_leaderboard_follows_the_sliders_sorts_and_adopts(user):
+    user.open("/search")
+
+    user.page.get_by_role("slider").nth(1).focus()
+    for models in (180, 216):  # the focus must survive a redraw
+        user.page.keyboard.press("ArrowRight")
+        user.page.get_by_text(f"1–10 of {models}").wait_for()
+        user.settle()
+    user.click("Hold-out RMSE")
+    rows = user.rows("Leaderboard")
+    assert [float(row[5]) for row in rows] == sorted(float(row[5]) for row in rows)
+
+    user.click(rows[2][0], "search-board")
+    assert rows[2][0] in user.strip
+    assert f"SARIMA{rows[2][0]}, log" in user.traces("search-comparison")
+
+
+def test_families_are_ranked_by_forecast_error(user):
+    user.open("/search").switch("Also try other")
+
+    families = user.rows("Families")
+
+    assert len(families) == 8
+    assert [float(row[2]) for row in families] == sorted(float(row[2]) for row in families)
+    assert families[0][1] in user.strip
+
+
+def test_failing_residuals_offer_the_next_step(user):
+    user.open("/acf-pacf").select("Seasonal MA Q", 0).step("Forecast")
+
+    user.click("Spike at lag 12: try Q = 1")
+
+    assert AIRLINE in user.strip
+    assert "look like noise" in user.text("model-residuals")
+
+
+def test_forecast_it_for_me_fills_in_every_step(user, tmp_path):
+    user.sample("UK gas").page.get_by_role("button", name="Forecast it for me").click()
+    user.page.wait_for_url("**/forecast")
+    user.settle()
+
+    blend = user.traces("forecast-recommended")["Recommended"]["y"]
+    assert user.traces("forecast-future")["Forecast"]["y"] == blend
+    assert pd.read_csv(user.download("Forecast as CSV", tmp_path)).forecast.tolist() == pytest.approx(blend)
+    assert user.step("Transform").text().count("Suggested") == 3
+
+
+def test_totals_and_the_chance_of_a_target_agree_with_the_chart(user):
+    user.open("/forecast")
+    upper = user.traces("forecast-future")["80% band, upper"]["y"][0]
+
+    user.type("to", "1961-01", "totals-answers").type("Target", upper)
+
+    assert "is 10%" in user.text("totals-answers")
+    assert len(user.click("Quarter").rows("Totals")) == 8
+
+
+def test_zeros_get_a_constant_before_the_log(user, shared):
+    user.upload(shared / "hard-cases" / "zeros-under-log.csv").next().click("Log")
+    assert float(user.field("Added first").input_value()) > 0
+
+    user.type("Added first", 0)
+
+    assert "zero values (the first on 2020-06-01)" in user.text("transform-transform")
+    assert float(user.field("Added first").input_value()) > 0
