@@ -1,7 +1,5 @@
 """The simple methods that a model has to beat. Their bands are the textbook ones."""
 
-import threading
-import warnings
 from collections.abc import Callable
 from functools import partial
 from typing import Any, NamedTuple
@@ -13,6 +11,7 @@ from scipy.signal import lfilter
 from lagwise.errors import FitError, TooShortError
 from lagwise.evaluation.backtests import Forecaster
 from lagwise.evaluation.bands import floor_of
+from lagwise.evaluation.quiet import quietly
 from lagwise.outlook import Outlook
 from lagwise.series import fill_gaps, future_index
 from lagwise.transform import Transform
@@ -20,7 +19,6 @@ from lagwise.transform import Transform
 NAIVE, SEASONAL_NAIVE, DRIFT, ETS, THETA = "Naive", "Seasonal naive", "Drift", "ETS", "Theta"
 RECENT = 1000  # points that the smoothing methods see, which have long forgotten older ones
 LONGEST_ETS_SEASON = 24  # as in R: a longer one is taken out beforehand
-_QUIET = threading.Lock()  # two overlapping `catch_warnings` would leave warnings off for good
 
 
 class Path(NamedTuple):
@@ -84,8 +82,11 @@ def _smoothed(
     values = fill_gaps(values, period)[-max(RECENT, 4 * period) :]
     if np.ptp(values) == 0:
         return _repeat(values, steps, 1)
+    # Its first import turns its warnings on, which must not happen inside `quietly`.
+    import statsmodels.tools.sm_exceptions  # noqa: F401
+
     unit = np.abs(values).mean() / 100
-    with _QUIET, warnings.catch_warnings(action="ignore"), np.errstate(all="ignore"):
+    with quietly():
         try:
             path = method(values / unit, steps, period if len(values) >= 2 * period + 10 else 1)
         except (ValueError, np.linalg.LinAlgError) as error:

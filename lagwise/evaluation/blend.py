@@ -1,6 +1,6 @@
 """SARIMA averages and smoothing methods combined, for plain values that end on an observation."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from contextlib import suppress
 from typing import NamedTuple
 
@@ -14,7 +14,8 @@ from lagwise.wording import count
 
 SHARES = np.array([0.5, 0.25, 0.25])  # of SARIMA, Theta and the damped trend
 TRIALS, LONG_TRIALS = 8, 16
-PLENTY = 200  # points, from which past errors are evidence enough to move the shares
+PLENTY = 200  # points, from which past errors are taken at face value
+LUCK = 3.0  # with fewer, a method may err this many times as much as the best by chance
 CLEARLY_WORSE = 1.2  # the log is left out if it makes errors this many times larger
 FADED = 0.5  # of a series' root mean square
 RUNAWAY = 3.0  # growth in logs compounds: it stops at this multiple of the peak or the others
@@ -34,6 +35,11 @@ class Blend(NamedTuple):
     parts: list[Part]
     notes: tuple[str, ...] = ()
 
+    def mapped(self, change: Callable[[np.ndarray], np.ndarray]) -> "Blend":
+        """With the centre and each member's path changed."""
+        parts = [part._replace(path=change(part.path)) for part in self.parts]
+        return self._replace(centre=change(self.centre), parts=parts)
+
 
 class _Forecasts(NamedTuple):
     by_family: dict[Average, np.ndarray]
@@ -42,34 +48,35 @@ class _Forecasts(NamedTuple):
     absolute: np.ndarray  # the other families' part
 
     def blended(self, shares: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-        """The centre, and the root mean square of the families' deviations."""
+        """The centre and its deviation, from the families' mean variance and the disagreement."""
         centre = shares @ self.by_method
-        return centre, np.sqrt(self.absolute + self.relative * centre**2)
+        disagreement = shares @ (self.by_method - centre) ** 2 / 2
+        return centre, np.sqrt(self.absolute + self.relative * centre**2 + disagreement)
 
 
 def blend(values: np.ndarray, period: int, horizon: int) -> Blend:
+    """Made with the largest size at 1, so that not even the mean of the logs depends on units."""
+    unit = np.nanmax(np.abs(values))
+    found = _choose_scale(values / unit, period, horizon)
+    return found.mapped(lambda path: unit * path)._replace(scale=unit * found.scale)
+
+
+def _choose_scale(values: np.ndarray, period: int, horizon: int) -> Blend:
     sarimas = averages(values, period)
     with_log = _error_with_log(sarimas)
     if with_log < 1 and _has_faded(values, period):
-        return _blend_of_logs(values, period, horizon)
+        return _blend_of_logs(np.log(values), period, horizon)
     if with_log > CLEARLY_WORSE:
         sarimas = [each for each in sarimas if not each.family.transform.is_log]
     return _blend(sarimas, values, period, horizon)
 
 
-def _blend_of_logs(values: np.ndarray, period: int, horizon: int) -> Blend:
-    # With the top at zero, no member takes a second log and units make no difference.
-    top = np.nanmax(values)
-    logs = np.log(values / top)
+def _blend_of_logs(logs: np.ndarray, period: int, horizon: int) -> Blend:
+    """None of the logs is above zero, so no member takes a second log."""
     found = _blend(averages(logs, period), logs, period, horizon)
-
-    def in_units(path: np.ndarray) -> np.ndarray:
-        return top * np.exp(np.minimum(path, np.log(RUNAWAY)))
-
-    centre = in_units(found.centre)
-    parts = [part._replace(path=in_units(part.path)) for part in found.parts]
+    found = found.mapped(lambda path: np.exp(np.minimum(path, np.log(RUNAWAY))))
     note = "The series has fallen far below its usual level, so every member works on its log."
-    return Blend(centre, centre * found.scale, found.psi, parts, (note,))
+    return found._replace(scale=found.centre * found.scale, notes=(note,))
 
 
 def _error_with_log(sarimas: Sequence[Average]) -> float:
@@ -127,8 +134,8 @@ def _past_forecasts(
 
 
 def _shares(values: np.ndarray, past: dict[int, _Forecasts]) -> np.ndarray:
-    """On a short series, shares that follow past errors follow luck."""
-    if len(values) < PLENTY or not past:
+    """A method loses weight by as much as its past errors exceed the best one's beyond luck."""
+    if not past:
         return SHARES
     errors = [
         [errors_from(values, cut, row) for row in each.by_method] for cut, each in past.items()
@@ -136,7 +143,8 @@ def _shares(values: np.ndarray, past: dict[int, _Forecasts]) -> np.ndarray:
     totals = np.nansum(np.abs(errors), axis=(0, 2))
     if not totals.all():
         return SHARES
-    shares = SHARES * (totals.min() / totals) ** SHARPNESS
+    luck = LUCK if len(values) < PLENTY else 1.0
+    shares = SHARES * np.minimum(luck * totals.min() / totals, 1) ** SHARPNESS
     return shares / shares.sum()
 
 

@@ -23,9 +23,9 @@ from lagwise.transform import Transform
 RECIPE = (
     "Small SARIMA models are fitted to the levels and to the changes, with and without the log, "
     "and averaged by how well they fit. Their median makes half of the forecast and two "
-    "smoothing methods, Theta and a damped trend, a quarter each; on a long series the shares "
-    "follow past accuracy. The bands are set by the errors that this blend makes when it "
-    "forecasts from earlier points of the series."
+    "smoothing methods, Theta and a damped trend, a quarter each; a method that has clearly "
+    "done worse on this series gets less. The bands are set by the errors that this blend "
+    "makes when it forecasts from earlier points of the series."
 )
 RECENT = 1000  # observations that the members see, or eight seasons if that is more
 

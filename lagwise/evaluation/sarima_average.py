@@ -11,6 +11,7 @@ import pandas as pd
 from lagwise.effects.reference import is_dear
 from lagwise.errors import FitError, LagwiseError
 from lagwise.evaluation.bands import widened_prediction
+from lagwise.evaluation.quiet import quietly
 from lagwise.evaluation.refits import on_stretch, quick_problem
 from lagwise.model.estimate import Estimate
 from lagwise.model.estimator import Estimator
@@ -66,7 +67,9 @@ def families(values: np.ndarray, period: int) -> list[Family]:
     found = []
     for transform in transforms:
         adjusted = difference(fill_gaps(transform.apply(values), period), 0, D, period)
-        found += [Family(transform, d, D, period) for d in (1, int(kpss_p(adjusted) < ALPHA))]
+        with quietly():
+            wanders = kpss_p(adjusted) < ALPHA
+        found += [Family(transform, d, D, period) for d in (1, int(wanders))]
     return found
 
 
