@@ -15,7 +15,8 @@
   const unchanged = () => dash_clientside.no_update;
 
   function upload(zone, file) {
-    if (!file) return;
+    zone ??= document.querySelector("[data-upload]"); // the one for new data
+    if (!file || !zone) return;
     const limit = /\.json$/i.test(file.name) ? zone.dataset.savedLimit : zone.dataset.limit;
     const region = zone.closest("[data-region]").dataset.region;
     const [name, ...args] = JSON.parse(zone.dataset.upload);
@@ -27,11 +28,17 @@
     reader.readAsDataURL(file);
   }
 
+  const picker = document.getElementById("picker");
+  let pickingFor = null;
+  picker.addEventListener("change", () => {
+    upload(pickingFor, picker.files[0]);
+    [picker.value, pickingFor] = ["", null]; // or the same file could not be picked again
+  });
+
   document.addEventListener("click", ({ target }) => {
     const zone = target.closest("[data-upload]");
     if (!zone) return act(target, "click");
-    const picker = Object.assign(document.createElement("input"), { type: "file" });
-    picker.onchange = () => upload(zone, picker.files[0]);
+    pickingFor = zone;
     picker.click();
   });
 
@@ -58,8 +65,7 @@
   document.addEventListener("drop", (event) => {
     if (!event.dataTransfer.files.length) return;
     event.preventDefault();
-    const zone = event.target.closest("[data-upload]") ?? document.querySelector("[data-upload]");
-    if (zone) upload(zone, event.dataTransfer.files[0]);
+    upload(event.target.closest("[data-upload]"), event.dataTransfer.files[0]);
   });
 
   document.addEventListener("keydown", (event) => {

@@ -22,7 +22,8 @@ INDEX = """<!DOCTYPE html>
 <html lang="en">
 <head>{%metas%}<title>{%title%}</title>
 <link rel="icon" href="/assets/icon.svg">{%css%}<script src="/assets/theme.js"></script></head>
-<body>{%app_entry%}{%config%}{%scripts%}{%renderer%}</body>
+<body>{%app_entry%}<input type="file" id="picker" hidden>
+{%config%}{%scripts%}{%renderer%}</body>
 </html>"""
 
 regions = Regions("shell")

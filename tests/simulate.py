@@ -4,6 +4,8 @@ import numpy as np
 import pandas as pd
 from scipy.signal import lfilter
 
+from lagwise.reading import Source
+
 
 def lag_polynomial(plain=(), seasonal=(), period=12):
     spread = np.zeros(len(seasonal) * period + 1)
@@ -27,3 +29,9 @@ def seasonal_sales(seed=0, n=120):
     steps = np.arange(n)
     logs = 5 + 0.008 * steps + 0.2 * np.sin(2 * np.pi * steps / 12) + 0.03 * arma(seed, n, [0.5])
     return monthly(np.exp(logs).round(2))
+
+
+def as_source(table, name="sales.csv"):
+    """A series or table as an uploaded file."""
+    named = table.to_frame("sales") if isinstance(table, pd.Series) else table
+    return Source(name, named.rename_axis("time").to_csv().encode())

@@ -18,7 +18,7 @@ FLAGS = [
     "--disable-component-update",
     "--disable-sync",
 ]
-PATIENCE_MS = 120_000
+PATIENCE_MS = 60_000
 # Playwright's own polling needs eval, which the app's content security policy forbids.
 UNTIL_SETTLED = """async (patience) => {
     const settled = () => document.body.dataset.state === "idle"
@@ -129,8 +129,7 @@ class User:
     def upload(self, path, zone="Drop a file"):
         with self.page.expect_file_chooser() as chooser:
             self.page.get_by_role("button", name=zone).click()
-        with self.page.expect_response("**/_dash-update-component", timeout=PATIENCE_MS):
-            chooser.value.set_files(path)
+        chooser.value.set_files(path)
         return self.settle()
 
     def download(self, name, folder):

@@ -1,0 +1,108 @@
+import io
+import subprocess
+import sys
+
+import pandas as pd
+import pytest
+
+from lagwise import __version__, auto_forecast
+from lagwise.analysis.choices import Analysis
+from lagwise.analysis.saving import to_json
+from lagwise.analysis.study import Study
+from lagwise.cli import main
+from tests.browser.driver import ROOT
+from tests.simulate import as_source, seasonal_sales
+
+SALES = seasonal_sales(n=60)
+
+
+@pytest.fixture
+def run(capsys):
+    def command(*arguments):
+        status = main(list(map(str, arguments)))
+        out, err = capsys.readouterr()
+        return status, pd.read_csv(io.StringIO(out)) if out else None, err
+
+    return command
+
+
+@pytest.fixture
+def shops(tmp_path):
+    parts = {"North": SALES, "South": SALES * 2, "New": SALES[-2:]}
+    pd.concat(parts, names=["shop", "month"]).rename("sales").to_csv(tmp_path / "shops.csv")
+    return tmp_path / "shops.csv"
+
+
+def test_read_prints_clean_csv_and_notes_apart(run, tmp_path):
+    SALES[::-1].to_csv(tmp_path / "sales.csv", sep=";", decimal=",", date_format="%d.%m.%Y")
+
+    status, table, notes = run("read", tmp_path / "sales.csv")
+
+    assert (status, table.columns.tolist(), table.time[1]) == (0, ["time", "value"], "2000-02-01")
+    assert table.value.tolist() == SALES.tolist()
+    assert "first" in notes
+
+
+def test_a_users_error_is_one_line_and_status_2(run, shops):
+    for arguments, words in [(["read", shops], "North"), (["forecast", "absent.csv"], "Check the path")]:
+        status, table, message = run(*arguments)
+
+        assert (status, table, message.count("\n")) == (2, None, 1)
+        assert words in message
+
+
+def test_forecast_of_a_data_file_is_the_recommended_one(run, shops, tmp_path):
+    status, table, _ = run(
+        "forecast", shops, "--where", "shop=North", "--horizon", 3, "--report", tmp_path / "r.html"
+    )
+
+    assert status == 0
+    assert table.set_index("time").to_numpy() == pytest.approx(auto_forecast(SALES, 3).to_numpy())
+    assert "Forecast of sales" in (tmp_path / "r.html").read_text("utf-8")
+
+
+def test_a_report_never_replaces_a_data_file(run, shops):
+    before = shops.read_bytes()
+
+    status, _, message = run("forecast", shops, "--where", "shop=North", "--report", shops)
+
+    assert (status, shops.read_bytes()) == (2, before)
+    assert "is no report" in message
+
+
+def test_forecast_of_a_saved_analysis_follows_its_choices(run, tmp_path):
+    analysis = Analysis(as_source(SALES), d=2, horizon=4, textbook_bands=True)
+    (tmp_path / "a.lagwise.json").write_bytes(to_json(analysis))
+
+    _, table, _ = run("forecast", tmp_path / "a.lagwise.json")
+
+    assert table.set_index("time").to_numpy() == pytest.approx(Study(analysis).forecast().to_numpy())
+
+
+def test_one_failing_series_does_not_stop_the_rest(run, shops):
+    status, table, messages = run("forecast", shops, "--by", "shop", "--horizon", 2)
+
+    assert (status, table.shop.tolist()) == (1, ["North", "North", "South", "South"])
+    assert table.forecast[2:].tolist() == pytest.approx((2 * table.forecast[:2]).tolist())
+    assert "shop New failed" in messages
+
+
+def test_all_45_stores_are_forecast(run, shared):
+    path = shared / "real-files" / "walmart-stores.csv"
+
+    status, table, _ = run("forecast", path, "--value", "Weekly_Sales", "--by", "Store", "--horizon", 2)
+
+    assert (status, table.Store.nunique(), len(table)) == (0, 45, 90)
+
+
+def test_version(capsys):
+    with pytest.raises(SystemExit):
+        main(["--version"])
+
+    assert capsys.readouterr().out == f"lagwise {__version__}\n"
+
+
+def test_the_service_layer_never_imports_dash():
+    code = "import sys, lagwise.commands, lagwise.exports.script; sys.exit('dash' in sys.modules)"
+
+    assert subprocess.call([sys.executable, "-c", code], cwd=ROOT) == 0
