@@ -1,0 +1,63 @@
+import numpy as np
+import pandas as pd
+import pytest
+
+from lagwise import auto_forecast, fit
+from lagwise.evaluation import calibrated_outlook, textbook_outlook
+from tests.simulate import arma, seasonal_sales
+
+pytestmark = pytest.mark.filterwarnings("error")
+
+
+def own_model(past, horizon):
+    return calibrated_outlook(fit(past, (1, 1, 0), constant=True).estimate, horizon).table()
+
+
+@pytest.mark.parametrize("forecaster", [own_model, auto_forecast])
+def test_bands_hold_on_simulated_series(forecaster):
+    # The true shares are 80% and 95%; 100 series give standard errors of about 3 and 1.5 points.
+    # The blend damps trends, so on this steady one it sits at the low end.
+    held = []
+    for seed in range(100):
+        values = np.cumsum(0.3 + arma(seed, 48, ar=[0.4])) - 100
+        table, actual = forecaster(pd.Series(values[:40]), 8), values[40:]
+        held.append(
+            [(table[f"lower_{x}"] < actual) & (actual < table[f"upper_{x}"]) for x in (80, 95)]
+        )
+
+    narrow, wide = np.mean(held, axis=(0, 2))
+
+    assert narrow == pytest.approx(0.80, abs=0.08)
+    assert wide == pytest.approx(0.95, abs=0.04)
+
+
+@pytest.mark.parametrize("gaps", [[], [0, 40, 118, 119]])
+def test_calibration_keeps_the_textbook_forecast(gaps):
+    series = seasonal_sales()
+    series.iloc[gaps] = np.nan
+    price = pd.DataFrame({"price": arma(1, len(series) + 12)})
+    model = fit(series, (1, 1, 1), (0, 1, 1), log=True, regressors=price)
+
+    found = calibrated_outlook(model.estimate, 12).table()
+
+    pd.testing.assert_series_equal(found["forecast"], model.forecast(12)["forecast"], rtol=1e-4)
+
+
+def test_bands_widen_where_the_model_has_been_wrong():
+    # Steps that persist (AR 0.9) give 12-step errors of 2.9 times a random walk's deviation.
+    model = fit(np.cumsum(arma(0, 400, ar=[0.9])) - 1000, (0, 1, 0))
+
+    outlooks = calibrated_outlook(model.estimate, 12), textbook_outlook(model, 12)
+    calibrated, textbook = (each.table().eval("upper_80 - lower_80").iloc[-1] for each in outlooks)
+
+    assert 1.8 < calibrated / textbook < 3.5
+
+
+def test_bands_stop_at_zero_only_if_the_series_does():
+    values = np.abs(arma(0, 60))
+    positive, mixed = fit(values, (0, 1, 0)), fit(values - 0.1, (0, 1, 0))
+
+    assert positive.forecast(9).min(axis=None) < 0
+    assert textbook_outlook(positive, 9).table().min(axis=None) == 0
+    assert calibrated_outlook(positive.estimate, 9).table().min(axis=None) == 0
+    assert calibrated_outlook(mixed.estimate, 9).table().min(axis=None) < 0
