@@ -40,7 +40,7 @@ def main(arguments: list[str]) -> int:
     os.environ["PYTHONPATH"] = str(ROOT)
     if os.name == "nt":  # where exec does not keep the console
         return subprocess.call(command)
-    os.execv(PYTHON, command)
+    return os.execv(PYTHON, command)
 
 
 if __name__ == "__main__":

@@ -55,7 +55,7 @@ def adopt(tab: Tab, *arguments: Any) -> None:
 def set_order(tab: Tab, shown: list[Any], name: str, value: Any) -> None:
     """`shown` is the model on the page, which counts only until the user has chosen one."""
     model = tab.study.model if tab.analysis.orders else model_from(tab, *shown)
-    adopt(tab, *as_arguments(replace(model, orders=model.orders._replace(**{name: value}))))
+    adopt(tab, *as_arguments(replace(model, orders=model.orders.changed(name, value))))
 
 
 def order_menus(model: Model) -> list[Any]:

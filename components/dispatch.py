@@ -1,4 +1,4 @@
-"""The one server callback: apply the user's actions in order, then send the regions that changed."""
+"""The one server callback: apply the user's actions in order, then send the changed regions."""
 
 import hashlib
 import logging
@@ -37,7 +37,9 @@ POLL = 0.2
 
 def respond(request: Json, key: str, mounted: list[str]) -> tuple[list[Any], Json, Any, Any]:
     """`request` has the page's path, the actions, and a digest of each region that it shows."""
-    tab, download, path = store.get(key), no_update, no_update
+    tab = store.get(key)
+    download: Any = no_update
+    path: Any = no_update
     regions = [*regions_of(request["path"]), *shell.regions.members]
     shown = dict(request["shown"])
     with tab.lock:

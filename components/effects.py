@@ -76,10 +76,8 @@ def calendar(view: View) -> list[Any]:
     if not options or view.study.data.series.index.dtype.kind != "M":
         return [note("The calendar matters only for dated series that are quarterly or finer.")]
     if "country" in options:
-        names = {
-            None: "None",
-            **dict(sorted(effects.countries().items(), key=lambda pair: pair[1])),
-        }
+        names: dict[str | None, str] = {None: "None"}
+        names.update(sorted(effects.countries().items(), key=lambda pair: pair[1]))
         label, css = "Public holidays of", "chosen" if chosen.country else ""
         return [controls.select(label, names, chosen.country, set_calendar, "country", css=css)]
     return [

@@ -29,7 +29,7 @@ def chart_card(
     chart: Chart,
     *below: Any,
     aside: Any = None,
-    on_point: tuple[Action, ...] = (),
+    on_point: tuple[Any, ...] = (),
     on_zoom: Action | None = None,
 ) -> html.Section:
     """A long chart is thinned, and asks the server for detail when it is zoomed."""

@@ -18,7 +18,7 @@ from lagwise.analysis.study import Study
 from lagwise.model.diagnostics import ALPHA
 from lagwise.model.estimate import Estimate
 from lagwise.model.spec import Family, Model
-from lagwise.wording import count, aligned
+from lagwise.wording import aligned, count
 
 ROWS = 10
 COLUMNS = {

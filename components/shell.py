@@ -65,7 +65,11 @@ def onward(view: View) -> Any:
     following = dict(zip((step.path for step in STEPS), STEPS[1:], strict=False)).get(view.path)
     if following is None:
         return None
-    label = ["Next", html.Span(f": {following.name}", className="where"), icon("arrow-right")]
+    label: list[Any] = [
+        "Next",
+        html.Span(f": {following.name}", className="where"),
+        icon("arrow-right"),
+    ]
     return dcc.Link(label, following.path, className="btn btn-primary")
 
 

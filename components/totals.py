@@ -21,14 +21,13 @@ regions = Regions("totals")
 
 @action
 def ask(tab: Tab, name: str, value: Any) -> None:
-    typed = {"target": decimal, "first": _time, "last": _time}.get(name, lambda value: value)
-    question = replace(tab.analysis.question, **{name: typed(value)})
+    if name in ("first", "last"):
+        value = value.strip() or None
+    elif name == "target":
+        value = decimal(value)
+    question = replace(tab.analysis.question, **{name: value})
     span_of(question, tab.study.future_index, strict=True)
     tab.choose(question=question)
-
-
-def _time(typed: str) -> str | None:
-    return typed.strip() or None
 
 
 @regions.add("Simulating totals…", Turn.SOON)
@@ -61,7 +60,7 @@ def answers(view: View) -> Any:
         controls.side_by_side(*fields),
         alert([span.total, " ", html.Strong(span.chance)], "neutral"),
         note(
-            "From simulated futures that match the chart's bands. Totals use means, as medians do not add up."
+            "From simulated futures that match the bands. These are means, as medians do not add."
         ),
         aside=controls.segmented("Summary", kinds, question.average, ask, "average", css="bare"),
     )

@@ -19,7 +19,7 @@ from lagwise.charts.forecasts import holdout_comparison
 from lagwise.errors import LagwiseError
 from lagwise.model.estimate import Estimate
 from lagwise.model.spec import Model
-from lagwise.wording import count, aligned
+from lagwise.wording import aligned, count
 
 SLIDERS = {"p": ("AR p", 8), "q": ("MA q", 8), "P": ("Seasonal AR P", 3), "Q": ("Seasonal MA Q", 3)}
 regions = Regions("search")
@@ -27,7 +27,7 @@ regions = Regions("search")
 
 @action
 def set_search(tab: Tab, name: str, value: Any) -> None:
-    wanted = tuple(value) if isinstance(value, list) else value
+    wanted: Any = tuple(value) if isinstance(value, list) else value
     tab.choose(ranges=replace(tab.study.ranges, **{name: wanted}))
 
 
@@ -41,7 +41,7 @@ def _adopted(view: View) -> Model | None:
     if view.study.analysis.orders:
         return view.study.model
     best = running_search(view).best_so_far()
-    return best and best.model
+    return best.model if best else None
 
 
 @regions.add()

@@ -99,8 +99,8 @@ def tests(view: View) -> Any:
     study = view.study
     header, *earlier, last = trail_rows(study)
     guide = (
-        "The two tests ask opposite questions. An ADF p-value under 0.05 is evidence that the series "
-        "is stationary; a KPSS p-value under 0.05 is evidence that it is not."
+        "The two tests ask opposite questions. An ADF p-value under 0.05 is evidence that the "
+        "series is stationary; a KPSS p-value under 0.05 is evidence that it is not."
     )
     training = study.parts.training
     return card(

@@ -44,7 +44,10 @@ def test_read_prints_clean_csv_and_notes_apart(run, tmp_path):
 
 
 def test_a_users_error_is_one_line_and_status_2(run, shops):
-    for arguments, words in [(["read", shops], "North"), (["forecast", "absent.csv"], "Check the path")]:
+    for arguments, words in [
+        (["read", shops], "North"),
+        (["forecast", "absent.csv"], "Check the path"),
+    ]:
         status, table, message = run(*arguments)
 
         assert (status, table, message.count("\n")) == (2, None, 1)
@@ -76,7 +79,9 @@ def test_forecast_of_a_saved_analysis_follows_its_choices(run, tmp_path):
 
     _, table, _ = run("forecast", tmp_path / "a.lagwise.json")
 
-    assert table.set_index("time").to_numpy() == pytest.approx(Study(analysis).forecast().to_numpy())
+    assert table.set_index("time").to_numpy() == pytest.approx(
+        Study(analysis).forecast().to_numpy()
+    )
 
 
 def test_one_failing_series_does_not_stop_the_rest(run, shops):
@@ -90,7 +95,9 @@ def test_one_failing_series_does_not_stop_the_rest(run, shops):
 def test_all_45_stores_are_forecast(run, shared):
     path = shared / "real-files" / "walmart-stores.csv"
 
-    status, table, _ = run("forecast", path, "--value", "Weekly_Sales", "--by", "Store", "--horizon", 2)
+    status, table, _ = run(
+        "forecast", path, "--value", "Weekly_Sales", "--by", "Store", "--horizon", 2
+    )
 
     assert (status, table.Store.nunique(), len(table)) == (0, 45, 90)
 

@@ -16,7 +16,11 @@ SUFFIX = ".lagwise.json"
 MAX_SAVED_BYTES = 2 * MAX_BYTES  # base64 adds a third, and an update lists its revisions
 
 
-@with_config(ConfigDict(ser_json_bytes="base64", val_json_bytes="base64", ser_json_inf_nan="strings", extra="forbid"))
+@with_config(
+    ConfigDict(
+        ser_json_bytes="base64", val_json_bytes="base64", ser_json_inf_nan="strings", extra="forbid"
+    )
+)
 @dataclass
 class _File:
     format: str

@@ -9,7 +9,7 @@ from lagwise.analysis.study import Study
 from lagwise.effects.naming import driver_names, shock_names
 from lagwise.evaluation import Accuracy, accuracy
 from lagwise.model.fitted import FittedModel
-from lagwise.wording import count, listed, aligned, stamp
+from lagwise.wording import aligned, count, listed, stamp
 
 Rows = list[list[str]]
 _ERRORS = ["RMSE", "MAE", "MAPE", "MASE"]

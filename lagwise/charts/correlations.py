@@ -46,7 +46,10 @@ def _figure(bars: Bars, period: int, height: int, theory: np.ndarray | None) -> 
     seasons = range(period, len(lags) + 1, period) if period > 1 else []
     x = draw.axis("Lag", showgrid=False, zeroline=False, range=[0.3, len(lags) + 0.7])
     if 1 < len(seasons) < 12:
-        x["tickvals"] = [1, *lags[lags % (period // 2 if period % 6 == 0 else period) == 0].tolist()]
+        x["tickvals"] = [
+            1,
+            *lags[lags % (period // 2 if period % 6 == 0 else period) == 0].tolist(),
+        ]
     shapes = [draw.rule(lag) for lag in seasons]
     y = draw.axis(hoverformat=".2f")
     return draw.figure(traces, height, x, y, legend=theory is not None, shapes=shapes)

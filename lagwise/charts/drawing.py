@@ -81,8 +81,8 @@ def dots(x: Any, y: Any, name: str, colour: str, size: int = 6, **more: Any) -> 
 def band(
     lower: pd.Series, upper: pd.Series, name: str, colour: str, opacity: float, legend: bool = True
 ) -> list[Json]:
-    shared = {"legendgroup": name, "showlegend": False}
-    filled = {"fill": "tonexty", "fillcolor": faint(colour, opacity), "showlegend": legend}
+    shared: Json = {"legendgroup": name, "showlegend": False}
+    filled: Json = {"fill": "tonexty", "fillcolor": faint(colour, opacity), "showlegend": legend}
     return [
         line(upper, f"{name}, upper", colour, 0, **shared),
         line(lower, name, colour, 0, **shared | filled, hovertemplate=_LOWER.format(plain(name))),
@@ -137,7 +137,8 @@ def figure(
 ) -> Json:
     """Fixed margins, as automatic ones make plotly draw twice."""
     x = x or axis(showgrid=False, zeroline=False)
-    y = {"fixedrange": True, "hoverformat": ",.5~r", "ticklabelstandoff": 4} | (y or axis(zeroline=False))
+    usual_y: Json = {"fixedrange": True, "hoverformat": ",.5~r", "ticklabelstandoff": 4}
+    y = usual_y | (y or axis(zeroline=False))
     margin = {
         "l": 62 if y["title"]["text"] else 46,
         "r": 10,
@@ -163,7 +164,8 @@ def figure(
 
 def stacked(table: pd.DataFrame, row_height: int) -> Json:
     """A panel for each column, on one time axis."""
-    rows, traces, axes = table.shape[1], [], {}
+    rows, traces = table.shape[1], []
+    axes: Json = {}
     for row, (name, column) in enumerate(table.items()):
         suffix = str(row + 1) if row else ""
         traces.append(line(column, str(name), PALETTE[row % len(PALETTE)], yaxis=f"y{suffix}"))

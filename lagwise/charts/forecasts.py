@@ -32,8 +32,8 @@ def future(study: Study) -> Chart:
     ]
     last = table.iloc[-1]
     reading = (
-        f"For {stamp(table.index[-1], name)} the forecast is {number(last['forecast'])}, with a 95% "
-        f"band from {number(last['lower_95'])} to {number(last['upper_95'])}."
+        f"For {stamp(table.index[-1], name)} the forecast is {number(last['forecast'])}, with a "
+        f"95% band from {number(last['lower_95'])} to {number(last['upper_95'])}."
     )
     if "scenario_b_forecast" in table:
         traces.append(draw.line(table["scenario_b_forecast"], "Scenario B", ORANGE, 2.2, "dash"))
@@ -77,7 +77,7 @@ def fit_and_holdout(study: Study) -> Chart:
         draw.figure(traces, 280, legend=True, shapes=shapes),
         reading,
         "The training fit looks only one step ahead, so it always looks good. The hold-out is the "
-        "real test: one forecast from the end of the training part, of values that the fit never saw.",
+        "real test: one forecast from the end of the training part, of values never seen.",
     )
 
 

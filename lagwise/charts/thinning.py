@@ -1,5 +1,6 @@
 """Long lines cut down to what a screen can show, without losing a peak."""
 
+import math
 from typing import Any
 
 import numpy as np
@@ -45,4 +46,5 @@ def _thinned(trace: Json, window: Window | None) -> Json:
         kept = np.union1d(kept, first + kept_points(y[first : last + 1]))
     x, y = x[kept], y[kept]
     times = np.datetime_as_string(x, unit="auto") if dated else x
-    return trace | {"x": times.tolist(), "y": np.where(np.isfinite(y), y, None).tolist()}  # type: ignore[call-overload]
+    values = [value if math.isfinite(value) else None for value in y.tolist()]
+    return trace | {"x": times.tolist(), "y": values}

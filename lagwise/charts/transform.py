@@ -46,7 +46,7 @@ def mean_against_spread(study: Study) -> Chart:
         ),
         spread.spread_reading(means, spreads),
         "Each dot is one stretch of the series, transformed but not differenced. Dots that climb "
-        "to the right call for the log or a lower λ; a level cloud means that the transform is right.",
+        "to the right call for the log or a lower λ; a level cloud needs no change.",
     )
 
 
@@ -89,5 +89,5 @@ def acf_before_and_after(study: Study) -> Chart:
         f"Significant lags: {len(before.spikes)} before and {len(after.spikes)} after. "
         f"Lag 1 goes from {before.values[0]:.2f} to {after.values[0]:.2f}.",
         "Bars that fade slowly mean a trend, and humps that return each season mean a season. "
-        "After the right differencing only a few stand out. Lag 1 below −0.5 suggests one too many.",
+        "After the right differencing only a few stand out. Lag 1 below −0.5 warns of too much.",
     )

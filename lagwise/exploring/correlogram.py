@@ -38,7 +38,7 @@ class Bars:
         if not spikes:
             return "No bar leaves the band."
         if len(spikes) > 8:
-            return f"{len(spikes)} of {len(self.values)} bars leave the band, first at lag {spikes[0]}."
+            return f"{len(spikes)} of {len(self.values)} bars stand out, from lag {spikes[0]}."
         seasonal = [lag * period for lag in self.seasonal_spikes(period)]
         note = f" ({listed(seasonal)} seasonal)" if seasonal else ""
         return f"{'Spikes at lags' if spikes[1:] else 'One spike, at lag'} {listed(spikes)}{note}."

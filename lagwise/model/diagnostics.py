@@ -61,7 +61,7 @@ def next_step(residuals: pd.Series, model: Model) -> tuple[str, Orders] | None:
         name = min(names, key=lambda name: max(getattr(orders, name), wanted - 1))
         order = max(getattr(orders, name) + 1, wanted)
         if order <= (2 if name.isupper() else 5):
-            return f"Spike at lag {lag}: try {name} = {order}", orders._replace(**{name: order})
+            return f"Spike at lag {lag}: try {name} = {order}", orders.changed(name, order)
     return None
 
 

@@ -74,7 +74,7 @@ class Estimator:
     """Remembers every optimum of one problem. Safe to share between threads."""
 
     def __init__(self, problem: Problem, explore: bool = True) -> None:
-        """Without `explore`, only nested optima are starts: quicker, and more often on a foothill."""
+        """Without `explore`, only nested optima are starts: quicker, but it misses peaks."""
         self.problem, self._explore = problem, explore
         self._known: dict[Orders, Estimate] = {}
         self._locks: dict[Orders, threading.Lock] = {}

@@ -122,10 +122,10 @@ def require_independent(
                 "Remove it, or difference less.",
                 name,
             )
-    triangle = np.linalg.qr(modelled / sizes, mode="r")
-    for column in np.flatnonzero(np.abs(np.diag(triangle)) < 1e-7):
+    triangle = np.asarray(np.linalg.qr(modelled / sizes, mode="r"))
+    for column in np.flatnonzero(np.abs(np.diag(triangle)) < 1e-7).tolist():
         weights = np.linalg.solve(triangle[:column, :column], triangle[:column, column])
-        others = [names[i] for i in np.flatnonzero(np.abs(weights) > 1e-5)]
+        others = [names[i] for i in np.flatnonzero(np.abs(weights) > 1e-5).tolist()]
         raise RedundantRegressorError(
             f"{names[column]} is a linear combination of {listed(others)}, "
             "so their effects cannot be told apart. Remove one of them.",

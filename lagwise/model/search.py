@@ -84,7 +84,15 @@ class Search:
 
     def _row(self, estimate: Estimate) -> dict[str, Any]:
         family, (p, q, P, Q, constant) = estimate.problem.family, estimate.orders
-        row = {"p": p, "d": family.d, "q": q, "P": P, "D": family.D, "Q": Q, "constant": constant}
+        row: dict[str, Any] = {
+            "p": p,
+            "d": family.d,
+            "q": q,
+            "P": P,
+            "D": family.D,
+            "Q": Q,
+            "constant": constant,
+        }
         failed = not math.isfinite(estimate.loglik)
         for name in ("loglik", "aic", "aicc", "bic"):
             row[name] = math.nan if failed else getattr(estimate, name)

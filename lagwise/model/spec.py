@@ -3,6 +3,7 @@
 from collections.abc import Iterable
 from dataclasses import dataclass
 from itertools import islice
+from numbers import Real
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -27,6 +28,9 @@ class Orders(NamedTuple):
     @property
     def size(self) -> int:
         return self.p + self.q + self.P + self.Q
+
+    def changed(self, name: str, value: Any) -> "Orders":
+        return self._replace(**{name: value})
 
 
 @dataclass(frozen=True)
@@ -122,8 +126,8 @@ class Model:
 def whole_numbers(name: str, given: Any) -> tuple[int, ...]:
     """A caller's order, or several."""
     values = list(islice(given, 1000)) if isinstance(given, Iterable) else [given]
-    if any(
-        not isinstance(value, int | float | np.number | np.bool_) or value % 1 for value in values
+    if not all(
+        isinstance(value, Real | np.bool_) and float(value).is_integer() for value in values
     ):
         raise SpecError(f"{name} is {given!r}. Use whole numbers.")
     return tuple(map(int, values))

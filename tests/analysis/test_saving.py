@@ -87,7 +87,10 @@ def edited(change):
         (lambda: edited(lambda file: file["analysis"].update(d="x")), "analysis.d"),
         (lambda: edited(lambda file: file["analysis"].update(horizon=-1)), "horizon is -1"),
         (lambda: edited(lambda file: file["analysis"].update(horzion=3)), "horzion"),
-        (lambda: edited(lambda file: file["analysis"]["source"].update(content="AAAA")), "checksum"),
+        (
+            lambda: edited(lambda file: file["analysis"]["source"].update(content="AAAA")),
+            "checksum",
+        ),
     ],
 )
 def test_a_damaged_or_newer_file_is_explained(content, words):

@@ -18,7 +18,9 @@ def test_every_page_fits_and_axe_finds_nothing_serious(user, scheme, width):
     user.step("Forecast").field("to", "future-grid").fill("1")
     user.click("Fill")
     for path in PATHS:
-        user.open(path).page.evaluate("document.querySelectorAll('details').forEach((d) => d.open = true)")
+        user.open(path).page.evaluate(
+            "document.querySelectorAll('details').forEach((d) => d.open = true)"
+        )
         user.page.wait_for_timeout(300)  # colours fade in
 
         violations = Axe().run(user.page).response["violations"]

@@ -90,7 +90,9 @@ def test_a_saved_file_restores_every_page(user, context, tmp_path):
     other = User(context.new_page(), user.url).open().upload(saved)
 
     for step in ("Transform", "ACF", "Search", "Forecast"):
-        ours, theirs = (each.step(step).page.locator(".page").inner_text() for each in (user, other))
+        ours, theirs = (
+            each.step(step).page.locator(".page").inner_text() for each in (user, other)
+        )
         assert ours == theirs
     assert other.strip == user.strip
 

@@ -9,7 +9,11 @@ def test_a_bad_file_gets_a_message_and_the_analysis_stays(user, tmp_path):
     (tmp_path / "huge.csv").write_bytes(b"1\n" * (MAX_BYTES // 2 + 1))
     (tmp_path / "cut.lagwise.json").write_text('{"format": "lagwise analysis", "vers')
 
-    for name, words in {"empty.csv": "empty", "huge.csv": "limit of 20 MB", "cut.lagwise.json": "damaged"}.items():
+    for name, words in {
+        "empty.csv": "empty",
+        "huge.csv": "limit of 20 MB",
+        "cut.lagwise.json": "damaged",
+    }.items():
         user.upload(tmp_path / name)
 
         assert words in user.page.get_by_role("alert").inner_text()
@@ -25,7 +29,9 @@ def test_an_ambiguous_file_is_asked_about(user, tmp_path):
     user.click("South", "reading-question")
 
     assert user.traces("plot-timeline")["South"]["y"] == (sales * 2).tolist()
-    assert user.select("Value column", "North").traces("plot-timeline")["North"]["y"] == sales.tolist()
+    assert (
+        user.select("Value column", "North").traces("plot-timeline")["North"]["y"] == sales.tolist()
+    )
 
 
 def test_pasted_text_is_read_and_its_repairs_are_listed(user):
@@ -75,7 +81,10 @@ def test_markup_stays_text_in_pages_charts_and_report(user, tmp_path):
     user.field("Label", "plot-selection").fill("</script><b>x")
     user.click("Mark", "plot-selection")
 
-    assert "</script><b>x" in user.region("plot-timeline").locator(".shape-label-text").all_text_contents()
+    assert (
+        "</script><b>x"
+        in user.region("plot-timeline").locator(".shape-label-text").all_text_contents()
+    )
     assert user.page.locator("main b, main img").count() == 0
     report = user.step("Forecast").download("Report", tmp_path)
     user.page.goto(report.as_uri())

@@ -122,7 +122,9 @@ def test_forecast_it_for_me_fills_in_every_step(user, tmp_path):
 
     blend = user.traces("forecast-recommended")["Recommended"]["y"]
     assert user.traces("forecast-future")["Forecast"]["y"] == blend
-    assert pd.read_csv(user.download("Forecast as CSV", tmp_path)).forecast.tolist() == pytest.approx(blend)
+    assert pd.read_csv(
+        user.download("Forecast as CSV", tmp_path)
+    ).forecast.tolist() == pytest.approx(blend)
     assert user.step("Transform").text().count("Suggested") == 3
 
 

@@ -23,7 +23,9 @@ SALES = seasonal_sales()
 NASTY = '=1+1"""\\\'); raise SystemExit(3) # $x'
 WITH_PRICE = pd.DataFrame({"sales": SALES, NASTY: monthly(arma(2, 126))})
 SCRIPTED = {
-    "airline": Analysis(as_source(SALES), transform=Transform(0.0), d=1, D=1, orders=Orders(0, 1, 0, 1)),
+    "airline": Analysis(
+        as_source(SALES), transform=Transform(0.0), d=1, D=1, orders=Orders(0, 1, 0, 1)
+    ),
     "mean": Analysis(
         as_source(SALES), transform=Transform(0.4, 3), d=0, D=0, orders=Orders(2, 1, 1, 0, True)
     ),
@@ -38,7 +40,9 @@ SCRIPTED = {
         as_source(WITH_PRICE, f"{NASTY}.csv"),
         ReadChoices(value="sales"),
         effects=Effects(
-            (Driver(NASTY),), shocks=(Shock("shift", "2004-01-01", None, NASTY),), seasons=(Season(31.5, 1),)
+            (Driver(NASTY),),
+            shocks=(Shock("shift", "2004-01-01", None, NASTY),),
+            seasons=(Season(31.5, 1),),
         ),
         own_seasons=True,
         horizon=6,
@@ -78,7 +82,9 @@ def test_text_in_a_csv_cannot_become_a_formula():
     table = pd.read_csv(io.StringIO(to_csv(settings_table(Study(SCRIPTED["regressors"])))))
 
     assert f"'{NASTY}" in table.value.tolist()
-    assert to_csv(pd.DataFrame({"@a": ["-5", "-A1"], "b": [-1.5, 2]})) == "'@a,b\n-5,-1.5\n'-A1,2.0\n"
+    assert (
+        to_csv(pd.DataFrame({"@a": ["-5", "-A1"], "b": [-1.5, 2]})) == "'@a,b\n-5,-1.5\n'-A1,2.0\n"
+    )
 
 
 def test_the_report_gives_each_choice_with_its_reason():

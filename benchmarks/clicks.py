@@ -1,0 +1,92 @@
+"""How long a click takes to show in Chromium: on AirPassengers, and on 45,000 hourly points.
+
+python -m benchmarks.clicks
+"""
+
+import statistics
+import tempfile
+import time
+from collections.abc import Callable, Iterator
+from pathlib import Path
+
+from playwright.sync_api import sync_playwright
+
+from benchmarks.search import SHARED
+from tests.browser.driver import Server, User, launch
+
+Step = tuple[str, Callable[[], object]]
+
+# From the click to the frame after the last change to the part of the page that is in view.
+STOPWATCH = """
+    for (const kind of ["click", "change"])
+        addEventListener(kind, (event) => (window.clicked = event.timeStamp), true);
+    new MutationObserver((changes) => {
+        const nodes = new Set(changes.map(({target}) => target.closest?.(".region")));
+        requestAnimationFrame(() => {
+            const boxes = [...nodes].filter(Boolean).map((node) => node.getBoundingClientRect());
+            const isInView = boxes.some((box) => box.bottom > 0 && box.top < innerHeight);
+            setTimeout(() => isInView && (window.shown = performance.now()));
+        });
+    }).observe(document, {childList: true, subtree: true, characterData: true});
+"""
+
+
+def clicks(user: User) -> Iterator[Step]:
+    """A walk through all five steps; no result is known to the server beforehand."""
+
+    def press(name: str, within: str | None = None) -> Step:
+        return name, lambda: user.click(name, within)
+
+    yield from map(press, ("Additive", "Multiplicative"))
+    yield "hold-out", lambda: user.type("Points to hold out", 24)
+    yield "Next: Transform", user.next
+    yield from map(press, ("None", "Box-Cox", "Log"))
+    yield from (press(d, "transform-difference") for d in "21")
+    yield "Next: ACF / PACF", user.next
+    yield from (press(model, "acf-candidates") for model in ("(0,1,3)", "(1,1,0)"))
+    yield "Next: Search", user.next
+    yield from (press(name, "search-board") for name in ("BIC", "(0,1,1)(0,1,1)", "More models"))
+    yield press("Pin to compare")
+    yield "Next: Forecast", user.next
+    yield "horizon", lambda: user.type("Horizon in months", 12)
+    yield from map(press, ("Textbook", "Recommended", "Quarter", "Undo"))
+
+
+def short_series(user: User) -> None:
+    user.page.add_init_script(STOPWATCH)
+    user.open().sample("UK gas")
+    for _ in range(4):  # start-up: imports, compiled code and the browser's scripts
+        user.next()
+    user.step("Plot").sample("AirPassengers")
+    waits = []
+    for name, click in clicks(user):
+        click()
+        user.page.wait_for_timeout(400)
+        waits.append(user.page.evaluate("shown - clicked"))
+        print(f"{waits[-1]:6.0f} ms  {name}")
+    print(f"median of {len(waits)} clicks: {statistics.median(waits):.0f} ms")
+
+
+def long_series(user: User, server: Server) -> None:
+    path = SHARED / "real-files" / "pjm-ekpc-hourly.csv"
+    steps: list[Step] = [("upload and plot", lambda: user.open().upload(path))]
+    steps += [(name, user.next) for name in ("transform", "ACF / PACF", "search", "forecast")]
+    for name, step in steps:
+        began = time.perf_counter()
+        step()
+        print(f"{time.perf_counter() - began:6.1f} s  {name}")
+    status = Path(f"/proc/{server.process.pid}/status").read_text()
+    peak = int(status.partition("VmHWM:")[2].split()[0]) >> 10
+    print(f"{' · '.join(user.strip)}: the server peaked at {peak} MB")
+
+
+def main() -> None:
+    with tempfile.TemporaryDirectory() as folder, Server(folder) as server, sync_playwright() as pw:
+        page = launch(pw).new_page(viewport={"width": 1440, "height": 900})
+        user = User(page, server.url)
+        short_series(user)
+        long_series(user, server)
+
+
+if __name__ == "__main__":
+    main()

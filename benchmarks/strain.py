@@ -1,0 +1,75 @@
+"""Twenty analyses at once on one server, and its memory over 500 uploads.
+
+python -m benchmarks.strain
+"""
+
+import base64
+import re
+import tempfile
+import time
+from concurrent.futures import ThreadPoolExecutor
+from functools import partial
+
+import psutil
+from tqdm import tqdm
+
+from tests.browser.client import Client
+from tests.browser.driver import Server
+from tests.simulate import as_source, seasonal_sales
+
+TOGETHER = 20
+UPLOADS = 500
+PAGES = {
+    "/plot": ["loading-new_data", "plot-timeline", "plot-decomposition"],
+    "/transform": ["transform-series", "transform-tests"],
+    "/acf-pacf": ["acf-candidates", "acf-charts"],
+    "/search": ["search-board", "search-comparison"],
+    "/forecast": ["forecast-future", "forecast-backtest", "model-coefficients"],
+}
+
+
+def upload(number: int) -> tuple[object, ...]:
+    content = as_source(seasonal_sales(number, 144)).content
+    return "upload", False, f"shop{number}.csv", base64.b64encode(content).decode()
+
+
+def walk(url: str, number: int) -> list[str]:
+    """What each of the five pages shows for one shop."""
+    client, shown = Client(url), []
+    for path, regions in PAGES.items():
+        actions = [upload(number)] if path == "/plot" else []
+        page = client.page(path, [*regions, "shell-strip"], *actions)
+        assert "message bad" not in page, page
+        assert set(re.findall(r"shop\d+", page)) == {f"shop{number}"}
+        shown.append(page.partition('"reply"')[0])
+    return shown
+
+
+def together() -> None:
+    """Each tab's pages must equal those of a server that has the shops one after another."""
+    results = {}
+    for name, threads in (("at once", TOGETHER), ("in turn", 1)):
+        with tempfile.TemporaryDirectory() as folder, Server(folder) as server:
+            walk(server.url, TOGETHER)  # start-up
+            began = time.perf_counter()
+            with ThreadPoolExecutor(threads) as pool:
+                walks = pool.map(partial(walk, server.url), range(TOGETHER))
+                results[name] = list(tqdm(walks, name, TOGETHER))
+            print(f"{TOGETHER} analyses {name}: {time.perf_counter() - began:.1f} s, no error")
+    same = sum(one == other for one, other in zip(*results.values(), strict=True))
+    print(f"{same} of {TOGETHER} show the same five pages either way")
+
+
+def memory() -> None:
+    with tempfile.TemporaryDirectory() as folder, Server(folder) as server:
+        process, steady = psutil.Process(server.process.pid), Client(server.url)
+        for number in tqdm(range(1, UPLOADS + 1), "uploads"):
+            client = steady if number % 2 else Client(server.url)  # one busy tab, and new ones
+            client.page("/search", PAGES["/search"], upload(number))
+            if number % 100 == 0:
+                tqdm.write(f"after {number} uploads: {process.memory_info().rss >> 20} MB")
+
+
+if __name__ == "__main__":
+    together()
+    memory()
