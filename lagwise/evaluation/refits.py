@@ -13,8 +13,9 @@ from lagwise.model.problem import Problem
 from lagwise.model.spec import Family, Orders
 from lagwise.series import fill_gaps
 
-BRIDGED_SHARE = 0.2  # with more gaps than this, bridging would make up too much
+FEW_GAPS = 0.2  # of the steps; bridging more makes up much, and is a last resort
 SLOW_FILTER = 2e5  # steps times the square of the season, which is what gaps cost the filter
+UNBEARABLE_FILTER = 2e6
 
 
 def fitted_afresh(problem: Problem, orders: Orders) -> Estimate:
@@ -37,16 +38,16 @@ def on_stretch(estimate: Estimate, values: np.ndarray, family: Family) -> Estima
 
 
 def quick_problem(values: np.ndarray, family: Family) -> Problem:
-    """For values that end on an observation. A few gaps are bridged where skipping is slow."""
+    """For values that end on an observation. Gaps are bridged where skipping is slow."""
     if is_bridged(values, family.period):
         values = fill_gaps(values, family.period).clip(np.nanmin(values), np.nanmax(values))
     return Problem(pd.Series(values), family)
 
 
 def is_bridged(values: np.ndarray, period: int) -> bool:
-    return bool(
-        0 < np.isnan(values).mean() <= BRIDGED_SHARE and len(values) * period**2 > SLOW_FILTER
-    )
+    share = np.isnan(values).mean()
+    limit = SLOW_FILTER if share <= FEW_GAPS else UNBEARABLE_FILTER
+    return bool(share and len(values) * period**2 > limit)
 
 
 def _usable(estimate: Estimate) -> Estimate:
