@@ -24,6 +24,7 @@ app = Dash(
         "/bootstrap/static/css/font/bootstrap-icons.min.css",
     ],
     assets_ignore="theme.js",  # the index loads it earlier
+    external_scripts=[serving.PLOTLY],
     index_string=shell.INDEX,
     suppress_callback_exceptions=True,
     enable_mcp=False,

@@ -16,7 +16,8 @@
   });
   document.addEventListener("pointerdown", () => (focus = null), true);
 
-  function restore() {
+  function restore(changes) {
+    if (changes.every(({ target }) => target.closest(".chart"))) return;
     for (const fold of document.querySelectorAll("details:not([data-seen])")) {
       fold.dataset.seen = "";
       if (opened.has(fold.dataset.fold)) fold.open = true;

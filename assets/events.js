@@ -11,8 +11,6 @@
   }
 
   const valueOf = (input) => (input.tagName === "SELECT" ? JSON.parse(input.value) : input.value);
-  const elementOf = (id) => document.getElementById(JSON.stringify(id));
-  const unchanged = () => dash_clientside.no_update;
 
   function upload(zone, file) {
     zone ??= document.querySelector("[data-upload]"); // the one for new data
@@ -22,7 +20,7 @@
     const [name, ...args] = JSON.parse(zone.dataset.upload);
     const send = (content) => lagwise.send(name, [...args, file.name, content], region);
     if (file.size > Number(limit)) return send(null);
-    document.body.dataset.state = "busy";
+    lagwise.setState("busy");
     const reader = new FileReader();
     reader.onloadend = () => send(reader.result?.split(";base64,")[1] ?? "");
     reader.readAsDataURL(file);
@@ -76,19 +74,9 @@
     lagwise.send("move_in_history", [steps], "shell-notices");
   });
 
-  lagwise.slid = (value, id) => (act(elementOf(id), "slide", value), unchanged());
-
-  lagwise.charted = (click, layout, id) => {
-    const chart = elementOf(id);
-    const event = dash_clientside.callback_context.triggered[0]?.prop_id ?? "";
-    if (event.endsWith("clickData") && click) {
-      act(chart, "point", click.points[0].x);
-      dash_clientside.set_props(id, { clickData: null }); // or the same point could not fire again
-    } else if (event.endsWith("relayoutData") && layout) {
-      const ends = [layout["xaxis.range[0]"], layout["xaxis.range[1]"]];
-      if (ends[0] !== undefined) act(chart, "zoom", ends);
-      else if (layout["xaxis.autorange"]) act(chart, "zoom", null);
-    }
-    return unchanged();
+  lagwise.act = act;
+  lagwise.slid = (value, id) => {
+    act(document.getElementById(JSON.stringify(id)), "slide", value);
+    return dash_clientside.no_update;
   };
 })();

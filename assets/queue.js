@@ -10,18 +10,21 @@
   let count = 0;
   let timer;
 
-  const setState = (state) => (document.body.dataset.state = state);
+  function setState(state) {
+    if (document.body.dataset.state !== "offline") document.body.dataset.state = state;
+  }
 
   function request(polling) {
     clearTimeout(timer);
     if (sent || !page.path) return;
     sent = { number: ++count, visit: page.visit };
-    if (!polling && document.body.dataset.state !== "offline") setState("busy");
+    if (!polling) setState("busy");
     const data = { number: count, path: page.path, shown: { ...page.shown }, actions: queue, polling };
     [queue, page.stale] = [[], false];
     dash_clientside.set_props("request", { data });
   }
 
+  lagwise.setState = setState;
   lagwise.send = (name, args, region) => {
     queue.push({ name, args, region });
     setState("busy");
@@ -49,16 +52,20 @@
     if (reply.pending) timer = setTimeout(() => request(true), 60);
   };
 
-  // Dash reports the end of a request even if it failed, and then no reply follows.
-  lagwise.landed = (inFlight) => {
-    const number = sent?.number;
-    if (inFlight) return clearTimeout(timer);
-    timer = setTimeout(() => {
-      if (sent?.number !== number || !sent) return;
-      sent = null;
+  // Dash tells no one when a request fails. The server has the analysis, so a reload restores all.
+  const plainFetch = window.fetch;
+  const reloadOnceBack = () =>
+    setTimeout(
+      () => plainFetch(location.href, { cache: "no-store" }).then(() => location.reload(), reloadOnceBack),
+      RETRY_MS,
+    );
+  window.fetch = async (...call) => {
+    const answer = plainFetch(...call);
+    if (!(await answer.catch(() => null))?.ok && document.body.dataset.state !== "offline") {
       setState("offline");
-      request(false);
-    }, RETRY_MS);
+      reloadOnceBack();
+    }
+    return answer;
   };
 
   // A duplicated tab inherits the key in sessionStorage. A lock on it shows that it is taken.

@@ -21,13 +21,13 @@ STOPWATCH = """
     for (const kind of ["click", "change"])
         addEventListener(kind, (event) => (window.clicked = event.timeStamp), true);
     new MutationObserver((changes) => {
-        const nodes = new Set(changes.map(({target}) => target.closest?.(".region")));
+        const nodes = new Set(changes.map(({target}) => target.parentElement?.closest(".chart, .card, .region")));
         requestAnimationFrame(() => {
             const boxes = [...nodes].filter(Boolean).map((node) => node.getBoundingClientRect());
             const isInView = boxes.some((box) => box.bottom > 0 && box.top < innerHeight);
             setTimeout(() => isInView && (window.shown = performance.now()));
         });
-    }).observe(document, {childList: true, subtree: true, characterData: true});
+    }).observe(document, {childList: true, subtree: true, characterData: true, attributeFilter: ["d"]});
 """
 
 

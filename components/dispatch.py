@@ -23,7 +23,7 @@ from plotly.io.json import to_json_plotly
 from components import shell
 from components.actions import ACTIONS, Download, GoTo
 from components.cards import alert, waiting
-from components.regions import UNEXPECTED, Drawing, Region, View
+from components.regions import UNEXPECTED, Drawing, Region, Turn, View
 from components.steps import regions_of
 from components.store import store
 from components.tab import Tab
@@ -33,6 +33,7 @@ Json = dict[str, Any]
 PATIENCE = 0.45  # seconds for which a click waits for a whole page before it shows a part
 GRACE = 0.015  # in which a slow region that is already known arrives with the rest
 POLL = 0.2
+WAITING = "waiting"  # in place of a digest
 
 
 def respond(request: Json, key: str, mounted: list[str]) -> tuple[list[Any], Json, Any, Any]:
@@ -56,7 +57,7 @@ def respond(request: Json, key: str, mounted: list[str]) -> tuple[list[Any], Jso
     elif drawing.quick_done.wait(PATIENCE):
         drawing.done.wait(GRACE)
     pending = not drawing.done.is_set() or drawing.is_live
-    contents, digests, dimmed = _contents(tab, drawing, regions)
+    contents, digests, dimmed = _contents(tab, drawing, regions, request["shown"])
     changed = [
         contents[name] if name in digests and digests[name] != shown.get(name) else no_update
         for name in mounted
@@ -89,28 +90,35 @@ def _drawing(tab: Tab, request: Json, regions: list[Region]) -> Drawing:
     if last:
         last.abandoned = True
     screen = replace(tab.screen, zooms=dict(tab.screen.zooms))
-    tab.drawing = Drawing(request["path"], regions, View(tab.study, screen, tab, request["path"]))
+    touched = {wanted["region"] for wanted in request["actions"]}
+    regions = [
+        replace(each, turn=min(each.turn, Turn.USUAL)) if each.name in touched else each
+        for each in regions
+    ]
+    tab.drawing = Drawing(regions, View(tab.study, screen, tab, request["path"]))
     return tab.drawing
 
 
 def _contents(
-    tab: Tab, drawing: Drawing, regions: list[Region]
+    tab: Tab, drawing: Drawing, regions: list[Region], shown: Json
 ) -> tuple[Json, dict[str, str], list[str]]:
     """What each region should hold, a digest of that, and the regions that are not ready."""
-    contents, dimmed = {}, []
+    contents, dimmed, built = {}, [], drawing.so_far()
     for region in regions:
-        if region.name in drawing.built:
-            content = drawing.built[region.name]
+        if region.name in built:
+            content = built[region.name]
             children = content if isinstance(content, list) else [content]
             if tab.problem and tab.problem[0] == region.name:
                 children = [*children, alert(tab.problem[1], refusal=True)]
             contents[region.name] = children
-        elif region.waiting:
+        elif region.waiting and shown.get(region.name, WAITING) == WAITING:
             contents[region.name] = [waiting(region.waiting)]
         else:
             dimmed.append(region.name)
     digests = {
         name: hashlib.sha1(to_json_plotly(content).encode()).hexdigest()
+        if name in built
+        else WAITING
         for name, content in contents.items()
     }
     return contents, digests, dimmed
@@ -124,7 +132,6 @@ def register() -> None:
         Output("go-to", "href"),
         Input("request", "data"),
         State("tab-key", "data"),
-        running=[(Output("in-flight", "data"), True, False)],
         prevent_initial_call=True,
     )
     def draw(request: Json, key: str) -> tuple[list[Any], Json, Any, Any]:
@@ -138,11 +145,5 @@ def register() -> None:
     # Dash runs a callback for a new page only if it has an output there.
     in_browser("opened", Output("step", "clear_data"), Input("step", "data"), at_once=True)
     in_browser("replied", Input("reply", "data"))
-    in_browser("landed", Input("in-flight", "data"))
-    for function, kind, events in (
-        ("slid", "slider", ["value"]),
-        ("charted", "chart", ["clickData", "relayoutData"]),
-    ):
-        target = {kind: MATCH}
-        inputs = [Input(target, event) for event in events]
-        in_browser(function, Output(target, "className"), *inputs, State(target, "id"))
+    slider = {"slider": MATCH}
+    in_browser("slid", Output(slider, "className"), Input(slider, "value"), State(slider, "id"))

@@ -1,9 +1,10 @@
 """Charts on the page."""
 
+import json
 from collections.abc import Callable
 from typing import Any
 
-from dash import dcc, html
+from dash import html
 
 from components import controls
 from components.actions import Action, action
@@ -40,16 +41,13 @@ def chart_card(
     if on_zoom or is_long(chart.figure):
         marks |= controls.on("zoom", on_zoom or zoom, name)
         window = view.screen.zooms.get(name)
-    graph = dcc.Graph(
-        id={"chart": name},
-        figure=for_screen(chart.figure, window),
-        config=CONFIG,  # type: ignore[arg-type]
-        style={"height": chart.figure["layout"]["height"]},
-    )
+    figure = for_screen(chart.figure, window) | {"config": CONFIG}
+    marks |= {"data-chart": name, "data-figure": json.dumps(figure)}  # for assets/charts.js
+    size = {"height": chart.figure["layout"]["height"]}
     return card(
         chart.title,
         html.P(chart.reading, className="reading"),
-        html.Div(graph, className="chart", role="figure", **marks),
+        html.Div(className="chart", role="figure", style=size, **marks),
         *below,
         fold("How to read this", note(chart.guide), css="guide", key=name),
         aside=aside,

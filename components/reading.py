@@ -17,6 +17,7 @@ from lagwise.errors import LagwiseError
 from lagwise.evaluation import intermittent_warning
 from lagwise.reading import Control, Preview, ReadChoices
 
+SIDE_BY_SIDE = 12
 regions = Regions("reading")
 
 
@@ -86,6 +87,9 @@ def question(view: View) -> Any:
     if not (asking := view.screen.asking):
         return None
     error = asking.error
+    offered, message = getattr(error, "options", ()), getattr(error, "problem", str(error))
+    if len(offered) > SIDE_BY_SIDE:
+        message += " Pick one from the menus below."
     options = [
         controls.button(
             [html.Strong(option.label), html.Span(option.example)],
@@ -93,13 +97,13 @@ def question(view: View) -> Any:
             _packed(option.choices),
             look="option",
         )
-        for option in getattr(error, "options", ())[:12]
+        for option in (offered if len(offered) <= SIDE_BY_SIDE else ())
     ]
     menus = _menus(getattr(error, "controls", ()), answer)
     return html.Div(
         card(
             f"How should {asking.source.name} be read?",
-            alert(str(error), "neutral" if options else "bad", refusal=True),
+            alert(message, "neutral" if offered else "bad", refusal=True),
             html.Div(options, className="options") if options else None,
             _preview(getattr(error, "preview", Preview())),
             html.Div(menus, className="menus") if menus else None,

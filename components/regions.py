@@ -49,7 +49,7 @@ class Turn(IntEnum):
 class Region:
     name: str
     build: Build
-    waiting: str | None  # shown until it is ready; None leaves the last content there, dimmed
+    waiting: str | None  # shown until it is first ready; later the last content stays, dimmed
     turn: Turn
 
     def slot(self, css: str = "") -> html.Div:
@@ -76,18 +76,28 @@ class Regions:
 class Drawing:
     """Builds regions in a thread, so that a slow one holds up neither the others nor a click."""
 
-    def __init__(self, path: str, regions: list[Region], view: View) -> None:
-        self.path, self.built = path, dict[str, Any]()
+    def __init__(self, regions: list[Region], view: View) -> None:
+        self.path, self._regions = view.path, regions
+        self._built: dict[str, Any] = {}
         self.quick_done, self.done = threading.Event(), threading.Event()
         self.is_live = self.abandoned = False
-        threading.Thread(target=self._run, args=[regions, view], daemon=True).start()
+        threading.Thread(target=self._run, args=[view], daemon=True).start()
 
-    def _run(self, regions: list[Region], view: View) -> None:
-        for region in sorted(regions, key=lambda region: region.turn):
+    def so_far(self) -> dict[str, Any]:
+        """A cause that stops several regions is told once, among the results if it can be."""
+        built, told = dict(self._built), set()
+        for region in sorted(self._regions, key=lambda region: not region.waiting):
+            if isinstance(error := built.get(region.name), LagwiseError):
+                built[region.name] = None if str(error) in told else alert(str(error))
+                told.add(str(error))
+        return built
+
+    def _run(self, view: View) -> None:
+        for region in sorted(self._regions, key=lambda region: region.turn):
             if region.turn > Turn.USUAL:
                 self.quick_done.set()
             if not self.abandoned:
-                self.built[region.name] = self._content(region, view)
+                self._built[region.name] = self._content(region, view)
         self.quick_done.set()
         self.done.set()
 
@@ -95,7 +105,7 @@ class Drawing:
         try:
             content = region.build(view)
         except LagwiseError as error:
-            return alert(str(error))
+            return error
         except Exception:
             logging.exception("Drawing %s failed", region.name)
             return alert(UNEXPECTED)

@@ -5,15 +5,18 @@ import logging
 import sys
 import threading
 import webbrowser
+from pathlib import Path
 
+import plotly
 import waitress
 from dash import Dash
-from flask import Response, redirect, request
+from flask import Response, redirect, request, send_file
 
 from lagwise.analysis.saving import MAX_SAVED_BYTES
 
 HOST = "127.0.0.1"
 USUAL_PORT = 8050
+PLOTLY = f"/plotly-{plotly.__version__}.js"
 POLICY = (
     "default-src 'self'; script-src 'self' {hashes}; style-src 'self' 'unsafe-inline'; "
     "img-src 'self' data: blob:; font-src 'self' data:; frame-ancestors 'none'; "
@@ -29,6 +32,11 @@ def guard(app: Dash) -> None:
     @server.before_request
     def lead_to_the_first_step() -> object:
         return redirect("/plot") if request.path == "/" else None
+
+    @server.get(PLOTLY)
+    def plotly_js() -> Response:
+        path = Path(plotly.__file__).parent / "package_data" / "plotly.min.js"
+        return send_file(path, max_age=365 * 86_400)
 
     @server.after_request
     def add_policy(response: Response) -> Response:

@@ -127,7 +127,8 @@ def layout() -> html.Div:
     return html.Div(
         [
             dcc.Store("tab-key", storage_type="session", data=uuid4().hex),
-            *map(dcc.Store, ("request", "reply", "in-flight")),
+            dcc.Store("request"),
+            dcc.Store("reply"),
             dcc.Download("download"),
             dcc.Location("go-to", refresh="callback-nav"),
             html.Header(

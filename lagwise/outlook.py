@@ -9,6 +9,7 @@ from scipy import special
 from scipy.signal import fftconvolve
 
 from lagwise.errors import SpecError
+from lagwise.memo import remembered
 from lagwise.transform import Transform
 
 LEVELS = (80, 95)
@@ -46,6 +47,7 @@ class Outlook:
             columns[f"upper_{level:g}"] = self.quantile(0.5 + level / 200)
         return pd.DataFrame(columns, self.index)
 
+    @remembered(1)
     def paths(self, count: int) -> np.ndarray:
         """Possible futures, one a row; the same on every call.
 

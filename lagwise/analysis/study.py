@@ -184,7 +184,7 @@ class Study:
             orders = self.model_of(self.analysis.orders).orders
             estimator.problem.require_enough(orders)
             estimator.plan([orders])
-        if self.analysis.ranges:
+        if self.analysis.ranges or self.analysis.across_families:
             self.job.wait(0)
 
 

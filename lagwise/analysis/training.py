@@ -80,6 +80,10 @@ class Training:
         return decomposition.decompose(parts.whole, periods, method)
 
     @once
+    def periodogram(self) -> effect.Periodogram:
+        return effect.periodogram(self.parts.whole, self.parts.frequency)
+
+    @once
     def proposed_seasons(self) -> list[effect.SeasonProposal]:
         return effect.propose_seasons(self.parts.whole, self.parts.frequency, self.parts.period)
 

@@ -17,7 +17,6 @@ GRID = "rgba(128,138,157,0.18)"
 CONFIG = {
     "showSendToCloud": False,
     "displaylogo": False,
-    "responsive": True,
     "modeBarButtons": [["toImage", "resetScale2d"]],
     "doubleClick": "autosize",
     "showTips": False,

@@ -73,7 +73,7 @@ def seasonal_plot(study: Study) -> Chart:
 
 
 def periodogram(study: Study) -> Chart:
-    found, unit = effects.periodogram(study.parts.whole, study.frequency), study.frequency.unit
+    found, unit = study.training.periodogram, study.frequency.unit
     if not found.periods:
         raise TooShortError("The series is too short or too flat to look for cycles in it.")
     power = pd.Series(found.power, found.periods)

@@ -13,7 +13,7 @@ from lagwise.frequency import Frequency
 from lagwise.model.estimate import Estimate
 from lagwise.model.spec import Family
 
-MARGIN = 4.0  # of AICc; a useless column gains as much about one time in seventy
+MARGIN = 2.0  # of AICc; a useless column gains as much about one time in twenty
 
 
 @dataclass(frozen=True)

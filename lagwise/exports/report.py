@@ -58,7 +58,7 @@ def report(study: Study) -> str:
         ),
         body="\n".join(body),
         plotly=get_plotlyjs(),
-        config=json.dumps(CONFIG),
+        config=json.dumps(CONFIG | {"responsive": True}),
     )
 
 

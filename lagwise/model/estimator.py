@@ -168,8 +168,10 @@ class Estimator:
 
     @once
     def _constant_may_be_needless(self) -> bool:
-        problem = self.problem
-        return bool(problem.family.lost or abs(problem.differenced.mean()) < problem.scale)
+        """Under a transform the size of a mean depends on the units, which no result may."""
+        problem, is_plain = self.problem, self.problem.family.transform.lam is None
+        is_small = is_plain and abs(problem.differenced.mean()) < problem.scale
+        return bool(problem.family.lost or is_small)
 
     def _find(self, orders: Orders, stop: Stop) -> Estimate:
         if not self.problem.has_enough(orders):

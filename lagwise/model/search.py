@@ -11,7 +11,7 @@ import pandas as pd
 
 from lagwise.errors import DataError, LagwiseError, LimitError, SpecError
 from lagwise.model.estimate import Estimate
-from lagwise.model.estimator import MAX_MODELS, CancelledError, Estimator, Stop, refit
+from lagwise.model.estimator import MAX_MODELS, MAX_WORK, CancelledError, Estimator, Stop, refit
 from lagwise.model.problem import Problem, lenient_problem
 from lagwise.model.spec import Family, Model, Orders, whole_numbers
 from lagwise.series import regular
@@ -51,6 +51,11 @@ class Search:
         self._first = [self._first_models(each) for each in estimators]
         pairs = zip(estimators, self._first, strict=True)
         self._planned = [(each, orders) for each, first in pairs for orders in each.plan(first)]
+        if self.work > MAX_WORK:
+            raise LimitError(
+                f"{len(self._planned):,} models in {len(estimators)} families would take too long. "
+                "Narrow the ranges, search stepwise, or try fewer differences and transforms."
+            )
 
     @property
     def work(self) -> float:
@@ -108,9 +113,9 @@ class Search:
             # Hyndman and Khandakar's (2008) four, moved into the ranges.
             usual = ((2, 2, 1, 1), (0, 0, 0, 0), (1, 0, 1, 0), (0, 1, 0, 1))
             return [Orders(*map(_nearest, axes, (*orders, True))) for orders in usual]
-        if self.grid.size(family) * len(self.estimators) > MAX_MODELS:
+        if self.grid.size(family) > MAX_MODELS:
             raise LimitError(
-                f"The ranges hold {self.grid.size(family) * len(self.estimators):,} models and "
+                f"The ranges hold {self.grid.size(family):,} models and "
                 f"the limit is {MAX_MODELS:,}. Narrow them, or search stepwise."
             )
         return [Orders(*orders) for orders in product(*axes)]

@@ -57,6 +57,7 @@ class AmbiguousError(ReadError):
     controls: tuple[Control, ...] = ()
     preview: Preview = Preview()
 
-    def __init__(self, message: str, options: tuple[Option, ...] = ()) -> None:
+    def __init__(self, message: str, options: tuple[Option, ...] = (), problem: str = "") -> None:
         super().__init__(message)
+        self.problem = problem or message  # without the alternatives, for a page that shows them
         self.options = options

@@ -52,7 +52,7 @@ class Trail:
     def question(self, problem: str, options: tuple[Option, ...]) -> AmbiguousError:
         """An error that names the alternatives as API and command line users give them."""
         named = listed(map(self._as_arguments, options), len(options))
-        return AmbiguousError(f"{problem} Choose one: {named}.", options)
+        return AmbiguousError(f"{problem} Choose one: {named}.", options, problem)
 
     def _as_arguments(self, option: Option) -> str:
         before = self.choices.to_json()

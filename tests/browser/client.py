@@ -29,7 +29,9 @@ class Client:
             "inputs": [{"id": "request", "property": "data", "value": request}],
             "state": [{"id": "tab-key", "property": "data", "value": self.key}],
         }
-        return json.loads(self.get("/_dash-update-component", json.dumps(body).encode()))["response"]
+        return json.loads(self.get("/_dash-update-component", json.dumps(body).encode()))[
+            "response"
+        ]
 
     def page(self, path, regions, *actions):
         """The regions as JSON text, once all are drawn. An action is its name and arguments."""

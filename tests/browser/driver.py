@@ -24,7 +24,7 @@ UNTIL_SETTLED = """async (patience) => {
     const settled = () => document.body.dataset.state === "idle"
         && document.querySelector(`.page-${location.pathname.slice(1)} .region > *`)
         && !document.querySelector(".waiting")
-        && [...document.querySelectorAll(".chart")].every((c) => c.querySelector(".main-svg"));
+        && !dash_clientside.lagwise.undrawn().length;
     for (let calm = 0, began = Date.now(); calm < 3; calm = settled() ? calm + 1 : 0) {
         if (Date.now() - began > patience) throw Error(`Still ${document.body.dataset.state}`);
         await new Promise((resume) => setTimeout(resume, 20));

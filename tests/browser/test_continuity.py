@@ -105,7 +105,8 @@ def test_a_killed_server_loses_nothing(context, tmp_path):
     user.page.get_by_text("does not answer").wait_for()
 
     with Server(tmp_path, first.port):
-        assert user.settle().strip[-1] == "last 7 held out"
+        user.page.locator("[data-state=idle]").wait_for()  # it reloads by itself
+        assert user.strip[-1] == "last 7 held out"
         user.page.close()
 
         later = User(context.new_page(), first.url).open().click("Nile.csv")

@@ -59,7 +59,8 @@ def test_units_change_no_ranking_and_no_forecast(factor, transform):
 
     def results(values):
         model = fit(values, (1, 0, 1), (0, 1, 1), constant=True, **transform)
-        return search(values, **transform)[KEY], model.forecast(6)
+        table = search(values, d=(0, 1), D=0, constant=True, **transform)
+        return table[["d", *KEY]], model.forecast(6)
 
     (ranking, forecast), (scaled_ranking, scaled) = results(series), results(series * factor)
 
