@@ -21,13 +21,14 @@ STOPWATCH = """
     for (const kind of ["click", "change"])
         addEventListener(kind, (event) => (window.clicked = event.timeStamp), true);
     new MutationObserver((changes) => {
-        const nodes = new Set(changes.map(({target}) => target.parentElement?.closest(".chart, .card, .region")));
+        const parts = changes.map(({target}) => target.parentElement?.closest(".card, .region"));
+        const nodes = new Set(parts);
         requestAnimationFrame(() => {
             const boxes = [...nodes].filter(Boolean).map((node) => node.getBoundingClientRect());
             const isInView = boxes.some((box) => box.bottom > 0 && box.top < innerHeight);
             setTimeout(() => isInView && (window.shown = performance.now()));
         });
-    }).observe(document, {childList: true, subtree: true, characterData: true, attributeFilter: ["d"]});
+    }).observe(document, {childList: 1, subtree: 1, characterData: 1, attributeFilter: ["d"]});
 """
 
 

@@ -10,7 +10,6 @@ from components import controls, samples
 from components.actions import action
 from components.cards import fold, icon, note
 from components.regions import Regions, Turn, View
-from components.store import store
 from components.tab import Asking, Tab
 from lagwise.analysis.choices import Analysis
 from lagwise.analysis.saving import MAX_SAVED_BYTES, from_json, is_saved_analysis
@@ -64,7 +63,7 @@ def load_sample(tab: Tab, name: str) -> None:
 
 @action
 def reopen(tab: Tab, name: str) -> None:
-    store.reopen(tab, name)
+    tab.reopen(name)
 
 
 @action

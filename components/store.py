@@ -46,13 +46,5 @@ class Store:
                 tab.unsaved = f"This tab's last analysis could not be restored. {error}"
         return tab
 
-    def reopen(self, tab: Tab, name: str) -> None:
-        """A kept analysis moves to this tab, or is copied if another tab is working on it."""
-        analysis, owner = self.shelf.open(name), self._tabs.get(name.partition("-")[0])
-        tab.open(analysis, name if owner is tab else None)
-        is_elsewhere = owner is not None and owner.name == name
-        if name != tab.name and not (is_elsewhere or tab.unsaved or self.shelf.memory_only):
-            self.shelf.delete(name)
-
 
 store = Store(Shelf())

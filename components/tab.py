@@ -95,6 +95,12 @@ class Tab:
         self.screen = Screen()
         self._push(Entry(name or self.new_name(), analysis))
 
+    def reopen(self, name: str) -> None:
+        """A kept analysis moves to this tab. If its old tab changes it, that makes a copy."""
+        self.open(self.shelf.open(name), name if name.startswith(self.key) else None)
+        if name != self.name and not (self.unsaved or self.shelf.memory_only):
+            self.shelf.delete(name)
+
     def can_move(self, steps: int) -> bool:
         return 0 <= self._at + steps < len(self._history)
 

@@ -13,7 +13,7 @@ from lagwise.frequency import Frequency
 from lagwise.model.estimate import Estimate
 from lagwise.model.spec import Family
 
-MARGIN = 2.0  # of AICc; a useless column gains as much about one time in twenty
+MARGIN = 3.0  # of AICc; a useless column gains as much about one time in forty
 
 
 @dataclass(frozen=True)

@@ -137,14 +137,16 @@ def test_a_tab_pushed_out_of_memory_comes_back(store, monkeypatch):
     assert store.get(KEY).analysis == EVERYTHING
 
 
-def test_reopening_what_another_tab_is_using_copies_it(store):
+def test_two_tabs_on_one_kept_analysis_never_overwrite_each_other(store):
     first, second = store.get(KEY), store.get(OTHER_KEY)
     first.choose(holdout=5)
 
-    store.reopen(second, first.name)
+    second.reopen(first.name)
+    assert store.shelf.names() == [second.name]
     second.choose(holdout=9)
+    first.choose(holdout=6)
 
-    assert [store.shelf.open(tab.name).holdout for tab in (first, second)] == [5, 9]
+    assert [store.shelf.open(tab.name).holdout for tab in (first, second)] == [6, 9]
 
 
 def test_a_refused_change_leaves_no_trace_and_undo_crosses_uploads(store):

@@ -161,7 +161,7 @@ class User:
         at = self.point(region, x, index)
         self.page.mouse.move(*at, steps=2)
         self.page.locator(".hoverlayer .legend").wait_for()
-        with self.page.expect_response("**/_dash-update-component"):
+        with self.page.expect_response("**/_dash-update-component*"):
             self.page.mouse.click(*at)
         return self.settle()
 
@@ -169,6 +169,6 @@ class User:
         self.page.mouse.move(*self.point(region, first))
         self.page.mouse.down()
         self.page.mouse.move(*self.point(region, last), steps=5)
-        with self.page.expect_response("**/_dash-update-component"):
+        with self.page.expect_response("**/_dash-update-component*"):
             self.page.mouse.up()
         return self.settle()
