@@ -92,9 +92,15 @@ def running_search(view: View) -> SearchJob:
 
 def progress(job: SearchJob) -> Live:
     done, planned = job.search.progress
-    bar = dbc.Progress(value=100 * done / planned)
+    is_open_ended = job.search.grid.stepwise
+    bar = dbc.Progress(
+        value=100 if is_open_ended else 100 * done / planned,
+        animated=is_open_ended,
+        striped=is_open_ended,
+    )
+    words = f"{done:,}{'' if is_open_ended else f' of {planned:,}'} models fitted"
     hidden = controls.aria(hidden="true")
-    status = html.Div(note(f"{done:,} of {planned:,} models fitted"), role="status")
+    status = html.Div(note(words), role="status")
     cancel = controls.button("Cancel", cancel_search)
     return Live(card("Searching…", html.Div(bar, **hidden), status, aside=cancel))
 

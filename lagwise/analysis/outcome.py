@@ -9,9 +9,9 @@ from lagwise.analysis.parts import Parts
 from lagwise.effects import FutureValue
 from lagwise.memo import once, remembered
 from lagwise.model.estimate import Estimate
-from lagwise.model.estimator import Estimator
+from lagwise.model.estimator import Estimator, descend
 from lagwise.model.fitted import FittedModel
-from lagwise.model.problem import Problem, lenient_problem
+from lagwise.model.problem import LONG, Problem, lenient_problem
 from lagwise.model.spec import Model
 from lagwise.outlook import Outlook
 
@@ -36,6 +36,8 @@ class Outcome:
         if parts.held_out.empty:
             return self.trained
         problem = lenient_problem(parts.whole, self.model.family, parts.regressors)
+        if self.estimate.problem.n_given > LONG:  # so long that the rest hardly moves the optimum
+            return FittedModel(descend(problem, self.model.orders, [self.estimate.x]))
         return FittedModel(Estimator(problem).fit(self.model.orders))
 
     @remembered(2)

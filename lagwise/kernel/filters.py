@@ -79,11 +79,14 @@ def _stationary_covariance(work: Work, size: int) -> None:
 
 
 @jit
-def _filter_gappy(shape: Shape, work: Work, out: Rows) -> Lanes:
-    """The full filter, O(q²) a step. A gap's step is spent on its unknown value."""
+def _filter_gappy(shape: Shape, work: Work, out: Rows, blocks: int) -> Lanes:
+    """The full filter, O(q²) a step. A gap's step is spent on its unknown value.
+
+    The covariance is the dear part, so all the blocks of `out` share one pass.
+    """
     p, q = shape.p + shape.m * shape.P, shape.q + shape.m * shape.Q
     stride, cov, ma, first, entry = work.reach, work.covariance, work.ma, work.gain, work.change
-    active = max(p, q + 1)
+    active, weights, block = max(p, q + 1), work.scratch, work.n + work.reach
     for i in range(p + 1, stride):
         work.ar[i] = 0.0
     for i in range(q + 1, stride):
@@ -93,7 +96,7 @@ def _filter_gappy(shape: Shape, work: Work, out: Rows) -> Lanes:
     _stationary_covariance(work, active)
     log_det, product, t = spread(0.0), spread(1.0), 0
     while t < work.n:
-        variance, innovation, gap = cov[0], out[t], work.gap_at[t]
+        variance, gap = cov[0], work.gap_at[t]
         if gap >= 0:
             active = max(active, p + work.pattern_length)
             for i in range(stride):
@@ -104,11 +107,11 @@ def _filter_gappy(shape: Shape, work: Work, out: Rows) -> Lanes:
             apply_ar(shape, work, work.scratch, entry, stride)
         for i in range(active + 1):
             first[i] = cov[i]
-        unsettled = spread(0.0)
+        unsettled, precision = spread(0.0), 1.0 / variance
         for i in range(active):
             row, below = skip(cov, i * stride), skip(cov, (i + 1) * stride + 1)
-            weight, theta = (entry[i + 1] if gap >= 0 else first[i + 1] / variance), ma[i]
-            out[t + 1 + i] -= weight * innovation
+            weight, theta = (entry[i + 1] if gap >= 0 else first[i + 1] * precision), ma[i]
+            weights[i] = weight
             for j in range(i, active):
                 row[j] = below[j] - weight * first[j + 1] + theta * ma[j]
             if gap >= 0:
@@ -116,10 +119,13 @@ def _filter_gappy(shape: Shape, work: Work, out: Rows) -> Lanes:
                 for j in range(i, active):
                     row[j] += surprise * entry[j + 1]
             unsettled += row[i] - theta * theta
-        if gap >= 0:
-            out[t] = 0.0
-        else:
-            out[t] = innovation / root(variance)
+        for b in range(blocks):
+            now = skip(out, b * block + t)
+            innovation = now[0]
+            now[0] = innovation * root(precision) if gap < 0 else spread(0.0)
+            for i in range(active):
+                now[i + 1] -= weights[i] * innovation
+        if gap < 0:
             product *= variance
             if not total(product) < 1e100:
                 log_det, product = log_det + _log(product), spread(1.0)
@@ -129,7 +135,8 @@ def _filter_gappy(shape: Shape, work: Work, out: Rows) -> Lanes:
             start = t
             while t < work.n and work.gap_at[t] < 0:
                 t += 1
-            _run_steady(shape, ma, out, start, t)
+            for b in range(blocks):
+                _run_steady(shape, ma, skip(out, b * block), start, t)
     return log_det + _log(product)
 
 
@@ -144,20 +151,23 @@ def prepare(shape: Shape, work: Work) -> None:
 
 
 @jit
-def whiten(shape: Shape, work: Work, source: Rows, out: Rows) -> Lanes:
-    """Standardised innovations of source under the prepared models, into out.
+def whiten(shape: Shape, work: Work, source: Rows, out: Rows, blocks: int) -> Lanes:
+    """Standardised innovations under the prepared models, for blocks of n rows of source.
 
     Returns the factor on them that makes the likelihood a function of their sum of squares.
     """
     size = max(shape.p + shape.m * shape.P, shape.q + shape.m * shape.Q)
-    apply_ar(shape, work, work.gamma, work.gain, size + 1)
-    apply_ar(shape, work, source, out, work.n)
-    for i in range(work.reach):
-        out[work.n + i] = 0.0
+    factor = spread(0.0)
+    for b in range(blocks):
+        target = skip(out, b * (work.n + work.reach))
+        apply_ar(shape, work, work.gamma, work.gain, size + 1)
+        apply_ar(shape, work, skip(source, b * work.n), target, work.n)
+        for i in range(work.reach):
+            target[work.n + i] = 0.0
+        if not work.pattern_length:
+            factor = _filter_complete(shape, work, target)
     if work.pattern_length:
-        factor = _filter_gappy(shape, work, out)
-    else:
-        factor = _filter_complete(shape, work, out)
+        factor = _filter_gappy(shape, work, out, blocks)
     for i in range(WIDTH):
         factor = with_lane(factor, i, math.exp(lane(factor, i) / (2 * work.n_observed)))
     return factor

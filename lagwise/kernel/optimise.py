@@ -45,13 +45,12 @@ def _profile(shape: Shape, data: Data, work: Work, x: np.ndarray) -> float:
     """Take the generalised least-squares regression at x out of the series; the sum of squares."""
     n, block = work.n, work.n + work.reach
     _set_model(shape, work, x)
-    factor = whiten(shape, work, work.series, work.columns)
+    factor = whiten(shape, work, work.series, work.columns, 1)
     for t in range(n):
         work.residuals[t] = work.columns[t]
     if data.n_regressors:
         regressors = rows_of(data.regressors)
-        for group in range(len(data.regressors)):
-            whiten(shape, work, skip(regressors, group * n), skip(work.columns, group * block))
+        whiten(shape, work, regressors, work.columns, len(data.regressors))
         normal_equations(work, data.n_regressors)
         solve(work, data.n_regressors, 1e-14 * work.normal[0])
         for group in range(len(data.regressors)):
@@ -78,7 +77,7 @@ def _linearise(shape: Shape, work: Work, x: np.ndarray) -> None:
             work.trial[i] = with_lane(work.trial[i], i - first, x[i] + NUDGE)
         _set_models(shape, work)
         column = skip(work.columns, first // WIDTH * (work.n + work.reach))
-        factor = whiten(shape, work, work.series, column)
+        factor = whiten(shape, work, work.series, column, 1)
         for t in range(work.n):
             column[t] = (work.residuals[t] - factor * column[t]) * (1.0 / NUDGE)
     normal_equations(work, len(x))
@@ -97,7 +96,7 @@ def _step(
         for i in range(len(x)):
             work.trial[i] = x[i] + stretch * work.step[i]
         _set_models(shape, work)
-        factor = whiten(shape, work, work.series, work.columns)
+        factor = whiten(shape, work, work.series, work.columns, 1)
         values = sum_of_squares(work.columns, work.n) * factor * factor
         winner = -1
         for i in range(WIDTH):
@@ -173,8 +172,5 @@ def filter_columns(
     """Whiten data.regressors under the model x into out; the likelihood's factor on them."""
     work = carve(memory, offsets, data)
     _set_model(shape, work, x)
-    factor = spread(1.0)
-    for group in range(len(out)):
-        source = skip(rows_of(data.regressors), group * work.n)
-        factor = whiten(shape, work, source, skip(rows_of(out), group * out.shape[1]))
+    factor = whiten(shape, work, rows_of(data.regressors), rows_of(out), len(out))
     return lane(factor, 0)

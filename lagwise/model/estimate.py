@@ -110,6 +110,11 @@ class Estimate:
         constant = self.orders.constant
         return self.problem.levels(constant, horizon) @ beta + self.problem.fixed_level(constant)
 
+    def errors(self, beta: np.ndarray) -> np.ndarray:
+        """The transformed series, gaps filled, less the regression."""
+        filled = self.problem.filled
+        return filled - self.regression(beta, 0)[: len(filled)]
+
     def predict(
         self, horizon: int, solution: Solution | None = None
     ) -> tuple[np.ndarray, np.ndarray]:

@@ -19,7 +19,7 @@ class Record:
 
         self._estimate, self._solution = estimate, solution
         problem, family = estimate.problem, estimate.problem.family
-        self._errors = problem.filled - estimate.regression(solution.beta, 0)[: len(problem.filled)]
+        self._errors = estimate.errors(solution.beta)
         values = problem.difference(self._errors) / problem.scale
         d, seasonal = 0, (0, 0, 0, 0)
         if problem.has_gaps:

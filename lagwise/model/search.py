@@ -47,7 +47,7 @@ class Search:
         self.estimators, self.grid, self.stop = estimators, grid, Stop()
         self.found: dict[Family, list[Estimate]] = {each.problem.family: [] for each in estimators}
         self.errors: dict[Family, float] = {}  # out-of-sample MAE, where there are several families
-        self._done = 0
+        self._done: set[Estimate] = set()
         self._first = [self._first_models(each) for each in estimators]
         pairs = zip(estimators, self._first, strict=True)
         self._planned = [(each, orders) for each, first in pairs for orders in each.plan(first)]
@@ -64,7 +64,7 @@ class Search:
     @property
     def progress(self) -> tuple[int, int]:
         """Models fitted and planned so far, counting the nested ones."""
-        return self._done, max(len(self._planned), self._done)
+        return len(self._done), max(len(self._planned), len(self._done))
 
     def run(self, threads: int | None = None) -> None:
         """Returns early, with what has been fitted, once `stop` is set."""
@@ -125,7 +125,7 @@ class Search:
         new = set(wanted) - {each.orders for each in found}
 
         def keep(estimate: Estimate) -> None:
-            self._done += 1
+            self._done.add(estimate)
             if estimate.orders in new:
                 found.append(estimate)
 
