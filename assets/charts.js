@@ -34,6 +34,7 @@
     holder.drawn = figure;
     if (known.figure === figure) return;
     const { data, layout, config } = JSON.parse(figure);
+    if (matchMedia("(pointer: coarse)").matches) layout.dragmode = false; // a swipe must scroll
     Plotly.react(known.plot, data, { ...layout, width: holder.clientWidth }, config);
     if (!known.figure) listen(known.plot);
     plots.set(chart, { plot: known.plot, figure });

@@ -40,16 +40,41 @@
     return dash_clientside.no_update;
   };
 
-  lagwise.replied = (reply) => {
-    if (reply.number !== sent?.number) return;
-    if (sent.visit === page.visit) Object.assign(page.shown, reply.shown);
-    sent = null;
+  // New content would wipe what is being typed, so such a region waits for a later reply.
+  let typingIn = null;
+  document.addEventListener("input", ({ target }) => {
+    if (target.matches("input, textarea")) typingIn = target.closest("[data-region]")?.dataset.region;
+  });
+  for (const kind of ["change", "submit", "focusout"]) {
+    document.addEventListener(kind, () => (typingIn = null), true);
+  }
+
+  lagwise.replied = (reply, regions) => {
+    const unchanged = dash_clientside.no_update;
+    if (reply.number !== sent?.number) return regions.map(() => unchanged);
+    const isCurrent = sent.visit === page.visit;
+    let { pending } = reply;
+    const contents = regions.map(({ region }) => {
+      if (!isCurrent || !reply.changed[region]) return unchanged;
+      if (region === typingIn || queue.some((action) => action.region === region)) {
+        pending = true;
+        return unchanged;
+      }
+      const [digest, content] = reply.changed[region];
+      page.shown[region] = digest;
+      return JSON.parse(content);
+    });
     for (const region of document.querySelectorAll("[data-region]")) {
       region.classList.toggle("dimmed", reply.dimmed.includes(region.dataset.region));
     }
-    if (queue.length || page.stale) return request(false);
-    setState(reply.pending ? "pending" : "idle");
-    if (reply.pending) timer = setTimeout(() => request(true), 60);
+    // After the new content is on the page.
+    setTimeout(() => {
+      sent = null;
+      if (queue.length || page.stale) return request(false);
+      setState(pending ? "pending" : "idle");
+      if (pending) timer = setTimeout(() => request(true), typingIn ? 400 : 60);
+    });
+    return contents;
   };
 
   // Dash tells no one when a request fails. The server has the analysis, so a reload restores all.

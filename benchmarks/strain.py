@@ -13,19 +13,14 @@ from functools import partial
 import psutil
 from tqdm import tqdm
 
+from components.regions import UNEXPECTED
 from tests.browser.client import Client
 from tests.browser.driver import Server
 from tests.simulate import as_source, seasonal_sales
 
 TOGETHER = 20
 UPLOADS = 500
-PAGES = {
-    "/plot": ["loading-new_data", "plot-timeline", "plot-decomposition"],
-    "/transform": ["transform-series", "transform-tests"],
-    "/acf-pacf": ["acf-candidates", "acf-charts"],
-    "/search": ["search-board", "search-comparison"],
-    "/forecast": ["forecast-future", "forecast-backtest", "model-coefficients"],
-}
+PATHS = ["/plot", "/transform", "/acf-pacf", "/search", "/forecast"]
 
 
 def upload(number: int) -> tuple[object, ...]:
@@ -36,12 +31,14 @@ def upload(number: int) -> tuple[object, ...]:
 def walk(url: str, number: int) -> list[str]:
     """What each of the five pages shows for one shop."""
     client, shown = Client(url), []
-    for path, regions in PAGES.items():
-        actions = [upload(number)] if path == "/plot" else []
-        page = client.page(path, [*regions, "shell-strip"], *actions)
-        assert "message bad" not in page, page
+    for path in PATHS:
+        regions = client.page(path, *([upload(number)] if path == "/plot" else []))
+        regions.pop("loading-kept", None)  # it lists everyone's analyses
+        page = "".join(regions.values())
+        assert "refusal" not in page
+        assert UNEXPECTED not in page
         assert set(re.findall(r"shop\d+", page)) == {f"shop{number}"}
-        shown.append(page.partition('"reply"')[0])
+        shown.append(page)
     return shown
 
 
@@ -65,7 +62,7 @@ def memory() -> None:
         process, steady = psutil.Process(server.process.pid), Client(server.url)
         for number in tqdm(range(1, UPLOADS + 1), "uploads"):
             client = steady if number % 2 else Client(server.url)  # one busy tab, and new ones
-            client.page("/search", PAGES["/search"], upload(number))
+            client.page("/search", upload(number))
             if number % 100 == 0:
                 tqdm.write(f"after {number} uploads: {process.memory_info().rss >> 20} MB")
 

@@ -14,7 +14,6 @@ from dash import (
     State,
     callback,
     clientside_callback,
-    ctx,
     dcc,
     no_update,
 )
@@ -36,35 +35,21 @@ POLL = 0.2
 WAITING = "waiting"  # in place of a digest
 
 
-def respond(request: Json, key: str, mounted: list[str]) -> tuple[list[Any], Json, Any, Any]:
+def respond(request: Json, key: str) -> tuple[Json, Any, Any]:
     """`request` has the page's path, the actions, and a digest of each region that it shows."""
     tab = store.get(key)
-    download: Any = no_update
-    path: Any = no_update
-    regions = [*regions_of(request["path"]), *shell.regions.members]
-    shown = dict(request["shown"])
     with tab.lock:
-        for wanted in request["actions"]:
-            result = _apply(tab, wanted)
-            shown.pop(wanted.get("region"), None)  # its inputs may hold text that was refused
-            if isinstance(result, Download):
-                download = dcc.send_bytes(result.content, result.name)
-            elif isinstance(result, GoTo):
-                path = result.path
-        drawing = _drawing(tab, request, regions)
+        results = [_apply(tab, wanted) for wanted in request["actions"]]
+        drawing = _drawing(tab, request)
     if request["polling"]:
         drawing.done.wait(POLL)
     elif drawing.quick_done.wait(PATIENCE):
         drawing.done.wait(GRACE)
     pending = not drawing.done.is_set() or drawing.is_live
-    contents, digests, dimmed = _contents(tab, drawing, regions, request["shown"])
-    changed = [
-        contents[name] if name in digests and digests[name] != shown.get(name) else no_update
-        for name in mounted
-    ]
-    sent = {name: digest for name, digest in digests.items() if name in mounted}
-    reply = {"number": request["number"], "shown": sent, "dimmed": dimmed, "pending": pending}
-    return changed, reply, download, path
+    files = [dcc.send_bytes(one.content, one.name) for one in results if isinstance(one, Download)]
+    paths = [one.path for one in results if isinstance(one, GoTo)]
+    reply = {"number": request["number"], "pending": pending} | _changes(tab, drawing, request)
+    return reply, files[-1] if files else no_update, paths[-1] if paths else no_update
 
 
 def _apply(tab: Tab, wanted: Json) -> Download | GoTo | None:
@@ -79,7 +64,11 @@ def _apply(tab: Tab, wanted: Json) -> Download | GoTo | None:
     return None
 
 
-def _drawing(tab: Tab, request: Json, regions: list[Region]) -> Drawing:
+def _touched(request: Json) -> set[str]:
+    return {wanted["region"] for wanted in request["actions"]}
+
+
+def _drawing(tab: Tab, request: Json) -> Drawing:
     """The one in progress if the browser is only asking after it, otherwise a new one."""
     last: Drawing | None = tab.drawing
     if last and request["polling"] and last.path == request["path"]:
@@ -89,61 +78,55 @@ def _drawing(tab: Tab, request: Json, regions: list[Region]) -> Drawing:
         tab.problem = None
     if last:
         last.abandoned = True
+    regions = [*regions_of(request["path"]), *shell.regions.members]
+    regions = [_hurried(each) if each.name in _touched(request) else each for each in regions]
     screen = replace(tab.screen, zooms=dict(tab.screen.zooms))
-    touched = {wanted["region"] for wanted in request["actions"]}
-    regions = [
-        replace(each, turn=min(each.turn, Turn.USUAL)) if each.name in touched else each
-        for each in regions
-    ]
     tab.drawing = Drawing(regions, View(tab.study, screen, tab, request["path"]))
     return tab.drawing
 
 
-def _contents(
-    tab: Tab, drawing: Drawing, regions: list[Region], shown: Json
-) -> tuple[Json, dict[str, str], list[str]]:
-    """What each region should hold, a digest of that, and the regions that are not ready."""
-    contents, dimmed, built = {}, [], drawing.so_far()
-    for region in regions:
-        if region.name in built:
-            content = built[region.name]
-            children = content if isinstance(content, list) else [content]
-            if tab.problem and tab.problem[0] == region.name:
+def _hurried(region: Region) -> Region:
+    return replace(region, turn=min(region.turn, Turn.USUAL))
+
+
+def _changes(tab: Tab, drawing: Drawing, request: Json) -> Json:
+    """New content as JSON text with its digest, and the regions whose old content is to dim."""
+    changed, dimmed, built, shown = {}, [], drawing.so_far(), request["shown"]
+    for region in drawing.regions:
+        name = region.name
+        if name in built:
+            children = built[name] if isinstance(built[name], list) else [built[name]]
+            if tab.problem and tab.problem[0] == name:
                 children = [*children, alert(tab.problem[1], refusal=True)]
-            contents[region.name] = children
-        elif region.waiting and shown.get(region.name, WAITING) == WAITING:
-            contents[region.name] = [waiting(region.waiting)]
-        else:
-            dimmed.append(region.name)
-    digests = {
-        name: hashlib.sha1(to_json_plotly(content).encode()).hexdigest()
-        if name in built
-        else WAITING
-        for name, content in contents.items()
-    }
-    return contents, digests, dimmed
+            text = to_json_plotly(children)
+            digest = hashlib.sha1(text.encode()).hexdigest()
+            # The inputs of a touched region may hold text that the action did not take as it was.
+            if digest != shown.get(name) or name in _touched(request):
+                changed[name] = [digest, text]
+        elif region.waiting and name not in shown:
+            changed[name] = [WAITING, to_json_plotly([waiting(region.waiting)])]
+        elif shown.get(name) != WAITING:
+            dimmed.append(name)
+    return {"changed": changed, "dimmed": dimmed}
 
 
 def register() -> None:
-    @callback(
-        Output({"region": ALL}, "children"),
+    callback(
         Output("reply", "data"),
         Output("download", "data"),
         Output("go-to", "href"),
         Input("request", "data"),
         State("tab-key", "data"),
         prevent_initial_call=True,
-    )
-    def draw(request: Json, key: str) -> tuple[list[Any], Json, Any, Any]:
-        return respond(request, key, [output["id"]["region"] for output in ctx.outputs_list[0]])
+    )(respond)
 
     def in_browser(function: str, *dependencies: Any, at_once: bool = False) -> None:
         clientside_callback(
             ClientsideFunction("lagwise", function), *dependencies, prevent_initial_call=not at_once
         )
 
+    regions, slider = {"region": ALL}, {"slider": MATCH}
     # Dash runs a callback for a new page only if it has an output there.
     in_browser("opened", Output("step", "clear_data"), Input("step", "data"), at_once=True)
-    in_browser("replied", Input("reply", "data"))
-    slider = {"slider": MATCH}
+    in_browser("replied", Output(regions, "children"), Input("reply", "data"), State(regions, "id"))
     in_browser("slid", Output(slider, "className"), Input(slider, "value"), State(slider, "id"))

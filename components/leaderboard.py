@@ -82,7 +82,7 @@ def board(view: View, job: SearchJob, adopted: Model | None) -> Any:
     return card(
         "Leaderboard",
         html.P(_reading(ranked), className="reading"),
-        _families(job, list(winners.values()), adopted) if len(winners) > 1 else None,
+        *(_families(job, list(winners.values()), adopted) if len(winners) > 1 else ()),
         table("Leaderboard", header, rows, "board"),
         note(flattery) if sort == "holdout_rmse" else None,
         fold("How to read this", note(GUIDE), css="guide", key="board"),
@@ -146,7 +146,7 @@ def _status(status: str) -> Any:
     )
 
 
-def _families(job: SearchJob, winners: list[Estimate], adopted: Model | None) -> html.Div:
+def _families(job: SearchJob, winners: list[Estimate], adopted: Model | None) -> list[Any]:
     rows = [
         row(
             [
@@ -162,6 +162,4 @@ def _families(job: SearchJob, winners: list[Estimate], adopted: Model | None) ->
     hint = (
         "AICs do not compare across families, so these rank by forecasts inside the training part."
     )
-    return html.Div(
-        [table("Families", ["Family", "Its best model", "Mean error"], rows), note(hint)]
-    )
+    return [table("Families", ["Family", "Its best model", "Mean error"], rows), note(hint)]

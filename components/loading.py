@@ -13,6 +13,7 @@ from components.regions import Regions, Turn, View
 from components.tab import Asking, Tab
 from lagwise.analysis.choices import Analysis
 from lagwise.analysis.saving import MAX_SAVED_BYTES, from_json, is_saved_analysis
+from lagwise.analysis.shelf import Kept
 from lagwise.analysis.updating import updated
 from lagwise.errors import LagwiseError, LimitError
 from lagwise.reading import MAX_BYTES, MAX_POINTS, ReadChoices, Source
@@ -67,6 +68,11 @@ def reopen(tab: Tab, name: str) -> None:
 
 
 @action
+def offer_to_delete(tab: Tab, name: str | None) -> None:
+    tab.screen.deleting = name
+
+
+@action
 def delete_kept(tab: Tab, name: str) -> None:
     tab.shelf.delete(name)
 
@@ -116,25 +122,23 @@ def newer_file(view: View) -> Any:
     )
 
 
+def _kept_row(each: Kept, view: View) -> html.Li:
+    is_open = each.name == view.tab.name
+    when = html.Small("Open in this tab" if is_open else f"{each.changed:%d %b %Y, %H:%M}")
+    name = controls.button([each.title, when], reopen, each.name, look="row", disabled=is_open)
+    if each.name != view.screen.deleting:
+        return html.Li(
+            [name, controls.tool(f"Delete {each.title}", "trash3", offer_to_delete, each.name)]
+        )
+    keep = controls.tool("Keep it", "x-lg", offer_to_delete, None)
+    return html.Li([name, controls.button("Delete for good", delete_kept, each.name), keep])
+
+
 @regions.add(turn=Turn.SLOW)
 def kept(view: View) -> list[Any]:
     shelf = view.tab.shelf
     names = shelf.names()
-    rows = [
-        html.Li(
-            [
-                controls.button(
-                    [each.title, html.Small(f"{each.changed:%d %b %Y, %H:%M}")],
-                    reopen,
-                    each.name,
-                    look="row",
-                    disabled=each.name == view.tab.name,
-                ),
-                controls.tool(f"Delete {each.title}", "trash3", delete_kept, each.name),
-            ]
-        )
-        for each in map(shelf.describe, names[: view.screen.recent])
-    ]
+    rows = [_kept_row(each, view) for each in map(shelf.describe, names[: view.screen.recent])]
     where = ["Analyses are saved as you work, for you alone, in ", html.Code(str(shelf.folder))]
     if shelf.memory_only:
         where = [

@@ -77,7 +77,7 @@ class Drawing:
     """Builds regions in a thread, so that a slow one holds up neither the others nor a click."""
 
     def __init__(self, regions: list[Region], view: View) -> None:
-        self.path, self._regions = view.path, regions
+        self.path, self.regions = view.path, regions
         self._built: dict[str, Any] = {}
         self.quick_done, self.done = threading.Event(), threading.Event()
         self.is_live = self.abandoned = False
@@ -86,14 +86,14 @@ class Drawing:
     def so_far(self) -> dict[str, Any]:
         """A cause that stops several regions is told once, among the results if it can be."""
         built, told = dict(self._built), set()
-        for region in sorted(self._regions, key=lambda region: not region.waiting):
+        for region in sorted(self.regions, key=lambda region: not region.waiting):
             if isinstance(error := built.get(region.name), LagwiseError):
                 built[region.name] = None if str(error) in told else alert(str(error))
                 told.add(str(error))
         return built
 
     def _run(self, view: View) -> None:
-        for region in sorted(self._regions, key=lambda region: region.turn):
+        for region in sorted(self.regions, key=lambda region: region.turn):
             if region.turn > Turn.USUAL:
                 self.quick_done.set()
             if not self.abandoned:

@@ -40,6 +40,7 @@ class Screen:
     sort: str = "rank"
     first_row: int = 0
     scenario: int = 0
+    deleting: str | None = None  # the kept analysis whose deletion awaits a second click
     recent: int = 5  # how many kept analyses are listed
 
 
@@ -172,5 +173,5 @@ def _search_key(analysis: Analysis) -> Hashable:
     """All that the search depends on."""
     data = (analysis.source, analysis.reading, analysis.start, analysis.end, analysis.holdout)
     model = (analysis.period, replace(analysis.effects, future=()), analysis.own_seasons)
-    family = (analysis.transform, analysis.d, analysis.D)
-    return data, model, family, analysis.ranges, analysis.across_families
+    family = None if analysis.across_families else (analysis.transform, analysis.d, analysis.D)
+    return data, model, family, analysis.ranges

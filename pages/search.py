@@ -32,6 +32,12 @@ def set_search(tab: Tab, name: str, value: Any) -> None:
 
 
 @action
+def search_across(tab: Tab, on: bool) -> None:
+    """The ranges stay as they are, whichever family is adopted later."""
+    tab.choose(across_families=on, ranges=tab.study.ranges)
+
+
+@action
 def resume_search(tab: Tab) -> None:
     tab.cancelled = False
 
@@ -57,10 +63,7 @@ def ranges(view: View) -> list[Any]:
         controls.suggestion(reasons.ranges(study), choose, "ranges", None),
         controls.switch("Stepwise, for wide ranges", chosen.stepwise, set_search, "stepwise"),
         controls.switch(
-            "Also try other d, D and transforms",
-            study.analysis.across_families,
-            choose,
-            "across_families",
+            "Also try other d, D and transforms", study.analysis.across_families, search_across
         ),
     ]
 

@@ -125,5 +125,12 @@ class Analysis:
     def automatic(self) -> "Analysis":
         """Every step back on its suggestion, ending in the recommended forecast."""
         return replace(
-            self, transform=None, d=None, D=None, ranges=None, orders=None, recommended=True
+            self,
+            transform=None,
+            d=None,
+            D=None,
+            ranges=None,
+            across_families=False,
+            orders=None,
+            recommended=True,
         )

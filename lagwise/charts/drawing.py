@@ -17,7 +17,7 @@ GRID = "rgba(128,138,157,0.18)"
 CONFIG = {
     "showSendToCloud": False,
     "displaylogo": False,
-    "modeBarButtons": [["toImage", "resetScale2d"]],
+    "modeBarButtons": [["toImage", "autoScale2d"]],
     "doubleClick": "autosize",
     "showTips": False,
 }

@@ -41,7 +41,7 @@ def future(study: Study) -> Chart:
         reading += (
             f" Scenario B is {number(abs(gap), 3)} {'lower' if gap < 0 else 'higher'} on average."
         )
-    shown = max(10 * len(table), 200)
+    shown = max(6 * len(table), 150)
     if len(past) > shown:
         traces[0] = draw.line(past.iloc[-shown:], "Actual (latest)", GREY)
     return Chart(

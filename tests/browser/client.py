@@ -1,10 +1,11 @@
 """One tab's requests to the app, without a browser."""
 
 import json
+import time
 from urllib.request import ProxyHandler, Request, build_opener
 from uuid import uuid4
 
-OTHER_OUTPUTS = [("reply", "data"), ("download", "data"), ("go-to", "href")]
+OUTPUTS = [("reply", "data"), ("download", "data"), ("go-to", "href")]
 
 
 class Client:
@@ -18,25 +19,24 @@ class Client:
         with build_opener(ProxyHandler({})).open(request) as answer:
             return answer.read()
 
-    def _ask(self, path, regions, actions, polling):
+    def _ask(self, path, actions, polling):
         request = {"number": 1, "path": path, "shown": {}, "actions": actions, "polling": polling}
         body = {
             "output": self._output,
-            "outputs": [
-                [{"id": {"region": name}, "property": "children"} for name in regions],
-                *({"id": name, "property": field} for name, field in OTHER_OUTPUTS),
-            ],
+            "outputs": [{"id": name, "property": field} for name, field in OUTPUTS],
             "inputs": [{"id": "request", "property": "data", "value": request}],
             "state": [{"id": "tab-key", "property": "data", "value": self.key}],
         }
-        return json.loads(self.get("/_dash-update-component", json.dumps(body).encode()))[
-            "response"
-        ]
+        answer = self.get("/_dash-update-component", json.dumps(body).encode())
+        return json.loads(answer)["response"]["reply"]["data"]
 
-    def page(self, path, regions, *actions):
-        """The regions as JSON text, once all are drawn. An action is its name and arguments."""
-        wanted = [{"name": name, "args": args, "region": regions[0]} for name, *args in actions]
-        answer = self._ask(path, regions, wanted, polling=False)
-        while answer["reply"]["data"]["pending"]:
-            answer = self._ask(path, regions, [], polling=True)
-        return json.dumps(answer, ensure_ascii=False)
+    def page(self, path, *actions):
+        """Each region as JSON text, once all are drawn. An action is its name and arguments."""
+        wanted = [
+            {"name": name, "args": args, "region": "shell-notices"} for name, *args in actions
+        ]
+        reply = self._ask(path, wanted, polling=False)
+        while reply["pending"]:
+            time.sleep(0.06)
+            reply = self._ask(path, [], polling=True)
+        return {name: text for name, (_, text) in reply["changed"].items()}

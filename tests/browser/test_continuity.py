@@ -111,7 +111,8 @@ def test_a_killed_server_loses_nothing(context, tmp_path):
 
         later = User(context.new_page(), first.url).open().click("Nile.csv")
         assert later.strip[-1] == "last 7 held out"
-        later.click("Delete Nile.csv").switch("Keep in memory only").sample("UK gas")
+        later.click("Delete Nile.csv").click("Delete for good")
+        later.switch("Keep in memory only").sample("UK gas")
         assert [path.name for path in (tmp_path / "analyses").iterdir()] == ["memory-only"]
 
 

@@ -31,6 +31,19 @@ def test_a_driver_needs_future_values_and_has_two_scenarios(user):
     assert "drivers' actual values" in user.text("forecast-backtest")
 
 
+def test_typing_on_while_the_last_cell_is_being_saved_loses_nothing(user):
+    user.sample("UK road casualties").unfold("Drivers").switch("Petrol price")
+    user.step("Forecast").type("Horizon in months", 3).field("Petrol price, Jan 1985").focus()
+
+    for value in ("0.11111", "0.12222", "0.13333"):
+        user.page.keyboard.type(value, delay=90)
+        user.page.keyboard.press("Tab")
+
+    cells = user.settle().region("future-grid").locator(".cell input").all()
+    assert [cell.input_value() for cell in cells] == ["0.11111", "0.12222", "0.13333"]
+    assert "Forecast" in user.traces("forecast-future")
+
+
 def test_a_constant_driver_is_refused_by_name(user, shared):
     user.upload(shared / "hard-cases" / "constant-regressor.csv").click("value", "reading-question")
 
