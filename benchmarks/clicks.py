@@ -50,7 +50,7 @@ def clicks(user: User) -> Iterator[Step]:
     yield press("Pin to compare")
     yield "Next: Forecast", user.next
     yield "horizon", lambda: user.type("Horizon in months", 12)
-    yield from map(press, ("Textbook", "Recommended", "Quarter", "Undo"))
+    yield from map(press, ("Textbook", "Recommended", "Undo", "Quarter"))
 
 
 def short_series(user: User) -> None:
@@ -64,6 +64,7 @@ def short_series(user: User) -> None:
         click()
         user.page.wait_for_timeout(400)
         waits.append(user.page.evaluate("shown - clicked"))
+        assert waits[-1] > 0, f"{name} changed nothing in view"
         print(f"{waits[-1]:6.0f} ms  {name}")
     print(f"median of {len(waits)} clicks: {statistics.median(waits):.0f} ms")
 

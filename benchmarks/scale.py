@@ -4,6 +4,7 @@ python -m benchmarks.scale
 """
 
 import resource
+import threading
 import time
 from concurrent.futures import ProcessPoolExecutor
 from multiprocessing import get_context
@@ -15,6 +16,11 @@ from scipy.signal import lfilter
 from tqdm import tqdm
 
 from lagwise import fit, search
+from lagwise.analysis.choices import Ranges
+from lagwise.model.estimator import Estimator
+from lagwise.model.problem import Problem
+from lagwise.model.search import Search
+from lagwise.model.spec import Family
 
 
 class Case(NamedTuple):
@@ -56,16 +62,30 @@ def measure(case: Case) -> dict[str, object]:
     began = time.perf_counter()
     table = search(series, period=case.period, regressors=regressors)
     searched = time.perf_counter()
-    p, d, q, P, D, Q = table.iloc[0, :6]
-    model = fit(series, (p, d, q), (P, D, Q), case.period, regressors=regressors)
+    model = fit(series, (1, 1, 1), (0, 1, 1), case.period, regressors=regressors)
     model.forecast(2 * case.period)
     model.standard_errors.sum()
     return case._asdict() | {
         "search s": round(searched - began, 2),
         "fit s": round(time.perf_counter() - searched, 2),
         "peak MB": resource.getrusage(resource.RUSAGE_SELF).ru_maxrss // 1024,
-        "winner": model.model.label,
+        "models": len(table),
     }
+
+
+def cancelling(case: Case) -> float:
+    """The longest that a search goes on after it is told to stop, of five tries."""
+    family, waits = Family(d=1, D=1, period=case.period), list[float]()
+    for _ in range(5):
+        run = Search([Estimator(Problem(simulated(case)[0], family))], Ranges().grid)
+        thread = threading.Thread(target=run.run)
+        thread.start()
+        time.sleep(5 + len(waits))
+        run.stop.set()
+        told = time.perf_counter()
+        thread.join()
+        waits.append(time.perf_counter() - told)
+    return max(waits)
 
 
 def main() -> None:
@@ -73,6 +93,7 @@ def main() -> None:
     with ProcessPoolExecutor(1, get_context("spawn"), max_tasks_per_child=1) as pool:
         rows = list(tqdm(pool.map(measure, CASES), total=len(CASES)))
     print(pd.DataFrame(rows).to_string(index=False))
+    print(f"cancelling the last search takes at most {cancelling(CASES[-1]):.2f} s")
 
 
 if __name__ == "__main__":

@@ -1,6 +1,6 @@
 """Actions and controls that several steps share: plain choices, the model's orders, the search."""
 
-from collections.abc import Callable
+from contextlib import suppress
 from dataclasses import replace
 from functools import wraps
 from typing import Any
@@ -10,14 +10,14 @@ from dash import html
 
 from components import controls
 from components.actions import action, whole
-from components.cards import card, note
+from components.cards import alert, card, note
 from components.regions import Build, Live, View
 from components.tab import Tab
 from lagwise.analysis.jobs import SearchJob
 from lagwise.errors import LagwiseError
-from lagwise.model.fitted import FittedModel
 from lagwise.model.spec import MAX_ORDER, MAX_SEASONAL_ORDER, Family, Model, Orders
 from lagwise.transform import Transform
+from lagwise.wording import counted
 
 QUICK_SEARCH = 0.35  # seconds; one that ends sooner is shown finished, with no progress bar
 
@@ -90,7 +90,20 @@ def running_search(view: View) -> SearchJob:
     return job
 
 
-def progress(job: SearchJob) -> Live:
+@action
+def resume_search(tab: Tab) -> None:
+    tab.cancelled = False
+
+
+def search_status(view: View) -> Any:
+    """Progress and Cancel while the search runs, and Resume after that."""
+    job = running_search(view)
+    if job.finished:
+        return None
+    if view.tab.cancelled:
+        resume = controls.button("Resume", resume_search, look="link")
+        fitted = counted(job.search.progress[0], "model")
+        return alert([f"The search was cancelled after {fitted}. ", resume], "neutral")
     done, planned = job.search.progress
     is_open_ended = job.search.grid.stepwise
     bar = dbc.Progress(
@@ -105,31 +118,20 @@ def progress(job: SearchJob) -> Live:
     return Live(card("Searching…", html.Div(bar, **hidden), status, aside=cancel))
 
 
-def _has_model(view: View) -> bool:
-    return bool(view.study.analysis.orders) or running_search(view).finished
+def after_search(build: Build) -> Build:
+    """Draws nothing while the model is still being searched for."""
+
+    @wraps(build)
+    def when_ready(view: View) -> Any:
+        with suppress(LagwiseError):  # there is no search to wait for
+            if not (view.study.analysis.orders or running_search(view).finished):
+                return None if view.tab.cancelled else Live(None)
+        return build(view)
+
+    return when_ready
 
 
 def needs_forecast(build: Build) -> Build:
-    """Draws nothing while the charted forecast is waiting for the search."""
-
-    @wraps(build)
-    def when_ready(view: View) -> Any:
-        return build(view) if view.study.analysis.recommended or _has_model(view) else Live(None)
-
-    return when_ready
-
-
-def needs_model(build: Callable[[View, FittedModel], Any]) -> Build:
-    """Draws nothing until the user's model is known and fitted."""
-
-    @wraps(build)
-    def when_ready(view: View) -> Any:
-        try:
-            if not _has_model(view):
-                return Live(None)
-            fitted = view.study.outcome.trained
-        except LagwiseError:
-            return None
-        return build(view, fitted)
-
-    return when_ready
+    """The recommended forecast does not wait for the search."""
+    waiting = after_search(build)
+    return wraps(build)(lambda view: (build if view.study.analysis.recommended else waiting)(view))

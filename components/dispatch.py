@@ -1,6 +1,5 @@
 """The one server callback: apply the user's actions in order, then send the changed regions."""
 
-import hashlib
 import logging
 from dataclasses import replace
 from typing import Any
@@ -17,12 +16,11 @@ from dash import (
     dcc,
     no_update,
 )
-from plotly.io.json import to_json_plotly
 
 from components import shell
 from components.actions import ACTIONS, Download, GoTo
-from components.cards import alert, waiting
-from components.regions import UNEXPECTED, Drawing, Region, Turn, View
+from components.cards import waiting
+from components.regions import UNEXPECTED, Content, Drawing, Region, Turn, View
 from components.steps import regions_of
 from components.store import store
 from components.tab import Tab
@@ -45,7 +43,7 @@ def respond(request: Json, key: str) -> tuple[Json, Any, Any]:
         drawing.done.wait(POLL)
     elif drawing.quick_done.wait(PATIENCE):
         drawing.done.wait(GRACE)
-    pending = not drawing.done.is_set() or drawing.is_live
+    pending = not drawing.done.is_set() or drawing.live_view is not None
     files = [dcc.send_bytes(one.content, one.name) for one in results if isinstance(one, Download)]
     paths = [one.path for one in results if isinstance(one, GoTo)]
     reply = {"number": request["number"], "pending": pending} | _changes(tab, drawing, request)
@@ -72,9 +70,10 @@ def _drawing(tab: Tab, request: Json) -> Drawing:
     """The one in progress if the browser is only asking after it, otherwise a new one."""
     last: Drawing | None = tab.drawing
     if last and request["polling"] and last.path == request["path"]:
-        if not (last.done.is_set() and last.is_live):
-            return last
-    elif not request["actions"]:
+        if last.done.is_set() and last.live_view:
+            tab.drawing = Drawing(last.regions, last.live_view)
+        return tab.drawing
+    if not request["actions"]:
         tab.problem = None
     if last:
         last.abandoned = True
@@ -95,16 +94,11 @@ def _changes(tab: Tab, drawing: Drawing, request: Json) -> Json:
     for region in drawing.regions:
         name = region.name
         if name in built:
-            children = built[name] if isinstance(built[name], list) else [built[name]]
-            if tab.problem and tab.problem[0] == name:
-                children = [*children, alert(tab.problem[1], refusal=True)]
-            text = to_json_plotly(children)
-            digest = hashlib.sha1(text.encode()).hexdigest()
             # The inputs of a touched region may hold text that the action did not take as it was.
-            if digest != shown.get(name) or name in _touched(request):
-                changed[name] = [digest, text]
+            if built[name].digest != shown.get(name) or name in _touched(request):
+                changed[name] = list(built[name])
         elif region.waiting and name not in shown:
-            changed[name] = [WAITING, to_json_plotly([waiting(region.waiting)])]
+            changed[name] = [WAITING, Content.of([waiting(region.waiting)]).text]
         elif shown.get(name) != WAITING:
             dimmed.append(name)
     return {"changed": changed, "dimmed": dimmed}

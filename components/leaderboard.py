@@ -18,7 +18,7 @@ from lagwise.analysis.study import Study
 from lagwise.model.diagnostics import ALPHA
 from lagwise.model.estimate import Estimate
 from lagwise.model.spec import Family, Model
-from lagwise.wording import aligned, count
+from lagwise.wording import aligned, counted
 
 ROWS = 10
 COLUMNS = {
@@ -95,8 +95,9 @@ def _reading(ranked: list[Estimate]) -> str:
     rivals = [each for each in ranked[1:] if each.problem is best.problem]
     close = sum(each.score < best.score + 2 for each in rivals)
     return (
-        f"{best.model.label} is the best of {count(len(ranked), 'model')}, with "
-        f"{count(close, 'other') if close else 'no other'} about as good. Click a row to adopt it."
+        f"{best.model.label} is the best of {counted(len(ranked), 'model')}, with "
+        f"{counted(close, 'other') if close else 'no other'} about as good. "
+        "Click a row to adopt it."
     )
 
 

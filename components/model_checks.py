@@ -7,7 +7,7 @@ from dash import html
 
 from components import controls
 from components.cards import alert, bullets, card, note, table
-from components.choosing import adopt, as_arguments, needs_model
+from components.choosing import adopt, after_search, as_arguments
 from components.figures import chart_card
 from components.regions import Regions, Turn, View
 from lagwise.analysis import summaries
@@ -17,19 +17,18 @@ from lagwise.charts.residuals import residual_charts
 from lagwise.effects import describe
 from lagwise.model import diagnostics
 from lagwise.model.equation import equation
-from lagwise.model.fitted import FittedModel
 
 regions = Regions("model")
 
 
 @regions.add("Testing on the hold-out…", Turn.SOON)
-@needs_model
-def fit(view: View, fitted: FittedModel) -> list[Any]:
+@after_search
+def fit(view: View) -> list[Any]:
     study = view.study
     header, *rows = summaries.error_rows(study)
     unseen = summaries.unseen_effects(study)
     return [
-        html.H2(f"Your model: {full_name(fitted.model)}", className="divider"),
+        html.H2(f"Your model: {full_name(study.model)}", className="divider"),
         chart_card(
             view,
             "fit",
@@ -41,8 +40,8 @@ def fit(view: View, fitted: FittedModel) -> list[Any]:
 
 
 @regions.add("Estimating the coefficients…", Turn.SOON)
-@needs_model
-def coefficients(view: View, fitted: FittedModel) -> list[Any]:
+@after_search
+def coefficients(view: View) -> list[Any]:
     study, final = view.study, view.study.outcome.final
     header, *rows = summaries.coefficient_rows(final)
     effects = [each.sentence for each in describe(final, study.effects, study.frequency)]
@@ -60,8 +59,9 @@ def coefficients(view: View, fitted: FittedModel) -> list[Any]:
 
 
 @regions.add("Checking the residuals…", Turn.SOON)
-@needs_model
-def residuals(view: View, fitted: FittedModel) -> list[Any]:
+@after_search
+def residuals(view: View) -> list[Any]:
+    fitted = view.study.outcome.trained
     test = diagnostics.ljung_box(fitted.residuals, fitted.model)
     words: list[Any] = [test.reading]
     if test.fails and (step := diagnostics.next_step(fitted.residuals, fitted.model)):

@@ -1,5 +1,6 @@
 """A page is a fixed frame of regions, each of which is a function of the analysis."""
 
+import hashlib
 import logging
 import threading
 from collections.abc import Callable
@@ -8,6 +9,7 @@ from enum import IntEnum
 from typing import Any, NamedTuple
 
 from dash import html
+from plotly.io.json import to_json_plotly
 
 from components.cards import alert
 from components.tab import Screen, Tab
@@ -73,23 +75,39 @@ class Regions:
         return register
 
 
+class Content(NamedTuple):
+    """A region's components as JSON text, and a digest by which the browser knows them."""
+
+    digest: str
+    text: str
+
+    @classmethod
+    def of(cls, children: list[Any]) -> "Content":
+        text = to_json_plotly(children)
+        return cls(hashlib.sha1(text.encode()).hexdigest(), text)
+
+
 class Drawing:
     """Builds regions in a thread, so that a slow one holds up neither the others nor a click."""
 
     def __init__(self, regions: list[Region], view: View) -> None:
-        self.path, self.regions = view.path, regions
-        self._built: dict[str, Any] = {}
+        self.path, self.regions, self._problem = view.path, regions, view.tab.problem
+        self.live_view: View | None = None  # to draw again from, if the content is still changing
+        self.abandoned = False
         self.quick_done, self.done = threading.Event(), threading.Event()
-        self.is_live = self.abandoned = False
+        self._built: dict[str, Content] = {}
+        self._failed: dict[str, str] = {}
         threading.Thread(target=self._run, args=[view], daemon=True).start()
 
-    def so_far(self) -> dict[str, Any]:
+    def so_far(self) -> dict[str, Content]:
         """A cause that stops several regions is told once, among the results if it can be."""
-        built, told = dict(self._built), set()
+        built, failed, told = dict(self._built), dict(self._failed), set()
         for region in sorted(self.regions, key=lambda region: not region.waiting):
-            if isinstance(error := built.get(region.name), LagwiseError):
-                built[region.name] = None if str(error) in told else alert(str(error))
-                told.add(str(error))
+            if message := failed.get(region.name):
+                built[region.name] = self._content(
+                    region, [] if message in told else alert(message)
+                )
+                told.add(message)
         return built
 
     def _run(self, view: View) -> None:
@@ -97,19 +115,24 @@ class Drawing:
             if region.turn > Turn.USUAL:
                 self.quick_done.set()
             if not self.abandoned:
-                self._built[region.name] = self._content(region, view)
+                self._build(region, view)
         self.quick_done.set()
         self.done.set()
 
-    def _content(self, region: Region, view: View) -> Any:
+    def _build(self, region: Region, view: View) -> None:
         try:
-            content = region.build(view)
+            built = region.build(view)
+            if isinstance(built, Live):
+                self.live_view, built = view, built.content
+            self._built[region.name] = self._content(region, built)
         except LagwiseError as error:
-            return error
+            self._failed[region.name] = str(error)
         except Exception:
             logging.exception("Drawing %s failed", region.name)
-            return alert(UNEXPECTED)
-        if isinstance(content, Live):
-            self.is_live = True
-            return content.content
-        return content
+            self._failed[region.name] = UNEXPECTED
+
+    def _content(self, region: Region, built: Any) -> Content:
+        children = built if isinstance(built, list) else [built]
+        if self._problem and self._problem[0] == region.name:
+            children = [*children, alert(self._problem[1], refusal=True)]
+        return Content.of(children)

@@ -51,7 +51,7 @@ class Tab:
         self.screen = Screen()
         self.problem: tuple[str, str] | None = None  # a region, and the message to show in it
         self.unsaved: str | None = None  # why the shelf could not take the last change
-        self.drawing: Any = None
+        self.drawing: Any = None  # the `Drawing` of its page
         self._job: tuple[Hashable, SearchJob] | None = None
         self._job_lock = threading.Lock()  # pages are drawn outside `lock`
         self.cancelled = False

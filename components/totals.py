@@ -14,7 +14,6 @@ from components.tab import Tab
 from lagwise.analysis.summaries import total_rows
 from lagwise.analysis.totals import Totals, span_of
 from lagwise.effects import time_key
-from lagwise.errors import LagwiseError
 
 regions = Regions("totals")
 
@@ -34,10 +33,7 @@ def ask(tab: Tab, name: str, value: Any) -> None:
 @needs_forecast
 def answers(view: View) -> Any:
     study, question = view.study, view.study.analysis.question
-    try:
-        totals = Totals(study.outlook(), study.parts.whole, study.frequency)
-    except LagwiseError:  # the forecast's own place says why
-        return None
+    totals = Totals(study.outlook(), study.parts.whole, study.frequency)
     by_period = []
     if unit := totals.unit_for(question):
         header, *rows = total_rows(totals.table(unit, question.average))

@@ -20,7 +20,7 @@ from lagwise.analysis.study import Study
 from lagwise.errors import LagwiseError, ReadError
 from lagwise.exports.report import report
 from lagwise.exports.tables import forecast_table, timed, to_csv
-from lagwise.reading import ReadChoices, Source, group_values, read_source
+from lagwise.reading import AmbiguousError, ReadChoices, Source, group_values, read_source
 from lagwise.warm_up import compile_kernel
 
 
@@ -81,15 +81,32 @@ def _forecast(analysis: Analysis, report_path: Path | None) -> tuple[pd.DataFram
     return table, notes
 
 
+def _of_group(analysis: Analysis, column: str, group: str) -> Analysis:
+    others = [pair for pair in analysis.reading.where if pair[0] != column]
+    return replace(analysis, reading=replace(analysis.reading, where=(*others, (column, group))))
+
+
+def _require_no_open_question(analysis: Analysis, column: str, groups: list[str]) -> None:
+    """One that the first series all raise, such as which column to use, is asked once."""
+    questions = []
+    for group in groups[:3]:
+        try:
+            read_source(analysis.source, _of_group(analysis, column, group).reading)
+        except AmbiguousError as error:
+            questions.append(error)
+        except LagwiseError:  # that series' own fault, which is reported with its turn
+            return
+    if len(questions) == len(groups[:3]) and len({each.problem for each in questions}) == 1:
+        raise questions[0]
+
+
 def _forecast_group(
     analysis: Analysis, column: str, folder: Path | None, numbered: tuple[int, str]
 ) -> tuple[pd.DataFrame | None, list[str]]:
     position, group = numbered
-    others = [pair for pair in analysis.reading.where if pair[0] != column]
-    reading = replace(analysis.reading, where=(*others, (column, group)))
     name = f"{position}-{re.sub(r'[^A-Za-z0-9]+', '-', group)[:60]}.html"
     try:
-        table, notes = _forecast(replace(analysis, reading=reading), folder and folder / name)
+        table, notes = _forecast(_of_group(analysis, column, group), folder and folder / name)
     except Exception as error:  # one series must not stop the rest, whatever is wrong with it
         cause = error if isinstance(error, LagwiseError) else repr(error)
         return None, [f"{column} {group} failed: {cause}"]
@@ -100,6 +117,7 @@ def _forecast_group(
 def _forecast_each(analysis: Analysis, column: str, folder: Path | None) -> int:
     """Exits with 1 if some series failed, and 2 if all did."""
     groups = group_values(analysis.source, analysis.reading, column)
+    _require_no_open_question(analysis, column, groups)
     compile_kernel()  # once, so that every worker finds it in the cache
     work, tables = partial(_forecast_group, analysis, column, folder), []
     with ProcessPoolExecutor(mp_context=get_context("spawn")) as pool:

@@ -5,14 +5,16 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from lagwise.errors import DataError, LimitError, SpecError, TooShortError
+from lagwise.errors import DataError, LimitError, RegressorError, SpecError, TooShortError
 from lagwise.reading import MAX_POINTS, on_calendar
 from lagwise.wording import stamp
 
 MAX_HORIZON = 10_000
 
 
-def regular(series: Any, period: int | None = None) -> tuple[pd.Series, int]:
+def regular(
+    series: Any, period: int | None = None, regressors: Any = None
+) -> tuple[pd.Series, int]:
     """A caller's values as floats on their calendar, and the season length to use."""
     if isinstance(series, pd.DataFrame) and series.shape[1] == 1:
         series = series.iloc[:, 0]
@@ -35,6 +37,13 @@ def regular(series: Any, period: int | None = None) -> tuple[pd.Series, int]:
             "Correct it, or make it NaN to leave a gap."
         )
     values, frequency = on_calendar(values)
+    if regressors is not None and isinstance(values.index, pd.DatetimeIndex):
+        is_dated = isinstance(getattr(regressors, "index", None), pd.DatetimeIndex | pd.PeriodIndex)
+        if not is_dated and (len(values) != len(given) or not given.index.is_monotonic_increasing):
+            raise RegressorError(
+                "The series' dates are out of order or have gaps, so regressors without dates "
+                "cannot be matched to them. Index the regressors by date."
+            )
     if period is None:
         period = frequency.period
     if not isinstance(period, int | float | np.number) or period < 1 or period % 1:

@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 
 from lagwise.errors import DataError, SpecError
-from lagwise.wording import count, number, stamp
+from lagwise.wording import counted, number, stamp
 
 MAX_LAMBDA = 3.0
 
@@ -65,7 +65,7 @@ class Transform:
         kind = "zero" if lowest == 0 else "negative" if highest < 0 else "zero or negative"
         raise DataError(
             f"{'After the shift, the' if self.shift else 'The'} series has "
-            f"{count(len(bad), f'{kind} value')} (the first on {stamp(series.index[bad[0]])}), "
+            f"{counted(len(bad), f'{kind} value')} (the first on {stamp(series.index[bad[0]])}), "
             f"which have no {'logarithm' if self.is_log else 'Box-Cox transform'}. "
             f"Add a shift of {number(proposed_shift(series))}, or use no transform."
         )

@@ -6,7 +6,7 @@ from collections.abc import Hashable, Iterable
 import pandas as pd
 
 
-def count(amount: int, noun: str) -> str:
+def counted(amount: int, noun: str) -> str:
     return f"{amount:,} {noun}{'' if amount == 1 else 's'}"
 
 

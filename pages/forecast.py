@@ -6,7 +6,7 @@ from dash import html
 
 from components import controls, future_values, model_checks, steps, totals
 from components.cards import alert, bullets, card, fold, note, panel, row, table
-from components.choosing import choose, choose_number, needs_forecast, progress, running_search
+from components.choosing import after_search, choose, choose_number, needs_forecast, search_status
 from components.downloads import download_buttons
 from components.figures import chart_card
 from components.regions import Regions, Turn, View
@@ -14,7 +14,6 @@ from lagwise.analysis import reasons
 from lagwise.analysis.comparison import compare
 from lagwise.analysis.summaries import comparison_rows, forecast_rows
 from lagwise.charts import forecasts
-from lagwise.errors import LagwiseError
 from lagwise.evaluation import RECIPE, intermittent_warning
 
 ROWS_SHOWN = 60
@@ -54,12 +53,8 @@ def downloads(view: View) -> list[Any]:
 
 
 @regions.add()
-def search_status(view: View) -> Any:
-    try:
-        job = None if view.study.analysis.orders else running_search(view)
-    except LagwiseError:  # the forecast's own place says why
-        return None
-    return progress(job) if job and not job.finished else None
+def searching(view: View) -> Any:
+    return None if view.study.analysis.orders else search_status(view)
 
 
 @regions.add("Fitting on all the data…")
@@ -80,13 +75,10 @@ def future(view: View) -> Any:
 
 
 @regions.add("Backtesting: refitting at past dates…", Turn.SLOW)
-@needs_forecast
+@after_search
 def backtest(view: View) -> Any:
     study = view.study
-    try:
-        found = compare(study)
-    except LagwiseError:  # the forecast's own place says why
-        return None
+    found = compare(study)
     verdict = alert(found.verdict.sentence, found.verdict.tone)
     if not found.has_points:
         return card("How good is it?", verdict)
@@ -107,10 +99,7 @@ def backtest(view: View) -> Any:
 @regions.add("Blending the recommended forecast…", Turn.SLOW)
 def recommended(view: View) -> Any:
     study = view.study
-    try:
-        found = study.recommendation()
-    except LagwiseError as error:
-        return card("The recommended forecast", note(str(error)))
+    found = study.recommendation()
     is_on = study.analysis.recommended
     use = controls.button(
         "Use my model" if is_on else "Use this forecast",
@@ -134,7 +123,7 @@ steps.register_page(
         panel(html.H2("Take it along"), downloads.slot()),
     ],
     results=[
-        search_status.slot(),
+        searching.slot(),
         future.slot(),
         future_values.grid.slot(),
         backtest.slot(),

@@ -8,7 +8,7 @@ from dash import html
 from components import controls, leaderboard, steps
 from components.actions import action
 from components.cards import alert, badge, card, note, panel, table
-from components.choosing import as_arguments, choose, order_menus, progress, running_search
+from components.choosing import as_arguments, choose, order_menus, running_search, search_status
 from components.figures import chart_card
 from components.regions import Regions, View
 from components.tab import Tab
@@ -19,7 +19,7 @@ from lagwise.charts.forecasts import holdout_comparison
 from lagwise.errors import LagwiseError
 from lagwise.model.estimate import Estimate
 from lagwise.model.spec import Model
-from lagwise.wording import aligned, count
+from lagwise.wording import aligned
 
 SLIDERS = {"p": ("AR p", 8), "q": ("MA q", 8), "P": ("Seasonal AR P", 3), "Q": ("Seasonal MA Q", 3)}
 regions = Regions("search")
@@ -37,16 +37,12 @@ def search_across(tab: Tab, on: bool) -> None:
     tab.choose(across_families=on, ranges=tab.study.ranges)
 
 
-@action
-def resume_search(tab: Tab) -> None:
-    tab.cancelled = False
-
-
 def _adopted(view: View) -> Model | None:
     """While the search runs, the best so far stands in."""
     if view.study.analysis.orders:
         return view.study.model
-    best = running_search(view).best_so_far()
+    job = running_search(view)
+    best = job.winner if job.finished else job.best_so_far()
     return best.model if best else None
 
 
@@ -70,14 +66,7 @@ def ranges(view: View) -> list[Any]:
 
 @regions.add()
 def status(view: View) -> Any:
-    job = running_search(view)
-    if job.finished:
-        job.winner()  # says why, if no model could be fitted
-        return None
-    if not view.tab.cancelled:
-        return progress(job)
-    resume = controls.button("Resume", resume_search, look="link")
-    return alert([f"Cancelled after {count(job.search.progress[0], 'model')}. ", resume], "neutral")
+    return search_status(view)
 
 
 @regions.add()

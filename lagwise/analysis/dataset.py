@@ -14,8 +14,9 @@ from lagwise.reading import ReadChoices, Source, read_source
 HOLDOUT_SHARE = 0.2
 MOST_HELD_OUT = 240
 FEWEST_POINTS = 4
-_KEPT = Memo(capacity=32)
-_BYTES_PER_SLOT = 500_000  # a large file, with all that is derived from it, takes several slots
+_KEPT = Memo(capacity=48)
+_MOST_SLOTS = 12  # so that tabs with large files do not keep pushing each other out
+_BYTES_PER_SLOT = 100_000  # a large file, with all that is derived from it, takes several slots
 
 
 class Dataset:
@@ -79,4 +80,5 @@ class Dataset:
 def dataset(source: Source, choices: ReadChoices, start: str | None, end: str | None) -> Dataset:
     """Shared by all analyses of the same data, along with everything computed from it."""
     key = (source, choices, start, end)
-    return _KEPT.get(key, lambda: Dataset(*key), weight=1 + len(source.content) / _BYTES_PER_SLOT)
+    slots = min(1 + len(source.content) // _BYTES_PER_SLOT, _MOST_SLOTS)
+    return _KEPT.get(key, lambda: Dataset(*key), slots)

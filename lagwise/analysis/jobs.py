@@ -5,6 +5,7 @@ import time
 from collections.abc import Hashable, Sequence
 
 from lagwise.errors import FitError
+from lagwise.memo import once
 from lagwise.model.estimate import Estimate
 from lagwise.model.estimator import Estimator
 from lagwise.model.search import Grid, Search
@@ -52,7 +53,7 @@ class SearchJob:
     def best_so_far(self) -> Estimate | None:
         return next((each for each in self.search.ranked() if each.usable), None)
 
-    def winner(self) -> Estimate:
+    def finish(self) -> None:
         """Runs the search to its end."""
         watcher = object()
         self.watch(watcher)
@@ -60,6 +61,10 @@ class SearchJob:
             self.wait()
         finally:
             self.leave(watcher)
+
+    @once
+    def winner(self) -> Estimate:
+        self.finish()
         if best := self.best_so_far():
             return best
         simplest = min(self.search.ranked(), key=lambda each: each.orders.size)

@@ -5,7 +5,7 @@ from typing import NamedTuple
 from lagwise.analysis.choices import Ranges
 from lagwise.analysis.comparison import full_name
 from lagwise.analysis.study import Study
-from lagwise.wording import count
+from lagwise.wording import counted
 
 
 class Reason(NamedTuple):
@@ -28,7 +28,7 @@ class Reason(NamedTuple):
 def holdout(study: Study) -> Reason:
     found = study.data.suggested_holdout
     return Reason(
-        "Hold-out", count(study.holdout, "point"), count(found.value, "point"), found.reason
+        "Hold-out", counted(study.holdout, "point"), counted(found.value, "point"), found.reason
     )
 
 
@@ -66,8 +66,8 @@ def ranges(study: Study) -> Reason:
 
 def model(study: Study) -> Reason:
     """Waits for the search."""
-    winner = study.job.winner()
-    searched = count(sum(map(len, study.job.search.found.values())), "model")
+    winner = study.job.winner
+    searched = counted(sum(map(len, study.job.search.found.values())), "model")
     why = f"It ranks first by AICc ({winner.aicc:.2f}) of the {searched} searched."
     if len(study.job.search.found) > 1:
         why = "Its family forecasts the training part best, and in that family its AICc is lowest."
@@ -78,7 +78,7 @@ def horizon(study: Study) -> Reason:
     unit, suggested = study.frequency.unit, study.suggested_horizon
     is_seasons = suggested == 2 * study.parts.plain_period
     why = "Two full seasons." if is_seasons else "Far enough to show where the series is heading."
-    return Reason("Horizon", count(study.horizon, unit), count(suggested, unit), why)
+    return Reason("Horizon", counted(study.horizon, unit), counted(suggested, unit), why)
 
 
 def bands(study: Study) -> str:

@@ -19,7 +19,7 @@ from lagwise.model.spec import Family, Model, Orders
 from lagwise.outlook import Outlook
 from lagwise.series import check_horizon, future_index
 from lagwise.transform import Transform
-from lagwise.wording import count
+from lagwise.wording import counted
 
 LONGEST_DEFAULT_HORIZON = 400
 
@@ -72,7 +72,7 @@ class Study:
     def family(self) -> Family:
         """Step 2's, unless a finished search across families has put another on top."""
         if self.analysis.across_families and not self.analysis.orders and self.job.finished:
-            return self.job.winner().problem.family
+            return self.job.winner.problem.family
         return self.own_family
 
     @property
@@ -122,7 +122,7 @@ class Study:
     def model(self) -> Model:
         """The user's choice, or else the search's winner, for which this waits."""
         orders = self.analysis.orders
-        return self.model_of(orders) if orders else self.job.winner().model
+        return self.model_of(orders) if orders else self.job.winner.model
 
     @property
     def outcome(self) -> Outcome:
@@ -174,7 +174,7 @@ class Study:
             (effects.shocks, "shock"),
             (effects.seasons, "further season"),
         )
-        named = [count(len(items), noun) for items, noun in kinds if items]
+        named = [counted(len(items), noun) for items, noun in kinds if items]
         return ", ".join(named + ["calendar"] * bool(effects.calendar))
 
     def check(self) -> None:

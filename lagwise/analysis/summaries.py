@@ -9,7 +9,7 @@ from lagwise.analysis.study import Study
 from lagwise.effects.naming import driver_names, shock_names
 from lagwise.evaluation import Accuracy, accuracy
 from lagwise.model.fitted import FittedModel
-from lagwise.wording import aligned, count, listed, stamp
+from lagwise.wording import aligned, counted, listed, stamp
 
 Rows = list[list[str]]
 _ERRORS = ["RMSE", "MAE", "MAPE", "MASE"]
@@ -48,7 +48,7 @@ def forecast_rows(study: Study, most: int | None = None) -> Rows:
 def total_rows(table: pd.DataFrame) -> Rows:
     rows = [["Period", "Expected", *_BANDS]]
     for name, row in table.iterrows():
-        known = count(int(row["actual_steps"]), "actual value")
+        known = counted(int(row["actual_steps"]), "actual value")
         label = f"{name} (with {known})" if row["actual_steps"] else str(name)
         rows.append([label, aligned(row["mean"]), *_bands(row)])
     return rows

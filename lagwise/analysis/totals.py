@@ -13,7 +13,7 @@ from lagwise.frequency import Frequency
 from lagwise.memo import once
 from lagwise.outlook import LEVELS, Outlook
 from lagwise.series import future_index
-from lagwise.wording import count, number, stamp
+from lagwise.wording import counted, number, stamp
 
 UNITS = {
     "day": ("D", 1),
@@ -98,7 +98,7 @@ class Totals:
         noun = "value" if steps == 1 else "average" if question.average else "total"
         found = _summary(sums)
         total = (
-            f"The expected {noun} for {' to '.join(ends)} ({count(steps, self._frequency.unit)}) "
+            f"The expected {noun} for {' to '.join(ends)} ({counted(steps, self._frequency.unit)}) "
             f"is {number(found['mean'])}, with an 80% band of {number(found['lower_80'])} to "
             f"{number(found['upper_80'])} and a 95% band of {number(found['lower_95'])} to "
             f"{number(found['upper_95'])}."

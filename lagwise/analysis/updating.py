@@ -11,7 +11,7 @@ from lagwise.effects import time_key
 from lagwise.errors import DataError, LagwiseError
 from lagwise.evaluation import accuracy
 from lagwise.reading import ReadChoices, Source
-from lagwise.wording import count, number
+from lagwise.wording import counted, number
 
 
 def updated(old: Study, source: Source, reading: ReadChoices) -> Analysis:
@@ -63,7 +63,7 @@ def scorecard_reading(table: pd.DataFrame) -> str:
     inside = table["actual"].between(table["lower_80"], table["upper_80"]).sum()
     share = "" if np.isnan(errors.mape) else f" ({errors.mape:.1f}%)"
     return (
-        f"Against {count(len(table), 'new value')}, the last forecast was off by "
+        f"Against {counted(len(table), 'new value')}, the last forecast was off by "
         f"{number(errors.mae, 3)}{share} on average; {inside} fell inside its 80% band."
     )
 
@@ -71,4 +71,4 @@ def scorecard_reading(table: pd.DataFrame) -> str:
 def revisions_reading(update: Update) -> str:
     if not update.revisions:
         return f"No value of {update.file} was revised."
-    return f"The new file revises {count(len(update.revisions), 'value')} of {update.file}."
+    return f"The new file revises {counted(len(update.revisions), 'value')} of {update.file}."

@@ -14,7 +14,7 @@ from lagwise.charts.drawing import BLUE, GREEN, GREY, ORANGE, PALETTE, Chart
 from lagwise.errors import TooShortError
 from lagwise.evaluation import accuracy, coverage_sentence
 from lagwise.model.estimate import Estimate
-from lagwise.wording import count, number, stamp
+from lagwise.wording import counted, number, stamp
 
 
 def _recent(series: pd.Series, shown: int, study: Study) -> pd.Series:
@@ -45,7 +45,7 @@ def future(study: Study) -> Chart:
     if len(past) > shown:
         traces[0] = draw.line(past.iloc[-shown:], "Actual (latest)", GREY)
     return Chart(
-        f"{study.name}: the next {count(len(table), study.frequency.unit)}",
+        f"{study.name}: the next {counted(len(table), study.frequency.unit)}",
         draw.figure(traces, 360, legend=True),
         reading,
         "The forecast comes from all the data, hold-out included. The line is the median: the "
@@ -133,7 +133,7 @@ def error_by_horizon(study: Study, comparison: Comparison) -> Chart:
         "Error by horizon",
         draw.figure(traces, 240, x, draw.axis(rangemode="tozero"), legend=True),
         "The average miss is "
-        + " and ".join(f"{number(own[step], 3)} at {count(step, unit)} ahead" for step in ends)
+        + " and ".join(f"{number(own[step], 3)} at {counted(step, unit)} ahead" for step in ends)
         + ".",
         "The mean absolute error of the past forecasts, by how far ahead they looked, beside the "
         "two best rivals. Where the line gets too high for your purpose, the useful horizon ends.",

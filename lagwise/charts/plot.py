@@ -10,7 +10,7 @@ from lagwise.charts.drawing import BLUE, GREY, ORANGE, Chart
 from lagwise.effects.terms import covered
 from lagwise.errors import TooShortError
 from lagwise.exploring.decomposition import seasons_overlaid
-from lagwise.wording import count, listed, number, stamp
+from lagwise.wording import counted, listed, number, stamp
 
 
 def timeline(study: Study) -> Chart:
@@ -48,7 +48,7 @@ def _overview(series: pd.Series, study: Study) -> str:
         direction = "rises" if late > early else "falls"
         level = f"The level {direction} from about {number(early, 3)} to {number(late, 3)}"
     return (
-        f"{count(len(series), study.frequency.unit)} from {stamp(series.index[0], name)} to "
+        f"{counted(len(series), study.frequency.unit)} from {stamp(series.index[0], name)} to "
         f"{stamp(series.index[-1], name)}{f', {gaps:,} of them missing' if gaps else ''}. "
         f"{level}; the peak is {number(series.max())} ({stamp(series.idxmax(), name)})."
     )

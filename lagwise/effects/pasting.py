@@ -9,7 +9,7 @@ import pandas as pd
 
 from lagwise.errors import SpecError
 from lagwise.reading.number_cells import YES_NO, is_missing, is_number, possible_marks, to_number
-from lagwise.wording import count, listed
+from lagwise.wording import counted, listed
 
 
 def parse_pasted(text: str, grid: pd.DataFrame) -> pd.DataFrame:
@@ -43,7 +43,7 @@ def _sources(header: list[str], cells: pd.DataFrame, names: list[str]) -> dict[s
     has_dates = width > 1 and (width > len(names) or not any(map(_is_value, cells[0])))
     if width - has_dates > len(names):
         raise SpecError(
-            f"The pasted text has {count(width, 'column')}, and the grid has only "
+            f"The pasted text has {counted(width, 'column')}, and the grid has only "
             f"{listed(names)}. Copy just those, with or without the dates."
         )
     return dict(zip(names, range(has_dates, width), strict=False))

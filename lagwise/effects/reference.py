@@ -70,7 +70,7 @@ def is_dear(problem: Problem) -> bool:
 def _best(problem: Problem, constant: bool) -> Estimate:
     period = problem.family.period
     has_season = 1 < period < min(problem.n_observed / 1.5, MAX_LAGS - 2)
-    room = (problem.n_observed - problem.regressors.shape[1]) // _POINTS_PER_TERM
+    room = (problem.n_observed - problem.n_regressors) // _POINTS_PER_TERM
     seasonal = range(1 + has_season)
     wanted = [
         Orders(*pq, P, Q, constant) for pq, P, Q in product(_PLAIN_ORDERS, seasonal, seasonal)
@@ -86,7 +86,7 @@ def _best(problem: Problem, constant: bool) -> Estimate:
 def _sample(problem: Problem, constant: bool) -> Problem:
     """The latest stretch, with its gaps filled and the least-squares regression taken out."""
     family, errors = problem.family, problem.filled
-    if problem.regressors.shape[1]:
+    if problem.n_regressors:
         design = problem.design(constant)
         sizes = np.linalg.norm(design, axis=0)
         beta = np.linalg.lstsq(design / sizes, problem.differenced)[0] / sizes

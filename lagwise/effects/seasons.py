@@ -12,7 +12,7 @@ from lagwise.effects.season_search import natural_seasons, other_seasons, prepar
 from lagwise.effects.spec import Season
 from lagwise.frequency import Frequency
 from lagwise.model.spec import Family
-from lagwise.wording import count, listed, number
+from lagwise.wording import counted, listed, number
 
 MAX_PLOTTED = 1500
 LONGEST_UNDATED_PERIOD = 60
@@ -63,7 +63,7 @@ def propose_seasons(series: pd.Series, frequency: Frequency, period: int) -> lis
             length,
             season_name(length, frequency),
             f"A pattern repeats every {_span(length, frequency)}, more clearly than chance allows; "
-            f"the data hold {count(int(len(values) / length), 'full cycle')} of it.",
+            f"the data hold {counted(int(len(values) / length), 'full cycle')} of it.",
         )
         for length in _seasons_beyond(values, frequency, period)
     ]

@@ -63,7 +63,7 @@ def _critical(estimate: Estimate) -> float:
 
 def _found(base: Estimate) -> tuple[list[Mark], Estimate]:
     """Shocks bend the model that looks for them, so it is fitted again after each find."""
-    free = MAX_REGRESSORS - base.problem.regressors.shape[1]
+    free = MAX_REGRESSORS - base.problem.n_regressors
     room = min(MAX_PROPOSALS, _freedom(base) // 6, free)
     marks: list[Mark] = []
     current = base

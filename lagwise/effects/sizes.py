@@ -14,7 +14,7 @@ from lagwise.effects.spec import Driver, Effects, Shock
 from lagwise.effects.units import Z_95, Units
 from lagwise.frequency import Frequency
 from lagwise.model.fitted import FittedModel
-from lagwise.wording import count, number
+from lagwise.wording import counted, number
 
 _CALENDAR_SUBJECTS = {
     calendar_terms.column_name("easter"): "Easter week",
@@ -57,7 +57,7 @@ class _Teller:
         if name not in self.beta:
             return _left_out(name, name)
         values = self.problem.regressors[name].iloc[: len(self.problem.series)].dropna()
-        when = f" {count(driver.lag, self.frequency.unit)} later" if driver.lag else ""
+        when = f" {counted(driver.lag, self.frequency.unit)} later" if driver.lag else ""
         if values.isin((0, 1)).all():
             return self._sentence(name, driver.column, when)
         step = _round_step(values)

@@ -71,7 +71,7 @@ def _tried(current: Estimate, options: dict[str, pd.DataFrame]) -> dict[str, Est
             estimate = with_columns(current, columns)
         except (DataError, FitError, LimitError):
             continue
-        if estimate.problem.regressors.shape[1] > current.problem.regressors.shape[1]:
+        if estimate.problem.n_regressors > current.problem.n_regressors:
             tried[field] = estimate
     return tried
 

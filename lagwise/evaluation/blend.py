@@ -10,7 +10,7 @@ from lagwise.errors import LagwiseError
 from lagwise.evaluation.bands import Trial, calibrated_scale, errors_from, trial_cuts
 from lagwise.evaluation.sarima_average import Average, averages, error_with_log
 from lagwise.evaluation.smoothing import smoothed_forecasts
-from lagwise.wording import count
+from lagwise.wording import counted
 
 SHARES = np.array([0.5, 0.25, 0.25])  # of SARIMA, Theta and the damped trend
 TRIALS, LONG_TRIALS = 8, 16
@@ -152,7 +152,7 @@ def _parts(ahead: _Forecasts, shares: np.ndarray) -> list[Part]:
     parts = [
         Part(
             _family_name(average),
-            f"{count(len(average.estimates), 'model')} weighted by AICc, led by "
+            f"{counted(len(average.estimates), 'model')} weighted by AICc, led by "
             f"{average.best.model.label}. The SARIMA median makes {shares[0]:.0%} of the blend.",
             path,
         )

@@ -65,7 +65,7 @@ def _trials(estimate: Estimate, horizon: int) -> tuple[np.ndarray, list[Trial]]:
     family = replace(problem.family, transform=Transform())
     values = np.where(problem.missing, np.nan, problem.filled)
     values -= problem.fixed_level(estimate.orders.constant)
-    if problem.regressors.shape[1]:
+    if problem.n_regressors:
         beta = estimate.solve().beta[int(estimate.orders.constant) :]
         values -= problem.levels(constant=False)[: len(values)] @ beta
     values, trials = values[-max(LONG, 6 * family.period) :], []

@@ -8,7 +8,7 @@ from lagwise.evaluation.blend import Blend, Part
 from lagwise.model.estimate import continued
 from lagwise.model.spec import Family
 from lagwise.series import difference
-from lagwise.wording import count
+from lagwise.wording import counted
 
 FEWEST = 3
 FEWEST_TO_MODEL = 8
@@ -34,7 +34,7 @@ def _last_value(seen: np.ndarray, horizon: int) -> Blend:
     step = np.sqrt(np.mean(np.diff(seen) ** 2)) * estimation_factor(len(seen) - 1, 1)
     steps = np.arange(1, horizon + 1)
     note = (
-        f"{count(len(seen), 'observation')} are too few for a model, so the forecast repeats "
+        f"{counted(len(seen), 'observation')} are too few for a model, so the forecast repeats "
         "the last one. Take its bands as a rough guide."
     )
     scale = step * np.sqrt(steps * (1 + steps / len(seen)))

@@ -47,7 +47,7 @@ def auto_forecast(
     series: Any, horizon: int, period: int | None = None, regressors: Any = None
 ) -> pd.DataFrame:
     """The recommended forecast with its 80% and 95% bands; its notes are in `.attrs["notes"]`."""
-    series, period = regular(series, period)
+    series, period = regular(series, period, regressors)
     if regressors is not None:
         # As in `fit`, a constant or collinear regressor is refused by name.
         Problem(series, Family(), regressors).kernel_data(constant=True)

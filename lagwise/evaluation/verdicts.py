@@ -5,7 +5,7 @@ from typing import Literal, NamedTuple
 from lagwise.evaluation.backtests import Backtest
 from lagwise.evaluation.baselines import DRIFT, NAIVE, SEASONAL_NAIVE
 from lagwise.frequency import frequency_named
-from lagwise.wording import count
+from lagwise.wording import counted
 
 FEWEST_ORIGINS = 3
 FEWEST_VALUES = 6
@@ -34,7 +34,7 @@ def verdict(
     yardstick = min(repeats or gains, key=gains.__getitem__)
     strongest = min(gains, key=gains.__getitem__)
     sentence, tone = _compared(gains[yardstick], _described(yardstick, period, frequency_name))
-    past = count(own.shared_with(rivals[yardstick]).n_origins, "past forecast")
+    past = counted(own.shared_with(rivals[yardstick]).n_origins, "past forecast")
     sentence = f"Over {past}, it was {sentence}."
     if strongest != yardstick and gains[strongest] <= -CLEAR_MARGIN:
         lead = _gain(rivals[strongest], own)
@@ -54,7 +54,7 @@ def coverage_sentence(backtest: Backtest) -> str:
     else:
         reading = "about as they should"
     return (
-        f"Of {count(len(backtest.points), 'forecast value')}, the 80% band held {held[80]:.0%} "
+        f"Of {counted(len(backtest.points), 'forecast value')}, the 80% band held {held[80]:.0%} "
         f"and the 95% band {held[95]:.0%}: {reading}."
     )
 
@@ -90,4 +90,4 @@ def _described(name: str, period: int, frequency_name: str) -> str:
     for cycle, length in frequency.cycles:
         if round(length) == period:
             return f"repeating {'last' if cycle in ('week', 'year') else 'the last'} {cycle}"
-    return f"repeating the last {count(period, frequency.unit)}"
+    return f"repeating the last {counted(period, frequency.unit)}"

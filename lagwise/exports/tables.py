@@ -43,7 +43,7 @@ def fitted_table(study: Study) -> pd.DataFrame:
 def leaderboard_table(study: Study) -> pd.DataFrame:
     """Of a cancelled search, the models that were fitted."""
     if not study.job.search.stop:
-        study.job.winner()
+        study.job.finish()
     return study.job.search.table()
 
 

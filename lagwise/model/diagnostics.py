@@ -8,7 +8,7 @@ from scipy import special, stats
 
 from lagwise.exploring.correlogram import autocorrelations, correlogram
 from lagwise.model.spec import MAX_LAGS, Model, Orders
-from lagwise.wording import count, p_value, stamp
+from lagwise.wording import counted, p_value, stamp
 
 ALPHA = 0.05
 
@@ -75,7 +75,7 @@ def residual_reading(residuals: pd.Series, frequency: str) -> str:
     if not large:
         return f"All {sizes.count():,} residuals lie within 3 standard deviations."
     return (
-        f"{count(large, 'residual')} of {sizes.count():,} beyond 3 standard deviations; the "
+        f"{counted(large, 'residual')} of {sizes.count():,} beyond 3 standard deviations; the "
         f"largest ({sizes.max():.1f}) is at {when}. If you know its cause, mark it in step 1."
     )
 

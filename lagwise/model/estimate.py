@@ -56,7 +56,7 @@ class Estimate:
     def usable(self) -> bool:
         return self.converged and math.isfinite(self.loglik)
 
-    @property
+    @cached_property
     def score(self) -> float:
         """What models of one family are ranked by; lower is better."""
         return self.aicc + EDGE_PENALTY * bool(self.edges) if self.usable else math.inf

@@ -10,6 +10,7 @@ import threading
 from collections.abc import Callable, Iterable
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
+from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
@@ -27,8 +28,13 @@ from lagwise.transform import Transform
 
 MAX_MODELS = 2000
 MAX_THREADS = 8  # models wait for their parents, so more would idle
-MAX_WORK = 6e11  # in the units of `work`, of which one core does about 2e9 a second
+MAX_WORK = 6e11  # in the units of `_work`, of which one core does about 2e9 a second
 MAX_GAPPY_WORK = 3e11  # points times state length cubed, which is what statsmodels' filter costs
+
+
+class Plan(NamedTuple):
+    models: list[Orders]
+    work: float
 
 
 class CancelledError(Exception):
@@ -106,7 +112,7 @@ class Estimator:
         threads: int | None = None,
     ) -> None:
         """Fit the wanted models on several threads, passing every result on as it comes."""
-        planned = self.plan(wanted)
+        planned = self.plan(wanted).models
         for constant in {orders.constant for orders in planned}:
             self.problem.kernel_data(constant)  # a bad regressor is refused before any work
         waiting = iter(planned)
@@ -125,7 +131,7 @@ class Estimator:
             for helper in running:
                 helper.result()
 
-    def plan(self, wanted: Iterable[Orders]) -> list[Orders]:
+    def plan(self, wanted: Iterable[Orders]) -> Plan:
         """The wanted models and all that they start from, simplest first; refused if too many."""
         planned: set[Orders] = set()
         waiting = list(wanted)
@@ -139,15 +145,16 @@ class Estimator:
                 f"That takes more than {MAX_MODELS:,} models, counting the nested ones that "
                 "each starts from. Lower the orders, or search stepwise."
             )
-        if sum(map(self.work, planned)) > MAX_WORK:
+        work = sum(map(self._work, planned))
+        if work > MAX_WORK:
             raise LimitError(
                 f"{len(planned):,} models of this size, counting nested ones, would take too long "
                 f"on {self.problem.n_given:,} points. Lower P and Q, search stepwise, use a "
                 "shorter date range, or model a long season with Fourier terms."
             )
-        return sorted(planned, key=lambda orders: (orders.size + orders.constant, orders))
+        return Plan(sorted(planned, key=lambda orders: (sum(orders), orders)), work)
 
-    def work(self, orders: Orders) -> float:
+    def _work(self, orders: Orders) -> float:
         """Filter steps, times the cost of one, times the passes of one iteration."""
         problem = self.problem
         reach = Model(problem.family, orders).reach + 4
@@ -156,7 +163,7 @@ class Estimator:
             return math.inf
         ma_reach = orders.q + orders.Q * problem.family.period + 4
         step = ma_reach**2 / 3 if problem.has_gaps else ma_reach
-        passes = orders.size / 4 + 2 + problem.regressors.shape[1] / 8
+        passes = orders.size / 4 + 2 + problem.n_regressors / 8
         sampled = min(len(problem.filled), LONG) * ma_reach + reach**2
         return passes * (len(problem.filled) * step + 10 * sampled) * 10
 
@@ -204,7 +211,7 @@ class Estimator:
         if not (n * (family.period + 4) ** 2 > 2e5 if problem.has_gaps else n > 2 * window):
             return None
         errors, constant = problem.filled, not family.lost
-        if problem.regressors.shape[1]:
+        if problem.n_regressors:
             beta = problem.solve(Orders(constant=constant), np.zeros(0)).beta
             errors = errors - problem.levels(constant)[:n] @ beta
             errors = fill_gaps(np.where(problem.missing, np.nan, errors), family.period)

@@ -24,9 +24,10 @@ class FittedModel:
     def __init__(self, estimate: Estimate) -> None:
         estimate.problem.require_enough(estimate.orders)
         if not estimate.usable:
+            outcome = "failed" if estimate.converged else "did not converge"
             raise FitError(
-                f"The fit of {estimate.model.label} {'' if estimate.converged else 'has '}"
-                f"{estimate.status}. Lower the orders, or change the differencing."
+                f"The fit of {estimate.model.label} {outcome}. "
+                "Lower the orders, or change the differencing."
             )
         self.estimate, self.model, self.status = estimate, estimate.model, estimate.status
         self._solution = estimate.solve()
@@ -94,7 +95,7 @@ def fit(
     regressors: Any = None,
 ) -> FittedModel:
     """Fit one model by exact maximum likelihood; see docs/api.md."""
-    series, period = regular(series, period)
+    series, period = regular(series, period, regressors)
     p, d, q = _triple("order", order, "(p, d, q)")
     P, D, Q = _triple("seasonal", seasonal, "(P, D, Q), with the season length as period")
     family = Family(Transform.of(log, boxcox, shift), d, D, period)

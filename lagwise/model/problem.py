@@ -1,7 +1,6 @@
 """A series made ready for one family of models: transformed, differenced and at unit scale."""
 
 import math
-from functools import cached_property
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -44,6 +43,7 @@ class Problem:
         family.transform.check(series)
         self.series, self.family = series, family
         self.regressors = regression.line_up(regressors, series.index)
+        self.n_regressors = self.regressors.shape[1]
         values = series.to_numpy()
         seen = np.flatnonzero(~np.isnan(values))
         self.n_given = len(seen)
@@ -51,6 +51,7 @@ class Problem:
         self.require_enough(Orders())
         self.span = slice(seen[0], seen[-1] + 1)  # from the first observation to the last
         self.missing = np.isnan(values[self.span])
+        self.has_gaps = bool(self.missing.any())
         self.filled = fill_gaps(family.transform.apply(values[self.span]), family.period)
         self.differenced = self.difference(self.filled)
         self.gap_at, self.patterns = gap_patterns(self.missing, family)
@@ -64,7 +65,7 @@ class Problem:
 
     def n_parameters(self, orders: Orders) -> int:
         """The innovation variance counts as one."""
-        return orders.size + orders.constant + self.regressors.shape[1] + 1
+        return orders.size + orders.constant + self.n_regressors + 1
 
     def has_enough(self, orders: Orders) -> bool:
         return self.n_observed >= self.n_parameters(orders) + 2  # AICc divides by n - k - 1
@@ -99,9 +100,9 @@ class Problem:
         """The regression's columns from the first observation to `ahead` past the series' end."""
         index, n = self.series.index, len(self.series)
         columns = np.zeros((n - self.span.start + ahead, 0))
-        if self.regressors.shape[1]:
+        if self.n_regressors:
             # Rows between the last observation and the end of the series affect no forecast.
-            unused = np.zeros((n - self.span.stop, self.regressors.shape[1]))
+            unused = np.zeros((n - self.span.stop, self.n_regressors))
             future = regression.future_values(self.regressors, index, ahead)
             columns = np.vstack([self._levels, unused, future])
         if not constant:
@@ -131,7 +132,7 @@ class Problem:
         return self._data[constant]
 
     def _check_design(self, design: np.ndarray, constant: bool) -> None:
-        if not self.regressors.shape[1]:
+        if not self.n_regressors:
             return
         names = self.names(constant)
         if constant and names[0] in names[1:]:
@@ -143,10 +144,6 @@ class Problem:
         tolerance = 1e-4 if len(values) <= LONG else 5e-3
         layout = (self.gap_at, self.patterns, self.n_observed, tolerance)
         return Data(values, in_groups(columns), columns.shape[1], *layout)
-
-    @cached_property
-    def has_gaps(self) -> bool:
-        return bool(self.missing.any())
 
     def shape(self, orders: Orders) -> Shape:
         # A period that no term uses must not enter the kernel's strides.

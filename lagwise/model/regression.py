@@ -8,7 +8,7 @@ import pandas as pd
 
 from lagwise.errors import LimitError, RedundantRegressorError, RegressorError
 from lagwise.series import future_index
-from lagwise.wording import count, listed, stamp
+from lagwise.wording import counted, listed, stamp
 
 MAX_REGRESSORS = 100
 
@@ -44,7 +44,7 @@ def line_up(regressors: Any, index: pd.Index) -> pd.DataFrame:
         return _by_date(table, index)
     if table.shape[1] and len(table) < len(index):
         raise RegressorError(
-            f"The regressors have {count(len(table), 'row')} and the series has {len(index):,}. "
+            f"The regressors have {counted(len(table), 'row')} and the series has {len(index):,}. "
             "Give one row for each point, then the future rows."
         )
     return table
@@ -81,7 +81,7 @@ def past_values(table: pd.DataFrame, series: pd.Series) -> np.ndarray:
     if needed.any():
         row, column = np.argwhere(needed)[0]
         raise RegressorError(
-            f"{table.columns[column]} lacks {count(needed[:, column].sum(), 'value')} (the first "
+            f"{table.columns[column]} lacks {counted(needed[:, column].sum(), 'value')} (the first "
             f"on {stamp(series.index[row])}). Fill them in, shorten the date range or remove it."
         )
     return np.where(blank, values[~blank.any(axis=1)].mean(axis=0), values)
@@ -98,7 +98,7 @@ def future_values(table: pd.DataFrame, index: pd.Index, horizon: int) -> np.ndar
         raise RegressorError(
             f"The forecast needs future values of {listed(table.columns[blank.any(axis=0)])} from "
             f"{stamp(future_index(index, horizon)[first])} on. Give them for all "
-            f"{count(horizon, 'step')}{f', or shorten the horizon to {first}' if first else ''}."
+            f"{counted(horizon, 'step')}{f', or shorten the horizon to {first}' if first else ''}."
         )
     return values
 

@@ -49,22 +49,19 @@ class Search:
         self.errors: dict[Family, float] = {}  # out-of-sample MAE, where there are several families
         self._done: set[Estimate] = set()
         self._first = [self._first_models(each) for each in estimators]
-        pairs = zip(estimators, self._first, strict=True)
-        self._planned = [(each, orders) for each, first in pairs for orders in each.plan(first)]
+        plans = [each.plan(first) for each, first in zip(estimators, self._first, strict=True)]
+        self._planned = sum(len(plan.models) for plan in plans)
+        self.work = sum(plan.work for plan in plans)
         if self.work > MAX_WORK:
             raise LimitError(
-                f"{len(self._planned):,} models in {len(estimators)} families would take too long. "
+                f"{self._planned:,} models in {len(estimators)} families would take too long. "
                 "Narrow the ranges, search stepwise, or try fewer differences and transforms."
             )
 
     @property
-    def work(self) -> float:
-        return sum(estimator.work(orders) for estimator, orders in self._planned)
-
-    @property
     def progress(self) -> tuple[int, int]:
         """Models fitted and planned so far, counting the nested ones."""
-        return len(self._done), max(len(self._planned), len(self._done))
+        return len(self._done), max(self._planned, len(self._done))
 
     def run(self, threads: int | None = None) -> None:
         """Returns early, with what has been fitted, once `stop` is set."""
@@ -214,7 +211,7 @@ def search(
     threads: int | None = None,
 ) -> pd.DataFrame:
     """Fit every model in the ranges and list them, best first; see docs/api.md."""
-    series, period = regular(series, period)
+    series, period = regular(series, period, regressors)
     transforms = [Transform.of(*pair, shift) for pair in product(_each(log), _each(boxcox))]
     seasonal = _axis("D", D) if period > 1 else (0,)
     families = [Family(*parts, period) for parts in product(transforms, _axis("d", d), seasonal)]

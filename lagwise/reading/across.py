@@ -12,8 +12,9 @@ from lagwise.reading.number_cells import is_missing, is_number
 from lagwise.reading.numeric_dates import YEARS
 from lagwise.reading.table import Cells, Column, Sheet, Table, filled_forward, require_allowed_shape
 from lagwise.reading.time_columns import holds_dates, is_written_date
-from lagwise.reading.wording import counted, quoted, quoted_list
+from lagwise.reading.wording import quoted, quoted_list
 from lagwise.reading.words import mentions_time, unit_named
+from lagwise.wording import counted
 
 _SEARCHED_ROWS = 60
 # After a column of years, headers 1 to 12 are months; and so on.

@@ -7,7 +7,8 @@ from lagwise.reading.calendars import DAY, Calendar, Ints, Mask, find_calendar, 
 from lagwise.reading.limits import MAX_POINTS
 from lagwise.reading.observations import Observations
 from lagwise.reading.trail import Trail
-from lagwise.reading.wording import counted, time_text
+from lagwise.reading.wording import time_text
+from lagwise.wording import counted
 
 
 def settle_far_dates(found: Observations, trail: Trail) -> Observations:

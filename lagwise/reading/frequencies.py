@@ -9,7 +9,8 @@ from lagwise.reading.choices import AGGREGATES
 from lagwise.reading.limits import MAX_POINTS
 from lagwise.reading.results import Option
 from lagwise.reading.trail import Trail
-from lagwise.reading.wording import counted, time_text
+from lagwise.reading.wording import time_text
+from lagwise.wording import counted
 
 _DATED = [name for name in FREQUENCIES if name != UNDATED.name]
 _FOR_TRANSACTIONS = ("hourly", "daily", "weekly", "monthly", "quarterly", "yearly")

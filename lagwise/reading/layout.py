@@ -10,7 +10,8 @@ from lagwise.reading.headers import find_header, header_cells, named_columns
 from lagwise.reading.number_cells import is_missing, is_number, take_apart
 from lagwise.reading.table import Cells, Sheet, Table, spread
 from lagwise.reading.time_columns import is_written_date
-from lagwise.reading.wording import counted, quoted, row_list
+from lagwise.reading.wording import quoted, row_list
+from lagwise.wording import counted
 
 _SAMPLED_ROWS = 120
 _SAMPLED_COLUMNS = 60

@@ -19,7 +19,8 @@ from lagwise.reading.number_cells import (
 from lagwise.reading.table import Column, Table, remembered, spread
 from lagwise.reading.time_columns import holds_dates, time_sources
 from lagwise.reading.trail import Trail
-from lagwise.reading.wording import counted, quoted, quoted_list, row_list
+from lagwise.reading.wording import quoted, quoted_list, row_list
+from lagwise.wording import counted
 
 _SENTINEL = re.compile(r"-9{2,}(\.9+)?|-9\.9{2,}|9{3,}(\.9+)?|-?1e\+3\d")
 _BARE_NUMBER = re.compile(r"^[-+]|\d[eE][-+]?\d|[\d.,\s'’]")

@@ -25,7 +25,8 @@ from lagwise.reading.observations import Observations
 from lagwise.reading.part_periods import full_span
 from lagwise.reading.repeats import settle_repeats
 from lagwise.reading.trail import Trail
-from lagwise.reading.wording import counted, listed, time_text
+from lagwise.reading.wording import listed, time_text
+from lagwise.wording import counted
 
 
 @dataclass(frozen=True, eq=False)

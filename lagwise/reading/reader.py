@@ -25,7 +25,8 @@ from lagwise.reading.source import Source
 from lagwise.reading.timing import choose_time, choose_times, dated_rows
 from lagwise.reading.trail import Trail
 from lagwise.reading.undated import place_in_file_order
-from lagwise.reading.wording import counted, listed
+from lagwise.reading.wording import listed
+from lagwise.wording import counted
 
 NO_CHOICES = ReadChoices()
 

@@ -7,7 +7,8 @@ from lagwise.reading.calendars import DAY, HOUR, Calendar, Floats, Ints, Mask
 from lagwise.reading.choices import AGGREGATES
 from lagwise.reading.observations import Observations
 from lagwise.reading.trail import Trail
-from lagwise.reading.wording import counted, listed, row_list, time_text
+from lagwise.reading.wording import listed, row_list, time_text
+from lagwise.wording import counted
 
 _VERBS = {
     "sum": "Totalled",

@@ -11,8 +11,9 @@ from lagwise.reading.results import Control, Option
 from lagwise.reading.table import Column, Table, remembered
 from lagwise.reading.time_columns import time_sources
 from lagwise.reading.trail import Trail
-from lagwise.reading.wording import counted, quoted, quoted_list
+from lagwise.reading.wording import quoted, quoted_list
 from lagwise.reading.words import is_total, unit_named
+from lagwise.wording import counted
 
 _MOST_OFFERED_GROUPS = 1_000
 _MOST_CATEGORIES = 50

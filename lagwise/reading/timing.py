@@ -14,8 +14,9 @@ from lagwise.reading.results import Control
 from lagwise.reading.table import Column, Table, remembered
 from lagwise.reading.time_columns import TimeSource, source_for, time_sources
 from lagwise.reading.trail import Trail
-from lagwise.reading.wording import counted, quoted, quoted_list
+from lagwise.reading.wording import quoted, quoted_list
 from lagwise.reading.words import mentions_time, unit_named
+from lagwise.wording import counted
 
 _GRAIN_FREQUENCIES = {
     Grain.DAY: "daily",

@@ -10,8 +10,9 @@ from lagwise.reading.limits import MAX_POINTS
 from lagwise.reading.placing import Placement
 from lagwise.reading.table import Table
 from lagwise.reading.trail import Trail
-from lagwise.reading.wording import counted, row_list
+from lagwise.reading.wording import row_list
 from lagwise.reading.words import is_total
+from lagwise.wording import counted
 
 
 def place_in_file_order(table: Table, rows: Ints, values: Floats, trail: Trail) -> Placement:

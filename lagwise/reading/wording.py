@@ -8,10 +8,6 @@ import numpy as np
 from lagwise.reading.calendars import DAY, sorted_unique
 
 
-def counted(count: int, noun: str) -> str:
-    return f"{count:,} {noun}{'' if count == 1 else 's'}"
-
-
 def shortened(text: str, width: int = 60) -> str:
     text = " ".join(text.split())
     return text if len(text) <= width else f"{text[: width - 1]}…"

@@ -77,7 +77,7 @@ def test_a_search_goes_on_until_its_last_watcher_leaves():
     job.leave("other")
     assert job.search.stop
 
-    assert job.winner() is job.search.ranked()[0]
+    assert job.winner is job.search.ranked()[0]
     assert len(job.search.ranked()) == job.search.progress[1]
 
 

@@ -69,7 +69,7 @@ def test_cancel_keeps_what_was_fitted_and_another_tab_goes_on_meanwhile(searchin
     searching.page.reload()
     searching.click("Cancel")
 
-    assert "Cancelled after" in searching.text("search-status")
+    assert "cancelled after" in searching.text("search-status")
     best = searching.rows("Leaderboard")[0][0]
     assert best in searching.next().strip
     assert "Forecast" in searching.traces("forecast-future")

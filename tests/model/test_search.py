@@ -202,6 +202,7 @@ NO_JULY = SALES.mask(SALES.index.month == 7)
         (lambda: fit(np.arange(30.0), (0, 1, 1)), DataError, "no random variation"),
         (lambda: fit(NO_JULY, seasonal=(0, 1, 1)), DataError, "never observed"),
         (lambda: fit(SALES, regressors=NO_JULY.to_frame("tv")), DataError, "tv lacks 10 values"),
+        (lambda: fit(SALES[::-1], regressors=arma(0, 120)), DataError, "Index the regressors"),
         (lambda: search(SALES, p=[]), SpecError, "empty"),
         (lambda: search(SALES[:14]), TooShortError, "differencing uses 13"),
     ],
