@@ -55,8 +55,6 @@ def answers(view: View) -> Any:
         *by_period,
         controls.side_by_side(*fields),
         alert([span.total, " ", html.Strong(span.chance)], "neutral"),
-        note(
-            "From simulated futures that match the bands. These are means, as medians do not add."
-        ),
+        note(totals.note),
         aside=controls.segmented("Summary", kinds, question.average, ask, "average", css="bare"),
     )

@@ -90,6 +90,13 @@ def fill_gaps(values: np.ndarray, period: int = 1) -> np.ndarray:
     return np.where(missing, bridged, values)
 
 
+def never_observed(series: pd.Series, period: int, ahead: int = 0) -> np.ndarray:
+    """For each point and `ahead` more, whether its position in the season is always a gap."""
+    positions = np.arange(len(series) + ahead) % period
+    seen = np.bincount(positions[: len(series)], series.notna(), period)
+    return (seen == 0)[positions] & (len(series) >= 2 * period)
+
+
 def difference(values: np.ndarray, d: int, D: int = 0, period: int = 1) -> np.ndarray:
     """Along the first axis; the result is shorter by d + D·period."""
     for lag in [period] * D + [1] * d:

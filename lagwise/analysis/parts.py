@@ -6,11 +6,15 @@ import pandas as pd
 
 from lagwise import evaluation
 from lagwise.effects import Effects, FutureValue, design, driver_names, masked
+from lagwise.effects.drivers import driver_terms
 from lagwise.errors import TooShortError
+from lagwise.exploring.suggestion import Suggestion
 from lagwise.frequency import Frequency
-from lagwise.memo import remembered
+from lagwise.memo import once, remembered
 from lagwise.model.problem import Problem
 from lagwise.model.spec import Family
+
+LONGEST_DEFAULT_HORIZON = 400
 
 
 class Parts:
@@ -43,6 +47,20 @@ class Parts:
         self, future: tuple[FutureValue, ...], horizon: int, scenario: int
     ) -> pd.DataFrame | None:
         return self.design(replace(self.effects, future=future), horizon, scenario)
+
+    @once
+    def suggested_horizon(self) -> Suggestion[int]:
+        usual = Suggestion(12, "Far enough to show where the series is heading.")
+        if self.plain_period > 1:
+            usual = Suggestion(2 * self.plain_period, "Two full seasons.")
+        if usual.value > LONGEST_DEFAULT_HORIZON:
+            usual = Suggestion(LONGEST_DEFAULT_HORIZON, "Two seasons would be very far ahead.")
+        steps = usual.value
+        drivers = driver_terms(self.effects, self.whole.index, self.columns, steps, 0).iloc[-steps:]
+        known = int(drivers.notna().all(axis=1).cummin().sum())
+        if 0 < known < usual.value:
+            return Suggestion(known, "The file gives the drivers' values this far ahead.")
+        return usual
 
     @remembered(8)
     def check_drivers(self, family: Family) -> None:

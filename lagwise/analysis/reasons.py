@@ -75,10 +75,8 @@ def model(study: Study) -> Reason:
 
 
 def horizon(study: Study) -> Reason:
-    unit, suggested = study.frequency.unit, study.suggested_horizon
-    is_seasons = suggested == 2 * study.parts.plain_period
-    why = "Two full seasons." if is_seasons else "Far enough to show where the series is heading."
-    return Reason("Horizon", counted(study.horizon, unit), counted(suggested, unit), why)
+    unit, found = study.frequency.unit, study.parts.suggested_horizon
+    return Reason("Horizon", counted(study.horizon, unit), counted(found.value, unit), found.reason)
 
 
 def bands(study: Study) -> str:

@@ -21,8 +21,6 @@ from lagwise.series import check_horizon, future_index
 from lagwise.transform import Transform
 from lagwise.wording import counted
 
-LONGEST_DEFAULT_HORIZON = 400
-
 
 class Study:
     """Cheap to make: results are remembered by the stage that they depend on, not here."""
@@ -40,9 +38,7 @@ class Study:
             self.holdout, self.period, replace(self.effects, future=())
         )
         self.parts = self.training.parts
-        usual = self.parts.plain_period
-        self.suggested_horizon = min(2 * usual, LONGEST_DEFAULT_HORIZON) if usual > 1 else 12
-        self.horizon = check_horizon(_chosen(analysis.horizon, self.suggested_horizon))
+        self.horizon = check_horizon(_chosen(analysis.horizon, self.parts.suggested_horizon.value))
 
     def _effects(self) -> Effects:
         if self.analysis.own_seasons:

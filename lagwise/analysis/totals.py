@@ -12,7 +12,7 @@ from lagwise.errors import SpecError
 from lagwise.frequency import Frequency
 from lagwise.memo import once
 from lagwise.outlook import LEVELS, Outlook
-from lagwise.series import future_index
+from lagwise.series import future_index, never_observed
 from lagwise.wording import counted, number, stamp
 
 UNITS = {
@@ -47,8 +47,20 @@ class Totals:
     """Sums simulated paths: errors partly cancel, so summed bands would be too wide."""
 
     def __init__(self, outlook: Outlook, past: pd.Series, frequency: Frequency) -> None:
-        self._index, self._past, self._frequency = outlook.index, past, frequency
+        self._index, self._frequency = outlook.index, frequency
         self._paths = outlook.paths(int(np.clip(2e6 / len(outlook.index), 1000, 10_000)))
+        # A shop that is always shut on Sundays sells nothing then, whatever the model says.
+        counts = ~never_observed(past, frequency.period, len(outlook.index))
+        self._past, self._counts = past[counts[: len(past)]], counts[len(past) :]
+
+    @property
+    def note(self) -> str:
+        method = (
+            "From simulated futures that match the bands. These are means, as medians do not add."
+        )
+        if self._counts.all():
+            return method
+        return f"{method} Times that the data never have, such as closed days, are left out."
 
     @once
     def units(self) -> list[str]:
@@ -73,11 +85,14 @@ class Totals:
 
         ahead, behind = periods(self._index), periods(self._past.index)
         cut_short = periods(future_index(self._index, 1))[0]
-        found = {each: (ahead == each, self._past[behind == each]) for each in ahead.unique()}
+        found = {
+            each: ((ahead == each) & self._counts, self._past[behind == each])
+            for each in ahead.unique()
+        }
         return {
             period: parts
             for period, parts in found.items()
-            if period not in (cut_short, behind[0]) and not parts[1].hasnans
+            if period not in (cut_short, behind[0]) and parts[0].any() and not parts[1].hasnans
         }
 
     def table(self, unit: str, average: bool) -> pd.DataFrame:
@@ -92,8 +107,9 @@ class Totals:
     def span(self, question: Question) -> Span:
         index = self._index
         first, last = span_of(question, index)
-        steps = last - first + 1
-        sums = self._paths[:, first : last + 1].sum(axis=1) / (steps if question.average else 1)
+        chosen = first + np.flatnonzero(self._counts[first : last + 1])
+        steps = len(chosen)
+        sums = self._paths[:, chosen].sum(axis=1) / (max(steps, 1) if question.average else 1)
         ends = dict.fromkeys(stamp(index[at], self._frequency.name) for at in (first, last))
         noun = "value" if steps == 1 else "average" if question.average else "total"
         found = _summary(sums)

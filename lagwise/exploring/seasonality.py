@@ -9,7 +9,7 @@ from scipy import special
 from statsmodels.tsa.seasonal import STL, DecomposeResult
 
 from lagwise.exploring.suggestion import Suggestion
-from lagwise.series import fill_gaps
+from lagwise.series import fill_gaps, never_observed
 
 STRONG = 0.64
 SIGNIFICANT = 0.01
@@ -72,7 +72,7 @@ def suggest_seasonal_difference(series: pd.Series, period: int) -> Suggestion[in
         return Suggestion(0, "There is no season to take out.")
     if series.count() < 2 * period + 6:
         return Suggestion(0, "Seasonal differencing needs more than two full seasons.")
-    if series.groupby(np.arange(len(series)) % period).count().min() == 0:
+    if never_observed(series, period).any():
         return Suggestion(0, "One position of the season is never observed.")
     evidence = season_evidence(series.to_numpy(), period)
     measured = f"strength {evidence.strength:.2f}"

@@ -15,10 +15,12 @@ ALPHA = 0.05
 FEWEST = 10
 RECENT = 5000  # ADF's lag search grows faster than the series, and this many points settle it
 
-# KPSS warns whenever its p-value is at an end of its table, which `kpss_text` shows instead.
-# A filter is set once because `catch_warnings` is not safe between threads.
-for _category in (InterpolationWarning, SingularMatrixWarning):
-    warnings.filterwarnings("ignore", category=_category, module="lagwise")
+# KPSS warns whenever its p-value is at an end of its table, which `kpss_text` shows instead, and
+# ADF on an exact pattern. Filters are set once, as `catch_warnings` is not safe between threads.
+warnings.filterwarnings("ignore", category=InterpolationWarning, module="lagwise")
+warnings.filterwarnings(
+    "ignore", category=SingularMatrixWarning, module="statsmodels.tsa.stattools"
+)
 
 
 @dataclass(frozen=True)

@@ -109,7 +109,7 @@ def _totals(study: Study) -> Html:
     yield f"<h3>{'Averages' if question.average else 'Totals'}</h3>"
     if unit := totals.unit_for(question):
         yield _table(summaries.total_rows(totals.table(unit, question.average)))
-    yield _text(*totals.span(question))
+    yield _text(*totals.span(question), totals.note)
 
 
 def _backtest(study: Study) -> Html:

@@ -67,6 +67,15 @@ def test_typing_a_future_value_does_not_restart_the_search():
     assert Study(after).job is Study(before).job
 
 
+def test_the_horizon_ends_where_the_files_driver_values_do():
+    source = as_source(pd.DataFrame({"sales": SALES, "price": monthly(arma(1, 125))}))
+    effects = Effects((Driver("price", lag=2),))
+
+    study = Study(Analysis(source, ReadChoices(value="sales"), effects=effects))
+
+    assert len(study.forecast()) == 5 + 2
+
+
 def test_a_search_goes_on_until_its_last_watcher_leaves():
     job = Study(Analysis(as_source(seasonal_sales(7, 600)), ranges=Ranges((0, 5), (0, 5)))).job
     job.watch("one")
@@ -120,6 +129,18 @@ def test_a_year_that_has_begun_includes_its_actuals_and_one_cut_short_is_left_ou
 
     assert table.index.tolist() == ["2009"]
     assert table["mean"].iloc[0] == pytest.approx(SALES["2009-01":"2009-09"].sum() + 300)
+
+
+def test_days_that_are_never_observed_add_nothing_to_a_total():
+    past = pd.Series(100.0, pd.date_range("2024-01-01", "2024-02-03"))
+    past[past.index.day_of_week == 6] = np.nan
+    outlook = Outlook(
+        future_index(past.index, 8), Transform(), np.full(8, 100.0), np.ones(8), np.ones(8)
+    )
+
+    table = Totals(outlook, past, frequency_named("daily")).table("week", average=False)
+
+    assert table["mean"].to_dict() == pytest.approx({"Week of 2024-02-05": 600})
 
 
 def test_the_chance_of_passing_the_upper_80_band_is_a_tenth():
