@@ -95,6 +95,7 @@ def entry(
 def amount(
     label: str, value: float | None, act: Action, *arguments: Any, **more: Any
 ) -> html.Label:
+    """For whole numbers only: a number input drops a decimal comma, and turns 12,5 into 125."""
     return entry(label, value, act, *arguments, kind="number", **more)
 
 

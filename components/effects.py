@@ -14,7 +14,7 @@ from components.tab import Tab
 from lagwise import effects
 from lagwise.effects import Driver, Season, Shock
 from lagwise.effects.calendar_terms import LABELS
-from lagwise.effects.times import place
+from lagwise.effects.times import locate_end, overlaps
 from lagwise.errors import LagwiseError, SpecError
 
 KINDS = {"one-off": "One-off", "shift": "Level shift", "ignore": "Period to ignore"}
@@ -119,9 +119,11 @@ def select_point(tab: Tab, time: Any) -> None:
 def add_shock(tab: Tab, fields: dict[str, str]) -> None:
     index, kind = tab.study.data.series.index, fields["kind"]
     ends = (fields["start"], fields.get("end") or fields["start"])
-    if not all(0 <= place(index, end) < len(index) for end in ends):
+    if not all(overlaps(index, end) for end in ends):
         raise SpecError("That time lies outside the series. Pick one on the chart.")
-    start, end = (effects.time_key(index[effects.locate(index, each)]) for each in ends)
+    first = effects.locate(index, ends[0])
+    last = locate_end(index, ends[1]) if fields.get("end") else first
+    start, end = map(effects.time_key, index[[first, last]])
     is_point = kind == "shift" or start == end
     shock = Shock(kind, start, None if is_point else end, fields.get("label", "").strip()[:80])
     others = tuple(each for each in tab.analysis.effects.shocks if each != shock)
@@ -223,7 +225,7 @@ def seasons(view: View) -> list[Any]:
                 controls.tool(f"Remove {name}", "x-lg", remove_season, season.length),
             )
         )
-    length = controls.box(kind="number", name="length", min=2, step="any", required=True)
+    length = controls.box(name="length", required=True)
     return [
         note("A second, long or fractional season, drawn as smooth waves. AICc picks how many."),
         _items(members),

@@ -81,9 +81,7 @@ def grid(view: View) -> Any:
             "Set all of",
             controls.menu({name: name for name in values}, values.columns[0], "column"),
         ),
-        controls.labelled(
-            "to", controls.box(kind="number", name="value", step="any", required=True)
-        ),
+        controls.labelled("to", controls.box(name="value", required=True)),
     ]
     hint = "Type values, or paste a block from a spreadsheet into its first cell."
     if scenario:

@@ -22,7 +22,7 @@ from lagwise.wording import aligned, counted
 
 ROWS = 10
 COLUMNS = {
-    "rank": "Model",
+    "rank": "Model, by rank",
     "aicc": "AICc",
     "behind": "Behind best",
     "aic": "AIC",

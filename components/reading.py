@@ -89,7 +89,7 @@ def question(view: View) -> Any:
     error = asking.error
     offered, message = getattr(error, "options", ()), getattr(error, "problem", str(error))
     if len(offered) > SIDE_BY_SIDE:
-        message += " Pick one from the menus below."
+        message += " Pick one:"
     options = [
         controls.button(
             [html.Strong(option.label), html.Span(option.example)],
@@ -99,12 +99,16 @@ def question(view: View) -> Any:
         )
         for option in (offered if len(offered) <= SIDE_BY_SIDE else ())
     ]
-    menus = _menus(getattr(error, "controls", ()), answer)
+    found = getattr(error, "controls", ())
+    is_open = {each.key: each.primary and each.selected is None for each in found}
+    asked = [] if options else _menus((each for each in found if is_open[each.key]), answer)
+    menus = _menus((each for each in found if not (asked and is_open[each.key])), answer)
     return html.Div(
         card(
             f"How should {asking.source.name} be read?",
             alert(message, "neutral" if offered else "bad", refusal=True),
             html.Div(options, className="options") if options else None,
+            html.Div(asked, className="menus") if asked else None,
             _preview(getattr(error, "preview", Preview())),
             html.Div(menus, className="menus") if menus else None,
             note("The analysis below stays as it is until this file can be read."),
@@ -116,7 +120,8 @@ def question(view: View) -> Any:
 
 @regions.add(turn=Turn.FIRST)
 def columns(view: View) -> list[Any]:
-    return _menus((each for each in view.study.data.reading.controls if each.primary), reread)
+    found = () if view.screen.asking else view.study.data.reading.controls
+    return _menus((each for each in found if each.primary), reread)
 
 
 @regions.add(turn=Turn.FIRST)

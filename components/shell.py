@@ -63,7 +63,7 @@ def stepper(view: View) -> html.Nav:
 @regions.add(turn=Turn.FIRST)
 def onward(view: View) -> Any:
     following = dict(zip((step.path for step in STEPS), STEPS[1:], strict=False)).get(view.path)
-    if following is None:
+    if following is None or (view.screen.asking and view.path == PLOT.path):
         return None
     label: list[Any] = [
         "Next",
@@ -88,6 +88,9 @@ def tools(view: View) -> list[Any]:
 @regions.add(turn=Turn.FIRST)
 def notices(view: View) -> Any:
     shown = [alert(view.tab.unsaved)] if view.tab.unsaved else []
+    if (asking := view.screen.asking) and view.path != PLOT.path:
+        back = dcc.Link("Answer in step 1", PLOT.path)
+        shown.append(alert([f"{asking.source.name} is not loaded yet. ", back], "warning"))
     if warm_up.running.is_set():
         note = "Preparing the fitting engine. This takes about 20 seconds, on the first start only."
         return Live([*shown, waiting(note, "notice")])

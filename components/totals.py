@@ -47,7 +47,7 @@ def answers(view: View) -> Any:
     fields = [
         controls.entry("Span from", first, ask, "first"),
         controls.entry("to", last, ask, "last"),
-        controls.amount("Target", question.target, ask, "target", step="any"),
+        controls.entry("Target", question.target, ask, "target"),
     ]
     kinds = {False: "Total", True: "Average"}
     return card(

@@ -30,12 +30,12 @@ class Outlook:
     def _deviates(self, share: np.ndarray | float) -> np.ndarray:
         return special.ndtri(share) if np.isinf(self.dof) else special.stdtrit(self.dof, share)
 
-    def _values(self, deviates: np.ndarray) -> np.ndarray:
-        return np.maximum(self.transform.invert(self.centre + self.scale * deviates), self.floor)
+    def _values(self, deviates: np.ndarray, floor: np.ndarray | float) -> np.ndarray:
+        return np.maximum(self.transform.invert(self.centre + self.scale * deviates), floor)
 
     def quantile(self, share: float) -> np.ndarray:
         """In original units."""
-        return self._values(self._deviates(share))
+        return self._values(self._deviates(share), self.floor)
 
     def table(self, levels: Iterable[float] = LEVELS) -> pd.DataFrame:
         """The median and the central bands."""
@@ -52,7 +52,8 @@ class Outlook:
         """Possible futures, one a row; the same on every call.
 
         Simulated shocks only decide which path ranks where at each step. The values are that
-        step's own quantiles, so that the paths agree with the bands exactly.
+        step's own quantiles, so that the paths agree with the bands exactly. They may
+        dip below the floor, as cutting each dip off would inflate every total: floor their sums.
         """
         steps = len(self.index)
         shocks = np.random.default_rng(0).standard_normal((steps, count))
@@ -60,4 +61,5 @@ class Outlook:
         # Under a log, a few paths from the far tail would otherwise decide the mean.
         shares = np.clip((np.arange(count) + 0.5) / count, 0.001, 0.999)
         np.put_along_axis(shocks, order, self._deviates(shares), axis=1)
-        return self._values(shocks.T)
+        is_floored = self.quantile(0.5) <= self.floor
+        return self._values(shocks.T, np.where(is_floored, self.floor, -np.inf))

@@ -12,9 +12,9 @@ from components.figures import chart_card
 from components.regions import Regions, Turn, View
 from lagwise.analysis import reasons
 from lagwise.analysis.comparison import compare
-from lagwise.analysis.summaries import comparison_rows, forecast_rows
+from lagwise.analysis.summaries import cautions, comparison_rows, forecast_rows
 from lagwise.charts import forecasts
-from lagwise.evaluation import RECIPE, intermittent_warning
+from lagwise.evaluation import RECIPE
 
 ROWS_SHOWN = 60
 regions = Regions("forecast")
@@ -60,7 +60,7 @@ def searching(view: View) -> Any:
 @regions.add("Fitting on all the data…")
 @needs_forecast
 def future(view: View) -> Any:
-    study, warning = view.study, intermittent_warning(view.study.data.series)
+    study = view.study
     header, *rows = forecast_rows(study, ROWS_SHOWN)
     more = (
         note(f"The downloads have all {study.horizon:,} rows.")
@@ -69,7 +69,7 @@ def future(view: View) -> Any:
     )
     numbers = fold("The numbers", table("Forecast", header, rows, "tall"), more)
     return [
-        warning and alert(warning, "warning"),
+        *(alert(caution, "warning") for caution in cautions(study)),
         chart_card(view, "future", forecasts.future(study), numbers),
     ]
 

@@ -1,5 +1,6 @@
 """Step 1: load a series, see how it was read, and look at it."""
 
+from dataclasses import replace
 from typing import Any
 
 from dash import html
@@ -15,6 +16,7 @@ from lagwise.analysis import reasons, updating
 from lagwise.charts import forecasts
 from lagwise.charts import plot as charts
 from lagwise.effects import time_key
+from lagwise.evaluation import intermittent_warning
 from lagwise.wording import number
 
 METHODS = {"stl": "STL", "additive": "Additive", "multiplicative": "Multiplicative"}
@@ -24,7 +26,8 @@ regions = Regions("plot")
 
 @action
 def forecast_for_me(tab: Tab) -> GoTo:
-    tab.change(tab.analysis.automatic())
+    is_suitable = not intermittent_warning(tab.study.data.series)
+    tab.change(replace(tab.analysis.automatic(), recommended=is_suitable))
     return GoTo(steps.FORECAST.path)
 
 
@@ -41,6 +44,8 @@ def model_stretch(tab: Tab, start: str, end: str) -> None:
 
 @regions.add(turn=Turn.FIRST)
 def shortcut(view: View) -> Any:
+    if view.screen.asking:
+        return None
     return controls.button(
         [icon("lightning-charge"), "Forecast it for me"], forecast_for_me, look="soft"
     )

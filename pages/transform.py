@@ -49,11 +49,9 @@ def transform(view: View) -> list[Any]:
     kind = "none" if chosen.lam is None else "log" if chosen.is_log else "boxcox"
     fields = []
     if kind == "boxcox":
-        fields.append(controls.amount("λ", chosen.lam, tune_transform, "lam", step="any"))
+        fields.append(controls.entry("λ", chosen.lam, tune_transform, "lam"))
     if kind != "none" and (chosen.shift or view.study.parts.whole.min() <= 0):
-        fields.append(
-            controls.amount("Added first", chosen.shift, tune_transform, "shift", step="any")
-        )
+        fields.append(controls.entry("Added first", chosen.shift, tune_transform, "shift"))
     return [
         controls.segmented("Transform", KINDS, kind, set_transform),
         controls.side_by_side(*fields) if fields else None,

@@ -6,6 +6,7 @@ from typing import NamedTuple
 from lagwise.analysis.study import Study
 from lagwise.errors import LagwiseError
 from lagwise.evaluation import Backtest, Verdict, verdict
+from lagwise.evaluation.verdicts import FEWEST_ORIGINS
 from lagwise.model.spec import Model
 
 RECOMMENDED = "Recommended"
@@ -55,13 +56,18 @@ def compare(study: Study) -> Comparison:
             rivals[full_name(model)] = outcome.backtest(horizon, analysis.textbook_bands)
         except LagwiseError as error:
             caveats.append(f"{full_name(model)} is left out. {error}")
-    everyone = {name: each for name, each in (rivals | baselines).items() if each.n_origins}
-    return Comparison(
-        RECOMMENDED if analysis.recommended else full_name(study.model),
-        {name: each.shared_with(*everyone.values()) for name, each in everyone.items()},
-        verdict(own, baselines, parts.plain_period, study.frequency.name),
-        caveats,
-    )
+    charted = RECOMMENDED if analysis.recommended else full_name(study.model)
+    # A rival that could be fitted at hardly any origin would take the others' away.
+    enough = max(min(own.n_origins, FEWEST_ORIGINS), 1)
+    kept = {name: each for name, each in (rivals | baselines).items() if each.n_origins >= enough}
+    shared = {name: each.shared_with(*kept.values()) for name, each in kept.items()}
+    others = {name: shared[name] for name in baselines if name in shared}
+    if charted != RECOMMENDED and RECOMMENDED in shared:
+        others["the recommended forecast"] = shared[RECOMMENDED]
+    found = verdict(shared.get(charted, own), others, parts.plain_period, study.frequency.name)
+    if own.failures and not own.n_origins:
+        found = Verdict(f"No past forecast could be made. {own.failures[0]}", "neutral")
+    return Comparison(charted, shared, found, caveats)
 
 
 def _caveats(study: Study, own: Backtest) -> list[str]:

@@ -5,11 +5,13 @@ import pandas as pd
 from lagwise.analysis.parts import Parts
 from lagwise.analysis.training import Training
 from lagwise.effects import Effects, Season, default_seasons, locate
+from lagwise.effects.times import locate_end
 from lagwise.errors import SpecError, TooShortError
 from lagwise.exploring.suggestion import Suggestion
 from lagwise.frequency import frequency_named
 from lagwise.memo import Memo, remembered
 from lagwise.reading import ReadChoices, Source, read_source
+from lagwise.wording import counted, stamp
 
 HOLDOUT_SHARE = 0.2
 MOST_HELD_OUT = 240
@@ -27,14 +29,16 @@ class Dataset:
         self.frequency = frequency_named(self.reading.frequency)
         whole = self.reading.series
         first = 0 if start is None else locate(whole.index, start)
-        last = len(whole) - 1 if end is None else locate(whole.index, end)
+        last = len(whole) - 1 if end is None else locate_end(whole.index, end)
         if first > last:
             raise SpecError("The date range ends before it starts. Swap its ends.")
         part = whole.iloc[first : last + 1]
         if part.count() < FEWEST_POINTS:
+            ends = " to ".join(stamp(time, self.frequency.name) for time in whole.index[[0, -1]])
+            remedy = "Widen the date range" if start or end else "Load a longer series"
             raise TooShortError(
-                f"There are only {part.count()} values, and a forecast needs at least "
-                f"{FEWEST_POINTS}. Widen the date range, or load a longer series."
+                f"That leaves {counted(part.count(), 'value')}, and a forecast needs at least "
+                f"{FEWEST_POINTS}. The data run from {ends}. {remedy}."
             )
         self.series: pd.Series = part.loc[part.first_valid_index() : part.last_valid_index()]
 

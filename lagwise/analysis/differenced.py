@@ -60,7 +60,8 @@ class Differenced:
             p, q, P, Q, _ = np.max([Orders(), *self.candidates], axis=0).tolist()
         except LagwiseError:
             p = q = P = Q = 0
-        seasonal = 2 if self.estimator.problem.n_observed > 3 * self.family.period else 1
+        seasons = self._parts.training.count() // self.family.period
+        seasonal = 0 if seasons < 2 else 1 if seasons - self.family.D < 3 else 2
         full = Ranges((0, max(p, 3)), (0, max(q, 3)), (0, max(P, seasonal)), (0, max(Q, seasonal)))
         if self._is_quick(full):
             return Suggestion(full, "The ranges cover the candidates of step 3.")

@@ -50,9 +50,9 @@ class Study:
     @property
     def title(self) -> str:
         stem = self.analysis.source.name.rpartition(".")[0] or self.analysis.source.name
-        return " ".join(
-            [stem, *(f"{column} {text}" for column, text in self.analysis.reading.where)]
-        )
+        where = self.analysis.reading.where
+        picked = (f"{column} {text}" if len(text) < 3 else text for column, text in where)
+        return ", ".join([stem, *picked])
 
     @once
     def own_family(self) -> Family:

@@ -7,7 +7,7 @@ import pandas as pd
 from lagwise.analysis.comparison import Comparison
 from lagwise.analysis.study import Study
 from lagwise.effects.naming import driver_names, shock_names
-from lagwise.evaluation import Accuracy, accuracy
+from lagwise.evaluation import Accuracy, accuracy, intermittent_warning
 from lagwise.model.fitted import FittedModel
 from lagwise.wording import aligned, counted, listed, stamp
 
@@ -73,6 +73,19 @@ def error_rows(study: Study) -> Rows:
         ahead = accuracy(parts.held_out, table["forecast"], parts.training, parts.period)
         rows.append(["Hold-out", *_errors(ahead)])
     return rows
+
+
+def cautions(study: Study) -> list[str]:
+    """What a reader of the forecast must know first."""
+    series, found = study.data.series, []
+    if warning := intermittent_warning(series):
+        found.append(warning)
+    if study.horizon > series.count():
+        found.append(
+            f"The forecast reaches {counted(study.horizon, study.frequency.unit)} ahead from only "
+            f"{series.count():,} values. Trust its first steps at most."
+        )
+    return found
 
 
 def unseen_effects(study: Study) -> str | None:

@@ -1,13 +1,12 @@
 """Totals of the forecast over stretches of time, and the chance of passing a target."""
 
-from collections.abc import Iterable
 from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
 
 from lagwise.analysis.choices import Question
-from lagwise.effects.times import locate, place
+from lagwise.effects.times import locate, locate_end, overlaps
 from lagwise.errors import SpecError
 from lagwise.frequency import Frequency
 from lagwise.memo import once
@@ -32,12 +31,13 @@ class Span(NamedTuple):
 
 def span_of(question: Question, index: pd.Index, strict: bool = False) -> tuple[int, int]:
     """Its ends as steps. Unless `strict`, a span that the horizon has left behind moves into it."""
-    ends = [(question.first, 0), (question.last, len(index) - 1)]
-    if strict and any(key and not 0 <= place(index, key) < len(index) for key, _ in ends):
+    ends = filter(None, (question.first, question.last))
+    if strict and not all(overlaps(index, key) for key in ends):
         raise SpecError(
             "That time lies outside the forecast. Pick one in it, or raise the horizon."
         )
-    first, last = (locate(index, key) if key else usual for key, usual in ends)
+    first = locate(index, question.first) if question.first else 0
+    last = locate_end(index, question.last) if question.last else len(index) - 1
     if first > last:
         raise SpecError("The span ends before it starts. Set its end first.")
     return first, last
@@ -47,7 +47,7 @@ class Totals:
     """Sums simulated paths: errors partly cancel, so summed bands would be too wide."""
 
     def __init__(self, outlook: Outlook, past: pd.Series, frequency: Frequency) -> None:
-        self._index, self._frequency = outlook.index, frequency
+        self._index, self._floor, self._frequency = outlook.index, outlook.floor, frequency
         self._paths = outlook.paths(int(np.clip(2e6 / len(outlook.index), 1000, 10_000)))
         # A shop that is always shut on Sundays sells nothing then, whatever the model says.
         counts = ~never_observed(past, frequency.period, len(outlook.index))
@@ -99,9 +99,11 @@ class Totals:
         """A period that has begun includes its actual values."""
         rows = {}
         for period, (steps, actual) in self._periods(unit).items():
-            sums = self._paths[:, steps].sum(axis=1) + actual.sum()
-            sums /= steps.sum() + len(actual) if average else 1
-            rows[_period_name(period, unit)] = _summary(sums) | {"actual_steps": len(actual)}
+            found = (
+                pd.Series(_summary(self._paths[:, steps].sum(axis=1), self._floor)) + actual.sum()
+            )
+            found /= steps.sum() + len(actual) if average else 1
+            rows[_period_name(period, unit)] = {**found, "actual_steps": len(actual)}
         return pd.DataFrame.from_dict(rows, "index")
 
     def span(self, question: Question) -> Span:
@@ -112,7 +114,7 @@ class Totals:
         sums = self._paths[:, chosen].sum(axis=1) / (max(steps, 1) if question.average else 1)
         ends = dict.fromkeys(stamp(index[at], self._frequency.name) for at in (first, last))
         noun = "value" if steps == 1 else "average" if question.average else "total"
-        found = _summary(sums)
+        found = _summary(sums, self._floor)
         total = (
             f"The expected {noun} for {' to '.join(ends)} ({counted(steps, self._frequency.unit)}) "
             f"is {number(found['mean'])}, with an 80% band of {number(found['lower_80'])} to "
@@ -121,18 +123,18 @@ class Totals:
         )
         if question.target is None:
             return Span(total, None)
-        chance = float(np.mean(sums > question.target))
+        chance = float(np.mean(np.maximum(sums, self._floor) > question.target))
         shown = "under 1%" if chance < 0.01 else "over 99%" if chance > 0.99 else f"{chance:.0%}"
         return Span(total, f"The chance that it exceeds {question.target:,.10g} is {shown}.")
 
 
-def _summary(sums: np.ndarray, levels: Iterable[int] = LEVELS) -> dict[str, float]:
+def _summary(sums: np.ndarray, floor: float) -> dict[str, float]:
     """The mean, as medians do not add up, and the bands."""
     found = {"mean": float(sums.mean())}
-    for level in levels:
+    for level in LEVELS:
         lower, upper = np.percentile(sums, [50 - level / 2, 50 + level / 2])
         found |= {f"lower_{level}": lower, f"upper_{level}": upper}
-    return found
+    return {name: max(value, floor) for name, value in found.items()}
 
 
 def _period_name(period: pd.Period, unit: str) -> str:

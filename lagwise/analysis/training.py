@@ -10,6 +10,7 @@ from lagwise.analysis.jobs import SearchJob
 from lagwise.analysis.outcome import Outcome
 from lagwise.analysis.parts import Parts
 from lagwise.errors import DataError
+from lagwise.evaluation import intermittent_warning
 from lagwise.exploring import decomposition
 from lagwise.exploring.seasonality import suggest_seasonal_difference
 from lagwise.exploring.spread import suggest_transform
@@ -89,6 +90,8 @@ class Training:
 
     @remembered(4)
     def proposed_shocks(self, family: Family) -> list[effect.Proposal]:
+        if intermittent_warning(self.parts.whole):  # every sale would look like a shock
+            return []
         return effect.propose_shocks(self.parts.whole, family, self.parts.regressors)
 
     @remembered(4)

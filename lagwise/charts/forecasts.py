@@ -35,6 +35,8 @@ def future(study: Study) -> Chart:
         f"For {stamp(table.index[-1], name)} the forecast is {number(last['forecast'])}, with a "
         f"95% band from {number(last['lower_95'])} to {number(last['upper_95'])}."
     )
+    if table["lower_95"].min() == study.outlook().floor:
+        reading += " The bands stop at zero, as the series has never gone below it."
     if "scenario_b_forecast" in table:
         traces.append(draw.line(table["scenario_b_forecast"], "Scenario B", ORANGE, 2.2, "dash"))
         gap = (table["scenario_b_forecast"] - table["forecast"]).mean()

@@ -113,7 +113,10 @@ def _reason(shown: list[float], period: int, frequency: Frequency, n: int) -> st
     if not shown:
         shortest = frequency.cycles[0][1]
         if n < 2 * shortest:
-            return f"It takes two cycles of {_span(shortest, frequency)} to show a season."
+            return (
+                f"It takes two cycles of {_span(shortest, frequency)} to show a season, "
+                "and the training part has fewer."
+            )
         return f"The data show no pattern by {listed((c for c, _ in frequency.cycles), 'or')}."
     named = {x: f"{season_name(x, frequency)} ({_span(x, frequency)})" for x in shown}
     sentence = f"The data show the {listed(named.values(), 'and the')}"

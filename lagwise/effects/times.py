@@ -10,6 +10,7 @@ import pandas as pd
 
 from lagwise.errors import SpecError
 
+_WHOLE_PERIOD = re.compile(r"[12]\d{3}(-\d\d){0,2}")
 _ISO_DATE = re.compile(r"\d{4}-\d\d")
 
 
@@ -30,7 +31,9 @@ def parse_key(key: Any) -> Any:
             return step
     except (TypeError, ValueError):
         pass
-    raise SpecError(f"{key!r} is no time. Write a date as 2020-03-15, or give a step's number.")
+    raise SpecError(
+        f"{key!r} cannot be read as a time. Write a date as 2020-03-15, or give a step's number."
+    )
 
 
 def locate(index: pd.Index, key: Any) -> int:
@@ -39,6 +42,29 @@ def locate(index: pd.Index, key: Any) -> int:
     after = min(int(index.searchsorted(target)), len(index) - 1)
     before = max(after - 1, 0)
     return before if abs(index[before] - target) <= abs(index[after] - target) else after
+
+
+def _named_period(index: pd.Index, key: Any) -> pd.Period | None:
+    """The whole year, month or day that a key such as "1958" stands for."""
+    if isinstance(index, pd.DatetimeIndex) and _WHOLE_PERIOD.fullmatch(str(key)):
+        parse_key(key)  # refuses a month 13
+        return pd.Period(str(key))
+    return None
+
+
+def locate_end(index: pd.Index, key: Any) -> int:
+    """As `locate`, for the end of a stretch: up to 1958 includes all of 1958."""
+    if period := _named_period(index, key):
+        return max(int((index.tz_localize(None) <= period.end_time).sum()) - 1, 0)
+    return locate(index, key)
+
+
+def overlaps(index: pd.Index, key: Any) -> bool:
+    """Whether the time, or part of the period that it names, lies within the index."""
+    period = _named_period(index, key)
+    if period and period.start_time <= index[0].tz_localize(None) <= period.end_time:
+        return True
+    return 0 <= place(index, key) < len(index)
 
 
 def place(index: pd.Index, key: Any) -> int:

@@ -40,12 +40,15 @@ def verdict(
         lead = _gain(rivals[strongest], own)
         name = _described(strongest, period, frequency_name)
         sentence += f" {name[0].upper()}{name[1:]} did better, with {lead:.0%} less error."
+        tone = "neutral" if tone == "good" else tone
     return Verdict(sentence, tone)
 
 
 def coverage_sentence(backtest: Backtest) -> str:
     if not _is_telling(backtest, backtest):
         return "There is too little data to tell whether the bands hold."
+    if (backtest.points["lower_95"] == backtest.points["upper_95"]).all():
+        return "The past forecasts had bands of no width, as the series followed an exact pattern."
     held = backtest.coverage
     if any(held[level] < lowest for level, (lowest, _) in USUAL_COVERAGE.items()):
         reading = "they were too narrow, so allow for more than they show"

@@ -59,7 +59,10 @@ def autocorrelations(values: np.ndarray, lags: int) -> np.ndarray:
     """Lags 1..lags. Gaps are skipped pair by pair, so that every lag keeps its meaning."""
     spread = np.nanstd(values)
     if not spread > 1e-12 * np.nanmax(np.abs(values)):
-        raise DataError("Nothing varies here, so there are no correlations. Difference less.")
+        raise DataError(
+            "The series is constant, or becomes so when differenced, so it has no correlations. "
+            "Difference less, or choose another series."
+        )
     return acf(values / spread, nlags=lags, missing="conservative", result_object=True).acf[1:]
 
 
@@ -114,7 +117,9 @@ def pattern(found: Correlogram, period: int) -> list[str]:
 def _short_pattern(found: Correlogram, period: int) -> str:
     q, p = (max(bars.short_spikes(period), default=0) for bars in (found.acf, found.pacf))
     if len(found.acf.values) >= 10 and found.acf.values[:10].min() > 0.5:
-        return "The ACF hardly decays, so the series still wanders: difference it in step 2."
+        return (
+            "The ACF hardly decays: that takes a strong AR term, or one more difference in step 2."
+        )
     if not p and not q:
         return "No short lag stands out, so p = q = 0 may do."
     if p < q:

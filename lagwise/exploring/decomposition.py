@@ -50,6 +50,8 @@ def decompose(series: pd.Series, periods: Sequence[int], method: Method) -> Comp
 def _require_two_seasons(series: pd.Series, period: int) -> None:
     if period < 2:
         raise DataError("There is no season to show. Set a season length if the series has one.")
+    if series.min() == series.max():
+        raise DataError("The series is constant, so it has no season. Choose another column.")
     if len(series) < 2 * period:
         raise TooShortError(
             f"This needs two full seasons ({2 * period:,} points) and there are {len(series):,}. "

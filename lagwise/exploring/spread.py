@@ -40,7 +40,7 @@ def suggest_transform(series: pd.Series, period: int) -> Suggestion[Transform]:
     if lam is None:
         cause = "Some values are zero or negative"
         if series.min() > 0:
-            cause = "There is too little change to compare spreads"
+            cause = "The series is too short or too even to compare spreads"
         return Suggestion(Transform(), f"{cause}, so the values are left as they are.")
     if lam < LOG_BELOW:
         return Suggestion(
@@ -62,7 +62,7 @@ def spread_reading(means: np.ndarray, spreads: np.ndarray) -> str:
         return "There are too few distinct stretches to tell whether spread follows level."
     link = float(np.corrcoef(means, spreads)[0, 1])
     if abs(link) < max(0.4, 2 / np.sqrt(len(means))):
-        return f"Spread does not follow level (correlation {link:.2f}), as the model assumes."
+        return f"Over {len(means)} stretches, spread shows no clear link with level. That is good."
     if link > 0:
         return f"Spread rises with level (correlation {link:.2f}); a lower λ would even it out."
     return f"Spread falls as level rises (correlation {link:.2f}); a higher λ would even it out."

@@ -20,7 +20,7 @@ from lagwise.charts.residuals import residual_charts
 from lagwise.charts.thinning import for_screen
 from lagwise.effects import describe
 from lagwise.errors import LagwiseError
-from lagwise.evaluation import RECIPE, intermittent_warning
+from lagwise.evaluation import RECIPE
 from lagwise.exploring.correlogram import pattern
 from lagwise.exports import settings
 from lagwise.model.diagnostics import ljung_box
@@ -87,7 +87,7 @@ def _chart(chart: Chart) -> str:
 
 
 def _forecast(study: Study) -> Html:
-    yield _text(intermittent_warning(study.data.series))
+    yield _text(*summaries.cautions(study))
     yield _chart(forecasts.future(study))
     yield _choices(settings.forecast_rows(study))
     if study.analysis.recommended:

@@ -143,6 +143,38 @@ def test_days_that_are_never_observed_add_nothing_to_a_total():
     assert table["mean"].to_dict() == pytest.approx({"Week of 2024-02-05": 600})
 
 
+def test_the_floor_at_zero_does_not_inflate_a_total():
+    noise = Outlook(
+        future_index(SALES.index, 12),
+        Transform(),
+        np.ones(12),
+        np.full(12, 3.0),
+        np.eye(12)[0],
+        floor=0,
+    )
+
+    (year,) = Totals(noise, SALES, frequency_named("monthly")).table("year", False).itertuples()
+
+    assert (year.mean, year.lower_95) == (pytest.approx(12), 0)
+
+
+@pytest.mark.parametrize(
+    ("end", "last"), [("2005", "2005-12"), ("2005-03", "2005-03"), ("2005-03-30", "2005-03")]
+)
+def test_a_range_that_ends_in_a_year_includes_all_of_it(end, last):
+    assert Study(Analysis(as_source(SALES), end=end)).data.series.index[-1] == pd.Timestamp(last)
+
+
+def test_under_two_seasons_get_no_seasonal_terms_and_a_verdict_that_matches_its_table():
+    study = Study(Analysis(as_source(SALES[:16])))
+
+    found = compare(study)
+
+    assert not study.model.is_seasonal
+    (origins,) = {each.n_origins for each in found.backtests.values()}
+    assert found.verdict.sentence.startswith((f"Over {origins} past", "There is too little"))
+
+
 def test_the_chance_of_passing_the_upper_80_band_is_a_tenth():
     study = Study(Analysis(as_source(SALES)))
     target = study.forecast().upper_80["2010-05-01"]
@@ -179,7 +211,7 @@ def test_an_update_at_another_frequency_is_refused():
     [
         ({"holdout": 118}, "too few to learn from"),
         ({"start": "2005", "end": "2001"}, "ends before it starts"),
-        ({"start": "soon"}, "is no time"),
+        ({"start": "soon"}, "cannot be read as a time"),
         ({"period": 500}, "longer than the series"),
         ({"horizon": 10**6}, "limit is 10,000"),
     ],

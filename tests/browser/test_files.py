@@ -51,7 +51,7 @@ def test_one_store_is_picked_from_a_long_table(user, shared):
     user.upload(shared / "real-files" / "walmart-stores.csv")
     user.select("Store", "20", "reading-question").click("Weekly_Sales", "reading-question")
 
-    assert user.strip[:2] == ["walmart-stores Store 20", "weekly"]
+    assert user.strip[:2] == ["walmart-stores, Store 20", "weekly"]
     assert "Forecast" in user.step("Forecast").traces("forecast-future")
 
 
