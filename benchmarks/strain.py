@@ -4,6 +4,7 @@ python -m benchmarks.strain
 """
 
 import base64
+import json
 import re
 import tempfile
 import time
@@ -28,7 +29,7 @@ def upload(number: int) -> tuple[object, ...]:
     return "upload", False, f"shop{number}.csv", base64.b64encode(content).decode()
 
 
-def walk(url: str, number: int) -> list[str]:
+def walk(url: str, number: int) -> list[dict[str, object]]:
     """What each of the five pages shows for one shop."""
     client, shown = Client(url), []
     for path in PATHS:
@@ -38,7 +39,7 @@ def walk(url: str, number: int) -> list[str]:
         assert "refusal" not in page
         assert UNEXPECTED not in page
         assert set(re.findall(r"shop\d+", page)) == {f"shop{number}"}
-        shown.append(page)
+        shown.append({name: json.loads(text) for name, text in regions.items()})
     return shown
 
 

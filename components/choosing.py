@@ -13,6 +13,7 @@ from components.actions import action, whole
 from components.cards import alert, card, note
 from components.regions import Build, Live, View
 from components.tab import Tab
+from lagwise.analysis.choices import Analysis
 from lagwise.analysis.jobs import SearchJob
 from lagwise.errors import LagwiseError
 from lagwise.model.spec import MAX_ORDER, MAX_SEASONAL_ORDER, Family, Model, Orders
@@ -44,11 +45,14 @@ def model_from(tab: Tab, transform: list[float], d: int, D: int, orders: list[An
 
 @action
 def adopt(tab: Tab, *arguments: Any) -> None:
-    model = model_from(tab, *arguments)
+    tab.change(replace(_with_model(tab, model_from(tab, *arguments)), recommended=False))
+
+
+def _with_model(tab: Tab, model: Model) -> Analysis:
+    """Step 2 stays on its suggestions unless the model is of another family."""
     if model.family == tab.study.own_family:
-        tab.choose(orders=model.orders, recommended=False)
-    else:
-        tab.change(replace(tab.analysis.adopting(model), recommended=False))
+        return replace(tab.analysis, orders=model.orders)
+    return tab.analysis.adopting(model)
 
 
 @action
@@ -81,7 +85,7 @@ def cancel_search(tab: Tab) -> None:
     if job and not job.finished:
         tab.cancel()
         if not tab.analysis.orders and (best := job.best_so_far()):
-            adopt(tab, *as_arguments(best.model))
+            tab.change(_with_model(tab, best.model))
 
 
 def running_search(view: View) -> SearchJob:
