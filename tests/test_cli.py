@@ -1,4 +1,5 @@
 import io
+import json
 import subprocess
 import sys
 
@@ -113,3 +114,15 @@ def test_the_service_layer_never_imports_dash():
     code = "import sys, lagwise.commands, lagwise.exports.script; sys.exit('dash' in sys.modules)"
 
     assert subprocess.call([sys.executable, "-c", code], cwd=ROOT) == 0
+
+
+def test_read_gives_every_real_file_its_published_total(run, shared):
+    for expected in json.loads((shared / "real-files" / "expected.json").read_text("utf-8")):
+        choices = dict(expected["choices"])
+        flags = [f"--where={column}={text}" for column, text in choices.pop("where", {}).items()]
+        flags += [f"--{name}={value}" for name, value in choices.items()]
+
+        _, table, _ = run("read", shared / "real-files" / expected["file"], *flags)
+
+        found = (table.value.count(), table.value.sum())
+        assert found == pytest.approx((expected["n_observed"], expected["sum"])), expected["file"]

@@ -24,9 +24,6 @@ class CalendarSuggestion:
     aicc_gain: float
     sentence: str
 
-    def apply(self, calendar: Calendar) -> Calendar:
-        return _with_field(calendar, self.field, self.value)
-
 
 def suggest_calendar(
     series: pd.Series,

@@ -102,9 +102,11 @@ def test_a_planted_trading_day_effect_is_suggested_once():
     weekdays = [len(pd.bdate_range(day, day + pd.offsets.MonthEnd())) for day in sales.index]
     sales *= 1.03 ** (weekdays - 5 / 7 * sales.index.days_in_month.to_numpy())
     first = suggest_calendar(sales, MONTHLY, AIRLINE)[0]
-    assert first.apply(Calendar(easter=True)) == Calendar(easter=True, trading_days=True)
+    assert (first.field, first.value) == ("trading_days", True)
 
-    chosen = design(Effects(calendar=first.apply(Calendar())), sales, MONTHLY, pd.DataFrame(), 12)
+    chosen = design(
+        Effects(calendar=Calendar(trading_days=True)), sales, MONTHLY, pd.DataFrame(), 12
+    )
     again = suggest_calendar(sales, MONTHLY, AIRLINE, chosen)
     assert "trading_days" not in [suggestion.field for suggestion in again]
 
@@ -116,7 +118,7 @@ def test_holidays_are_suggested_only_where_they_matter():
     assert suggest_calendar(plain, DAILY, Family(), None, "US") == []
     assert suggest_calendar(closed, DAILY, Family(), None, None) == []
     (found,) = suggest_calendar(closed, DAILY, Family(), None, "US")
-    assert found.apply(Calendar()) == Calendar("US")
+    assert (found.field, found.value) == ("country", "US")
 
 
 def test_series_without_calendar_effects_rarely_get_a_suggestion():
