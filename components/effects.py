@@ -1,7 +1,7 @@
 """Step 1's fold-outs for what else moves the series: drivers, calendar, shocks, further seasons."""
 
 from collections.abc import Callable
-from dataclasses import replace
+from dataclasses import astuple, replace
 from typing import Any
 
 from dash import html
@@ -125,7 +125,12 @@ def add_shock(tab: Tab, fields: dict[str, str]) -> None:
     last = locate_end(index, ends[1]) if fields.get("end") else first
     start, end = map(effects.time_key, index[[first, last]])
     is_point = kind == "shift" or start == end
-    shock = Shock(kind, start, None if is_point else end, fields.get("label", "").strip()[:80])
+    accept_shock(tab, kind, start, None if is_point else end, fields["label"].strip()[:80])
+
+
+@action
+def accept_shock(tab: Tab, kind: str, start: str, end: str | None, label: str) -> None:
+    shock = Shock(kind, start, end, label)
     others = tuple(each for each in tab.analysis.effects.shocks if each != shock)
     tab.change(tab.analysis.with_effects(shocks=(*others, shock)))
     figures.zoom(tab, "timeline", None)
@@ -172,9 +177,7 @@ def shock_proposals(view: View) -> Any:
     members = [
         _item(
             each.sentence,
-            controls.button(
-                "Accept", add_shock, {"kind": each.shock.kind, "start": each.shock.start}
-            ),
+            controls.button("Accept", accept_shock, *astuple(each.shock)),
             controls.button("Reject", reject_shock, each.shock.start),
         )
         for each in _unless_refused(lambda: study.training.proposed_shocks(study.own_family))

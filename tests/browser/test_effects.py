@@ -4,7 +4,7 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from tests.simulate import arma
+from tests.simulate import arma, monthly
 
 PASTE = """(input, text) => {
     const clipboardData = new DataTransfer();
@@ -74,6 +74,16 @@ def test_the_niles_drop_is_proposed_and_accepted(user):
 
     assert "1 shock" in user.settle().strip
     assert re.search("1899.* lowered the level", user.step("Forecast").text("model-coefficients"))
+
+
+def test_an_accepted_proposal_keeps_its_whole_stretch(user, tmp_path):
+    series = monthly(100 + arma(0, 120)).rename("visits")
+    series["2005-03":"2005-06"] -= 30
+    series.to_csv(tmp_path / "lockdown.csv")
+
+    user.upload(tmp_path / "lockdown.csv").click("Accept").unfold("Shocks")
+
+    assert "One-off, Mar 2005 to Jun 2005" in user.text("effects-shocks")
 
 
 def test_a_dragged_stretch_is_ignored(user):
