@@ -15,8 +15,9 @@ from lagwise.analysis.choices import Analysis
 from lagwise.analysis.saving import MAX_SAVED_BYTES, from_json, is_saved_analysis
 from lagwise.analysis.shelf import Kept
 from lagwise.analysis.updating import updated
-from lagwise.errors import LagwiseError, LimitError
+from lagwise.errors import LagwiseError
 from lagwise.reading import MAX_BYTES, MAX_POINTS, ReadChoices, Source
+from lagwise.reading.source import too_large
 
 regions = Regions("loading")
 
@@ -36,10 +37,7 @@ def upload(tab: Tab, updating: bool, name: str, encoded: str | None) -> None:
     """The browser sends no content for a file that is too large."""
     tab.screen.asking = None
     if encoded is None:
-        raise LimitError(
-            f"{name} is larger than the limit of {MAX_BYTES >> 20} MB. "
-            "Remove the columns or years that you do not need."
-        )
+        raise too_large(name)
     content = base64.b64decode(encoded)
     if is_saved_analysis(name, content) and not updating:
         tab.open(from_json(content))

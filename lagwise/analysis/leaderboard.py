@@ -13,6 +13,7 @@ from lagwise.errors import LagwiseError
 from lagwise.evaluation.bands import floor_of
 from lagwise.model.diagnostics import ljung_box
 from lagwise.model.estimate import Estimate
+from lagwise.model.problem import Solution
 from lagwise.model.spec import Model
 
 
@@ -24,9 +25,11 @@ class Checks(NamedTuple):
 _CHECKED: WeakKeyDictionary[Estimate, Checks] = WeakKeyDictionary()
 
 
-def held_out_forecast(estimate: Estimate, parts: Parts) -> pd.Series:
+def held_out_forecast(
+    estimate: Estimate, parts: Parts, solution: Solution | None = None
+) -> pd.Series:
     """The median, without the cost of bands."""
-    mean, _ = estimate.predict(len(parts.held_out))
+    mean, _ = estimate.predict(len(parts.held_out), solution)
     values = np.maximum(estimate.problem.family.transform.invert(mean), floor_of(parts.training))
     return pd.Series(values, parts.held_out.index)
 
@@ -42,10 +45,11 @@ def _checks(estimate: Estimate, parts: Parts) -> Checks:
     if not math.isfinite(estimate.loglik):
         return Checks()
     try:
-        p_value = ljung_box(estimate.residuals(), estimate.model).p_value
+        solution = estimate.solve()
+        p_value = ljung_box(estimate.residuals(solution), estimate.model).p_value
         if not parts.held_out.count():
             return Checks(ljung_box_p=p_value)
-        errors = parts.held_out.to_numpy() - held_out_forecast(estimate, parts).to_numpy()
+        errors = parts.held_out.to_numpy() - held_out_forecast(estimate, parts, solution).to_numpy()
     except LagwiseError:
         return Checks()
     with np.errstate(over="ignore"):

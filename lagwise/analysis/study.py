@@ -127,15 +127,12 @@ class Study:
     def recommendation(self, scenario: int = 0) -> Recommendation:
         return self.parts.recommendation(self.effects.future, self.horizon, scenario)
 
-    def own_outlook(self, scenario: int = 0) -> Outlook:
-        textbook = self.analysis.textbook_bands
-        return self.outcome.outlook(self.effects.future, self.horizon, scenario, textbook)
-
     def outlook(self, scenario: int = 0) -> Outlook:
         """The forecast that is charted and downloaded."""
         if self.analysis.recommended:
             return self.recommendation(scenario).outlook
-        return self.own_outlook(scenario)
+        textbook = self.analysis.textbook_bands
+        return self.outcome.outlook(self.effects.future, self.horizon, scenario, textbook)
 
     @property
     def future_index(self) -> pd.Index:

@@ -1,6 +1,6 @@
 """Calendar effects that the data support."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from typing import Any
 
 import pandas as pd
@@ -53,8 +53,8 @@ def suggest_calendar(
 def _options(index: pd.Index, frequency: Frequency, country: str | None) -> dict[str, pd.DataFrame]:
     options = {}
     for field in calendar_options(frequency):
-        alone = _with_field(Calendar(), field, country if field == "country" else True)
-        columns = calendar_terms(alone, index, len(index), frequency)
+        alone: dict[str, Any] = {field: country if field == "country" else True}
+        columns = calendar_terms(Calendar(**alone), index, len(index), frequency)
         if columns.shape[1]:
             options[field] = columns
     return options
@@ -78,7 +78,3 @@ def _suggestion(field: str, country: str | None, gain: float) -> CalendarSuggest
     label = LABELS[field] if value is True else f"{country} {LABELS[field]}"
     sentence = f"Allowing for {label} lowers AICc by {gain:,.1f}."
     return CalendarSuggestion(field, value, label, float(gain), sentence)
-
-
-def _with_field(calendar: Calendar, field: str, value: Any) -> Calendar:
-    return replace(calendar, **{field: value})

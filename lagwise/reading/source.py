@@ -10,6 +10,13 @@ from lagwise.errors import LimitError, ReadError
 from lagwise.reading.limits import MAX_BYTES
 
 
+def too_large(name: str) -> LimitError:
+    return LimitError(
+        f"{name} is larger than the limit of {MAX_BYTES >> 20} MB. "
+        "Remove the columns or years that you do not need."
+    )
+
+
 @dataclass(frozen=True, eq=False, repr=False)
 class Source:
     """A file or pasted text, identified by its name and the hash of its content."""
@@ -33,10 +40,7 @@ class Source:
 
     def require_allowed_size(self) -> None:
         if len(self.content) > MAX_BYTES:
-            raise LimitError(
-                f"{self.name} is larger than the limit of {MAX_BYTES >> 20} MB. "
-                "Remove the columns or years that you do not need."
-            )
+            raise too_large(self.name)
 
     def __eq__(self, other: object) -> bool:
         return isinstance(other, Source) and (self.name, self.digest) == (other.name, other.digest)
