@@ -7,8 +7,8 @@ from dash import Dash
 from flask_bootstrap import Bootstrap5
 
 from components import dispatch, serving, shell
-from lagwise import warm_up
 from lagwise.cli import parser
+from lagwise.sarima import warm_up
 
 ROOT = Path(__file__).resolve().parent
 

@@ -16,12 +16,12 @@ from tqdm import tqdm
 
 from benchmarks.peer import run_peer
 from lagwise import auto_forecast
-from lagwise.evaluation import calibrated_outlook, textbook_outlook
+from lagwise.core.distribution import LEVELS
+from lagwise.evaluation import calibrated_distribution, textbook_distribution
 from lagwise.evaluation.measures import naive_error
 from lagwise.evaluation.sarima_average import averages
-from lagwise.exploring.spread import suggest_transform
-from lagwise.model.fitted import FittedModel
-from lagwise.outlook import LEVELS
+from lagwise.sarima.fitted import FittedModel
+from lagwise.stats.spread import suggest_transform
 
 PEER = Path(__file__).with_name("m3_peer.py")
 PEER_METHODS = ("AutoETS", "AutoARIMA")
@@ -68,14 +68,16 @@ def single_model(task: Task) -> list[dict[str, Any]]:
     """The lowest AICc, with the app's transform and d from KPSS, under both kinds of bands."""
     transform = suggest_transform(pd.Series(task.values), task.period).value
     fitted = [
-        each for each in averages(task.values, task.period) if each.family.transform == transform
+        each
+        for each in averages(task.values, task.period)
+        if each.preprocessing.transform == transform
     ]
     estimate, horizon = fitted[-1].best, len(task.actual)
-    outlooks = {
-        "textbook": textbook_outlook(FittedModel(estimate), horizon),
-        "calibrated": calibrated_outlook(estimate, horizon),
+    distributions = {
+        "textbook": textbook_distribution(FittedModel(estimate), horizon),
+        "calibrated": calibrated_distribution(estimate, horizon),
     }
-    return [scores(task, each.table()) | {"method": name} for name, each in outlooks.items()]
+    return [scores(task, each.table()) | {"method": name} for name, each in distributions.items()]
 
 
 def peer(method: str, batch: Sequence[Task]) -> list[dict[str, Any]]:
@@ -113,7 +115,7 @@ def main() -> None:
     parser.add_argument("parts", nargs="*", help="any of: all, peer, single (default: all peer)")
     parser.add_argument("--sample", type=int, default=300, help="series for peer and single")
     options = parser.parse_args()
-    parts = options.parts or ["all", "peer"]
+    parts = options.split or ["all", "peer"]
     if unknown := set(parts) - {"all", "peer", "single"}:
         parser.error(f"unknown part {unknown.pop()}")
     every = tasks()

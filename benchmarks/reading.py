@@ -9,7 +9,7 @@ from collections.abc import Callable
 import numpy as np
 import pandas as pd
 
-from lagwise.reading import ReadChoices, Source, read_source
+from lagwise.io import ReadChoices, Source, read_source
 
 SIZES = (20_000, 200_000)
 LARGEST_RATIO = 12

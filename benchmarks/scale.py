@@ -16,11 +16,11 @@ from scipy.signal import lfilter
 from tqdm import tqdm
 
 from lagwise import fit, search
-from lagwise.analysis.choices import Ranges
-from lagwise.model.estimator import Estimator
-from lagwise.model.problem import Problem
-from lagwise.model.search import Search
-from lagwise.model.spec import Family
+from lagwise.sarima.estimator import Estimator
+from lagwise.sarima.prepared import PreparedSeries
+from lagwise.sarima.search import Search
+from lagwise.sarima.spec import Preprocessing
+from lagwise.workspace.choices import Ranges
 
 
 class Case(NamedTuple):
@@ -75,9 +75,9 @@ def measure(case: Case) -> dict[str, object]:
 
 def cancelling(case: Case) -> float:
     """The longest that a search goes on after it is told to stop, of five tries."""
-    family, waits = Family(d=1, D=1, period=case.period), list[float]()
+    preprocessing, waits = Preprocessing(d=1, D=1, period=case.period), list[float]()
     for _ in range(5):
-        run = Search([Estimator(Problem(simulated(case)[0], family))], Ranges().grid)
+        run = Search([Estimator(PreparedSeries(simulated(case)[0], preprocessing))], Ranges().grid)
         thread = threading.Thread(target=run.run)
         thread.start()
         time.sleep(5 + len(waits))

@@ -11,15 +11,15 @@ import pandas as pd
 from scipy.signal import lfilter
 from tqdm import tqdm
 
-from lagwise.effects import Shock, propose_shocks
-from lagwise.model.spec import Family
+from lagwise.regressors import Shock, propose_shocks
+from lagwise.sarima.spec import Preprocessing
 
 SIZE = 6.0  # in standard deviations of the innovations
 _BURN_IN = 200
 
 
 class Process(NamedTuple):
-    family: Family
+    preprocessing: Preprocessing
     ar: tuple[float, ...] = (1.0,)  # lag polynomials, from lag 0
     ma: tuple[float, ...] = (1.0,)
 
@@ -29,21 +29,23 @@ def _seasonal(plain: float, seasonal: float) -> tuple[float, ...]:
 
 
 PROCESSES = {
-    "white noise": Process(Family()),
-    "AR(1) 0.5": Process(Family(), ar=(1, -0.5)),
-    "AR(1) 0.9": Process(Family(), ar=(1, -0.9)),
-    "AR(2) 1.0, -0.5": Process(Family(), ar=(1, -1.0, 0.5)),
-    "MA(1) 0.6": Process(Family(), ma=(1, 0.6)),
-    "random walk": Process(Family(d=1)),
-    "ARIMA(0,1,1) -0.6": Process(Family(d=1), ma=(1, -0.6)),
-    "ARIMA(1,1,0) 0.5": Process(Family(d=1), ar=(1, -0.5)),
-    "(1,0,0)(1,0,0)12 0.5, 0.6": Process(Family(period=12), ar=_seasonal(-0.5, -0.6)),
-    "(0,1,1)(0,1,1)12 -0.4, -0.6": Process(Family(d=1, D=1, period=12), ma=_seasonal(-0.4, -0.6)),
+    "white noise": Process(Preprocessing()),
+    "AR(1) 0.5": Process(Preprocessing(), ar=(1, -0.5)),
+    "AR(1) 0.9": Process(Preprocessing(), ar=(1, -0.9)),
+    "AR(2) 1.0, -0.5": Process(Preprocessing(), ar=(1, -1.0, 0.5)),
+    "MA(1) 0.6": Process(Preprocessing(), ma=(1, 0.6)),
+    "random walk": Process(Preprocessing(d=1)),
+    "ARIMA(0,1,1) -0.6": Process(Preprocessing(d=1), ma=(1, -0.6)),
+    "ARIMA(1,1,0) 0.5": Process(Preprocessing(d=1), ar=(1, -0.5)),
+    "(1,0,0)(1,0,0)12 0.5, 0.6": Process(Preprocessing(period=12), ar=_seasonal(-0.5, -0.6)),
+    "(0,1,1)(0,1,1)12 -0.4, -0.6": Process(
+        Preprocessing(d=1, D=1, period=12), ma=_seasonal(-0.4, -0.6)
+    ),
 }
 
 
 def simulate(process: Process, n: int, rng: np.random.Generator) -> pd.Series:
-    ar = np.convolve(process.ar, process.family.polynomial)
+    ar = np.convolve(process.ar, process.preprocessing.polynomial)
     return pd.Series(lfilter(process.ma, ar, rng.standard_normal(n + _BURN_IN))[_BURN_IN:])
 
 
@@ -53,13 +55,13 @@ def trial(process: Process, n: int, rng: np.random.Generator) -> dict[str, bool]
     at, size = int(rng.integers(n // 10, n - n // 10)), SIZE * rng.choice([-1, 1])
 
     def finds(kind: str, touched: np.ndarray) -> bool:
-        proposals = propose_shocks(clean + size * touched, process.family)
+        proposals = propose_shocks(clean + size * touched, process.preprocessing)
         return Shock(kind, str(at)) in [proposal.shock for proposal in proposals]
 
     return {
         "spikes found": finds("one-off", np.arange(n) == at),
         "shifts found": finds("shift", np.arange(n) >= at),
-        "false alarms": bool(propose_shocks(clean, process.family)),
+        "false alarms": bool(propose_shocks(clean, process.preprocessing)),
     }
 
 

@@ -9,25 +9,28 @@ from pathlib import Path
 import pandas as pd
 from tqdm import tqdm
 
-from lagwise.effects import Effects, choose_harmonics, design, reference_estimate
+from lagwise.core.frequency import FREQUENCIES
+from lagwise.core.transform import Transform
 from lagwise.evaluation import Forecaster, backtest, baseline_forecasters, model_forecaster
 from lagwise.evaluation.baselines import SEASONAL_NAIVE
-from lagwise.frequency import FREQUENCIES
-from lagwise.model.spec import Family
-from lagwise.reading import read_series
-from lagwise.transform import Transform
+from lagwise.io import read_series
+from lagwise.regressors import Effects, choose_harmonics, design, reference_estimate
+from lagwise.sarima.spec import Preprocessing
 
 DAY, WEEK, YEAR = 24, 168, 365 * 24
-FAMILY = Family(Transform(0.0), d=0, D=1, period=DAY)
+PREPROCESSING = Preprocessing(Transform(0.0), d=0, D=1, period=DAY)
 DEFAULT_FILE = Path(__file__).resolve().parents[2] / "shared/real-files/pjm-ekpc-hourly.csv"
 
 
 def contenders(series: pd.Series, first_origin: int) -> dict[str, Forecaster]:
     """Orders and harmonics are chosen on what precedes every origin."""
     known = series.iloc[:first_origin]
-    week = choose_harmonics(known, FAMILY, None, WEEK)
+    week = choose_harmonics(known, PREPROCESSING, None, WEEK)
     terms = design(Effects(seasons=(week,)), series, FREQUENCIES["hourly"], pd.DataFrame(), 0)
-    one, two = reference_estimate(known, FAMILY), reference_estimate(known, FAMILY, terms)
+    one, two = (
+        reference_estimate(known, PREPROCESSING),
+        reference_estimate(known, PREPROCESSING, terms),
+    )
     return {
         "the same hour yesterday": baseline_forecasters(DAY)[SEASONAL_NAIVE],
         "the same hour last week": baseline_forecasters(WEEK)[SEASONAL_NAIVE],

@@ -13,12 +13,12 @@ from components.actions import action, whole
 from components.cards import alert, card, note
 from components.regions import Build, Live, View
 from components.tab import Tab
-from lagwise.analysis.choices import Analysis
-from lagwise.analysis.jobs import SearchJob
+from lagwise.core.transform import Transform
+from lagwise.core.wording import counted
 from lagwise.errors import LagwiseError
-from lagwise.model.spec import MAX_ORDER, MAX_SEASONAL_ORDER, Family, Model, Orders
-from lagwise.transform import Transform
-from lagwise.wording import counted
+from lagwise.sarima.spec import MAX_ORDER, MAX_SEASONAL_ORDER, Model, Orders, Preprocessing
+from lagwise.workspace.choices import Analysis
+from lagwise.workspace.jobs import SearchJob
 
 QUICK_SEARCH = 0.35  # seconds; one that ends sooner is shown finished, with no progress bar
 
@@ -35,12 +35,17 @@ def choose_number(tab: Tab, name: str, typed: str) -> None:
 
 
 def as_arguments(model: Model) -> list[Any]:
-    family = model.family
-    return [[family.transform.lam, family.transform.shift], family.d, family.D, list(model.orders)]
+    preprocessing = model.preprocessing
+    return [
+        [preprocessing.transform.lam, preprocessing.transform.shift],
+        preprocessing.d,
+        preprocessing.D,
+        list(model.orders),
+    ]
 
 
 def model_from(tab: Tab, transform: list[float], d: int, D: int, orders: list[Any]) -> Model:
-    return Model(Family(Transform(*transform), d, D, tab.study.period), Orders(*orders))
+    return Model(Preprocessing(Transform(*transform), d, D, tab.study.period), Orders(*orders))
 
 
 @action
@@ -50,7 +55,7 @@ def adopt(tab: Tab, *arguments: Any) -> None:
 
 def _with_model(tab: Tab, model: Model) -> Analysis:
     """Step 2 stays on its suggestions unless the model is of another family."""
-    if model.family == tab.study.own_family:
+    if model.preprocessing == tab.study.own_preprocessing:
         return replace(tab.analysis, orders=model.orders)
     return tab.analysis.adopting(model)
 
@@ -63,17 +68,17 @@ def set_order(tab: Tab, shown: list[Any], name: str, value: Any) -> None:
 
 
 def order_menus(model: Model) -> list[Any]:
-    family, orders, shown = model.family, model.orders, as_arguments(model)
+    preprocessing, orders, shown = model.preprocessing, model.orders, as_arguments(model)
 
     def menu(name: str, label: str, most: int) -> html.Label:
         options = {value: str(value) for value in range(most + 1)}
         return controls.select(label, options, getattr(orders, name), set_order, shown, name)
 
     found = [controls.side_by_side(menu("p", "AR p", MAX_ORDER), menu("q", "MA q", MAX_ORDER))]
-    if family.period > 1:
+    if preprocessing.period > 1:
         seasonal = (("P", "Seasonal AR P"), ("Q", "Seasonal MA Q"))
         found.append(controls.side_by_side(*(menu(*each, MAX_SEASONAL_ORDER) for each in seasonal)))
-    if len(family.constants) > 1:
+    if len(preprocessing.constants) > 1:
         return [*found, controls.switch("Drift", orders.constant, set_order, shown, "constant")]
     return found
 

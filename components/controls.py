@@ -9,7 +9,7 @@ from dash import dcc, html
 
 from components.actions import Action
 from components.cards import badge, icon
-from lagwise.analysis.reasons import Reason
+from lagwise.workspace.reasons import Reason
 
 
 def aria(**values: Any) -> dict[str, Any]:

@@ -7,10 +7,10 @@ from components import controls
 from components.actions import Download, action
 from components.cards import fold, icon
 from components.tab import Tab
-from lagwise.analysis.study import Study
-from lagwise.exports.report import report
-from lagwise.exports.script import script_bundle
-from lagwise.exports.tables import TABLES, to_csv, workbook
+from lagwise.reporting.report import report
+from lagwise.reporting.script import script_bundle
+from lagwise.reporting.tables import TABLES, to_csv, workbook
+from lagwise.workspace.study import Study
 
 
 def file_name(study: Study, ending: str) -> str:

@@ -11,11 +11,11 @@ from components.actions import action, decimal, whole
 from components.cards import badge, card, fold, note
 from components.regions import Region, Regions, Turn, View
 from components.tab import Tab
-from lagwise import effects
-from lagwise.effects import Driver, Season, Shock
-from lagwise.effects.calendar_terms import LABELS
-from lagwise.effects.times import locate_end, overlaps
+from lagwise import regressors as effects
+from lagwise.core.times import locate_end, overlaps
 from lagwise.errors import LagwiseError, SpecError
+from lagwise.regressors import Driver, Season, Shock
+from lagwise.regressors.calendar_terms import LABELS
 
 KINDS = {"one-off": "One-off", "shift": "Level shift", "ignore": "Period to ignore"}
 regions = Regions("effects")
@@ -89,7 +89,7 @@ def calendar(view: View) -> list[Any]:
 @regions.add(turn=Turn.SLOW)
 def calendar_proposals(view: View) -> Any:
     study = view.study
-    found = _unless_refused(lambda: study.training.proposed_calendar(study.own_family))
+    found = _unless_refused(lambda: study.training.proposed_calendar(study.own_preprocessing))
     members = []
     for each in found:
         is_on = getattr(study.effects.calendar, each.field) == each.value
@@ -180,7 +180,7 @@ def shock_proposals(view: View) -> Any:
             controls.button("Accept", accept_shock, *astuple(each.shock)),
             controls.button("Reject", reject_shock, each.shock.start),
         )
-        for each in _unless_refused(lambda: study.training.proposed_shocks(study.own_family))
+        for each in _unless_refused(lambda: study.training.proposed_shocks(study.own_preprocessing))
         if each.shock.start not in study.analysis.rejected_shocks
     ]
     hint = note("Accept one if you know that it was real and unusual. The data are never altered.")
@@ -200,7 +200,7 @@ def add_season(tab: Tab, fields: dict[str, Any]) -> None:
     _set_seasons(
         tab,
         length,
-        effects.choose_harmonics(parts.training, study.own_family, parts.regressors, length),
+        effects.choose_harmonics(parts.training, study.own_preprocessing, parts.regressors, length),
     )
 
 

@@ -11,9 +11,9 @@ from components.actions import Action, action
 from components.cards import card, fold, note
 from components.regions import View
 from components.tab import Tab
-from lagwise.charts.drawing import CONFIG, Chart
-from lagwise.charts.thinning import for_screen, is_long
 from lagwise.errors import LagwiseError
+from lagwise.reporting.charts.drawing import CONFIG, Chart
+from lagwise.reporting.charts.thinning import for_screen, is_long
 
 
 @action

@@ -10,17 +10,18 @@ from components.actions import action, decimal
 from components.cards import card, note, table
 from components.regions import Regions, Turn, View
 from components.tab import Tab
-from lagwise import effects
-from lagwise.analysis.study import Study
-from lagwise.wording import stamp
+from lagwise import regressors as effects
+from lagwise.core.wording import stamp
+from lagwise.workspace.pasting import parse_pasted
+from lagwise.workspace.study import Study
 
 ROWS_SHOWN = 60
 regions = Regions("future")
 
 
 def _grid(study: Study, scenario: int) -> pd.DataFrame:
-    parts = study.parts
-    return effects.future_grid(study.effects, parts.whole, parts.columns, study.horizon, scenario)
+    split = study.split
+    return effects.future_grid(study.effects, split.whole, split.columns, study.horizon, scenario)
 
 
 def _fill(tab: Tab, cells: pd.DataFrame) -> None:
@@ -33,7 +34,7 @@ def type_future(tab: Tab, row: int, column: int, typed: str) -> None:
     """Several cells pasted into one spread down and to the right, as in a spreadsheet."""
     rest = _grid(tab.study, tab.screen.scenario).iloc[row:, column:] * math.nan
     if typed.strip():
-        _fill(tab, effects.parse_pasted(typed, rest).dropna(how="all").dropna(how="all", axis=1))
+        _fill(tab, parse_pasted(typed, rest).dropna(how="all").dropna(how="all", axis=1))
     else:
         _fill(tab, rest.iloc[:1, :1])
 

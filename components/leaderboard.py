@@ -11,14 +11,14 @@ from components.cards import badge, card, fold, note, row, table
 from components.choosing import adopt, as_arguments, model_from
 from components.regions import View
 from components.tab import Tab
-from lagwise.analysis.comparison import pinned_models
-from lagwise.analysis.jobs import SearchJob
-from lagwise.analysis.leaderboard import checks, sorted_by
-from lagwise.analysis.study import Study
-from lagwise.model.diagnostics import ALPHA
-from lagwise.model.estimate import Estimate
-from lagwise.model.spec import Family, Model
-from lagwise.wording import aligned, counted
+from lagwise.core.wording import aligned, counted
+from lagwise.sarima.diagnostics import ALPHA
+from lagwise.sarima.estimate import Estimate
+from lagwise.sarima.spec import Model, Preprocessing
+from lagwise.workspace.comparison import pinned_models
+from lagwise.workspace.jobs import SearchJob
+from lagwise.workspace.leaderboard import checks, sorted_by
+from lagwise.workspace.study import Study
 
 ROWS = 10
 COLUMNS = {
@@ -66,13 +66,13 @@ def board(view: View, job: SearchJob, adopted: Model | None) -> Any:
     if not ranked:
         return None
     sort = "aicc" if screen.sort == "behind" else screen.sort
-    ordered = ranked if sort == "rank" else sorted_by(sort, ranked, study.parts)
+    ordered = ranked if sort == "rank" else sorted_by(sort, ranked, study.split)
     first = min(screen.first_row, (len(ranked) - 1) // ROWS * ROWS)
-    winners: dict[Family, Estimate] = {}
+    winners: dict[Preprocessing, Estimate] = {}
     for each in ranked:
-        winners.setdefault(each.problem.family, each)
+        winners.setdefault(each.problem.preprocessing, each)
     rows = [
-        _row(each, winners[each.problem.family], adopted, study, len(winners) > 1)
+        _row(each, winners[each.problem.preprocessing], adopted, study, len(winners) > 1)
         for each in ordered[first : first + ROWS]
     ]
     header = [*(_sort_header(*column, screen.sort) for column in COLUMNS.items()), "Status", "Pin"]
@@ -82,7 +82,7 @@ def board(view: View, job: SearchJob, adopted: Model | None) -> Any:
     return card(
         "Leaderboard",
         html.P(_reading(ranked), className="reading"),
-        *(_families(job, list(winners.values()), adopted) if len(winners) > 1 else ()),
+        *(_preprocessings(job, list(winners.values()), adopted) if len(winners) > 1 else ()),
         table("Leaderboard", header, rows, "board"),
         note(flattery) if sort == "holdout_rmse" else None,
         fold("How to read this", note(GUIDE), css="guide", key="board"),
@@ -120,8 +120,8 @@ def _pager(first: int, total: int) -> html.Div:
 def _row(
     each: Estimate, best: Estimate, adopted: Model | None, study: Study, across: bool
 ) -> html.Tr:
-    model, found = each.model, checks(each, study.parts)
-    name = f"{model.label}, {model.family.transform.label}" if across else model.label
+    model, found = each.model, checks(each, study.split)
+    name = f"{model.label}, {model.preprocessing.transform.label}" if across else model.label
     criteria = (each.aicc, each.aicc - best.aicc, each.aic, each.bic)
     residuals = (
         "–" if math.isnan(found.ljung_box_p) else "pass" if found.ljung_box_p >= ALPHA else "fail"
@@ -147,13 +147,13 @@ def _status(status: str) -> Any:
     )
 
 
-def _families(job: SearchJob, winners: list[Estimate], adopted: Model | None) -> list[Any]:
+def _preprocessings(job: SearchJob, winners: list[Estimate], adopted: Model | None) -> list[Any]:
     rows = [
         row(
             [
-                html.Button(each.problem.family.label, className="btn btn-row"),
+                html.Button(each.problem.preprocessing.label, className="btn btn-row"),
                 each.model.label,
-                aligned(job.search.errors.get(each.problem.family, math.nan)),
+                aligned(job.search.errors.get(each.problem.preprocessing, math.nan)),
             ],
             each.model == adopted,
             **controls.on("click", adopt, *as_arguments(each.model)),

@@ -11,13 +11,13 @@ from components.actions import action
 from components.cards import fold, icon, note
 from components.regions import Regions, Turn, View
 from components.tab import Asking, Tab
-from lagwise.analysis.choices import Analysis
-from lagwise.analysis.saving import MAX_SAVED_BYTES, from_json, is_saved_analysis
-from lagwise.analysis.shelf import Kept
-from lagwise.analysis.updating import updated
 from lagwise.errors import LagwiseError
-from lagwise.reading import MAX_BYTES, MAX_POINTS, ReadChoices, Source
-from lagwise.reading.source import too_large
+from lagwise.io import MAX_BYTES, MAX_POINTS, ReadChoices, Source
+from lagwise.io.source import too_large
+from lagwise.workspace.choices import Analysis
+from lagwise.workspace.saving import MAX_SAVED_BYTES, from_json, is_saved_analysis
+from lagwise.workspace.store import Kept
+from lagwise.workspace.updating import updated
 
 regions = Regions("loading")
 
@@ -72,12 +72,12 @@ def offer_to_delete(tab: Tab, name: str | None) -> None:
 
 @action
 def delete_kept(tab: Tab, name: str) -> None:
-    tab.shelf.delete(name)
+    tab.analysis_store.delete(name)
 
 
 @action
 def keep_in_memory_only(tab: Tab, on: bool) -> None:
-    tab.shelf.set_memory_only(on)
+    tab.analysis_store.set_memory_only(on)
     tab.keep()
 
 
@@ -134,11 +134,16 @@ def _kept_row(each: Kept, view: View) -> html.Li:
 
 @regions.add(turn=Turn.SLOW)
 def kept(view: View) -> list[Any]:
-    shelf = view.tab.shelf
-    names = shelf.names()
-    rows = [_kept_row(each, view) for each in map(shelf.describe, names[: view.screen.recent])]
-    where = ["Analyses are saved as you work, for you alone, in ", html.Code(str(shelf.folder))]
-    if shelf.memory_only:
+    analysis_store = view.tab.analysis_store
+    names = analysis_store.names()
+    rows = [
+        _kept_row(each, view) for each in map(analysis_store.describe, names[: view.screen.recent])
+    ]
+    where = [
+        "Analyses are saved as you work, for you alone, in ",
+        html.Code(str(analysis_store.folder)),
+    ]
+    if analysis_store.memory_only:
         where = [
             "Nothing new is written to disk. Work that you do not Save is lost with the server."
         ]
@@ -146,7 +151,7 @@ def kept(view: View) -> list[Any]:
         html.Ul(rows, className="items") if rows else note("None yet."),
         controls.button("Show older ones", show_older, look="link") if names[len(rows) :] else None,
         note(where),
-        controls.switch("Keep in memory only", shelf.memory_only, keep_in_memory_only),
+        controls.switch("Keep in memory only", analysis_store.memory_only, keep_in_memory_only),
     ]
 
 

@@ -10,13 +10,13 @@ from components.cards import alert, bullets, card, note, table
 from components.choosing import adopt, after_search, as_arguments
 from components.figures import chart_card
 from components.regions import Regions, Turn, View
-from lagwise.analysis import summaries
-from lagwise.analysis.comparison import full_name
-from lagwise.charts.forecasts import fit_and_holdout
-from lagwise.charts.residuals import residual_charts
-from lagwise.effects import describe
-from lagwise.model import diagnostics
-from lagwise.model.equation import equation
+from lagwise.regressors import describe
+from lagwise.reporting.charts.forecasts import fit_and_holdout
+from lagwise.reporting.charts.residuals import residual_charts
+from lagwise.sarima import diagnostics
+from lagwise.sarima.equation import equation
+from lagwise.workspace import summaries
+from lagwise.workspace.comparison import full_name
 
 regions = Regions("model")
 
@@ -42,7 +42,7 @@ def fit(view: View) -> list[Any]:
 @regions.add("Estimating the coefficients…", Turn.SOON)
 @after_search
 def coefficients(view: View) -> list[Any]:
-    study, final = view.study, view.study.outcome.final
+    study, final = view.study, view.study.model_results.final
     header, *rows = summaries.coefficient_rows(final)
     effects = [each.sentence for each in describe(final, study.effects, study.frequency)]
     return [
@@ -61,7 +61,7 @@ def coefficients(view: View) -> list[Any]:
 @regions.add("Checking the residuals…", Turn.SOON)
 @after_search
 def residuals(view: View) -> list[Any]:
-    fitted = view.study.outcome.trained
+    fitted = view.study.model_results.trained
     test = diagnostics.ljung_box(fitted.residuals, fitted.model)
     words: list[Any] = [test.reading]
     if test.fails and (step := diagnostics.next_step(fitted.residuals, fitted.model)):

@@ -15,7 +15,7 @@ from components.regions import Regions, Turn, View
 from components.tab import Tab
 from lagwise.errors import LagwiseError
 from lagwise.evaluation import intermittent_warning
-from lagwise.reading import Control, Preview, ReadChoices
+from lagwise.io import Control, Preview, ReadChoices
 
 SIDE_BY_SIDE = 12
 regions = Regions("reading")

@@ -13,8 +13,8 @@ from plotly.io.json import to_json_plotly
 
 from components.cards import alert
 from components.tab import Screen, Tab
-from lagwise.analysis.study import Study
 from lagwise.errors import LagwiseError
+from lagwise.workspace.study import Study
 
 UNEXPECTED = (
     "Something went wrong in lagwise here; the terminal has the details. "

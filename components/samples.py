@@ -4,7 +4,7 @@ import json
 from pathlib import Path
 
 from lagwise.errors import ReadError
-from lagwise.reading import ReadChoices, Source
+from lagwise.io import ReadChoices, Source
 
 FOLDER = Path(__file__).resolve().parents[1] / "data"
 FIRST = "AirPassengers.csv"

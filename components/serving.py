@@ -12,7 +12,7 @@ import waitress
 from dash import Dash
 from flask import Response, redirect, request, send_file
 
-from lagwise.analysis.saving import MAX_SAVED_BYTES
+from lagwise.workspace.saving import MAX_SAVED_BYTES
 
 HOST = "127.0.0.1"
 USUAL_PORT = 8050

@@ -14,9 +14,9 @@ from components.regions import Live, Regions, Turn, View
 from components.steps import FORECAST, PLOT, SEARCH, STEPS, TRANSFORM
 from components.store import store
 from components.tab import Tab
-from lagwise import warm_up
-from lagwise.analysis.saving import SUFFIX, to_json
 from lagwise.errors import LagwiseError
+from lagwise.sarima import warm_up
+from lagwise.workspace.saving import SUFFIX, to_json
 
 INDEX = """<!DOCTYPE html>
 <html lang="en">
@@ -102,11 +102,11 @@ def strip(view: View) -> html.Nav:
     study, job = view.study, view.tab.job
     parts = [(study.title, PLOT), (study.frequency.name.replace("none", "undated"), PLOT)]
     try:
-        parts.append((study.family.transform.label, TRANSFORM))
+        parts.append((study.preprocessing.transform.label, TRANSFORM))
         if study.analysis.orders or (job and job.finished):
             parts.append((study.model.label, SEARCH))
         else:
-            parts.append((study.family.label.rpartition(f"{parts[-1][0]}, ")[2], TRANSFORM))
+            parts.append((study.preprocessing.label.rpartition(f"{parts[-1][0]}, ")[2], TRANSFORM))
     except LagwiseError:
         parts.append(("no model", SEARCH))
     parts += [(study.effects_label, PLOT), (study.holdout_label, PLOT)]

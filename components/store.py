@@ -6,10 +6,10 @@ from collections import OrderedDict
 
 from components import samples
 from components.tab import Tab
-from lagwise.analysis.choices import Analysis
-from lagwise.analysis.shelf import Shelf
-from lagwise.analysis.study import Study
 from lagwise.errors import LagwiseError
+from lagwise.workspace.choices import Analysis
+from lagwise.workspace.store import AnalysisStore
+from lagwise.workspace.study import Study
 
 MOST_TABS = 64
 MOST_BYTES = 300 << 20
@@ -18,8 +18,8 @@ MOST_BYTES = 300 << 20
 class Store:
     """Tabs that are pushed out of memory come back from the shelf."""
 
-    def __init__(self, shelf: Shelf) -> None:
-        self.shelf, self._lock = shelf, threading.Lock()
+    def __init__(self, analysis_store: AnalysisStore) -> None:
+        self.analysis_store, self._lock = analysis_store, threading.Lock()
         self._tabs: OrderedDict[str, Tab] = OrderedDict()
 
     def get(self, key: str) -> Tab:
@@ -38,13 +38,15 @@ class Store:
         return len(sizes) > MOST_TABS or sum(sizes) > MOST_BYTES
 
     def _restored(self, key: str) -> Tab:
-        tab = Tab(key, self.shelf, Analysis(*samples.sample(samples.FIRST)))
-        for name in self.shelf.names(key)[:1]:
+        tab = Tab(key, self.analysis_store, Analysis(*samples.sample(samples.FIRST)))
+        for name in self.analysis_store.names(key)[:1]:
             try:
-                return Tab(key, self.shelf, Study(self.shelf.open(name)).analysis, name)
+                return Tab(
+                    key, self.analysis_store, Study(self.analysis_store.open(name)).analysis, name
+                )
             except LagwiseError as error:
                 tab.unsaved = f"This tab's last analysis could not be restored. {error}"
         return tab
 
 
-store = Store(Shelf())
+store = Store(AnalysisStore())

@@ -6,12 +6,12 @@ from dataclasses import dataclass, field, replace
 from typing import Any, NamedTuple
 from uuid import uuid4
 
-from lagwise.analysis.choices import Analysis
-from lagwise.analysis.jobs import SearchJob
-from lagwise.analysis.shelf import Shelf
-from lagwise.analysis.study import Study
 from lagwise.errors import LagwiseError, SavedFileError
-from lagwise.reading import Source
+from lagwise.io import Source
+from lagwise.workspace.choices import Analysis
+from lagwise.workspace.jobs import SearchJob
+from lagwise.workspace.store import AnalysisStore
+from lagwise.workspace.study import Study
 
 UNDO_STEPS = 200
 UNDO_FILES = 4  # each may hold 20 MB
@@ -45,8 +45,10 @@ class Screen:
 
 
 class Tab:
-    def __init__(self, key: str, shelf: Shelf, analysis: Analysis, name: str | None = None) -> None:
-        self.key, self.shelf, self.lock = key, shelf, threading.RLock()
+    def __init__(
+        self, key: str, analysis_store: AnalysisStore, analysis: Analysis, name: str | None = None
+    ) -> None:
+        self.key, self.analysis_store, self.lock = key, analysis_store, threading.RLock()
         self._history, self._at = [Entry(name or self.new_name(), analysis)], 0
         self.screen = Screen()
         self.problem: tuple[str, str] | None = None  # a region, and the message to show in it
@@ -98,9 +100,9 @@ class Tab:
 
     def reopen(self, name: str) -> None:
         """A kept analysis moves to this tab. If its old tab changes it, that makes a copy."""
-        self.open(self.shelf.open(name), name if name.startswith(self.key) else None)
-        if name != self.name and not (self.unsaved or self.shelf.memory_only):
-            self.shelf.delete(name)
+        self.open(self.analysis_store.open(name), name if name.startswith(self.key) else None)
+        if name != self.name and not (self.unsaved or self.analysis_store.memory_only):
+            self.analysis_store.delete(name)
 
     def can_move(self, steps: int) -> bool:
         return 0 <= self._at + steps < len(self._history)
@@ -127,7 +129,7 @@ class Tab:
 
     def keep(self) -> None:
         try:
-            self.shelf.keep(self.name, self.analysis)
+            self.analysis_store.keep(self.name, self.analysis)
             self.unsaved = None
         except SavedFileError as error:
             self.unsaved = str(error)
@@ -173,5 +175,7 @@ def _search_key(analysis: Analysis) -> Hashable:
     """All that the search depends on."""
     data = (analysis.source, analysis.reading, analysis.start, analysis.end, analysis.holdout)
     model = (analysis.period, replace(analysis.effects, future=()), analysis.own_seasons)
-    family = None if analysis.across_families else (analysis.transform, analysis.d, analysis.D)
-    return data, model, family, analysis.ranges
+    preprocessing = (
+        None if analysis.across_preprocessing else (analysis.transform, analysis.d, analysis.D)
+    )
+    return data, model, preprocessing, analysis.ranges

@@ -11,9 +11,9 @@ from components.cards import alert, card, note, table
 from components.choosing import needs_forecast
 from components.regions import Regions, Turn, View
 from components.tab import Tab
-from lagwise.analysis.summaries import total_rows
-from lagwise.analysis.totals import Totals, span_of
-from lagwise.effects import time_key
+from lagwise.core.times import time_key
+from lagwise.workspace.summaries import total_rows
+from lagwise.workspace.totals import Totals, span_of
 
 regions = Regions("totals")
 
@@ -33,7 +33,7 @@ def ask(tab: Tab, name: str, value: Any) -> None:
 @needs_forecast
 def answers(view: View) -> Any:
     study, question = view.study, view.study.analysis.question
-    totals = Totals(study.outlook(), study.parts.whole, study.frequency)
+    totals = Totals(study.distribution(), study.split.whole, study.frequency)
     by_period = []
     if unit := totals.unit_for(question):
         header, *rows = total_rows(totals.table(unit, question.average))

@@ -8,17 +8,17 @@ from lagwise.version import __version__
 
 if TYPE_CHECKING:
     from lagwise.evaluation import auto_forecast
-    from lagwise.model.fitted import fit
-    from lagwise.model.search import search
-    from lagwise.reading import read_series
+    from lagwise.io import read_series
+    from lagwise.sarima.fitted import fit
+    from lagwise.sarima.search import search
 
 __all__ = ["LagwiseError", "__version__", "auto_forecast", "fit", "read_series", "search"]
 
 _HOMES = {
     "auto_forecast": "evaluation",
-    "fit": "model.fitted",
-    "read_series": "reading",
-    "search": "model.search",
+    "fit": "sarima.fitted",
+    "read_series": "io",
+    "search": "sarima.search",
 }
 
 

@@ -11,11 +11,11 @@ from components.choosing import adopt, as_arguments, choose, choose_number, orde
 from components.figures import chart_card
 from components.regions import Regions, View
 from components.tab import Tab
-from lagwise.analysis.study import Study
-from lagwise.charts.correlations import correlation_charts
 from lagwise.errors import LagwiseError
-from lagwise.exploring.correlogram import pattern
-from lagwise.model.spec import Model, Orders
+from lagwise.reporting.charts.correlations import correlation_charts
+from lagwise.sarima.spec import Model, Orders
+from lagwise.stats.correlogram import pattern
+from lagwise.workspace.study import Study
 
 regions = Regions("acf")
 

@@ -10,11 +10,11 @@ from components.choosing import after_search, choose, choose_number, needs_forec
 from components.downloads import download_buttons
 from components.figures import chart_card
 from components.regions import Regions, Turn, View
-from lagwise.analysis import reasons
-from lagwise.analysis.comparison import compare
-from lagwise.analysis.summaries import cautions, comparison_rows, forecast_rows
-from lagwise.charts import forecasts
 from lagwise.evaluation import RECIPE
+from lagwise.reporting.charts import forecasts
+from lagwise.workspace import reasons
+from lagwise.workspace.comparison import compare
+from lagwise.workspace.summaries import cautions, comparison_rows, forecast_rows
 
 ROWS_SHOWN = 60
 regions = Regions("forecast")

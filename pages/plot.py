@@ -12,12 +12,12 @@ from components.choosing import choose, choose_number
 from components.figures import chart_card, chart_or_reason
 from components.regions import Regions, Turn, View
 from components.tab import Tab
-from lagwise.analysis import reasons, updating
-from lagwise.charts import forecasts
-from lagwise.charts import plot as charts
-from lagwise.effects import time_key
+from lagwise.core.times import time_key
+from lagwise.core.wording import number
 from lagwise.evaluation import intermittent_warning
-from lagwise.wording import number
+from lagwise.reporting.charts import forecasts
+from lagwise.reporting.charts import plot as charts
+from lagwise.workspace import reasons, updating
 
 METHODS = {"stl": "STL", "additive": "Additive", "multiplicative": "Multiplicative"}
 REVISIONS_SHOWN = 50

@@ -12,14 +12,14 @@ from components.choosing import as_arguments, choose, order_menus, running_searc
 from components.figures import chart_card
 from components.regions import Regions, View
 from components.tab import Tab
-from lagwise.analysis import reasons
-from lagwise.analysis.comparison import full_name, pinned_models
-from lagwise.analysis.leaderboard import aic_groups, checks
-from lagwise.charts.forecasts import holdout_comparison
+from lagwise.core.wording import aligned
 from lagwise.errors import LagwiseError
-from lagwise.model.estimate import Estimate
-from lagwise.model.spec import Model
-from lagwise.wording import aligned
+from lagwise.reporting.charts.forecasts import holdout_comparison
+from lagwise.sarima.estimate import Estimate
+from lagwise.sarima.spec import Model
+from lagwise.workspace import reasons
+from lagwise.workspace.comparison import full_name, pinned_models
+from lagwise.workspace.leaderboard import aic_groups, checks
 
 SLIDERS = {"p": ("AR p", 8), "q": ("MA q", 8), "P": ("Seasonal AR P", 3), "Q": ("Seasonal MA Q", 3)}
 regions = Regions("search")
@@ -34,7 +34,7 @@ def set_search(tab: Tab, name: str, value: Any) -> None:
 @action
 def search_across(tab: Tab, on: bool) -> None:
     """The ranges stay as they are, whichever family is adopted later."""
-    tab.choose(across_families=on, ranges=tab.study.ranges)
+    tab.choose(across_preprocessing=on, ranges=tab.study.ranges)
 
 
 def _adopted(view: View) -> Model | None:
@@ -59,7 +59,7 @@ def ranges(view: View) -> list[Any]:
         controls.suggestion(reasons.ranges(study), choose, "ranges", None),
         controls.switch("Stepwise, for wide ranges", chosen.stepwise, set_search, "stepwise"),
         controls.switch(
-            "Also try other d, D and transforms", study.analysis.across_families, search_across
+            "Also try other d, D and transforms", study.analysis.across_preprocessing, search_across
         ),
     ]
 
@@ -78,7 +78,7 @@ def adopted(view: View) -> Any:
     standing: list[Any] = [badge("Suggested", "good"), " It ranks first of the models searched."]
     if study.analysis.orders:
         back = controls.button("Follow the winner", choose, "orders", None, look="link")
-        standing = [f"Your choice. {_against(study.outcome.estimate, best)} ", back]
+        standing = [f"Your choice. {_against(study.model_results.estimate, best)} ", back]
     pinned = model in study.analysis.pins
     return [
         html.H2(full_name(model)),
@@ -96,7 +96,7 @@ def adopted(view: View) -> Any:
 def _against(own: Estimate, best: Estimate | None) -> str:
     if best is None or best.model == own.model:
         return "It also ranks first." if best else ""
-    if best.problem.family != own.problem.family:
+    if best.problem.preprocessing != own.problem.preprocessing:
         return f"The winner, {full_name(best.model)}, is of another family."
     gap = own.aicc - best.aicc
     side = f"{abs(gap):.1f} {'above' if gap > 0 else 'below'}"
@@ -116,14 +116,14 @@ def comparison(view: View) -> Any:
     estimates, problems = [], []
     for each in dict.fromkeys([model, *pinned_models(study)]):
         try:
-            estimates.append(study.training.outcome(each).estimate)
+            estimates.append(study.training.model_results(each).estimate)
         except LagwiseError as error:
             unpin = leaderboard.pin_button(each, study)
             problems.append(alert([f"{full_name(each)}: {error} ", unpin]))
     rows = [
         [
             full_name(each.model),
-            aligned(checks(each, study.parts).holdout_rmse),
+            aligned(checks(each, study.split).holdout_rmse),
             f"{each.aic:.2f}",
             badge(group),
             leaderboard.pin_button(each.model, study),
@@ -141,7 +141,7 @@ def comparison(view: View) -> Any:
         ),
         *problems,
     ]
-    if not (estimates and study.parts.held_out.count()):
+    if not (estimates and study.split.held_out.count()):
         return card("Compare", note("Nothing is held out to compare forecasts on."), *below)
     return chart_card(view, "comparison", holdout_comparison(study, estimates), *below)
 

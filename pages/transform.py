@@ -9,21 +9,21 @@ from components.cards import alert, card, fold, note, panel, row, table
 from components.figures import chart_card, chart_or_reason
 from components.regions import Regions, View
 from components.tab import Tab
-from lagwise.analysis import reasons
-from lagwise.analysis.summaries import trail_rows
-from lagwise.charts import transform as charts
-from lagwise.exploring.spread import starting_lambda
-from lagwise.exploring.stationarity import RECENT
-from lagwise.transform import Transform, proposed_shift
+from lagwise.core.transform import Transform, proposed_shift
+from lagwise.reporting.charts import transform as charts
+from lagwise.stats.spread import starting_lambda
+from lagwise.stats.stationarity import RECENT
+from lagwise.workspace import reasons
+from lagwise.workspace.summaries import trail_rows
 
 KINDS = {"none": "None", "log": "Log", "boxcox": "Box-Cox"}
 regions = Regions("transform")
 
 
 @action
-def set_family(tab: Tab, name: str, value: Any) -> None:
+def set_preprocessing(tab: Tab, name: str, value: Any) -> None:
     """None goes back to the suggestion. A choice made here ends a search across families."""
-    analysis = replace(tab.analysis, across_families=False, **{name: value})
+    analysis = replace(tab.analysis, across_preprocessing=False, **{name: value})
     if analysis.orders:  # a mean must not turn into a drift unasked
         analysis = replace(analysis, orders=analysis.orders._replace(constant=False))
     tab.change(analysis)
@@ -31,32 +31,32 @@ def set_family(tab: Tab, name: str, value: Any) -> None:
 
 @action
 def set_transform(tab: Tab, kind: str) -> None:
-    parts = tab.study.parts
-    shift = proposed_shift(parts.whole)
-    lam = starting_lambda(parts.training + shift, parts.plain_period) if kind == "boxcox" else 0.0
-    set_family(tab, "transform", Transform() if kind == "none" else Transform(lam, shift))
+    split = tab.study.split
+    shift = proposed_shift(split.whole)
+    lam = starting_lambda(split.training + shift, split.plain_period) if kind == "boxcox" else 0.0
+    set_preprocessing(tab, "transform", Transform() if kind == "none" else Transform(lam, shift))
 
 
 @action
 def tune_transform(tab: Tab, name: str, typed: str) -> None:
-    transform = replace(tab.study.family.transform, **{name: decimal(typed) or 0.0})
-    set_family(tab, "transform", transform)
+    transform = replace(tab.study.preprocessing.transform, **{name: decimal(typed) or 0.0})
+    set_preprocessing(tab, "transform", transform)
 
 
 @regions.add()
 def transform(view: View) -> list[Any]:
-    chosen = view.study.family.transform
+    chosen = view.study.preprocessing.transform
     kind = "none" if chosen.lam is None else "log" if chosen.is_log else "boxcox"
     fields = []
     if kind == "boxcox":
         fields.append(controls.entry("λ", chosen.lam, tune_transform, "lam"))
-    if kind != "none" and (chosen.shift or view.study.parts.whole.min() <= 0):
+    if kind != "none" and (chosen.shift or view.study.split.whole.min() <= 0):
         fields.append(controls.entry("Added first", chosen.shift, tune_transform, "shift"))
     return [
         controls.segmented("Transform", KINDS, kind, set_transform),
         controls.side_by_side(*fields) if fields else None,
         note("The constant lifts zero and negative values above zero.") if chosen.shift else None,
-        controls.suggestion(reasons.transform(view.study), set_family, "transform", None),
+        controls.suggestion(reasons.transform(view.study), set_preprocessing, "transform", None),
     ]
 
 
@@ -64,8 +64,10 @@ def transform(view: View) -> list[Any]:
 def difference(view: View) -> list[Any]:
     options = {0: "0", 1: "1", 2: "2"}
     return [
-        controls.segmented("Differences d", options, view.study.family.d, set_family, "d"),
-        controls.suggestion(reasons.difference(view.study), set_family, "d", None),
+        controls.segmented(
+            "Differences d", options, view.study.preprocessing.d, set_preprocessing, "d"
+        ),
+        controls.suggestion(reasons.difference(view.study), set_preprocessing, "d", None),
     ]
 
 
@@ -75,8 +77,10 @@ def seasonal_difference(view: View) -> list[Any]:
     if study.period < 2:
         return [note("With no season length set in step 1, there is no seasonal difference.")]
     return [
-        controls.segmented("Seasonal differences D", options, study.family.D, set_family, "D"),
-        controls.suggestion(reasons.seasonal_difference(study), set_family, "D", None),
+        controls.segmented(
+            "Seasonal differences D", options, study.preprocessing.D, set_preprocessing, "D"
+        ),
+        controls.suggestion(reasons.seasonal_difference(study), set_preprocessing, "D", None),
     ]
 
 
@@ -100,7 +104,7 @@ def tests(view: View) -> Any:
         "The two tests ask opposite questions. An ADF p-value under 0.05 is evidence that the "
         "series is stationary; a KPSS p-value under 0.05 is evidence that it is not."
     )
-    training = study.parts.training
+    training = study.split.training
     return card(
         "Stationarity, step by step",
         table("Test results", header, [*earlier, row(last, current=True)]),

@@ -33,5 +33,8 @@ def pytest_addoption(parser):
 def pytest_runtest_makereport(item):
     report = yield
     if report.skipped and item.config.getoption("--no-skips"):
-        report.outcome, report.longrepr = "failed", f"Not allowed to skip: {report.longrepr[2]}"
+        report.outcome, report.longrepr = (
+            "failed",
+            f"Not allowed to skip: {report.longrepr[2]}",
+        )
     return report

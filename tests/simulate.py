@@ -4,7 +4,7 @@ import numpy as np
 import pandas as pd
 from scipy.signal import lfilter
 
-from lagwise.reading import Source
+from lagwise.io import Source
 
 
 def lag_polynomial(plain=(), seasonal=(), period=12):

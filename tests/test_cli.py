@@ -7,10 +7,10 @@ import pandas as pd
 import pytest
 
 from lagwise import __version__, auto_forecast
-from lagwise.analysis.choices import Analysis
-from lagwise.analysis.saving import to_json
-from lagwise.analysis.study import Study
 from lagwise.cli import main
+from lagwise.workspace.choices import Analysis
+from lagwise.workspace.saving import to_json
+from lagwise.workspace.study import Study
 from tests.browser.driver import ROOT
 from tests.simulate import as_source, seasonal_sales
 
@@ -111,7 +111,7 @@ def test_version(capsys):
 
 
 def test_the_service_layer_never_imports_dash():
-    code = "import sys, lagwise.commands, lagwise.exports.script; sys.exit('dash' in sys.modules)"
+    code = "import sys, lagwise.cli.commands; sys.exit('dash' in sys.modules)"
 
     assert subprocess.call([sys.executable, "-c", code], cwd=ROOT) == 0
 

@@ -4,7 +4,11 @@ from lagwise.evaluation.backtests import Backtest, Forecaster, backtest, choose_
 from lagwise.evaluation.baselines import baseline_forecasters
 from lagwise.evaluation.intermittent import intermittent_warning
 from lagwise.evaluation.measures import Accuracy, accuracy
-from lagwise.evaluation.own_model import calibrated_outlook, model_forecaster, textbook_outlook
+from lagwise.evaluation.own_model import (
+    calibrated_distribution,
+    model_forecaster,
+    textbook_distribution,
+)
 from lagwise.evaluation.recommended import (
     RECIPE,
     Member,
@@ -27,13 +31,13 @@ __all__ = [
     "auto_forecast",
     "backtest",
     "baseline_forecasters",
-    "calibrated_outlook",
+    "calibrated_distribution",
     "choose_origins",
     "coverage_sentence",
     "intermittent_warning",
     "model_forecaster",
     "recommend",
     "recommended_forecaster",
-    "textbook_outlook",
+    "textbook_distribution",
     "verdict",
 ]

@@ -8,13 +8,15 @@ from functools import cached_property
 import numpy as np
 import pandas as pd
 
+from lagwise.core.distribution import LEVELS, ForecastDistribution
+from lagwise.core.series import check_horizon
 from lagwise.errors import LagwiseError, SpecError
 from lagwise.evaluation.bands import FEWEST_TO_LEARN_FROM
 from lagwise.evaluation.measures import Accuracy, accuracy
-from lagwise.outlook import LEVELS, Outlook
-from lagwise.series import check_horizon
 
-Forecaster = Callable[[pd.Series, int], Outlook]  # given only the past, and a number of steps
+Forecaster = Callable[
+    [pd.Series, int], ForecastDistribution
+]  # given only the past, and a number of steps
 
 USUAL_ORIGINS = 8
 _BANDS = [f"{side}_{level}" for level in LEVELS for side in ("lower", "upper")]

@@ -12,7 +12,7 @@ import numpy as np
 import pandas as pd
 from scipy import special
 
-from lagwise.model.estimate import Estimate
+from lagwise.sarima.estimate import Estimate
 
 DOF = 6.0  # of Student's t: forecast errors have heavier tails than the normal
 MODEL_WORTH = 4  # the model's own deviation counts as this many independent past errors

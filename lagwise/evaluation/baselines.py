@@ -8,13 +8,13 @@ import numpy as np
 import pandas as pd
 from scipy.signal import lfilter
 
+from lagwise.core.distribution import ForecastDistribution
+from lagwise.core.series import fill_gaps, future_index
+from lagwise.core.transform import Transform
 from lagwise.errors import FitError, TooShortError
 from lagwise.evaluation.backtests import Forecaster
 from lagwise.evaluation.bands import floor_of
 from lagwise.evaluation.quiet import quietly
-from lagwise.outlook import Outlook
-from lagwise.series import fill_gaps, future_index
-from lagwise.transform import Transform
 
 NAIVE, SEASONAL_NAIVE, DRIFT, ETS, THETA = "Naive", "Seasonal naive", "Drift", "ETS", "Theta"
 RECENT = 1000  # points that the smoothing methods see, which have long forgotten older ones
@@ -37,10 +37,12 @@ def baseline_forecasters(period: int) -> dict[str, Forecaster]:
     }
     if period == 1:
         del methods[SEASONAL_NAIVE]
-    return {name: partial(_outlook, method) for name, method in methods.items()}
+    return {name: partial(_distribution, method) for name, method in methods.items()}
 
 
-def _outlook(method: Callable[[np.ndarray, int], Path], past: pd.Series, horizon: int) -> Outlook:
+def _distribution(
+    method: Callable[[np.ndarray, int], Path], past: pd.Series, horizon: int
+) -> ForecastDistribution:
     """The method runs from the last observation, across any gap at the end."""
     values = past.to_numpy()
     seen = np.flatnonzero(~np.isnan(values))
@@ -49,7 +51,7 @@ def _outlook(method: Callable[[np.ndarray, int], Path], past: pd.Series, horizon
     path = method(values[seen[0] : seen[-1] + 1], horizon + len(values) - 1 - seen[-1])
     errors = path.errors[~np.isnan(path.errors)]
     scale = np.sqrt(errors @ errors / max(len(errors), 1) * np.cumsum(path.psi**2))
-    return Outlook(
+    return ForecastDistribution(
         future_index(past.index, horizon),
         Transform(),
         path.centre[-horizon:],

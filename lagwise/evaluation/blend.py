@@ -6,11 +6,11 @@ from typing import NamedTuple
 
 import numpy as np
 
+from lagwise.core.wording import counted
 from lagwise.errors import LagwiseError
 from lagwise.evaluation.bands import Trial, calibrated_scale, errors_from, trial_cuts
 from lagwise.evaluation.sarima_average import Average, averages, error_with_log
 from lagwise.evaluation.smoothing import smoothed_forecasts
-from lagwise.wording import counted
 
 SHARES = np.array([0.5, 0.25, 0.25])  # of SARIMA, Theta and the damped trend
 TRIALS, LONG_TRIALS = 8, 16
@@ -42,7 +42,7 @@ class Blend(NamedTuple):
 
 
 class _Forecasts(NamedTuple):
-    by_family: dict[Average, np.ndarray]
+    by_preprocessing: dict[Average, np.ndarray]
     by_method: np.ndarray  # one row for each of SHARES
     relative: np.ndarray  # the log families' part of the variance, as a share of the squared level
     absolute: np.ndarray  # the other families' part
@@ -67,7 +67,7 @@ def _choose_scale(values: np.ndarray, period: int, horizon: int) -> Blend:
     if with_log < 1 and _has_faded(values, period):
         return _blend_of_logs(np.log(values), period, horizon)
     if with_log > CLEARLY_WORSE:
-        sarimas = [each for each in sarimas if not each.family.transform.is_log]
+        sarimas = [each for each in sarimas if not each.preprocessing.transform.is_log]
     return _blend(sarimas, values, period, horizon)
 
 
@@ -80,7 +80,9 @@ def _blend_of_logs(logs: np.ndarray, period: int, horizon: int) -> Blend:
 
 
 def _error_with_log(sarimas: Sequence[Average]) -> float:
-    on_changes = {each.family.transform.is_log: each.best for each in sarimas if each.family.d}
+    on_changes = {
+        each.preprocessing.transform.is_log: each.best for each in sarimas if each.preprocessing.d
+    }
     return error_with_log(on_changes[False], on_changes[True]) if len(on_changes) == 2 else 1.0
 
 
@@ -96,27 +98,29 @@ def _blend(sarimas: Sequence[Average], values: np.ndarray, period: int, horizon:
     centre, deviation = ahead.blended(shares)
     trials = [Trial(cut, *forecasts.blended(shares)) for cut, forecasts in past.items()]
     scale = calibrated_scale(deviation, values, trials)
-    psi = min(sarimas, key=lambda each: each.family.d).best.psi(horizon)
+    psi = min(sarimas, key=lambda each: each.preprocessing.d).best.psi(horizon)
     return Blend(centre, scale, psi, _parts(ahead, shares))
 
 
 def _forecasts(
     sarimas: Sequence[Average], values: np.ndarray, period: int, horizon: int
 ) -> _Forecasts:
-    by_family, variances = {}, np.zeros((2, horizon))
+    by_preprocessing, variances = {}, np.zeros((2, horizon))
     for average in dict.fromkeys(sarimas):
         centre, deviation = average.predict(horizon)
-        transform = average.family.transform
-        by_family[average] = transform.invert(centre)
+        transform = average.preprocessing.transform
+        by_preprocessing[average] = transform.invert(centre)
         variances[int(transform.is_log)] += deviation**2 * sarimas.count(average) / len(sarimas)
-    by_family = _reined_in(by_family, float(np.nanmax(values)))
-    median = np.median([by_family[average] for average in sarimas], axis=0)
+    by_preprocessing = _reined_in(by_preprocessing, float(np.nanmax(values)))
+    median = np.median([by_preprocessing[average] for average in sarimas], axis=0)
     by_method = np.array([median, *smoothed_forecasts(values, period, horizon)])
-    return _Forecasts(by_family, by_method, relative=variances[1], absolute=variances[0])
+    return _Forecasts(by_preprocessing, by_method, relative=variances[1], absolute=variances[0])
 
 
 def _reined_in(paths: dict[Average, np.ndarray], peak: float) -> dict[Average, np.ndarray]:
-    in_units = {each: path for each, path in paths.items() if not each.family.transform.is_log}
+    in_units = {
+        each: path for each, path in paths.items() if not each.preprocessing.transform.is_log
+    }
     ceiling = RUNAWAY * np.max(list(in_units.values()), axis=0, initial=peak)
     return {each: in_units.get(each, np.minimum(path, ceiling)) for each, path in paths.items()}
 
@@ -151,12 +155,12 @@ def _shares(values: np.ndarray, past: dict[int, _Forecasts]) -> np.ndarray:
 def _parts(ahead: _Forecasts, shares: np.ndarray) -> list[Part]:
     parts = [
         Part(
-            _family_name(average),
+            _preprocessing_name(average),
             f"{counted(len(average.estimates), 'model')} weighted by AICc, led by "
             f"{average.best.model.label}. The SARIMA median makes {shares[0]:.0%} of the blend.",
             path,
         )
-        for average, path in ahead.by_family.items()
+        for average, path in ahead.by_preprocessing.items()
     ]
     smoothers = {
         "Theta": "The smoothed level with half the long-run trend",
@@ -170,7 +174,7 @@ def _parts(ahead: _Forecasts, shares: np.ndarray) -> list[Part]:
     ]
 
 
-def _family_name(average: Average) -> str:
-    family = average.family
-    subject = "changes" if family.d else "levels"
-    return f"SARIMA on {'log ' if family.transform.is_log else ''}{subject}"
+def _preprocessing_name(average: Average) -> str:
+    preprocessing = average.preprocessing
+    subject = "changes" if preprocessing.d else "levels"
+    return f"SARIMA on {'log ' if preprocessing.transform.is_log else ''}{subject}"

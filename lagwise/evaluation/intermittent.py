@@ -3,8 +3,8 @@
 import numpy as np
 import pandas as pd
 
-from lagwise.series import regular
-from lagwise.wording import number
+from lagwise.core.series import regular
+from lagwise.core.wording import number
 
 ORDERLY = 0.8  # demand that recurs this often, a step or a season later, is not sporadic
 

@@ -8,19 +8,19 @@ from typing import Any, NamedTuple
 import numpy as np
 import pandas as pd
 
-from lagwise.effects.fourier import Wave, season_name, season_terms
-from lagwise.effects.harmonics import choose_harmonics
-from lagwise.effects.reference import reference_estimate
-from lagwise.effects.season_search import natural_seasons, prepared
+from lagwise.core.indexed import on_calendar
+from lagwise.core.transform import Transform
+from lagwise.core.wording import listed
 from lagwise.errors import DataError, FitError, RegressorError
 from lagwise.evaluation.bands import estimation_factor
-from lagwise.evaluation.sarima_average import error_with_log, families
-from lagwise.model import regression
-from lagwise.model.estimate import Estimate
-from lagwise.model.spec import Family
-from lagwise.reading import on_calendar
-from lagwise.transform import Transform
-from lagwise.wording import listed
+from lagwise.evaluation.sarima_average import error_with_log, preprocessings
+from lagwise.regressors.fourier import Wave, season_name, season_terms
+from lagwise.regressors.harmonics import choose_harmonics
+from lagwise.regressors.reference import reference_estimate
+from lagwise.regressors.season_search import natural_seasons, prepared
+from lagwise.sarima import regression
+from lagwise.sarima.estimate import Estimate
+from lagwise.sarima.spec import Preprocessing
 
 LONGEST_PERIOD = 200  # a longer season is a smooth curve, and too dear for SARIMA terms
 RECENT = 2000  # observations that settle the differencing, the transform and the long seasons
@@ -55,14 +55,14 @@ def outside_effect(series: pd.Series, horizon: int, period: int, regressors: Any
         return nothing
     window = _window(seasons)
     recent = _latest(series, window)
-    family = _family(recent, short_period(period), given, positive=series.min() > 0)
+    preprocessing = _preprocessing(recent, short_period(period), given, positive=series.min() > 0)
     table = given
     for length in seasons:
-        season = choose_harmonics(recent, family, _beside(recent, table), length)
+        season = choose_harmonics(recent, preprocessing, _beside(recent, table), length)
         waves = season_terms(table.index, [season])
         table = table.join(waves.drop(columns=table.columns, errors="ignore"))
     measured = _latest(series, max(window, FURTHEST_BACK)) if given.shape[1] else recent
-    estimate = reference_estimate(measured, family, _beside(measured, table))
+    estimate = reference_estimate(measured, preprocessing, _beside(measured, table))
     notes = [f"Fourier terms model the {name}." for name in seasons.values()]
     if unused := [name for name in given if name not in estimate.problem.regressors]:
         notes.append(f"Left out, as the series shows no separate effect of it: {listed(unused)}.")
@@ -76,7 +76,7 @@ def _effect_of(estimate: Estimate, table: pd.DataFrame, nothing: Effect) -> Effe
     usual = problem.levels(constant=False)[: len(problem.missing)][~problem.missing].mean(axis=0)
     effect = (table[problem.regressors.columns].to_numpy() - usual) @ beta
     found = nothing._replace(doubt=estimation_factor(problem.n_observed, len(beta)))
-    if problem.family.transform.is_log:
+    if problem.preprocessing.transform.is_log:
         if np.abs(effect).max() > LARGEST_LOG_EFFECT:
             raise RegressorError(
                 "Some regressor values are so far from the rest that their effect is absurd. "
@@ -132,9 +132,11 @@ def _long_seasons(
     }
 
 
-def _family(series: pd.Series, period: int, given: pd.DataFrame, positive: bool) -> Family:
+def _preprocessing(
+    series: pd.Series, period: int, given: pd.DataFrame, positive: bool
+) -> Preprocessing:
     """With effects that add or effects that multiply, whichever leaves the smaller errors."""
-    plain = families(series.to_numpy(), period)[1]  # with the differencing that KPSS asks for
+    plain = preprocessings(series.to_numpy(), period)[1]  # with the differencing that KPSS asks for
     if not positive:
         return plain
     logged, table = replace(plain, transform=Transform(0.0)), _beside(series, given)

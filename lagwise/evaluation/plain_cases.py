@@ -2,13 +2,13 @@
 
 import numpy as np
 
+from lagwise.core.series import difference
+from lagwise.core.wording import counted
 from lagwise.errors import TooShortError
 from lagwise.evaluation.bands import estimation_factor
 from lagwise.evaluation.blend import Blend, Part
-from lagwise.model.estimate import continued
-from lagwise.model.spec import Family
-from lagwise.series import difference
-from lagwise.wording import counted
+from lagwise.sarima.estimate import continued
+from lagwise.sarima.spec import Preprocessing
 
 FEWEST = 3
 FEWEST_TO_MODEL = 8
@@ -43,14 +43,14 @@ def _last_value(seen: np.ndarray, horizon: int) -> Blend:
 
 def _exact_pattern(values: np.ndarray, lag: int, horizon: int) -> Blend | None:
     """A straight line, with a fixed season on it if the lag is one."""
-    family = Family(D=1, period=lag) if lag > 1 else Family(d=1)
-    changes = difference(values, family.d, family.D, lag)
+    preprocessing = Preprocessing(D=1, period=lag) if lag > 1 else Preprocessing(d=1)
+    changes = difference(values, preprocessing.d, preprocessing.D, lag)
     changes = changes[~np.isnan(changes)]
     if len(changes) < max(lag, FEWEST) or np.isnan(values[-lag:]).any():
         return None
     if np.ptp(changes) > 1e-12 * np.nanmax(np.abs(values)):
         return None
-    path = continued(values, family.polynomial, np.full(horizon, changes.mean()))
+    path = continued(values, preprocessing.polynomial, np.full(horizon, changes.mean()))
     note = (
         "The series has no random variation, so the forecast continues its pattern and the "
         "bands have no width."

@@ -6,6 +6,9 @@ from typing import Any, NamedTuple
 import numpy as np
 import pandas as pd
 
+from lagwise.core.distribution import ForecastDistribution
+from lagwise.core.series import check_horizon, future_index, regular
+from lagwise.core.transform import Transform
 from lagwise.errors import DataError, TooShortError
 from lagwise.evaluation.backtests import Forecaster
 from lagwise.evaluation.bands import DOF, floor_of
@@ -14,11 +17,8 @@ from lagwise.evaluation.intermittent import intermittent_warning
 from lagwise.evaluation.outside_effects import outside_effect, short_period
 from lagwise.evaluation.plain_cases import plain_forecast
 from lagwise.evaluation.refits import is_bridged
-from lagwise.model.problem import Problem
-from lagwise.model.spec import Family
-from lagwise.outlook import Outlook
-from lagwise.series import check_horizon, future_index, regular
-from lagwise.transform import Transform
+from lagwise.sarima.prepared import PreparedSeries
+from lagwise.sarima.spec import Preprocessing
 
 RECIPE = (
     "Small SARIMA models are fitted to the levels and to the changes, with and without the log, "
@@ -38,7 +38,7 @@ class Member(NamedTuple):
 
 @dataclass(frozen=True, eq=False)
 class Recommendation:
-    outlook: Outlook
+    distribution: ForecastDistribution
     members: tuple[Member, ...]
     notes: tuple[str, ...] = ()
 
@@ -50,16 +50,16 @@ def auto_forecast(
     series, period = regular(series, period, regressors)
     if regressors is not None:
         # As in `fit`, a constant or collinear regressor is refused by name.
-        Problem(series, Family(), regressors).kernel_data(constant=True)
+        PreparedSeries(series, Preprocessing(), regressors).kernel_data(constant=True)
     found = recommend(series, horizon, period, regressors)
-    table = found.outlook.table()
+    table = found.distribution.table()
     table.attrs["notes"] = found.notes
     return table
 
 
 def recommended_forecaster(period: int, regressors: Any = None) -> Forecaster:
     """Makes every choice again at each origin."""
-    return lambda past, horizon: recommend(past, horizon, period, regressors).outlook
+    return lambda past, horizon: recommend(past, horizon, period, regressors).distribution
 
 
 def recommend(
@@ -85,8 +85,8 @@ def recommend(
         Member(name, detail, pd.Series(restored(path), index, name=name))
         for name, detail, path in found.parts
     )
-    outlook = Outlook(index, Transform(), centre, scale, psi, DOF, floor)
-    return Recommendation(outlook, tuple(members), effect.notes + found.notes)
+    distribution = ForecastDistribution(index, Transform(), centre, scale, psi, DOF, floor)
+    return Recommendation(distribution, tuple(members), effect.notes + found.notes)
 
 
 def _blend_recent(values: np.ndarray, period: int, horizon: int) -> Blend:

@@ -8,17 +8,17 @@ from itertools import product
 import numpy as np
 import pandas as pd
 
-from lagwise.effects.reference import is_dear
+from lagwise.core.series import difference, fill_gaps
+from lagwise.core.transform import Transform
 from lagwise.errors import FitError, LagwiseError
 from lagwise.evaluation.bands import widened_prediction
 from lagwise.evaluation.quiet import quietly
 from lagwise.evaluation.refits import on_stretch, quick_problem
-from lagwise.model.estimate import Estimate
-from lagwise.model.estimator import Estimator
-from lagwise.model.problem import Problem
-from lagwise.model.spec import Family, Orders
-from lagwise.series import difference, fill_gaps
-from lagwise.transform import Transform
+from lagwise.regressors.reference import is_expensive
+from lagwise.sarima.estimate import Estimate
+from lagwise.sarima.estimator import Estimator
+from lagwise.sarima.prepared import PreparedSeries
+from lagwise.sarima.spec import Orders, Preprocessing
 
 NEGLIGIBLE = 7.0  # a model this far behind in AICc has 3% of the best one's weight
 POINTS_FOR_MORE_TERMS = 200
@@ -36,8 +36,8 @@ class Average:
         return self.estimates[0]
 
     @property
-    def family(self) -> Family:
-        return self.best.problem.family
+    def preprocessing(self) -> Preprocessing:
+        return self.best.problem.preprocessing
 
     def predict(self, horizon: int) -> tuple[np.ndarray, np.ndarray]:
         """The Akaike-weighted centre and the best model's deviation, in transformed units."""
@@ -50,17 +50,17 @@ class Average:
 
     def refitted(self, values: np.ndarray) -> "Average":
         """The best model alone stands for the family on an earlier stretch."""
-        return Average([on_stretch(self.best, values, self.family)])
+        return Average([on_stretch(self.best, values, self.preprocessing)])
 
 
-def families(values: np.ndarray, period: int) -> list[Family]:
+def preprocessings(values: np.ndarray, period: int) -> list[Preprocessing]:
     """With and without the log; with one difference, and with as many as KPSS asks for.
 
     A family that both rules pick is listed twice.
     """
     # Imported here, as statsmodels takes seconds to load.
-    from lagwise.exploring.seasonality import suggest_seasonal_difference
-    from lagwise.exploring.stationarity import ALPHA, kpss_p
+    from lagwise.stats.seasonality import suggest_seasonal_difference
+    from lagwise.stats.stationarity import ALPHA, kpss_p
 
     transforms = [Transform(), Transform(0.0)] if np.nanmin(values) > 0 else [Transform()]
     D = suggest_seasonal_difference(pd.Series(transforms[-1].apply(values)), period).value
@@ -69,19 +69,19 @@ def families(values: np.ndarray, period: int) -> list[Family]:
         adjusted = difference(fill_gaps(transform.apply(values), period), 0, D, period)
         with quietly():
             wanders = kpss_p(adjusted) < ALPHA
-        found += [Family(transform, d, D, period) for d in (1, int(wanders))]
+        found += [Preprocessing(transform, d, D, period) for d in (1, int(wanders))]
     return found
 
 
 def averages(values: np.ndarray, period: int) -> list[Average]:
-    """One for each of `families` that can be fitted."""
-    wanted, fitted = families(values, period), {}
-    for family in dict.fromkeys(wanted):
+    """One for each of `preprocessings` that can be fitted."""
+    wanted, fitted = preprocessings(values, period), {}
+    for preprocessing in dict.fromkeys(wanted):
         with suppress(LagwiseError):
-            fitted[family] = _average(quick_problem(values, family))
+            fitted[preprocessing] = _average(quick_problem(values, preprocessing))
     if not fitted:  # differencing left too little, or nothing that varies
-        return [_average(quick_problem(values, Family(d=1)))]
-    return [fitted[family] for family in wanted if family in fitted]
+        return [_average(quick_problem(values, Preprocessing(d=1)))]
+    return [fitted[preprocessing] for preprocessing in wanted if preprocessing in fitted]
 
 
 def error_with_log(plain: Estimate, logged: Estimate) -> float:
@@ -90,11 +90,11 @@ def error_with_log(plain: Estimate, logged: Estimate) -> float:
     With the log's Jacobian, both AICcs are of the same values.
     """
     problem = logged.problem
-    jacobian = problem.filled[~problem.missing][problem.family.lost :].sum()
+    jacobian = problem.filled[~problem.missing][problem.preprocessing.lost :].sum()
     return math.exp((logged.aicc + 2 * jacobian - plain.aicc) / (2 * problem.n_observed))
 
 
-def _average(problem: Problem) -> Average:
+def _average(problem: PreparedSeries) -> Average:
     estimator = Estimator(problem, explore=False)
     found = [estimator.estimate(orders) for orders in _candidates(problem)]
     found.sort(key=lambda estimate: estimate.score)
@@ -103,9 +103,9 @@ def _average(problem: Problem) -> Average:
     return Average([each for each in found if each.score < found[0].score + NEGLIGIBLE])
 
 
-def _candidates(problem: Problem) -> list[Orders]:
-    period, n = problem.family.period, problem.n_observed
-    is_slow = problem.has_gaps and is_dear(problem)
+def _candidates(problem: PreparedSeries) -> list[Orders]:
+    period, n = problem.preprocessing.period, problem.n_observed
+    is_slow = problem.has_gaps and is_expensive(problem)
     has_season = 1 < period < n and not is_slow
     most = 3 if n >= POINTS_FOR_MORE_TERMS else 2
     choices = (
@@ -115,6 +115,6 @@ def _candidates(problem: Problem) -> list[Orders]:
     return [
         Orders(p, q, P, Q, constant)
         for p, q, P, Q in product(*choices)
-        for constant in problem.family.constants
+        for constant in problem.preprocessing.constants
         if p + q <= most
     ]

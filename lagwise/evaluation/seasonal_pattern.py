@@ -5,7 +5,7 @@ from typing import NamedTuple
 import numpy as np
 from scipy.signal import lfilter
 
-from lagwise.series import fill_gaps
+from lagwise.core.series import fill_gaps
 
 MEMORIES = (1.0, 0.9, 0.8, 0.65, 0.5, 0.35)  # the weight that a season keeps, one season away
 LEAST_FACTOR = 0.05

@@ -10,8 +10,8 @@ from itertools import product
 import numpy as np
 from scipy.signal import lfilter
 
+from lagwise.core.series import fill_gaps
 from lagwise.evaluation.seasonal_pattern import seasonal_pattern
-from lagwise.series import fill_gaps
 
 THETA_ALPHAS = np.linspace(0.05, 1, 20)
 DAMPED_ALPHAS = (0.05, 0.1, 0.2, 0.3, 0.45, 0.6, 0.8, 1.0)

@@ -2,10 +2,10 @@
 
 from typing import Literal, NamedTuple
 
+from lagwise.core.frequency import frequency_named
+from lagwise.core.wording import counted
 from lagwise.evaluation.backtests import Backtest
 from lagwise.evaluation.baselines import DRIFT, NAIVE, SEASONAL_NAIVE
-from lagwise.frequency import frequency_named
-from lagwise.wording import counted
 
 FEWEST_ORIGINS = 3
 FEWEST_VALUES = 6

@@ -1,6 +1,6 @@
 import pandas as pd
 
-from lagwise.reading import MAX_BYTES
+from lagwise.io import MAX_BYTES
 from tests.simulate import arma, seasonal_sales
 
 

@@ -99,11 +99,13 @@ def test_the_leaderboard_follows_the_sliders_sorts_and_adopts(user):
 def test_families_are_ranked_by_forecast_error(user):
     user.open("/search").switch("Also try other")
 
-    families = user.rows("Families")
+    preprocessings = user.rows("Families")
 
-    assert len(families) == 8
-    assert [float(row[2]) for row in families] == sorted(float(row[2]) for row in families)
-    assert families[0][1] in user.strip
+    assert len(preprocessings) == 8
+    assert [float(row[2]) for row in preprocessings] == sorted(
+        float(row[2]) for row in preprocessings
+    )
+    assert preprocessings[0][1] in user.strip
 
 
 def test_failing_residuals_offer_the_next_step(user):

@@ -3,14 +3,14 @@ import pandas as pd
 import pytest
 
 from lagwise import auto_forecast, fit
-from lagwise.evaluation import calibrated_outlook, textbook_outlook
+from lagwise.evaluation import calibrated_distribution, textbook_distribution
 from tests.simulate import arma, seasonal_sales
 
 pytestmark = pytest.mark.filterwarnings("error")
 
 
 def own_model(past, horizon):
-    return calibrated_outlook(fit(past, (1, 1, 0), constant=True).estimate, horizon).table()
+    return calibrated_distribution(fit(past, (1, 1, 0), constant=True).estimate, horizon).table()
 
 
 @pytest.mark.parametrize("forecaster", [own_model, auto_forecast])
@@ -38,7 +38,7 @@ def test_calibration_keeps_the_textbook_forecast(gaps):
     price = pd.DataFrame({"price": arma(1, len(series) + 12)})
     model = fit(series, (1, 1, 1), (0, 1, 1), log=True, regressors=price)
 
-    found = calibrated_outlook(model.estimate, 12).table()
+    found = calibrated_distribution(model.estimate, 12).table()
 
     pd.testing.assert_series_equal(found["forecast"], model.forecast(12)["forecast"], rtol=1e-4)
 
@@ -47,8 +47,10 @@ def test_bands_widen_where_the_model_has_been_wrong():
     # Steps that persist (AR 0.9) give 12-step errors of 2.9 times a random walk's deviation.
     model = fit(np.cumsum(arma(0, 400, ar=[0.9])) - 1000, (0, 1, 0))
 
-    outlooks = calibrated_outlook(model.estimate, 12), textbook_outlook(model, 12)
-    calibrated, textbook = (each.table().eval("upper_80 - lower_80").iloc[-1] for each in outlooks)
+    distributions = calibrated_distribution(model.estimate, 12), textbook_distribution(model, 12)
+    calibrated, textbook = (
+        each.table().eval("upper_80 - lower_80").iloc[-1] for each in distributions
+    )
 
     assert 1.8 < calibrated / textbook < 3.5
 
@@ -58,6 +60,6 @@ def test_bands_stop_at_zero_only_if_the_series_does():
     positive, mixed = fit(values, (0, 1, 0)), fit(values - 0.1, (0, 1, 0))
 
     assert positive.forecast(9).min(axis=None) < 0
-    assert textbook_outlook(positive, 9).table().min(axis=None) == 0
-    assert calibrated_outlook(positive.estimate, 9).table().min(axis=None) == 0
-    assert calibrated_outlook(mixed.estimate, 9).table().min(axis=None) < 0
+    assert textbook_distribution(positive, 9).table().min(axis=None) == 0
+    assert calibrated_distribution(positive.estimate, 9).table().min(axis=None) == 0
+    assert calibrated_distribution(mixed.estimate, 9).table().min(axis=None) < 0

@@ -44,7 +44,9 @@ def test_units_change_no_choice(hard_case):
     small, large = recommend(series, 6, 1), recommend(series * 10_000, 6, 1)
 
     assert [each.detail for each in small.members] == [each.detail for each in large.members]
-    pd.testing.assert_frame_equal(small.outlook.table() * 10_000, large.outlook.table(), rtol=1e-9)
+    pd.testing.assert_frame_equal(
+        small.distribution.table() * 10_000, large.distribution.table(), rtol=1e-9
+    )
 
 
 @pytest.mark.parametrize(
@@ -105,7 +107,7 @@ def test_the_blend_is_what_the_recipe_says():
     found = recommend(seasonal_sales(), 12, 12)
     *sarimas, theta, damped = (member.forecast for member in found.members)
 
-    sarima_half = 2 * found.outlook.table()["forecast"] - (theta + damped) / 2
+    sarima_half = 2 * found.distribution.table()["forecast"] - (theta + damped) / 2
 
     assert sarima_half.between(np.min(sarimas, axis=0), np.max(sarimas, axis=0)).all()
     assert RECIPE.count(". ") == 2

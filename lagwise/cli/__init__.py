@@ -1,0 +1,89 @@
+"""The `lagwise` command: the app, `read` and `forecast`."""
+
+import argparse
+import os
+import runpy
+import sys
+from collections.abc import Sequence
+from pathlib import Path
+
+from lagwise.cli import serving
+from lagwise.errors import LagwiseError
+from lagwise.version import __version__
+
+
+def _pair(text: str) -> tuple[str, str]:
+    column, equals, wanted = text.partition("=")
+    if not equals:
+        raise argparse.ArgumentTypeError("write it as COLUMN=TEXT, such as Store=1")
+    return column, wanted
+
+
+def _reading_flags() -> argparse.ArgumentParser:
+    flags = argparse.ArgumentParser(add_help=False)
+    flags.add_argument("file", metavar="FILE", type=Path)
+    group = flags.add_argument_group("reading", "A column is named by its header or its position.")
+    group.add_argument("--time", metavar="COLUMN", help="the column of dates")
+    group.add_argument("--value", metavar="COLUMN", help="the column to forecast")
+    group.add_argument(
+        "--where", metavar="COLUMN=TEXT", type=_pair, action="append", help="keep these rows only"
+    )
+    group.add_argument("--aggregate", metavar="HOW", help="sum, mean, first or last of each period")
+    group.add_argument("--frequency", metavar="F", help="hourly, daily, weekly, monthly, ...")
+    group.add_argument("--sheet", help="of a workbook")
+    group.add_argument("--date-order", metavar="ORDER", help="day-first, month-first, ...")
+    group.add_argument("--decimal", metavar="MARK", help=". or ,")
+    group.add_argument("--separator", metavar="MARK", help="between the cells")
+    group.add_argument("--encoding", help="utf-8, cp1252, ...")
+    group.add_argument("--century", type=int, help="of the first two-digit year, such as 1900")
+    group.add_argument("--header-row", metavar="N", type=int, help="0 if there is no header")
+    for name, meaning in {
+        "keep-partial": "keep a part-filled first or last period",
+        "keep-far-dates": "keep a few dates that lie far from the rest",
+        "keep-sentinels": "read -999 and the like as numbers",
+        "no-dates": "take the rows as evenly spaced",
+        "across": "time runs across the columns",
+    }.items():
+        group.add_argument(f"--{name}", action=argparse.BooleanOptionalAction, help=meaning)
+    return flags
+
+
+def parser() -> argparse.ArgumentParser:
+    main = argparse.ArgumentParser(
+        prog="lagwise", description="SARIMA forecasts from your own file. With no command, the app."
+    )
+    main.add_argument("--version", action="version", version=f"lagwise {__version__}")
+    serving.add_flags(main)
+    commands, shared = main.add_subparsers(dest="command"), [_reading_flags()]
+    commands.add_parser("read", parents=shared, help="print a file's series as clean CSV")
+    forecast = commands.add_parser(
+        "forecast", parents=shared, help="print the forecast of a data file or a saved analysis"
+    )
+    forecast.add_argument("--horizon", metavar="H", type=int, help="default: two seasons, or 12")
+    forecast.add_argument("--by", metavar="COLUMN", help="forecast each series of a long table")
+    forecast.add_argument(
+        "--report", metavar="PATH", type=Path, help="also write an HTML report; a folder with --by"
+    )
+    for command in commands.choices.values():
+        command.add_argument("--version", action="version", version=f"lagwise {__version__}")
+    return main
+
+
+def main(argv: Sequence[str] | None = None) -> int:
+    arguments = parser().parse_args(argv)
+    # The matrices are small, and BLAS threads would only fight ours for the cores.
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+    try:
+        if arguments.command is None:
+            return serving.run(arguments)
+        from lagwise.cli import commands  # takes seconds, which --help should not
+
+        return commands.run(arguments)
+    except LagwiseError as error:
+        print(f"lagwise: {' '.join(str(error).split())}", file=sys.stderr)
+        return 2
+    except KeyboardInterrupt:
+        return 130
+    except BrokenPipeError:  # the reader, such as `head`, has had enough
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        return 0

@@ -1,0 +1,146 @@
+"""Tables whose time runs across the columns, unrolled to one row per value."""
+
+from dataclasses import replace
+
+import numpy as np
+
+from lagwise.core.calendars import Ints
+from lagwise.core.wording import counted
+from lagwise.io.date_cells import is_clock, is_part_of_year
+from lagwise.io.headers import named_columns
+from lagwise.io.layout import is_figure, surroundings
+from lagwise.io.number_cells import is_missing, is_number
+from lagwise.io.numeric_dates import YEARS
+from lagwise.io.table import Cells, Column, Sheet, Table, filled_forward, require_allowed_shape
+from lagwise.io.time_columns import holds_dates, is_written_date
+from lagwise.io.wording import quoted, quoted_list
+from lagwise.io.words import mentions_time, unit_named
+
+_SEARCHED_ROWS = 60
+# After a column of years, headers 1 to 12 are months; and so on.
+_NUMBERED = {"year": ("Month", 12), "month": ("Day", 31), "date": ("Hour", 24)}
+
+
+def unroll(sheet: Sheet, header_row: int | None) -> Table | None:
+    """The unrolled table, or None where no row of periods heads columns of numbers."""
+    rows = sheet.filled_rows
+    for row in rows[:_SEARCHED_ROWS] if header_row is None else rows[rows == header_row - 1]:
+        header = _aligned_header(sheet, row)
+        label, periods = _numbered_periods(header) or _named_periods(sheet.cells, row, header)
+        positions = np.flatnonzero(periods != "")
+        if _are_enough(sheet, row, positions) and len(
+            body := _rows_of_numbers(sheet, row, positions)
+        ):
+            return _melt(sheet, int(row), body, label, periods)
+        if sum(map(is_number, header[:50])) >= 3 and not len(positions):
+            break  # The data have begun.
+    return None
+
+
+def _aligned_header(sheet: Sheet, row: int) -> Cells:
+    """Columns aligned with spaces have no cell for a blank corner."""
+    below = sheet.lengths[row + 1 : row + 2]
+    lacks_corner = sheet.separator == " " and list(below) == [sheet.lengths[row] + 1]
+    return np.roll(sheet.cells[row], int(lacks_corner))
+
+
+def _are_enough(sheet: Sheet, row: int, positions: Ints) -> bool:
+    """Two periods could be chance, unless they are years with the months down the side."""
+    below = sheet.cells[row + 1 : row + 3, 0]
+    is_misaligned = (
+        sheet.separator == " " and 0 in positions and sheet.cells.shape[1] > sheet.lengths[row]
+    )
+    return not is_misaligned and (
+        len(positions) > 2 or (len(positions) == 2 and all(map(is_part_of_year, below)))
+    )
+
+
+def _numbered_periods(header: Cells) -> tuple[str, Cells] | None:
+    numbers = [text.lstrip("0") for text in header[:40]]
+    start = numbers.index("1") if "1" in numbers[1:] else 0
+    label, count = _NUMBERED.get(unit_named(header[start - 1]) or "", ("", 0))
+    if not (start and count) or numbers[start : start + count] != [
+        str(n + 1) for n in range(count)
+    ]:
+        return None
+    return label, np.where(np.isin(np.arange(len(header)) - start, range(count)), header, "")
+
+
+def _named_periods(cells: Cells, row: int, header: Cells) -> tuple[str, Cells]:
+    """The header's cells that name periods, spelled in full, and "" for all others."""
+    kinds = [_kind(text) for text in header]
+    kind = max(("date", "month", "part", "clock", "year"), key=kinds.count)
+    is_period = np.array(kinds) == kind
+    periods = np.where(is_period, header, "")
+    if kind in ("month", "part") and row and any(map(YEARS.spelled_out, cells[row - 1])):
+        periods = np.where(is_period, filled_forward(cells[row - 1]) + " " + periods, "")
+    named = periods[is_period]
+    is_header = len(set(named)) >= 0.9 * len(named) and len(named) >= 0.4 * sum(map(bool, header))
+    if kind == "year":
+        # Years over a row of months are only the upper half of a header.
+        has_months_below = all(map(is_part_of_year, cells[row + 1 : row + 2, is_period].ravel()))
+        is_header = is_header and _steps_evenly(named) and not has_months_below
+    label = {"year": "Year", "clock": "Hour"}.get(kind, "Period")
+    return label, np.where(is_header, periods, "")
+
+
+def _kind(text: str) -> str:
+    if not text or is_number(text):
+        return "year" if YEARS.spelled_out(text) else ""
+    if is_written_date(text):
+        return "date" if any(map(str.isdigit, text)) else "month"
+    return "clock" if is_clock(text) else "part" if is_part_of_year(text) else ""
+
+
+def _steps_evenly(years: Cells) -> bool:
+    steps = np.diff([int(year[:4]) for year in years])
+    in_order = len(set(np.sign(steps))) == 1
+    return in_order and bool(np.mean(np.isin(np.abs(steps), (1, 2, 5, 10))) >= 0.8)
+
+
+def _rows_of_numbers(sheet: Sheet, header_row: int, positions: Ints) -> Ints:
+    """The rows from the header to the last that holds a number under a period."""
+    below = sheet.filled_rows[sheet.filled_rows > header_row]
+    sample = sheet.cells[np.ix_(below[:30], positions[-200:])].ravel().tolist()
+    present = [text for text in sample if not is_missing(text)]
+    if sum(is_figure(text) and not is_written_date(text) for text in present) <= 0.6 * len(present):
+        return below[:0]
+    last = next(row for row in below[::-1] if any(map(is_figure, sheet.cells[row, positions])))
+    return below[below <= last]
+
+
+def _melt(sheet: Sheet, header_row: int, body: Ints, label: str, periods: Cells) -> Table | None:
+    positions = np.flatnonzero(periods != "")
+    header, cells = _aligned_header(sheet, header_row), sheet.cells[body]
+    left = np.flatnonzero((cells[:, : positions[0]] != "").any(axis=0))
+    labels = named_columns(cells, header[None], left)
+    is_dated_down = any(holds_dates(c) and not is_part_of_year(c.sample[0]) for c in labels)
+    if is_dated_down and label not in ("Day", "Hour"):
+        return None
+    require_allowed_shape(len(body) * len(positions), len(labels) + 2)
+    columns = (
+        *(_repeated(column, len(positions)) for column in labels),
+        Column.of(np.tile(periods[positions], len(body)), label),
+        Column.of(cells[:, positions].ravel(), "Value"),
+    )
+    notes = (*surroundings(sheet, body, (header_row,)), *_notes(header, positions))
+    rows, origins = np.repeat(body, len(positions)), np.tile(positions, len(body))
+    return Table(sheet, columns, rows, (header_row,), notes, origins)
+
+
+def _repeated(column: Column, times: int) -> Column:
+    """A label column, once for each period. A corner cell such as "Date" heads the row instead."""
+    holds_names = not any(_kind(text) or is_number(text) for text in column.sample)
+    label = "Series" if holds_names and mentions_time(column.label) else column.label
+    return replace(column, label=label, codes=np.repeat(column.codes, times))
+
+
+def _notes(header: Cells, positions: Ints) -> list[str]:
+    notes = [
+        f"Time runs across {counted(len(positions), 'column')}, {quoted(header[positions[0]])} to "
+        f"{quoted(header[positions[-1]])}; they were unrolled into one series."
+    ]
+    others = np.setdiff1d(np.arange(positions[0], len(header)), positions)
+    if summaries := [text for text in header[others] if text]:
+        notes.append(f"Left out the columns {quoted_list(summaries)}.")
+    return notes

@@ -1,0 +1,116 @@
+"""What a user can say about how to read a file."""
+
+from dataclasses import asdict, dataclass, fields
+from typing import Any, get_args
+
+from lagwise.core.frequency import frequency_named
+from lagwise.errors import ReadError
+
+ColumnRef = str | int  # a header, or a position from 1
+
+AGGREGATES = {"sum": "Total", "mean": "Average", "first": "First", "last": "Last"}
+DATE_ORDERS = {
+    "day-first": "Day first",
+    "month-first": "Month first",
+    "year-first": "Year first",
+    "year-span": "Years such as 2019/20",
+    "year-quarter": "Year and quarter",
+    "year-week": "Year and week",
+    "day-month": "Day and month, no year",
+    "month-day": "Month and day, no year",
+}
+DECIMAL_MARKS = {".": "Decimal point", ",": "Decimal comma"}
+SEPARATORS = {",": "Comma", ";": "Semicolon", "\t": "Tab", "|": "Bar", " ": "Spaces", "": "None"}
+ENCODINGS = {
+    "utf-8": "UTF-8",
+    "utf-8-sig": "UTF-8 with a byte-order mark",
+    "utf-16": "UTF-16",
+    "utf-16-le": "UTF-16, little-endian",
+    "utf-16-be": "UTF-16, big-endian",
+    "utf-32": "UTF-32",
+    "cp1252": "Western European (Windows, Latin-1)",
+    "mac-roman": "Western European (Mac)",
+    "cp1250": "Central European",
+    "cp1251": "Cyrillic",
+    "cp1253": "Greek",
+    "cp1254": "Turkish",
+    "cp932": "Japanese",
+    "gb18030": "Chinese",
+    "cp949": "Korean",
+}
+CENTURIES = {1800: "1800s", 1900: "1900s", 2000: "2000s"}
+
+_ALLOWED: dict[str, dict[Any, str]] = {
+    "aggregate": AGGREGATES,
+    "date_order": DATE_ORDERS,
+    "decimal": DECIMAL_MARKS,
+    "separator": SEPARATORS,
+    "encoding": ENCODINGS,
+    "century": CENTURIES,
+}
+
+
+@dataclass(frozen=True)
+class ReadChoices:
+    """Every field overrules one guess; None leaves the guess to the reader."""
+
+    sheet: str | int | None = None
+    time: ColumnRef | None = None
+    value: ColumnRef | None = None
+    where: tuple[tuple[ColumnRef, str], ...] = ()  # keep rows whose column holds the text
+    aggregate: str | None = None
+    frequency: str | None = None
+    date_order: str | None = None
+    century: int | None = None  # of the first two-digit year
+    decimal: str | None = None
+    keep_partial: bool | None = None  # part-filled first and last periods
+    keep_far_dates: bool | None = None  # a few dates far from all others
+    keep_sentinels: bool | None = None  # -999 and the like
+    no_dates: bool | None = None
+    across: bool | None = None  # whether time runs across the columns
+    header_row: int | None = None  # 0: there is no header
+    separator: str | None = None
+    encoding: str | None = None
+
+    def __post_init__(self) -> None:
+        object.__setattr__(self, "where", _as_pairs(self.where))
+        for field in fields(self):
+            if field.name != "where":
+                _check(field.name, getattr(self, field.name), get_args(field.type))
+        if self.frequency is not None:
+            frequency_named(self.frequency)
+
+    def to_json(self) -> dict[str, Any]:
+        """The choices that were made, as JSON values."""
+        values = asdict(self) | {"where": [list(pair) for pair in self.where] or None}
+        return {name: value for name, value in values.items() if value is not None}
+
+    @classmethod
+    def from_json(cls, values: dict[str, Any]) -> "ReadChoices":
+        if not isinstance(values, dict):
+            raise ReadError("The reading choices are damaged. Load the data file again.")
+        known = [field.name for field in fields(cls)]
+        for name in values:
+            if name not in known:
+                raise ReadError(f"{name!r} is not a reading choice. Use {', '.join(known)}.")
+        return cls(**values)
+
+
+def _check(name: str, value: Any, types: tuple[type, ...]) -> None:
+    if type(value) not in types and not (isinstance(value, str) and str in types):
+        expected = " or ".join(kind.__name__ for kind in types[:-1])
+        raise ReadError(f"The reading choice {name} cannot be {value!r}. Give a {expected}.")
+    if value is not None and name in _ALLOWED and value not in _ALLOWED[name]:
+        allowed = ", ".join(map(repr, _ALLOWED[name]))
+        raise ReadError(f"The reading choice {name} cannot be {value!r}. Use one of {allowed}.")
+
+
+def _as_pairs(where: Any) -> tuple[tuple[ColumnRef, str], ...]:
+    pairs = list(where.items()) if isinstance(where, dict) else () if where is None else where
+    if not isinstance(pairs, list | tuple) or not all(map(_is_pair, pairs)):
+        raise ReadError(f"where cannot be {where!r}. Give columns and texts: {{'Store': '1'}}.")
+    return tuple((column, str(text)) for column, text in pairs)
+
+
+def _is_pair(pair: Any) -> bool:
+    return isinstance(pair, list | tuple) and len(pair) == 2 and isinstance(pair[0], str | int)

@@ -1,0 +1,244 @@
+"""One cell as a date: what it means under each order of day, month and year."""
+
+import datetime
+import re
+from enum import IntEnum
+from functools import lru_cache
+from typing import NamedTuple
+
+from lagwise.core.calendars import HOUR, MINUTE, SECOND
+from lagwise.io.choices import DATE_ORDERS
+from lagwise.io.words import folded, month_names, weekday_names
+
+
+class Grain(IntEnum):
+    """The span of time that a cell names."""
+
+    NONE = 0
+    DAY = 1
+    WEEK = 2
+    MONTH = 3
+    QUARTER = 4
+    HALF = 5
+    YEAR = 6
+
+
+class Day(NamedTuple):
+    year: int
+    month: int
+    day: int
+    grain: Grain
+    year_digits: int  # 0 where no year is written
+
+
+class Clock(NamedTuple):
+    since_midnight: int
+    offset: int | None  # from UTC
+
+
+NO_DAY = Day(0, 1, 1, Grain.NONE, 4)
+Meanings = dict[str, Day]  # by date order, for the orders under which the cell is a date
+
+_CLOCK = re.compile(
+    r"(?P<t>(?<=\d)t)?(?<![\d.])(?P<hour>\d{1,2})"
+    r"(?:[:h](?P<minute>\d\d)(?::(?P<second>\d\d(?:[.,]\d+)?))?(?!\d)|(?=\s?[ap]m\b))"
+    r"\s*(?P<half>[ap](?=\.?m\b))?(?:\.?m\b\.?)?(?P<space>\s*)"
+    r"(?P<zone>z\b|utc|gmt|[cew]es?t\b|bst\b|[ecmp][sd]t\b|uhr\b|h\b)?"
+    r"\s?(?:(?P<sign>[-+])(?P<hours>\d\d?):?(?P<minutes>\d\d)?(?!\d))?",
+    re.ASCII,
+)
+_TIMESTAMP = re.compile(r"([-./0-9]{6,10})([ T][-+:.,0-9APMZ ]{4,24})")
+_RANGE = re.compile(r"(.{7,}?\d.*?)\s(?:[-–]|to|bis)\s(?:.*\d\D+\d+\D+\d.*|\d\d?:\d\d(?<=.{20}))")
+_REMARK = re.compile(r"\[.*\]|\(.*\)|\*+")
+_TOKEN = re.compile(r"[0-9]+|[^\W\d_]+")
+_MARKER_WORDS = {
+    Grain.WEEK: "w wk week kw cw woche semaine semana settimana",
+    Grain.MONTH: "m mm month",
+    Grain.QUARTER: "q qtr quarter t trim trimestre quartal k kv kvartal kwartaal квартал",
+    Grain.HALF: "h s half hj halbjahr semester semestre",
+}
+_MARKERS = {word: grain for grain, words in _MARKER_WORDS.items() for word in words.split()}
+_MONTHS_IN = {Grain.MONTH: 1, Grain.QUARTER: 3, Grain.HALF: 6}
+_ROMAN = {"i": "1", "ii": "2", "iii": "3", "iv": "4"}
+_FILLER = re.compile(
+    r"st|nd|rd|th|er|e|eme|o|of|at|de|del|den|feira|fy|cy|yr|x|p|r|г|года|[年月日]"
+)
+
+
+def split_clock(text: str) -> tuple[str, Clock | None]:
+    """The date part of a cell, and its time of day. A range counts as its start."""
+    if stamp := _TIMESTAMP.fullmatch(text):
+        rest, clock = _split_anywhere(f"0{stamp[2]}")  # Times of day recur, so the cache hits.
+        if clock and rest.strip() == "0":
+            return stamp[1], clock
+    return _split_anywhere.__wrapped__(text)
+
+
+@lru_cache(maxsize=4096)
+def _split_anywhere(text: str) -> tuple[str, Clock | None]:
+    text = folded(text)
+    if " " in text and (span := _RANGE.fullmatch(text)):
+        text = span[1]
+    match = _CLOCK.search(text)
+    if not match:
+        return text, None
+    hour, minute = int(match["hour"]), int(match["minute"] or 0)
+    if match["half"]:
+        hour = hour % 12 + 12 * (match["half"] == "p")
+    if hour > 24 or minute > 59:
+        return "", None
+    seconds = round(float((match["second"] or "0").replace(",", ".")) * SECOND)
+    clock = Clock(hour * HOUR + minute * MINUTE + seconds, _offset(match))
+    return f"{text[: match.start()]} {text[match.end() :]}", clock
+
+
+def meanings(date_part: str) -> Meanings:
+    tokens = _TOKEN.findall(_REMARK.sub(" ", date_part)) if len(date_part) < 60 else []
+    numbers = [token for token in tokens if token.isascii() and token.isdigit()]
+    words = [token for token in tokens if token not in numbers]
+    if any(len(number) not in (1, 2, 4) for number in numbers):
+        return _compact(numbers) if len(tokens) == 1 else {}
+    if not words:
+        return _from_numbers(numbers)
+    return _from_words(words, numbers)
+
+
+def is_date(text: str) -> bool:
+    return bool(meanings(split_clock(text)[0]))
+
+
+def is_clock(text: str) -> bool:
+    rest, clock = split_clock(text)
+    return clock is not None and not _TOKEN.search(_CLOCK.sub("", rest))
+
+
+def is_part_of_year(text: str) -> bool:
+    """Whether the cell lacks only a year to be a date: "March", "Q1", "M03", "W12"."""
+    if not any(map(str.isalpha, text)) or re.search(r"\d{4}", text):
+        return False
+    days = meanings(f"2004 {folded(text)}")
+    return len(days) == len(DATE_ORDERS) and days["day-first"].grain not in (Grain.DAY, Grain.YEAR)
+
+
+def _offset(clock: re.Match[str]) -> int | None:
+    if not clock["sign"]:
+        return 0 if clock["zone"] in ("z", "utc", "gmt") else None
+    is_end_of_range = clock["sign"] == "-" and not any(clock.group("t", "second", "space", "zone"))
+    size = int(clock["hours"]) * HOUR + int(clock["minutes"] or 0) * MINUTE
+    if is_end_of_range or size > 14 * HOUR:
+        return None
+    return -size if clock["sign"] == "-" else size
+
+
+def _compact(numbers: list[str]) -> Meanings:
+    digits = numbers[0]
+    return _certain(_day(digits[:4], digits[4:6], digits[6:])) if len(digits) == 8 else {}
+
+
+def _from_numbers(numbers: list[str]) -> Meanings:
+    match numbers:
+        case [year] if len(year) == 4:
+            return _certain(_day(year, 1, 1, Grain.YEAR))
+        case [year, month, day] if len(year) == 4:
+            return _certain(_day(year, month, day))
+        case [a, b, c]:
+            return _valid(
+                {
+                    "day-first": _day(c, b, a),
+                    "month-first": _day(c, a, b),
+                    "year-first": _day(a, b, c),
+                }
+            )
+        case [a, b] if 4 in (len(a), len(b)):
+            year, part = _year_first(numbers)
+            follows = int(part) in (int(year) + 1, (int(year) + 1) % 100)
+            return _valid(
+                {
+                    "year-first": _period(year, part, Grain.MONTH),
+                    "year-span": _day(year, 1, 1, Grain.YEAR) if follows else None,
+                    "year-quarter": _period(year, part, Grain.QUARTER) if len(part) == 1 else None,
+                    "year-week": _period(year, part, Grain.WEEK),
+                }
+            )
+        case [a, b]:
+            return _valid(
+                {
+                    "month-first": _period(b, a, Grain.MONTH),
+                    "year-first": _period(a, b, Grain.MONTH),
+                    "day-month": _day("", b, a),
+                    "month-day": _day("", a, b),
+                }
+            )
+    return {}
+
+
+def _from_words(words: list[str], numbers: list[str]) -> Meanings:
+    months = [month_names()[word] for word in words if word in month_names()]
+    others = [w for w in words if w not in month_names() and not _FILLER.fullmatch(w)]
+    markers = {_MARKERS[word] for word in others if word in _MARKERS}
+    romans = [_ROMAN[word] for word in others if word in _ROMAN]
+    if not months and (markers or romans) and all(w in _MARKERS or w in _ROMAN for w in others):
+        return _from_marker(min(markers, default=Grain.QUARTER), numbers + romans)
+    if any(word not in weekday_names() for word in others):
+        return {}
+    if not months or len(numbers) == 3:
+        return _from_numbers(numbers) if len(numbers) == 3 or not others else {}
+    # "mar 3 mar 2020" starts with a weekday; "Jan-Mar 2020" starts with its first month.
+    return _from_month(months[-1 if len(numbers) == 2 else 0], numbers)
+
+
+def _from_marker(grain: Grain, numbers: list[str]) -> Meanings:
+    match numbers:
+        case [a, b] if len(a) != len(b):
+            year, part = _year_first(numbers)
+            return _certain(_period(year, part, grain))
+        case [year, month, day] if len(year) == 4 and grain == Grain.MONTH:
+            return _certain(_day(year, month, day))
+    return {}
+
+
+def _from_month(month: int, numbers: list[str]) -> Meanings:
+    match numbers:
+        case []:
+            return _certain(_day("", month, 1, Grain.MONTH))
+        case [year] if len(year) == 4:
+            return _certain(_day(year, month, 1, Grain.MONTH))
+        case [n]:
+            return _valid(
+                {"year-first": _day(n, month, 1, Grain.MONTH), "day-month": _day("", month, n)}
+            )
+        case [a, b] if 4 in (len(a), len(b)):
+            year, day = _year_first(numbers)
+            return _certain(_day(year, month, day))
+        case [a, b]:
+            return _valid({"day-first": _day(b, month, a), "year-first": _day(a, month, b)})
+    return {}
+
+
+def _year_first(numbers: list[str]) -> list[str]:
+    return sorted(numbers, key=len, reverse=True)
+
+
+def _period(year: str, number: str, grain: Grain) -> Day | None:
+    if grain != Grain.WEEK:
+        return _day(year, (int(number) - 1) * _MONTHS_IN[grain] + 1, 1, grain)
+    try:
+        monday = datetime.date.fromisocalendar(int(year), int(number), 1)
+    except ValueError:
+        return None
+    return Day(monday.year, monday.month, monday.day, grain, 4) if len(year) == 4 else None
+
+
+def _day(year: str, month: int | str, day: int | str, grain: Grain = Grain.DAY) -> Day | None:
+    """Whether the month has that many days is checked later, when the century is known."""
+    if 1 <= int(month) <= 12 and 1 <= int(day) <= 31 and year != "0000":
+        return Day(int(year or 0), int(month), int(day), grain, len(year))
+    return None
+
+
+def _certain(day: Day | None) -> Meanings:
+    return dict.fromkeys(DATE_ORDERS, day) if day else {}
+
+
+def _valid(days: dict[str, Day | None]) -> Meanings:
+    return {order: day for order, day in days.items() if day}

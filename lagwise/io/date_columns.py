@@ -1,0 +1,174 @@
+"""A whole column as times: its readings under each date order, and the evidence between them."""
+
+import datetime
+from collections.abc import Callable
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+import pandas as pd
+
+from lagwise.core.calendars import DAY, Ints, Mask, fill_ratio, find_calendar
+from lagwise.io.choices import DATE_ORDERS
+from lagwise.io.date_cells import NO_DAY, Day, Grain, meanings, split_clock
+from lagwise.io.table import Cells, Column
+from lagwise.io.wording import time_text
+
+NO_OFFSET = np.iinfo(np.int64).min
+_LAST_RESORTS = ("year-quarter", "year-week", "day-month", "month-day")
+_YEARS_AHEAD = 10
+
+
+@dataclass(frozen=True, eq=False)
+class Times:
+    """One reading of a time column. The arrays hold one entry per row of the table."""
+
+    orders: tuple[str, ...]  # the date orders that give this reading
+    local: Ints  # as the clock showed it
+    offsets: Ints
+    grains: Ints
+    years_known: bool
+    century: int | None  # of the first year, where it has only two digits
+
+    @property
+    def readable(self) -> Mask:
+        return self.grains != Grain.NONE
+
+    @cached_property
+    def days(self) -> Ints:
+        """The distinct days, in the order of the file."""
+        return pd.unique(self.local[self.readable] // DAY * DAY)
+
+    def text(self, time: int) -> str:
+        return time_text(time) if self.years_known else f"…{time_text(time)[4:]}"
+
+    def example(self) -> str:
+        return " · ".join(map(self.text, self.days[:3]))
+
+
+def read_times(column: Column, century: int | None) -> list[Times]:
+    """Each distinct reading under which some cell is a date."""
+    date_parts, since_midnight, offsets = _split_clocks(column.texts)
+    part_codes, parts = pd.factorize(date_parts)
+    parsed = [meanings(part) for part in parts]
+    orders_by_days: dict[tuple[Day, ...], list[str]] = {}
+    for order in DATE_ORDERS:
+        days = tuple(meaning.get(order, NO_DAY) for meaning in parsed)
+        orders_by_days.setdefault(days, []).append(order)
+    readings = [
+        _assemble(
+            tuple(orders),
+            np.array(days, np.int64)[part_codes[column.codes]],
+            since_midnight[column.codes],
+            offsets[column.codes],
+            century,
+        )
+        for days, orders in orders_by_days.items()
+    ]
+    return [reading for reading in readings if reading.readable.any()]
+
+
+def likeliest(readings: list[Times]) -> list[Times]:
+    """The readings that the column's content and spacing cannot tell apart."""
+    most = max(reading.readable.sum() for reading in readings)
+    contenders = [reading for reading in readings if reading.readable.sum() >= 0.9 * most]
+    if len(contenders) == 1:
+        return contenders
+    fills = [_fill(reading) for reading in contenders]
+    if max(fills) >= 0.4:
+        contenders = [
+            r for r, fill in zip(contenders, fills, strict=True) if fill >= 0.85 * max(fills)
+        ]
+    tests: tuple[Callable[[Times], int], ...] = (
+        lambda reading: reading.readable.sum(),
+        lambda reading: "year-span" in reading.orders,
+        _is_in_order,
+        _has_hours_on_consecutive_days,
+        lambda reading: not _is_yearly_on_an_odd_day(reading),
+        lambda reading: reading.orders[0] not in _LAST_RESORTS,
+    )
+    for test in tests:
+        scores = [test(reading) for reading in contenders]
+        contenders = [
+            r for r, score in zip(contenders, scores, strict=True) if score == max(scores)
+        ]
+    return contenders
+
+
+def _split_clocks(texts: Cells) -> tuple[Cells, Ints, Ints]:
+    date_parts, since_midnight, offsets = [], [], []
+    for date_part, clock in map(split_clock, texts):
+        date_parts.append(date_part)
+        since_midnight.append(clock.since_midnight if clock else 0)
+        offsets.append(clock.offset if clock and clock.offset is not None else NO_OFFSET)
+    return np.array(date_parts, object), np.array(since_midnight), np.array(offsets)
+
+
+def _assemble(
+    orders: tuple[str, ...], days: Ints, clocks: Ints, offsets: Ints, century: int | None
+) -> Times:
+    year, month, day, grain, digits = days.T.copy()
+    is_yearless, is_short = digits == 0, (digits == 1) | (digits == 2)
+    years_known = 2 * is_yearless.sum() <= np.count_nonzero(grain)
+    if years_known:
+        grain[is_yearless] = Grain.NONE
+    else:
+        grain[~is_yearless] = Grain.NONE
+        year[is_yearless] = _running_years(month[is_yearless], day[is_yearless])
+    if is_short.any() and years_known:
+        counts_from_one = century is None and year[is_short].min() == 1 and 1 in digits
+        years_known = not counts_from_one
+        year[is_short] = _full_years(year[is_short], century)
+    months = ((year - 1970) * 12 + month - 1).astype("datetime64[M]")
+    dates = months.astype("datetime64[D]") + (day - 1)
+    grain[dates.astype("datetime64[M]") != months] = Grain.NONE
+    first_century = int(year[is_short].min()) // 100 * 100 if is_short.any() else None
+    local = dates.astype(np.int64) * DAY + clocks
+    return Times(orders, local, offsets, grain, bool(years_known), first_century)
+
+
+def _full_years(short: Ints, century: int | None) -> Ints:
+    """The years as one unbroken stretch, as late as it can be without lying in the future."""
+    distinct = np.unique(short)
+    first = int(distinct[np.argmax(np.diff(distinct, prepend=distinct[-1] - 100))])
+    elapsed = (short - first) % 100
+    if century is None:
+        now = datetime.date.today().year
+        latest_start = min(now + 1, now + _YEARS_AHEAD - int(elapsed.max()))
+        century = (latest_start - first) // 100 * 100
+    return century + first + elapsed
+
+
+def _running_years(month: Ints, day: Ints) -> Ints:
+    """Stand-in years for dates without one: a new year starts where the dates fall back."""
+    steps = np.diff(month * 32 + day)
+    if np.sum(steps < 0) > np.sum(steps > 0):
+        return _running_years(month[::-1], day[::-1])[::-1]
+    elapsed = np.r_[0, np.cumsum(steps < 0)]
+    leap_days = elapsed[(month == 2) & (day == 29)]
+    return np.minimum(elapsed + (2004 - leap_days[0] % 4 if len(leap_days) else 2001), 9999)
+
+
+def _fill(reading: Times) -> float:
+    calendar = find_calendar(reading.days)
+    return fill_ratio(calendar, reading.days) if calendar else 0.0
+
+
+def _is_in_order(reading: Times) -> bool:
+    return len(set(np.sign(np.diff(reading.days)))) <= 1
+
+
+def _has_hours_on_consecutive_days(reading: Times) -> bool:
+    """Readings around the clock are taken day after day, not on one day of each month."""
+    has_hours = len(pd.unique(reading.local[reading.readable])) > 2 * len(reading.days)
+    return has_hours and bool(np.any(np.diff(np.sort(reading.days)) == DAY))
+
+
+def _is_yearly_on_an_odd_day(reading: Times) -> bool:
+    """Days that are taken for years give a yearly series dated, say, 20 January."""
+    calendar = find_calendar(reading.days)
+    if calendar is None or calendar.frequency.name != "yearly":
+        return False
+    grain = reading.grains[reading.readable][0]
+    is_usual_day = time_text(reading.days[0]).endswith(("-01-01", "-12-31"))
+    return not (grain == Grain.YEAR or (grain == Grain.DAY and is_usual_day))

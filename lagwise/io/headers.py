@@ -1,0 +1,145 @@
+"""Which rows above the data are its header, and what they call each column."""
+
+from collections import Counter
+from dataclasses import dataclass
+from itertools import takewhile
+
+import numpy as np
+
+from lagwise.core.calendars import Ints, Mask
+from lagwise.errors import ReadError
+from lagwise.io.number_cells import is_number
+from lagwise.io.table import Cells, Column, Sheet, filled_forward, spread
+from lagwise.io.time_columns import is_written_date
+from lagwise.io.wording import row_list
+from lagwise.io.words import mentions_time
+
+_SEARCHED_ROWS = 40
+_MOST_HEADER_ROWS = 3
+
+
+@dataclass(frozen=True, eq=False)
+class _Row:
+    """A row above the data. Its corner is the cell over the time column."""
+
+    number: int
+    cells: Cells
+    anchor: int
+    others: Mask  # the columns with data, beside the anchor
+
+    @property
+    def corner(self) -> str:
+        return self.cells[self.anchor]
+
+    @property
+    def names(self) -> int:
+        return len({text for text in self.cells[self.others] if text and not is_number(text)})
+
+    @property
+    def names_every_column(self) -> bool:
+        return bool(self.corner) and self.names == self.others.sum()
+
+    @property
+    def heads_time(self) -> bool:
+        """Whether the corner is blank or says "Date", with headers beside it."""
+        if not self.corner:
+            is_title = self.anchor < np.flatnonzero(self.others)[-1] and not any(self.cells[1:])
+            return self.names > 0 and not is_title
+        is_filled = 2 * np.count_nonzero(self.cells[self.others]) >= self.others.sum()
+        return (
+            mentions_time(self.corner) and is_filled and not any(map(is_written_date, self.cells))
+        )
+
+
+def find_header(cells: Cells, body: Ints, anchor: int) -> tuple[int, ...]:
+    used = (cells[body[spread(len(body), 100)]] != "").any(axis=0)
+    others = used & (np.arange(len(used)) != anchor) if used.sum() > 1 else used
+    numbers = range(body[0] - 1, -1, -1)[:_SEARCHED_ROWS]
+    above = [
+        _Row(number, cells[number], anchor, others) for number in numbers if any(cells[number])
+    ]
+    main = _main_row(above)
+    if main is None:
+        return ()
+    block = [main]
+    for row in reversed(above[: above.index(main)][1 - _MOST_HEADER_ROWS :]):
+        if row.number - 1 == block[-1].number and row.heads_time:
+            block.append(row)
+    for row in above[above.index(main) + 1 :][: _MOST_HEADER_ROWS - 1]:
+        # Of two rows of one header, only one fills the corner.
+        if (
+            row.number + 1 == block[0].number
+            and row.heads_time
+            and not (row.corner and block[0].corner)
+        ):
+            block.insert(0, row)
+    return tuple(row.number for row in block)
+
+
+def header_cells(sheet: Sheet, header_rows: tuple[int, ...], body: Ints) -> Cells:
+    """The header rows, each cell over its own column."""
+    headers = sheet.cells[list(header_rows)]
+    width = int(sheet.lengths[list(header_rows)].max(initial=0))
+    if not 0 < width < sheet.cells.shape[1]:
+        return headers
+    if _has_row_names(sheet, body, width):
+        return np.roll(headers, 1, axis=1)
+    split = [row + 1 for row in body if sheet.cells[row, width][:1].isdigit()]
+    if split and sheet.separator in (",", " "):
+        raise ReadError(
+            f"There are more cells than headers in {row_list(split)}: a number or date seems to be "
+            f"split at a {'comma' if sheet.separator == ',' else 'space'}. Put such cells in "
+            "quotes, or choose another separator or no header."
+        )
+    return headers
+
+
+def named_columns(cells: Cells, headers: Cells, positions: Ints) -> tuple[Column, ...]:
+    """Columns labelled by their header cells, each label different from the others."""
+    # A group heading stands over several columns, but is written only over the first.
+    rows = [
+        *(np.where(headers[-1] != "", filled_forward(row), row) for row in headers[:-1]),
+        *headers[-1:],
+    ]
+    names = {
+        int(p): tuple(dict.fromkeys(" ".join(row[p].split()) for row in rows if row[p]))
+        for p in positions
+    }
+    repeats = Counter(map(" ".join, names.values()))
+
+    def label(position: int) -> str:
+        name = " ".join(names[position])
+        if not name:
+            return f"Column {position + 1}"
+        return name if repeats[name] == 1 else f"{name} (column {position + 1})"
+
+    return tuple(Column.of(cells[:, p], label(p), p, name) for p, name in names.items())
+
+
+def _main_row(above: list[_Row]) -> _Row | None:
+    """The main row of the header, from the rows above the data, nearest first."""
+    if not above:
+        return None
+    near = [
+        row for row in above[:_MOST_HEADER_ROWS] if row.corner and "yy" not in row.corner.lower()
+    ]
+    over_time = next((row for row in (*near, *above) if row.heads_time), None)
+    if above[0].names_every_column and over_time not in above[:2]:
+        return above[0]
+    if over_time:
+        return over_time
+    touching = takewhile(lambda row: above[0].number - row.number == above.index(row), above)
+    # Among rows of metadata, the title comes first.
+    best = max(reversed([row for row in touching if row.names] or above), key=lambda row: row.names)
+    return best if best.names else None
+
+
+def _has_row_names(sheet: Sheet, body: Ints, width: int) -> bool:
+    """R writes no header cell over its row names, which are dates or count from 1."""
+    names = list(sheet.cells[body[:3], 0])
+    is_unheaded_date = is_written_date(names[0]) and not mentions_time(sheet.cells[body[0] - 1, 0])
+    is_index = names == ["1", "2", "3"] or (is_unheaded_date and sheet.separator != ",")
+    is_one_longer = np.all(sheet.lengths[body] == width + 1) and np.all(
+        sheet.cells[body, width] != ""
+    )
+    return bool(is_index and is_one_longer)

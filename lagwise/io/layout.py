@@ -1,0 +1,145 @@
+"""Finding the table in a sheet: where the data start and end, and what the columns are called."""
+
+from collections.abc import Callable
+
+import numpy as np
+import pandas as pd
+
+from lagwise.core.calendars import Ints
+from lagwise.core.wording import counted
+from lagwise.io.headers import find_header, header_cells, named_columns
+from lagwise.io.number_cells import is_missing, is_number, take_apart
+from lagwise.io.table import Cells, Sheet, Table, spread
+from lagwise.io.time_columns import is_written_date
+from lagwise.io.wording import quoted, row_list
+
+_SAMPLED_ROWS = 120
+_SAMPLED_COLUMNS = 60
+
+
+def find_table(sheet: Sheet, header_row: int | None) -> Table | None:
+    """The table whose rows are observations, or None where the sheet holds no numbers."""
+    rows = sheet.filled_rows[sheet.filled_rows >= (header_row or 0)]
+    anchor = _anchor_column(sheet.cells[rows[spread(len(rows), _SAMPLED_ROWS)], :_SAMPLED_COLUMNS])
+    if anchor is None:
+        return None
+    body = _body(sheet.cells, rows, anchor)
+    if header_row is None:
+        header_rows = find_header(sheet.cells, body, anchor)
+    else:
+        header_rows = (header_row - 1,) if header_row else ()
+    headers = header_cells(sheet, header_rows, body)
+    body = _with_blank_lines(sheet, body)
+    positions = np.flatnonzero((sheet.cells[body] != "").any(axis=0))
+    columns = named_columns(sheet.cells[body], headers, positions)
+    return Table(sheet, columns, body, header_rows, surroundings(sheet, body, header_rows))
+
+
+def surroundings(sheet: Sheet, body: Ints, header_rows: tuple[int, ...]) -> tuple[str, ...]:
+    """Notes on the rows that are neither header nor data."""
+    outside = sheet.filled_rows[~np.isin(sheet.filled_rows, np.r_[header_rows, body].astype(int))]
+    notes = [] if header_rows else ["The table has no header, so its columns are numbered."]
+    for place, rows in (
+        ("above", outside[outside < body[0]]),
+        ("below", outside[outside > body[0]]),
+    ):
+        if len(rows):
+            first = quoted(" ".join(sheet.cells[rows[0]]))
+            notes.append(
+                f"Skipped {counted(len(rows), 'row')} {place} the data ({row_list(rows + 1)}), "
+                f"such as {first}."
+            )
+    return tuple(notes)
+
+
+def is_one_column(sheet: Sheet) -> bool:
+    """Whether the cells are pieces of one number per line, such as "7,5" or "1 200 €"."""
+    rows = sheet.filled_rows[spread(len(sheet.filled_rows), _SAMPLED_ROWS)]
+    if sheet.separator not in (",", " ") or len(rows) < 3:
+        return False
+    lines = [sheet.separator.join(sheet.cells[row, : sheet.lengths[row]]) for row in rows[1:]]
+    if not all(is_number(line) or is_missing(line) for line in lines):
+        return False
+    leading = pd.to_numeric(sheet.cells[rows[1:], 0], errors="coerce")
+    counts_on = np.all(np.diff(leading) > 0) or np.all(np.diff(leading) < 0)  # as years would
+    lengths = set(sheet.lengths[rows])
+    if sheet.lengths[rows[1:]].max() == 1:
+        return sheet.separator == " "  # Only the header was split.
+    return not counts_on and (
+        sheet.lengths[rows[0]] == 1 or (sheet.separator == " " and len(lengths) > 1)
+    )
+
+
+def is_figure(text: str) -> bool:
+    """A number, perhaps with a unit after it."""
+    return is_number(text) or ((written := take_apart(text)) is not None and len(written.unit) <= 4)
+
+
+def _is_datum(text: str) -> bool:
+    return is_figure(text) or is_written_date(text)
+
+
+def _counts(sample: Cells, test: Callable[[str], bool]) -> Ints:
+    return np.array([sum(map(test, filter(None, column))) for column in sample.T], np.int64)
+
+
+def _anchor_column(sample: Cells) -> int | None:
+    """The column that tells data rows from others: the dates, or else the first of numbers."""
+    numbers, dates = _counts(sample, is_figure), _counts(sample, is_written_date)
+    if not numbers.any():
+        return None
+    if dates.max() >= max(2, 0.3 * numbers.max()):
+        return int(np.argmax(dates >= 0.9 * dates.max()))
+    return int(np.argmax(numbers >= 0.7 * numbers.max()))
+
+
+def _body(cells: Cells, rows: Ints, anchor: int) -> Ints:
+    """From the first run of data rows to the last data row."""
+
+    def is_anchored(row: int) -> bool:
+        return _is_datum(cells[row, anchor])
+
+    def width(row: int) -> int:
+        return sum(map(_is_datum, filter(None, cells[row, :_SAMPLED_COLUMNS])))
+
+    needed = min(2, int(np.median([width(row) for row in rows[spread(len(rows), 21)]])))
+
+    def starts_run(at: int) -> bool:
+        following = rows[at + 1 : at + 4]
+        is_data = is_anchored(rows[at]) and width(rows[at]) >= needed
+        return is_data and 2 * sum(map(is_anchored, following)) >= len(following)
+
+    first = next(filter(starts_run, range(len(rows))), 0)
+    while (
+        first and rows[first - 1] == rows[first] - 1 and _continues(cells[rows[first - 1]], anchor)
+    ):
+        first -= 1
+    last = next((at for at in range(len(rows) - 1, first, -1) if is_anchored(rows[at])), first)
+    while (
+        last + 1 < len(rows)
+        and rows[last + 1] == rows[last] + 1
+        and _is_gap(cells[rows[last + 1]], anchor)
+    ):
+        last += 1
+    return rows[first : last + 1]
+
+
+def _continues(row: Cells, anchor: int) -> bool:
+    """Whether a row just above the first full one is data with its values missing."""
+    return _is_datum(row[anchor]) or _is_gap(row, anchor)
+
+
+def _is_gap(row: Cells, anchor: int) -> bool:
+    """A row that lacks the anchor but holds other data, and no words."""
+    return (
+        is_missing(row[anchor])
+        and any(map(is_written_date, row))
+        and all(is_missing(t) or _is_datum(t) for t in row)
+    )
+
+
+def _with_blank_lines(sheet: Sheet, body: Ints) -> Ints:
+    """In a single column, a blank line is a missing value, unless every other line is blank."""
+    span = np.arange(body[0], body[-1] + 1)
+    is_single_column = (sheet.cells[body] != "").any(axis=0).sum() == 1
+    return span if is_single_column and len(body) > 0.6 * len(span) else body

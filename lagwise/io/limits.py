@@ -1,0 +1,6 @@
+"""How much the reader takes on."""
+
+MAX_BYTES = 20 * 1024 * 1024
+MAX_UNPACKED_BYTES = 200 * 1024 * 1024
+MAX_CELLS = 10_000_000
+MAX_COLUMNS = 20_000

@@ -1,0 +1,91 @@
+"""One cell as a number."""
+
+import math
+import re
+from typing import NamedTuple
+
+from lagwise.io.table import StoredNumber
+
+_CURRENCY = (
+    r"(?:[A-Z]{0,3}[$€£¥₹₽₩₺₪₴₫₦₱฿¢¤]|USD|EUR|GBP|CHF|JPY|CNY|CAD|AUD|NZD|SEK|NOK|DKK|PLN|CZK|HUF"
+    r"|RON|BRL|MXN|INR|ZAR|RUB|TRY|kr\.?|zł|Kč|Ft|lei|Fr\.|Rs\.?|Rp|R)"
+)
+_TO_ASCII = str.maketrans("\xa0\u202f\u2009０１２３４５６７８９．，－％", "   0123456789.,-%")
+_GROUPING = "[ '’]"
+_WRITTEN = re.compile(
+    rf"(?P<before>(?:[-−–+('\s]|{_CURRENCY})*)"
+    rf"(?P<digits>[.,]?\d(?:\d|[.,]|{_GROUPING}(?=\d{{3}}))*)(?P<exponent>[eE][-+]?\d{{1,3}})?"
+    r"(?P<after>\D{0,20}|\s*\[\w+\]|\s+\(\d\)|\s*[a-z]+[23])",
+    re.ASCII,
+)
+_AFTER = re.compile(
+    rf"(?P<scale>[kKMB](?![a-zA-Z]))?(?P<signs>(?:[-−)% ]|{_CURRENCY}(?![a-zA-Z]))*)(?P<rest>.*)",
+    re.DOTALL,
+)
+_FLAG = re.compile(r"\*+|[†‡¹²³]|[bcdefnprsuz]{1,3}|[EPR]|\(\w{1,3}\)?|\[\w+\]")
+_LARGEST = 1e300  # leaves room to total a column
+_SCALES = {"k": 1e3, "K": 1e3, "M": 1e6, "B": 1e9}
+_PLAIN = re.compile(r"-?\d+(\.\d+)?", re.ASCII)
+_ACCOUNTING_ZERO = re.compile(rf"{_CURRENCY}\s*[-–]|[-–]\s*{_CURRENCY}")
+_MISSING = re.compile(
+    r"[-–—.…:?/*_ ]*|: ?[a-z]{1,3}|#[\w/!?. ]+|\(?(n[./]?[ad]\.?|nan|nat|null|none|nil|x|missing"
+    r"|no data|not available|<na>|\\n|k\.a\.|s/d|[-+]?inf)\)?|\([a-z]\)|\[[a-z]\]",
+    re.IGNORECASE,
+)
+_GRAMMARS = {
+    ".": re.compile(r"(\d*|[1-9]\d{0,2}([, ]\d{3})+|[1-9]\d?(,\d\d)+,\d{3})(\.\d*)?"),
+    ",": re.compile(r"(\d*|[1-9]\d{0,2}([. ]\d{3})+)(,\d*)?"),
+}
+_TO_PLAIN = {".": str.maketrans("", "", ", "), ",": str.maketrans(",", ".", ". ")}
+YES_NO = dict.fromkeys(("true", "yes", "y", "ja", "oui", "si", "sí", "sim", "wahr", "vrai"), 1.0)
+YES_NO |= dict.fromkeys(("false", "no", "n", "nein", "non", "não", "nee", "falsch", "faux"), 0.0)
+
+
+class Written(NamedTuple):
+    digits: str  # with decimal and thousands marks
+    exponent: str
+    factor: float  # the sign, and a scale such as "M"
+    unit: str  # any text after the number that is no currency, percent sign or flag
+
+
+def is_missing(text: str) -> bool:
+    return bool(_MISSING.fullmatch(text))
+
+
+def is_number(text: str) -> bool:
+    return any(not math.isnan(to_number(text, mark)) for mark in _GRAMMARS)
+
+
+def to_number(text: str, decimal: str, unit: str = "") -> float:
+    """The cell's value, or NaN. `unit` is text that may follow the number."""
+    if isinstance(text, StoredNumber) or (decimal == "." and _PLAIN.fullmatch(text)):
+        number = float(text)
+    elif (written := take_apart(text)) is None:
+        return 0.0 if _ACCOUNTING_ZERO.fullmatch(text) else math.nan
+    elif written.unit in ("", unit) and _GRAMMARS[decimal].fullmatch(written.digits):
+        number = written.factor * float(
+            written.digits.translate(_TO_PLAIN[decimal]) + written.exponent
+        )
+    else:
+        return math.nan
+    return number if abs(number) < _LARGEST else math.nan
+
+
+def possible_marks(text: str) -> str:
+    """The decimal marks that the cell allows: both for "1.234", none if it holds no mark."""
+    written = None if isinstance(text, StoredNumber) else take_apart(text)
+    if written is None or not ("." in written.digits or "," in written.digits):
+        return ""
+    return "".join(mark for mark, grammar in _GRAMMARS.items() if grammar.fullmatch(written.digits))
+
+
+def take_apart(text: str) -> Written | None:
+    match = _WRITTEN.fullmatch(text.translate(_TO_ASCII)) if len(text) < 60 else None
+    after = match and _AFTER.fullmatch(match["after"])
+    if not match or not after:
+        return None
+    signs = match["before"] + after["signs"]
+    is_negative = any(minus in signs for minus in "-−–") or ("(" in signs and ")" in signs)
+    factor = _SCALES.get(after["scale"], 1.0) * (-1 if is_negative else 1)
+    unit = "" if _FLAG.fullmatch(after["rest"]) else after["rest"]
+    return Written(re.sub(_GROUPING, " ", match["digits"]), match["exponent"] or "", factor, unit)

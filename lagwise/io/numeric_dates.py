@@ -1,0 +1,98 @@
+"""Dates written as bare numbers, spelled out so that they read like any other date."""
+
+import re
+from collections.abc import Callable, Iterator
+from typing import NamedTuple
+
+import numpy as np
+
+from lagwise.core.calendars import DAY, SECOND
+from lagwise.io.number_cells import is_number
+from lagwise.io.table import Cells, Column
+from lagwise.io.wording import time_text
+
+_YEAR = r"(?:1\d|2[01])\d\d"
+_SPREADSHEET_DAYS_BEFORE_1970 = 25_569
+
+
+class Style(NamedTuple):
+    name: str
+    pattern: str
+    spell: Callable[[re.Match[str]], str]
+
+    def spelled_out(self, text: str) -> str:
+        match = re.fullmatch(self.pattern, text, re.ASCII)
+        return self.spell(match) if match else ""
+
+    def as_date(self, text: str) -> str:
+        """Cells that are not in this style may be dates already."""
+        return self.spelled_out(text) or ("" if is_number(text) else text)
+
+
+def find_style(column: Column) -> Style | None:
+    """The first style that nearly all of a column's numbers are in."""
+    sample = [text for text in column.sample if is_number(text)]
+    for style in _styles(column.texts):
+        if sum(bool(style.spelled_out(text)) for text in sample) >= 0.85 * len(sample) > 0:
+            return style
+    return None
+
+
+def _styles(texts: Cells) -> Iterator[Style]:
+    yield YEARS
+    yield Style("year and quarter", rf"({_YEAR})[.,]?([1-4])", lambda m: f"{m[1]} Q{m[2]}")
+    # As a number, October loses its zero: 2020.1.
+    yield Style("year and month", rf"({_YEAR})[.,](0[1-9]|1[0-2]?)", lambda m: f"{m[1]}-{m[2]:0<2}")
+    yield Style("month and year", rf"(0?[1-9]|1[0-2])\.({_YEAR})", lambda m: f"{m[2]}-{m[1]:0>2}")
+    is_within_month = len(texts) > 13 * len({text[:4] for text in texts})
+    yield Style(
+        "years with a fraction",
+        rf"({_YEAR})(?:[.,](\d+))?",
+        lambda m: _decimal_year(m, is_within_month),
+    )
+    yield Style(
+        "year and month or week", r"((?:1[6-9]|20)\d\d)([0-5]\d)", lambda m: f"{m[1]}-{m[2]}"
+    )
+    yield Style(
+        "dates without separators",
+        rf"({_YEAR})(0\d|1[0-2])([0-3]\d)(\d\d)?(\d\d)?(\d\d)?",
+        _compact,
+    )
+    yield Style(
+        "dates without separators",
+        rf"(\d\d?)(\d\d)({_YEAR}|\d\d(?<=\d{{6}}))",
+        lambda m: "/".join(m.groups()),
+    )
+    numbers = [
+        int(day[0]) for text in texts[:1000] if (day := re.match(r"[0-9]{1,5}(?![-/0-9])", text))
+    ]
+    if numbers and np.quantile(numbers, 0.1) > 1_500 and 10_000 < np.median(numbers) < 80_000:
+        yield Style("spreadsheet day numbers", r"\d{1,5}([.,]\d+)?", _serial)
+    yield Style(
+        "Unix times, in UTC",
+        r"(-?\d{9,10})(\d{3}|\d{6}|\d{9})?(\.\d+)?",
+        lambda m: time_text(int(m[1]) * SECOND),
+    )
+
+
+YEARS = Style(
+    "years", r"(\d{4})(?<=[12]\d{3})(?:[.,]0+|\s*[*pre]|\s*\(\w\)|\s*\[\w+\])?", lambda m: m[1]
+)
+
+
+def _decimal_year(match: re.Match[str], is_within_month: bool) -> str:
+    fraction = float(f"0.{match[2] or 0}")
+    if not is_within_month:  # The margin allows for rounding: February is 2020.08.
+        return f"{match[1]}-{min(int(fraction * 12 + 0.1), 11) + 1:02}-01"
+    start, end = (np.datetime64(f"{int(match[1]) + n}-01-01") for n in (0, 1))
+    return str(start + int(fraction * (end - start).astype(int) + 0.1))
+
+
+def _compact(match: re.Match[str]) -> str:
+    clock = f" {match[4]}:{match[5] or '00'}:{match[6] or '00'}" if match[4] else ""
+    return f"{match[1]}-{match[2]}-{match[3]}{clock}"
+
+
+def _serial(match: re.Match[str]) -> str:
+    days = float(match[0].replace(",", ".")) - _SPREADSHEET_DAYS_BEFORE_1970
+    return time_text(round(days * DAY / SECOND) * SECOND)

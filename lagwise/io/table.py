@@ -1,0 +1,151 @@
+"""A sheet of raw cells, and the table of named columns found in it."""
+
+from collections.abc import Callable, Hashable, Iterable
+from dataclasses import dataclass, field
+from functools import cached_property, wraps
+from typing import Any, TypeVar, cast
+
+import numpy as np
+import pandas as pd
+from numpy.typing import NDArray
+
+from lagwise.core.calendars import Ints, Mask
+from lagwise.errors import LimitError, ReadError
+from lagwise.io.choices import ColumnRef
+from lagwise.io.limits import MAX_CELLS, MAX_COLUMNS
+from lagwise.io.wording import listed, quoted, quoted_list
+
+Cells = NDArray[np.object_]
+Function = TypeVar("Function", bound=Callable[..., Any])
+
+_SAMPLE_SIZE = 200
+
+
+class StoredNumber(str):
+    """A number that a workbook holds as a number, so that its decimal mark is not in doubt."""
+
+    __slots__ = ()
+
+
+@dataclass(frozen=True, eq=False)
+class Sheet:
+    name: str
+    cells: Cells  # stripped texts, padded with "" to a rectangle
+    lengths: Ints  # the number of cells that each row had before padding
+    separator: str | None = None  # None for a workbook, as is the encoding
+    encoding: str | None = None
+
+    @classmethod
+    def from_rows(cls, name: str, rows: Iterable[list[str]], **origin: str) -> "Sheet":
+        flat: list[str] = []  # A list per row would keep the garbage collector busy.
+        counts = []
+        for row in rows:
+            flat += row
+            counts.append(len(row))
+        lengths = np.array(counts, np.int64)
+        width = int(lengths.max(initial=1))
+        require_allowed_shape(len(lengths), width)
+        cells = np.full((len(lengths), width), "", object)
+        cells[np.arange(width) < lengths[:, None]] = np.fromiter(flat, object, len(flat))
+        return cls(name, cells, lengths, **origin)
+
+    @cached_property
+    def filled_rows(self) -> Ints:
+        return np.flatnonzero((self.cells != "").any(axis=1))
+
+
+@dataclass(frozen=True, eq=False)
+class Column:
+    """A column, held as its distinct texts so that each is parsed once."""
+
+    position: int  # in the sheet, from 0; -1 where the cells come from all across it
+    label: str
+    headers: tuple[str, ...]
+    texts: Cells
+    codes: Ints  # for each row, its text
+
+    @classmethod
+    def of(
+        cls, cells: Cells, label: str, position: int = -1, headers: tuple[str, ...] = ()
+    ) -> "Column":
+        codes, texts = pd.factorize(cells)
+        return cls(position, label, headers, texts, codes)
+
+    @property
+    def cells(self) -> Cells:
+        return self.texts[self.codes]
+
+    @cached_property
+    def sample(self) -> list[str]:
+        """Distinct texts from all over the column, without the blank."""
+        return [text for text in self.texts[spread(len(self.texts), _SAMPLE_SIZE)] if text]
+
+    def example(self, rows: Ints | None = None) -> str:
+        codes = self.codes[:50] if rows is None else self.codes[rows[:50]]
+        return " · ".join([text for text in self.texts[codes] if text][:3])
+
+
+@dataclass(frozen=True, eq=False)
+class Table:
+    sheet: Sheet
+    columns: tuple[Column, ...]
+    rows: Ints  # the sheet row, from 0, behind each row of the table
+    header_rows: tuple[int, ...]
+    notes: tuple[str, ...] = ()
+    origins: Ints | None = None  # the sheet column of each value, where time ran across
+    memo: dict[Hashable, Any] = field(default_factory=dict)
+
+    def column(self, reference: ColumnRef) -> Column:
+        """The column with this label, header cell or position from 1."""
+        wanted = _plain(str(reference))
+        by_header = [c for c in self.columns if c.label == reference] or [
+            c for c in self.columns if wanted in map(_plain, (c.label, *c.headers))
+        ]
+        by_position = [c for c in self.columns if c.position >= 0 and str(c.position + 1) == wanted]
+        found = by_position if isinstance(reference, int) else by_header or by_position
+        if len(found) == 1:
+            return found[0]
+        problem = "Several columns are called" if found else "There is no column"
+        labels = [column.label for column in found or self.columns]
+        raise ReadError(f"{problem} {quoted(reference)}. Use one of {quoted_list(labels)}.")
+
+    def cited(self, column: Column, rows: Ints) -> str:
+        """Cells with their row numbers: 'row 7 ("n.b."), row 9 ("?")'."""
+        cells = (f"row {self.rows[r] + 1} ({quoted(column.texts[column.codes[r]])})" for r in rows)
+        return listed(cells, len(rows))
+
+
+def remembered(function: Function) -> Function:
+    """Cache a function of a table for as long as that table lives."""
+
+    @wraps(function)
+    def cached(table: Table, *arguments: Hashable) -> Any:
+        key = (function, arguments)
+        if key not in table.memo:
+            table.memo.setdefault(key, function(table, *arguments))
+        return table.memo[key]
+
+    return cast(Function, cached)
+
+
+def require_allowed_shape(height: int, width: int) -> None:
+    if height * width > MAX_CELLS or width > MAX_COLUMNS:
+        raise LimitError(
+            f"The table spans {height:,} rows and {width:,} columns; the limit is {MAX_CELLS:,} "
+            f"cells and {MAX_COLUMNS:,} columns. Copy the data that you need to a new file."
+        )
+
+
+def spread(length: int, count: int) -> Ints:
+    """Up to `count` positions, evenly spread from first to last."""
+    return np.linspace(0, length - 1, min(length, count)).round().astype(np.int64)
+
+
+def filled_forward(cells: Cells) -> Cells:
+    """Blanks take the text before them, as under a merged cell."""
+    filled: Mask = cells != ""
+    return cells[np.maximum.accumulate(np.where(filled, np.arange(len(cells)), 0))]
+
+
+def _plain(text: str) -> str:
+    return " ".join(text.casefold().split())

@@ -1,0 +1,246 @@
+"""The columns, alone or together, that could be a table's time."""
+
+import re
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+import pandas as pd
+
+from lagwise.core.calendars import fill_ratio, find_calendar
+from lagwise.io.date_cells import is_clock, is_date, is_part_of_year
+from lagwise.io.date_columns import likeliest, read_times
+from lagwise.io.number_cells import is_missing, is_number
+from lagwise.io.numeric_dates import YEARS, find_style
+from lagwise.io.table import Column, Table, filled_forward, remembered
+from lagwise.io.words import mentions_time, unit_named
+
+_EARLIEST_UNNAMED_TIME = np.datetime64("1600", "us").astype(np.int64)
+_NO_CLOCK = "99:99"  # makes its row unreadable, where a blank would make it midnight
+_LARGEST = {"half": 2, "quarter": 4, "month": 12, "week": 53, "day": 366, "hour": 24, "minute": 59}
+
+
+@dataclass(frozen=True, eq=False)
+class TimeSource:
+    parts: tuple[Column, ...]
+    spell: Callable[..., str] | None = None  # one date from one text of each part
+    note: str = ""
+
+    @property
+    def label(self) -> str:
+        return " + ".join(part.label for part in self.parts)
+
+    @cached_property
+    def column(self) -> Column:
+        """The parts as one column of date texts."""
+        if self.spell is None:
+            return self.parts[0]
+        cells = [part.cells for part in self.parts]
+        if len(cells) > 1:
+            cells[0] = np.where(cells[1] != "", filled_forward(cells[0]), cells[0])
+        codes, distinct = pd.factorize(np.fromiter(zip(*cells, strict=True), object))
+        texts = np.array([self.spell(*row) for row in distinct], object)
+        return Column.of(texts[codes], self.label)
+
+
+@remembered
+def time_sources(table: Table) -> list[TimeSource]:
+    """The candidates, likeliest first."""
+    years = [source for c in table.columns if (source := _year_with_parts(table, c))]
+    taken = {part for source in years for part in source.parts}
+    free = [column for column in table.columns if column not in taken]
+    written = [_with_clock(table, TimeSource((c,))) for c in free if holds_dates(c)]
+    numeric = [_with_clock(table, s) for c in free if (s := _unasked_numeric(table, c))]
+    full = [source for source in written if not _mostly(source.parts[0], _lacks_year)]
+    ranked = full + years + numeric + [source for source in written if source not in full]
+    varying = [source for source in ranked if len(source.column.sample) > 1]
+    return _finest_first(varying) if varying else ranked
+
+
+def source_for(table: Table, column: Column) -> TimeSource:
+    """The time that a user means by naming this column."""
+    sources = sorted(time_sources(table), key=lambda source: source.parts[0] is not column)
+    named = (source for source in sources if column in source.parts)
+    return next(named, None) or _numeric(column) or TimeSource((column,))
+
+
+def holds_dates(column: Column) -> bool:
+    present = [text for text in column.sample if not is_missing(text)]
+    written = sum(is_written_date(text) for text in present)
+    years = sum(bool(YEARS.spelled_out(text)) for text in present)
+    return written > 0.2 * len(present) and written + years >= 0.6 * len(present)
+
+
+def is_written_date(text: str) -> bool:
+    return is_date(text) and not is_number(text)
+
+
+def _lacks_year(text: str) -> bool:
+    return not any(map(str.isdigit, text))
+
+
+def _mostly(column: Column, test: Callable[[str], object], share: float = 0.6) -> bool:
+    return sum(bool(test(text)) for text in column.sample) >= share * len(column.sample) > 0
+
+
+def _finest_first(sources: list[TimeSource]) -> list[TimeSource]:
+    """A column of months gives way to a later column of the days within them."""
+    best = sources[0]
+    for other in sources[1:]:
+        coarse, fine = best.column, other.column
+        pairs = len(pd.unique(fine.codes * len(coarse.texts) + coarse.codes))
+        if pairs == len(fine.texts) > len(coarse.texts) and not _mostly(fine, _lacks_year):
+            best = other
+    return [best, *(source for source in sources if source is not best)]
+
+
+def _numeric(column: Column) -> TimeSource | None:
+    style = find_style(column)
+    if style is None:
+        return None
+    note = "" if style is YEARS else f'The numbers in "{column.label}" were read as {style.name}.'
+    return TimeSource((column,), style.as_date, note)
+
+
+def _unasked_numeric(table: Table, column: Column) -> TimeSource | None:
+    """Bare numbers are times only if their header or an even spacing says so."""
+    is_named = mentions_time(column.label)
+    if len(table.columns) < 2 or not (is_named or column in table.columns[:2]):
+        return None
+    source = (
+        _numeric(column) if _mostly(column, is_number, 0.3) and not holds_dates(column) else None
+    )
+    if source is None or is_named:
+        return source
+    is_only_time = not any(map(holds_dates, table.columns))
+    return source if is_only_time and _runs_like_a_calendar(source.column) else None
+
+
+def _runs_like_a_calendar(column: Column) -> bool:
+    readings = read_times(column, None)
+    if not readings:
+        return False
+    best = likeliest(readings)[0]
+    times = pd.unique(best.local[best.readable])
+    calendar = find_calendar(times)
+    if calendar is None or len(times) < 4 or times.min() < _EARLIEST_UNNAMED_TIME:
+        return False
+    is_sorted = len(set(np.sign(np.diff(times)))) == 1
+    return fill_ratio(calendar, times) >= 0.8 and (is_sorted or len(times) == len(column.codes))
+
+
+def _numbered(table: Table, unit: str) -> Column | None:
+    """The column whose header names this unit and whose cells count it."""
+
+    def counts(text: str) -> bool:
+        return text.isascii() and text.isdigit() and len(text) < 4 and int(text) <= _LARGEST[unit]
+
+    return next(
+        (c for c in table.columns if unit_named(c.label) == unit and _mostly(c, counts)), None
+    )
+
+
+def _year_with_parts(table: Table, year: Column) -> TimeSource | None:
+    if not _mostly(year, YEARS.spelled_out):
+        return None
+    is_named = mentions_time(year.label) or not year.headers
+    if not (is_named and _has_few_values(year)):
+        return None
+    named_parts = [c for c in table.columns if _names_parts_of_years(c)]
+    named = max(named_parts, key=lambda column: len(column.texts), default=None)
+    month, day = _numbered(table, "month") or _unlabelled(table, year, 12), _numbered(table, "day")
+    if month and not day:
+        day = _unlabelled(table, month, 31)
+    if day and (month := month or named):
+        return _with_clock(table, TimeSource((year, month, day), lambda *parts: "-".join(parts)))
+    if day:
+        return _with_clock(table, TimeSource((year, day), _day_of_year))
+    options = {"W": _numbered(table, "week"), "M": month, "": named}
+    options |= {"Q": _numbered(table, "quarter"), "H": _numbered(table, "half")}
+    for marker, part in options.items():
+        if part:
+            return TimeSource((year, part), lambda y, p, m=marker: f"{y} {m}{p}" if p else "")
+    return None
+
+
+def _names_parts_of_years(column: Column) -> bool:
+    """ "S1" or "M2" may be a shop or a product, unless the header or a full set says otherwise."""
+    is_plain = _mostly(column, lambda text: text[0] in "Qq" or len(text) > 3 or text.isalpha())
+    is_likely = is_plain or len(column.sample) >= 12 or mentions_time(column.label)
+    return is_likely and _mostly(column, is_part_of_year)
+
+
+def _has_few_values(year: Column) -> bool:
+    return len(year.texts) <= 0.6 * len(year.codes) + 1
+
+
+def _unlabelled(table: Table, previous: Column, largest: int) -> Column | None:
+    """The next column, if it has no header and runs through the months or days."""
+    column = next((c for c in table.columns if c.position == previous.position + 1), None)
+    if column is None or column.headers:
+        return None
+    expected = {str(number) for number in range(1, largest + 1)}
+    found = {text.lstrip("0") for text in column.sample}
+    repeats = len(pd.unique(previous.codes * len(column.texts) + column.codes))
+    is_full = found <= expected and len(found) >= 0.9 * largest
+    return (
+        column if is_full and repeats > len(previous.texts) and _mostly_counts_up(column) else None
+    )
+
+
+def _mostly_counts_up(column: Column) -> bool:
+    numbers = pd.to_numeric(column.cells, errors="coerce")
+    return bool(np.mean(np.abs(np.diff(numbers)) <= 1) > 0.7)
+
+
+def _day_of_year(year: str, day: str) -> str:
+    if not (YEARS.spelled_out(year) and day.isascii() and day.isdigit() and len(day) < 4):
+        return ""
+    return str(np.datetime64(f"{year[:4]}-01-01") + (int(day) - 1))
+
+
+def _with_clock(table: Table, dates: TimeSource) -> TimeSource:
+    """The dates with the time of day from other columns, where they lack one."""
+    if _mostly(dates.column, lambda text: ":" in text and not text.endswith("00:00:00"), 0.3):
+        return dates
+    spell_date, count = dates.spell or str, len(dates.parts)
+    for parts, spell_clock, note in _clocks(table):
+        return TimeSource(
+            (*dates.parts, *parts),
+            lambda *texts, clock=spell_clock: (
+                f"{spell_date(*texts[:count]).removesuffix('00:00:00')} {clock(*texts[count:])}"
+            ),
+            f"{dates.note} {note}".strip(),
+        )
+    return dates
+
+
+def _clocks(table: Table) -> Iterator[tuple[tuple[Column, ...], Callable[..., str], str]]:
+    for column in table.columns:
+        if _mostly(column, is_clock):
+            yield (column,), str, ""
+        elif unit_named(column.label) in ("date", "hour") and _holds_bare_clocks(column):
+            yield (column,), _bare_clock, ""
+    hour, minute = _numbered(table, "hour"), _numbered(table, "minute")
+    if hour and minute:
+        yield (hour, minute), lambda h, m: f"{h}:{m:0>2}", ""
+    elif hour and "24" in hour.texts and not {"0", "00"} & set(hour.texts):
+        starts = {f"{h:0{width}}": f"{h - 1}:00" for h in range(1, 25) for width in (1, 2)}
+        note = "The hours run from 1 to 24; hour 1 is dated 00:00."
+        yield (hour,), lambda h: starts.get(h, _NO_CLOCK), note
+    elif hour:
+        yield (hour,), lambda h: f"{h}:00", ""
+
+
+def _holds_bare_clocks(column: Column) -> bool:
+    is_past_hours = any(len(text) > 2 for text in column.sample) and len(column.sample) > 1
+    return is_past_hours and _mostly(column, lambda text: _bare_clock(text) != _NO_CLOCK, 0.95)
+
+
+def _bare_clock(text: str) -> str:
+    """A time of day without colons, spelled with one: "930", "0930", "09.30.00"."""
+    digits = text.replace(".", "")
+    padded = digits.zfill(4 if len(digits) <= 4 else 6)
+    match = re.fullmatch(r"([01]\d|2[0-4])([0-5][05])(?:00)?", padded, re.ASCII)
+    return f"{match[1]}:{match[2]}" if match else _NO_CLOCK

@@ -1,0 +1,55 @@
+"""Names for the columns of drivers and shocks: readable, unique, and no model's own."""
+
+import re
+from collections.abc import Iterable
+
+import pandas as pd
+
+from lagwise.core.frequency import Frequency
+from lagwise.core.times import parse_key
+from lagwise.core.wording import stamp
+from lagwise.regressors.spec import Driver, Effects, Shock
+
+_TAKEN = re.compile(
+    r"s?(ar|ma)\d+|intercept|drift|(calendar|holiday|one-off|shift|season [\d.]+): .*", re.DOTALL
+)
+
+
+def driver_names(effects: Effects) -> dict[str, Driver]:
+    names = (
+        f"{driver.column} (lag {driver.lag})" if driver.lag else driver.column
+        for driver in effects.drivers
+    )
+    safe = (f"driver {name}" if _TAKEN.fullmatch(name) else name for name in names)
+    return dict(zip(_numbered(safe), effects.drivers, strict=True))
+
+
+def shock_names(effects: Effects, frequency: Frequency) -> dict[str, Shock]:
+    """An ignored stretch has no column."""
+    shocks = [shock for shock in effects.shocks if shock.kind != "ignore"]
+    names = (f"{shock.kind}: {shock.label or shock_time(shock, frequency)}" for shock in shocks)
+    return dict(zip(_numbered(names), shocks, strict=True))
+
+
+def shock_time(shock: Shock, frequency: Frequency) -> str:
+    """Such as "1899" or "Mar 2020 to May 2020"."""
+    times = map(parse_key, (shock.start, shock.end or shock.start))
+    return " to ".join(dict.fromkeys(_stamp(time, frequency) for time in times))
+
+
+def _stamp(time: pd.Timestamp | float, frequency: Frequency) -> str:
+    if isinstance(time, float):
+        return stamp(round(time))
+    # Midnight without its hour would read as the whole day.
+    return f"{time:%Y-%m-%d %H:%M}" if 0 < frequency.days < 1 else stamp(time, frequency.name)
+
+
+def _numbered(names: Iterable[str]) -> list[str]:
+    unique: list[str] = []
+    for name in names:
+        candidate, copy = name, 1
+        while candidate in unique:
+            copy += 1
+            candidate = f"{name} ({copy})"
+        unique.append(candidate)
+    return unique

@@ -1,0 +1,179 @@
+"""Steps 4 and 5: forecasts, against what happened and into the future."""
+
+import math
+
+import pandas as pd
+
+from lagwise.core.wording import counted, number, stamp
+from lagwise.errors import TooShortError
+from lagwise.evaluation import accuracy, coverage_sentence
+from lagwise.reporting.charts import drawing as draw
+from lagwise.reporting.charts.drawing import BLUE, GREEN, GREY, ORANGE, PALETTE, Chart
+from lagwise.sarima.estimate import Estimate
+from lagwise.workspace import updating
+from lagwise.workspace.choices import Update
+from lagwise.workspace.comparison import Comparison, full_name
+from lagwise.workspace.leaderboard import held_out_forecast
+from lagwise.workspace.study import Study
+
+
+def _recent(series: pd.Series, shown: int, study: Study) -> pd.Series:
+    """Enough of the past to judge `shown` points by, and not so much that they vanish."""
+    return series.iloc[-max(4 * shown, 3 * study.period, 48) :]
+
+
+def future(study: Study) -> Chart:
+    table, name = study.forecast(), study.frequency.name
+    past = study.split.whole
+    traces = [
+        draw.line(past, "Actual", GREY),
+        *draw.bands(table, BLUE),
+        draw.line(table["forecast"], "Forecast", BLUE, 2.2),
+    ]
+    last = table.iloc[-1]
+    reading = (
+        f"For {stamp(table.index[-1], name)} the forecast is {number(last['forecast'])}, with a "
+        f"95% band from {number(last['lower_95'])} to {number(last['upper_95'])}."
+    )
+    if table["lower_95"].min() == study.distribution().floor:
+        reading += " The bands stop at zero, as the series has never gone below it."
+    if "scenario_b_forecast" in table:
+        traces.append(draw.line(table["scenario_b_forecast"], "Scenario B", ORANGE, 2.2, "dash"))
+        gap = (table["scenario_b_forecast"] - table["forecast"]).mean()
+        reading += (
+            f" Scenario B is {number(abs(gap), 3)} {'lower' if gap < 0 else 'higher'} on average."
+        )
+    shown = max(6 * len(table), 150)
+    if len(past) > shown:
+        traces[0] = draw.line(past.iloc[-shown:], "Actual (latest)", GREY)
+    return Chart(
+        f"{study.name}: the next {counted(len(table), study.frequency.unit)}",
+        draw.figure(traces, 360, legend=True),
+        reading,
+        "The forecast comes from all the data, hold-out included. The line is the median: the "
+        "value is as likely to fall above it as below. Four values in five should land in the "
+        "dark band, and nineteen in twenty in the light one, if the future behaves like the past.",
+    )
+
+
+def fit_and_holdout(study: Study) -> Chart:
+    model_results, split = study.model_results, study.split
+    traces = [
+        draw.line(split.whole, "Actual", GREY),
+        draw.line(model_results.trained.fitted_values, "Training fit", GREEN, 1.3),
+    ]
+    table, shapes = model_results.held_out(study.analysis.textbook_bands), []
+    reading = "Nothing is held out, so only the backtest can tell how well the model forecasts."
+    if table is not None and split.held_out.count():
+        traces += [*draw.bands(table, ORANGE), draw.line(table["forecast"], "Predicted", ORANGE, 2)]
+        shapes = [draw.rule(split.training.index[-1], "Training ends")]
+        errors = accuracy(split.held_out, table["forecast"], split.training, split.period)
+        inside = split.held_out.between(table["lower_95"], table["upper_95"]).sum()
+        share = "" if math.isnan(errors.mape) else f" ({errors.mape:.1f}%)"
+        reading = (
+            f"On the hold-out the model is off by {number(errors.mae, 3)}{share} on average, and "
+            f"{inside} of {split.held_out.count()} values fall inside the 95% band."
+        )
+    return Chart(
+        "Training fit and hold-out",
+        draw.figure(traces, 280, legend=True, shapes=shapes),
+        reading,
+        "The training fit looks only one step ahead, so it always looks good. The hold-out is the "
+        "real test: one forecast from the end of the training part, of values never seen.",
+    )
+
+
+def holdout_comparison(study: Study, estimates: list[Estimate]) -> Chart:
+    split = study.split
+    if not split.held_out.count():
+        raise TooShortError("Nothing is held out to compare forecasts on. Hold some out in step 1.")
+    traces, errors = [draw.line(_recent(split.whole, study.holdout, study), "Actual", GREY)], {}
+    for estimate, colour in zip(estimates, PALETTE, strict=False):
+        name, values = full_name(estimate.model), held_out_forecast(estimate, split)
+        traces.append(draw.line(values, name, colour, 2))
+        errors[name] = accuracy(split.held_out, values, split.training, split.period).rmse
+    best = min(errors, key=errors.__getitem__)
+    verb = "comes closest, with" if len(errors) > 1 else "has"
+    return Chart(
+        "Forecasts of the hold-out",
+        draw.figure(traces, 280, legend=True, shapes=[draw.rule(split.training.index[-1])]),
+        f"{best} {verb} a hold-out RMSE of {number(errors[best])}.",
+        "Each model is fitted on the training part and forecasts the hold-out. If you choose a "
+        "model for its hold-out error, that error flatters it: check the backtest in step 5.",
+    )
+
+
+def past_forecasts(study: Study, comparison: Comparison) -> Chart:
+    tested = comparison.backtests[comparison.charted]
+    points, whole = tested.points, study.split.whole
+    first = whole.index.get_loc(points["origin"].min())
+    traces = [draw.line(whole.iloc[max(first - max(study.horizon, 12), 0) :], "Actual", GREY, 2)]
+    for origin, rows in points.groupby("origin"):
+        path = pd.concat([whole.loc[[origin]].dropna(), rows.set_index("time")["forecast"]])
+        name = f"From {stamp(origin, study.frequency.name)}"
+        traces.append(draw.line(path, name, draw.faint(BLUE, 0.75), 1.3))
+    return Chart(
+        "Past forecasts",
+        draw.figure(traces, 240),
+        coverage_sentence(tested),
+        "Each blue line is a forecast as it would have been made at the time: refitted on the data "
+        "up to its start, and on nothing later. The grey line is what happened.",
+    )
+
+
+def error_by_horizon(study: Study, comparison: Comparison) -> Chart:
+    others = [name for name in comparison.ranking if name != comparison.charted]
+    names = [comparison.charted, *others[:2]]
+    traces = [
+        draw.line(comparison.backtests[name].by_step, name, colour, width)
+        for name, colour, width in zip(names, PALETTE, (2.2, 1.3, 1.3), strict=False)
+    ]
+    own, unit = comparison.backtests[comparison.charted].by_step, study.frequency.unit
+    ends = dict.fromkeys([own.index[0], own.index[-1]])
+    x = draw.axis(f"{unit.capitalize()}s ahead", showgrid=False, zeroline=False)
+    return Chart(
+        "Error by horizon",
+        draw.figure(traces, 240, x, draw.axis(rangemode="tozero"), legend=True),
+        "The average miss is "
+        + " and ".join(f"{number(own[step], 3)} at {counted(step, unit)} ahead" for step in ends)
+        + ".",
+        "The mean absolute error of the past forecasts, by how far ahead they looked, beside the "
+        "two best rivals. Where the line gets too high for your purpose, the useful horizon ends.",
+    )
+
+
+def recommended_members(study: Study) -> Chart:
+    found, past = study.recommendation(), study.split.whole
+    blend = found.distribution.table()["forecast"]
+    members = [
+        draw.line(member.forecast, member.name, colour, 1.1, "dot")
+        for member, colour in zip(found.members, PALETTE[1:], strict=False)
+    ]
+    traces = [draw.line(past.iloc[-max(len(blend), 24) :], "Actual", GREY), *members]
+    ends = [member.forecast.iloc[-1] for member in found.members] or [blend.iloc[-1]]
+    return Chart(
+        "The recommended forecast and its members",
+        draw.figure([*traces, draw.line(blend, "Recommended", BLUE, 2.4)], 260, legend=True),
+        f"At the last step the members range from {number(min(ends))} to {number(max(ends))}, "
+        f"and the blend says {number(blend.iloc[-1])}.",
+        "Different methods err in different ways, so their blend is usually closer than any one. "
+        "Members that disagree widely mean that the data leave the future open.",
+    )
+
+
+def last_forecast(study: Study, update: Update) -> Chart:
+    table = updating.scorecard(study, update)
+    if table.empty:
+        raise TooShortError(updating.scorecard_reading(table))
+    traces = [
+        draw.line(_recent(study.data.series, len(table), study), "Actual", GREY, 2),
+        *draw.bands(table, ORANGE),
+        draw.line(table["forecast"], "Last forecast", ORANGE, 2),
+    ]
+    return Chart(
+        "How the last forecast did",
+        draw.figure(traces, 240, legend=True),
+        updating.scorecard_reading(table),
+        "The forecast made before the update, against the values that have come in since. One "
+        "value in five is expected outside the dark band.",
+    )

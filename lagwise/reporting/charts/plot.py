@@ -1,0 +1,114 @@
+"""Step 1: the series, its seasons and its parts."""
+
+import numpy as np
+import pandas as pd
+
+from lagwise import regressors as effects
+from lagwise.core.wording import counted, listed, number, stamp
+from lagwise.errors import TooShortError
+from lagwise.regressors.terms import covered
+from lagwise.reporting.charts import drawing as draw
+from lagwise.reporting.charts.drawing import BLUE, GREY, ORANGE, Chart
+from lagwise.stats.decomposition import seasons_overlaid
+from lagwise.workspace.study import Study
+
+
+def timeline(study: Study) -> Chart:
+    series, read = study.data.series, study.data.reading.series
+    traces = [draw.line(series, study.name, BLUE)]
+    if len(read) > len(series):
+        unused = read.mask(read.index.isin(series.index[1:-1]))
+        traces.insert(0, draw.line(unused, "Outside the date range", draw.faint(GREY, 0.6)))
+    shapes = [shape for shock in study.effects.shocks for shape in _marks(shock, series.index)]
+    if study.holdout:
+        shapes.append(draw.shade(series.index[-study.holdout - 1], series.index[-1], "Hold-out"))
+    return Chart(
+        study.name,
+        draw.figure(traces, 320, shapes=shapes),
+        _overview(series, study),
+        "Look for a trend, a repeating season, swings that grow with the level, and sudden "
+        "breaks. Steps 2 to 4 never see the shaded hold-out. Drag over a stretch to zoom in or to "
+        "mark it, click a point to mark it, and double-click to zoom out.",
+    )
+
+
+def _marks(shock: effects.Shock, index: pd.Index) -> list[draw.Json]:
+    times, label = index[covered(shock, index)], shock.label or shock.kind
+    if shock.kind == "shift" or len(times) < 2:
+        return [draw.rule(time, label, ORANGE) for time in times[:1]]
+    return [draw.shade(times[0], times[-1], label, ORANGE)]
+
+
+def _overview(series: pd.Series, study: Study) -> str:
+    name, gaps = study.frequency.name, int(series.isna().sum())
+    fifth = max(series.count() // 5, 1)
+    early, late = series.dropna().iloc[:fifth].mean(), series.dropna().iloc[-fifth:].mean()
+    level = f"The level stays near {number(series.mean(), 3)}"
+    if abs(late - early) > series.std() / 2:
+        direction = "rises" if late > early else "falls"
+        level = f"The level {direction} from about {number(early, 3)} to {number(late, 3)}"
+    return (
+        f"{counted(len(series), study.frequency.unit)} from {stamp(series.index[0], name)} to "
+        f"{stamp(series.index[-1], name)}{f', {gaps:,} of them missing' if gaps else ''}. "
+        f"{level}; the peak is {number(series.max())} ({stamp(series.idxmax(), name)})."
+    )
+
+
+def seasonal_plot(study: Study) -> Chart:
+    found = seasons_overlaid(study.split.whole, study.split.plain_period, study.frequency)
+    strengths = np.linspace(0.25, 0.9, found.table.shape[1]).round(2)
+    colours = [*(draw.faint(BLUE, strength) for strength in strengths[:-1]), ORANGE]
+    traces = [
+        draw.line(column, str(name), colour)
+        for (name, column), colour in zip(found.table.items(), colours, strict=True)
+    ]
+    x = draw.axis(type="category", showgrid=False, nticks=13 if len(found.table) < 13 else 5)
+    return Chart(
+        "Season over season",
+        draw.figure(traces, 240, x, hovermode="closest"),
+        found.reading,
+        "Each line is one season; older ones are paler and the latest is orange. Lines of the "
+        "same shape mean a stable season. If the shape stretches as the lines climb, take the log.",
+    )
+
+
+def periodogram(study: Study) -> Chart:
+    found, unit = study.training.periodogram, study.frequency.unit
+    if not found.periods:
+        raise TooShortError("The series is too short or too flat to look for cycles in it.")
+    power = pd.Series(found.power, found.periods)
+    names = [f"{number(peak.period)} {unit}s" for peak in found.peaks]
+    peaks = draw.dots(
+        [peak.period for peak in found.peaks],
+        [peak.power for peak in found.peaks],
+        "Season",
+        ORANGE,
+    )
+    x = draw.axis(f"Length of the cycle in {unit}s", type="log", showgrid=False, dtick="D2")
+    return Chart(
+        "Periodogram",
+        draw.figure(
+            [draw.line(power, "Share of variance", BLUE), peaks],
+            240,
+            x | {"hoverformat": ",.4~r", "minorloglabels": "complete"},
+            draw.axis(tickformat=".0%", hoverformat=".1%"),
+        ),
+        f"The series repeats every {listed(names)}."
+        if names
+        else "No cycle stands out from noise.",
+        "The height shows how much of the variation around the trend is a wave of that length. "
+        "A sharp peak is a season; peaks at a half or a third of its length only shape it. "
+        "A rise towards the right is slow wandering, not a season.",
+    )
+
+
+def decomposition(study: Study) -> Chart:
+    found = study.training.decomposed(study.analysis.decomposition)
+    return Chart(
+        "Decomposition",
+        draw.stacked(found.table, 100),
+        found.reading,
+        "Additive splits the series into trend + season + remainder, multiplicative into trend × "
+        "season × remainder; the one whose remainder looks more even fits better. STL lets the "
+        "season change slowly and shows every season that you have set (MSTL).",
+    )

@@ -1,0 +1,93 @@
+"""Step 2: the series as the model will see it."""
+
+import pandas as pd
+
+from lagwise.errors import TooShortError
+from lagwise.reporting.charts import drawing as draw
+from lagwise.reporting.charts.drawing import BLUE, GREY, Chart
+from lagwise.sarima.spec import Preprocessing
+from lagwise.stats import spread
+from lagwise.stats.correlogram import default_lags
+from lagwise.workspace.study import Study
+
+
+def _differenced(study: Study) -> pd.Series:
+    series = study.differenced.series
+    if series.count() < 4:
+        raise TooShortError("Differencing leaves too few values to show. Difference less.")
+    return series
+
+
+def transformed(study: Study) -> Chart:
+    effects = ", less the effects" if study.effects else ""
+    return Chart(
+        f"Training part: {study.preprocessing.label}{effects}",
+        draw.figure([draw.line(_differenced(study), "Value", BLUE)], 240, y=draw.axis()),
+        study.differenced.tests.reading,
+        "A stationary series swings around one level with one spread, so that any stretch looks "
+        "like any other. d subtracts the previous value, which removes a trend; D subtracts the "
+        "value a season earlier, which removes a season. Use as few as will do.",
+    )
+
+
+def mean_against_spread(study: Study) -> Chart:
+    transform = study.preprocessing.transform
+    values = study.training.adjusted(transform).to_numpy()
+    length = spread.window_length(len(values), study.split.plain_period)
+    means, spreads = spread.stretches(values, length)
+    return Chart(
+        "Mean against spread",
+        draw.figure(
+            [draw.dots(means + transform.offset, spreads, "Stretch", BLUE, 7)],
+            200,
+            draw.axis(f"Mean of {length:,} points", showgrid=False, zeroline=False),
+            draw.axis("Standard deviation", rangemode="tozero"),
+            hovermode="closest",
+        ),
+        spread.spread_reading(means, spreads),
+        "Each dot is one stretch of the series, transformed but not differenced. Dots that climb "
+        "to the right call for the log or a lower λ; a level cloud needs no change.",
+    )
+
+
+def rolling(study: Study) -> Chart:
+    series = _differenced(study)
+    table = spread.rolling(series, spread.window_length(len(series), study.split.plain_period))
+    traces = [
+        draw.line(column, str(name), colour)
+        for (name, column), colour in zip(table.items(), draw.PALETTE, strict=False)
+    ]
+    return Chart(
+        "Rolling mean and deviation",
+        draw.figure(traces, 200, y=draw.axis(), legend=True),
+        spread.rolling_reading(series),
+        "Both lines should stay about level. A mean that drifts calls for a difference, and a "
+        "deviation that grows calls for the log.",
+    )
+
+
+def acf_before_and_after(study: Study) -> Chart:
+    lags = default_lags(study.period)
+    before = study.training.differenced(Preprocessing(period=study.period)).correlogram(lags).acf
+    after = study.differenced.correlogram(lags).acf
+    traces = [
+        {
+            "type": "bar",
+            "x": range(1, len(bars.values) + 1),
+            "y": bars.values,
+            "name": name,
+            "marker": {"color": colour},
+        }
+        for bars, name, colour in (
+            (before, "Before", draw.faint(GREY, 0.4)),
+            (after, "After", BLUE),
+        )
+    ]
+    return Chart(
+        "ACF before and after",
+        draw.figure(traces, 200, draw.axis("Lag"), draw.axis(), legend=True, barmode="overlay"),
+        f"Significant lags: {len(before.spikes)} before and {len(after.spikes)} after. "
+        f"Lag 1 goes from {before.values[0]:.2f} to {after.values[0]:.2f}.",
+        "Bars that fade slowly mean a trend, and humps that return each season mean a season. "
+        "After the right differencing only a few stand out. Lag 1 below −0.5 warns of too much.",
+    )

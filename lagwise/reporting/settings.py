@@ -1,0 +1,79 @@
+"""All that an analysis rests on, as rows of setting, value and reason."""
+
+from collections.abc import Callable
+
+from lagwise.core.wording import stamp
+from lagwise.errors import LagwiseError
+from lagwise.regressors import countries, driver_names, season_name, shock_time
+from lagwise.regressors.calendar_terms import LABELS
+from lagwise.version import __version__
+from lagwise.workspace import reasons
+from lagwise.workspace.comparison import full_name
+from lagwise.workspace.study import Study
+
+Row = tuple[str, str, str]
+
+
+def explained(study: Study, *choices: Callable[[Study], reasons.Reason]) -> list[Row]:
+    rows = []
+    for choice in choices:
+        try:
+            reason = choice(study)
+        except LagwiseError:  # the recommended forecast can do without the steps
+            continue
+        rows.append((reason.subject, reason.chosen, reason.sentence))
+    return rows
+
+
+def data_rows(study: Study) -> list[Row]:
+    index, frequency, effects = study.data.series.index, study.frequency, study.effects
+    calendar = [LABELS[name] for name, on in vars(effects.calendar).items() if on is True]
+    if effects.calendar.country:
+        calendar.append(f"Holidays of {countries()[effects.calendar.country]}")
+    return [
+        ("File", study.analysis.source.name, ""),
+        ("Series", study.name, ""),
+        ("Frequency", frequency.name, ""),
+        ("Dates", " to ".join(stamp(time, frequency.name) for time in index[[0, -1]]), ""),
+        *explained(study, reasons.holdout, reasons.season),
+        *(("Driver", name, "") for name in driver_names(effects)),
+        *(("Calendar", name, "") for name in calendar),
+        *(
+            (f"Shock ({each.kind})", shock_time(each, frequency), each.label)
+            for each in effects.shocks
+        ),
+        *(
+            (
+                "Further season",
+                season_name(each.length, frequency),
+                f"{each.harmonics} Fourier pairs",
+            )
+            for each in effects.seasons
+        ),
+    ]
+
+
+def transform_rows(study: Study) -> list[Row]:
+    return explained(study, reasons.transform, reasons.seasonal_difference, reasons.difference)
+
+
+def model_rows(study: Study) -> list[Row]:
+    if study.analysis.orders and not study.job.finished:
+        return [("Model", full_name(study.model), "Chosen by the analyst.")]
+    return explained(study, reasons.ranges, reasons.model)
+
+
+def forecast_rows(study: Study) -> list[Row]:
+    charted = "The recommended blend" if study.analysis.recommended else full_name(study.model)
+    return [("Forecast", charted, reasons.bands(study)), *explained(study, reasons.horizon)]
+
+
+def settings(study: Study) -> list[Row]:
+    return [
+        *data_rows(study),
+        *(("Note on the data", note, "") for note in study.data.reading.notes),
+        *transform_rows(study),
+        *model_rows(study),
+        *forecast_rows(study),
+        ("Made with", f"lagwise {__version__}", ""),
+    ]

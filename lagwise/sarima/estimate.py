@@ -1,0 +1,146 @@
+"""One model's optimum, and what follows from it without another fit."""
+
+import math
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+import pandas as pd
+from scipy.signal import lfilter
+
+from lagwise.sarima import parameters
+from lagwise.sarima.prepared import PreparedSeries, Solution
+from lagwise.sarima.spec import Model, Orders
+
+AT_THE_EDGE = 0.99  # a partial autocorrelation beyond this is a unit root in all but name
+EDGE_PENALTY = 10.0
+
+
+@dataclass(frozen=True, eq=False)
+class Estimate:
+    problem: PreparedSeries
+    orders: Orders
+    x: np.ndarray  # the optimiser's free parameters
+    loglik: float  # -inf for a fit that failed
+    converged: bool = True
+
+    @property
+    def model(self) -> Model:
+        return Model(self.problem.preprocessing, self.orders)
+
+    @property
+    def aic(self) -> float:
+        return 2 * self.problem.n_parameters(self.orders) - 2 * self.loglik
+
+    @property
+    def aicc(self) -> float:
+        k = self.problem.n_parameters(self.orders)
+        return self.aic + 2 * k * (k + 1) / max(self.problem.n_observed - k - 1, 1)
+
+    @property
+    def bic(self) -> float:
+        k = self.problem.n_parameters(self.orders)
+        return k * math.log(self.problem.n_observed) - 2 * self.loglik
+
+    @cached_property
+    def edges(self) -> tuple[str, ...]:
+        """The factors, of ar, ma, sar and sma, that have a root on the unit circle."""
+        parts = parameters.split(self.orders, parameters.partials(self.x.tolist()))
+        return tuple(
+            name
+            for name, part in zip(parameters.FACTORS, parts, strict=True)
+            if max(map(abs, part), default=0) > AT_THE_EDGE
+        )
+
+    @property
+    def usable(self) -> bool:
+        return self.converged and math.isfinite(self.loglik)
+
+    @cached_property
+    def score(self) -> float:
+        """What models of one family are ranked by; lower is better."""
+        return self.aicc + EDGE_PENALTY * bool(self.edges) if self.usable else math.inf
+
+    @property
+    def status(self) -> str:
+        if not self.problem.has_enough(self.orders):
+            return "failed: too few observations"
+        if not math.isfinite(self.loglik):
+            return "failed"
+        if not self.converged:
+            return "not converged"
+        return f"at the edge: {self._edge_advice()}" if self.edges else "ok"
+
+    def _edge_advice(self) -> str:
+        factor, preprocessing = self.edges[0], self.problem.preprocessing
+        seasonal, is_ar = factor.startswith("s"), factor.endswith("ar")
+        name, current = ("D", preprocessing.D) if seasonal else ("d", preprocessing.d)
+        instead = current + 1 if is_ar else current - 1
+        # Only a root at 1 is a difference; elsewhere on the circle the order is just too high.
+        part = parameters.split(self.orders, self.x.tolist())[parameters.FACTORS.index(factor)]
+        is_difference = abs(1 - sum(parameters.to_coefficients(part))) < 0.05
+        remedy = f"{name} = {instead}" if is_difference and 0 <= instead <= 2 else "lower orders"
+        term = f"{'seasonal ' if seasonal else ''}{'AR' if is_ar else 'MA'}"
+        return f"{term} root on the unit circle, try {remedy}"
+
+    @cached_property
+    def polynomials(self) -> tuple[np.ndarray, np.ndarray]:
+        """AR and MA, multiplied out, from lag 0."""
+        return parameters.polynomials(
+            self.orders, self.x.tolist(), self.problem.preprocessing.period
+        )
+
+    def solve(self) -> Solution:
+        """Not kept, as a search on a long series would hold one for every model."""
+        return self.problem.solve(self.orders, self.x)
+
+    def residuals(self, solution: Solution | None = None) -> pd.Series:
+        """One-step errors in transformed units, at equal variance, without the start-up."""
+        problem = self.problem
+        index = problem.series.index[problem.span][problem.preprocessing.lost :]
+        return pd.Series((solution or self.solve()).innovations, index, name="residual")
+
+    def psi(self, steps: int) -> np.ndarray:
+        """How one shock carries on through the undifferenced series."""
+        ar, ma = self.polynomials
+        impulse = np.zeros(steps)
+        impulse[0] = 1.0
+        return lfilter(ma, np.convolve(ar, self.problem.preprocessing.polynomial), impulse)
+
+    def regression(self, beta: np.ndarray, horizon: int) -> np.ndarray:
+        """Its part of the series, from the first observation to `horizon` past the end."""
+        constant = self.orders.constant
+        return self.problem.levels(constant, horizon) @ beta + self.problem.fixed_level(constant)
+
+    def errors(self, beta: np.ndarray) -> np.ndarray:
+        """The transformed series, gaps filled, less the regression."""
+        filled = self.problem.filled
+        return filled - self.regression(beta, 0)[: len(filled)]
+
+    def predict(
+        self, horizon: int, solution: Solution | None = None
+    ) -> tuple[np.ndarray, np.ndarray]:
+        """Mean and standard deviation ahead, in transformed units.
+
+        The deviation takes the last state as known, which saves the filter that `fit` runs.
+        """
+        problem, solution = self.problem, solution or self.solve()
+        explained = self.regression(solution.beta, horizon)
+        n = len(problem.filled)
+        steps = len(explained) - n
+        carried = np.zeros(steps)
+        carried[: len(solution.carried)] = solution.carried[:steps]
+        errors = problem.filled - explained[:n]
+        differences = continued(problem.difference(errors), self.polynomials[0], carried)
+        ahead = continued(errors, problem.preprocessing.polynomial, differences)
+        deviation = np.sqrt(solution.sigma2 * np.cumsum(self.psi(steps) ** 2))
+        return (ahead + explained[n:])[-horizon:], deviation[-horizon:]
+
+
+def continued(past: np.ndarray, polynomial: np.ndarray, filtered: np.ndarray) -> np.ndarray:
+    """The values after `past` that the lag polynomial turns into `filtered`."""
+    if len(polynomial) == 1:
+        return filtered
+    recent = past[1 - len(polynomial) :]
+    state = -np.convolve(recent, polynomial)[len(recent) :]
+    return lfilter([1.0], polynomial, filtered, zi=state)[0]

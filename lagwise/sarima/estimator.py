@@ -1,0 +1,225 @@
+"""Finds optima, each from those of the models nested in it.
+
+A model's result depends only on the data and its orders: not on the ranges searched, the order
+of work or the number of threads. It never scores below a nested model, as it starts from them.
+"""
+
+import math
+import os
+import threading
+from collections.abc import Callable, Iterable
+from concurrent.futures import ThreadPoolExecutor
+from dataclasses import replace
+from typing import NamedTuple
+
+import numpy as np
+import pandas as pd
+
+from lagwise.core.memo import once
+from lagwise.core.series import fill_gaps
+from lagwise.core.transform import Transform
+from lagwise.errors import LagwiseError, LimitError
+from lagwise.sarima import starts
+from lagwise.sarima.estimate import Estimate
+from lagwise.sarima.kernel.optimise import minimise
+from lagwise.sarima.kernel.workspace import allocate
+from lagwise.sarima.prepared import LONG, PreparedSeries
+from lagwise.sarima.spec import Model, Orders
+
+MAX_MODELS = 2000
+MAX_THREADS = 8  # models wait for their parents, so more would idle
+MAX_WORK = 6e11  # in the units of `_work`, of which one core does about 2e9 a second
+MAX_GAPPY_WORK = 3e11  # points times state length cubed, which is what statsmodels' filter costs
+
+
+class Plan(NamedTuple):
+    models: list[Orders]
+    work: float
+
+
+class CancelledError(Exception):
+    pass
+
+
+class Stop:
+    """A flag that compiled code can read in the middle of a fit."""
+
+    def __init__(self) -> None:
+        self.flag = np.zeros(1, np.bool_)
+
+    def set(self) -> None:
+        self.flag[0] = True
+
+    def __bool__(self) -> bool:
+        return bool(self.flag[0])
+
+
+NEVER = Stop()
+
+
+def maximise_likelihood(
+    problem: PreparedSeries, orders: Orders, points: Iterable[Iterable[float]], stop: Stop = NEVER
+) -> Estimate:
+    """The best optimum that is reached from the given starting points."""
+    table = np.array(list(dict.fromkeys(map(tuple, points))), dtype=float)
+    shape, data = problem.shape(orders), problem.kernel_data(orders.constant)
+    squares, row, converged = minimise(shape, data, *allocate(shape, data), table, stop.flag)
+    if stop:
+        raise CancelledError
+    loglik = problem.loglik(squares) - problem.n_observed * math.log(problem.scale)
+    return Estimate(problem, orders, table[row].copy(), loglik, converged)
+
+
+def refit(estimate: Estimate, problem: PreparedSeries) -> Estimate:
+    """The same model on other data, from the known optimum and from zero."""
+    problem.require_enough(estimate.orders)
+    return maximise_likelihood(problem, estimate.orders, [estimate.x, np.zeros_like(estimate.x)])
+
+
+class Estimator:
+    """Remembers every optimum of one problem. Safe to share between threads."""
+
+    def __init__(self, problem: PreparedSeries, explore: bool = True) -> None:
+        """Without `explore`, only nested optima are starts: quicker, but it misses peaks."""
+        self.problem, self._explore = problem, explore
+        self._known: dict[Orders, Estimate] = {}
+        self._locks: dict[Orders, threading.Lock] = {}
+
+    def estimate(self, orders: Orders, stop: Stop = NEVER) -> Estimate:
+        if orders not in self._known:
+            with self._locks.setdefault(orders, threading.Lock()):
+                if orders not in self._known:
+                    self._known[orders] = self._find(orders, stop)
+        return self._known[orders]
+
+    def fit(self, orders: Orders) -> Estimate:
+        """As `estimate`, on all cores, and refusing a model that the data or limits rule out."""
+        self.problem.require_enough(orders)
+        if orders not in self._known:
+            self.estimate_all([orders])
+        return self._known[orders]
+
+    @property
+    def stand_in(self) -> "Estimator":
+        """The cheapest estimator whose models resemble this one's."""
+        return self._scout.stand_in if self._scout else self
+
+    def estimate_all(
+        self,
+        wanted: Iterable[Orders],
+        stop: Stop = NEVER,
+        each: Callable[[Estimate], None] = lambda _: None,
+        threads: int | None = None,
+    ) -> None:
+        """Fit the wanted models on several threads, passing every result on as it comes."""
+        planned = self.plan(wanted).models
+        for constant in {orders.constant for orders in planned}:
+            self.problem.kernel_data(constant)  # a bad regressor is refused before any work
+        waiting = iter(planned)
+
+        def take_turns() -> None:
+            for orders in waiting:
+                each(self.estimate(orders, stop))
+
+        helpers = min(threads or os.cpu_count() or 1, len(planned), MAX_THREADS) - 1
+        with ThreadPoolExecutor(max(helpers, 1)) as pool:
+            running = [pool.submit(take_turns) for _ in range(helpers)]
+            try:
+                take_turns()
+            finally:
+                list(waiting)  # after an error or Ctrl-C the helpers must find nothing to do
+            for helper in running:
+                helper.result()
+
+    def plan(self, wanted: Iterable[Orders]) -> Plan:
+        """The wanted models and all that they start from, simplest first; refused if too many."""
+        planned: set[Orders] = set()
+        waiting = list(wanted)
+        while waiting and len(planned) <= MAX_MODELS:
+            orders = waiting.pop()
+            if orders not in planned:
+                planned.add(orders)
+                waiting += self._parents(orders)
+        if len(planned) > MAX_MODELS:
+            raise LimitError(
+                f"That takes more than {MAX_MODELS:,} models, counting the nested ones that "
+                "each starts from. Lower the orders, or search stepwise."
+            )
+        work = sum(map(self._work, planned))
+        if work > MAX_WORK:
+            raise LimitError(
+                f"{len(planned):,} models of this size, counting nested ones, would take too long "
+                f"on {self.problem.n_given:,} points. Lower P and Q, search stepwise, use a "
+                "shorter date range, or model a long season with Fourier terms."
+            )
+        return Plan(sorted(planned, key=lambda orders: (sum(orders), orders)), work)
+
+    def _work(self, orders: Orders) -> float:
+        """Filter steps, times the cost of one, times the passes of one iteration."""
+        problem = self.problem
+        reach = Model(problem.preprocessing, orders).reach + 4
+        state = reach + problem.preprocessing.lost
+        if problem.has_gaps and len(problem.filled) * state**3 > MAX_GAPPY_WORK:
+            return math.inf
+        ma_reach = orders.q + orders.Q * problem.preprocessing.period + 4
+        step = ma_reach**2 / 3 if problem.has_gaps else ma_reach
+        passes = orders.size / 4 + 2 + problem.n_regressors / 8
+        sampled = min(len(problem.filled), LONG) * ma_reach + reach**2
+        return passes * (len(problem.filled) * step + 10 * sampled) * 10
+
+    def _parents(self, orders: Orders) -> list[Orders]:
+        found = starts.parents(orders)
+        if orders.constant and self._constant_may_be_needless:
+            found.append(orders._replace(constant=False))
+        return found
+
+    @once
+    def _constant_may_be_needless(self) -> bool:
+        """Under a transform the size of a mean depends on the units, which no result may."""
+        problem, is_plain = self.problem, self.problem.preprocessing.transform.lam is None
+        is_small = is_plain and abs(problem.differenced.mean()) < problem.scale
+        return bool(problem.preprocessing.lost or is_small)
+
+    def _find(self, orders: Orders, stop: Stop) -> Estimate:
+        if not self.problem.has_enough(orders):
+            return Estimate(self.problem, orders, np.zeros(orders.size), -math.inf)
+        nested = [self.estimate(parent, stop) for parent in self._parents(orders)]
+        nested.sort(key=lambda parent: -parent.loglik)
+        points = [starts.padded(each.orders, each.x.tolist(), orders) for each in nested]
+        if self._scout:
+            scouted = self._scout.estimate(orders, stop).x.tolist()
+            if self.problem.has_gaps:
+                # The scout has tried the nested optima on nearly the same data.
+                found = maximise_likelihood(self.problem, orders, [scouted], stop)
+                if not nested or found.loglik >= nested[0].loglik:
+                    return found
+                return maximise_likelihood(self.problem, orders, points[:1], stop)
+            points = [*points[:1], scouted]
+        elif self._explore:
+            points += starts.explorers(orders, lambda base: self.estimate(base, stop).x.tolist())
+        return maximise_likelihood(self.problem, orders, points or [[]], stop)
+
+    @once
+    def _scout(self) -> "Estimator | None":
+        """Where passes are dear, the many starts run on a cheaper stand-in for the series.
+
+        That is the series with its gaps filled, or the latest stretch of a long one.
+        """
+        problem, preprocessing = self.problem, self.problem.preprocessing
+        n = len(problem.filled)
+        window = n if problem.has_gaps else max(LONG // 2, 8 * preprocessing.period)
+        if not (n * (preprocessing.period + 4) ** 2 > 2e5 if problem.has_gaps else n > 2 * window):
+            return None
+        errors, constant = problem.filled, not preprocessing.lost
+        if problem.n_regressors:
+            beta = problem.solve(Orders(constant=constant), np.zeros(0)).beta
+            errors = errors - problem.levels(constant)[:n] @ beta
+            errors = fill_gaps(np.where(problem.missing, np.nan, errors), preprocessing.period)
+        try:
+            sample = PreparedSeries(
+                pd.Series(errors[-window:]), replace(preprocessing, transform=Transform())
+            )
+            sample.kernel_data(max(preprocessing.constants))
+        except LagwiseError:  # the latest stretch may be flat
+            return None
+        return Estimator(sample, self._explore)

@@ -1,0 +1,176 @@
+"""Maximum likelihood by Levenberg-Marquardt, with the regression concentrated out."""
+
+import math
+
+import numpy as np
+
+from lagwise.sarima.kernel.compiling import entry_point, jit
+from lagwise.sarima.kernel.filters import prepare, whiten
+from lagwise.sarima.kernel.lanes import WIDTH, lane, rows_of, skip, spread, total, with_lane
+from lagwise.sarima.kernel.least_squares import normal_equations, solve, sum_of_squares
+from lagwise.sarima.kernel.polynomials import step_up
+from lagwise.sarima.kernel.workspace import Data, Shape, Work, carve
+
+EDGE = 0.9999  # partial autocorrelations stay within this of zero
+NUDGE = 1e-6  # of the finite differences
+PATIENCE = 100  # a start is given up once it is this many steps behind the record
+ROUNDS = 150  # for each start; the winner gets several more such rounds if it needs them
+
+
+@jit
+def _set_models(shape: Shape, work: Work) -> None:
+    """Prepare the four models whose free parameters are in work.trial.
+
+    The map peaks at 2, so an optimum on the unit circle is an ordinary one for the optimiser.
+    """
+    start = 0
+    for count in (shape.p, shape.q, shape.P, shape.Q):
+        for i in range(start, start + count):
+            x = work.trial[i]
+            work.coefficients[i] = EDGE * x / (1.0 + 0.25 * x * x)
+        step_up(skip(work.coefficients, start), count)
+        start += count
+    prepare(shape, work)
+
+
+@jit
+def _set_model(shape: Shape, work: Work, x: np.ndarray) -> None:
+    for i in range(len(x)):
+        work.trial[i] = x[i]
+    _set_models(shape, work)
+
+
+@jit
+def _profile(shape: Shape, data: Data, work: Work, x: np.ndarray) -> float:
+    """Take the generalised least-squares regression at x out of the series; the sum of squares."""
+    n, block = work.n, work.n + work.reach
+    _set_model(shape, work, x)
+    factor = whiten(shape, work, work.series, work.columns, 1)
+    for t in range(n):
+        work.residuals[t] = work.columns[t]
+    if data.n_regressors:
+        regressors = rows_of(data.regressors)
+        whiten(shape, work, regressors, work.columns, len(data.regressors))
+        normal_equations(work, data.n_regressors)
+        solve(work, data.n_regressors, 1e-14 * work.normal[0])
+        for group in range(len(data.regressors)):
+            change = spread(0.0)
+            for i in range(min(WIDTH, data.n_regressors - group * WIDTH)):
+                change = with_lane(change, i, lane(work.step[group * WIDTH + i], 0))
+            if not abs(total(change)) < np.inf:
+                return np.inf
+            for t in range(n):
+                work.residuals[t] -= total(change * work.columns[group * block + t])
+                work.series[t] -= total(change * regressors[group * n + t])
+    for t in range(n):
+        work.residuals[t] *= factor
+    return lane(sum_of_squares(work.residuals, n), 0)
+
+
+@jit
+def _linearise(shape: Shape, work: Work, x: np.ndarray) -> None:
+    """The Gauss-Newton equations at x, four columns of the Jacobian a pass."""
+    for first in range(0, len(x), WIDTH):
+        for i in range(len(x)):
+            work.trial[i] = x[i]
+        for i in range(first, min(first + WIDTH, len(x))):
+            work.trial[i] = with_lane(work.trial[i], i - first, x[i] + NUDGE)
+        _set_models(shape, work)
+        column = skip(work.columns, first // WIDTH * (work.n + work.reach))
+        factor = whiten(shape, work, work.series, column, 1)
+        for t in range(work.n):
+            column[t] = (work.residuals[t] - factor * column[t]) * (1.0 / NUDGE)
+    normal_equations(work, len(x))
+
+
+@jit
+def _step(
+    shape: Shape, work: Work, x: np.ndarray, best: float, damping: float
+) -> tuple[float, float]:
+    """Move x downhill, trying four dampings a pass; the new sum of squares and damping."""
+    ladder = with_lane(with_lane(with_lane(spread(1.0), 0, 0.05), 1, 0.2), 3, 6.0)
+    stretch = with_lane(spread(1.0), 0, 2.0)  # ridges are long: the boldest step is doubled
+    _linearise(shape, work, x)
+    for _ in range(6):
+        solve(work, len(x), damping * ladder)
+        for i in range(len(x)):
+            work.trial[i] = x[i] + stretch * work.step[i]
+        _set_models(shape, work)
+        factor = whiten(shape, work, work.series, work.columns, 1)
+        values = sum_of_squares(work.columns, work.n) * factor * factor
+        winner = -1
+        for i in range(WIDTH):
+            if lane(values, i) < best:
+                winner, best = i, lane(values, i)
+        if winner >= 0:
+            for i in range(len(x)):
+                x[i] = lane(work.trial[i], winner)
+            for t in range(work.n):
+                work.residuals[t] = lane(work.columns[t] * factor, winner)
+            return best, damping * lane(ladder, winner)
+        damping *= 180.0
+    return best, damping
+
+
+@jit
+def _descend(
+    shape: Shape, data: Data, work: Work, x: np.ndarray, record: float, stop: np.ndarray
+) -> tuple[float, bool]:
+    """Improve x in place; its sum of squares, and whether it came to rest."""
+    for t in range(work.n):
+        work.series[t] = data.values[t]
+    best = _profile(shape, data, work, x)
+    if not 0 < best < np.inf:
+        return np.inf, True
+    damping, half = 0.01 * best, work.n_observed / 2
+    for iteration in range(ROUNDS if len(x) else 0):
+        before = best
+        best, damping = _step(shape, work, x, best, damping)
+        settled = half * math.log(before / best) < data.tolerance
+        if data.n_regressors and (settled or iteration % len(data.regressors) == 0):
+            best = _profile(shape, data, work, x)
+        gained = half * math.log(before / best)
+        hopeless = iteration >= 3 and gained * PATIENCE < half * math.log(best / record)
+        if stop[0] or hopeless or not gained > data.tolerance:
+            return best, True
+    return best, len(x) == 0
+
+
+@entry_point
+def minimise(
+    shape: Shape,
+    data: Data,
+    memory: np.ndarray,
+    offsets: np.ndarray,
+    starts: np.ndarray,
+    stop: np.ndarray,
+) -> tuple[float, int, bool]:
+    """Descend from each row of starts, in place; the least sum of squares, its row, convergence."""
+    work = carve(memory, offsets, data)
+    record, winner, converged = np.inf, 0, True
+    for row in range(len(starts)):
+        if stop[0]:
+            break
+        value, rested = _descend(shape, data, work, starts[row], record, stop)
+        if value < record:
+            record, winner, converged = value, row, rested
+    for _ in range(6):
+        if not converged:
+            record, converged = _descend(shape, data, work, starts[winner], record, stop)
+    return record, winner, converged
+
+
+@entry_point
+def filter_columns(
+    shape: Shape,
+    data: Data,
+    memory: np.ndarray,
+    offsets: np.ndarray,
+    x: np.ndarray,
+    out: np.ndarray,
+) -> float:
+    """Whiten data.regressors under the model x into out; the likelihood's factor on them."""
+    work = carve(memory, offsets, data)
+    _set_model(shape, work, x)
+    factor = whiten(shape, work, rows_of(data.regressors), rows_of(out), len(out))
+    return lane(factor, 0)

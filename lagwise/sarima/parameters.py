@@ -1,0 +1,57 @@
+"""Between the optimiser's free parameters, partial autocorrelations and lag polynomials."""
+
+from collections.abc import Sequence
+from itertools import accumulate, pairwise
+
+import numpy as np
+
+from lagwise.sarima.kernel.optimise import EDGE
+from lagwise.sarima.spec import Orders
+
+FACTORS = ("ar", "ma", "sar", "sma")
+
+
+def split(orders: Orders, x: Sequence[float]) -> list[list[float]]:
+    """The parameters of each of the four factors."""
+    return [list(x[a:b]) for a, b in pairwise(accumulate(orders[:4], initial=0))]
+
+
+def partials(x: Sequence[float]) -> list[float]:
+    return [EDGE * value / (1 + value * value / 4) for value in x]
+
+
+def to_coefficients(x: Sequence[float]) -> list[float]:
+    """The a of one factor 1 - a1 B - a2 B² - ..., by Levinson's recursion."""
+    result: list[float] = []
+    for partial in partials(x):
+        result = [a - partial * b for a, b in zip(result, result[::-1], strict=True)] + [partial]
+    return result
+
+
+def from_coefficients(coefficients: Sequence[float]) -> list[float]:
+    """The inverse of `to_coefficients`, kept off the edge so that a descent can start there."""
+    result, rest = [], list(coefficients)
+    while rest:
+        r = max(-0.999, min(0.999, rest.pop()))
+        rest = [(a + r * b) / (1 - r * r) for a, b in zip(rest, rest[::-1], strict=True)]
+        result.append(2 * r / (1 + (1 - r * r) ** 0.5))
+    return result[::-1]
+
+
+def named(orders: Orders, x: Sequence[float]) -> dict[str, float]:
+    """Coefficients with the names and signs that R and statsmodels use."""
+    return {
+        f"{name}{lag}": -value if name.endswith("ma") else value
+        for name, part in zip(FACTORS, split(orders, x), strict=True)
+        for lag, value in enumerate(to_coefficients(part), start=1)
+    }
+
+
+def polynomials(orders: Orders, x: Sequence[float], period: int) -> tuple[np.ndarray, np.ndarray]:
+    """The multiplied-out AR and MA polynomials, from lag 0."""
+    factors = []
+    for part, spacing in zip(split(orders, x), (1, 1, period, period), strict=True):
+        factor = np.zeros(len(part) * spacing + 1)
+        factor[::spacing] = [1.0, *(-value for value in to_coefficients(part))]
+        factors.append(factor)
+    return np.convolve(factors[0], factors[2]), np.convolve(factors[1], factors[3])

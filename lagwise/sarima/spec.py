@@ -1,0 +1,141 @@
+"""What a model is, apart from any data."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass
+from itertools import islice
+from numbers import Real
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from lagwise.core.transform import Transform
+from lagwise.errors import LimitError, SpecError
+
+MAX_ORDER = 30
+MAX_SEASONAL_ORDER = 5
+MAX_LAGS = 400  # the filter's state is as long as the furthest lag
+
+
+class Orders(NamedTuple):
+    """The part of a model that information criteria can choose."""
+
+    p: int = 0
+    q: int = 0
+    P: int = 0
+    Q: int = 0
+    constant: bool = False
+
+    @property
+    def size(self) -> int:
+        return self.p + self.q + self.P + self.Q
+
+    def changed(self, name: str, value: Any) -> "Orders":
+        return self._replace(**{name: value})
+
+
+@dataclass(frozen=True)
+class Preprocessing:
+    """Transform and differencing. AICs compare only inside one family."""
+
+    transform: Transform = Transform()
+    d: int = 0
+    D: int = 0
+    period: int = 1
+
+    def __post_init__(self) -> None:
+        if self.d not in (0, 1, 2, 3) or self.D not in (0, 1, 2):
+            raise SpecError(
+                f"The differences are d = {self.d} and D = {self.D}. "
+                "Use 0 to 3 for d and 0 to 2 for D."
+            )
+        if self.D:
+            _require_season(self.period)
+
+    @property
+    def lost(self) -> int:
+        """The observations that differencing uses up."""
+        return self.d + self.D * self.period
+
+    @property
+    def constants(self) -> tuple[bool, ...]:
+        """The sensible choices: always a mean, drift or not, never a quadratic trend."""
+        return {0: (True,), 1: (False, True)}.get(self.d + self.D, (False,))
+
+    @property
+    def polynomial(self) -> np.ndarray:
+        """(1 - B)^d (1 - B^m)^D, from lag 0."""
+        result = np.ones(1)
+        for lag in [1] * self.d + [self.period] * self.D:
+            result = np.convolve(result, np.r_[1.0, np.zeros(lag - 1), -1.0])
+        return result
+
+    @property
+    def label(self) -> str:
+        seasonal = f", D = {self.D}" if self.period > 1 else ""
+        return f"{self.transform.label}, d = {self.d}{seasonal}"
+
+
+@dataclass(frozen=True)
+class Model:
+    preprocessing: Preprocessing
+    orders: Orders
+
+    def __post_init__(self) -> None:
+        p, q, P, Q, constant = self.orders
+        if min(p, q, P, Q) < 0:
+            raise SpecError(f"The orders p, q, P, Q are {p, q, P, Q}. Use 0 or more for each.")
+        if P or Q:
+            _require_season(self.preprocessing.period)
+        if constant and self.preprocessing.d + self.preprocessing.D > 1:
+            raise SpecError(
+                "With two or more differences a constant would be a curve that bends for ever. "
+                "Remove the constant, or difference once."
+            )
+        if max(p, q) > MAX_ORDER or max(P, Q) > MAX_SEASONAL_ORDER:
+            raise LimitError(
+                f"The limits are {MAX_ORDER} for p and q and {MAX_SEASONAL_ORDER} for P and Q, "
+                f"and the model is {self.label}. Lower the orders."
+            )
+        if self.reach > MAX_LAGS:
+            raise LimitError(
+                f"{self.label} reaches back {self.reach:,} steps and the limit is {MAX_LAGS}. "
+                "Lower P and Q, or model the long season with Fourier terms."
+            )
+
+    @property
+    def reach(self) -> int:
+        p, q, P, Q, _ = self.orders
+        return max(p + P * self.preprocessing.period, q + Q * self.preprocessing.period)
+
+    @property
+    def is_seasonal(self) -> bool:
+        return bool(self.orders.P or self.preprocessing.D or self.orders.Q)
+
+    @property
+    def kind(self) -> str:
+        return "SARIMA" if self.is_seasonal else "ARIMA" if self.preprocessing.d else "ARMA"
+
+    @property
+    def label(self) -> str:
+        (p, q, P, Q, constant), preprocessing = self.orders, self.preprocessing
+        seasonal = f"({P},{preprocessing.D},{Q}){preprocessing.period}" if self.is_seasonal else ""
+        extra = " + drift" if preprocessing.lost else " + mean"
+        return f"({p},{preprocessing.d},{q}){seasonal}{extra if constant else ''}"
+
+
+def whole_numbers(name: str, given: Any) -> tuple[int, ...]:
+    """A caller's order, or several."""
+    values = list(islice(given, 1000)) if isinstance(given, Iterable) else [given]
+    if not all(
+        isinstance(value, Real | np.bool_) and float(value).is_integer() for value in values
+    ):
+        raise SpecError(f"{name} is {given!r}. Use whole numbers.")
+    return tuple(map(int, values))
+
+
+def _require_season(period: int) -> None:
+    if period < 2:
+        raise SpecError(
+            f"Seasonal terms need a period of at least 2, not {period}. "
+            "Set one (12 for monthly data) or remove them."
+        )

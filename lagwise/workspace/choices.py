@@ -1,0 +1,140 @@
+"""The `Analysis`: one immutable value that holds all that the user chose.
+
+These classes are also the format of a saved analysis: see docs/saving.md before changing one.
+"""
+
+from dataclasses import dataclass, field, replace
+
+from lagwise.core.transform import Transform
+from lagwise.errors import SpecError
+from lagwise.io import ReadChoices, Source
+from lagwise.regressors import Effects
+from lagwise.sarima.search import Grid
+from lagwise.sarima.spec import Model, Orders
+from lagwise.stats.decomposition import Method
+
+MAX_PINS = 6
+
+
+@dataclass(frozen=True)
+class Ranges:
+    """The lowest and highest of each order to search."""
+
+    p: tuple[int, int] = (0, 3)
+    q: tuple[int, int] = (0, 3)
+    P: tuple[int, int] = (0, 2)
+    Q: tuple[int, int] = (0, 2)
+    stepwise: bool = False
+
+    def __post_init__(self) -> None:
+        if not all(0 <= low <= high < 100 for low, high in (self.p, self.q, self.P, self.Q)):
+            raise SpecError("A range runs backwards or out of bounds. Set its lower end first.")
+
+    @property
+    def grid(self) -> Grid:
+        p, q, P, Q = (tuple(range(a, b + 1)) for a, b in (self.p, self.q, self.P, self.Q))
+        return Grid(p, q, P, Q, stepwise=self.stepwise)
+
+
+@dataclass(frozen=True)
+class Question:
+    """What is asked of the forecast. Times are keys, as `time_key` gives them."""
+
+    by: str | None = None  # the unit of the table of totals
+    average: bool = False
+    first: str | None = None
+    last: str | None = None
+    target: float | None = None
+
+
+@dataclass(frozen=True)
+class PastForecast:
+    time: str
+    forecast: float
+    lower_80: float
+    upper_80: float
+    lower_95: float
+    upper_95: float
+
+
+@dataclass(frozen=True)
+class Revision:
+    time: str
+    old: float | None  # None is a gap
+    new: float | None
+
+
+@dataclass(frozen=True)
+class Update:
+    """What the analysis said before a newer file replaced its data."""
+
+    file: str
+    forecast: tuple[PastForecast, ...] = ()
+    revisions: tuple[Revision, ...] = ()
+
+
+@dataclass(frozen=True)
+class Analysis:
+    """None follows the app's suggestion."""
+
+    source: Source
+    reading: ReadChoices = field(default_factory=ReadChoices)
+    start: str | None = None
+    end: str | None = None
+    holdout: int | None = None
+    period: int | None = None
+    effects: Effects = field(default_factory=Effects)
+    own_seasons: bool = False  # otherwise the suggested ones stand in for effects.seasons
+    rejected_shocks: tuple[str, ...] = ()  # the times of proposals that are not to come back
+    decomposition: Method = "stl"
+    transform: Transform | None = None
+    d: int | None = None
+    D: int | None = None
+    lags: int | None = None
+    ranges: Ranges | None = None
+    across_preprocessing: bool = False
+    orders: Orders | None = None  # None adopts the search's winner
+    pins: tuple[Model, ...] = ()
+    horizon: int | None = None
+    recommended: bool = False
+    textbook_bands: bool = False
+    question: Question = Question()
+    update: Update | None = None
+
+    def __post_init__(self) -> None:
+        for name, value, lowest in (
+            ("hold-out", self.holdout, 0),
+            ("season length", self.period, 1),
+            ("number of lags", self.lags, 2),
+            ("horizon", self.horizon, 1),
+        ):
+            if value is not None and value < lowest:
+                raise SpecError(f"The {name} is {value}. Use {lowest} or more.")
+        if len(self.pins) > MAX_PINS:
+            raise SpecError(f"At most {MAX_PINS} models can be compared. Unpin one first.")
+
+    def adopting(self, model: Model) -> "Analysis":
+        preprocessing = model.preprocessing
+        return replace(
+            self,
+            transform=preprocessing.transform,
+            d=preprocessing.d,
+            D=preprocessing.D,
+            orders=model.orders,
+        )
+
+    def with_effects(self, **changes: object) -> "Analysis":
+        return replace(self, effects=replace(self.effects, **changes))  # type: ignore[arg-type]
+
+    def automatic(self) -> "Analysis":
+        """Every step back on its suggestion, ending in the recommended forecast."""
+        return replace(
+            self,
+            transform=None,
+            d=None,
+            D=None,
+            ranges=None,
+            across_preprocessing=False,
+            orders=None,
+            recommended=True,
+        )

@@ -1,0 +1,90 @@
+"""The series to model: a file, read as chosen and cut to a date range."""
+
+import pandas as pd
+
+from lagwise.core.frequency import frequency_named
+from lagwise.core.memo import Memo, remembered
+from lagwise.core.suggestion import Suggestion
+from lagwise.core.times import locate_end
+from lagwise.core.wording import counted, stamp
+from lagwise.errors import SpecError, TooShortError
+from lagwise.io import ReadChoices, Source, read_source
+from lagwise.regressors import Effects, Season, default_seasons, locate
+from lagwise.workspace.split import TrainTestSplit
+from lagwise.workspace.training import Training
+
+HOLDOUT_SHARE = 0.2
+MOST_HELD_OUT = 240
+FEWEST_POINTS = 4
+_KEPT = Memo(capacity=48)
+_MOST_SLOTS = 12  # so that tabs with large files do not keep pushing each other out
+_BYTES_PER_SLOT = 100_000  # a large file, with all that is derived from it, takes several slots
+
+
+class Dataset:
+    def __init__(
+        self, source: Source, choices: ReadChoices, start: str | None, end: str | None
+    ) -> None:
+        self.reading = read_source(source, choices)
+        self.frequency = frequency_named(self.reading.frequency)
+        whole = self.reading.series
+        first = 0 if start is None else locate(whole.index, start)
+        last = len(whole) - 1 if end is None else locate_end(whole.index, end)
+        if first > last:
+            raise SpecError("The date range ends before it starts. Swap its ends.")
+        part = whole.iloc[first : last + 1]
+        if part.count() < FEWEST_POINTS:
+            ends = " to ".join(stamp(time, self.frequency.name) for time in whole.index[[0, -1]])
+            remedy = "Widen the date range" if start or end else "Load a longer series"
+            raise TooShortError(
+                f"That leaves {counted(part.count(), 'value')}, and a forecast needs at least "
+                f"{FEWEST_POINTS}. The data run from {ends}. {remedy}."
+            )
+        self.series: pd.Series = part.loc[part.first_valid_index() : part.last_valid_index()]
+
+    @property
+    def suggested_holdout(self) -> Suggestion[int]:
+        n = len(self.series)
+        size = min(round(n * HOLDOUT_SHARE), MOST_HELD_OUT)
+        season = self.frequency.period
+        needed = max(16, 2 * season + 4 if n >= 2 * season + 4 else 0)
+        if self.series.iloc[: n - size].count() < needed:
+            return Suggestion(0, "Too little would remain to learn from.")
+        share = "The last 20%" if size < MOST_HELD_OUT else "These last points"
+        return Suggestion(size, f"{share} stay unseen until they test the model in step 5.")
+
+    @remembered(4)
+    def suggested_seasons(self, holdout: int) -> Suggestion[tuple[int, tuple[Season, ...]]]:
+        """The season length and the further seasons."""
+        self._require_training(holdout)
+        training = self.series.iloc[: len(self.series) - holdout]
+        period, seasons, reason = default_seasons(training, self.frequency)
+        return Suggestion((period, seasons), reason)
+
+    @remembered(4)
+    def training(self, holdout: int, period: int, effects: Effects) -> Training:
+        self._require_training(holdout)
+        if period > max(len(self.series), self.frequency.period):
+            raise SpecError(
+                f"A season of {period:,} steps is longer than the series. "
+                "Use a shorter one, or 1 for none."
+            )
+        return Training(
+            TrainTestSplit(
+                self.series, self.frequency, self.reading.columns, holdout, period, effects
+            )
+        )
+
+    def _require_training(self, holdout: int) -> None:
+        if self.series.iloc[: max(len(self.series) - holdout, 0)].count() < FEWEST_POINTS:
+            raise TooShortError(
+                f"Holding out {holdout:,} of {len(self.series):,} points leaves too few to learn "
+                "from. Hold out fewer, or widen the date range."
+            )
+
+
+def dataset(source: Source, choices: ReadChoices, start: str | None, end: str | None) -> Dataset:
+    """Shared by all analyses of the same data, along with everything computed from it."""
+    key = (source, choices, start, end)
+    slots = min(1 + len(source.content) // _BYTES_PER_SLOT, _MOST_SLOTS)
+    return _KEPT.get(key, lambda: Dataset(*key), slots)

@@ -1,0 +1,17 @@
+"""Saved analyses of earlier format versions, brought up to the current one."""
+
+from typing import Any
+
+_RENAMED_IN_2 = {"family": "preprocessing", "across_families": "across_preprocessing"}
+
+
+def _renamed(value: Any) -> Any:
+    if isinstance(value, dict):
+        return {_RENAMED_IN_2.get(key, key): _renamed(item) for key, item in value.items()}
+    return [_renamed(item) for item in value] if isinstance(value, list) else value
+
+
+def migrated(file: dict[str, Any]) -> dict[str, Any]:
+    if file.get("version") == 1:
+        file = {**_renamed(file), "version": 2}
+    return file

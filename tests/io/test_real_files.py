@@ -1,0 +1,56 @@
+import json
+from pathlib import Path
+
+import pandas as pd
+import pytest
+
+from lagwise.io import AmbiguousError, ReadChoices, Source, group_values, read_series
+
+EXPECTED = Path(__file__).resolve().parents[3] / "shared" / "real-files" / "expected.json"
+CASES = json.loads(EXPECTED.read_text("utf-8")) if EXPECTED.exists() else []
+
+
+def by_file(cases):
+    return pytest.mark.parametrize("case", cases, ids=[case["file"] for case in cases])
+
+
+@by_file(CASES)
+def test_public_file_reads_as_its_publisher_meant(shared, case):
+    reading = read_series(shared / "real-files" / case["file"], **case["choices"])
+    series = reading.series
+
+    assert reading.frequency == case["frequency"]
+    assert series.count() == case["n_observed"]
+    assert series.sum() == pytest.approx(case["sum"], rel=1e-9)
+    assert series.iloc[[0, -1]].tolist() == pytest.approx([case["first_value"], case["last_value"]])
+    if case["first_time"] is None:
+        assert isinstance(series.index, pd.RangeIndex)
+    else:
+        assert series.index[0] == pd.Timestamp(case["first_time"])
+        assert series.index[-1] == pd.Timestamp(case["last_time"])
+        assert series.index.freq is not None
+    assert reading.preview.value_cells
+
+
+@by_file([case for case in CASES if case["choices"]])
+def test_public_file_asks_for_the_choices_it_needs(shared, case):
+    with pytest.raises(AmbiguousError) as asked:
+        read_series(shared / "real-files" / case["file"])
+
+    assert len(asked.value.options) > 1
+    assert asked.value.preview.rows
+
+
+def test_reference_series_read_with_only_the_value_named(shared):
+    for path in [*shared.glob("reference-fits/*.csv"), *shared.glob("hard-cases/*.csv")]:
+        plain = pd.read_csv(path)
+        reading = read_series(path, value="value")
+
+        assert sorted(reading.series.dropna()) == pytest.approx(sorted(plain["value"].dropna()))
+        assert list(reading.columns) == list(plain.columns[2:])
+
+
+def test_each_store_of_a_long_table_is_a_group(shared):
+    source = Source.from_path(shared / "real-files" / "walmart-stores.csv")
+
+    assert group_values(source, ReadChoices(), "Store") == [str(n) for n in range(1, 46)]
