@@ -41,10 +41,12 @@ def _reading_flags() -> argparse.ArgumentParser:
         "keep-partial": "keep a part-filled first or last period",
         "keep-far-dates": "keep a few dates that lie far from the rest",
         "keep-sentinels": "read -999 and the like as numbers",
-        "no-dates": "take the rows as evenly spaced",
         "across": "time runs across the columns",
     }.items():
         group.add_argument(f"--{name}", action=argparse.BooleanOptionalAction, help=meaning)
+    group.add_argument(
+        "--no-dates", action="store_true", default=None, help="take the rows as evenly spaced"
+    )
     return flags
 
 

@@ -6,6 +6,7 @@ from lagwise.io.limits import MAX_BYTES
 from lagwise.io.reader import group_values, read_series, read_source
 from lagwise.io.results import AmbiguousError, Control, Option, Preview, Reading
 from lagwise.io.source import Source
+from lagwise.io.typed import parse_number, parse_times
 
 __all__ = [
     "MAX_BYTES",
@@ -18,6 +19,8 @@ __all__ = [
     "Reading",
     "Source",
     "group_values",
+    "parse_number",
+    "parse_times",
     "read_series",
     "read_source",
 ]

@@ -4,7 +4,7 @@ from collections.abc import Iterable
 from itertools import chain, islice
 
 from lagwise.io.results import Preview
-from lagwise.io.table import Table
+from lagwise.io.tables.table import Table
 from lagwise.io.trail import Trail
 from lagwise.io.wording import shortened
 

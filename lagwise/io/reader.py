@@ -14,18 +14,18 @@ from lagwise.core.frequency import UNDATED
 from lagwise.core.wording import counted
 from lagwise.errors import LagwiseError, ReadError
 from lagwise.io.choices import ColumnRef, ReadChoices
-from lagwise.io.numbers import read_values
-from lagwise.io.observations import Observations
-from lagwise.io.opening import open_table
-from lagwise.io.other_columns import other_columns
-from lagwise.io.placing import Placement, place
+from lagwise.io.dates.choice import choose_time, choose_times, dated_rows
+from lagwise.io.numbers.columns import read_values
 from lagwise.io.preview import preview_of
 from lagwise.io.results import Control, Reading
-from lagwise.io.selection import choose_series, filters_of, matching_rows
+from lagwise.io.series.exogenous import other_columns
+from lagwise.io.series.observations import Observations
+from lagwise.io.series.placement import Placement, place
+from lagwise.io.series.selection import choose_series, filters_of, matching_rows
+from lagwise.io.series.undated import place_in_file_order
 from lagwise.io.source import Source
-from lagwise.io.timing import choose_time, choose_times, dated_rows
+from lagwise.io.tables.opening import open_table
 from lagwise.io.trail import Trail
-from lagwise.io.undated import place_in_file_order
 from lagwise.io.wording import listed
 
 NO_CHOICES = ReadChoices()

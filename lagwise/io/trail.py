@@ -7,7 +7,7 @@ from typing import Any
 from lagwise.core.calendars import Ints
 from lagwise.io.choices import ReadChoices
 from lagwise.io.results import AmbiguousError, Control, Option
-from lagwise.io.table import Column, Sheet, Table
+from lagwise.io.tables.table import Column, Sheet, Table
 from lagwise.io.wording import listed
 
 

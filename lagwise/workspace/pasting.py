@@ -9,7 +9,7 @@ import pandas as pd
 
 from lagwise.core.wording import counted, listed
 from lagwise.errors import SpecError
-from lagwise.io.number_cells import YES_NO, is_missing, is_number, possible_marks, to_number
+from lagwise.io.numbers.cells import YES_NO, is_missing, is_number, possible_marks, to_number
 
 
 def parse_pasted(text: str, grid: pd.DataFrame) -> pd.DataFrame:

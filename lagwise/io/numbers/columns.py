@@ -9,7 +9,8 @@ import numpy as np
 from lagwise.core.calendars import Floats, Ints, Mask
 from lagwise.core.wording import counted
 from lagwise.io.choices import DECIMAL_MARKS
-from lagwise.io.number_cells import (
+from lagwise.io.dates.candidates import holds_dates, time_sources
+from lagwise.io.numbers.cells import (
     YES_NO,
     is_missing,
     is_number,
@@ -17,8 +18,7 @@ from lagwise.io.number_cells import (
     take_apart,
     to_number,
 )
-from lagwise.io.table import Column, Table, remembered, spread
-from lagwise.io.time_columns import holds_dates, time_sources
+from lagwise.io.tables.table import Column, Table, remembered, spread
 from lagwise.io.trail import Trail
 from lagwise.io.wording import quoted, quoted_list, row_list
 

@@ -10,8 +10,8 @@ import pandas as pd
 
 from lagwise.core.calendars import DAY, Ints, Mask, fill_ratio, find_calendar
 from lagwise.io.choices import DATE_ORDERS
-from lagwise.io.date_cells import NO_DAY, Day, Grain, meanings, split_clock
-from lagwise.io.table import Cells, Column
+from lagwise.io.dates.cells import NO_DAY, Day, Grain, meanings, split_clock
+from lagwise.io.tables.table import Cells, Column
 from lagwise.io.wording import time_text
 
 NO_OFFSET = np.iinfo(np.int64).min
@@ -38,6 +38,9 @@ class Times:
     def days(self) -> Ints:
         """The distinct days, in the order of the file."""
         return pd.unique(self.local[self.readable] // DAY * DAY)
+
+    def index(self) -> pd.DatetimeIndex:
+        return pd.DatetimeIndex(self.local.astype("datetime64[us]")).where(self.readable)
 
     def text(self, time: int) -> str:
         return time_text(time) if self.years_known else f"…{time_text(time)[4:]}"
@@ -70,9 +73,9 @@ def read_times(column: Column, century: int | None) -> list[Times]:
 
 def likeliest(readings: list[Times]) -> list[Times]:
     """The readings that the column's content and spacing cannot tell apart."""
-    most = max(reading.readable.sum() for reading in readings)
+    most = max((reading.readable.sum() for reading in readings), default=0)
     contenders = [reading for reading in readings if reading.readable.sum() >= 0.9 * most]
-    if len(contenders) == 1:
+    if len(contenders) <= 1:
         return contenders
     fills = [_fill(reading) for reading in contenders]
     if max(fills) >= 0.4:

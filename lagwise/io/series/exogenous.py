@@ -7,10 +7,10 @@ import pandas as pd
 
 from lagwise.core.calendars import Floats
 from lagwise.io.limits import MAX_CELLS
-from lagwise.io.numbers import holds_yes_no, numeric_columns, read_other
-from lagwise.io.placing import Placement
-from lagwise.io.selection import filters_of, is_row_counter
-from lagwise.io.table import Column, Table
+from lagwise.io.numbers.columns import holds_yes_no, numeric_columns, read_other
+from lagwise.io.series.placement import Placement
+from lagwise.io.series.selection import filters_of, is_row_counter
+from lagwise.io.tables.table import Column, Table
 from lagwise.io.trail import Trail
 from lagwise.io.words import folded, unit_named
 

@@ -4,7 +4,7 @@ import math
 import re
 from typing import NamedTuple
 
-from lagwise.io.table import StoredNumber
+from lagwise.io.tables.table import StoredNumber
 
 _CURRENCY = (
     r"(?:[A-Z]{0,3}[$€£¥₹₽₩₺₪₴₫₦₱฿¢¤]|USD|EUR|GBP|CHF|JPY|CNY|CAD|AUD|NZD|SEK|NOK|DKK|PLN|CZK|HUF"

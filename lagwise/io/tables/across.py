@@ -6,13 +6,20 @@ import numpy as np
 
 from lagwise.core.calendars import Ints
 from lagwise.core.wording import counted
-from lagwise.io.date_cells import is_clock, is_part_of_year
-from lagwise.io.headers import named_columns
-from lagwise.io.layout import is_figure, surroundings
-from lagwise.io.number_cells import is_missing, is_number
-from lagwise.io.numeric_dates import YEARS
-from lagwise.io.table import Cells, Column, Sheet, Table, filled_forward, require_allowed_shape
-from lagwise.io.time_columns import holds_dates, is_written_date
+from lagwise.io.dates.candidates import holds_dates, is_written_date
+from lagwise.io.dates.cells import is_clock, is_part_of_year
+from lagwise.io.dates.numeric import YEARS
+from lagwise.io.numbers.cells import is_missing, is_number
+from lagwise.io.tables.headers import named_columns
+from lagwise.io.tables.layout import is_figure, surroundings
+from lagwise.io.tables.table import (
+    Cells,
+    Column,
+    Sheet,
+    Table,
+    filled_forward,
+    require_allowed_shape,
+)
 from lagwise.io.wording import quoted, quoted_list
 from lagwise.io.words import mentions_time, unit_named
 

@@ -11,7 +11,7 @@ import clevercsv
 
 from lagwise.errors import ReadError
 from lagwise.io.source import Source
-from lagwise.io.table import Sheet
+from lagwise.io.tables.table import Sheet
 
 # A few accented letters cannot tell more encodings apart; the others can be chosen.
 _DETECTED = (

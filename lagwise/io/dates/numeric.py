@@ -7,8 +7,8 @@ from typing import NamedTuple
 import numpy as np
 
 from lagwise.core.calendars import DAY, SECOND
-from lagwise.io.number_cells import is_number
-from lagwise.io.table import Cells, Column
+from lagwise.io.numbers.cells import is_number
+from lagwise.io.tables.table import Cells, Column
 from lagwise.io.wording import time_text
 
 _YEAR = r"(?:1\d|2[01])\d\d"

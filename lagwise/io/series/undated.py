@@ -8,8 +8,8 @@ from lagwise.core.frequency import FREQUENCIES, UNDATED, frequency_named
 from lagwise.core.limits import MAX_POINTS
 from lagwise.core.wording import counted
 from lagwise.errors import LimitError, ReadError
-from lagwise.io.placing import Placement
-from lagwise.io.table import Table
+from lagwise.io.series.placement import Placement
+from lagwise.io.tables.table import Table
 from lagwise.io.trail import Trail
 from lagwise.io.wording import row_list
 from lagwise.io.words import is_total

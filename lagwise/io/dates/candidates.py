@@ -9,11 +9,11 @@ import numpy as np
 import pandas as pd
 
 from lagwise.core.calendars import fill_ratio, find_calendar
-from lagwise.io.date_cells import is_clock, is_date, is_part_of_year
-from lagwise.io.date_columns import likeliest, read_times
-from lagwise.io.number_cells import is_missing, is_number
-from lagwise.io.numeric_dates import YEARS, find_style
-from lagwise.io.table import Column, Table, filled_forward, remembered
+from lagwise.io.dates.cells import is_clock, is_date, is_part_of_year
+from lagwise.io.dates.columns import likeliest, read_times
+from lagwise.io.dates.numeric import YEARS, find_style
+from lagwise.io.numbers.cells import is_missing, is_number
+from lagwise.io.tables.table import Column, Table, filled_forward, remembered
 from lagwise.io.words import mentions_time, unit_named
 
 _EARLIEST_UNNAMED_TIME = np.datetime64("1600", "us").astype(np.int64)

@@ -8,9 +8,9 @@ import numpy as np
 
 from lagwise.core.calendars import Ints, Mask
 from lagwise.errors import ReadError
-from lagwise.io.number_cells import is_number
-from lagwise.io.table import Cells, Column, Sheet, filled_forward, spread
-from lagwise.io.time_columns import is_written_date
+from lagwise.io.dates.candidates import is_written_date
+from lagwise.io.numbers.cells import is_number
+from lagwise.io.tables.table import Cells, Column, Sheet, filled_forward, spread
 from lagwise.io.wording import row_list
 from lagwise.io.words import mentions_time
 

@@ -19,12 +19,12 @@ from lagwise.core.frequency import Frequency, frequency_named
 from lagwise.core.limits import MAX_POINTS
 from lagwise.core.wording import counted
 from lagwise.errors import ReadError
-from lagwise.io.date_columns import NO_OFFSET
-from lagwise.io.far_dates import require_allowed_length, settle_far_dates
-from lagwise.io.frequencies import choose_calendar
-from lagwise.io.observations import Observations
-from lagwise.io.part_periods import full_span
-from lagwise.io.repeats import settle_repeats
+from lagwise.io.dates.columns import NO_OFFSET
+from lagwise.io.series.duplicates import settle_repeats
+from lagwise.io.series.far_dates import require_allowed_length, settle_far_dates
+from lagwise.io.series.observations import Observations
+from lagwise.io.series.part_periods import full_span
+from lagwise.io.series.resampling import choose_calendar
 from lagwise.io.trail import Trail
 from lagwise.io.wording import listed, time_text
 

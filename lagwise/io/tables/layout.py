@@ -7,10 +7,10 @@ import pandas as pd
 
 from lagwise.core.calendars import Ints
 from lagwise.core.wording import counted
-from lagwise.io.headers import find_header, header_cells, named_columns
-from lagwise.io.number_cells import is_missing, is_number, take_apart
-from lagwise.io.table import Cells, Sheet, Table, spread
-from lagwise.io.time_columns import is_written_date
+from lagwise.io.dates.candidates import is_written_date
+from lagwise.io.numbers.cells import is_missing, is_number, take_apart
+from lagwise.io.tables.headers import find_header, header_cells, named_columns
+from lagwise.io.tables.table import Cells, Sheet, Table, spread
 from lagwise.io.wording import quoted, row_list
 
 _SAMPLED_ROWS = 120

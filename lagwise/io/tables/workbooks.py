@@ -11,7 +11,7 @@ from python_calamine import CalamineWorkbook, SheetTypeEnum
 from lagwise.errors import LagwiseError, LimitError, ReadError
 from lagwise.io.limits import MAX_UNPACKED_BYTES
 from lagwise.io.source import Source
-from lagwise.io.table import Sheet, StoredNumber, require_allowed_shape
+from lagwise.io.tables.table import Sheet, StoredNumber, require_allowed_shape
 
 _ZIP = b"PK\x03\x04"
 _XLS = b"\xd0\xcf\x11\xe0"

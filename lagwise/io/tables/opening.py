@@ -3,18 +3,18 @@
 from functools import lru_cache
 
 from lagwise.errors import ReadError
-from lagwise.io.across import unroll
 from lagwise.io.choices import ENCODINGS, SEPARATORS
-from lagwise.io.layout import find_table, is_one_column
-from lagwise.io.numbers import numeric_columns
+from lagwise.io.dates.candidates import time_sources
+from lagwise.io.numbers.columns import numeric_columns
 from lagwise.io.results import Control
 from lagwise.io.source import Source
-from lagwise.io.table import Sheet, Table
-from lagwise.io.text_files import read_text
-from lagwise.io.time_columns import time_sources
+from lagwise.io.tables.across import unroll
+from lagwise.io.tables.layout import find_table, is_one_column
+from lagwise.io.tables.table import Sheet, Table
+from lagwise.io.tables.text import read_text
+from lagwise.io.tables.workbooks import is_workbook, read_workbook
 from lagwise.io.trail import Trail
 from lagwise.io.wording import quoted, quoted_list, shortened
-from lagwise.io.workbooks import is_workbook, read_workbook
 
 _CACHED_FILES = 4
 _OFFERED_HEADER_ROWS = 20

@@ -6,7 +6,7 @@ from lagwise.core.calendars import DAY, Calendar, Ints, Mask, find_calendar, sor
 from lagwise.core.limits import MAX_POINTS
 from lagwise.core.wording import counted
 from lagwise.errors import LimitError
-from lagwise.io.observations import Observations
+from lagwise.io.series.observations import Observations
 from lagwise.io.trail import Trail
 from lagwise.io.wording import time_text
 

@@ -6,11 +6,11 @@ import pandas as pd
 from lagwise.core.calendars import Ints
 from lagwise.core.wording import counted
 from lagwise.errors import ReadError
-from lagwise.io.date_columns import Times
-from lagwise.io.numbers import holds_numbers, numeric_columns
+from lagwise.io.dates.candidates import time_sources
+from lagwise.io.dates.columns import Times
+from lagwise.io.numbers.columns import holds_numbers, numeric_columns
 from lagwise.io.results import Control, Option
-from lagwise.io.table import Column, Table, remembered
-from lagwise.io.time_columns import time_sources
+from lagwise.io.tables.table import Column, Table, remembered
 from lagwise.io.trail import Trail
 from lagwise.io.wording import quoted, quoted_list
 from lagwise.io.words import is_total, unit_named

@@ -8,12 +8,12 @@ from lagwise.core.calendars import DAY, Ints, Mask, month_numbers
 from lagwise.core.wording import counted
 from lagwise.errors import ReadError
 from lagwise.io.choices import CENTURIES, DATE_ORDERS
-from lagwise.io.date_cells import Grain
-from lagwise.io.date_columns import Times, likeliest, read_times
-from lagwise.io.number_cells import is_number, to_number
+from lagwise.io.dates.candidates import TimeSource, source_for, time_sources
+from lagwise.io.dates.cells import Grain
+from lagwise.io.dates.columns import Times, likeliest, read_times
+from lagwise.io.numbers.cells import is_number, to_number
 from lagwise.io.results import Control
-from lagwise.io.table import Column, Table, remembered
-from lagwise.io.time_columns import TimeSource, source_for, time_sources
+from lagwise.io.tables.table import Column, Table, remembered
 from lagwise.io.trail import Trail
 from lagwise.io.wording import quoted, quoted_list
 from lagwise.io.words import mentions_time, unit_named

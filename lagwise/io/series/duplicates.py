@@ -6,7 +6,7 @@ import pandas as pd
 from lagwise.core.calendars import DAY, HOUR, Calendar, Floats, Ints, Mask
 from lagwise.core.wording import counted
 from lagwise.io.choices import AGGREGATES
-from lagwise.io.observations import Observations
+from lagwise.io.series.observations import Observations
 from lagwise.io.trail import Trail
 from lagwise.io.wording import listed, row_list, time_text
 

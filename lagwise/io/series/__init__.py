@@ -1,0 +1,1 @@
+"""Rows with times and values to series on a regular calendar."""
