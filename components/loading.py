@@ -27,7 +27,7 @@ def read(tab: Tab, source: Source, choices: ReadChoices, updating: bool = False)
     try:
         tab.open(updated(tab.study, source, choices) if updating else Analysis(source, choices))
     except LagwiseError as error:
-        if not (getattr(error, "options", ()) or getattr(error, "controls", ())):
+        if not (getattr(error, "options", ()) or getattr(error, "decisions", ())):
             raise
         tab.screen.asking = Asking(source, error, updating)
 

@@ -11,11 +11,12 @@ from components import controls
 from components.actions import action
 from components.cards import alert, badge, bullets, card, fold, note, scrolling
 from components.loading import read
+from components.reading_menus import Menu, menus_for, option_label
 from components.regions import Regions, Turn, View
 from components.tab import Tab
 from lagwise.errors import LagwiseError
 from lagwise.evaluation import intermittent_warning
-from lagwise.io import Control, Preview, ReadChoices
+from lagwise.io import Preview, ReadChoices
 
 SIDE_BY_SIDE = 12
 regions = Regions("reading")
@@ -47,17 +48,15 @@ def _packed(choices: ReadChoices) -> str:
     return json.dumps(choices.to_json())
 
 
-def _menus(found: Iterable[Control], act: Any) -> list[Any]:
+def _menus(found: Iterable[Menu], act: Any) -> list[Any]:
     return [
         controls.select(
-            control.label,
-            {_packed(option.choices): option.label for option in control.options},
-            None
-            if control.selected is None
-            else _packed(control.options[control.selected].choices),
+            menu.label,
+            {_packed(choices): label for choices, label in menu.options.items()},
+            menu.selected and _packed(menu.selected),
             act,
         )
-        for control in found
+        for menu in found
     ]
 
 
@@ -92,17 +91,17 @@ def question(view: View) -> Any:
         message += " Pick one:"
     options = [
         controls.button(
-            [html.Strong(option.label), html.Span(option.example)],
+            [html.Strong(option_label(option)), html.Span(option.example)],
             answer,
             _packed(option.choices),
             look="option",
         )
         for option in (offered if len(offered) <= SIDE_BY_SIDE else ())
     ]
-    found = getattr(error, "controls", ())
-    is_open = {each.key: each.primary and each.selected is None for each in found}
-    asked = [] if options else _menus((each for each in found if is_open[each.key]), answer)
-    menus = _menus((each for each in found if not (asked and is_open[each.key])), answer)
+    found = menus_for(getattr(error, "decisions", ()), getattr(error, "choices", ReadChoices()))
+    unsettled = [each for each in found if each.is_primary and not (each.selected or options)]
+    asked = _menus(unsettled, answer)
+    menus = _menus((each for each in found if each not in unsettled), answer)
     return html.Div(
         card(
             f"How should {asking.source.name} be read?",
@@ -120,14 +119,16 @@ def question(view: View) -> Any:
 
 @regions.add(turn=Turn.FIRST)
 def columns(view: View) -> list[Any]:
-    found = () if view.screen.asking else view.study.data.reading.controls
-    return _menus((each for each in found if each.primary), reread)
+    reading = view.study.data.reading
+    found = [] if view.screen.asking else menus_for(reading.decisions, reading.choices)
+    return _menus((each for each in found if each.is_primary), reread)
 
 
 @regions.add(turn=Turn.FIRST)
 def what_was_read(view: View) -> Any:
     study, reading = view.study, view.study.data.reading
-    others = _menus((each for each in reading.controls if not each.primary), reread)
+    found = menus_for(reading.decisions, reading.choices)
+    others = _menus((each for each in found if not each.is_primary), reread)
     warning = intermittent_warning(study.data.series)
     key = html.Span([badge("Time", "time"), badge("Value", "value")], className="buttons")
     notes = (

@@ -86,13 +86,16 @@ class Calendar:
         starts = self.origin + slots * self.step
         return _month_starts(starts) if self.kind == "months" else starts
 
-    def place(self, times: Ints) -> tuple[Ints, Mask]:
-        """Each time's slot, and whether it belongs there or is a stray off the calendar."""
+    def place(self, times: Ints, series: Ints | int = 0) -> tuple[Ints, Mask]:
+        """Each time's slot, and whether it belongs there or is a stray off the calendar.
+
+        Times compete for a slot only within their `series`.
+        """
         if self.kind == "weekdays":
             return self.slots(times), weekdays(times) < 5
         if self.kind == "months":
             slots = self.slots(times)
-            return slots, _closest_in_slot(slots, _days_from_usual_day(times))
+            return slots, _closest_in_slot(slots + (series << 40), _days_from_usual_day(times))
         if self.step == DAY:
             return self.slots(times), np.ones(len(times), bool)
         moments = times if self.within_day else times // DAY * DAY
@@ -100,7 +103,7 @@ class Calendar:
         distance = np.abs(moments - self.starts(slots))
         # A holiday moves a weekly figure by a day or two; a logger's clock drifts a little.
         tolerance = 2 * DAY if self.step % WEEK == 0 else self.step // 10
-        return slots, (distance <= tolerance) & _closest_in_slot(slots, distance)
+        return slots, (distance <= tolerance) & _closest_in_slot(slots + (series << 40), distance)
 
     def index(
         self, first: int, length: int, zone: datetime.tzinfo | None = None

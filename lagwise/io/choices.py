@@ -8,51 +8,25 @@ from lagwise.errors import ReadError
 
 ColumnRef = str | int  # a header, or a position from 1
 
-AGGREGATES = {"sum": "Total", "mean": "Average", "first": "First", "last": "Last"}
-DATE_ORDERS = {
-    "day-first": "Day first",
-    "month-first": "Month first",
-    "year-first": "Year first",
-    "year-span": "Years such as 2019/20",
-    "year-quarter": "Year and quarter",
-    "year-week": "Year and week",
-    "day-month": "Day and month, no year",
-    "month-day": "Month and day, no year",
-}
-DECIMAL_MARKS = {".": "Decimal point", ",": "Decimal comma"}
-SEPARATORS = {",": "Comma", ";": "Semicolon", "\t": "Tab", "|": "Bar", " ": "Spaces", "": "None"}
-ENCODINGS = {
-    "utf-8": "UTF-8",
-    "utf-8-sig": "UTF-8 with a byte-order mark",
-    "utf-16": "UTF-16",
-    "utf-16-le": "UTF-16, little-endian",
-    "utf-16-be": "UTF-16, big-endian",
-    "utf-32": "UTF-32",
-    "cp1252": "Western European (Windows, Latin-1)",
-    "mac-roman": "Western European (Mac)",
-    "cp1250": "Central European",
-    "cp1251": "Cyrillic",
-    "cp1253": "Greek",
-    "cp1254": "Turkish",
-    "cp932": "Japanese",
-    "gb18030": "Chinese",
-    "cp949": "Korean",
-}
-CENTURIES = {1800: "1800s", 1900: "1900s", 2000: "2000s"}
+AGGREGATES = ("sum", "mean", "first", "last")
+DATE_ORDERS = ("day-first", "month-first", "year-first", "year-span", "year-quarter", "year-week")
+YEARLESS_ORDERS = ("day-month", "month-day")
+ALL_ORDERS = (*DATE_ORDERS, *YEARLESS_ORDERS)
+SEPARATORS = (",", ";", "\t", "|", " ", "")
+CENTURIES = (1800, 1900, 2000)
 
-_ALLOWED: dict[str, dict[Any, str]] = {
+_ALLOWED: dict[str, tuple[Any, ...]] = {
     "aggregate": AGGREGATES,
-    "date_order": DATE_ORDERS,
-    "decimal": DECIMAL_MARKS,
+    "date_order": ALL_ORDERS,
+    "decimal": (".", ","),
     "separator": SEPARATORS,
-    "encoding": ENCODINGS,
     "century": CENTURIES,
 }
 
 
 @dataclass(frozen=True)
 class ReadChoices:
-    """Every field overrules one guess; None leaves the guess to the reader."""
+    """A user's say in how a file is read. Each field overrules one guess, unless it is None."""
 
     sheet: str | int | None = None
     time: ColumnRef | None = None
@@ -79,6 +53,12 @@ class ReadChoices:
                 _check(field.name, getattr(self, field.name), get_args(field.type))
         if self.frequency is not None:
             frequency_named(self.frequency)
+        try:
+            "".encode(self.encoding or "utf-8")
+        except (LookupError, ValueError):
+            raise ReadError(
+                f"There is no encoding {self.encoding!r}. Use a name such as utf-8 or cp1252."
+            ) from None
 
     def to_json(self) -> dict[str, Any]:
         """The choices that were made, as JSON values."""

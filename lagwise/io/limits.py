@@ -1,6 +1,33 @@
-"""How much the reader takes on."""
+"""How much the reader takes on. A higher limit on a file's size raises that on cells with it."""
+
+from lagwise.errors import LimitError
 
 MAX_BYTES = 20 * 1024 * 1024
+MAX_PANEL_BYTES = 500 * 1024 * 1024  # for many series, on the command line
 MAX_UNPACKED_BYTES = 200 * 1024 * 1024
 MAX_CELLS = 10_000_000
 MAX_COLUMNS = 20_000
+
+
+def most_cells(limit: int) -> int:
+    return MAX_CELLS * max(limit // MAX_BYTES, 1)
+
+
+def require_allowed_shape(height: int, width: int, limit: int, spent: int = 0) -> int:
+    """A table's cells plus those `spent` on others, if a file of `limit` bytes may have them."""
+    most, cells = most_cells(limit), spent + height * width
+    if cells > most or width > MAX_COLUMNS:
+        others = f", and other sheets {spent:,} cells" if spent else ""
+        raise LimitError(
+            f"The table spans {height:,} rows and {width:,} columns{others}; the limit is {most:,} "
+            f"cells and {MAX_COLUMNS:,} columns. Copy the data that you need to a new file."
+        )
+    return cells
+
+
+def require_allowed_unpacking(name: str, size: int, limit: int) -> None:
+    if size > (most := max(MAX_UNPACKED_BYTES, 4 * limit)):
+        raise LimitError(
+            f"{name} unpacks to {size >> 20:,} MB; the limit is {most >> 20:,} MB. "
+            "Save the data that you need as CSV."
+        )

@@ -1,11 +1,13 @@
 """A window on the raw cells, with the used ones marked."""
 
 from collections.abc import Iterable
-from itertools import chain, islice
+from dataclasses import dataclass
+from itertools import chain
 
-from lagwise.io.results import Preview
-from lagwise.io.tables.table import Table
-from lagwise.io.trail import Trail
+import numpy as np
+
+from lagwise.core.calendars import Ints
+from lagwise.io.tables.table import Column, Sheet, Table
 from lagwise.io.wording import shortened
 
 _SIZE = 12
@@ -14,65 +16,69 @@ _ROWS_ABOVE = 3
 Cell = tuple[int, int]
 
 
-def preview_of(trail: Trail) -> Preview:
-    sheet, table = trail.sheet, trail.table
-    if sheet is None:
-        return Preview()
-    time_cells, value_cells = _used_cells(table, trail) if table else ([], [])
-    header_rows = table.header_rows if table else ()
-    used_rows = [row for row, _ in value_cells or time_cells]
-    above = sheet.filled_rows[sheet.filled_rows < table.rows[0]][:_ROWS_ABOVE] if table else []
-    rows = _window(chain(header_rows, above, used_rows, table.rows if table else sheet.filled_rows))
-    filters = (
-        [c.position for c in table.columns if c.label in dict(trail.choices.where)] if table else []
-    )
-    leading = filters + ([0] if table and table.origins is not None else [])
-    used_columns = [column for _, column in value_cells + time_cells]
-    columns = _window(
-        chain(
-            leading,
-            used_columns[:1],
-            [c.position for c in trail.time_columns],
-            used_columns,
-            range(sheet.cells.shape[1]),
+@dataclass(frozen=True)
+class Preview:
+    """Raw rows with their row numbers. Marked cells are (index into rows, index into cells)."""
+
+    rows: tuple[tuple[int, tuple[str, ...]], ...] = ()
+    time_cells: frozenset[Cell] = frozenset()
+    value_cells: frozenset[Cell] = frozenset()
+    header_cells: frozenset[Cell] = frozenset()
+
+
+@dataclass(frozen=True, eq=False)
+class CellsInUse:
+    """The part of a sheet that the reader has narrowed down to so far."""
+
+    sheet: Sheet
+    table: Table | None = None
+    time: tuple[Column, ...] = ()
+    value: Column | None = None
+    rows: Ints | None = None  # of the table
+    filters: tuple[Column, ...] = ()
+
+    def preview(self) -> Preview:
+        sheet, table, filled = self.sheet, self.table, self.sheet.filled_rows
+        times = [cell for column in self.time for cell in self._cells(column)]
+        values = self._cells(self.value)
+        header_rows, body = (table.header_rows, table.rows) if table else ((), filled)
+        above = filled[filled < body[0]][:_ROWS_ABOVE] if table else ()
+        rows = _window(header_rows, above, (row for row, _ in values or times), body)
+        used = [column for _, column in values + times]
+        names = [0] if table and table.origins is not None else []
+        leading = (column.position for column in (*self.filters, *self.time))
+        columns = _window(names, used[:1], leading, used, range(sheet.cells.shape[1]))
+
+        def visible(cells: Iterable[Cell]) -> frozenset[Cell]:
+            return frozenset(
+                (rows.index(r), columns.index(c)) for r, c in cells if r in rows and c in columns
+            )
+
+        return Preview(
+            tuple((row + 1, tuple(map(shortened, sheet.cells[row, columns]))) for row in rows),
+            visible(times),
+            visible(values),
+            visible((row, column) for row in header_rows for column in columns) - visible(times),
         )
-    )
 
-    def visible(cells: Iterable[Cell]) -> frozenset[Cell]:
-        return frozenset(
-            (rows.index(r), columns.index(c)) for r, c in cells if r in rows and c in columns
-        )
-
-    return Preview(
-        tuple((row + 1, tuple(shortened(sheet.cells[row, c]) for c in columns)) for row in rows),
-        visible(time_cells),
-        visible(value_cells),
-        visible((row, column) for row in header_rows for column in columns) - visible(time_cells),
-    )
+    def _cells(self, column: Column | None) -> list[Cell]:
+        """Where the sheet holds a column's first rows in use."""
+        if not (column and (table := self.table)):
+            return []
+        used = (np.arange(len(table.rows)) if self.rows is None else self.rows)[: 5 * _SIZE**2]
+        rows = table.rows[used].tolist()
+        if table.origins is None or column.position >= 0:
+            return [(row, column.position) for row in rows]
+        rows = [table.header_rows[0]] * len(rows) if column in self.time else rows
+        return list(zip(rows, table.origins[used].tolist(), strict=True))
 
 
-def _window(wanted: Iterable[int]) -> list[int]:
+def _window(*wanted: Iterable[int]) -> list[int]:
     """The first few distinct positions, in their order in the sheet."""
     window: set[int] = set()
-    for position in wanted:
+    for position in chain(*wanted):
         if position >= 0:
             window.add(int(position))
         if len(window) == _SIZE:
             break
     return sorted(window)
-
-
-def _used_cells(table: Table, trail: Trail) -> tuple[list[Cell], list[Cell]]:
-    """The time cells and value cells of the first rows in use."""
-    used = range(len(table.rows)) if trail.used_rows is None else trail.used_rows
-    time_cells, value_cells = [], []
-    for at in islice(used, _SIZE * _SIZE * 5):
-        row = int(table.rows[at])
-        origin = -1 if table.origins is None else int(table.origins[at])
-        for column in trail.time_columns:
-            time_cells.append(
-                (row, column.position) if column.position >= 0 else (table.header_rows[0], origin)
-            )
-        if trail.value_column:
-            value_cells.append((row, trail.value_column.position if origin < 0 else origin))
-    return time_cells, value_cells

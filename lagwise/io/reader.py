@@ -1,9 +1,8 @@
-"""Reading a series: the steps in order."""
+"""Reading one series: the stages in order."""
 
 import os
-from collections.abc import Iterator, Mapping
-from contextlib import contextmanager
-from dataclasses import replace
+from collections.abc import Mapping
+from dataclasses import dataclass, field, replace
 from typing import Any
 
 import numpy as np
@@ -12,23 +11,43 @@ import pandas as pd
 from lagwise.core.calendars import Floats
 from lagwise.core.frequency import UNDATED
 from lagwise.core.wording import counted
-from lagwise.errors import LagwiseError, ReadError
+from lagwise.errors import LagwiseError
 from lagwise.io.choices import ColumnRef, ReadChoices
-from lagwise.io.dates.choice import choose_time, choose_times, dated_rows
+from lagwise.io.dates.choice import choose_time, choose_times
+from lagwise.io.decisions import Decision, Result, Stage
 from lagwise.io.numbers.columns import read_values
-from lagwise.io.preview import preview_of
-from lagwise.io.results import Control, Reading
-from lagwise.io.series.exogenous import other_columns
-from lagwise.io.series.observations import Observations
-from lagwise.io.series.placement import Placement, place
-from lagwise.io.series.selection import choose_series, filters_of, matching_rows
-from lagwise.io.series.undated import place_in_file_order
+from lagwise.io.preview import CellsInUse, Preview
+from lagwise.io.series.exogenous import exogenous_columns
+from lagwise.io.series.keys import panel_keys
+from lagwise.io.series.observations import dated_observations
+from lagwise.io.series.placement import Placement, place, place_in_file_order
+from lagwise.io.series.selection import choose_series
 from lagwise.io.source import Source
 from lagwise.io.tables.opening import open_table
-from lagwise.io.trail import Trail
 from lagwise.io.wording import listed
 
 NO_CHOICES = ReadChoices()
+
+
+@dataclass(frozen=True, eq=False)
+class Reading:
+    """One series from a file, with its possible drivers and an account of how it was read."""
+
+    series: pd.Series
+    period: int
+    frequency: str
+    name: str
+    columns: pd.DataFrame  # the other numeric columns, with any rows after the last observation
+    keys: tuple[str, ...]  # by which `read_panel` tells the file's series apart; () for one series
+    choices: ReadChoices
+    notes: tuple[str, ...] = ()
+    decisions: tuple[Decision, ...] = ()
+    preview: Preview = field(default_factory=Preview)
+
+    @property
+    def future(self) -> pd.DataFrame:
+        """The rows of `columns` after the last observation."""
+        return self.columns.iloc[len(self.series) :]
 
 
 def read_series(
@@ -40,7 +59,7 @@ def read_series(
     frequency: str | None = None,
     **other_choices: Any,
 ) -> Reading:
-    """Read one series from a CSV file or workbook. See ReadChoices for the other choices."""
+    """Read one series from a CSV, Excel or Parquet file. See ReadChoices for the other choices."""
     other_choices.update(
         time=time, value=value, where=where, aggregate=aggregate, frequency=frequency
     )
@@ -48,91 +67,71 @@ def read_series(
 
 
 def read_source(source: Source, choices: ReadChoices = NO_CHOICES) -> Reading:
-    """Read one series. Any LagwiseError raised carries `controls` and `preview`."""
-    with _trail(choices) as trail:
-        return _read(source, trail)
+    """Read one series. Any LagwiseError raised carries `choices`, `decisions` and `preview`."""
+    reading, account = run(_read(source, choices), choices)
+    return replace(reading, **account)
 
 
-def group_values(source: Source, choices: ReadChoices, column: ColumnRef) -> list[str]:
-    """The distinct texts of a column among the rows that the choices keep, in file order."""
-    with _trail(choices) as trail:
-        table = open_table(source, trail)
-        groups = table.column(column)
-        rows = matching_rows(table, filters_of(table, trail), trail)
-        if time := choose_time(table, trail):
-            rows = rows[choose_times(table, time, trail).readable[rows]]
-        return [str(text) for text in groups.texts[pd.unique(groups.codes[rows])] if text]
+def run(stage: Stage[Result], choices: ReadChoices) -> tuple[Result, dict[str, Any]]:
+    """A stage's result and its findings by kind. A later one replaces an earlier."""
+    findings: list[str | Decision | CellsInUse] = []
 
+    def account() -> dict[str, Any]:
+        decisions = {(f.field, f.column): f for f in findings if isinstance(f, Decision)}
+        cells = [f for f in findings if isinstance(f, CellsInUse)]
+        return {
+            "choices": choices,
+            "notes": tuple(f for f in findings if isinstance(f, str) and f),
+            "decisions": tuple(each for each in decisions.values() if each.alternatives),
+            "preview": cells[-1].preview() if cells else Preview(),
+        }
 
-@contextmanager
-def _trail(choices: ReadChoices) -> Iterator[Trail]:
-    """A record of the attempt, whose controls and preview go out with any error."""
-    trail = Trail(choices)
     try:
-        yield trail
+        while True:
+            findings.append(next(stage))
+    except StopIteration as end:
+        return end.value, account()
     except LagwiseError as error:
-        vars(error).update(controls=_controls(trail), preview=preview_of(trail))
+        vars(error).update(account())
         raise
-    except Exception as error:  # The bytes are the user's, so no failure may go unexplained.
-        raise ReadError(
-            f"The file has an unexpected form ({type(error).__name__}). Save it as a CSV with one "
-            "column of dates and one of numbers."
-        ) from error
 
 
-def _read(source: Source, trail: Trail) -> Reading:
-    table = open_table(source, trail)
-    time = choose_time(table, trail)
-    is_dated = time is not None and trail.choices.frequency != UNDATED.name
-    times = choose_times(table, time, trail) if time and is_dated else None
-    column, rows, is_stacked = choose_series(table, times, trail)
-    values = read_values(table, column, rows, trail)
-    if time is None or times is None:
-        placement = place_in_file_order(table, rows, values, trail)
-    else:
-        found = Observations(
-            rows, table.rows[rows] + 1, times.local[rows], times.offsets[rows], values
-        )
-        dated = dated_rows(table, time, times, rows, found.observed, trail)
-        placement = place(found[dated], is_stacked, trail)
+def _read(source: Source, choices: ReadChoices) -> Stage[Reading]:
+    table = yield from open_table(source, choices)
+    time = yield from choose_time(table, choices)
+    is_dated = choices.frequency != UNDATED.name
+    times = (yield from choose_times(table, time, choices)) if time and is_dated else None
+    chosen = yield from choose_series(table, time.parts if time else (), times, choices)
+    values = yield from read_values(table, chosen.value, chosen.rows, choices)
+    if time and times:
+        found = yield from dated_observations(table, time, times, chosen.rows, values, choices)
+        placement = yield from place(found, chosen.keys, choices)
         if not times.years_known:
             placement = replace(placement, index=pd.RangeIndex(len(placement.index)))
-    trail.used_rows = np.sort(placement.rows)
-    series = _series(placement, values[np.searchsorted(rows, placement.rows)], column.label, trail)
-    return Reading(
-        series=series,
-        period=placement.frequency.period,
-        frequency=placement.frequency.name,
-        notes=tuple(trail.notes),
-        name=column.label,
-        columns=other_columns(table, placement, trail),
-        controls=_controls(trail),
-        preview=preview_of(trail),
-        choices=trail.choices,
-    )
+    else:
+        placement = yield from place_in_file_order(table, chosen.rows, values, choices)
+    yield replace(chosen.cells, rows=np.sort(placement.rows))
+    values = values[np.searchsorted(chosen.rows, placement.rows)]
+    series = yield from _series(placement, values, chosen.value.label)
+    keys = panel_keys(table, times, chosen.value, chosen.keys) if times else ()
+    taken = (chosen.value, *chosen.keys, *keys, *chosen.cells.time, *chosen.cells.filters)
+    columns = exogenous_columns(table, placement, taken, choices.decimal)
+    frequency, names = placement.frequency, tuple(key.label for key in keys)
+    return Reading(series, frequency.period, frequency.name, series.name, columns, names, choices)
 
 
-def _series(placement: Placement, values: Floats, name: str, trail: Trail) -> pd.Series:
+def _series(placement: Placement, values: Floats, name: str) -> Stage[pd.Series]:
     spread = placement.spread(values, placement.aggregate, placement.empty)
     series = pd.Series(spread, index=placement.index, name=name).iloc[: placement.length]
     series.attrs.update(period=placement.frequency.period, frequency=placement.frequency.name)
-    unit = placement.frequency.unit
-    empty = np.flatnonzero(~np.isin(np.arange(placement.length), placement.positions))
-    if placement.empty == 0 and len(empty):
-        trail.note(
-            f"Gave a total of zero to {counted(len(empty), unit)} without rows: "
-            f"{_labels(series.index[empty])}."
-        )
-    if len(gaps := series.index[series.isna()]):
-        trail.note(f"Kept {counted(len(gaps), unit)} without a value as gaps: {_labels(gaps)}.")
+
+    def periods(index: pd.Index) -> tuple[str, str]:
+        labels = listed(index[:5].astype(str), len(index), 5)
+        return counted(len(index), placement.frequency.unit), labels
+
+    rowless = np.bincount(placement.positions, minlength=len(series))[: len(series)] == 0
+    if placement.empty == 0 and rowless.any():
+        yield "Gave a total of zero to {} without rows: {}.".format(*periods(series.index[rowless]))
+    if series.hasnans:
+        yield "Kept {} without a value as gaps: {}.".format(*periods(series.index[series.isna()]))
     return series
-
-
-def _labels(index: pd.Index) -> str:
-    return listed(index[:5].astype(str), len(index), 5)
-
-
-def _controls(trail: Trail) -> tuple[Control, ...]:
-    """The primary controls, then the others from the last step back, which matter most."""
-    offered = [control for control in trail.controls.values() if control.options]
-    return (*(c for c in offered if c.primary), *(c for c in reversed(offered) if not c.primary))

@@ -10,9 +10,9 @@ from lagwise.errors import LimitError, ReadError
 from lagwise.io.limits import MAX_BYTES
 
 
-def too_large(name: str) -> LimitError:
+def too_large(name: str, limit: int = MAX_BYTES) -> LimitError:
     return LimitError(
-        f"{name} is larger than the limit of {MAX_BYTES >> 20} MB. "
+        f"{name} is larger than the limit of {limit >> 20} MB. "
         "Remove the columns or years that you do not need."
     )
 
@@ -37,10 +37,6 @@ class Source:
     @cached_property
     def digest(self) -> str:
         return hashlib.sha256(self.content).hexdigest()
-
-    def require_allowed_size(self) -> None:
-        if len(self.content) > MAX_BYTES:
-            raise too_large(self.name)
 
     def __eq__(self, other: object) -> bool:
         return isinstance(other, Source) and (self.name, self.digest) == (other.name, other.digest)

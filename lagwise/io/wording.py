@@ -5,7 +5,7 @@ from itertools import islice
 
 import numpy as np
 
-from lagwise.core.calendars import DAY, sorted_unique
+from lagwise.core.calendars import DAY, Ints, sorted_unique
 
 
 def shortened(text: str, width: int = 60) -> str:
@@ -27,8 +27,8 @@ def quoted_list(texts: Sequence[object]) -> str:
     return listed(map(quoted, texts), len(texts))
 
 
-def row_list(row_numbers: Iterable[int]) -> str:
-    numbers = sorted_unique(np.fromiter(row_numbers, np.int64))
+def row_list(row_numbers: Ints) -> str:
+    numbers = sorted_unique(row_numbers)
     return f"{'row' if len(numbers) == 1 else 'rows'} {listed(numbers, len(numbers))}"
 
 

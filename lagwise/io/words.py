@@ -1,15 +1,16 @@
 """The words of dates and headers, in the major European languages."""
 
+import json
 import re
 import unicodedata
-from collections.abc import Callable
-from functools import cache, lru_cache
-from typing import Any
+from functools import lru_cache
+from importlib.resources import files
 
-from babel.dates import get_day_names, get_month_names
-
-# Where two languages share a name, the earlier one decides.
-_LOCALES = "en en_GB de de_AT fr es it pt nl sv da nb fi pl cs sk hu ro ru uk bg el tr ca"
+# Babel's names, stored because loading its 24 locales takes longer than reading a large file.
+_NAMES = json.loads(files("lagwise.io").joinpath("dates/names.json").read_bytes())
+MONTHS = {name: n for n, names in enumerate(_NAMES["months"], 1) for name in names.split()}
+MONTHS["mrz"] = 3  # as German Excel abbreviates März
+WEEKDAYS = set(" ".join(_NAMES["weekdays"]).split())
 
 _HEADER_WORDS = {
     "year": "year years yr yyyy fy jahr annee an ano anno anio jaar ar aar rok vuosi ev год",
@@ -40,16 +41,6 @@ def words_of(text: str) -> list[str]:
     return re.findall(r"[^\W\d_]+", folded(text))
 
 
-@cache
-def month_names() -> dict[str, int]:
-    return _names(get_month_names) | {"mrz": 3}  # as German Excel abbreviates März
-
-
-@cache
-def weekday_names() -> dict[str, int]:
-    return _names(get_day_names)
-
-
 @lru_cache(maxsize=1024)
 def unit_named(header: str) -> str | None:
     """The unit of time, or "date", that is all that a header names: "Month no." gives "month"."""
@@ -61,7 +52,7 @@ def unit_named(header: str) -> str | None:
 
 def mentions_time(header: str) -> bool:
     """Whether a header names time: "Order date" does, "Sales per day" does not."""
-    words = words_of(re.sub(r"(?<=[a-z])(?=[A-Z])", " ", header))
+    words = _camel_words(header)
     meanings = [_HEADER_MEANINGS.get(word) for word in words]
     return bool(unit_named(header)) or "date" in meanings or (bool(words) and all(meanings))
 
@@ -70,12 +61,11 @@ def is_total(text: str) -> bool:
     return bool(_TOTAL.fullmatch(folded(text)))
 
 
-def _names(lookup: Callable[..., Any]) -> dict[str, int]:
-    return {
-        word: number
-        for locale in reversed(_LOCALES.split())
-        for context in ("format", "stand-alone")
-        for width in ("wide", "abbreviated")
-        for number, name in lookup(width, context, locale).items()
-        for word in [max(words_of(name), key=len, default="")]
-    }
+def is_identifier(header: str) -> bool:
+    """Whether a header names a label, as "Order ID" and "store_nbr" do, and not an amount."""
+    *thing, last = _camel_words(header) or [""]
+    return last in ("id", "sku", "code", "zip") or (bool(thing) and last in ("no", "nr", "nbr"))
+
+
+def _camel_words(header: str) -> list[str]:
+    return words_of(re.sub(r"(?<=[a-z])(?=[A-Z])", " ", header))

@@ -1,9 +1,11 @@
 import json
+import pickle
 
 import pytest
 
+from components.reading_menus import menus_for
 from lagwise.errors import LagwiseError
-from lagwise.io import ReadChoices, Source, read_source
+from lagwise.io import AmbiguousError, ReadChoices, Source, read_source
 
 TEXT = "Report\n\nstore;date;sales;cost\n" + "".join(
     f"{store};01.{month:02}.{year};{month},5;2\n"
@@ -54,23 +56,48 @@ def test_the_preview_marks_the_cells_in_use():
     assert texts(preview.value_cells)[:2] == ["1,5", "2,5"]
 
 
-def test_every_guess_has_a_control_whose_selected_option_changes_nothing():
-    reading = read_source(SOURCE, CHOICES)
+def menus(choices):
+    try:
+        outcome = read_source(SOURCE, choices)
+    except LagwiseError as error:
+        outcome = error
+    return {menu.label: menu for menu in menus_for(outcome.decisions, outcome.choices)}
 
-    assert {c.key for c in reading.controls if c.primary} == {"time", "value", "where:store"}
-    assert {"date_order", "century", "decimal", "frequency", "header_row"} < {
-        c.key for c in reading.controls
-    }
-    for control in reading.controls:
-        again = read_source(SOURCE, control.options[control.selected].choices)
-        assert again.series.equals(reading.series), control.key
+
+def test_decisions_are_plain_data():
+    reading = pickle.loads(pickle.dumps(read_source(SOURCE, CHOICES)))
+    decided = {each.column or each.field: each.value for each in reading.decisions}
+
+    assert decided.items() >= {("store", "B"), ("decimal", ","), ("date_order", "day-first")}
+
+
+def test_a_question_survives_pickling():
+    with pytest.raises(AmbiguousError) as asked:
+        read_source(SOURCE)
+
+    assert pickle.loads(pickle.dumps(asked.value)).options == asked.value.options
+
+
+def test_every_guess_has_a_menu_whose_selected_option_changes_nothing():
+    series, found = read_source(SOURCE, CHOICES).series, menus(CHOICES)
+
+    assert [m.label for m in found.values() if m.is_primary] == [
+        "Time column",
+        "Value column",
+        "store",
+    ]
+    assert {"Date order", "Decimal mark", "Frequency", "Header", "Encoding"} < set(found)
+    for label, menu in found.items():
+        assert read_source(SOURCE, menu.selected).series.equals(series), label
 
 
 def test_no_option_leads_to_a_dead_end():
-    for control in read_source(SOURCE, CHOICES).controls:
-        for option in control.options:
-            try:
-                controls = read_source(SOURCE, option.choices).controls
-            except LagwiseError as error:
-                controls = error.controls
-            assert control.key in {other.key for other in controls}, option
+    for label, menu in menus(CHOICES).items():
+        for choices in menu.options:
+            assert label in menus(choices), choices
+
+
+def test_a_bug_in_the_reader_is_not_blamed_on_the_file(monkeypatch):
+    monkeypatch.setattr("lagwise.io.reader.exogenous_columns", lambda *_: 1 / 0)
+    with pytest.raises(ZeroDivisionError):
+        read_source(SOURCE, CHOICES)

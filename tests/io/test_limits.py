@@ -41,7 +41,7 @@ def test_a_calendar_that_is_too_long_can_be_made_coarser(read):
     with pytest.raises(LimitError, match="coarser frequency") as refused:
         read(pd.Series(1, index, name="value").to_csv())
 
-    assert "frequency" in [control.key for control in refused.value.controls]
+    assert "frequency" in [decision.field for decision in refused.value.decisions]
 
 
 def test_a_mistyped_year_that_would_pass_the_limit(read):

@@ -39,7 +39,7 @@ def test_a_filter_that_matches_nothing_names_what_there_is(read):
     with pytest.raises(ReadError, match='Use one of "food", "toys"') as refused:
         read(LONG, where={"kind": "tools"})
 
-    assert "where:kind" in [control.key for control in refused.value.controls]
+    assert "kind" in [decision.column for decision in refused.value.decisions]
 
 
 def test_several_numeric_columns_are_asked_about(read):

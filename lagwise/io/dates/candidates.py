@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Callable, Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 
 import numpy as np
@@ -12,7 +12,7 @@ from lagwise.core.calendars import fill_ratio, find_calendar
 from lagwise.io.dates.cells import is_clock, is_date, is_part_of_year
 from lagwise.io.dates.columns import likeliest, read_times
 from lagwise.io.dates.numeric import YEARS, find_style
-from lagwise.io.numbers.cells import is_missing, is_number
+from lagwise.io.numbers.cells import DURATION, is_missing, is_number, take_apart
 from lagwise.io.tables.table import Column, Table, filled_forward, remembered
 from lagwise.io.words import mentions_time, unit_named
 
@@ -23,6 +23,8 @@ _LARGEST = {"half": 2, "quarter": 4, "month": 12, "week": 53, "day": 366, "hour"
 
 @dataclass(frozen=True, eq=False)
 class TimeSource:
+    """A column, or several together, that gives each row a time."""
+
     parts: tuple[Column, ...]
     spell: Callable[..., str] | None = None  # one date from one text of each part
     note: str = ""
@@ -40,8 +42,8 @@ class TimeSource:
         if len(cells) > 1:
             cells[0] = np.where(cells[1] != "", filled_forward(cells[0]), cells[0])
         codes, distinct = pd.factorize(np.fromiter(zip(*cells, strict=True), object))
-        texts = np.array([self.spell(*row) for row in distinct], object)
-        return Column.of(texts[codes], self.label)
+        spelled = Column.of(np.array([self.spell(*row) for row in distinct], object), self.label)
+        return replace(spelled, codes=spelled.codes[codes])
 
 
 @remembered
@@ -58,6 +60,10 @@ def time_sources(table: Table) -> list[TimeSource]:
     return _finest_first(varying) if varying else ranked
 
 
+def time_parts(table: Table) -> set[Column]:
+    return {part for source in time_sources(table) for part in source.parts}
+
+
 def source_for(table: Table, column: Column) -> TimeSource:
     """The time that a user means by naming this column."""
     sources = sorted(time_sources(table), key=lambda source: source.parts[0] is not column)
@@ -66,6 +72,8 @@ def source_for(table: Table, column: Column) -> TimeSource:
 
 
 def holds_dates(column: Column) -> bool:
+    if column.plain is not None:
+        return False
     present = [text for text in column.sample if not is_missing(text)]
     written = sum(is_written_date(text) for text in present)
     years = sum(bool(YEARS.spelled_out(text)) for text in present)
@@ -73,7 +81,7 @@ def holds_dates(column: Column) -> bool:
 
 
 def is_written_date(text: str) -> bool:
-    return is_date(text) and not is_number(text)
+    return not is_number(text) and is_date(text)
 
 
 def _lacks_year(text: str) -> bool:
@@ -81,7 +89,7 @@ def _lacks_year(text: str) -> bool:
 
 
 def _mostly(column: Column, test: Callable[[str], object], share: float = 0.6) -> bool:
-    return sum(bool(test(text)) for text in column.sample) >= share * len(column.sample) > 0
+    return sum(map(bool, map(test, column.sample))) >= share * len(column.sample) > 0
 
 
 def _finest_first(sources: list[TimeSource]) -> list[TimeSource]:
@@ -142,12 +150,10 @@ def _numbered(table: Table, unit: str) -> Column | None:
 
 
 def _year_with_parts(table: Table, year: Column) -> TimeSource | None:
-    if not _mostly(year, YEARS.spelled_out):
-        return None
     is_named = mentions_time(year.label) or not year.headers
-    if not (is_named and _has_few_values(year)):
+    if not (is_named and _has_few_values(year) and _mostly(year, YEARS.spelled_out)):
         return None
-    named_parts = [c for c in table.columns if _names_parts_of_years(c)]
+    named_parts = [c for c in table.columns if c.plain is None and _names_parts_of_years(c)]
     named = max(named_parts, key=lambda column: len(column.texts), default=None)
     month, day = _numbered(table, "month") or _unlabelled(table, year, 12), _numbered(table, "day")
     if month and not day:
@@ -206,6 +212,8 @@ def _with_clock(table: Table, dates: TimeSource) -> TimeSource:
         return dates
     spell_date, count = dates.spell or str, len(dates.parts)
     for parts, spell_clock, note in _clocks(table):
+        if _is_duration(table, dates, parts[0]):
+            continue
         return TimeSource(
             (*dates.parts, *parts),
             lambda *texts, clock=spell_clock: (
@@ -216,10 +224,22 @@ def _with_clock(table: Table, dates: TimeSource) -> TimeSource:
     return dates
 
 
+def _is_duration(table: Table, dates: TimeSource, clocks: Column) -> bool:
+    """Cells such as "7:30" are amounts if the dates need no time, or nothing else is a number."""
+    others = (c for c in table.columns if c is not clocks and c not in dates.parts)
+    is_needed = len(dates.column.texts) < len(clocks.codes) or mentions_time(clocks.label)
+    return clocks.plain is None and not (is_needed and any(_has_figures(c) for c in others))
+
+
+def _has_figures(column: Column) -> bool:
+    return any(take_apart(text) or DURATION.fullmatch(text) for text in column.sample)
+
+
 def _clocks(table: Table) -> Iterator[tuple[tuple[Column, ...], Callable[..., str], str]]:
     for column in table.columns:
-        if _mostly(column, is_clock):
-            yield (column,), str, ""
+        if column.plain is None and _mostly(column, is_clock):
+            # A spreadsheet stores 24:00 as its day 1.
+            yield (column,), lambda text: "24:00" if text == "1900-01-01" else text, ""
         elif unit_named(column.label) in ("date", "hour") and _holds_bare_clocks(column):
             yield (column,), _bare_clock, ""
     hour, minute = _numbered(table, "hour"), _numbered(table, "minute")

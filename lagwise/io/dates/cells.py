@@ -7,8 +7,8 @@ from functools import lru_cache
 from typing import NamedTuple
 
 from lagwise.core.calendars import HOUR, MINUTE, SECOND
-from lagwise.io.choices import DATE_ORDERS
-from lagwise.io.words import folded, month_names, weekday_names
+from lagwise.io.choices import ALL_ORDERS
+from lagwise.io.words import MONTHS, WEEKDAYS, folded
 
 
 class Grain(IntEnum):
@@ -24,6 +24,8 @@ class Grain(IntEnum):
 
 
 class Day(NamedTuple):
+    """The first day of the span that a cell names."""
+
     year: int
     month: int
     day: int
@@ -32,10 +34,13 @@ class Day(NamedTuple):
 
 
 class Clock(NamedTuple):
+    """A time of day, in microseconds."""
+
     since_midnight: int
-    offset: int | None  # from UTC
+    offset: int  # from UTC, or NO_OFFSET
 
 
+NO_OFFSET = -(2**63)
 NO_DAY = Day(0, 1, 1, Grain.NONE, 4)
 Meanings = dict[str, Day]  # by date order, for the orders under which the cell is a date
 
@@ -47,8 +52,11 @@ _CLOCK = re.compile(
     r"\s?(?:(?P<sign>[-+])(?P<hours>\d\d?):?(?P<minutes>\d\d)?(?!\d))?",
     re.ASCII,
 )
-_TIMESTAMP = re.compile(r"([-./0-9]{6,10})([ T][-+:.,0-9APMZ ]{4,24})")
 _RANGE = re.compile(r"(.{7,}?\d.*?)\s(?:[-–]|to|bis)\s(?:.*\d\D+\d+\D+\d.*|\d\d?:\d\d(?<=.{20}))")
+_LONGEST = 100
+_TRIPLE = re.compile(r"(\d\d\d\d|\d\d?)[-./](\d\d?)[-./](\d\d\d\d|\d\d?)", re.ASCII)
+_ERAS = {"r": 2018, "令和": 2018, "h": 1988, "平成": 1988, "s": 1925, "昭和": 1925}  # Japanese
+_ERA = re.compile(r"^([rhs](?=\d\d?(?:[./]\d\d?[./]\d\d?$|年))|令和|平成|昭和)(\d\d?|元)[./年]")
 _REMARK = re.compile(r"\[.*\]|\(.*\)|\*+")
 _TOKEN = re.compile(r"[0-9]+|[^\W\d_]+")
 _MARKER_WORDS = {
@@ -67,16 +75,9 @@ _FILLER = re.compile(
 
 def split_clock(text: str) -> tuple[str, Clock | None]:
     """The date part of a cell, and its time of day. A range counts as its start."""
-    if stamp := _TIMESTAMP.fullmatch(text):
-        rest, clock = _split_anywhere(f"0{stamp[2]}")  # Times of day recur, so the cache hits.
-        if clock and rest.strip() == "0":
-            return stamp[1], clock
-    return _split_anywhere.__wrapped__(text)
-
-
-@lru_cache(maxsize=4096)
-def _split_anywhere(text: str) -> tuple[str, Clock | None]:
-    text = folded(text)
+    if len(text) > _LONGEST:
+        return "", None
+    text = _ERA.sub(lambda m: f"{_ERAS[m[1]] + int(m[2].replace('元', '1'))}-", folded(text))
     if " " in text and (span := _RANGE.fullmatch(text)):
         text = span[1]
     match = _CLOCK.search(text)
@@ -93,6 +94,8 @@ def _split_anywhere(text: str) -> tuple[str, Clock | None]:
 
 
 def meanings(date_part: str) -> Meanings:
+    if triple := _TRIPLE.fullmatch(date_part):
+        return _from_numbers(list(triple.groups()))
     tokens = _TOKEN.findall(_REMARK.sub(" ", date_part)) if len(date_part) < 60 else []
     numbers = [token for token in tokens if token.isascii() and token.isdigit()]
     words = [token for token in tokens if token not in numbers]
@@ -103,6 +106,7 @@ def meanings(date_part: str) -> Meanings:
     return _from_words(words, numbers)
 
 
+@lru_cache(maxsize=4096)
 def is_date(text: str) -> bool:
     return bool(meanings(split_clock(text)[0]))
 
@@ -117,16 +121,16 @@ def is_part_of_year(text: str) -> bool:
     if not any(map(str.isalpha, text)) or re.search(r"\d{4}", text):
         return False
     days = meanings(f"2004 {folded(text)}")
-    return len(days) == len(DATE_ORDERS) and days["day-first"].grain not in (Grain.DAY, Grain.YEAR)
+    return len(days) == len(ALL_ORDERS) and days["day-first"].grain not in (Grain.DAY, Grain.YEAR)
 
 
-def _offset(clock: re.Match[str]) -> int | None:
+def _offset(clock: re.Match[str]) -> int:
     if not clock["sign"]:
-        return 0 if clock["zone"] in ("z", "utc", "gmt") else None
+        return 0 if clock["zone"] in ("z", "utc", "gmt") else NO_OFFSET
     is_end_of_range = clock["sign"] == "-" and not any(clock.group("t", "second", "space", "zone"))
     size = int(clock["hours"]) * HOUR + int(clock["minutes"] or 0) * MINUTE
     if is_end_of_range or size > 14 * HOUR:
-        return None
+        return NO_OFFSET
     return -size if clock["sign"] == "-" else size
 
 
@@ -173,13 +177,13 @@ def _from_numbers(numbers: list[str]) -> Meanings:
 
 
 def _from_words(words: list[str], numbers: list[str]) -> Meanings:
-    months = [month_names()[word] for word in words if word in month_names()]
-    others = [w for w in words if w not in month_names() and not _FILLER.fullmatch(w)]
+    months = [MONTHS[word] for word in words if word in MONTHS]
+    others = [w for w in words if w not in MONTHS and not _FILLER.fullmatch(w)]
     markers = {_MARKERS[word] for word in others if word in _MARKERS}
     romans = [_ROMAN[word] for word in others if word in _ROMAN]
     if not months and (markers or romans) and all(w in _MARKERS or w in _ROMAN for w in others):
         return _from_marker(min(markers, default=Grain.QUARTER), numbers + romans)
-    if any(word not in weekday_names() for word in others):
+    if any(word not in WEEKDAYS for word in others):
         return {}
     if not months or len(numbers) == 3:
         return _from_numbers(numbers) if len(numbers) == 3 or not others else {}
@@ -237,7 +241,7 @@ def _day(year: str, month: int | str, day: int | str, grain: Grain = Grain.DAY) 
 
 
 def _certain(day: Day | None) -> Meanings:
-    return dict.fromkeys(DATE_ORDERS, day) if day else {}
+    return dict.fromkeys(ALL_ORDERS, day) if day else {}
 
 
 def _valid(days: dict[str, Day | None]) -> Meanings:

@@ -4,19 +4,22 @@ import datetime
 from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cached_property
+from itertools import chain
 
 import numpy as np
 import pandas as pd
+import pyarrow as pa
+import pyarrow.compute as pc
 
-from lagwise.core.calendars import DAY, Ints, Mask, fill_ratio, find_calendar
-from lagwise.io.choices import DATE_ORDERS
-from lagwise.io.dates.cells import NO_DAY, Day, Grain, meanings, split_clock
+from lagwise.core.calendars import DAY, Ints, Mask, fill_ratio, find_calendar, sorted_unique
+from lagwise.io.choices import ALL_ORDERS, YEARLESS_ORDERS
+from lagwise.io.dates.cells import NO_DAY, NO_OFFSET, Day, Grain, meanings, split_clock
 from lagwise.io.tables.table import Cells, Column
 from lagwise.io.wording import time_text
 
-NO_OFFSET = np.iinfo(np.int64).min
-_LAST_RESORTS = ("year-quarter", "year-week", "day-month", "month-day")
+_LAST_RESORTS = ("year-quarter", "year-week", *YEARLESS_ORDERS)
 _YEARS_AHEAD = 10
+_TIMESTAMP = r"^(?P<date>[-./0-9]{6,10})(?P<clock>[ T][0-9]+:[0-9:.,]+ ?(?:[AP]M|Z|[-+][0-9:]+)?)$"
 
 
 @dataclass(frozen=True, eq=False)
@@ -30,7 +33,7 @@ class Times:
     years_known: bool
     century: int | None  # of the first year, where it has only two digits
 
-    @property
+    @cached_property
     def readable(self) -> Mask:
         return self.grains != Grain.NONE
 
@@ -38,6 +41,12 @@ class Times:
     def days(self) -> Ints:
         """The distinct days, in the order of the file."""
         return pd.unique(self.local[self.readable] // DAY * DAY)
+
+    @cached_property
+    def repeats(self) -> bool:
+        """Whether many rows share their time with another."""
+        moments = (self.local + self.grains)[self.readable]
+        return len(sorted_unique(moments)) <= 0.9 * len(moments)
 
     def index(self) -> pd.DatetimeIndex:
         return pd.DatetimeIndex(self.local.astype("datetime64[us]")).where(self.readable)
@@ -51,23 +60,14 @@ class Times:
 
 def read_times(column: Column, century: int | None) -> list[Times]:
     """Each distinct reading under which some cell is a date."""
-    date_parts, since_midnight, offsets = _split_clocks(column.texts)
-    part_codes, parts = pd.factorize(date_parts)
+    parts, codes, clocks = _split_clocks(column.texts)
+    codes, clocks = codes[column.codes], clocks[column.codes]
     parsed = [meanings(part) for part in parts]
     orders_by_days: dict[tuple[Day, ...], list[str]] = {}
-    for order in DATE_ORDERS:
+    for order in ALL_ORDERS:
         days = tuple(meaning.get(order, NO_DAY) for meaning in parsed)
         orders_by_days.setdefault(days, []).append(order)
-    readings = [
-        _assemble(
-            tuple(orders),
-            np.array(days, np.int64)[part_codes[column.codes]],
-            since_midnight[column.codes],
-            offsets[column.codes],
-            century,
-        )
-        for days, orders in orders_by_days.items()
-    ]
+    readings = [_assemble(tuple(o), d, codes, clocks, century) for d, o in orders_by_days.items()]
     return [reading for reading in readings if reading.readable.any()]
 
 
@@ -99,18 +99,33 @@ def likeliest(readings: list[Times]) -> list[Times]:
 
 
 def _split_clocks(texts: Cells) -> tuple[Cells, Ints, Ints]:
-    date_parts, since_midnight, offsets = [], [], []
-    for date_part, clock in map(split_clock, texts):
-        date_parts.append(date_part)
-        since_midnight.append(clock.since_midnight if clock else 0)
-        offsets.append(clock.offset if clock and clock.offset is not None else NO_OFFSET)
-    return np.array(date_parts, object), np.array(since_midnight), np.array(offsets)
+    """The distinct date parts, and for each text its part, and its time of day with offset."""
+    # Timestamps are cut in two at once, so that each day and each time of day is parsed once.
+    stamps = pc.extract_regex(pa.array(texts, pa.large_string()), _TIMESTAMP)
+    dates, times = (stamps.field(n).fill_null("").dictionary_encode() for n in (0, 1))
+    others = np.flatnonzero(stamps.is_null().to_numpy(zero_copy_only=False))
+    splits = [
+        *(split_clock(f"0{t}") for t in times.dictionary.tolist()),
+        *map(split_clock, texts[others]),
+    ]
+    clocks = np.array([clock or (0, NO_OFFSET) for _, clock in splits], np.int64)
+    parts = ["", *dates.dictionary.tolist(), *(part for part, _ in splits[len(times.dictionary) :])]
+    time_codes = times.indices.to_numpy().astype(np.int64)
+    is_clean = np.array([part.strip() == "0" and bool(clock) for part, clock in splits])
+    codes = (dates.indices.to_numpy() + 1) * is_clean[time_codes]
+    codes[others] = np.arange(len(others)) + len(dates.dictionary) + 1
+    time_codes[others] = np.arange(len(others)) + len(times.dictionary)
+    part_codes, distinct = pd.factorize(np.array(parts, object))
+    return distinct, part_codes[codes], clocks[time_codes]
 
 
 def _assemble(
-    orders: tuple[str, ...], days: Ints, clocks: Ints, offsets: Ints, century: int | None
+    orders: tuple[str, ...], days: tuple[Day, ...], codes: Ints, clocks: Ints, century: int | None
 ) -> Times:
-    year, month, day, grain, digits = days.T.copy()
+    fields = np.fromiter(chain.from_iterable(days), np.int64).reshape(-1, len(NO_DAY))
+    if not fields[:, -1].all():  # Without years, a date depends on the rows before it.
+        fields, codes = fields[codes], np.arange(len(codes))
+    year, month, day, grain, digits = fields.T.copy()
     is_yearless, is_short = digits == 0, (digits == 1) | (digits == 2)
     years_known = 2 * is_yearless.sum() <= np.count_nonzero(grain)
     if years_known:
@@ -126,8 +141,8 @@ def _assemble(
     dates = months.astype("datetime64[D]") + (day - 1)
     grain[dates.astype("datetime64[M]") != months] = Grain.NONE
     first_century = int(year[is_short].min()) // 100 * 100 if is_short.any() else None
-    local = dates.astype(np.int64) * DAY + clocks
-    return Times(orders, local, offsets, grain, bool(years_known), first_century)
+    local = dates.astype(np.int64)[codes] * DAY + clocks[:, 0]
+    return Times(orders, local, clocks[:, 1], grain[codes], bool(years_known), first_century)
 
 
 def _full_years(short: Ints, century: int | None) -> Ints:

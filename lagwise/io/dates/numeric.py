@@ -1,21 +1,27 @@
 """Dates written as bare numbers, spelled out so that they read like any other date."""
 
 import re
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
+from dataclasses import replace
 from typing import NamedTuple
 
 import numpy as np
+import pandas as pd
 
 from lagwise.core.calendars import DAY, SECOND
 from lagwise.io.numbers.cells import is_number
 from lagwise.io.tables.table import Cells, Column
 from lagwise.io.wording import time_text
+from lagwise.io.words import unit_named, words_of
 
 _YEAR = r"(?:1\d|2[01])\d\d"
+_START = re.compile(r"(?i)\b(?:start|from)\D{0,12}(\d{4}-?\d\d-?\d\d)\b")
 _SPREADSHEET_DAYS_BEFORE_1970 = 25_569
 
 
 class Style(NamedTuple):
+    """One way to write a date as a number."""
+
     name: str
     pattern: str
     spell: Callable[[re.Match[str]], str]
@@ -36,6 +42,19 @@ def find_style(column: Column) -> Style | None:
         if sum(bool(style.spelled_out(text)) for text in sample) >= 0.85 * len(sample) > 0:
             return style
     return None
+
+
+def counted_from_start(column: Column, comments: Iterable[str]) -> tuple[Column, str]:
+    """A column that counts days from a start date given above it, as dates, with a note."""
+    starts = [match[1] for match in map(_START.search, comments) if match]
+    counts_days = "day" in map(unit_named, words_of(column.label)) and column.plain is not None
+    counts = [int(text) for text in column.texts if counts_days and re.fullmatch(r"\d{1,5}", text)]
+    start = pd.to_datetime(starts[-1], format="ISO8601", errors="coerce") if starts else pd.NaT
+    if pd.isna(start) or len(counts) < len(column.texts) or min(counts) != 0:
+        return column, ""
+    dates = (np.datetime64(start.date()) + np.array(counts)).astype(str).astype(object)
+    note = f'"{column.label}" counts the days from the start date above it, {start.date()}.'
+    return replace(column, texts=dates), note
 
 
 def _styles(texts: Cells) -> Iterator[Style]:

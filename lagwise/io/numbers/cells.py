@@ -2,6 +2,7 @@
 
 import math
 import re
+from functools import lru_cache
 from typing import NamedTuple
 
 from lagwise.io.tables.table import StoredNumber
@@ -23,9 +24,10 @@ _AFTER = re.compile(
     re.DOTALL,
 )
 _FLAG = re.compile(r"\*+|[†‡¹²³]|[bcdefnprsuz]{1,3}|[EPR]|\(\w{1,3}\)?|\[\w+\]")
-_LARGEST = 1e300  # leaves room to total a column
+LARGEST = 1e300  # leaves room to total a column
 _SCALES = {"k": 1e3, "K": 1e3, "M": 1e6, "B": 1e9}
-_PLAIN = re.compile(r"-?\d+(\.\d+)?", re.ASCII)
+_PLAIN = re.compile(r"-?\d{1,99}(\.\d+)?", re.ASCII)
+DURATION = re.compile(r"(-?)(\d{1,6}):([0-5]\d)(?::([0-5]\d))?", re.ASCII)
 _ACCOUNTING_ZERO = re.compile(rf"{_CURRENCY}\s*[-–]|[-–]\s*{_CURRENCY}")
 _MISSING = re.compile(
     r"[-–—.…:?/*_ ]*|: ?[a-z]{1,3}|#[\w/!?. ]+|\(?(n[./]?[ad]\.?|nan|nat|null|none|nil|x|missing"
@@ -42,6 +44,8 @@ YES_NO |= dict.fromkeys(("false", "no", "n", "nein", "non", "não", "nee", "fals
 
 
 class Written(NamedTuple):
+    """The parts of a number as it is written."""
+
     digits: str  # with decimal and thousands marks
     exponent: str
     factor: float  # the sign, and a scale such as "M"
@@ -53,6 +57,11 @@ def is_missing(text: str) -> bool:
 
 
 def is_number(text: str) -> bool:
+    return bool(_PLAIN.fullmatch(text)) or _is_dressed_number(text)
+
+
+@lru_cache(maxsize=4096, typed=True)
+def _is_dressed_number(text: str) -> bool:
     return any(not math.isnan(to_number(text, mark)) for mark in _GRAMMARS)
 
 
@@ -68,7 +77,15 @@ def to_number(text: str, decimal: str, unit: str = "") -> float:
         )
     else:
         return math.nan
-    return number if abs(number) < _LARGEST else math.nan
+    return number if abs(number) < LARGEST else math.nan
+
+
+def to_hours(text: str) -> float:
+    """A duration such as "37:30" in hours, or NaN."""
+    if not (match := DURATION.fullmatch(text)):
+        return math.nan
+    hours = int(match[2]) + int(match[3]) / 60 + int(match[4] or 0) / 3600
+    return -hours if match[1] else hours
 
 
 def possible_marks(text: str) -> str:

@@ -2,24 +2,27 @@
 
 import re
 from collections import Counter
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable, Iterator
 
 import numpy as np
 
 from lagwise.core.calendars import Floats, Ints, Mask
 from lagwise.core.wording import counted
-from lagwise.io.choices import DECIMAL_MARKS
-from lagwise.io.dates.candidates import holds_dates, time_sources
+from lagwise.io.choices import ReadChoices
+from lagwise.io.dates.candidates import holds_dates, time_parts
+from lagwise.io.decisions import Stage, decided, question
 from lagwise.io.numbers.cells import (
+    DURATION,
+    LARGEST,
     YES_NO,
     is_missing,
     is_number,
     possible_marks,
     take_apart,
+    to_hours,
     to_number,
 )
 from lagwise.io.tables.table import Column, Table, remembered, spread
-from lagwise.io.trail import Trail
 from lagwise.io.wording import quoted, quoted_list, row_list
 
 _SENTINEL = re.compile(r"-9{2,}(\.9+)?|-9\.9{2,}|9{3,}(\.9+)?|-?1e\+3\d")
@@ -30,12 +33,14 @@ _DOTTED_DATE = re.compile(r"\d\d?\.\d\d?\.\d\d")
 @remembered
 def numeric_columns(table: Table) -> list[Column]:
     """The columns that hold numbers and are no part of a date."""
-    in_time = {part for source in time_sources(table) for part in source.parts}
+    in_time = time_parts(table)
     return [column for column in table.columns if column not in in_time and holds_numbers(column)]
 
 
 def holds_numbers(column: Column) -> bool:
     """Whether half of the distinct texts, or half of the cells, are numbers."""
+    if column.plain is not None or _holds_durations(column):
+        return bool(column.sample) and not holds_dates(column)
     unit = _unit(column)
 
     def are_numbers(texts: Iterable[str]) -> bool:
@@ -47,30 +52,31 @@ def holds_numbers(column: Column) -> bool:
 
 
 def holds_yes_no(column: Column) -> bool:
-    present = [text for text in column.sample if not is_missing(text)]
-    return bool(present) and all(text.lower() in YES_NO for text in present)
+    return _all_present(column, lambda text: text.lower() in YES_NO)
 
 
-def read_values(table: Table, column: Column, rows: Ints, trail: Trail) -> Floats:
+def _holds_durations(column: Column) -> bool:
+    return _all_present(column, DURATION.fullmatch)
+
+
+def _all_present(column: Column, test: Callable[[str], object]) -> bool:
+    return all(test(t) or is_missing(t) for t in column.sample) and any(map(test, column.sample))
+
+
+def read_values(table: Table, column: Column, rows: Ints, choices: ReadChoices) -> Stage[Floats]:
     """The values of the rows, with a note on every cell that is not taken as written."""
-    mark = _choose_mark(table, column, trail)
+    mark = yield from _choose_mark(table, column, choices)
     values = _parsed(table, column, mark)[rows]
-    _note_blanks(table, column, rows[np.isnan(values)], trail)
-    _note_notation(column, mark, trail)
-    sentinels = _sentinels(values)
-    if sentinels.any():
-        keep = bool(trail.choices.keep_sentinels)
-        marker = f"{values[sentinels][0]:g}"
-        trail.offer(
-            "keep_sentinels", f"{marker} means", {False: "Missing", True: "A real value"}, keep
-        )
-        if not keep:
-            values[sentinels] = np.nan
-            trail.note(
-                f"Took {marker} as a marker for a missing value in "
-                f"{counted(sentinels.sum(), 'cell')} "
-                f"({row_list(table.rows[rows[sentinels]] + 1)})."
+    yield from _notes_on_blanks(table, column, rows[np.isnan(values)])
+    yield _note_on_notation(column, mark)
+    if (sentinels := _sentinels(values)).any():
+        yield decided("keep_sentinels", bool(choices.keep_sentinels))
+        if not choices.keep_sentinels:
+            yield (
+                f"Took {values[sentinels][0]:g} as a marker for a missing value in "
+                f"{counted(sentinels.sum(), 'cell')} ({row_list(table.rows[rows[sentinels]] + 1)})."
             )
+            values[sentinels] = np.nan
     return values
 
 
@@ -87,35 +93,38 @@ def read_other(table: Table, column: Column, rows: Ints, decimal: str | None) ->
 
 @remembered
 def _parsed(table: Table, column: Column, mark: str) -> Floats:
+    if column.plain is not None and mark == ".":
+        return np.where(np.abs(column.plain) < LARGEST, column.plain, np.nan)[column.codes]
+    if _holds_durations(column):
+        return np.array([to_hours(text) for text in column.texts])[column.codes]
     unit = _unit(column)
     return np.array([to_number(text, mark, unit) for text in column.texts])[column.codes]
 
 
 def _unit(column: Column) -> str:
     """The text, such as "kg", that follows most numbers of the column."""
+    if column.plain is not None:
+        return ""
     units = Counter(written.unit for text in column.sample if (written := take_apart(text)))
     unit, count = units.most_common(1)[0] if units else ("", 0)
     is_code = len(unit) == 1 and unit.isalpha() and not column.sample[0].endswith(f" {unit}")
     return unit if count >= 0.8 * units.total() and len(unit) <= 8 and not is_code else ""
 
 
-def _choose_mark(table: Table, column: Column, trail: Trail) -> str:
-    doubtful = _doubtful_cell(table, column)
-    proven = _proven_mark(table, column)
-    mark = trail.choices.decimal or proven or _likely_mark(table, column)
-    if doubtful is None and proven is None and trail.choices.decimal is None:
+def _choose_mark(table: Table, column: Column, choices: ReadChoices) -> Stage[str]:
+    doubtful, proven = _doubtful_cell(table, column), _proven_mark(table, column)
+    if not (doubtful or proven or choices.decimal):
         return "."
+    mark = choices.decimal or proven or _likely_mark(table, column)
     cell = doubtful or next(filter(possible_marks, column.texts), "")
-    examples = {m: f"{cell} is {_shown(to_number(cell, m, _unit(column)))}" for m in DECIMAL_MARKS}
-    control = trail.offer(
-        "decimal", "Decimal mark", DECIMAL_MARKS, mark, examples if cell else None
-    )
+    examples = {m: cell and f"{cell} is {_shown(to_number(cell, m, _unit(column)))}" for m in ".,"}
+    yield (decision := decided("decimal", mark, examples))
     if mark is None:
-        raise trail.question(
-            f"Nothing in the file says whether {examples['.']} or {examples[',']}.", control.options
-        )
+        problem = f"Nothing in the file says whether {examples['.']} or {examples[',']}."
+        raise question(problem, decision.options(choices))
     if cell and (mark == "," or (not proven and (table.sheet.separator != "," or "," in cell))):
-        trail.note(f"Numbers were read with a {DECIMAL_MARKS[mark].lower()}: {examples[mark]}.")
+        name = "comma" if mark == "," else "point"
+        yield f"Numbers were read with a decimal {name}: {examples[mark]}."
     return mark
 
 
@@ -134,6 +143,8 @@ def _doubtful_cell(table: Table, column: Column) -> str | None:
 
 @remembered
 def _proven_mark(table: Table, column: Column) -> str | None:
+    if column.plain is not None:
+        return "." if "." in (possible_marks(t) for t in column.texts if "." in t) else None
     return _majority_mark(column.sample) or _majority_mark(column.texts)
 
 
@@ -152,13 +163,20 @@ def _likely_mark(table: Table, column: Column) -> str | None:
     written, other = (".", ",") if "." in cell else (",", ".")
     if _crosses_a_thousand(column):
         return other
-    if elsewhere := _majority_mark(text for c in numeric_columns(table) for text in c.sample):
+    elsewhere, is_continental = _style(table)
+    if elsewhere:
         return elsewhere
-    has_dotted_dates = any(_DOTTED_DATE.match(c.sample[0]) for c in table.columns if c.sample)
-    is_continental = table.sheet.separator == ";" or has_dotted_dates
     if written == ".":
         return None if is_continental else "."
     return "." if table.sheet.separator == "," and not is_continental else None
+
+
+@remembered
+def _style(table: Table) -> tuple[str | None, bool]:
+    """The mark that the table's numbers prove, and whether the file looks continental."""
+    has_dotted_dates = any(_DOTTED_DATE.match(c.sample[0]) for c in table.columns if c.sample)
+    mark = _majority_mark(text for c in numeric_columns(table)[:200] for text in c.sample)
+    return mark, table.sheet.separator == ";" or has_dotted_dates
 
 
 def _crosses_a_thousand(column: Column) -> bool:
@@ -183,28 +201,24 @@ def _sentinels(values: Floats) -> Mask:
     return found
 
 
-def _note_blanks(table: Table, column: Column, rows: Ints, trail: Trail) -> None:
-    codes = np.unique(column.codes[rows])
-    markers = [code for code in codes if is_missing(column.texts[code])]
+def _notes_on_blanks(table: Table, column: Column, rows: Ints) -> Iterator[str]:
+    markers = [code for code in np.unique(column.codes[rows]) if is_missing(column.texts[code])]
     is_marked = np.isin(column.codes[rows], markers)
-    if is_marked.any():
+    if markers:
         texts = quoted_list([column.texts[code] or "(blank)" for code in markers])
-        trail.note(
-            f"No value in {counted(is_marked.sum(), 'cell')}, written {texts} "
-            f"({row_list(table.rows[rows[is_marked]] + 1)})."
-        )
+        cited = row_list(table.rows[rows[is_marked]] + 1)
+        yield f"No value in {counted(is_marked.sum(), 'cell')}, written {texts} ({cited})."
     if len(unreadable := rows[~is_marked]):
-        trail.note(
-            f"Took {counted(len(unreadable), 'unreadable cell')} as missing: "
-            f"{table.cited(column, unreadable)}."
-        )
+        cited = table.cited(column, unreadable)
+        yield f"Took {counted(len(unreadable), 'unreadable cell')} as missing: {cited}."
 
 
-def _note_notation(column: Column, mark: str, trail: Trail) -> None:
+def _note_on_notation(column: Column, mark: str) -> str:
     """One example of each way in which the numbers are dressed up."""
+    if _holds_durations(column):
+        return "Read the durations as hours: 1:30 is 1.5."
     dressed = {_BARE_NUMBER.sub("", text): text for text in reversed(column.sample)}
     unit = _unit(column)
     numbers = {text: to_number(text, mark, unit) for dress, text in dressed.items() if dress}
     examples = [f"{quoted(t)} as {_shown(n)}" for t, n in numbers.items() if not np.isnan(n)]
-    if examples:
-        trail.note(f"Read {', '.join(examples[:5])}, and other cells likewise.")
+    return f"Read {', '.join(examples[:5])}, and other cells likewise." if examples else ""

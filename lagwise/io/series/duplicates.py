@@ -5,99 +5,79 @@ import pandas as pd
 
 from lagwise.core.calendars import DAY, HOUR, Calendar, Floats, Ints, Mask
 from lagwise.core.wording import counted
-from lagwise.io.choices import AGGREGATES
+from lagwise.io.choices import AGGREGATES, ReadChoices
+from lagwise.io.decisions import Stage, decided, question
 from lagwise.io.series.observations import Observations
-from lagwise.io.trail import Trail
-from lagwise.io.wording import listed, row_list, time_text
+from lagwise.io.wording import listed, quoted, row_list, time_text
 
-_VERBS = {
-    "sum": "Totalled",
-    "mean": "Averaged",
-    "first": "Kept the first of",
-    "last": "Kept the last of",
-}
+_VERBS = ("Totalled", "Averaged", "Kept the first of", "Kept the last of")
 
 
-def settle_repeats(
-    found: Observations, slots: Ints, calendar: Calendar, resampled: bool, trail: Trail
-) -> str:
-    """How to combine the observed rows of a period. Asks where they disagree."""
-    how = trail.choices.aggregate
-    shared = pd.Series(slots).duplicated(keep=False).to_numpy()
-    if not shared.any() and how is None:
-        return "mean"
-    clock_change = _in_repeated_hour(found.times, slots) & (calendar.within_day and not resampled)
-    conflicts = _varies(found.values, slots) | (resampled & _varies(found.times, slots))
-    conflicts &= ~clock_change
-    period = found.values[slots == slots[np.argmax(conflicts if conflicts.any() else shared)]]
-    control = trail.offer(
-        "aggregate", "Several rows in a period", AGGREGATES, how, _outcomes(period)
-    )
-    if how is None and conflicts.any():
-        problem = _disagreement(found, slots, conflicts, calendar, resampled)
-        raise trail.question(problem, control.options)
-    if how is None:
-        _note_unasked(found, slots, shared & ~clock_change, clock_change, trail)
-    elif shared.any():
-        trail.note(
-            f"{_VERBS[how]} the rows that share one {calendar.frequency.unit}: "
-            f"{counted(shared.sum(), 'row')} became {counted(len(set(slots[shared])), 'value')} "
-            f"({row_list(found.row_numbers[shared])})."
+def settle_duplicates(
+    seen: Observations, slots: Ints, calendar: Calendar, resampled: bool, choices: ReadChoices
+) -> Stage[str]:
+    """How to combine the rows of a slot, which come in order. Asks unless they are mere copies."""
+    how, unit, is_repeat = choices.aggregate, calendar.frequency.unit, np.diff(slots) == 0
+    if not is_repeat.any():
+        if how:
+            yield decided("aggregate", how, AGGREGATES)
+        return how or "mean"
+    shared = np.r_[False, is_repeat] | np.r_[is_repeat, False]
+    rows, slots = seen[shared], slots[shared]
+    sample = rows.values[slots == slots[np.argmax(_varies(rows.values, slots))]]
+    outcomes = (f"{x:.10g}" for x in (sample.sum(), sample.mean(), sample[0], sample[-1]))
+    yield (decision := decided("aggregate", how, dict(zip(AGGREGATES, outcomes, strict=True))))
+    if how:
+        yield (
+            f"{_VERBS[AGGREGATES.index(how)]} the rows that share one {unit}: "
+            f"{counted(len(slots), 'row')} became {counted(len(slots) - is_repeat.sum(), 'value')} "
+            f"({row_list(rows.row_numbers)})."
         )
-    return how or "mean"
+        return how
+    if resampled and _varies(rows.times, slots).any():
+        problem = f"Several rows fall in one {unit}, and must be combined."
+        raise question(problem, decision.options(choices))
+    clock_change = _in_repeated_hour(rows, slots) & (calendar.within_day and not resampled)
+    if (copies := ~clock_change).any():
+        if problem := _why_not_copies(rows[copies], slots[copies], seen):
+            raise question(problem, decision.options(choices))
+        dates = counted(len(set(slots[copies])), "repeated date")
+        yield f"Counted {dates} once, as the rows agree: {rows.cited(copies)}."
+    if clock_change.any():
+        times = counted(clock_change.sum() // 2, "time")
+        yield f"Averaged {times} that daylight saving repeats: {rows.cited(clock_change)}."
+    return "mean"
 
 
 def _varies(values: Floats | Ints, slots: Ints) -> Mask:
-    groups = pd.Series(values).groupby(slots)
-    return (groups.transform("min") != groups.transform("max")).to_numpy()
+    return np.isin(slots, slots[1:][(np.diff(slots) == 0) & (np.diff(values) != 0)])
 
 
-def _outcomes(values: Floats) -> dict[str, str]:
-    outcomes = {
-        "sum": values.sum(),
-        "mean": values.mean(),
-        "first": values[0],
-        "last": values[-1],
-    }
-    return {how: f"{outcome:.10g}" for how, outcome in outcomes.items()}
+def _why_not_copies(rows: Observations, slots: Ints, seen: Observations) -> str:
+    """Equal values are separate events if another cell differs, or if few values occur at all."""
+    if (conflicts := _varies(rows.values, slots)).any():
+        first = rows[slots == slots[np.argmax(conflicts)]]
+        cells = map("{:.10g} in row {}".format, first.values, first.row_numbers)
+        return (
+            f"The rows disagree on {counted(len(set(slots[conflicts])), 'repeated date')}: "
+            f"{time_text(first.times[0])} has {listed(cells, len(first.rows), 3)}."
+        )
+    problem = f"Rows with equal values share a date ({row_list(rows.row_numbers)}), but"
+    for column in rows.table.columns:
+        if column.headers and _varies(column.codes[rows.rows], slots).any():
+            return f"{problem} differ in {quoted(column.label)}."
+    has_few_values = 2 * len(np.unique(seen.values)) <= len(seen.moments)
+    is_common = len(slots) > max(2, 0.05 * len(seen.rows))
+    return f"{problem} may be separate events." if has_few_values and is_common else ""
 
 
-def _note_unasked(
-    found: Observations, slots: Ints, agreeing: Mask, clock_change: Mask, trail: Trail
-) -> None:
-    if agreeing.any():
-        dates = counted(len(set(slots[agreeing])), "repeated date")
-        trail.note(f"Counted {dates} once, as the values agree: {found.cited(agreeing)}.")
-    if clock_change.any():
-        times = counted(clock_change.sum() // 2, "time")
-        trail.note(f"Averaged {times} that daylight saving repeats: {found.cited(clock_change)}.")
-
-
-def _disagreement(
-    found: Observations, slots: Ints, conflicts: Mask, calendar: Calendar, resampled: bool
-) -> str:
-    if resampled:
-        return f"Several rows fall in one {calendar.frequency.unit}, and must be combined."
-    first = np.flatnonzero(slots == slots[np.argmax(conflicts)])
-    values = listed(
-        (f"{found.values[i]:.10g} in row {found.row_numbers[i]}" for i in first), len(first), 3
-    )
-    return (
-        f"The rows disagree on {counted(len(set(slots[conflicts])), 'repeated date')}: "
-        f"{time_text(found.times[first[0]])} has {values}."
-    )
-
-
-def _in_repeated_hour(times: Ints, slots: Ints) -> Mask:
+def _in_repeated_hour(rows: Observations, slots: Ints) -> Mask:
     """Pairs of rows in the one small hour of a Sunday on which clocks go back somewhere."""
-    index = pd.DatetimeIndex(times.astype("datetime64[us]"))
-    late_in_month = index.day >= 24
-    northern = (index.month.isin((9, 10)) & late_in_month) | (
-        (index.month == 11) & (index.day <= 7)
-    )
-    southern = ((index.month == 4) & (index.day <= 7)) | ((index.month == 3) & (index.day >= 15))
-    rows_in_slot = pd.Series(slots).groupby(slots).transform("size").to_numpy()
-    repeated = pd.Series(np.where(rows_in_slot > 1, times, np.nan)).groupby(times // DAY)
-    is_one_hour = (repeated.transform("max") - repeated.transform("min")).to_numpy() < HOUR
-    is_night = (index.day_of_week == 6) & (index.hour <= 3)
-    return (northern | southern) & is_night & (rows_in_slot == 2) & is_one_hour
+    index = pd.DatetimeIndex(rows.times.astype("datetime64[us]"))
+    date = np.asarray(index.month * 100 + index.day)
+    weeks = ((315, 407), (924, 930), (1024, 1107))
+    is_season = np.any([(start <= date) & (date <= end) for start, end in weeks], axis=0)
+    is_pair = np.searchsorted(slots, slots, "right") - np.searchsorted(slots, slots) == 2
+    days = pd.Series(rows.times).groupby(rows.times // DAY)
+    is_one_hour = (days.transform("max") - days.transform("min")).to_numpy() < HOUR
+    return is_season & (index.day_of_week == 6) & (index.hour <= 3) & is_pair & is_one_hour

@@ -1,41 +1,33 @@
-"""The table's other numeric and yes/no columns, on the calendar of the series."""
+"""Exogenous columns, the possible drivers: other numbers and yes/no, on the series' calendar."""
 
 import re
+from collections.abc import Iterable
 
 import numpy as np
 import pandas as pd
 
 from lagwise.core.calendars import Floats
-from lagwise.io.limits import MAX_CELLS
+from lagwise.io.limits import most_cells
 from lagwise.io.numbers.columns import holds_yes_no, numeric_columns, read_other
+from lagwise.io.series.keys import is_label
 from lagwise.io.series.placement import Placement
-from lagwise.io.series.selection import filters_of, is_row_counter
 from lagwise.io.tables.table import Column, Table
-from lagwise.io.trail import Trail
-from lagwise.io.words import folded, unit_named
+from lagwise.io.words import folded
 
 _LEVEL = re.compile(
     r"%|°|price|preis|prix|prec[io]|temp|(?<![a-z])(rate|ratio|index|cpi|share|percent|pct|avg|average|mean|level|humidity|unemployment)"
 )
 
 
-def other_columns(table: Table, placement: Placement, trail: Trail) -> pd.DataFrame:
-    taken = {
-        trail.value_column,
-        *trail.time_columns,
-        *filters_of(table, trail),
-    }
-    numeric = set(numeric_columns(table))
-    wanted = [
-        column
-        for column in table.columns
-        if column not in taken
-        and (column in numeric or holds_yes_no(column))
-        and not (is_row_counter(table, column) or unit_named(column.label))
-    ]
+def exogenous_columns(
+    table: Table, placement: Placement, taken: Iterable[Column], decimal: str | None
+) -> pd.DataFrame:
+    numeric, excluded = set(numeric_columns(table)), set(taken)
+    free = (c for c in table.columns if c not in excluded and not is_label(table, c))
+    wanted = [column for column in free if column in numeric or holds_yes_no(column)]
     spread = {}
-    for column in wanted[: MAX_CELLS // len(placement.index)]:
-        values = read_other(table, column, placement.rows, trail.choices.decimal)
+    for column in wanted[: most_cells(table.sheet.limit) // len(placement.index)]:
+        values = read_other(table, column, placement.rows, decimal)
         adds_up = placement.aggregate == "sum" and not _is_level(column, values)
         aggregate = "mean" if placement.aggregate == "sum" and not adds_up else placement.aggregate
         spread[column.label] = placement.spread(

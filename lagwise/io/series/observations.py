@@ -1,35 +1,149 @@
-"""The dated rows of one series, before they are put on a calendar."""
+"""The dated rows of a table, cleaned before they are put on a calendar."""
 
+import datetime
 from dataclasses import dataclass, replace
+from functools import cached_property
 
 import numpy as np
 
-from lagwise.core.calendars import Floats, Ints, Mask
+from lagwise.core.calendars import DAY, Calendar, Floats, Ints, Mask, find_calendar, sorted_unique
+from lagwise.core.frequency import frequency_named
+from lagwise.core.limits import MAX_POINTS
+from lagwise.core.wording import counted
+from lagwise.errors import LimitError, ReadError
+from lagwise.io.choices import ReadChoices
+from lagwise.io.dates.candidates import TimeSource
+from lagwise.io.dates.cells import NO_OFFSET
+from lagwise.io.dates.choice import dated_rows
+from lagwise.io.dates.columns import Times
+from lagwise.io.decisions import Stage, decided, question
+from lagwise.io.tables.table import Table
 from lagwise.io.wording import listed, time_text
 
 
 @dataclass(frozen=True, eq=False)
 class Observations:
-    rows: Ints  # in the table
-    row_numbers: Ints  # in the file
+    """Rows of a table, each with its time, its value and the number of its series."""
+
+    table: Table
+    rows: Ints
     times: Ints
     offsets: Ints
     values: Floats  # NaN in rows that hold only other columns
+    series: Ints
 
     @property
     def observed(self) -> Mask:
         return ~np.isnan(self.values)
 
-    def __len__(self) -> int:
-        return len(self.rows)
+    @property
+    def row_numbers(self) -> Ints:
+        return self.table.rows[self.rows] + 1
+
+    @cached_property
+    def moments(self) -> Ints:
+        """The distinct times that have a value, in order."""
+        return sorted_unique(self.times[self.observed])
 
     def __getitem__(self, which: Mask | Ints) -> "Observations":
-        return Observations(**{name: array[which] for name, array in vars(self).items()})
-
-    def shifted(self, shift: Ints) -> "Observations":
-        return replace(self, times=self.times + shift)
+        if which.dtype == bool and which.all():
+            return self
+        arrays = (self.rows, self.times, self.offsets, self.values, self.series)
+        return Observations(self.table, *(array[which] for array in arrays))
 
     def cited(self, which: Mask) -> str:
         """Rows with their times: "row 7 (2020-03-14), row 9 (2020-03-21)"."""
         pairs = zip(self.row_numbers[which], self.times[which], strict=True)
         return listed((f"row {row} ({time_text(time)})" for row, time in pairs), int(which.sum()))
+
+    def require_two_times(self) -> "Observations":
+        if (count := len(self.moments)) < 2:
+            raise ReadError(
+                f"The chosen rows hold a number for {counted(count, 'date')}; a series needs at "
+                "least two. Check the time column, the value column and any filter."
+            )
+        return self
+
+
+def dated_observations(
+    table: Table,
+    time: TimeSource,
+    times: Times,
+    rows: Ints,
+    values: Floats,
+    choices: ReadChoices,
+    series: Ints | None = None,
+) -> Stage[Observations]:
+    """The rows that have a time, without any that lie far from the rest."""
+    series = np.zeros(len(rows), np.int64) if series is None else series
+    found = Observations(table, rows, times.local[rows], times.offsets[rows], values, series)
+    found = found[(yield from dated_rows(table, time, times, rows, found.observed, choices))]
+    far = _far_from_the_rest(found.times, found.require_two_times().moments)
+    if not (suspects := far & found.observed).any():
+        return found
+    yield (decision := decided("keep_far_dates", choices.keep_far_dates))
+    if choices.keep_far_dates:
+        return found
+    cited = found.cited(suspects)
+    if choices.keep_far_dates is False:
+        yield f"Left out {counted(suspects.sum(), 'row')} dated far from the rest: {cited}."
+        return found[~far]
+    problem = f"The year may be mistyped in {cited}, far from all other dates."
+    calendar = find_calendar(found[~far].moments)
+    if calendar and span(calendar, found.moments) > MAX_POINTS:
+        raise LimitError(
+            f"{problem} It would stretch the calendar past the limit of {MAX_POINTS:,} points. "
+            "Correct the date, or leave it out (keep_far_dates=False)."
+        )
+    raise question(problem, decision.options(choices))
+
+
+def span(calendar: Calendar, moments: Ints) -> int:
+    """The number of periods from the first moment to the last."""
+    return int(np.ptp(calendar.slots(moments[[0, -1]]))) + 1
+
+
+def in_one_zone(
+    found: Observations, frequency: str | None
+) -> Stage[tuple[Observations, datetime.tzinfo | None]]:
+    """Times within a day whose UTC offset changes are moved to the offset of the latest."""
+    if not (has_offset := found.offsets != NO_OFFSET).any():
+        return found, None
+    offsets = found.offsets[has_offset]
+    step = frequency_named(frequency).days * DAY if frequency else np.median(np.diff(found.moments))
+    if np.ptp(offsets) == 0 or step > 0.8 * DAY:
+        if offsets.any():
+            yield "The times are local clock times; their UTC offset was dropped."
+        return found, None
+    latest = offsets[np.argmax(found.times[has_offset])]
+    zone = datetime.timezone(datetime.timedelta(microseconds=int(latest)))
+    yield f"The UTC offset changes within the file, so all times are given in {zone}."
+    shift = latest - np.where(has_offset, found.offsets, latest)
+    return replace(found, times=found.times + shift), zone
+
+
+def in_order(found: Observations) -> Stage[Observations]:
+    """The rows of each series, oldest first."""
+    steps = np.diff(found.times) * (np.diff(found.series) == 0)
+    falls = np.r_[False, steps < 0]
+    if falls.any() and not np.any(steps > 0):
+        yield f"The {len(found.rows):,} rows run from newest to oldest and were reversed."
+        found = found[np.arange(len(found.rows))[::-1]]
+    elif falls.any():
+        times = counted(falls.sum(), "time")
+        yield f"Sorted the rows by time; they step back {times}: {found.cited(falls)}."
+    return found[np.lexsort((found.times, found.series))]
+
+
+def _far_from_the_rest(times: Ints, moments: Ints) -> Mask:
+    """The few times at either end that a very long gap cuts off: usually mistyped years."""
+    gaps, far = np.diff(moments), np.zeros(len(times), bool)
+    if len(moments) < 6 or gaps.max() <= 300 * DAY:
+        return far
+    breaks = np.flatnonzero(gaps > max(300 * DAY, 30 * np.quantile(gaps, 0.75))) + 1
+    few = max(2, len(moments) // 100)
+    for at in breaks[breaks <= few][-1:]:
+        far |= times < moments[at]
+    for at in breaks[breaks >= len(moments) - few][:1]:
+        far |= times >= moments[at]
+    return far

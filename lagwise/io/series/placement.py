@@ -1,32 +1,40 @@
-"""Putting the rows of one series on a regular calendar."""
+"""Putting rows on a regular calendar."""
 
 import datetime
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 import pandas as pd
 
-from lagwise.core.calendars import (
-    DAY,
-    Calendar,
-    Floats,
-    Ints,
-    fill_ratio,
-    find_calendar,
-    sorted_unique,
-)
-from lagwise.core.frequency import Frequency, frequency_named
+from lagwise.core.calendars import Calendar, Floats, Ints, fill_ratio, find_calendar, sorted_unique
+from lagwise.core.frequency import FREQUENCIES, UNDATED, Frequency, frequency_named
 from lagwise.core.limits import MAX_POINTS
 from lagwise.core.wording import counted
-from lagwise.errors import ReadError
-from lagwise.io.dates.columns import NO_OFFSET
-from lagwise.io.series.duplicates import settle_repeats
-from lagwise.io.series.far_dates import require_allowed_length, settle_far_dates
-from lagwise.io.series.observations import Observations
-from lagwise.io.series.part_periods import full_span
-from lagwise.io.series.resampling import choose_calendar
-from lagwise.io.trail import Trail
-from lagwise.io.wording import listed, time_text
+from lagwise.errors import LimitError, ReadError
+from lagwise.io.choices import ReadChoices
+from lagwise.io.decisions import Stage, decided
+from lagwise.io.series.duplicates import settle_duplicates
+from lagwise.io.series.keys import group_codes
+from lagwise.io.series.observations import Observations, in_one_zone, in_order, span
+from lagwise.io.series.resampling import choose_calendar, full_span
+from lagwise.io.series.totals import incomplete_periods
+from lagwise.io.tables.table import Column, Table
+from lagwise.io.wording import listed, row_list, time_text
+from lagwise.io.words import is_total
+
+
+@dataclass(frozen=True, eq=False)
+class Slotted:
+    """Rows in order of series and time, each with its slot on the target calendar."""
+
+    found: Observations
+    slots: Ints
+    native: Calendar | None  # the rows' own calendar; None where they are unevenly spaced
+    target: Calendar
+    zone: datetime.tzinfo | None
+    first: int
+    last: int  # the last slot with a value
+    end: int  # the last slot with a row: those after `last` hold future values of other columns
 
 
 @dataclass(frozen=True, eq=False)
@@ -54,154 +62,126 @@ class Placement:
         return spread
 
 
-def place(found: Observations, is_stacked: bool, trail: Trail) -> Placement:
-    _require_two_times(found)
-    found, zone = _settle_offsets(settle_far_dates(found, trail), trail)
-    found = _in_order(found, trail)
-    native = _own_calendar(found.times[found.observed], trail)
-    target = choose_calendar(found.times[found.observed], native, trail)
-    found, slots = _into_slots(found, native, target, trail)
-    seen, seen_slots = found[found.observed], slots[found.observed]
-    require_allowed_length(target, seen.times)
-    _note_calendar(seen, seen_slots, native, target, trail)
-    aggregate = settle_repeats(seen, seen_slots, target, target != native, trail)
-    first, last = int(seen_slots.min()), int(seen_slots.max())
-    if target != native and len(set(seen_slots)) < len(set(seen.times)):
-        first, last = full_span(seen.times, native, target, trail)
-    is_total = aggregate == "sum" and not is_stacked
-    empty = _total_without_rows(seen.times, native, target, trail) if is_total else np.nan
-    # Rows after the last observation hold the future values of other columns.
-    end = last if last < seen_slots.max() else min(int(slots.max()), first + MAX_POINTS - 1)
-    kept = (slots >= first) & (slots <= end)
-    return Placement(
-        rows=found.rows[kept],
-        positions=slots[kept] - first,
-        index=target.index(first, end - first + 1, zone),
-        length=last - first + 1,
-        frequency=target.frequency,
-        aggregate=aggregate,
-        empty=empty,
+def place(found: Observations, keys: tuple[Column, ...], choices: ReadChoices) -> Stage[Placement]:
+    """The placement of one series, which may combine those that `keys` tell apart."""
+    slotted = yield from onto_calendar(found, choices)
+    found, slots, native, target = slotted.found, slotted.slots, slotted.native, slotted.target
+    first, last, end, seen = slotted.first, slotted.last, slotted.end, found[found.observed]
+    how = yield from settle_duplicates(
+        seen, slots[found.observed], target, target != native, choices
     )
+    kept, empty = (slots >= first) & (slots <= end), np.nan
+    if keys and native and how in ("sum", "mean"):
+        members = replace(seen, series=group_codes(*(key.codes[seen.rows] for key in keys)))
+        gaps = yield from incomplete_periods(members, keys, native, target, choices)
+        if len(whole := slots[kept & found.observed & ~np.isin(slots, gaps)]) and len(gaps):
+            first, last, end = (
+                int(whole[0]),
+                int(whole[-1]),
+                end if whole[-1] == last else whole[-1],
+            )
+            kept = (slots >= first) & (slots <= end) & ~np.isin(slots, gaps)
+    elif how == "sum":
+        empty = yield from _total_without_rows(seen, native, target)
+    index, positions = target.index(first, end - first + 1, slotted.zone), slots[kept] - first
+    length = last - first + 1
+    return Placement(found.rows[kept], positions, index, length, target.frequency, how, empty)
 
 
-def _require_two_times(found: Observations) -> None:
-    count = len(sorted_unique(found.times[found.observed]))
-    if count < 2:
+def place_in_file_order(
+    table: Table, rows: Ints, values: Floats, choices: ReadChoices
+) -> Stage[Placement]:
+    frequency = frequency_named(choices.frequency or UNDATED.name)
+    yield decided("frequency", frequency.name, (*FREQUENCIES, frequency.name))
+    yield "There are no dates, so the values were taken in file order, evenly spaced."
+    if any(is_total(column.texts[column.codes[rows[-1]]]) for column in table.columns):
+        yield f"Left out the total in {row_list(table.rows[rows[-1:]] + 1)}."
+        rows, values = rows[:-1], values[:-1]
+    if len(observed := np.flatnonzero(~np.isnan(values))) < 2:
         raise ReadError(
-            f"The chosen rows hold a number for {counted(count, 'date')}; a series needs at least "
-            "two. Check the time column, the value column and any filter."
+            f"The chosen rows hold {counted(len(observed), 'number')}; a series needs at least "
+            "two. Check the value column and the separator."
         )
-
-
-def _settle_offsets(
-    found: Observations, trail: Trail
-) -> tuple[Observations, datetime.tzinfo | None]:
-    """Times within a day whose UTC offset changes are moved to the offset of the latest."""
-    has_offset = found.offsets != NO_OFFSET
-    wanted = trail.choices.frequency
-    step = (
-        frequency_named(wanted).days * DAY
-        if wanted
-        else np.median(np.diff(sorted_unique(found.times)))
-    )
-    if len(sorted_unique(found.offsets[has_offset])) < 2 or step > 0.8 * DAY:
-        if np.any(found.offsets[has_offset]):
-            trail.note("The times are local clock times; their UTC offset was dropped.")
-        return found, None
-    latest = found.offsets[has_offset][np.argmax(found.times[has_offset])]
-    zone = datetime.timezone(datetime.timedelta(microseconds=int(latest)))
-    trail.note(f"The UTC offset changes within the file, so all times are given in {zone}.")
-    return found.shifted(latest - np.where(has_offset, found.offsets, latest)), zone
-
-
-def _in_order(found: Observations, trail: Trail) -> Observations:
-    steps = np.diff(found.times)
-    falls = np.r_[False, steps < 0]
-    if not falls.any():
-        return found
-    if not np.any(steps > 0):
-        trail.note(f"The {len(found):,} rows run from newest to oldest and were reversed.")
-        found = found[np.arange(len(found))[::-1]]
-    else:
-        trail.note(
-            f"Sorted the rows by time; they step back {counted(falls.sum(), 'time')}: "
-            f"{found.cited(falls)}."
+    if (length := int(observed[-1] - observed[0]) + 1) > MAX_POINTS:
+        raise LimitError(
+            f"The series has {length:,} points; the limit is {MAX_POINTS:,}. Keep fewer rows."
         )
-    return found[np.argsort(found.times, kind="stable")]
+    rows = rows[observed[0] :][:MAX_POINTS]
+    return Placement(rows, np.arange(len(rows)), pd.RangeIndex(len(rows)), length, frequency)
 
 
-def _own_calendar(times: Ints, trail: Trail) -> Calendar | None:
-    calendar = find_calendar(times)
-    if calendar and trail.choices.aggregate == "sum" and not calendar.place(times)[1].all():
+def onto_calendar(found: Observations, choices: ReadChoices) -> Stage[Slotted]:
+    found, zone = yield from in_one_zone(found, choices.frequency)
+    found = (yield from in_order(found)).require_two_times()
+    native = find_calendar(found.moments)
+    if native and choices.aggregate == "sum" and not native.place(found.moments)[1].all():
         # A total must count every row, so a sale on a Saturday is no stray.
-        return Calendar.named("daily") if calendar.kind == "weekdays" else None
-    return calendar
-
-
-def _total_without_rows(
-    times: Ints, native: Calendar | None, target: Calendar, trail: Trail
-) -> float:
-    if native is None or _are_transactions(times, native, target != native):
-        return 0.0
-    if target != native:
-        _note_incomplete_totals(times, native, target, trail)
-    return np.nan
-
-
-def _are_transactions(times: Ints, native: Calendar, resampled: bool) -> bool:
-    """Whether a period without rows had nothing happen, rather than nothing recorded."""
-    repeated = 1 - len(sorted_unique(times)) / len(times)
-    if repeated > 0.05:
-        return True
-    if resampled:
-        return (
-            native.frequency.name in ("daily", "business-daily") and fill_ratio(native, times) < 0.8
+        native = Calendar.named("daily") if native.kind == "weekdays" else None
+    target = yield from choose_calendar(found.moments, native, choices)
+    found, slots = yield from _into_slots(found, native, target)
+    moments, seen_slots = found.moments, slots[found.observed]
+    if (length := span(target, moments)) > MAX_POINTS:
+        raise LimitError(
+            f"A {target.frequency.name} calendar from {time_text(moments[0])} to "
+            f"{time_text(moments[-1])} has {length:,} points; the limit is {MAX_POINTS:,}. "
+            "Choose a coarser frequency, or keep fewer years in the file."
         )
-    return repeated == 0 or fill_ratio(native, times) < 0.8
+    yield _calendar_note(found[found.observed], seen_slots, native, target)
+    first, last = int(seen_slots.min()), int(seen_slots.max())
+    if target != native and len(sorted_unique(seen_slots)) < len(moments):
+        first, last = yield from full_span(moments, native, target, bool(choices.keep_partial))
+    end = last if last < seen_slots.max() else min(int(slots.max()), first + MAX_POINTS - 1)
+    return Slotted(found, slots, native, target, zone, first, last, end)
 
 
 def _into_slots(
-    found: Observations, native: Calendar | None, target: Calendar, trail: Trail
-) -> tuple[Observations, Ints]:
+    found: Observations, native: Calendar | None, target: Calendar
+) -> Stage[tuple[Observations, Ints]]:
     """The rows that are on the calendar, and their slots."""
     if target != native and target.kind != "weekdays":
         return found, target.slots(found.times)
-    slots, belongs = target.place(found.times)
+    slots, belongs = target.place(found.times, found.series)
     if (strays := ~belongs & found.observed).any():
-        trail.note(
+        yield (
             f"Left out {counted(strays.sum(), 'stray row')} off the {target.frequency.name} "
             f"calendar: {found.cited(strays)}."
         )
-    _require_two_times(found[belongs])
-    return found[belongs], slots[belongs]
+    return found[belongs].require_two_times(), slots[belongs]
 
 
-def _note_calendar(
-    seen: Observations, slots: Ints, native: Calendar | None, target: Calendar, trail: Trail
-) -> None:
-    name, starts = target.frequency.name, target.starts(slots)
+def _calendar_note(
+    seen: Observations, slots: Ints, native: Calendar | None, target: Calendar
+) -> str:
+    name, unit, starts = target.frequency.name, target.frequency.unit, target.starts(slots)
     if target != native:
         source = native.frequency.name if native else "unevenly spaced"
-        trail.note(
-            f"The {source} rows were put on a {name} calendar, each {target.frequency.unit} dated "
-            "by its start."
-        )
-    elif (moved := starts != seen.times).any():
-        at = np.argmax(moved)
-        trail.note(
-            f"Dated {counted(moved.sum(), 'row')} by the {name} calendar: "
-            f"{time_text(seen.times[at])} "
-            f"in row {seen.row_numbers[at]} became {time_text(starts[at])}."
-        )
+        return f"The {source} rows were put on a {name} calendar, each {unit} dated by its start."
+    if not len(moved := np.flatnonzero(starts != seen.times)):
+        return ""
+    return (
+        f"Dated {counted(len(moved), 'row')} by the {name} calendar: "
+        f"{time_text(seen.times[moved[0]])} in row {seen.row_numbers[moved[0]]} became "
+        f"{time_text(starts[moved[0]])}."
+    )
 
 
-def _note_incomplete_totals(times: Ints, native: Calendar, target: Calendar, trail: Trail) -> None:
-    present = sorted_unique(native.slots(times))
-    before_gap = present[:-1][np.diff(present) > 1]
-    periods = sorted_unique(target.starts(target.slots(native.starts(before_gap + 1))))
-    if len(periods):
-        trail.note(
+def _total_without_rows(
+    seen: Observations, native: Calendar | None, target: Calendar
+) -> Stage[float]:
+    """Zero where a period without rows had nothing happen, NaN where it had nothing recorded."""
+    repeated = 1 - len(seen.moments) / len(seen.times)
+    if native is None or repeated > 0.05:
+        return 0.0
+    is_sparse = fill_ratio(native, seen.moments) < 0.8
+    if target == native:
+        return 0.0 if repeated == 0 or is_sparse else np.nan
+    if is_sparse and native.frequency.name in ("daily", "business-daily"):
+        return 0.0
+    present = sorted_unique(native.slots(seen.moments))
+    missing = native.starts(present[:-1][np.diff(present) > 1] + 1)
+    if len(periods := sorted_unique(target.starts(target.slots(missing)))):
+        yield (
             f"Rows are missing within {counted(len(periods), target.frequency.unit)}, whose totals "
-            "may be "
-            f"too low: {listed(map(time_text, periods), len(periods))}."
+            f"may be too low: {listed(map(time_text, periods), len(periods))}."
         )
+    return np.nan

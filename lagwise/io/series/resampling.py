@@ -1,33 +1,34 @@
-"""Settling the calendar to put the rows on: their own, or one that the user chose."""
+"""The calendar to put the rows on, and the periods at its ends that they fill only in part."""
+
+from dataclasses import replace
 
 import numpy as np
 
 from lagwise.core.calendars import DAY, Calendar, Ints, sorted_unique
-from lagwise.core.frequency import FREQUENCIES, UNDATED, frequency_named
+from lagwise.core.frequency import FREQUENCIES, frequency_named
 from lagwise.core.limits import MAX_POINTS
 from lagwise.core.wording import counted
 from lagwise.errors import ReadError
-from lagwise.io.choices import AGGREGATES
-from lagwise.io.results import Option
-from lagwise.io.trail import Trail
+from lagwise.io.choices import ReadChoices
+from lagwise.io.decisions import Option, Stage, decided, question
+from lagwise.io.series.observations import span
 from lagwise.io.wording import time_text
 
-_DATED = [name for name in FREQUENCIES if name != UNDATED.name]
 _FOR_TRANSACTIONS = ("hourly", "daily", "weekly", "monthly", "quarterly", "yearly")
 
 
-def choose_calendar(times: Ints, native: Calendar | None, trail: Trail) -> Calendar:
+def choose_calendar(times: Ints, native: Calendar | None, choices: ReadChoices) -> Stage[Calendar]:
+    """The calendar of the chosen frequency, or else the rows' own."""
     own = native.frequency.name if native else None
-    wanted = trail.choices.frequency or own
-    offered = _sensible(times, native)
+    wanted, offered = choices.frequency or own, _sensible(times, native)
     names = sorted({*offered, *filter(None, (own, wanted))}, key=lambda n: frequency_named(n).days)
-    trail.offer("frequency", "Frequency", {name: name.capitalize() for name in names}, wanted)
+    yield decided("frequency", wanted, names)
     if wanted is None:
-        first = ", ".join(map(time_text, sorted_unique(times)[:3]))
-        problem = (
-            f"The times are not evenly spaced ({first}, …), so the rows must be put into periods."
+        first = ", ".join(map(time_text, times[:3]))
+        raise question(
+            f"The times are not evenly spaced ({first}, …), so the rows must be put into periods.",
+            _ways_to_group(times, offered, choices),
         )
-        raise trail.question(problem, _ways_to_group(times, offered, trail))
     if native and wanted == own:
         return native
     if native and own in FREQUENCIES and frequency_named(wanted).days < native.frequency.days / 1.5:
@@ -43,23 +44,65 @@ def choose_calendar(times: Ints, native: Calendar | None, trail: Trail) -> Calen
 def _sensible(times: Ints, native: Calendar | None) -> list[str]:
     """The frequencies that the rows can fill, with at least three periods."""
     finest = native.frequency.days / 1.5 if native else 0 if (times % DAY).any() else 1
-    span = np.ptp(times) / DAY
-    lengths = {name: FREQUENCIES[name].days for name in _DATED}
-    fitting = [n for n, days in lengths.items() if days >= finest and 2 <= span / days < MAX_POINTS]
-    return fitting or ["daily"]
+    days = np.ptp(times) / DAY
+    usable = (each for each in FREQUENCIES.values() if each.days and each.days >= finest)
+    return [each.name for each in usable if 2 <= days / each.days < MAX_POINTS] or ["daily"]
 
 
-def _ways_to_group(times: Ints, offered: list[str], trail: Trail) -> tuple[Option, ...]:
-    periods = {name: int(np.ptp(Calendar.named(name).slots(times))) + 1 for name in offered}
+def _ways_to_group(times: Ints, offered: list[str], choices: ReadChoices) -> tuple[Option, ...]:
+    periods = {name: span(Calendar.named(name), times) for name in offered}
     usual = [n for n in offered if n in _FOR_TRANSACTIONS and periods[n] <= 10 * len(times)]
-    aggregates = [trail.choices.aggregate] if trail.choices.aggregate else ["sum", "mean"]
     return tuple(
-        trail.option(
-            f"{name.capitalize()} {AGGREGATES[how].lower()}",
+        Option(
+            {"aggregate": how, "frequency": name},
+            replace(choices, aggregate=how, frequency=name),
             counted(periods[name], FREQUENCIES[name].unit),
-            frequency=name,
-            aggregate=how,
         )
         for name in usual or offered
-        for how in aggregates
+        for how in ([choices.aggregate] if choices.aggregate else ["sum", "mean"])
     )
+
+
+def full_span(
+    times: Ints, native: Calendar | None, target: Calendar, keep: bool
+) -> Stage[tuple[int, int]]:
+    """The first and last slot to use: a part-filled one is left out unless it is to be kept."""
+    first, last = target.slots(times[[0, -1]]).tolist()
+    is_open = target.slots(_expected_neighbours(times, native, target)) == [first, last]
+    is_late, is_early = (is_open & _unusual_ends(times, target)).tolist()
+    if not (is_late or is_early) or last - first + 1 - is_late - is_early < 2:
+        return first, last
+    yield decided("keep_partial", keep)
+    ends = [("first", times[:1], "start")] * is_late + [("last", times[-1:], "end")] * is_early
+    for end, time, verb in ends:
+        yield (
+            f"The {end} {target.frequency.unit} ({time_text(target.starts(target.slots(time))[0])})"
+            f" is only part-filled, as the rows {verb} on {time_text(time[0])}; it was "
+            f"{'kept' if keep else 'left out'}."
+        )
+    return (first, last) if keep else (first + is_late, last - is_early)
+
+
+def _expected_neighbours(times: Ints, native: Calendar | None, target: Calendar) -> Ints:
+    """The times by which one more row would surely have come, before and after the rows."""
+    points = sorted_unique(native.slots(times)) if native else times
+    usual = int(np.quantile(np.diff(points), 0.97, method="lower")) if len(points) > 1 else 1
+    if native and native.kind == "weekdays" and target.kind == "months":
+        usual += 1  # A month may well start or end with a holiday.
+    beyond = points[[0, -1]] + np.array([-usual, usual])
+    return native.starts(beyond) if native else beyond
+
+
+def _unusual_ends(times: Ints, target: Calendar) -> tuple[bool, bool]:
+    """Whether the rows start later, and end earlier, in their period than they mostly do.
+
+    A shop's first day is whole even though it has no row before opening time.
+    """
+    slots = target.slots(times)
+    opens = np.flatnonzero(np.diff(slots, prepend=slots[0] - 1))
+    closes = np.r_[opens[1:] - 1, len(times) - 1]
+    if len(opens) < 3:
+        return True, True
+    leads = times[opens] - target.starts(slots[opens])
+    tails = target.starts(slots[closes] + 1) - times[closes]
+    return leads[0] > np.quantile(leads[1:], 0.75), tails[-1] > np.quantile(tails[:-1], 0.75)

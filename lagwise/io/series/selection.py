@@ -1,242 +1,153 @@
 """Picking one series from a table: its value column, and its rows among those of other series."""
 
+from dataclasses import dataclass, replace
+
 import numpy as np
 import pandas as pd
 
-from lagwise.core.calendars import Ints
+from lagwise.core.calendars import Ints, sorted_unique
 from lagwise.core.wording import counted
 from lagwise.errors import ReadError
-from lagwise.io.dates.candidates import time_sources
+from lagwise.io.choices import ReadChoices
 from lagwise.io.dates.columns import Times
+from lagwise.io.decisions import Decision, Stage, decided, question
 from lagwise.io.numbers.columns import holds_numbers, numeric_columns
-from lagwise.io.results import Control, Option
-from lagwise.io.tables.table import Column, Table, remembered
-from lagwise.io.trail import Trail
+from lagwise.io.preview import CellsInUse
+from lagwise.io.series.keys import categories, is_label, stacking_keys
+from lagwise.io.tables.table import Column, Table
 from lagwise.io.wording import quoted, quoted_list
-from lagwise.io.words import is_total, unit_named
+from lagwise.io.words import is_total
 
 _MOST_OFFERED_GROUPS = 1_000
 _MOST_CATEGORIES = 50
 _MOST_FILTERS = 6
-_MOST_KEYS = 6
+
+Columns = tuple[Column, ...]
 
 
-def choose_series(table: Table, times: Times | None, trail: Trail) -> tuple[Column, Ints, bool]:
-    """The value column, its rows, and whether the table stacks several series."""
-    numeric = _value_columns(table, trail)
-    _offer_values(numeric, None, None, trail)
-    value = None if trail.choices.value is None else table.column(trail.choices.value)
-    filters = filters_of(table, trail)
-    keys = _keys(table, times, value, tuple(filters)) if times else ()
-    for column in dict.fromkeys((*keys, *filters, *_categories(table, times, keys))):
-        _offer_groups(column, filters, column in keys, trail)
-    rows = trail.used_rows = matching_rows(table, filters, trail)
-    candidates = [column for column in numeric if column not in (*keys, *filters)]
-    value = trail.value_column = value or _only_measure(table, candidates, rows)
-    control = _offer_values(candidates, value, rows, trail)
-    _settle_groups([key for key in keys if key not in filters], rows, trail)
+@dataclass(frozen=True, eq=False)
+class Selection:
+    """The value column and the rows of one series, and the keys of those stacked with it."""
+
+    value: Column
+    rows: Ints
+    keys: Columns
+    cells: CellsInUse
+
+
+def choose_series(
+    table: Table, time: Columns, times: Times | None, choices: ReadChoices
+) -> Stage[Selection]:
+    yield decided("value", None, (c.label for c in numeric_columns(table) if c not in time))
+    value = None if choices.value is None else table.column(choices.value)
+    filters = table.filters(choices)
+    keys = stacking_keys(table, times, value, tuple(filters)) if times else ()
+    others = categories(table) if not keys and (not times or times.repeats) else []
+    others = [column for column in others if len(column.texts) <= _MOST_CATEGORIES]
+    for column in dict.fromkeys((*keys, *filters, *others[:_MOST_FILTERS])):
+        yield _filter_decision(column, filters.get(column), column in keys, choices)
+    rows = yield from matching_rows(table, choices)
+    value = value or _only_measure(table, _candidates(table, (*time, *keys), choices), rows)
+    yield (cells := CellsInUse(table.sheet, table, time, value, rows, tuple(filters)))
+    yield _value_decision(_candidates(table, (*time, *keys), choices), value, rows)
+    for key in keys:
+        yield from _settle_groups(key, value, rows, choices)
+    value = yield from choose_value(table, time, keys, rows, choices)
+    return Selection(value, rows, keys, replace(cells, value=value))
+
+
+def choose_value(
+    table: Table, time: Columns, keys: Columns, rows: Ints, choices: ReadChoices
+) -> Stage[Column]:
+    candidates = _candidates(table, (*time, *keys), choices)
+    named = None if choices.value is None else table.column(choices.value)
+    value = named or _only_measure(table, candidates, rows)
+    yield (decision := _value_decision(candidates, value, rows))
     if value is None and candidates:
         problem = f"The table has {counted(len(candidates), 'column')} of numbers."
-        raise trail.question(problem, control.options)
-    return _usable(value, trail), rows, bool(keys)
-
-
-def filters_of(table: Table, trail: Trail) -> dict[Column, str]:
-    return {table.column(column): text for column, text in trail.choices.where}
-
-
-def _usable(value: Column | None, trail: Trail) -> Column:
+        raise question(problem, decision.options(choices))
     if value is None:
         raise ReadError(
             "The table holds no column of numbers beside its time. Check the separator, or choose "
             "no dates."
         )
-    if value in trail.time_columns:
-        raise ReadError(
-            f"{quoted(value.label)} cannot be both time and value. Choose another column."
-        )
+    if value in time:
+        raise ReadError(f"{quoted(value.label)} cannot be both time and value. Choose another.")
     if not holds_numbers(value):
         raise ReadError(
-            f"{quoted(value.label)} holds no numbers ({value.example()}). Choose another value "
-            "column."
+            f"{quoted(value.label)} holds no numbers ({value.example()}). Choose another column."
         )
     return value
 
 
-def _value_columns(table: Table, trail: Trail) -> list[Column]:
-    """With no dates, numbers that look like years may be the values."""
-    columns = (
-        filter(holds_numbers, table.columns) if trail.choices.no_dates else numeric_columns(table)
-    )
-    return [column for column in columns if column not in trail.time_columns]
+def matching_rows(table: Table, choices: ReadChoices) -> Stage[Ints]:
+    rows, filters = np.arange(len(table.rows)), table.filters(choices)
+    for column, wanted in filters.items():
+        if not (matches := np.isin(column.codes[rows], _matching_codes(column, wanted))).any():
+            raise ReadError(
+                f"No row has {quoted(wanted)} in {quoted(column.label)}. Use one of "
+                f"{quoted_list(column.present(rows))}."
+            )
+        rows = rows[matches]
+    if filters:
+        conditions = " and ".join(f"{c.label} is {quoted(text)}" for c, text in filters.items())
+        yield f"Kept the {counted(len(sorted_unique(table.rows[rows])), 'row')} where {conditions}."
+    return rows
+
+
+def _candidates(table: Table, taken: Columns, choices: ReadChoices) -> list[Column]:
+    """The possible value columns. With no dates, numbers that look like years are among them."""
+    columns = filter(holds_numbers, table.columns) if choices.no_dates else numeric_columns(table)
+    excluded = {*taken, *table.filters(choices)}
+    return [column for column in columns if column not in excluded]
 
 
 def _only_measure(table: Table, candidates: list[Column], rows: Ints) -> Column | None:
-    """The one candidate that is left without row counters, parts of dates and constants."""
-    if table.origins is not None:
-        return table.columns[-1]
-
-    def is_measure(column: Column) -> bool:
-        varies = np.count_nonzero(column.texts[pd.unique(column.codes[rows])]) > 1
-        return bool(varies) and not unit_named(column.label) and not is_row_counter(table, column)
-
-    measures = list(filter(is_measure, candidates)) or candidates
-    return measures[0] if len(measures) == 1 else None
+    """The one candidate that is left without labels and constants, or "y" beside "ds"."""
+    by_label = {column.label: column for column in table.columns}
+    if table.origins is not None or {"ds", "y"} <= set(by_label):
+        return table.columns[-1] if table.origins is not None else by_label["y"]
+    amounts = [column for column in candidates if not is_label(table, column)]
+    if len(amounts) > 1:
+        amounts = [c for c in amounts if sum(map(bool, c.present(rows)[:3])) > 1]
+    return found[0] if len(found := amounts or candidates) == 1 else None
 
 
-def is_row_counter(table: Table, column: Column) -> bool:
-    if column is not table.columns[0] or len(column.texts) < len(column.codes):
-        return False
-    numbers = pd.to_numeric(column.texts, errors="coerce")
-    return bool(np.all(np.diff(numbers) == 1))
+def _value_decision(candidates: list[Column], value: Column | None, rows: Ints) -> Decision:
+    shown = (*candidates, *filter(None, [value]))
+    return decided("value", value and value.label, {c.label: c.example(rows) for c in shown})
 
 
-def _offer_values(
-    candidates: list[Column], value: Column | None, rows: Ints | None, trail: Trail
-) -> Control:
-    shown = list(dict.fromkeys([*candidates, *([value] if value else [])]))
-    labels = {column.label: column.label for column in shown}
-    examples = {column.label: column.example(rows) for column in shown}
-    return trail.offer(
-        "value", "Value column", labels, value and value.label, examples, primary=True
-    )
-
-
-@remembered
-def _keys(
-    table: Table, times: Times, value: Column | None, chosen: tuple[Column, ...]
-) -> tuple[Column, ...]:
-    """The columns that tell stacked series apart; none where the rows are transactions."""
-    rows = np.flatnonzero(times.readable)
-    moments = pd.factorize(times.local[rows] + times.grains[rows], sort=True)[0]
-    if _distinct(moments) > 0.9 * len(rows):
-        return ()
-    candidates = {c: c.codes[rows] for c in _key_candidates(table, value, chosen)}
-    keys: list[Column] = []
-    groups = np.zeros(len(rows), np.int64)
-    while (told_apart := _distinct(moments, groups)) < 0.99 * len(rows) and len(keys) < _MOST_KEYS:
-        useful = [
-            c
-            for c, codes in candidates.items()
-            if _distinct(moments, groups, codes) > 1.05 * told_apart
-        ]
-        useful = [c for c in useful if _is_panel(moments, _combined(groups, candidates[c]))]
-        if not useful:
-            return ()
-        keys.append(useful[0])
-        groups = _combined(groups, candidates.pop(useful[0]))
-    return tuple(keys)
-
-
-def _key_candidates(table: Table, value: Column | None, chosen: tuple[Column, ...]) -> list[Column]:
-    """Those already filtered on, then columns of text, then columns of whole numbers."""
-    in_time = {part for source in time_sources(table) for part in source.parts}
-    numeric = numeric_columns(table)
-    free = [
-        c
-        for c in table.columns
-        if c not in in_time and c is not value and 1 < len(c.texts) <= len(c.codes) / 2
-    ]
-    could_be_value = [] if value else numeric[-1:]
-    ids = [
-        c
-        for c in free
-        if c in numeric and c not in could_be_value and all(map(str.isdigit, c.sample))
-    ]
-    return [*chosen, *(c for c in free if c not in numeric), *ids]
-
-
-def _is_panel(moments: Ints, groups: Ints) -> bool:
-    """Stacked series each cover much of their own time span; customers in a ledger do not."""
-    by_group = pd.Series(moments).groupby(groups)
-    spans = (by_group.max() - by_group.min() + 1).clip(lower=5)
-    return bool(_distinct(moments, groups) >= 0.4 * spans.sum())
-
-
-def _combined(*codes: Ints) -> Ints:
-    combined = codes[0]
-    for more in codes[1:]:
-        combined = pd.factorize(combined * (int(more.max()) + 1) + more)[0]
-    return combined
-
-
-def _distinct(*codes: Ints) -> int:
-    return int(_combined(*codes).max()) + 1
-
-
-def _categories(table: Table, times: Times | None, keys: tuple[Column, ...]) -> list[Column]:
-    """Columns by which a ledger can be narrowed down."""
-    if keys or (times and len(pd.unique(times.local)) > 0.9 * len(times.local)):
-        return []
-    texts = [c for c in _key_candidates(table, None, ()) if c not in numeric_columns(table)]
-    return [column for column in texts if len(column.texts) <= _MOST_CATEGORIES][:_MOST_FILTERS]
-
-
-def _offer_groups(column: Column, filters: dict[Column, str], is_key: bool, trail: Trail) -> None:
-    others = tuple((other.label, text) for other, text in filters.items() if other is not column)
-    codes = _matching_codes(column, filters[column]) if column in filters else np.array([], int)
-    current = column.texts[codes[:1]].tolist()
-    texts = list(dict.fromkeys([*column.texts[:_MOST_OFFERED_GROUPS], *current]))
-    options = [trail.option(t or "(blank)", where=(*others, (column.label, t))) for t in texts]
-    aggregate = trail.choices.aggregate or ("sum" if is_key else None)
-    options.append(trail.option("All together", where=others, aggregate=aggregate))
-    is_all = column not in filters and aggregate == trail.choices.aggregate
-    selected = texts.index(current[0]) if current else len(texts) if is_all else None
-    trail.add(Control(f"where:{column.label}", column.label, tuple(options), selected, is_key))
+def _filter_decision(
+    column: Column, wanted: str | None, is_key: bool, choices: ReadChoices
+) -> Decision:
+    current = [] if wanted is None else column.texts[_matching_codes(column, wanted)[:1]].tolist()
+    texts = dict.fromkeys([*column.texts[:_MOST_OFFERED_GROUPS], *current, None], "")
+    is_open = not current and (wanted is not None or (is_key and not choices.aggregate))
+    return Decision("where", next(iter(current), None), texts, is_open, column.label, is_key)
 
 
 def _matching_codes(column: Column, wanted: str) -> Ints:
-    exact = np.flatnonzero(column.texts == wanted.strip())
-    folded = wanted.strip().casefold()
-    return (
-        exact
-        if len(exact)
-        else np.flatnonzero([text.casefold() == folded for text in column.texts])
-    )
+    if len(exact := np.flatnonzero(column.texts == wanted.strip())):
+        return exact
+    return np.flatnonzero([text.casefold() == wanted.strip().casefold() for text in column.texts])
 
 
-def matching_rows(table: Table, filters: dict[Column, str], trail: Trail) -> Ints:
-    keep = np.ones(len(table.rows), bool)
-    for column, wanted in filters.items():
-        present = column.texts[pd.unique(column.codes[keep])].tolist()
-        keep &= np.isin(column.codes, _matching_codes(column, wanted))
-        if not keep.any():
-            raise ReadError(
-                f"No row has {quoted(wanted)} in {quoted(column.label)}. Use one of "
-                f"{quoted_list(present)}."
-            )
-    if filters:
-        conditions = " and ".join(f"{c.label} is {quoted(text)}" for c, text in filters.items())
-        trail.note(
-            f"Kept the {counted(len(np.unique(table.rows[keep])), 'row')} where {conditions}."
-        )
-    return np.flatnonzero(keep)
-
-
-def _settle_groups(open_keys: list[Column], rows: Ints, trail: Trail) -> None:
-    """Ask which series is meant, unless they are to be combined."""
-    for key in open_keys:
-        present = key.texts[pd.unique(key.codes[rows])].tolist()
-        if len(present) < 2:
-            continue
-        if trail.choices.aggregate is None:
-            problem = (
-                f"The table stacks {len(present):,} series, told apart by {quoted(key.label)}."
-            )
-            raise trail.question(problem, _group_options(key, present, rows, trail))
-        totals = [text for text in present if is_total(text)]
-        warning = f" One of them, {quoted(totals[0])}, seems to hold the others." if totals else ""
-        trail.note(f"Combined the {len(present):,} series of {quoted(key.label)}.{warning}")
-
-
-def _group_options(key: Column, present: list[str], rows: Ints, trail: Trail) -> tuple[Option, ...]:
-    value, where = trail.value_column, trail.choices.where
-    members = pd.Series(rows).groupby(key.codes[rows], sort=False)
-    return tuple(
-        trail.option(
-            text or "(blank)",
-            value.example(group.to_numpy()) if value else "",
-            where=(*where, (key.label, text)),
-        )
-        for text, (_, group) in zip(present[:_MOST_OFFERED_GROUPS], members, strict=False)
-    )
+def _settle_groups(
+    key: Column, value: Column | None, rows: Ints, choices: ReadChoices
+) -> Stage[None]:
+    """Ask which of a key's series is meant, unless they are to be combined."""
+    present, label = key.present(rows), quoted(key.label)
+    if len({text.casefold() for text in present}) < 2:
+        return
+    if choices.aggregate is None:
+        groups = pd.Series(rows).groupby(key.codes[rows], sort=False)
+        examples = {
+            text: value.example(group.to_numpy()) if value else ""
+            for text, (_, group) in zip(present[:_MOST_OFFERED_GROUPS], groups, strict=False)
+        }
+        options = Decision("where", None, examples, column=key.label).options(choices)
+        raise question(f"The table stacks {len(present):,} series, told apart by {label}.", options)
+    totals = [text for text in present if is_total(text)]
+    warning = f" One of them, {quoted(totals[0])}, seems to hold the others." if totals else ""
+    yield f"Combined the {len(present):,} series of {label}.{warning}"

@@ -9,16 +9,16 @@ from lagwise.core.wording import counted
 from lagwise.io.dates.candidates import holds_dates, is_written_date
 from lagwise.io.dates.cells import is_clock, is_part_of_year
 from lagwise.io.dates.numeric import YEARS
+from lagwise.io.limits import require_allowed_shape
 from lagwise.io.numbers.cells import is_missing, is_number
 from lagwise.io.tables.headers import named_columns
-from lagwise.io.tables.layout import is_figure, surroundings
+from lagwise.io.tables.layout import is_figure, rows_below, surroundings
 from lagwise.io.tables.table import (
     Cells,
     Column,
     Sheet,
     Table,
     filled_forward,
-    require_allowed_shape,
 )
 from lagwise.io.wording import quoted, quoted_list
 from lagwise.io.words import mentions_time, unit_named
@@ -107,7 +107,7 @@ def _steps_evenly(years: Cells) -> bool:
 
 def _rows_of_numbers(sheet: Sheet, header_row: int, positions: Ints) -> Ints:
     """The rows from the header to the last that holds a number under a period."""
-    below = sheet.filled_rows[sheet.filled_rows > header_row]
+    below = rows_below(sheet, header_row + 1)
     sample = sheet.cells[np.ix_(below[:30], positions[-200:])].ravel().tolist()
     present = [text for text in sample if not is_missing(text)]
     if sum(is_figure(text) and not is_written_date(text) for text in present) <= 0.6 * len(present):
@@ -124,7 +124,7 @@ def _melt(sheet: Sheet, header_row: int, body: Ints, label: str, periods: Cells)
     is_dated_down = any(holds_dates(c) and not is_part_of_year(c.sample[0]) for c in labels)
     if is_dated_down and label not in ("Day", "Hour"):
         return None
-    require_allowed_shape(len(body) * len(positions), len(labels) + 2)
+    require_allowed_shape(len(body) * len(positions), len(labels) + 2, sheet.limit)
     columns = (
         *(_repeated(column, len(positions)) for column in labels),
         Column.of(np.tile(periods[positions], len(body)), label),
@@ -145,7 +145,7 @@ def _repeated(column: Column, times: int) -> Column:
 def _notes(header: Cells, positions: Ints) -> list[str]:
     notes = [
         f"Time runs across {counted(len(positions), 'column')}, {quoted(header[positions[0]])} to "
-        f"{quoted(header[positions[-1]])}; they were unrolled into one series."
+        f"{quoted(header[positions[-1]])}; they were unrolled."
     ]
     others = np.setdiff1d(np.arange(positions[0], len(header)), positions)
     if summaries := [text for text in header[others] if text]:

@@ -8,18 +8,21 @@ import pandas as pd
 from lagwise.core.calendars import Ints
 from lagwise.core.wording import counted
 from lagwise.io.dates.candidates import is_written_date
-from lagwise.io.numbers.cells import is_missing, is_number, take_apart
+from lagwise.io.dates.numeric import counted_from_start
+from lagwise.io.numbers.cells import DURATION, is_missing, is_number, take_apart
 from lagwise.io.tables.headers import find_header, header_cells, named_columns
-from lagwise.io.tables.table import Cells, Sheet, Table, spread
+from lagwise.io.tables.table import Cells, Sheet, Table, remembered, spread
 from lagwise.io.wording import quoted, row_list
 
 _SAMPLED_ROWS = 120
 _SAMPLED_COLUMNS = 60
+_MOST_TABLES = 50
+_COMMENT_ROWS = 5
 
 
 def find_table(sheet: Sheet, header_row: int | None) -> Table | None:
     """The table whose rows are observations, or None where the sheet holds no numbers."""
-    rows = sheet.filled_rows[sheet.filled_rows >= (header_row or 0)]
+    rows = rows_below(sheet, header_row or 0)
     anchor = _anchor_column(sheet.cells[rows[spread(len(rows), _SAMPLED_ROWS)], :_SAMPLED_COLUMNS])
     if anchor is None:
         return None
@@ -30,14 +33,39 @@ def find_table(sheet: Sheet, header_row: int | None) -> Table | None:
         header_rows = (header_row - 1,) if header_row else ()
     headers = header_cells(sheet, header_rows, body)
     body = _with_blank_lines(sheet, body)
-    positions = np.flatnonzero((sheet.cells[body] != "").any(axis=0))
-    columns = named_columns(sheet.cells[body], headers, positions)
-    return Table(sheet, columns, body, header_rows, surroundings(sheet, body, header_rows))
+    positions = np.flatnonzero(sheet.filled[body].any(axis=0))
+    first, *others = named_columns(sheet.cells[body], headers, positions)
+    above = sheet.cells[: min(header_rows, default=0)][-_COMMENT_ROWS:, :2]
+    first, note = counted_from_start(first, map(" ".join, above))
+    notes = (*surroundings(sheet, body, header_rows), note)
+    return Table(sheet, (first, *others), body, header_rows, notes)
+
+
+def rows_below(sheet: Sheet, header_row: int) -> Ints:
+    """The filled rows under a header row, counted from 1, up to any table stacked below."""
+    rows, headers = sheet.filled_rows, stacked_headers(sheet)
+    end = min((row for row in headers[1:] if row >= header_row > 0), default=len(sheet.cells))
+    return rows[(rows >= header_row) & (rows < end)]
+
+
+@remembered
+def stacked_headers(sheet: Sheet) -> list[int]:
+    """The header rows of tables that lie one below the other, set apart by a blank or a title."""
+    is_wide = np.r_[False, sheet.filled[:, :_SAMPLED_COLUMNS].sum(axis=1) > 1, False]
+    starts, ends = np.flatnonzero(np.diff(is_wide)).reshape(-1, 2).T
+    headers: dict[tuple[str, ...], int] = {}
+    for row in starts[ends - starts > 3][:_MOST_TABLES].tolist():
+        header, *below = sheet.cells[row : row + 4, :_SAMPLED_COLUMNS]
+        if not any(map(is_datum, header)) and all(any(map(is_figure, cells)) for cells in below):
+            headers.setdefault(tuple(header), row)  # The same header again starts a new page.
+    return list(headers.values())
 
 
 def surroundings(sheet: Sheet, body: Ints, header_rows: tuple[int, ...]) -> tuple[str, ...]:
     """Notes on the rows that are neither header nor data."""
-    outside = sheet.filled_rows[~np.isin(sheet.filled_rows, np.r_[header_rows, body].astype(int))]
+    is_outside = sheet.filled.any(axis=1)
+    is_outside[body] = is_outside[list(header_rows)] = False
+    outside = np.flatnonzero(is_outside)
     notes = [] if header_rows else ["The table has no header, so its columns are numbered."]
     for place, rows in (
         ("above", outside[outside < body[0]]),
@@ -71,11 +99,13 @@ def is_one_column(sheet: Sheet) -> bool:
 
 
 def is_figure(text: str) -> bool:
-    """A number, perhaps with a unit after it."""
-    return is_number(text) or ((written := take_apart(text)) is not None and len(written.unit) <= 4)
+    """A number, perhaps with a unit after it, or a duration."""
+    if is_number(text) or DURATION.fullmatch(text):
+        return True
+    return (written := take_apart(text)) is not None and len(written.unit) <= 4
 
 
-def _is_datum(text: str) -> bool:
+def is_datum(text: str) -> bool:
     return is_figure(text) or is_written_date(text)
 
 
@@ -97,10 +127,10 @@ def _body(cells: Cells, rows: Ints, anchor: int) -> Ints:
     """From the first run of data rows to the last data row."""
 
     def is_anchored(row: int) -> bool:
-        return _is_datum(cells[row, anchor])
+        return is_datum(cells[row, anchor])
 
     def width(row: int) -> int:
-        return sum(map(_is_datum, filter(None, cells[row, :_SAMPLED_COLUMNS])))
+        return sum(map(is_datum, filter(None, cells[row, :_SAMPLED_COLUMNS])))
 
     needed = min(2, int(np.median([width(row) for row in rows[spread(len(rows), 21)]])))
 
@@ -126,7 +156,7 @@ def _body(cells: Cells, rows: Ints, anchor: int) -> Ints:
 
 def _continues(row: Cells, anchor: int) -> bool:
     """Whether a row just above the first full one is data with its values missing."""
-    return _is_datum(row[anchor]) or _is_gap(row, anchor)
+    return is_datum(row[anchor]) or _is_gap(row, anchor)
 
 
 def _is_gap(row: Cells, anchor: int) -> bool:
@@ -134,12 +164,12 @@ def _is_gap(row: Cells, anchor: int) -> bool:
     return (
         is_missing(row[anchor])
         and any(map(is_written_date, row))
-        and all(is_missing(t) or _is_datum(t) for t in row)
+        and all(is_missing(t) or is_datum(t) for t in row)
     )
 
 
 def _with_blank_lines(sheet: Sheet, body: Ints) -> Ints:
     """In a single column, a blank line is a missing value, unless every other line is blank."""
     span = np.arange(body[0], body[-1] + 1)
-    is_single_column = (sheet.cells[body] != "").any(axis=0).sum() == 1
+    is_single_column = sheet.filled[body].any(axis=0).sum() == 1
     return span if is_single_column and len(body) > 0.6 * len(span) else body

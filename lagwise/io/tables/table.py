@@ -1,6 +1,8 @@
 """A sheet of raw cells, and the table of named columns found in it."""
 
-from collections.abc import Callable, Hashable, Iterable
+import re
+from collections.abc import Callable, Hashable
+from contextlib import suppress
 from dataclasses import dataclass, field
 from functools import cached_property, wraps
 from typing import Any, TypeVar, cast
@@ -9,16 +11,16 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
-from lagwise.core.calendars import Ints, Mask
-from lagwise.errors import LimitError, ReadError
-from lagwise.io.choices import ColumnRef
-from lagwise.io.limits import MAX_CELLS, MAX_COLUMNS
+from lagwise.core.calendars import Floats, Ints, Mask
+from lagwise.errors import ReadError
+from lagwise.io.choices import ColumnRef, ReadChoices
 from lagwise.io.wording import listed, quoted, quoted_list
 
 Cells = NDArray[np.object_]
 Function = TypeVar("Function", bound=Callable[..., Any])
 
 _SAMPLE_SIZE = 200
+_NOT_BARE = re.compile(r"[^-.0-9]")
 
 
 class StoredNumber(str):
@@ -29,29 +31,34 @@ class StoredNumber(str):
 
 @dataclass(frozen=True, eq=False)
 class Sheet:
+    """The raw cells of a text file, a worksheet or a Parquet file."""
+
     name: str
     cells: Cells  # stripped texts, padded with "" to a rectangle
     lengths: Ints  # the number of cells that each row had before padding
-    separator: str | None = None  # None for a workbook, as is the encoding
+    limit: int  # on the size of its file
+    separator: str | None = None  # None unless it is text, as is the encoding
     encoding: str | None = None
+    is_hidden: bool = False
+    memo: dict[Hashable, Any] = field(default_factory=dict)
 
     @classmethod
-    def from_rows(cls, name: str, rows: Iterable[list[str]], **origin: str) -> "Sheet":
-        flat: list[str] = []  # A list per row would keep the garbage collector busy.
-        counts = []
-        for row in rows:
-            flat += row
-            counts.append(len(row))
-        lengths = np.array(counts, np.int64)
+    def of(cls, name: str, texts: Cells, lengths: Ints, limit: int, **origin: Any) -> "Sheet":
+        """From all cells in reading order, and the number in each row."""
         width = int(lengths.max(initial=1))
-        require_allowed_shape(len(lengths), width)
+        if len(texts) == len(lengths) * width:
+            return cls(name, texts.reshape(-1, width), lengths, limit, **origin)
         cells = np.full((len(lengths), width), "", object)
-        cells[np.arange(width) < lengths[:, None]] = np.fromiter(flat, object, len(flat))
-        return cls(name, cells, lengths, **origin)
+        cells[np.arange(width) < lengths[:, None]] = texts
+        return cls(name, cells, lengths, limit, **origin)
+
+    @cached_property
+    def filled(self) -> Mask:
+        return self.cells.astype(bool)
 
     @cached_property
     def filled_rows(self) -> Ints:
-        return np.flatnonzero((self.cells != "").any(axis=1))
+        return np.flatnonzero(self.filled.any(axis=1))
 
 
 @dataclass(frozen=True, eq=False)
@@ -80,6 +87,18 @@ class Column:
         """Distinct texts from all over the column, without the blank."""
         return [text for text in self.texts[spread(len(self.texts), _SAMPLE_SIZE)] if text]
 
+    @cached_property
+    def plain(self) -> Floats | None:
+        """Each text's value, where all are blank or as bare as "-12.5"; None otherwise."""
+        if self.texts.size and not _NOT_BARE.search("".join(self.texts)):
+            with suppress(ValueError):
+                return np.where(self.texts == "", "nan", self.texts).astype(float)
+        return None
+
+    def present(self, rows: Ints) -> list[str]:
+        """The distinct texts of the rows, in order of appearance."""
+        return self.texts[pd.unique(self.codes[rows])].tolist()
+
     def example(self, rows: Ints | None = None) -> str:
         codes = self.codes[:50] if rows is None else self.codes[rows[:50]]
         return " · ".join([text for text in self.texts[codes] if text][:3])
@@ -87,6 +106,8 @@ class Column:
 
 @dataclass(frozen=True, eq=False)
 class Table:
+    """Named columns with one row per observation, and their place in a sheet."""
+
     sheet: Sheet
     columns: tuple[Column, ...]
     rows: Ints  # the sheet row, from 0, behind each row of the table
@@ -109,6 +130,9 @@ class Table:
         labels = [column.label for column in found or self.columns]
         raise ReadError(f"{problem} {quoted(reference)}. Use one of {quoted_list(labels)}.")
 
+    def filters(self, choices: ReadChoices) -> dict[Column, str]:
+        return {self.column(column): text for column, text in choices.where}
+
     def cited(self, column: Column, rows: Ints) -> str:
         """Cells with their row numbers: 'row 7 ("n.b."), row 9 ("?")'."""
         cells = (f"row {self.rows[r] + 1} ({quoted(column.texts[column.codes[r]])})" for r in rows)
@@ -116,24 +140,16 @@ class Table:
 
 
 def remembered(function: Function) -> Function:
-    """Cache a function of a table for as long as that table lives."""
+    """Cache a function of a sheet or table for as long as that lives."""
 
     @wraps(function)
-    def cached(table: Table, *arguments: Hashable) -> Any:
+    def cached(table: Sheet | Table, *arguments: Hashable) -> Any:
         key = (function, arguments)
         if key not in table.memo:
             table.memo.setdefault(key, function(table, *arguments))
         return table.memo[key]
 
     return cast(Function, cached)
-
-
-def require_allowed_shape(height: int, width: int) -> None:
-    if height * width > MAX_CELLS or width > MAX_COLUMNS:
-        raise LimitError(
-            f"The table spans {height:,} rows and {width:,} columns; the limit is {MAX_CELLS:,} "
-            f"cells and {MAX_COLUMNS:,} columns. Copy the data that you need to a new file."
-        )
 
 
 def spread(length: int, count: int) -> Ints:

@@ -4,80 +4,108 @@ import csv
 import io
 import re
 from collections.abc import Iterable, Iterator
-from itertools import islice
+from contextlib import suppress
+from itertools import chain, islice
 
 import chardet
-import clevercsv
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
 
+from lagwise.core.calendars import Ints
 from lagwise.errors import ReadError
+from lagwise.io.limits import require_allowed_shape
 from lagwise.io.source import Source
-from lagwise.io.tables.table import Sheet
+from lagwise.io.tables.layout import is_datum, is_one_column
+from lagwise.io.tables.table import Sheet, spread
 
-# A few accented letters cannot tell more encodings apart; the others can be chosen.
-_DETECTED = (
-    "utf-8",
-    "utf-8-sig",
-    "utf-16",
-    "utf-16-le",
-    "utf-16-be",
-    "utf-32",
-    "cp1252",
-    "cp1250",
-    "cp1251",
-)
-_SNIFFED_SEPARATORS = ",;\t|"
-_CONTENT = re.compile(rf'[^{_SNIFFED_SEPARATORS}"\n]+')
-_SNIFFED_LINES = 150
-_SNIFFED_CHARACTERS = 10_000
+_FIGURES = re.compile(rb"(?<![\x80-\xff])[\t-@]{3,}")
 _PADDING = " \t\n\xa0\ufeff\u200b\u200e\u200f\u202f\x1a"
+_NO_SEPARATOR = "\x1f"
+_MARKS = {"\t": 2, ";": 2, "|": 2, ",": 1.4, " ": 1}  # Commas and spaces also occur inside cells.
+_HEAD = 100_000  # characters
 
 
-def read_text(source: Source, encoding: str | None, separator: str | None) -> Sheet:
-    encoding = encoding or _detect_encoding(source)
-    text = source.content.decode(encoding, errors="replace").replace("\0", "")
-    lines = io.StringIO(text, newline=None)
-    if separator is None:
-        separator = _sniff_separator(lines)
-        lines.seek(0)
-    rows = _split(lines, separator)
-    return Sheet.from_rows(source.name, rows, separator=separator, encoding=encoding)
+def read_text(source: Source, encoding: str | None, separator: str | None, limit: int) -> Sheet:
+    encoding = encoding or _encoding(source)
+    try:
+        text = io.TextIOWrapper(io.BytesIO(source.content), encoding).read().replace("\0", "")
+    except UnicodeError as error:
+        raise ReadError(
+            f"{source.name} is not {encoding} text ({error}). Choose another encoding, or save the "
+            "file as UTF-8."
+        ) from None
+
+    def split(mark: str) -> Sheet:
+        cells, lengths = _split(text.lstrip("\ufeff"), mark or _NO_SEPARATOR, limit)
+        encoded = pc.utf8_trim(cells, _PADDING).dictionary_encode()  # one object for each text
+        texts = encoded.dictionary.to_numpy(zero_copy_only=False)[encoded.indices.to_numpy()]
+        return Sheet.of(source.name, texts, lengths, limit, separator=mark, encoding=encoding)
+
+    sheet = split(_separator(text[:_HEAD]) if separator is None else separator)
+    return split("") if separator is None and is_one_column(sheet) else sheet
 
 
-def _detect_encoding(source: Source) -> str:
-    encoding = chardet.detect(
-        source.content,
-        max_bytes=len(source.content),
-        include_encodings=_DETECTED,
-        compat_names=False,
-    )["encoding"]
-    if encoding is None:
+def _encoding(source: Source) -> str:
+    # The detector judges language, which a table's figures and repeated cells would drown.
+    content = source.content[:_HEAD] if source.content.isascii() else source.content
+    words = b" ".join(dict.fromkeys(_FIGURES.split(content)))
+    era, size = chardet.EncodingEra.MODERN_WEB, len(words) + 1
+    found = chardet.detect(words, encoding_era=era, max_bytes=size, compat_names=False)
+    if found["encoding"] is None:
         raise ReadError(f"{source.name} is neither text nor a workbook. Save it as CSV or xlsx.")
-    return encoding
+    return "utf-8" if found["encoding"] == "ascii" else found["encoding"]
 
 
-def _sniff_separator(lines: io.StringIO) -> str:
-    """Only the shape of the rows is shown, as the sniffer is misled by dates and amounts."""
-    sample = "".join(islice((line for line in lines if line[0] != "#"), _SNIFFED_LINES))
-    shape = _CONTENT.sub("1", sample)[:_SNIFFED_CHARACTERS]
-    dialect = clevercsv.Detector().detect(shape, delimiters=_SNIFFED_SEPARATORS)
-    if dialect is None:
-        raise ReadError("It is unclear what separates the columns. Choose the separator.")
-    return dialect.delimiter or " "
+def _separator(head: str) -> str:
+    """The mark that cuts most of the text into dates and numbers."""
+    lines = [line[:1000] for line in head.split("\n") if line.strip() and line[0] != "#"]
+    lines = [lines[at] for at in spread(len(lines), 24)]
+    scores = {}
+    for mark, weight in _MARKS.items():
+        rows = [next(csv.reader([line], delimiter=mark, skipinitialspace=True)) for line in lines]
+        if 4 * sum(len(row) > 1 for row in rows) > len(rows):
+            cells = (cell.strip() for row in rows for cell in row if re.search(r"\d", cell))
+            scores[mark] = weight * sum(len(cell) for cell in cells if is_datum(cell))
+    return max(scores, key=scores.__getitem__, default=" ")
 
 
-def _split(lines: Iterable[str], separator: str) -> Iterator[list[str]]:
+def _split(text: str, separator: str, limit: int) -> tuple[pa.Array, Ints]:
+    """All cells in reading order, and how many each row has."""
+    if '"' not in text and separator != " ":  # the same result, many times faster
+        lines = pc.split_pattern(
+            pa.array([text.removesuffix("\n")], pa.large_string()), "\n"
+        ).values
+        lengths = pc.count_substring(lines, separator).to_numpy() + 1
+        require_allowed_shape(len(lengths), int(lengths.max()), limit)
+        return pc.split_pattern(lines, separator).values, lengths
+    height, rows = text.count("\n"), _quoted_rows(io.StringIO(text), separator)
+    chunks, counts = [], []
+    while batch := list(islice(rows, 1_000)):
+        counts += map(len, batch)
+        require_allowed_shape(height, max(map(len, batch)), limit)
+        chunks.append(pa.array(chain.from_iterable(batch), pa.large_string()))
+    return pa.chunked_array(chunks, pa.large_string()).combine_chunks(), np.array(counts, np.int64)
+
+
+def _quoted_rows(lines: Iterable[str], separator: str) -> Iterator[list[str]]:
     if separator == " ":
         lines = (line.lstrip("#").strip(" \n") + "\n" for line in lines)
-    reader = csv.reader(lines, delimiter=separator or "\x1f", skipinitialspace=True)
+    reader = csv.reader(lines, delimiter=separator, skipinitialspace=True)
     number = lines_read = 0
-    try:
-        for number, row in enumerate(reader, 1):
+    with suppress(csv.Error):
+        for row in reader:
             spans_lines, lines_read = reader.line_num > lines_read + 1, reader.line_num
             if spans_lines and any(_holds_rows(cell, separator) for cell in row):
-                raise _open_quote(number)
-            yield [cell.strip(_PADDING) for cell in row]
-    except csv.Error as error:
-        raise _open_quote(number + 1) from error
+                break
+            number += 1
+            yield row
+        else:
+            return
+    raise ReadError(
+        f"Row {number + 1} holds a quotation mark that is not closed, or a cell that is far too "
+        "long. Correct that row."
+    )
 
 
 def _holds_rows(cell: str, separator: str) -> bool:
@@ -85,10 +113,3 @@ def _holds_rows(cell: str, separator: str) -> bool:
     later = [line for line in cell.split("\n")[1:] if line]
     records = sum(separator in line and any(map(str.isdigit, line)) for line in later)
     return separator != " " and records >= max(2, 0.8 * len(later))
-
-
-def _open_quote(row_number: int) -> ReadError:
-    return ReadError(
-        f"Row {row_number} holds a quotation mark that is not closed, or a cell that is far too "
-        "long. Correct that row."
-    )

@@ -1,0 +1,110 @@
+"""The roles of a table's columns: keys, which tell its series apart, and measures."""
+
+import numpy as np
+import pandas as pd
+
+from lagwise.core.calendars import Ints
+from lagwise.io.dates.candidates import time_parts
+from lagwise.io.dates.columns import Times
+from lagwise.io.numbers.columns import holds_yes_no, numeric_columns
+from lagwise.io.tables.table import Column, Table, remembered
+from lagwise.io.words import is_identifier, unit_named
+
+# The key of a table with one column for each series.
+COLUMN_KEY = Column.of(np.array([], object), "series")
+_MOST_KEYS = 6
+
+
+def is_label(table: Table, column: Column) -> bool:
+    """Whether a column's numbers count rows, name things or are parts of dates."""
+    if unit_named(column.label) or is_identifier(column.label):
+        return True
+    is_distinct = column is table.columns[0] and len(column.texts) == len(column.codes)
+    return is_distinct and column.plain is not None and bool(np.all(np.diff(column.plain) == 1))
+
+
+@remembered
+def measures(table: Table) -> list[Column]:
+    return [column for column in numeric_columns(table) if not is_label(table, column)]
+
+
+@remembered
+def stacking_keys(
+    table: Table, times: Times, value: Column | None, chosen: tuple[Column, ...]
+) -> tuple[Column, ...]:
+    """The columns that tell stacked series apart; none where the rows are transactions."""
+    if not times.repeats:
+        return ()
+    rows = np.flatnonzero(times.readable)
+    moments = pd.factorize(times.local[rows] + times.grains[rows], sort=True)[0]
+    candidates = {c: c.codes[rows] for c in (*chosen, *_key_candidates(table, value))}
+    keys: list[Column] = []
+    groups, told_apart = np.zeros(len(rows), np.int64), _distinct(moments)
+    while told_apart < 0.99 * len(rows) and len(keys) < _MOST_KEYS:
+        for column, codes in candidates.items():
+            finer = group_codes(groups, codes)
+            count = _distinct(moments, finer)
+            # Stacked series each cover much of their own time span; a ledger's customers do not.
+            spans = pd.Series(moments).groupby(finer).agg(["min", "max"]).diff(axis=1)["max"] + 1
+            if count > 1.05 * told_apart and count >= 0.4 * spans.clip(lower=5).sum():
+                keys.append(column)
+                groups, told_apart = finer, count
+                break
+        else:
+            return ()
+        del candidates[keys[-1]]
+    return tuple(keys)
+
+
+@remembered
+def categories(table: Table) -> list[Column]:
+    """The columns of recurring names or identifiers, by which a ledger can be narrowed down."""
+    amounts = set(measures(table))
+    return [column for column in _key_candidates(table, None) if column not in amounts]
+
+
+@remembered
+def panel_keys(
+    table: Table, times: Times, value: Column | None, stacking: tuple[Column, ...]
+) -> tuple[Column, ...]:
+    """The keys of all the table's series, outermost first: a store's region comes before it."""
+    names = [c for c in categories(table) if c is not value and not holds_yes_no(c)]
+    if not (inner := stacking or tuple(names[: times.repeats])):
+        return (COLUMN_KEY,) if len(measures(table)) > 1 else ()
+    rows = np.flatnonzero(times.readable)
+    keys = sorted(inner, key=lambda key: key.position)
+    for column in names:
+        codes = column.codes[rows]
+        for key in keys:
+            # Each member of the key lies in one group of the column.
+            if (
+                1
+                < _distinct(codes)
+                < _distinct(key.codes[rows])
+                == _distinct(key.codes[rows], codes)
+            ):
+                keys = [k for k in keys if k is not column]
+                keys.insert(keys.index(key), column)
+                break
+    return tuple(keys)
+
+
+def group_codes(*codes: Ints) -> Ints:
+    """A number from 0 for each distinct combination of codes, in order of appearance."""
+    combined = codes[0] if len(codes) > 1 else pd.factorize(codes[0])[0]
+    for more in codes[1:]:
+        combined = pd.factorize(combined * (int(more.max()) + 1) + more)[0]
+    return combined
+
+
+def _distinct(*codes: Ints) -> int:
+    return int(group_codes(*codes).max()) + 1
+
+
+def _key_candidates(table: Table, value: Column | None) -> list[Column]:
+    """Columns of text, then columns of whole numbers."""
+    numeric, amounts = set(numeric_columns(table)), measures(table)
+    taken = {*time_parts(table), *([value] if value else amounts[-1:])}
+    free = [c for c in table.columns if c not in taken and 1 < len(c.texts) <= len(c.codes) / 2]
+    whole = (c for c in free if c in numeric and all(map(str.isdigit, c.sample)))
+    return [*(c for c in free if c not in numeric), *whole][: 4 * _MOST_KEYS]
