@@ -1,5 +1,6 @@
 import io
 import json
+import os
 import subprocess
 import sys
 
@@ -126,3 +127,31 @@ def test_read_gives_every_real_file_its_published_total(run, shared):
 
         found = (table.value.count(), table.value.sum())
         assert found == pytest.approx((expected["n_observed"], expected["sum"])), expected["file"]
+
+
+def lagwise(*arguments, **options):
+    command = [sys.executable, "-m", "lagwise", *map(str, arguments)]
+    return subprocess.run(command, cwd=ROOT, stderr=subprocess.PIPE, **options)
+
+
+def test_no_dates_takes_the_rows_in_file_order(run, tmp_path):
+    SALES[::-1].to_csv(tmp_path / "sales.csv")
+
+    assert run("read", tmp_path / "sales.csv", "--no-dates")[1].value[0] == SALES.iloc[-1]
+
+
+def test_redirected_output_is_utf_8_whatever_the_code_page(tmp_path):
+    parts = pd.concat({"Łódź": SALES, "Poznań": SALES}, names=["shop", "month"])
+    parts.rename("sales").to_csv(tmp_path / "shops.csv")
+    done = lagwise("read", tmp_path / "shops.csv", env=os.environ | {"PYTHONIOENCODING": "cp1252"})
+
+    assert "Łódź" in done.stderr.decode()
+
+
+@pytest.mark.skipif(not os.path.exists("/dev/full"), reason="needs a device that is always full")
+def test_a_full_disk_is_one_line_and_status_2():
+    with open("/dev/full", "w") as full:
+        done = lagwise("read", ROOT / "data" / "Nile.csv", stdout=full, text=True)
+
+    assert done.returncode == 2
+    assert done.stderr.endswith("No space left on device. Free some space.\n")

@@ -1,8 +1,9 @@
 """The `lagwise` command: the app, `read` and `forecast`."""
 
 import argparse
+import errno
+import io
 import os
-import runpy
 import sys
 from collections.abc import Sequence
 from pathlib import Path
@@ -72,6 +73,9 @@ def parser() -> argparse.ArgumentParser:
 
 
 def main(argv: Sequence[str] | None = None) -> int:
+    for stream in (sys.stdout, sys.stderr):
+        if isinstance(stream, io.TextIOWrapper):  # Windows gives redirected output a code page.
+            stream.reconfigure(encoding="utf-8", errors="backslashreplace")
     arguments = parser().parse_args(argv)
     # The matrices are small, and BLAS threads would only fight ours for the cores.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
@@ -80,12 +84,19 @@ def main(argv: Sequence[str] | None = None) -> int:
             return serving.run(arguments)
         from lagwise.cli import commands  # takes seconds, which --help should not
 
-        return commands.run(arguments)
+        status = commands.run(arguments)
+        sys.stdout.flush()  # so that a full disk is met here
+        return status
     except LagwiseError as error:
         print(f"lagwise: {' '.join(str(error).split())}", file=sys.stderr)
         return 2
     except KeyboardInterrupt:
         return 130
-    except BrokenPipeError:  # the reader, such as `head`, has had enough
-        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
-        return 0
+    except OSError as error:
+        if error.errno not in (errno.EPIPE, errno.ENOSPC, errno.EFBIG, errno.EDQUOT):
+            raise
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())  # drops what is buffered
+        if error.errno == errno.EPIPE:  # the reader, such as `head`, has had enough
+            return 0
+        print(f"lagwise: Cannot write: {error.strerror}. Free some space.", file=sys.stderr)
+        return 2

@@ -25,6 +25,7 @@ HOUR = 60 * MINUTE
 DAY = 24 * HOUR
 WEEK = 7 * DAY
 _MONDAY = 4 * DAY  # 5 January 1970
+_LAST_DAY = 31
 
 _MOST_STRAYS = 0.05
 _FEWEST_NEIGHBOURS = 0.35  # the share of times that must be one step after another
@@ -44,15 +45,18 @@ _COMMON_NAMES = {
 
 @dataclass(frozen=True)
 class Calendar:
-    kind: Literal["fixed", "months", "weekdays"]
+    """An endless run of periods, numbered by slot."""
+
+    kind: Literal["fixed", "months", "half-months", "weekdays"]
     step: int = 1  # microseconds or months
     origin: int = 0  # the start of slot 0, in the unit of `step`
+    second_day: int = 16  # of half-months, whose first is the 1st; _LAST_DAY for the 15th and last
 
     @classmethod
     def named(cls, name: str) -> "Calendar":
         """The calendar whose periods start at midnight, on Mondays or in January."""
-        if frequency_named(name).name == "business-daily":
-            return cls("weekdays")
+        if frequency_named(name).name in ("business-daily", "half-monthly"):
+            return cls("weekdays" if name == "business-daily" else "half-months")
         spelled_out = {common: full for full, common in _COMMON_NAMES.items()}.get(name, name)
         _, count, unit = re.split(r"(\d+)", spelled_out)
         if unit in _MONTH_COUNTS:
@@ -61,8 +65,8 @@ class Calendar:
 
     @property
     def frequency(self) -> Frequency:
-        if self.kind == "weekdays":
-            return frequency_named("business-daily")
+        if self.kind in ("weekdays", "half-months"):
+            return frequency_named("business-daily" if self.kind == "weekdays" else "half-monthly")
         units = _MONTH_COUNTS if self.kind == "months" else _LENGTHS
         name = next(f"{self.step // n}{unit}" for unit, n in units.items() if self.step % n == 0)
         return frequency_named(_COMMON_NAMES.get(name, name))
@@ -76,6 +80,9 @@ class Calendar:
         if self.kind == "weekdays":
             weeks, weekday = np.divmod((times - _MONDAY) // DAY, 7)
             return 5 * weeks + np.minimum(weekday, 5)
+        if self.kind == "half-months":
+            split = 16 if self.second_day == _LAST_DAY else self.second_day
+            return 2 * month_numbers(times) + (_days_of_month(times) >= split)
         return (
             (month_numbers(times) if self.kind == "months" else times) - self.origin
         ) // self.step
@@ -83,6 +90,10 @@ class Calendar:
     def starts(self, slots: Ints) -> Ints:
         if self.kind == "weekdays":
             return _MONDAY + slots // 5 * WEEK + slots % 5 * DAY
+        if self.kind == "half-months" and self.second_day == _LAST_DAY:
+            return _month_starts((slots + 1) // 2) + np.where(slots % 2, -DAY, 14 * DAY)
+        if self.kind == "half-months":
+            return _month_starts(slots // 2) + slots % 2 * (self.second_day - 1) * DAY
         starts = self.origin + slots * self.step
         return _month_starts(starts) if self.kind == "months" else starts
 
@@ -93,6 +104,8 @@ class Calendar:
         """
         if self.kind == "weekdays":
             return self.slots(times), weekdays(times) < 5
+        if self.kind == "half-months":
+            return self.slots(times), self.starts(self.slots(times)) == times // DAY * DAY
         if self.kind == "months":
             slots = self.slots(times)
             return slots, _closest_in_slot(slots + (series << 40), _days_from_usual_day(times))
@@ -114,6 +127,8 @@ class Calendar:
     def _alias(self, start: pd.Timestamp) -> str:
         if self.kind == "weekdays":
             return "B"
+        if self.kind == "half-months":
+            return "SME" if self.second_day == _LAST_DAY else f"SMS-{self.second_day}"
         if self.kind == "months":
             return {3: "QS", 12: "YS"}.get(self.step, f"{self.step}MS")
         week = f"W-{start.day_name()[:3].upper()}"
@@ -159,6 +174,10 @@ def _month_starts(months: Ints) -> Ints:
     return months.astype("datetime64[M]").astype("datetime64[us]").astype(np.int64)
 
 
+def _days_of_month(times: Ints) -> Ints:
+    return (times - _month_starts(month_numbers(times))) // DAY + 1
+
+
 def _candidates(times: Ints) -> Iterator[Calendar]:
     typical = float(np.median(np.diff(times)))
     if typical < 20 * HOUR:
@@ -169,6 +188,8 @@ def _candidates(times: Ints) -> Iterator[Calendar]:
     in_whole_weeks = len(days) > 3 and np.mean(np.diff(days) % 7 == 0) > 0.9
     if typical >= 27 * DAY and not in_whole_weeks:
         yield from _month_calendars(times)
+    if 13 * DAY <= typical <= 17 * DAY and not in_whole_weeks and len(days) > 3:
+        yield from (Calendar("half-months", second_day=day) for day in (15, 16, _LAST_DAY))
     for step in day_steps:
         if step == 1 and _skips_weekends(days):
             yield Calendar("weekdays")
@@ -226,7 +247,7 @@ def _commonest(values: Ints) -> list[int]:
 def _days_from_usual_day(times: Ints) -> Ints:
     """How far each time is from the usual day of the month, which may be the last."""
     months = month_numbers(times)
-    since_start = (times - _month_starts(months)) // DAY
+    since_start = _days_of_month(times)
     until_end = (_month_starts(months + 1) - 1 - times) // DAY
     distances = (np.abs(days - _commonest(days)[0]) for days in (since_start, until_end))
     return min(distances, key=np.count_nonzero)

@@ -31,6 +31,7 @@ FREQUENCIES = {
         Frequency("daily", "day", 7, 1.0, (("week", 7), ("year", 365.25))),
         Frequency("business-daily", "business day", 5, 1.4, (("week", 5), ("year", 260.89))),
         Frequency("weekly", "week", 52, 7.0, (("year", 52.18),)),
+        Frequency("half-monthly", "half-month", 24, 365.25 / 24, (("year", 24),)),
         Frequency("monthly", "month", 12, 365.25 / 12, (("year", 12),)),
         Frequency("quarterly", "quarter", 4, 365.25 / 4, (("year", 4),)),
         Frequency("half-yearly", "half-year", 2, 365.25 / 2, (("year", 2),)),

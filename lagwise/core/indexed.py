@@ -1,12 +1,16 @@
 """Putting a user's own pandas Series on its calendar."""
 
+import re
+import warnings
+from collections.abc import Iterator
 from contextlib import suppress
 from functools import lru_cache
 
 import numpy as np
 import pandas as pd
+from pandas.tseries.api import guess_datetime_format
 
-from lagwise.core.calendars import Calendar, Ints, find_calendar
+from lagwise.core.calendars import Calendar, Ints, fill_ratio, find_calendar
 from lagwise.core.frequency import UNDATED, Frequency, frequency_named
 from lagwise.core.limits import MAX_POINTS
 from lagwise.errors import DataError, LimitError
@@ -16,19 +20,19 @@ _IRREGULAR_OFFSETS = (
     pd.offsets.BusinessHour,
     pd.offsets.BusinessMonthBegin,
 )
+_EARLIEST_YEAR = 1600
 _REMEDY = "Resample the series to a regular frequency, or pass its values without dates."
 
 
 def on_calendar(series: pd.Series) -> tuple[pd.Series, Frequency]:
     """The series in order on its regular calendar, with NaN at gaps, and its frequency.
 
-    An index that holds no dates counts as evenly spaced.
+    Years stay numbers. An index that holds no times counts as evenly spaced.
     """
-    if isinstance(series.index, pd.PeriodIndex):
-        series = series.set_axis(series.index.to_timestamp())
-    index = series.index
+    index = as_times(series.index)
+    series = series if index is series.index else series.set_axis(index)
     if not isinstance(index, pd.DatetimeIndex) or index.empty:
-        return series, frequency_named(series.attrs.get("frequency", UNDATED.name))
+        return _oldest_first(series), frequency_named(series.attrs.get("frequency", UNDATED.name))
     if index.freq is not None and (frequency := _frequency_of(index.freq, index[0].month)):
         return series, frequency
     if index.hasnans:
@@ -39,6 +43,65 @@ def on_calendar(series: pd.Series) -> tuple[pd.Series, Frequency]:
             "Keep one value per date, for example with series.groupby(level=0).mean()."
         )
     return (series, UNDATED) if len(index) == 1 else _spread_out(series.sort_index())
+
+
+def as_times(index: pd.Index) -> pd.Index:
+    """A DatetimeIndex if the labels are periods, dates or dates written out; else the index."""
+    if isinstance(index, pd.DatetimeIndex):  # Nanoseconds end in the year 2262.
+        return index.as_unit("us") if index.unit == "ns" else index
+    kind = index.inferred_type
+    if kind == "period":
+        return as_times(pd.PeriodIndex(index).to_timestamp())
+    if kind in ("date", "datetime", "datetime64"):
+        has_offsets = len({getattr(label, "tzinfo", None) for label in index}) > 1
+        return as_times(pd.to_datetime(index, utc=has_offsets))
+    if kind == "categorical":
+        return as_times(pd.Index(index.tolist(), name=index.name))
+    is_compact = kind == "integer" and len(index) > 0 and index.min() > 160_000  # as in 202403
+    if is_compact or (kind == "string" and index.str.contains(r"\d{4}").all()):
+        return max(_parsed(index.astype(str)), key=_regularity, default=index)
+    return index
+
+
+def _parsed(texts: pd.Index) -> Iterator[pd.DatetimeIndex]:
+    """The texts under each date format that fits them all."""
+    first = texts[0]
+    if first.isdigit():
+        formats = [{4: "%Y", 6: "%Y%m", 8: "%Y%m%d"}.get(len(first))]
+    elif re.match(r"\d{4}-\d\d", first):
+        formats = ["ISO8601"]
+    else:
+        with warnings.catch_warnings(action="ignore"):  # that the day must come first, or cannot
+            formats = [guess_datetime_format(first, dayfirst=each) for each in (False, True)]
+        formats += ["mixed"] if re.fullmatch(r"\d{4}-?Q\d|[A-Za-z]{3,}[- ]\d{4}", first) else []
+    has_offsets = texts.str.extract(r":\d\d([-+][\d:]+)$")[0].nunique() > 1
+    for each in filter(None, formats):
+        with suppress(ValueError):
+            yield pd.to_datetime(texts, format=each, utc=has_offsets).as_unit("us")
+
+
+def _regularity(index: pd.DatetimeIndex) -> float:
+    calendar = find_calendar(index.asi8)
+    return fill_ratio(calendar, index.asi8) if calendar else 0.0
+
+
+def _oldest_first(series: pd.Series) -> pd.Series:
+    """Years and elapsed times say which way time runs. Row numbers, as after [::-1], do not."""
+    index = series.index
+    outer = index.get_level_values(0)
+    if isinstance(outer, pd.TimedeltaIndex):
+        return series.sort_index()
+    is_numeric = len(outer) > 1 and pd.api.types.is_any_real_numeric_dtype(outer)
+    earliest = 0 if "year" in str(outer.name).lower() else _EARLIEST_YEAR
+    if not (is_numeric and index.is_unique and earliest <= outer.min() <= outer.max() <= 2100):
+        return series
+    if index.nlevels > 1:  # The inner level may hold names, which do not sort as times do.
+        return series[::-1] if outer.is_monotonic_decreasing and outer[0] > outer[-1] else series
+    series = series.sort_index()
+    steps = np.diff(series.index)
+    if index.inferred_type == "integer" and steps.max() > 1 and np.mean(steps == 1) >= 0.8:
+        return series.reindex(pd.RangeIndex(index.min(), index.max() + 1, name=index.name))
+    return series
 
 
 @lru_cache(maxsize=64)

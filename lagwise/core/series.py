@@ -1,11 +1,13 @@
 """Small operations on a series that is on its regular calendar."""
 
+import datetime
+from contextlib import suppress
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
-from lagwise.core.indexed import on_calendar
+from lagwise.core.indexed import as_times, on_calendar
 from lagwise.core.limits import MAX_HORIZON, MAX_POINTS
 from lagwise.core.wording import stamp
 from lagwise.errors import DataError, LimitError, RegressorError, SpecError, TooShortError
@@ -19,7 +21,9 @@ def regular(
         series = series.iloc[:, 0]
     try:
         given = series if isinstance(series, pd.Series) else pd.Series(series)
-        values = given.astype(float)
+        values = (given.where(given.notna(), np.nan) if given.dtype == object else given).astype(
+            float
+        )
     except (TypeError, ValueError) as error:
         raise DataError(f"The series is not one column of numbers ({error}). Pass one.") from None
     if len(values) > MAX_POINTS:
@@ -36,9 +40,10 @@ def regular(
             "Correct it, or make it NaN to leave a gap."
         )
     values, frequency = on_calendar(values)
-    if regressors is not None and isinstance(values.index, pd.DatetimeIndex):
+    if regressors is not None and not values.index.equals(given.index):
         is_dated = isinstance(getattr(regressors, "index", None), pd.DatetimeIndex | pd.PeriodIndex)
-        if not is_dated and (len(values) != len(given) or not given.index.is_monotonic_increasing):
+        in_order = as_times(given.index).is_monotonic_increasing
+        if not is_dated and (len(values) != len(given) or not in_order):
             raise RegressorError(
                 "The series' dates are out of order or have gaps, so regressors without dates "
                 "cannot be matched to them. Index the regressors by date."
@@ -67,11 +72,29 @@ def check_horizon(horizon: int) -> int:
 def future_index(index: pd.Index, horizon: int) -> pd.Index:
     """The `horizon` time points that follow the index."""
     if isinstance(index, pd.DatetimeIndex) and index.freq is not None:
-        return pd.date_range(index[-1], periods=horizon + 1, freq=index.freq, name=index.name)[1:]
+        return _future_dates(index, horizon)
     start, step = len(index), 1
     if pd.api.types.is_integer_dtype(index) and len(steps := np.unique(np.diff(index))) == 1:
         start, step = int(index[-1] + steps[0]), int(steps[0]) or 1
     return pd.RangeIndex(start, start + horizon * step, step, name=index.name)
+
+
+def _future_dates(index: pd.DatetimeIndex, horizon: int) -> pd.DatetimeIndex:
+    # Days and longer steps follow the wall clock, whose midnight may be skipped or repeated.
+    by_wall_clock = index.tz is not None and not isinstance(index.freq, pd.offsets.Tick)
+    last = index[-1].tz_localize(None) if by_wall_clock else index[-1]
+    try:
+        dates = pd.date_range(last, periods=horizon + 1, freq=index.freq, unit="us")[1:]
+    except (OverflowError, ValueError):
+        dates = None
+    if dates is None or (horizon and dates[-1].year > datetime.MAXYEAR):
+        raise LimitError(f"{horizon:,} steps run past the year 9999. Shorten the horizon.")
+    if by_wall_clock:
+        first = np.ones(horizon, bool)
+        dates = dates.tz_localize(index.tz, ambiguous=first, nonexistent="shift_forward")
+        with suppress(ValueError):
+            dates.freq = index.freq
+    return dates.rename(index.name)
 
 
 def fill_gaps(values: np.ndarray, period: int = 1) -> np.ndarray:

@@ -7,7 +7,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 import pandas as pd
 
-from lagwise.core.calendars import Floats, Ints
+from lagwise.core.calendars import Floats, Ints, sorted_unique
 from lagwise.core.wording import counted
 from lagwise.errors import ReadError
 from lagwise.io.choices import ColumnRef, ReadChoices
@@ -79,7 +79,7 @@ def _read(source: Source, choices: ReadChoices, by: list[ColumnRef], limit: int)
     times = yield from choose_times(table, time, choices)
     rows = yield from matching_rows(table, choices)
     value = None if choices.value is None else table.column(choices.value)
-    keys = panel_keys(table, times, value, stacking_keys(table, times, value, ()))
+    keys = found_keys = panel_keys(table, times, value, stacking_keys(table, times, value, ()))
     if by and by != [key.label for key in keys]:
         keys = tuple(dict.fromkeys(map(table.column, by)))
     if keys in ((), (COLUMN_KEY,)):
@@ -94,8 +94,11 @@ def _read(source: Source, choices: ReadChoices, by: list[ColumnRef], limit: int)
         values = yield from read_values(table, value, rows, choices)
         series = group_codes(*(key.codes[rows] for key in keys))
         firsts = rows[np.unique(series, return_index=True)[1]]
-        labels, name = {key.label: key.texts[key.codes[firsts]] for key in keys}, value.label
-        taken = (value, *keys, *time.parts, *table.filters(choices))
+        labels, name = (
+            {key.label: key.texts[key.codes[firsts]].tolist() for key in keys},
+            value.label,
+        )
+        taken = (value, *keys, *found_keys, *time.parts, *table.filters(choices))
     found = yield from dated_observations(table, time, times, rows, values, choices, series)
     slotted = yield from onto_calendar(found, choices)
     placement, values, owners = yield from _stack(slotted, choices, limit)
@@ -106,7 +109,7 @@ def _read(source: Source, choices: ReadChoices, by: list[ColumnRef], limit: int)
     frame = pd.DataFrame(front).assign(
         time=index if times.years_known else index.factorize(sort=True)[0], value=values
     )
-    frame = frame.join(drivers, rsuffix=" (driver)")
+    frame = frame.join(drivers.rename(columns={name: f"{name} (driver)" for name in frame}))
     count, total = np.count_nonzero(np.diff(owners)) + 1, int(series.max()) + 1
     yield f"Read {count:,} series, told apart by {quoted_list(list(labels))}."
     yield f"Left out {total - count:,} series without any value." if count < total else ""
@@ -115,7 +118,7 @@ def _read(source: Source, choices: ReadChoices, by: list[ColumnRef], limit: int)
 
 def _stack(
     slotted: Slotted, choices: ReadChoices, limit: int
-) -> Stage[tuple[Placement, Floats, Ints]]:
+) -> Stage[tuple[Placement, Floats, Ints, sorted_unique]]:
     """The series' calendars end to end, with the value and the series at each position."""
     found, slots, first, last = slotted.found, slotted.slots, slotted.first, slotted.last
     kept = (slots >= first) & (slots <= slotted.end)
@@ -142,7 +145,7 @@ def _stack(
         aggregate=aggregate,
         empty=0.0 if is_ledger else np.nan,
     )
-    if rowless := len(owners) - np.count_nonzero(np.diff(placement.positions)) - 1:
+    if rowless := len(owners) - len(sorted_unique(placement.positions)):
         verdict = "zero" if is_ledger else 'gaps; where no row means none, use aggregate="sum"'
         yield f"Took {counted(rowless, placement.frequency.unit)} without a row as {verdict}."
     values = placement.spread(found.values[used], aggregate, placement.empty)

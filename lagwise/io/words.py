@@ -7,10 +7,10 @@ from functools import lru_cache
 from importlib.resources import files
 
 # Babel's names, stored because loading its 24 locales takes longer than reading a large file.
-_NAMES = json.loads(files("lagwise.io").joinpath("dates/names.json").read_bytes())
-MONTHS = {name: n for n, names in enumerate(_NAMES["months"], 1) for name in names.split()}
+NAMES = json.loads(files("lagwise.io").joinpath("dates/names.json").read_bytes())
+MONTHS = {name: n for n, names in enumerate(NAMES["months"], 1) for name in names.split()}
 MONTHS["mrz"] = 3  # as German Excel abbreviates März
-WEEKDAYS = set(" ".join(_NAMES["weekdays"]).split())
+WEEKDAYS = set(" ".join(NAMES["weekdays"]).split())
 
 _HEADER_WORDS = {
     "year": "year years yr yyyy fy jahr annee an ano anno anio jaar ar aar rok vuosi ev год",

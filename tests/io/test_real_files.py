@@ -54,3 +54,18 @@ def test_each_store_of_a_long_table_is_a_group(shared):
     source = Source.from_path(shared / "real-files" / "walmart-stores.csv")
 
     assert group_values(source, ReadChoices(), "Store") == [str(n) for n in range(1, 46)]
+
+
+@pytest.mark.parametrize("number", range(3))
+def test_more_public_files(shared, number):
+    case = json.loads((shared / "more-files" / "expected.json").read_text("utf-8"))[number]
+    series = read_series(shared / "more-files" / case["file"], **case["choices"]).series
+
+    assert series.count() == case["n_observed"]
+    assert series.sum() == pytest.approx(case["sum"], rel=1e-9)
+    assert series.index[[0, -1]].equals(pd.to_datetime([case["first_time"], case["last_time"]]))
+
+
+def test_stacked_analytics_tables_are_asked_about(shared):
+    with pytest.raises(AmbiguousError, match="stacks 7 tables"):
+        read_series(shared / "more-files" / "ga4-stacked-tables.csv")

@@ -140,6 +140,7 @@ def test_other_columns_run_on_into_the_future(read):
     reading = read(text, value="sales")
 
     assert len(reading.series) == 2
+    assert reading.future.price.tolist() == [3]
     assert reading.columns.to_dict("list") == {"price": [1.5, 2, 3], "promo": [0, 1, 0]}
 
 
@@ -155,3 +156,49 @@ def test_shop_codes_are_not_half_years(read):
     rows = (f"S{shop},{year},{year % 7}.5\n" for shop in (1, 2) for year in range(2010, 2020))
 
     assert read("shop,year,sales\n" + "".join(rows), where={"shop": "S2"}).frequency == "yearly"
+
+
+def stores(**months):
+    """Store A sells 15,000 in each of its months, and the others 1,000."""
+    calendar = pd.date_range("2020-01", periods=24, freq="MS")
+    return "store,month,sales\n" + "".join(
+        f"{store},{calendar[m]:%Y-%m},{15_000 if store == 'A' else 1_000}\n"
+        for store, numbers in months.items()
+        for m in numbers
+    )
+
+
+def test_a_total_ends_where_a_store_has_yet_to_report(read):
+    text = stores(A=range(22), B=range(24))
+    reading = read(text, aggregate="sum")
+
+    assert reading.series.tolist() == [16_000] * 22
+    assert 'lacks "A"' in " ".join(reading.notes)
+    assert read(text + "A,2021-11,\n", aggregate="mean").series.tolist() == [8_000] * 22
+    assert read(text, aggregate="sum", frequency="quarterly").series.tolist() == [48_000] * 7
+    assert read(text, aggregate="sum", keep_partial=True).series.iloc[-1] == 1_000
+
+
+def test_a_total_has_a_gap_where_a_store_has_one(read):
+    total = read(stores(A=range(24), B={*range(24)} - {5}), aggregate="sum").series
+
+    assert total.fillna(0).tolist() == [16_000] * 5 + [0] + [16_000] * 18
+
+
+def test_a_total_goes_on_where_stores_open_and_close(read):
+    total = read(stores(A=range(24), B=range(6, 14)), aggregate="sum").series
+
+    assert total.tolist() == [15_000] * 6 + [16_000] * 8 + [15_000] * 10
+
+
+@pytest.mark.parametrize("columns", [["order id", "date", "price"], ["date", "price"]])
+def test_orders_at_one_price_are_not_copies_of_each_other(read, columns):
+    counts = [1, 3, 2, 5, 1, 4, 2, 2]
+    days = pd.date_range("2021-01-01", periods=8).repeat(counts)
+    text = pd.DataFrame({"order id": range(20), "date": days, "price": 9.5})[columns].to_csv(
+        index=False
+    )
+    with pytest.raises(AmbiguousError, match="equal values share a date"):
+        read(text)
+
+    assert read(text, aggregate="sum").series.tolist() == [9.5 * n for n in counts]

@@ -1,11 +1,13 @@
 import datetime
+import io
 from pathlib import Path
 
 import pandas as pd
 import pytest
+import xlsxwriter
 
 from lagwise.errors import ReadError
-from lagwise.io import read_series
+from lagwise.io import AmbiguousError, read_series
 
 ROWS = "2020-01-01,5\n2020-02-01,7.5\n2020-03-01,6\n2020-04-01,9\n"
 PLAIN = "date,sales\n" + ROWS
@@ -155,3 +157,91 @@ def test_a_total_under_undated_rows_is_left_out(read):
 def test_a_broken_file_is_refused_with_the_cause(read, text, cause):
     with pytest.raises(ReadError, match=cause):
         read(text)
+
+
+@pytest.mark.parametrize(
+    ("header", "encoding"),
+    [
+        ("Πωλήσεις", "cp1253"),
+        ("Satış miktarı", "cp1254"),
+        ("売上高", "cp932"),
+        ("销售额", "gb18030"),
+        ("매출액", "cp949"),
+        ("A Coruña", "cp1252"),
+        ("Sales (£)", "cp1252"),
+        ("Łódź", "cp1250"),
+        ("Продажи", "cp1251"),
+        ("Продажи – итог", "utf-16"),
+    ],
+)
+def test_headers_in_legacy_encodings(read, header, encoding):
+    assert read(PLAIN.replace("sales", header).encode(encoding)).name == header
+
+
+def test_bytes_that_the_chosen_encoding_lacks_are_refused(read):
+    with pytest.raises(ReadError, match="is not utf-8 text"):
+        read(PLAIN.replace("sales", "qté").encode("cp1252"), encoding="utf-8")
+    with pytest.raises(ReadError, match="no encoding 'hex'"):
+        read(PLAIN, encoding="hex")
+
+
+def test_stacked_tables_are_not_joined(read):
+    text = PLAIN + "\nCosts\n" + PLAIN.replace("sales", "costs").replace("2020", "2021")
+    with pytest.raises(AmbiguousError, match="stacks 2 tables") as asked:
+        read(text)
+
+    assert_is_the_sample(read(text, **asked.value.options[0].choices.to_json()))
+    assert_is_the_sample(read(text, value="sales"))
+    assert read(text, value="costs").series.index[0].year == 2021
+
+
+def test_a_summary_under_the_series_is_no_rival(read):
+    assert_is_the_sample(read(PLAIN + "\nregion,share\nNorth,1\nSouth,2\nWest,3\n"))
+
+
+def formatted(rows, formats, prepare=lambda book: None):
+    file = io.BytesIO()
+    with xlsxwriter.Workbook(file, {"in_memory": True}) as book:
+        sheet = book.add_worksheet()
+        for at, (column, style) in enumerate(zip(zip(*rows, strict=True), formats, strict=True)):
+            sheet.write_column(0, at, column, book.add_format({"num_format": style}))
+        prepare(book)
+    return file.getvalue()
+
+
+SAMPLE = [("date", "sales"), *zip(MONTHS, VALUES, strict=True)]
+
+
+@pytest.mark.filterwarnings("error")
+def test_hidden_sheets_empty_cells_and_errors_do_not_get_in_the_way(read):
+    def prepare(book):
+        book.worksheets()[0].write_blank("XFD1", None, book.add_format({"bold": True}))
+        book.worksheets()[0].write_formula("A900", "=1", None, "#N/A")
+        hidden = book.add_worksheet()
+        hidden.write_column(0, 0, ["year", *range(1990, 2020)])
+        hidden.write_column(0, 1, ["old", *range(30)])
+        hidden.hide()
+
+    content = formatted(SAMPLE, ["d/m/yy", "0"], prepare)
+
+    assert_is_the_sample(read(content))
+    assert read(content, sheet=2).name == "old"
+
+
+@pytest.mark.parametrize("style", ["h:mm", "[h]:mm"])
+def test_a_workbooks_24_00_is_the_next_midnight(read, style):
+    rows = [(datetime.date(2020, 1, 1 + n // 24), (n % 24 + 1) / 24, n + 0.5) for n in range(72)]
+    series = read(formatted([("date", "time", "load"), *rows], ["d/m/yy", style, "0"])).series
+
+    assert series.index.equals(pd.date_range("2020-01-01 01:00", periods=72, freq="h"))
+    assert series.tolist() == [n + 0.5 for n in range(72)]
+
+
+@pytest.mark.parametrize("scale", [1, 30])
+def test_durations_are_hours(read, scale):
+    hours = [value * scale for value in VALUES]
+    rows = [("date", "worked"), *zip(MONTHS, (h / 24 for h in hours), strict=True)]
+    lines = (f"{m},{int(h)}:{h % 1 * 60:02.0f},3\n" for m, h in zip(MONTHS, hours, strict=True))
+
+    assert read(formatted(rows, ["d/m/yy", "[h]:mm"])).series.tolist() == hours
+    assert read("date,worked,staff\n" + "".join(lines), value="worked").series.tolist() == hours

@@ -1,8 +1,10 @@
 import pandas as pd
 import pytest
+from babel.dates import get_day_names, get_month_names
 
 from lagwise.errors import ReadError
-from lagwise.io import AmbiguousError
+from lagwise.io import AmbiguousError, words
+from lagwise.io.words import words_of
 
 
 def table(times, header="when"):
@@ -207,3 +209,27 @@ def test_only_the_daylight_saving_hour_is_averaged_unasked(read):
     assert read(hours("2023-10-29")).series.tolist() == [1, 3, 5]
     with pytest.raises(AmbiguousError, match="2 in row 3, 4 in row 4"):
         read(hours("2023-10-28"))
+
+
+@pytest.mark.parametrize(
+    "cells", ["H31.4.29|H31.4.30|R1.5.1", "平成31年4月29日|平成31年4月30日|令和元年5月1日"]
+)
+def test_japanese_era_years(read, cells):
+    # Reiwa began on 1 May 2019, the 31st year of Heisei.
+    assert read(table(cells.split("|"))).series.index.equals(pd.date_range("2019-04-29", periods=3))
+
+
+def test_the_stored_names_are_babels():
+    """Where two languages share a name, the earlier one decides."""
+
+    def names(lookup):
+        return {
+            max(words_of(name), key=len, default=""): number
+            for locale in reversed(words.NAMES["locales"].split())
+            for context in ("format", "stand-alone")
+            for width in ("wide", "abbreviated")
+            for number, name in lookup(width, context, locale).items()
+        }
+
+    assert names(get_month_names) | {"": 0, "mrz": 3} == words.MONTHS | {"": 0}
+    assert set(names(get_day_names)) - {""} == words.WEEKDAYS

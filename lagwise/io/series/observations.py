@@ -3,6 +3,7 @@
 import datetime
 from dataclasses import dataclass, replace
 from functools import cached_property
+from typing import Any
 
 import numpy as np
 
@@ -48,7 +49,7 @@ class Observations:
     def __getitem__(self, which: Mask | Ints) -> "Observations":
         if which.dtype == bool and which.all():
             return self
-        arrays = (self.rows, self.times, self.offsets, self.values, self.series)
+        arrays: tuple[Any, ...] = (self.rows, self.times, self.offsets, self.values, self.series)
         return Observations(self.table, *(array[which] for array in arrays))
 
     def cited(self, which: Mask) -> str:

@@ -87,9 +87,9 @@ def header_cells(sheet: Sheet, header_rows: tuple[int, ...], body: Ints) -> Cell
     split = [row + 1 for row in body if sheet.cells[row, width][:1].isdigit()]
     if split and sheet.separator in (",", " "):
         raise ReadError(
-            f"There are more cells than headers in {row_list(np.array(split))}: a number or date seems to be "
-            f"split at a {'comma' if sheet.separator == ',' else 'space'}. Put such cells in "
-            "quotes, or choose another separator or no header."
+            f"There are more cells than headers in {row_list(np.array(split))}: a number or date "
+            f"seems to be split at a {'comma' if sheet.separator == ',' else 'space'}. Put such "
+            "cells in quotes, or choose another separator or no header."
         )
     return headers
 

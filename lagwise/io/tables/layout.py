@@ -63,9 +63,8 @@ def stacked_headers(sheet: Sheet) -> list[int]:
 
 def surroundings(sheet: Sheet, body: Ints, header_rows: tuple[int, ...]) -> tuple[str, ...]:
     """Notes on the rows that are neither header nor data."""
-    is_outside = sheet.filled.any(axis=1)
-    is_outside[body] = is_outside[list(header_rows)] = False
-    outside = np.flatnonzero(is_outside)
+    inside = np.r_[header_rows, body].astype(int)
+    outside = sheet.filled_rows[~np.isin(sheet.filled_rows, inside, kind="table")]
     notes = [] if header_rows else ["The table has no header, so its columns are numbered."]
     for place, rows in (
         ("above", outside[outside < body[0]]),

@@ -80,7 +80,8 @@ def _split(text: str, separator: str, limit: int) -> tuple[pa.Array, Ints]:
         require_allowed_shape(len(lengths), int(lengths.max()), limit)
         return pc.split_pattern(lines, separator).values, lengths
     height, rows = text.count("\n"), _quoted_rows(io.StringIO(text), separator)
-    chunks, counts = [], []
+    chunks = []
+    counts: list[int] = []
     while batch := list(islice(rows, 1_000)):
         counts += map(len, batch)
         require_allowed_shape(height, max(map(len, batch)), limit)

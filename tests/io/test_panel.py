@@ -1,0 +1,133 @@
+"""Expected values are those written into each file, or pandas' own reading of it."""
+
+import io
+
+import numpy as np
+import pandas as pd
+import pytest
+
+from lagwise.errors import LimitError, ReadError
+from lagwise.io import MAX_BYTES, AmbiguousError, ReadChoices, Source, read_panel
+
+MONTHS = pd.date_range("2020-01", periods=24, freq="MS")
+WIDE = pd.DataFrame(np.arange(96.0).reshape(24, 4) + 0.5, MONTHS, list("ABCD")).rename_axis("month")
+LONG = WIDE.melt(var_name="store", value_name="sales", ignore_index=False).reset_index()
+
+
+def panel(content, by=None, **choices):
+    content = content.to_csv(index=False) if isinstance(content, pd.DataFrame) else content
+    content = content.encode() if isinstance(content, str) else content
+    return read_panel(Source("data", content), ReadChoices(**choices), by)
+
+
+FORMS = {
+    "long": LONG,
+    "shuffled": LONG.sample(frac=1, random_state=0),
+    "newest first": LONG[::-1],
+    "a column each": WIDE.to_csv(),
+    "time across": WIDE.T.rename_axis("store").to_csv(),
+    "statsforecast": LONG.set_axis(["ds", "unique_id", "y"], axis=1).assign(price=LONG.index / 8),
+    "parquet": LONG.to_parquet(),
+    "parquet with an index": WIDE.to_parquet(),
+}
+
+
+@pytest.mark.parametrize("content", FORMS.values(), ids=FORMS)
+def test_every_form_gives_the_same_series(content):
+    found = panel(content)
+    (key,) = found.keys
+
+    assert (found.frequency, found.is_ledger) == ("monthly", False)
+    assert found.table.pivot(index="time", columns=key, values="value").equals(WIDE)
+
+
+@pytest.mark.parametrize("order", [["region", "store"], ["store", "region"]])
+def test_keys_come_outermost_first_and_are_no_drivers(order, read):
+    number = LONG.store.map(dict(zip("ABCD", (1, 2, 3, 4), strict=True)))
+    table = LONG.assign(store=number, region=np.where(number < 3, "N", "S"), price=LONG.index / 8)
+    table = table[[*order, "month", "sales", "price"]]
+    found = panel(table, value="sales")
+
+    assert list(found.table) == ["region", "store", "time", "value", "price"]
+    assert found.table.store.tolist() == number.astype(str).tolist()
+    for choices in ({"where": {"store": 2}}, {"aggregate": "sum"}):
+        reading = read(table.to_csv(index=False), value="sales", **choices)
+        assert (reading.keys, list(reading.columns)) == (("region", "store"), ["price"])
+    totals = panel(table, by="region", value="sales", aggregate="sum")
+    assert totals.table.value[0] == WIDE.A.iloc[0] + WIDE.B.iloc[0]
+    assert not totals.is_ledger
+    assert list(totals.table) == ["region", "time", "value", "price"]
+
+
+def test_a_reading_says_whether_there_are_more_series(read):
+    assert read(WIDE.A.to_csv()).keys == ()
+    assert panel(WIDE.to_csv(), by=read(WIDE.to_csv(), value="B").keys).keys == ("series",)
+
+
+def test_series_keep_their_own_spans_gaps_and_future_drivers():
+    text = "id,month,y,price\n" + "".join(f"a,2020-0{m},{m},2.5\n" for m in (1, 2, 4, 5, 6))
+    text += "a,2020-07,,3.5\nb,2020-02,7,1\nb,2020-03,8,1\nb,2020-04,9,1\nc,2020-02,,1\n"
+    found = panel(text, by="id", value="y")
+    table = found.table.fillna(-1)
+
+    assert table.value.tolist() == [1, 2, -1, 4, 5, 6, -1, 7, 8, 9]
+    assert table.time.dt.month.tolist() == [1, 2, 3, 4, 5, 6, 7, 2, 3, 4]
+    assert table.price[6] == 3.5
+    assert "Left out 1 series without any value." in found.notes
+
+
+def test_a_ledger_is_zero_where_it_has_no_row():
+    rng = np.random.default_rng(0)
+    days = pd.Timestamp("2020-01-01") + pd.to_timedelta(rng.integers(0, 366, 300), "D")
+    parts = rng.choice([f"part {letter}" for letter in "ABCDEFGHIJKLMNOP"], 300)
+    orders = pd.DataFrame({"order id": range(300), "date": days, "part": parts, "units": days.day})
+    with pytest.raises(AmbiguousError):
+        panel(orders)
+    found = panel(orders, aggregate="sum", frequency="monthly", keep_partial=True)
+    totals = orders.groupby(["part", days.month]).units.sum().unstack()
+    expected = totals.fillna(0).where(totals.ffill(axis=1).notna()).stack().dropna()
+
+    assert (found.keys, found.is_ledger) == (("part",), True)
+    assert found.table.sort_values(["part", "time"]).value.tolist() == expected.tolist()
+
+
+def test_series_dated_on_different_days_of_the_month_are_all_kept():
+    late = LONG.copy()
+    late.loc[5, "month"] += pd.Timedelta(days=1)
+
+    assert panel(late).table.value.tolist() == LONG.sales.tolist()
+
+
+def test_walmart_matches_pandas(shared):
+    path = shared / "real-files" / "walmart-stores.csv"
+    found, plain = read_panel(path, ReadChoices(value="Weekly_Sales")), pd.read_csv(path)
+
+    assert (found.keys, found.frequency) == (("Store",), "weekly")
+    assert found.table.value.tolist() == pytest.approx(plain.Weekly_Sales.tolist())
+
+
+def test_the_limit_on_size_is_an_argument(tmp_path):
+    path = tmp_path / "big.csv"
+    LONG.assign(remark="-" * (MAX_BYTES // 90)).to_csv(path, index=False)
+    with pytest.raises(LimitError, match="20 MB"):
+        read_panel(path)
+
+    assert len(read_panel(path, limit=2 * MAX_BYTES).table) == len(LONG)
+
+
+def test_series_need_dates():
+    with pytest.raises(ReadError, match="need dates"):
+        panel("a,b\n1,5\n4,2\n3,3\n")
+
+
+def test_one_series_from_parquet(read):
+    zoned = WIDE.A.astype("float32").add(0.1).tz_localize("Europe/Paris").to_frame()
+    file = io.BytesIO()
+    zoned.assign(tags=[[1, 2]] * 24, promo=[True, False] * 12).to_parquet(file)
+    reading = read(file.getvalue(), value="A")
+
+    assert reading.series.index.equals(MONTHS)
+    assert reading.series.iloc[0] == 0.6
+    assert reading.columns.promo.tolist() == [1, 0] * 12
+    with pytest.raises(ReadError, match="cannot be opened as Parquet"):
+        read(file.getvalue()[:-20])
