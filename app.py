@@ -1,40 +1,56 @@
 """Creates the app and serves it."""
 
+import os
 import threading
 from pathlib import Path
 
+# The matrices are small, and BLAS threads would only fight ours for the cores.
+os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+
 from dash import Dash
+from flask import Flask
 from flask_bootstrap import Bootstrap5
 
-from components import dispatch, serving, shell
+from components import access, dispatch, serving, shell
+from components.visitors import Visitors
 from lagwise.cli import parser
+from lagwise.cli.serving import Config
 from lagwise.sarima import warm_up
 
 ROOT = Path(__file__).resolve().parent
 
-app = Dash(
-    __name__,
-    title="lagwise",
-    update_title="",
-    use_pages=True,
-    pages_folder=str(ROOT / "pages"),
-    assets_folder=str(ROOT / "assets"),
-    external_stylesheets=[
-        "/bootstrap/static/css/bootstrap.min.css",
-        "/bootstrap/static/css/font/bootstrap-icons.min.css",
-    ],
-    assets_ignore="theme.js",  # the index loads it earlier
-    external_scripts=[serving.PLOTLY],
-    index_string=shell.INDEX,
-    suppress_callback_exceptions=True,
-    enable_mcp=False,
-)
-app.layout = shell.layout
-Bootstrap5(app.server)
-serving.guard(app)
-dispatch.register()
+
+def create_app(config: Config) -> Dash:
+    server, base = Flask(__name__), config.base
+    access.guard(server, config)
+    Bootstrap5(server)
+    app = Dash(
+        __name__,
+        server=server,
+        title="lagwise",
+        update_title="",
+        use_pages=True,
+        pages_folder=str(ROOT / "pages"),
+        assets_folder=str(ROOT / "assets"),
+        routes_pathname_prefix="/",
+        requests_pathname_prefix=base,
+        external_stylesheets=[
+            f"{base}bootstrap/static/css/bootstrap.min.css",
+            f"{base}bootstrap/static/css/font/bootstrap-icons.min.css",
+        ],
+        assets_ignore="theme.js",  # the index loads it earlier
+        external_scripts=[base + serving.PLOTLY],
+        index_string=shell.INDEX.replace("{base}", base),
+        suppress_callback_exceptions=True,
+        enable_mcp=False,
+    )
+    app.layout = shell.layout()
+    serving.add_files_and_policy(app)
+    dispatch.register(app, Visitors(config.folder))
+    return app
+
 
 if __name__ == "__main__":
-    arguments = parser().parse_args()
+    settings = Config.from_arguments(parser().parse_args())
     threading.Thread(target=warm_up.compile_kernel, daemon=True).start()
-    serving.serve(app, arguments.port, not arguments.no_browser)
+    serving.serve(create_app(settings), settings)

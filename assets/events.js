@@ -33,6 +33,23 @@
     [picker.value, pickingFor] = ["", null]; // or the same file could not be picked again
   });
 
+  // The second half of a double click would land on whatever the first half has brought up.
+  // It counts only on a tool that is still the same one, such as Undo.
+  let lastTool;
+  addEventListener(
+    "click",
+    (event) => {
+      const control = event.target.closest("a, button, summary, [data-click]");
+      const tool = control?.matches(".tool") && control.title;
+      if (event.detail < 2) lastTool = tool;
+      else if (control && !(tool && tool === lastTool)) {
+        event.preventDefault();
+        event.stopPropagation();
+      }
+    },
+    true,
+  );
+
   document.addEventListener("click", ({ target }) => {
     const zone = target.closest("[data-upload]");
     if (!zone) return act(target, "click");

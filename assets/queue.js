@@ -1,44 +1,23 @@
-// Sends actions to the server one request at a time, so that rapid clicks apply in order.
+// The action queue's browser end; components/dispatch.py describes it and is the server's.
 // <body data-state> is busy during a request, pending while parts are still being computed,
-// idle after that, and offline if the server does not answer. See components/dispatch.py.
+// idle after that, and offline if the server does not answer.
 (() => {
   const lagwise = ((window.dash_clientside ??= {}).lagwise ??= {});
   const RETRY_MS = 2000;
-  const page = { path: null, visit: 0, shown: {}, stale: false };
-  let queue = [];
-  let sent = null;
-  let count = 0;
-  let timer;
+  const page = { path: null, shown: {}, visit: 0, stale: false };
+  const pause = (ms) => new Promise((resume) => setTimeout(resume, ms));
+  let [queue, sending, analysis, timer] = [[], false, null, null];
 
-  function setState(state) {
-    if (document.body.dataset.state !== "offline") document.body.dataset.state = state;
-  }
-
-  function request(polling) {
-    clearTimeout(timer);
-    if (sent || !page.path) return;
-    sent = { number: ++count, visit: page.visit };
-    if (!polling) setState("busy");
-    const data = { number: count, path: page.path, shown: { ...page.shown }, actions: queue, polling };
-    [queue, page.stale] = [[], false];
-    dash_clientside.set_props("request", { data });
-  }
-
-  lagwise.setState = setState;
-  lagwise.send = (name, args, region) => {
-    queue.push({ name, args, region });
-    setState("busy");
-    request(false);
-  };
-
-  lagwise.opened = (path) => {
-    const kept = Object.entries(page.shown).filter(([name]) => name.startsWith("shell-"));
-    if (page.path) document.querySelector("h1")?.focus({ preventScroll: true });
-    Object.assign(page, { path, visit: page.visit + 1, shown: Object.fromEntries(kept), stale: true });
-    setState("busy");
-    lagwise.ownKey().then(() => request(false));
-    return dash_clientside.no_update;
-  };
+  // A reload finds the tab's key released. A duplicated tab finds it taken, and makes its own.
+  const inherited = sessionStorage.getItem("lagwise-tab");
+  const duplicateOf = sessionStorage.getItem("lagwise-tab-taken") && inherited;
+  const random = [...crypto.getRandomValues(new Uint8Array(32))].map((n) => (n % 16).toString(16));
+  const tab = (!duplicateOf && inherited) || random.join("");
+  const take = () => sessionStorage.setItem("lagwise-tab-taken", "yes");
+  sessionStorage.setItem("lagwise-tab", tab);
+  take();
+  addEventListener("pageshow", take);
+  addEventListener("pagehide", () => sessionStorage.removeItem("lagwise-tab-taken"));
 
   // New content would wipe what is being typed, so such a region waits for a later reply.
   let typingIn = null;
@@ -49,65 +28,85 @@
     document.addEventListener(kind, () => (typingIn = null), true);
   }
 
-  lagwise.replied = (reply, regions) => {
-    const unchanged = dash_clientside.no_update;
-    if (reply.number !== sent?.number) return regions.map(() => unchanged);
-    const isCurrent = sent.visit === page.visit;
-    let { pending } = reply;
-    const contents = regions.map(({ region }) => {
-      if (!isCurrent || !reply.changed[region]) return unchanged;
+  function setState(state) {
+    if (document.body.dataset.state !== "offline") document.body.dataset.state = state;
+  }
+
+  async function post(request) {
+    const answer = await fetch(`${document.body.dataset.base}actions`, {
+      method: "POST",
+      headers: { "Content-Type": "application/json" },
+      body: JSON.stringify(request),
+    });
+    if (answer.status === 429) return pause(500).then(() => post(request));
+    if (answer.status === 413) {
+      const name = "refuse_request";
+      return post({ ...request, actions: [{ ...request.actions.at(-1), name, args: [] }] });
+    }
+    if (!answer.ok) throw Error(answer.statusText);
+    return answer.json();
+  }
+
+  // The server has the analysis, so a reload restores all. A proxy answers 5xx while it is down.
+  async function reloadOnceBack() {
+    setState("offline");
+    const ask = () => fetch(location.href, { cache: "no-store", redirect: "manual" });
+    do await pause(RETRY_MS);
+    while (!(await ask().then(({ status }) => status < 500, () => false)));
+    location.reload();
+  }
+
+  // Returns whether some region has had to wait.
+  function show({ changed, dimmed }) {
+    let postponed = false;
+    for (const slot of document.querySelectorAll("[data-region]")) {
+      const { region } = slot.dataset;
+      slot.classList.toggle("dimmed", dimmed.includes(region));
+      if (!changed[region]) continue;
       if (region === typingIn || queue.some((action) => action.region === region)) {
-        pending = true;
-        return unchanged;
+        postponed = true;
+      } else {
+        page.shown[region] = changed[region][0];
+        dash_clientside.set_props({ region }, { children: JSON.parse(changed[region][1]) });
       }
-      const [digest, content] = reply.changed[region];
-      page.shown[region] = digest;
-      return JSON.parse(content);
-    });
-    for (const region of document.querySelectorAll("[data-region]")) {
-      region.classList.toggle("dimmed", reply.dimmed.includes(region.dataset.region));
     }
-    // After the new content is on the page.
-    setTimeout(() => {
-      sent = null;
-      if (queue.length || page.stale) return request(false);
-      setState(pending ? "pending" : "idle");
-      if (pending) timer = setTimeout(() => request(true), typingIn ? 400 : 60);
-    });
-    return contents;
-  };
+    return postponed;
+  }
 
-  // Dash tells no one when a request fails. The server has the analysis, so a reload restores all.
-  const plainFetch = window.fetch;
-  const reloadOnceBack = () =>
-    setTimeout(
-      () => plainFetch(location.href, { cache: "no-store" }).then(() => location.reload(), reloadOnceBack),
-      RETRY_MS,
-    );
-  window.fetch = async (...call) => {
-    const answer = plainFetch(...call);
-    if (!(await answer.catch(() => null))?.ok && document.body.dataset.state !== "offline") {
-      setState("offline");
-      reloadOnceBack();
+  async function flush(polling = false) {
+    clearTimeout(timer);
+    if (!polling) setState("busy");
+    if (sending || !page.path) return;
+    const { path, shown, visit } = page;
+    const actions = queue;
+    [queue, sending, page.stale] = [[], true, false];
+    const request = { tab, duplicateOf, path, analysis, shown, actions, polling };
+    const reply = await post(request).catch(() => null);
+    if (!reply) return reloadOnceBack();
+    analysis = reply.analysis;
+    const pending = (visit === page.visit && show(reply)) || reply.pending;
+    if (reply.goTo) dash_clientside.set_props("go-to", { href: reply.goTo });
+    for (const data of reply.downloads) {
+      dash_clientside.set_props("download", { data });
+      await pause(50);
     }
-    return answer;
-  };
+    await pause(0); // until the new content is on the page
+    sending = false;
+    if (queue.length || page.stale) return flush();
+    setState(pending ? "pending" : "idle");
+    if (pending) timer = setTimeout(() => flush(true), typingIn ? 400 : 60);
+  }
 
-  // A duplicated tab inherits the key in sessionStorage. A lock on it shows that it is taken.
-  let claimed;
-  const claim = (key) =>
-    new Promise((resolve) => {
-      navigator.locks
-        .request(key, { signal: AbortSignal.timeout(400) }, () => (resolve(true), new Promise(() => {})))
-        .catch(() => resolve(false));
-    });
-  lagwise.ownKey = () =>
-    (claimed ??= (async () => {
-      const inherited = JSON.parse(sessionStorage.getItem("tab-key"));
-      if (!inherited || (await claim(inherited))) return;
-      const key = crypto.randomUUID().replaceAll("-", "");
-      dash_clientside.set_props("tab-key", { data: key });
-      queue.unshift({ name: "copy_from_tab", args: [inherited], region: "shell-notices" });
-      await claim(key);
-    })());
+  lagwise.setState = setState;
+  lagwise.send = (name, args, region) => {
+    queue.push({ name, args, region });
+    flush();
+  };
+  lagwise.opened = (path) => {
+    const kept = Object.entries(page.shown).filter(([name]) => name.startsWith("shell-"));
+    if (page.path) document.querySelector("h1")?.focus({ preventScroll: true });
+    Object.assign(page, { path, visit: page.visit + 1, shown: Object.fromEntries(kept), stale: true });
+    flush();
+    return dash_clientside.no_update;
+  };
 })();

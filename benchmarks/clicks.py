@@ -85,6 +85,7 @@ def long_series(user: User, server: Server) -> None:
 def main() -> None:
     with tempfile.TemporaryDirectory() as folder, Server(folder) as server, sync_playwright() as pw:
         page = launch(pw).new_page(viewport={"width": 1440, "height": 900})
+        page.goto(server.address)
         user = User(page, server.url)
         short_series(user)
         long_series(user, server)

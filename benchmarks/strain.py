@@ -29,12 +29,12 @@ def upload(number: int) -> tuple[object, ...]:
     return "upload", False, f"shop{number}.csv", base64.b64encode(content).decode()
 
 
-def walk(url: str, number: int) -> list[dict[str, object]]:
+def walk(server: Server, number: int) -> list[dict[str, object]]:
     """What each of the five pages shows for one shop."""
-    client, shown = Client(url), []
+    client, shown = Client(server.url, server.token), []
     for path in PATHS:
         regions = client.page(path, *([upload(number)] if path == "/plot" else []))
-        regions.pop("loading-kept", None)  # it lists everyone's analyses
+        regions.pop("loading-kept", None)  # it lists every tab's analysis
         page = "".join(regions.values())
         assert "refusal" not in page
         assert UNEXPECTED not in page
@@ -48,10 +48,10 @@ def together() -> None:
     results = {}
     for name, threads in (("at once", TOGETHER), ("in turn", 1)):
         with tempfile.TemporaryDirectory() as folder, Server(folder) as server:
-            walk(server.url, TOGETHER)  # start-up
+            walk(server, TOGETHER)  # start-up
             began = time.perf_counter()
             with ThreadPoolExecutor(threads) as pool:
-                walks = pool.map(partial(walk, server.url), range(TOGETHER))
+                walks = pool.map(partial(walk, server), range(TOGETHER))
                 results[name] = list(tqdm(walks, name, TOGETHER))
             print(f"{TOGETHER} analyses {name}: {time.perf_counter() - began:.1f} s, no error")
     same = sum(one == other for one, other in zip(*results.values(), strict=True))
@@ -60,9 +60,11 @@ def together() -> None:
 
 def memory() -> None:
     with tempfile.TemporaryDirectory() as folder, Server(folder) as server:
-        process, steady = psutil.Process(server.process.pid), Client(server.url)
+        process, steady = psutil.Process(server.process.pid), Client(server.url, server.token)
         for number in tqdm(range(1, UPLOADS + 1), "uploads"):
-            client = steady if number % 2 else Client(server.url)  # one busy tab, and new ones
+            client = (
+                steady if number % 2 else Client(server.url, server.token)
+            )  # one busy tab, and new ones
             client.page("/search", upload(number))
             if number % 100 == 0:
                 tqdm.write(f"after {number} uploads: {process.memory_info().rss >> 20} MB")

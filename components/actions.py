@@ -13,7 +13,7 @@ class Download(NamedTuple):
 
 
 class GoTo(NamedTuple):
-    path: str
+    href: str
 
 
 Action = Callable[..., Download | GoTo | None]

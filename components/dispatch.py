@@ -1,53 +1,73 @@
-"""The one server callback: apply the user's actions in order, then send the changed regions."""
+"""The action queue's server end; assets/queue.js is the browser's.
+
+A control names an action. The browser sends its actions one request at a time, and the server
+applies them in order and answers with the regions that changed. Dash callbacks, one for each
+control, would race on rapid clicks, fire again on every redraw, and not report a failed request.
+
+request   tab, duplicateOf   the browser tab's key, and the key that it inherited
+          path               the page
+          analysis           the name of the analysis that the page shows
+          shown              a digest of each region's content
+          actions            each with its name, args and region
+          polling            whether it only asks after regions that were pending
+reply     analysis, pending, changed (digest and content by region), dimmed, downloads, goTo
+"""
 
 import logging
+from contextlib import suppress
 from dataclasses import replace
 from typing import Any
 
-from dash import (
-    ALL,
-    MATCH,
-    ClientsideFunction,
-    Input,
-    Output,
-    State,
-    callback,
-    clientside_callback,
-    dcc,
-    no_update,
-)
+from dash import MATCH, ClientsideFunction, Dash, Input, Output, State, dcc
+from flask import g
+from flask import request as http
 
 from components import shell
 from components.actions import ACTIONS, Download, GoTo
 from components.cards import waiting
 from components.regions import UNEXPECTED, Content, Drawing, Region, Turn, View
 from components.steps import regions_of
-from components.store import store
 from components.tab import Tab
+from components.visitors import Visitor, Visitors
 from lagwise.errors import LagwiseError
 
 Json = dict[str, Any]
 PATIENCE = 0.45  # seconds for which a click waits for a whole page before it shows a part
 GRACE = 0.015  # in which a slow region that is already known arrives with the rest
 POLL = 0.2
+LIVE_POLL = 0.4  # between drawings of a search in progress
 WAITING = "waiting"  # in place of a digest
+STALE = (
+    "That was not applied: the analysis that this page showed has been deleted, or was kept in "
+    "memory only and is gone."
+)
 
 
-def respond(request: Json, key: str) -> tuple[Json, Any, Any]:
-    """`request` has the page's path, the actions, and a digest of each region that it shows."""
-    tab = store.get(key)
+def respond(visitor: Visitor, request: Json) -> Json:
+    tab = visitor.tab(request["tab"], request.get("duplicateOf"))
+    if request["polling"] and tab.drawing and tab.drawing.live_view and (job := tab.job):
+        with suppress(LagwiseError):  # the regions tell of it
+            job.wait(LIVE_POLL)
+    results = []
     with tab.lock:
-        results = [_apply(tab, wanted) for wanted in request["actions"]]
-        drawing = _drawing(tab, request)
+        tab.drop_deleted()
+        if request["actions"] and request.get("analysis") not in (None, tab.name):
+            tab.problem = (shell.notices.name, STALE)
+        elif request["actions"]:
+            with visitor.clicks.turn():
+                results = [_apply(tab, wanted) for wanted in request["actions"]]
+        drawing, name = _drawing(visitor, tab, request), tab.name
     if request["polling"]:
         drawing.done.wait(POLL)
     elif drawing.quick_done.wait(PATIENCE):
         drawing.done.wait(GRACE)
-    pending = not drawing.done.is_set() or drawing.live_view is not None
-    files = [dcc.send_bytes(one.content, one.name) for one in results if isinstance(one, Download)]
-    paths = [one.path for one in results if isinstance(one, GoTo)]
-    reply = {"number": request["number"], "pending": pending} | _changes(tab, drawing, request)
-    return reply, files[-1] if files else no_update, paths[-1] if paths else no_update
+    files = [one for one in results if isinstance(one, Download)]
+    return {
+        "analysis": name,
+        "pending": not drawing.done.is_set() or drawing.live_view is not None,
+        "downloads": [dcc.send_bytes(one.content, one.name) for one in files],
+        "goTo": next((one.href for one in results[::-1] if isinstance(one, GoTo)), None),
+    } | _changes(drawing, request)
 
 
 def _apply(tab: Tab, wanted: Json) -> Download | GoTo | None:
@@ -66,12 +86,12 @@ def _touched(request: Json) -> set[str]:
     return {wanted["region"] for wanted in request["actions"]}
 
 
-def _drawing(tab: Tab, request: Json) -> Drawing:
+def _drawing(visitor: Visitor, tab: Tab, request: Json) -> Drawing:
     """The one in progress if the browser is only asking after it, otherwise a new one."""
     last: Drawing | None = tab.drawing
-    if last and request["polling"] and last.path == request["path"]:
+    if last and request["polling"] and (last.path, last.name) == (request["path"], tab.name):
         if last.done.is_set() and last.live_view:
-            tab.drawing = Drawing(last.regions, last.live_view)
+            tab.drawing = Drawing(last.regions, last.live_view, visitor)
         return tab.drawing
     if not request["actions"]:
         tab.problem = None
@@ -80,7 +100,7 @@ def _drawing(tab: Tab, request: Json) -> Drawing:
     regions = [*regions_of(request["path"]), *shell.regions.members]
     regions = [_hurried(each) if each.name in _touched(request) else each for each in regions]
     screen = replace(tab.screen, zooms=dict(tab.screen.zooms))
-    tab.drawing = Drawing(regions, View(tab.study, screen, tab, request["path"]))
+    tab.drawing = Drawing(regions, View(tab.study, screen, tab, request["path"]), visitor)
     return tab.drawing
 
 
@@ -88,7 +108,7 @@ def _hurried(region: Region) -> Region:
     return replace(region, turn=min(region.turn, Turn.USUAL))
 
 
-def _changes(tab: Tab, drawing: Drawing, request: Json) -> Json:
+def _changes(drawing: Drawing, request: Json) -> Json:
     """New content as JSON text with its digest, and the regions whose old content is to dim."""
     changed, dimmed, built, shown = {}, [], drawing.so_far(), request["shown"]
     for region in drawing.regions:
@@ -104,23 +124,26 @@ def _changes(tab: Tab, drawing: Drawing, request: Json) -> Json:
     return {"changed": changed, "dimmed": dimmed}
 
 
-def register() -> None:
-    callback(
-        Output("reply", "data"),
-        Output("download", "data"),
-        Output("go-to", "href"),
-        Input("request", "data"),
-        State("tab-key", "data"),
-        prevent_initial_call=True,
-    )(respond)
+def register(app: Dash, visitors: Visitors) -> None:
+    @app.server.post("/actions")
+    def actions() -> tuple[Json, int]:
+        visitor = visitors.get(g.visitor)
+        if not visitor.requests.acquire(blocking=False):
+            return {}, 429
+        try:
+            return respond(visitor, http.get_json()), 200
+        finally:
+            visitor.requests.release()
 
-    def in_browser(function: str, *dependencies: Any, at_once: bool = False) -> None:
-        clientside_callback(
-            ClientsideFunction("lagwise", function), *dependencies, prevent_initial_call=not at_once
-        )
-
-    regions, slider = {"region": ALL}, {"slider": MATCH}
     # Dash runs a callback for a new page only if it has an output there.
-    in_browser("opened", Output("step", "clear_data"), Input("step", "data"), at_once=True)
-    in_browser("replied", Output(regions, "children"), Input("reply", "data"), State(regions, "id"))
-    in_browser("slid", Output(slider, "className"), Input(slider, "value"), State(slider, "id"))
+    app.clientside_callback(
+        ClientsideFunction("lagwise", "opened"), Output("step", "clear_data"), Input("step", "data")
+    )
+    slider = {"slider": MATCH}
+    app.clientside_callback(
+        ClientsideFunction("lagwise", "slid"),
+        Output(slider, "className"),
+        Input(slider, "value"),
+        State(slider, "id"),
+        prevent_initial_call=True,
+    )

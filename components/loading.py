@@ -1,6 +1,7 @@
 """Step 1's way in: uploads, pasted text, samples, kept analyses and next month's file."""
 
 import base64
+from itertools import islice
 from typing import Any
 
 import dash_bootstrap_components as dbc
@@ -11,7 +12,7 @@ from components.actions import action
 from components.cards import fold, icon, note
 from components.regions import Regions, Turn, View
 from components.tab import Asking, Tab
-from lagwise.errors import LagwiseError
+from lagwise.errors import LagwiseError, LimitError
 from lagwise.io import MAX_BYTES, MAX_POINTS, ReadChoices, Source
 from lagwise.io.source import too_large
 from lagwise.workspace.choices import Analysis
@@ -72,12 +73,13 @@ def offer_to_delete(tab: Tab, name: str | None) -> None:
 
 @action
 def delete_kept(tab: Tab, name: str) -> None:
-    tab.analysis_store.delete(name)
+    tab.store.delete(name)
+    tab.drop_deleted()
 
 
 @action
 def keep_in_memory_only(tab: Tab, on: bool) -> None:
-    tab.analysis_store.set_memory_only(on)
+    tab.store.set_memory_only(on)
     tab.keep()
 
 
@@ -134,27 +136,32 @@ def _kept_row(each: Kept, view: View) -> html.Li:
 
 @regions.add(turn=Turn.SLOW)
 def kept(view: View) -> list[Any]:
-    analysis_store = view.tab.analysis_store
-    names = analysis_store.names()
-    rows = [
-        _kept_row(each, view) for each in map(analysis_store.describe, names[: view.screen.recent])
-    ]
-    where = [
-        "Analyses are saved as you work, for you alone, in ",
-        html.Code(str(analysis_store.folder)),
-    ]
-    if analysis_store.memory_only:
+    store, most = view.tab.store, view.screen.recent
+    found = list(islice(store.recent(), most + 1))
+    rows = [_kept_row(each, view) for each in found[:most]]
+    place = "on the server." if store.quota else html.Span(["in ", html.Code(str(store.folder))])
+    where = ["Analyses are saved as you work, for you alone, ", place]
+    if store.memory_only:
         where = [
             "Nothing new is written to disk. Work that you do not Save is lost with the server."
         ]
     return [
         html.Ul(rows, className="items") if rows else note("None yet."),
-        controls.button("Show older ones", show_older, look="link") if names[len(rows) :] else None,
+        controls.button("Show older ones", show_older, look="link") if found[most:] else None,
         note(where),
-        controls.switch("Keep in memory only", analysis_store.memory_only, keep_in_memory_only),
+        controls.switch("Keep in memory only", store.memory_only, keep_in_memory_only),
     ]
 
 
 @action
 def show_older(tab: Tab) -> None:
     tab.screen.recent += 20
+
+
+@action
+def refuse_request(tab: Tab) -> None:
+    """Sent in place of a request that was turned down for its size."""
+    raise LimitError(
+        "That is more than the proxy in front of lagwise lets through. Send a smaller file, or "
+        "ask whoever runs the server to raise its limit on the size of requests."
+    )

@@ -4,6 +4,7 @@ import hashlib
 import logging
 import threading
 from collections.abc import Callable
+from contextlib import nullcontext
 from dataclasses import dataclass, field
 from enum import IntEnum
 from typing import Any, NamedTuple
@@ -13,6 +14,7 @@ from plotly.io.json import to_json_plotly
 
 from components.cards import alert
 from components.tab import Screen, Tab
+from components.visitors import Visitor
 from lagwise.errors import LagwiseError
 from lagwise.workspace.study import Study
 
@@ -90,14 +92,15 @@ class Content(NamedTuple):
 class Drawing:
     """Builds regions in a thread, so that a slow one holds up neither the others nor a click."""
 
-    def __init__(self, regions: list[Region], view: View) -> None:
+    def __init__(self, regions: list[Region], view: View, visitor: Visitor) -> None:
         self.path, self.regions, self._problem = view.path, regions, view.tab.problem
+        self.name = view.tab.name
         self.live_view: View | None = None  # to draw again from, if the content is still changing
         self.abandoned = False
         self.quick_done, self.done = threading.Event(), threading.Event()
         self._built: dict[str, Content] = {}
         self._failed: dict[str, str] = {}
-        threading.Thread(target=self._run, args=[view], daemon=True).start()
+        threading.Thread(target=self._run, args=[view, visitor], daemon=True).start()
 
     def so_far(self) -> dict[str, Content]:
         """A cause that stops several regions is told once, among the results if it can be."""
@@ -110,14 +113,18 @@ class Drawing:
                 told.add(message)
         return built
 
-    def _run(self, view: View) -> None:
-        for region in sorted(self.regions, key=lambda region: region.turn):
-            if region.turn > Turn.USUAL:
-                self.quick_done.set()
-            if not self.abandoned:
-                self._build(region, view)
-        self.quick_done.set()
-        self.done.set()
+    def _run(self, view: View, visitor: Visitor) -> None:
+        ordered = sorted(self.regions, key=lambda region: region.turn)
+        quick = [region for region in ordered if region.turn <= Turn.USUAL]
+        for regions, lane, done in (
+            (quick, visitor.clicks, self.quick_done),
+            (ordered[len(quick) :], visitor.background, self.done),
+        ):
+            with lane.turn() if regions else nullcontext():
+                for region in regions:
+                    if not self.abandoned:
+                        self._build(region, view)
+            done.set()
 
     def _build(self, region: Region, view: View) -> None:
         try:

@@ -1,7 +1,6 @@
 """What every page has around it: the stepper, the strip that shows the analysis, undo and save."""
 
 from typing import Any
-from uuid import uuid4
 
 import dash
 from dash import dcc, html
@@ -12,7 +11,6 @@ from components.cards import alert, icon, waiting
 from components.downloads import file_name
 from components.regions import Live, Regions, Turn, View
 from components.steps import FORECAST, PLOT, SEARCH, STEPS, TRANSFORM
-from components.store import store
 from components.tab import Tab
 from lagwise.errors import LagwiseError
 from lagwise.sarima import warm_up
@@ -21,8 +19,9 @@ from lagwise.workspace.saving import SUFFIX, to_json
 INDEX = """<!DOCTYPE html>
 <html lang="en">
 <head>{%metas%}<title>{%title%}</title>
-<link rel="icon" href="/assets/icon.svg">{%css%}<script src="/assets/theme.js"></script></head>
-<body>{%app_entry%}<input type="file" id="picker" hidden>
+<link rel="icon" href="{base}assets/icon.svg">{%css%}
+<script src="{base}assets/theme.js"></script></head>
+<body data-base="{base}">{%app_entry%}<input type="file" id="picker" hidden>
 {%config%}{%scripts%}{%renderer%}</body>
 </html>"""
 
@@ -39,19 +38,13 @@ def save_analysis(tab: Tab) -> Download:
     return Download(file_name(tab.study, SUFFIX), to_json(tab.analysis))
 
 
-@action
-def copy_from_tab(tab: Tab, key: str) -> None:
-    """A duplicated browser tab takes a key of its own, and starts from the same analysis."""
-    tab.open(store.get(key).analysis)
-
-
 @regions.add(turn=Turn.FIRST)
 def stepper(view: View) -> html.Nav:
     items = [
         html.Li(
             dcc.Link(
                 [html.Span(number, className="number"), html.Span(step.name, className="name")],
-                step.path,
+                step.href,
             ),
             **controls.aria(current="step" if step.path == view.path else "false"),
         )
@@ -70,7 +63,7 @@ def onward(view: View) -> Any:
         html.Span(f": {following.name}", className="where"),
         icon("arrow-right"),
     ]
-    return dcc.Link(label, following.path, className="btn btn-primary")
+    return dcc.Link(label, following.href, className="btn btn-primary")
 
 
 @regions.add(turn=Turn.FIRST)
@@ -89,7 +82,7 @@ def tools(view: View) -> list[Any]:
 def notices(view: View) -> Any:
     shown = [alert(view.tab.unsaved)] if view.tab.unsaved else []
     if (asking := view.screen.asking) and view.path != PLOT.path:
-        back = dcc.Link("Answer in step 1", PLOT.path)
+        back = dcc.Link("Answer in step 1", PLOT.href)
         shown.append(alert([f"{asking.source.name} is not loaded yet. ", back], "warning"))
     if warm_up.running.is_set():
         note = "Preparing the fitting engine. This takes about 20 seconds, on the first start only."
@@ -111,7 +104,7 @@ def strip(view: View) -> html.Nav:
         parts.append(("no model", SEARCH))
     parts += [(study.effects_label, PLOT), (study.holdout_label, PLOT)]
     parts += [("recommended forecast", FORECAST)] * study.analysis.recommended
-    links = [html.Li(dcc.Link(text, step.path)) for text, step in parts if text]
+    links = [html.Li(dcc.Link(text, step.href)) for text, step in parts if text]
     return html.Nav(html.Ul(links), className="strip", **controls.aria(label="This analysis"))
 
 
@@ -124,14 +117,13 @@ def layout() -> html.Div:
         **controls.aria(label="Light or dark"),
     )
     brand = dcc.Link(
-        [html.Img(src="/assets/icon.svg", alt=""), "lagwise"], PLOT.path, className="brand"
+        [html.Img(src=dash.get_asset_url("icon.svg"), alt=""), "lagwise"],
+        PLOT.href,
+        className="brand",
     )
-    offline = "The lagwise server does not answer. Start it again, and this page will go on."
+    offline = "The lagwise server does not answer. This page will go on once it is back."
     return html.Div(
         [
-            dcc.Store("tab-key", storage_type="session", data=uuid4().hex),
-            dcc.Store("request"),
-            dcc.Store("reply"),
             dcc.Download("download"),
             dcc.Location("go-to", refresh="callback-nav"),
             html.Header(

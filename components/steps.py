@@ -14,6 +14,11 @@ class Step(NamedTuple):
     heading: str
     purpose: str
 
+    @property
+    def href(self) -> str:
+        """Its path under the app's base path."""
+        return dash.get_relative_path(self.path)
+
 
 STEPS = (
     Step("/plot", "Plot", "Look at the series", "Load your data and see its trend and season."),

@@ -1,24 +1,27 @@
 """What the server holds for one browser tab: its analysis, its history and its screen."""
 
 import threading
-from collections.abc import Hashable
+from collections.abc import Callable, Hashable
 from dataclasses import dataclass, field, replace
+from itertools import islice
 from typing import Any, NamedTuple
 from uuid import uuid4
 
+from components import samples
 from lagwise.errors import LagwiseError, SavedFileError
 from lagwise.io import Source
 from lagwise.workspace.choices import Analysis
-from lagwise.workspace.jobs import SearchJob
-from lagwise.workspace.store import AnalysisStore
+from lagwise.workspace.jobs import Lane, SearchJob
+from lagwise.workspace.store import AnalysisStore, Stamp, outline
 from lagwise.workspace.study import Study
 
 UNDO_STEPS = 200
 UNDO_FILES = 4  # each may hold 20 MB
+MOST_RECALLED = 100  # kept analyses that are looked through for one to go on with
 
 
 class Entry(NamedTuple):
-    name: str  # on the shelf
+    name: str  # in the store
     analysis: Analysis
 
 
@@ -45,21 +48,47 @@ class Screen:
 
 
 class Tab:
-    def __init__(
-        self, key: str, analysis_store: AnalysisStore, analysis: Analysis, name: str | None = None
-    ) -> None:
-        self.key, self.analysis_store, self.lock = key, analysis_store, threading.RLock()
-        self._history, self._at = [Entry(name or self.new_name(), analysis)], 0
+    def __init__(self, key: str, store: AnalysisStore, searches: Lane) -> None:
+        self.key, self.store, self.lock = key, store, threading.RLock()
         self.screen = Screen()
         self.problem: tuple[str, str] | None = None  # a region, and the message to show in it
-        self.unsaved: str | None = None  # why the shelf could not take the last change
+        self.unsaved: str | None = None  # why the store could not take the last change
         self.drawing: Any = None  # the `Drawing` of its page
-        self._job: tuple[Hashable, SearchJob] | None = None
-        self._job_lock = threading.Lock()  # pages are drawn outside `lock`
         self.cancelled = False
+        self._job: tuple[Hashable, SearchJob] | None = None
+        self._searches, self._job_lock = searches, threading.Lock()  # drawing takes no `lock`
+        self._stored: dict[str, tuple[Stamp, Analysis]] = {}  # outlines as last read or written
+        self._history, self._at = [self._restored() or self._sample()], 0
 
-    def new_name(self) -> str:
-        return f"{self.key}-{uuid4().hex[:8]}"
+    def _sample(self) -> Entry:
+        name = uuid4().hex if self.store.is_deleted(self.key) else self.key
+        return Entry(name, Analysis(*samples.sample(samples.FIRST)))
+
+    def _restored(self) -> Entry | None:
+        try:
+            if found := self.store.open_tab(self.key):
+                name, choices = found
+                kept = self._read(name)
+                if outline(kept) != choices:  # another tab has changed it since
+                    self._stored[name] = (Stamp(), choices)
+                return Entry(name, Study(replace(choices, source=kept.source)).analysis)
+        except LagwiseError as error:
+            self.unsaved = f"This tab's last analysis could not be restored. {error}"
+        return None
+
+    def _read(self, name: str) -> Analysis:
+        with self.store.lock:
+            analysis = self.store.open(name)
+            self._stored[name] = (self.store.stamp(name), outline(analysis))
+        return analysis
+
+    def duplicate(self, other: "Tab") -> None:
+        with other.lock:
+            other.drop_deleted()
+            self._history, self._at = other._history, other._at
+            self._stored = dict(other._stored)
+        if self._stored:
+            self.keep()
 
     @property
     def name(self) -> str:
@@ -92,17 +121,46 @@ class Tab:
             raise error
         self._push(Entry(self.name, analysis))
 
-    def open(self, analysis: Analysis, name: str | None = None) -> None:
-        """Another analysis. The present one stays on the shelf, and Undo returns to it."""
+    def open(self, analysis: Analysis, is_same: Callable[[Analysis], bool] | None = None) -> None:
+        """Another analysis; Undo returns to the present one.
+
+        An earlier one of the same file is taken up instead if it is equal, or if `is_same`.
+        """
         Study(analysis)
-        self.screen = Screen()
-        self._push(Entry(name or self.new_name(), analysis))
+        self._show(self._recalled(analysis, is_same or analysis.__eq__))
+
+    def _recalled(self, wanted: Analysis, is_same: Callable[[Analysis], bool]) -> Entry:
+        latest = {entry.name: entry for entry in self._history[: self._at + 1]}
+        for entry in reversed(self._history[: self._at + 1]):
+            is_candidate = entry is latest[entry.name] and entry.analysis.source == wanted.source
+            if is_candidate and is_same(entry.analysis):
+                return entry
+        source = outline(wanted).source
+        for name, _, kept in islice(self.store.recent(), MOST_RECALLED):
+            if kept and kept.source == source and is_same(replace(kept, source=wanted.source)):
+                return Entry(name, self._read(name))
+        return Entry(uuid4().hex, wanted)
 
     def reopen(self, name: str) -> None:
-        """A kept analysis moves to this tab. If its old tab changes it, that makes a copy."""
-        self.open(self.analysis_store.open(name), name if name.startswith(self.key) else None)
-        if name != self.name and not (self.unsaved or self.analysis_store.memory_only):
-            self.analysis_store.delete(name)
+        Study(self.store.open(name))
+        self._show(Entry(name, self._read(name)))
+
+    def _show(self, entry: Entry) -> None:
+        self.screen = Screen()
+        if entry != self._history[self._at]:
+            self._push(entry)
+
+    def drop_deleted(self) -> None:
+        """An analysis that was deleted, in whichever tab, leaves the history too."""
+        gone = set(filter(self.store.is_deleted, {entry.name for entry in self._history}))
+        if not gone:
+            return
+        if self.name in gone:
+            self.screen = Screen()
+        before = sum(entry.name not in gone for entry in self._history[: self._at + 1])
+        left = [entry for entry in self._history if entry.name not in gone]
+        self._history, self._at = left or [self._sample()], max(before - 1, 0)
+        self._settle(write=self.name in self._stored)
 
     def can_move(self, steps: int) -> bool:
         return 0 <= self._at + steps < len(self._history)
@@ -110,8 +168,8 @@ class Tab:
     def move(self, steps: int) -> None:
         """Undo, or redo."""
         if self.can_move(steps):
-            self._at += steps
-            self.screen = Screen()
+            name, self._at = self.name, self._at + steps
+            self.screen = replace(self.screen, asking=None) if name == self.name else Screen()
             self._settle()
 
     def _push(self, entry: Entry) -> None:
@@ -119,20 +177,40 @@ class Tab:
         while len(self._sources()) > UNDO_FILES:
             self._history = self._history[1:]
         self._at = len(self._history) - 1
-        self.screen.first_row = 0
         self._settle()
 
-    def _settle(self) -> None:
-        self.keep()
+    def _settle(self, write: bool = True) -> None:
+        if write:
+            self.keep()
         if self._job and self._job[0] != _search_key(self.analysis):
+            self.screen.first_row = 0
             self.release()
+        if not self.analysis.orders:  # only the search can give a model then
+            self.cancelled = False
 
     def keep(self) -> None:
         try:
-            self.analysis_store.keep(self.name, self.analysis)
+            with self.store.lock:
+                if self.store.memory_only:
+                    self.store.forget_tab(self.key)
+                elif not self.store.is_deleted(self.name):
+                    self._write()
             self.unsaved = None
         except SavedFileError as error:
             self.unsaved = str(error)
+
+    def _write(self) -> None:
+        stamp, stored = self._stored.get(self.name, (Stamp(), None))
+        now = self.store.stamp(self.name)
+        if stored != outline(self.analysis) or now == Stamp():
+            if now not in (stamp, Stamp()):  # another tab's changes stay, and this becomes a copy
+                old, new = self.name, uuid4().hex
+                self._history = [
+                    Entry(new if name == old else name, each) for name, each in self._history
+                ]
+            self.store.keep(self.name, self.analysis)
+            self._stored[self.name] = (self.store.stamp(self.name), outline(self.analysis))
+        self.store.keep_tab(self.key, self.name, self.analysis)
 
     @property
     def job(self) -> SearchJob | None:
@@ -145,16 +223,16 @@ class Tab:
         with self._job_lock:
             if key == _search_key(self.analysis):
                 if self._job and self._job[1] is not job:
-                    self._job[1].leave(self.key)
+                    self._job[1].leave(self)
                 self._job = (key, job)
                 if not self.cancelled:
-                    job.watch(self.key)
+                    job.watch(self, self._searches)
         return job
 
     def cancel(self) -> None:
         with self._job_lock:
             if self._job:
-                self._job[1].leave(self.key)
+                self._job[1].leave(self)
                 self.cancelled = True
 
     def release(self) -> None:

@@ -28,7 +28,7 @@ regions = Regions("plot")
 def forecast_for_me(tab: Tab) -> GoTo:
     is_suitable = not intermittent_warning(tab.study.data.series)
     tab.change(replace(tab.analysis.automatic(), recommended=is_suitable))
-    return GoTo(steps.FORECAST.path)
+    return GoTo(steps.FORECAST.href)
 
 
 @action

@@ -11,7 +11,7 @@ from tests.browser.driver import ROOT, Server
 
 def try_command(command, folder):
     with Server(folder, command=[command]) as server:
-        client = Client(server.url)
+        client = Client(server.url, server.token)
         assert b"lagwise.send" in client.get("/assets/queue.js")
         assert "-371.93" in client.page("/search")["search-board"]
     arguments = ["forecast", ROOT / "data" / "Nile.csv", "--report", "report.html"]

@@ -1,14 +1,51 @@
-"""A search in a background thread, which runs for as long as someone wants it."""
+"""Work in the background: taking turns, and a search that runs while someone wants it."""
 
 import threading
 import time
-from collections.abc import Hashable, Sequence
+from collections.abc import Hashable, Iterator, Sequence
+from contextlib import contextmanager, nullcontext
 
 from lagwise.core.memo import once
 from lagwise.errors import FitError
 from lagwise.sarima.estimate import Estimate
 from lagwise.sarima.estimator import Estimator
 from lagwise.sarima.search import Grid, Search
+from lagwise.sarima.spec import Preprocessing
+
+
+class Lane:
+    """Runs `width` tasks at a time, in order of arrival.
+
+    A task that outlasts its `lease`, in seconds, lets the next one start, so that short tasks
+    never wait for long ones. No more than `most` run in all.
+    """
+
+    def __init__(self, width: int, lease: float, most: int) -> None:
+        self._width, self._lease, self._most = width, lease, most
+        self._changed = threading.Condition()
+        self._waiting: list[object] = []
+        self._running: dict[object, float] = {}  # when each lease ends
+
+    @contextmanager
+    def turn(self) -> Iterator[None]:
+        task = object()
+        with self._changed:
+            self._waiting.append(task)
+            while True:
+                now = time.monotonic()
+                leases = [end - now for end in self._running.values() if end > now]
+                is_next = self._waiting[0] is task and len(self._running) < self._most
+                if is_next and len(leases) < self._width:
+                    break
+                self._changed.wait(min(leases) if is_next else None)
+            self._running[self._waiting.pop(0)] = now + self._lease
+            self._changed.notify_all()
+        try:
+            yield
+        finally:
+            with self._changed:
+                del self._running[task]
+                self._changed.notify_all()
 
 
 class SearchJob:
@@ -28,14 +65,14 @@ class SearchJob:
         """Seconds since it was last started."""
         return time.monotonic() - self._began
 
-    def watch(self, watcher: Hashable) -> None:
+    def watch(self, watcher: Hashable, lane: Lane | None = None) -> None:
         """Start, or go on where it was stopped: the estimators remember their models."""
         with self._lock:
             if not self._watchers and not self.finished:
                 if self.search.stop:
                     self.search = Search(self.search.estimators, self.search.grid)
                 self._began = time.monotonic()
-                threading.Thread(target=self._run, args=[self.search], daemon=True).start()
+                threading.Thread(target=self._run, args=[self.search, lane], daemon=True).start()
             self._watchers.add(watcher)
 
     def leave(self, watcher: Hashable) -> None:
@@ -50,8 +87,9 @@ class SearchJob:
             raise self._error
         return self.finished
 
-    def best_so_far(self) -> Estimate | None:
-        return next((each for each in self.search.ranked() if each.usable), None)
+    def best_so_far(self, preprocessing: Preprocessing | None = None) -> Estimate | None:
+        usable = (each for each in self.search.ranked() if each.usable)
+        return next((e for e in usable if preprocessing in (None, e.model.preprocessing)), None)
 
     def finish(self) -> None:
         """Runs the search to its end."""
@@ -71,9 +109,10 @@ class SearchJob:
         simplest.problem.require_enough(simplest.orders)
         raise FitError("No model in these ranges could be fitted. Lower them, or difference less.")
 
-    def _run(self, search: Search) -> None:
+    def _run(self, search: Search, lane: Lane | None) -> None:
         try:
-            search.run()
+            with lane.turn() if lane else nullcontext():
+                search.run()
         except Exception as error:  # for `wait` to raise in the thread that can show it
             self._error = error
         if self._error or not search.stop:

@@ -27,6 +27,6 @@ def context(browser):
 @pytest.fixture
 def user(context, server):
     """On the first page. A script error or an outside request fails the test."""
-    found = User(context.new_page(), server.url).open()
+    found = User(context.new_page(), server.url).open(f"/?token={server.token}")
     yield found
     assert found.faults == []

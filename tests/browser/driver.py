@@ -5,6 +5,7 @@ import shutil
 import subprocess
 import sys
 from pathlib import Path
+from urllib.parse import urlsplit
 
 ROOT = Path(__file__).resolve().parents[2]
 CHROMIUM = next(
@@ -22,7 +23,7 @@ PATIENCE_MS = 60_000
 # Playwright's own polling needs eval, which the app's content security policy forbids.
 UNTIL_SETTLED = """async (patience) => {
     const settled = () => document.body.dataset.state === "idle"
-        && document.querySelector(`.page-${location.pathname.slice(1)} .region > *`)
+        && document.querySelector(`.page-${location.pathname.split("/").pop()} .region > *`)
         && !document.querySelector(".waiting")
         && !dash_clientside.lagwise.undrawn().length;
     for (let calm = 0, began = Date.now(); calm < 3; calm = settled() ? calm + 1 : 0) {
@@ -33,16 +34,17 @@ UNTIL_SETTLED = """async (patience) => {
 
 
 class Server:
-    def __init__(self, folder, port=0, command=(sys.executable, str(ROOT / "app.py"))):
+    def __init__(self, folder, port=0, command=(sys.executable, str(ROOT / "app.py")), **env):
         self.process = subprocess.Popen(
             [*command, "--port", str(port), "--no-browser"],
             cwd=folder,
-            env=os.environ | {"LAGWISE_DATA": str(Path(folder) / "analyses")},
+            env=os.environ | {"LAGWISE_DATA": str(Path(folder) / "analyses")} | env,
             stdout=subprocess.PIPE,
             text=True,
         )
-        self.url = next(word for word in self.process.stdout.readline().split() if "://" in word)
-        self.port = int(self.url.rpartition(":")[2])
+        self.address = next(w for w in self.process.stdout.readline().split() if "://" in w)
+        self.url, self.token = self.address.split("/?token=")
+        self.port = urlsplit(self.url).port
 
     def __enter__(self):
         return self
@@ -161,7 +163,7 @@ class User:
         at = self.point(region, x, index)
         self.page.mouse.move(*at, steps=2)
         self.page.locator(".hoverlayer .legend").wait_for()
-        with self.page.expect_response("**/_dash-update-component*"):
+        with self.page.expect_response("**/actions"):
             self.page.mouse.click(*at)
         return self.settle()
 
@@ -169,6 +171,6 @@ class User:
         self.page.mouse.move(*self.point(region, first))
         self.page.mouse.down()
         self.page.mouse.move(*self.point(region, last), steps=5)
-        with self.page.expect_response("**/_dash-update-component*"):
+        with self.page.expect_response("**/actions"):
             self.page.mouse.up()
         return self.settle()

@@ -4,9 +4,9 @@ import stat
 from pathlib import Path
 
 import pytest
+from components.store import Store
 
 from components import store as stores
-from components.store import Store
 from lagwise.core.transform import Transform
 from lagwise.errors import LagwiseError, SavedFileError
 from lagwise.io import ReadChoices, Source
