@@ -26,7 +26,7 @@ def create_app(config: Config) -> Dash:
     Bootstrap5(server)
     app = Dash(
         __name__,
-        server=server,
+        server=server,  # type: ignore[arg-type]  # Dash's annotation leaves Flask out
         title="lagwise",
         update_title="",
         use_pages=True,

@@ -9,7 +9,7 @@ import dash_bootstrap_components as dbc
 from dash import html
 
 from components import controls
-from components.actions import action, whole
+from components.actions import action
 from components.cards import alert, card, note
 from components.regions import Build, Live, View
 from components.tab import Tab
@@ -19,6 +19,7 @@ from lagwise.errors import LagwiseError
 from lagwise.sarima.spec import MAX_ORDER, MAX_SEASONAL_ORDER, Model, Orders, Preprocessing
 from lagwise.workspace.choices import Analysis
 from lagwise.workspace.jobs import SearchJob
+from lagwise.workspace.typed import whole
 
 QUICK_SEARCH = 0.35  # seconds; one that ends sooner is shown finished, with no progress bar
 
@@ -56,8 +57,13 @@ def adopt(tab: Tab, *arguments: Any) -> None:
 def _with_model(tab: Tab, model: Model) -> Analysis:
     """Step 2 stays on its suggestions unless the model is of another family."""
     if model.preprocessing == tab.study.own_preprocessing:
-        return replace(tab.analysis, orders=model.orders)
+        return tab.analysis.with_orders(model)
     return tab.analysis.adopting(model)
+
+
+@action
+def follow_winner(tab: Tab) -> None:
+    tab.change(tab.analysis.with_orders(None))
 
 
 @action
@@ -85,12 +91,15 @@ def order_menus(model: Model) -> list[Any]:
 
 @action
 def cancel_search(tab: Tab) -> None:
-    """The best so far is adopted, so that the last step has a model."""
-    job = tab.job
-    if job and not job.finished:
-        tab.cancel()
-        if not tab.analysis.orders and (best := job.best_so_far()):
-            tab.change(_with_model(tab, best.model))
+    """The best so far under step 2's choices stands in, so that the last step has a model."""
+    job, study = tab.job, tab.study
+    if not job or job.finished:
+        return
+    if not study.analysis.orders:
+        best = job.best_so_far(study.own_preprocessing)
+        model = best.model if best else study.first_candidate
+        tab.change(replace(study.analysis.with_orders(model), provisional=True))
+    tab.cancel()
 
 
 def running_search(view: View) -> SearchJob:
@@ -102,6 +111,8 @@ def running_search(view: View) -> SearchJob:
 @action
 def resume_search(tab: Tab) -> None:
     tab.cancelled = False
+    if tab.analysis.provisional:
+        follow_winner(tab)
 
 
 def search_status(view: View) -> Any:
@@ -134,7 +145,7 @@ def after_search(build: Build) -> Build:
     def when_ready(view: View) -> Any:
         with suppress(LagwiseError):  # there is no search to wait for
             if not (view.study.analysis.orders or running_search(view).finished):
-                return None if view.tab.cancelled else Live(None)
+                return Live(None)
         return build(view)
 
     return when_ready

@@ -7,15 +7,16 @@ from typing import Any
 from dash import html
 
 from components import controls, figures
-from components.actions import action, decimal, whole
+from components.actions import action
 from components.cards import badge, card, fold, note
 from components.regions import Region, Regions, Turn, View
 from components.tab import Tab
 from lagwise import regressors as effects
-from lagwise.core.times import locate_end, overlaps
+from lagwise.core.times import key_at, locate, locate_end, overlaps
 from lagwise.errors import LagwiseError, SpecError
 from lagwise.regressors import Driver, Season, Shock
 from lagwise.regressors.calendar_terms import LABELS
+from lagwise.workspace.typed import decimal, time, whole
 
 KINDS = {"one-off": "One-off", "shift": "Level shift", "ignore": "Period to ignore"}
 regions = Regions("effects")
@@ -54,7 +55,7 @@ def drivers(view: View) -> list[Any]:
             if column in lags
             else None,
         )
-        for column in view.study.parts.columns
+        for column in view.study.split.columns
     ]
     if not members:
         return [note("The file has no other numeric column that could explain this one.")]
@@ -104,26 +105,27 @@ def calendar_proposals(view: View) -> Any:
 def select_stretch(tab: Tab, chart: str, window: list[Any] | None) -> None:
     figures.zoom(tab, chart, window)
     index = tab.study.data.series.index
-    ends = [effects.time_key(index[effects.locate(index, end)]) for end in window or ()]
+    ends = [key_at(index, locate(index, end)) for end in window or ()]
     tab.screen.selection = (ends[0], ends[1]) if ends else None
 
 
 @action
-def select_point(tab: Tab, time: Any) -> None:
+def select_point(tab: Tab, x: Any) -> None:
     index = tab.study.data.series.index
-    key = effects.time_key(index[effects.locate(index, time)])
+    key = key_at(index, locate(index, x))
     tab.screen.selection = (key, key)
 
 
 @action
 def add_shock(tab: Tab, fields: dict[str, str]) -> None:
     index, kind = tab.study.data.series.index, fields["kind"]
-    ends = (fields["start"], fields.get("end") or fields["start"])
-    if not all(overlaps(index, end) for end in ends):
+    ends = (time(fields["start"], index), time(fields.get("end", ""), index, end=True))
+    if not (ends[0] and all(overlaps(index, end) for end in ends if end)):
         raise SpecError("That time lies outside the series. Pick one on the chart.")
-    first = effects.locate(index, ends[0])
-    last = locate_end(index, ends[1]) if fields.get("end") else first
-    start, end = map(effects.time_key, index[[first, last]])
+    first = locate(index, ends[0])
+    start, end = (
+        key_at(index, at) for at in (first, locate_end(index, ends[1]) if ends[1] else first)
+    )
     is_point = kind == "shift" or start == end
     accept_shock(tab, kind, start, None if is_point else end, fields["label"].strip()[:80])
 
@@ -138,10 +140,8 @@ def accept_shock(tab: Tab, kind: str, start: str, end: str | None, label: str) -
 
 
 @action
-def remove_shock(tab: Tab, kind: str, start: str) -> None:
-    shocks = (
-        each for each in tab.analysis.effects.shocks if (each.kind, each.start) != (kind, start)
-    )
+def remove_shock(tab: Tab, *fields: Any) -> None:
+    shocks = (each for each in tab.analysis.effects.shocks if each != Shock(*fields))
     tab.change(tab.analysis.with_effects(shocks=tuple(shocks)))
 
 
@@ -165,7 +165,7 @@ def shocks(view: View) -> list[Any]:
     members = []
     for shock in view.study.effects.shocks:
         text = f"{KINDS[shock.kind]}, {effects.shock_time(shock, view.study.frequency)}"
-        remove = controls.tool(f"Remove {text}", "x-lg", remove_shock, shock.kind, shock.start)
+        remove = controls.tool(f"Remove {text}", "x-lg", remove_shock, *astuple(shock))
         members.append(_item(f"{text}{shock.label and ': '}{shock.label}", remove))
     hint = note("Click a point on the chart or drag over a stretch, or type its dates.")
     return [_items(members), hint, shock_form()]
@@ -196,11 +196,11 @@ def _set_seasons(tab: Tab, length: float, season: Season | None) -> None:
 @action
 def add_season(tab: Tab, fields: dict[str, Any]) -> None:
     study, length = tab.study, Season(decimal(fields["length"]) or 0, 1).length
-    parts = study.parts
+    split = study.split
     _set_seasons(
         tab,
         length,
-        effects.choose_harmonics(parts.training, study.own_preprocessing, parts.regressors, length),
+        effects.choose_harmonics(split.training, study.own_preprocessing, split.regressors, length),
     )
 
 

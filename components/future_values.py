@@ -6,7 +6,7 @@ from typing import Any
 import pandas as pd
 
 from components import controls
-from components.actions import action, decimal
+from components.actions import action
 from components.cards import card, note, table
 from components.regions import Regions, Turn, View
 from components.tab import Tab
@@ -24,25 +24,28 @@ def _grid(study: Study, scenario: int) -> pd.DataFrame:
     return effects.future_grid(study.effects, split.whole, split.columns, study.horizon, scenario)
 
 
-def _fill(tab: Tab, cells: pd.DataFrame) -> None:
-    filled = effects.with_future(tab.analysis.effects, tab.screen.scenario, cells)
+def _fill(tab: Tab, *blocks: pd.DataFrame) -> None:
+    filled = tab.analysis.effects
+    for cells in blocks:
+        filled = effects.with_future(filled, tab.screen.scenario, cells)
     tab.choose(effects=filled)
 
 
 @action
 def type_future(tab: Tab, row: int, column: int, typed: str) -> None:
     """Several cells pasted into one spread down and to the right, as in a spreadsheet."""
-    rest = _grid(tab.study, tab.screen.scenario).iloc[row:, column:] * math.nan
-    if typed.strip():
-        _fill(tab, parse_pasted(typed, rest).dropna(how="all").dropna(how="all", axis=1))
-    else:
-        _fill(tab, rest.iloc[:1, :1])
+    grid = _grid(tab.study, tab.screen.scenario)
+    if not typed.strip():
+        return _fill(tab, grid.iloc[[row], [column]] * math.nan)
+    cells = parse_pasted(typed, grid, row, column)
+    return _fill(tab, *(cells[[name]].dropna() for name in cells))
 
 
 @action
 def fill_future(tab: Tab, fields: dict[str, str]) -> None:
     grid = _grid(tab.study, tab.screen.scenario)[[fields["column"]]]
-    _fill(tab, pd.DataFrame(decimal(fields["value"]), grid.index, grid.columns))
+    value = parse_pasted(fields["value"], grid).iloc[0, 0]
+    _fill(tab, pd.DataFrame(value, grid.index, grid.columns))
 
 
 @action
@@ -84,7 +87,7 @@ def grid(view: View) -> Any:
         ),
         controls.labelled("to", controls.box(name="value", required=True)),
     ]
-    hint = "Type values, or paste a block from a spreadsheet into its first cell."
+    hint = "Type values, or paste a block from a spreadsheet, with or without its dates."
     if scenario:
         hint += " Scenario B follows A wherever you change nothing."
     if len(values) > ROWS_SHOWN:

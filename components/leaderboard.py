@@ -15,7 +15,7 @@ from lagwise.core.wording import aligned, counted
 from lagwise.sarima.diagnostics import ALPHA
 from lagwise.sarima.estimate import Estimate
 from lagwise.sarima.spec import Model, Preprocessing
-from lagwise.workspace.comparison import pinned_models
+from lagwise.workspace.comparison import pinned_models, under
 from lagwise.workspace.jobs import SearchJob
 from lagwise.workspace.leaderboard import checks, sorted_by
 from lagwise.workspace.study import Study
@@ -51,7 +51,7 @@ def turn_board(tab: Tab, first_row: int) -> None:
 @action
 def pin(tab: Tab, on: bool, *arguments: Any) -> None:
     model = model_from(tab, *arguments)
-    others = tuple(each for each in pinned_models(tab.study) if each != model)
+    others = tuple(each for each in tab.analysis.pins if under(each, tab.study.period) != model)
     tab.choose(pins=others + (model,) * on)
 
 

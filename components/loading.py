@@ -1,6 +1,7 @@
 """Step 1's way in: uploads, pasted text, samples, kept analyses and next month's file."""
 
 import base64
+from functools import partial
 from itertools import islice
 from typing import Any
 
@@ -12,10 +13,11 @@ from components.actions import action
 from components.cards import fold, icon, note
 from components.regions import Regions, Turn, View
 from components.tab import Asking, Tab
-from lagwise.errors import LagwiseError, LimitError
+from lagwise.errors import LagwiseError, LimitError, ReadError
 from lagwise.io import MAX_BYTES, MAX_POINTS, ReadChoices, Source
 from lagwise.io.source import too_large
 from lagwise.workspace.choices import Analysis
+from lagwise.workspace.dataset import is_same_series
 from lagwise.workspace.saving import MAX_SAVED_BYTES, from_json, is_saved_analysis
 from lagwise.workspace.store import Kept
 from lagwise.workspace.updating import updated
@@ -23,14 +25,17 @@ from lagwise.workspace.updating import updated
 regions = Regions("loading")
 
 
-def read(tab: Tab, source: Source, choices: ReadChoices, updating: bool = False) -> None:
+def read(
+    tab: Tab, source: Source, choices: ReadChoices, updating: bool = False, resume: bool = False
+) -> None:
     """If a choice could cure a failure, the page asks for it. The present analysis stays."""
     try:
-        tab.open(updated(tab.study, source, choices) if updating else Analysis(source, choices))
+        analysis = updated(tab.study, source, choices) if updating else Analysis(source, choices)
+        tab.open(analysis, partial(is_same_series, analysis) if resume else None)
     except LagwiseError as error:
         if not (getattr(error, "options", ()) or getattr(error, "decisions", ())):
             raise
-        tab.screen.asking = Asking(source, error, updating)
+        tab.screen.asking = Asking(source, error, updating, resume)
 
 
 @action
@@ -40,7 +45,11 @@ def upload(tab: Tab, updating: bool, name: str, encoded: str | None) -> None:
     if encoded is None:
         raise too_large(name)
     content = base64.b64decode(encoded)
-    if is_saved_analysis(name, content) and not updating:
+    if is_saved_analysis(name, content):
+        if updating:
+            raise ReadError(
+                f"{name} is a saved analysis. Update with a data file, or open it above."
+            )
         tab.open(from_json(content))
     else:
         read(
@@ -118,7 +127,9 @@ def other_ways(view: View) -> list[Any]:
 @regions.add(turn=Turn.FIRST)
 def newer_file(view: View) -> Any:
     return drop_zone(
-        True, "Drop the newer file", "Keeps your choices and scores the last forecast."
+        True,
+        "Drop the newer file",
+        "Adds its new values, keeps your choices and scores the last forecast.",
     )
 
 

@@ -17,6 +17,7 @@ from components.tab import Tab
 from lagwise.errors import LagwiseError
 from lagwise.evaluation import intermittent_warning
 from lagwise.io import Preview, ReadChoices
+from lagwise.workspace.updating import reread_as
 
 SIDE_BY_SIDE = 12
 regions = Regions("reading")
@@ -24,19 +25,25 @@ regions = Regions("reading")
 
 @action
 def reread(tab: Tab, choices: str) -> None:
-    """The other choices carry over for as long as it is the same series."""
+    """The other choices carry over while it is the same series. Another has its own."""
     old, new = tab.analysis, ReadChoices.from_json(json.loads(choices))
     identity = ("sheet", "time", "value", "where", "frequency", "no_dates")
     if all(getattr(old.reading, name) == getattr(new, name) for name in identity):
         with suppress(LagwiseError):
-            return tab.choose(reading=new)
-    return read(tab, old.source, new)
+            return tab.change(reread_as(tab.study, new))
+    return read(tab, old.source, new, resume=True)
 
 
 @action
 def answer(tab: Tab, choices: str) -> None:
     if asking := tab.screen.asking:
-        read(tab, asking.source, ReadChoices.from_json(json.loads(choices)), asking.updating)
+        read(
+            tab,
+            asking.source,
+            ReadChoices.from_json(json.loads(choices)),
+            asking.updating,
+            asking.resume,
+        )
 
 
 @action
@@ -138,6 +145,6 @@ def what_was_read(view: View) -> Any:
         f"What was read from {study.analysis.source.name}",
         alert(warning, "warning") if warning else None,
         html.Div([_preview(reading.preview), html.Div(notes)], className="read"),
-        fold("Change how it is read", html.Div(others, className="menus")),
-        aside=key,
+        fold("Change how it is read", html.Div(others, className="menus")) if others else None,
+        aside=key if reading.preview.rows else None,
     )

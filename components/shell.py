@@ -15,6 +15,7 @@ from components.tab import Tab
 from lagwise.errors import LagwiseError
 from lagwise.sarima import warm_up
 from lagwise.workspace.saving import SUFFIX, to_json
+from lagwise.workspace.sharing import minimised
 
 INDEX = """<!DOCTYPE html>
 <html lang="en">
@@ -35,7 +36,7 @@ def move_in_history(tab: Tab, steps: int) -> None:
 
 @action
 def save_analysis(tab: Tab) -> Download:
-    return Download(file_name(tab.study, SUFFIX), to_json(tab.analysis))
+    return Download(file_name(tab.study, SUFFIX), to_json(minimised(tab.study)))
 
 
 @regions.add(turn=Turn.FIRST)

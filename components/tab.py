@@ -31,6 +31,7 @@ class Asking(NamedTuple):
     source: Source
     error: LagwiseError
     updating: bool
+    resume: bool  # whether earlier choices on the same series come back
 
 
 @dataclass

@@ -7,14 +7,22 @@ from dash import html
 from components import controls, steps
 from components.actions import action
 from components.cards import badge, bullets, card, note, panel
-from components.choosing import adopt, as_arguments, choose, choose_number, order_menus, set_order
+from components.choosing import (
+    adopt,
+    as_arguments,
+    choose_number,
+    follow_winner,
+    order_menus,
+    set_order,
+)
 from components.figures import chart_card
 from components.regions import Regions, View
 from components.tab import Tab
 from lagwise.errors import LagwiseError
 from lagwise.reporting.charts.correlations import correlation_charts
-from lagwise.sarima.spec import Model, Orders
+from lagwise.sarima.spec import Model
 from lagwise.stats.correlogram import pattern
+from lagwise.workspace.reasons import PROVISIONAL
 from lagwise.workspace.study import Study
 
 regions = Regions("acf")
@@ -22,8 +30,7 @@ regions = Regions("acf")
 
 def _shown_model(study: Study) -> Model:
     """The user's, or else the first candidate."""
-    orders = study.analysis.orders or next(iter(study.differenced.candidates), Orders())
-    return study.model_of(orders)
+    return study.model if study.analysis.orders else study.first_candidate
 
 
 @action
@@ -53,8 +60,9 @@ def candidates(view: View) -> list[Any]:
         " Of the orders that the spikes point to, the first fits best.",
     ]
     if study.analysis.orders:
-        back = controls.button("Let the search choose", choose, "orders", None, look="link")
-        reason = [f"You chose {shown.label}. ", back]
+        back = controls.button("Let the search choose", follow_winner, look="link")
+        why = PROVISIONAL if study.analysis.provisional else f"You chose {shown.label}."
+        reason = [f"{why} ", back]
     return [html.H2("Candidate models"), controls.buttons(*chips), note(reason)]
 
 

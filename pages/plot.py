@@ -12,12 +12,12 @@ from components.choosing import choose, choose_number
 from components.figures import chart_card, chart_or_reason
 from components.regions import Regions, Turn, View
 from components.tab import Tab
-from lagwise.core.times import time_key
+from lagwise.core.times import key_at
 from lagwise.core.wording import number
 from lagwise.evaluation import intermittent_warning
 from lagwise.reporting.charts import forecasts
 from lagwise.reporting.charts import plot as charts
-from lagwise.workspace import reasons, updating
+from lagwise.workspace import reasons, typed, updating
 
 METHODS = {"stl": "STL", "additive": "Additive", "multiplicative": "Multiplicative"}
 REVISIONS_SHOWN = 50
@@ -32,8 +32,8 @@ def forecast_for_me(tab: Tab) -> GoTo:
 
 
 @action
-def set_range(tab: Tab, end: str, typed: str) -> None:
-    tab.choose(**{end: typed.strip() or None})
+def set_range(tab: Tab, end: str, text: str) -> None:
+    tab.choose(**{end: typed.time(text, tab.study.data.reading.series.index, end == "end")})
 
 
 @action
@@ -53,7 +53,7 @@ def shortcut(view: View) -> Any:
 
 @regions.add(turn=Turn.FIRST)
 def date_range(view: View) -> list[Any]:
-    first, last = map(time_key, view.study.data.series.index[[0, -1]])
+    first, last = (key_at(view.study.data.series.index, at) for at in (0, -1))
     fields = (
         controls.entry("Model from", first, set_range, "start"),
         controls.entry("to", last, set_range, "end"),
@@ -96,6 +96,10 @@ def since_last_time(view: View) -> Any:
             updating.revisions_reading(update),
             table("Revised values", ["Time", "Was", "Is now"], rows),
         )
+    if view.study.data.series.index[-1] < view.study.data.reading.series.last_valid_index():
+        cut = "The model still ends at the date that you set, before the data do. "
+        use = controls.button("Model to the end", set_range, "end", "", look="link")
+        revised = html.Div([revised, note([cut, use])])
     scored = updating.scorecard(view.study, update)
     if scored.empty:
         return card("How the last forecast did", note(updating.scorecard_reading(scored)), revised)

@@ -8,7 +8,14 @@ from dash import html
 from components import controls, leaderboard, steps
 from components.actions import action
 from components.cards import alert, badge, card, note, panel, table
-from components.choosing import as_arguments, choose, order_menus, running_search, search_status
+from components.choosing import (
+    as_arguments,
+    choose,
+    follow_winner,
+    order_menus,
+    running_search,
+    search_status,
+)
 from components.figures import chart_card
 from components.regions import Regions, View
 from components.tab import Tab
@@ -77,9 +84,11 @@ def adopted(view: View) -> Any:
     best = running_search(view).best_so_far()
     standing: list[Any] = [badge("Suggested", "good"), " It ranks first of the models searched."]
     if study.analysis.orders:
-        back = controls.button("Follow the winner", choose, "orders", None, look="link")
-        standing = [f"Your choice. {_against(study.model_results.estimate, best)} ", back]
-    pinned = model in study.analysis.pins
+        back = controls.button("Follow the winner", follow_winner, look="link")
+        standing = [f"{reasons.PROVISIONAL} ", back]
+        if not study.analysis.provisional:
+            standing[0] = f"Your choice. {_against(study.model_results.estimate, best)} "
+    pinned = model in pinned_models(study)
     return [
         html.H2(full_name(model)),
         note(standing),

@@ -4,7 +4,7 @@ from dataclasses import replace
 from typing import Any
 
 from components import controls, steps
-from components.actions import action, decimal
+from components.actions import action
 from components.cards import alert, card, fold, note, panel, row, table
 from components.figures import chart_card, chart_or_reason
 from components.regions import Regions, View
@@ -15,6 +15,7 @@ from lagwise.stats.spread import starting_lambda
 from lagwise.stats.stationarity import RECENT
 from lagwise.workspace import reasons
 from lagwise.workspace.summaries import trail_rows
+from lagwise.workspace.typed import decimal
 
 KINDS = {"none": "None", "log": "Log", "boxcox": "Box-Cox"}
 regions = Regions("transform")
@@ -23,16 +24,27 @@ regions = Regions("transform")
 @action
 def set_preprocessing(tab: Tab, name: str, value: Any) -> None:
     """None goes back to the suggestion. A choice made here ends a search across families."""
-    analysis = replace(tab.analysis, across_preprocessing=False, **{name: value})
-    if analysis.orders:  # a mean must not turn into a drift unasked
+    analysis, study = tab.analysis, tab.study
+    shown = study.preprocessing
+    if value == getattr(shown, name):
+        return
+    if shown != study.own_preprocessing:  # the winning family's other parts stay
+        analysis = analysis.with_preprocessing(shown)
+    if analysis.orders and not shown.lost:  # format 1 stored the mean, which would become a drift
         analysis = replace(analysis, orders=analysis.orders._replace(constant=False))
-    tab.change(analysis)
+    tab.change(replace(analysis, across_preprocessing=False, **{name: value}))
+
+
+def _kind(transform: Transform) -> str:
+    return "none" if transform.lam is None else "log" if transform.is_log else "boxcox"
 
 
 @action
 def set_transform(tab: Tab, kind: str) -> None:
-    split = tab.study.split
-    shift = proposed_shift(split.whole)
+    split, shown = tab.study.split, tab.study.preprocessing.transform
+    if kind == _kind(shown):
+        return
+    shift = shown.shift if (split.whole + shown.shift).min() > 0 else proposed_shift(split.whole)
     lam = starting_lambda(split.training + shift, split.plain_period) if kind == "boxcox" else 0.0
     set_preprocessing(tab, "transform", Transform() if kind == "none" else Transform(lam, shift))
 
@@ -46,7 +58,7 @@ def tune_transform(tab: Tab, name: str, typed: str) -> None:
 @regions.add()
 def transform(view: View) -> list[Any]:
     chosen = view.study.preprocessing.transform
-    kind = "none" if chosen.lam is None else "log" if chosen.is_log else "boxcox"
+    kind = _kind(chosen)
     fields = []
     if kind == "boxcox":
         fields.append(controls.entry("λ", chosen.lam, tune_transform, "lam"))

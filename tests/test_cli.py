@@ -13,7 +13,7 @@ from lagwise.workspace.choices import Analysis
 from lagwise.workspace.saving import to_json
 from lagwise.workspace.study import Study
 from tests.browser.driver import ROOT
-from tests.simulate import as_source, seasonal_sales
+from tests.simulate import arma, as_source, monthly, seasonal_sales
 
 SALES = seasonal_sales(n=60)
 
@@ -155,3 +155,17 @@ def test_a_full_disk_is_one_line_and_status_2():
 
     assert done.returncode == 2
     assert done.stderr.endswith("No space left on device. Free some space.\n")
+
+
+def test_future_driver_rows_are_used_or_named_as_unused(run, tmp_path):
+    price = monthly([*(10 + arma(1, 60)), 20, 20, 20])
+    table = pd.DataFrame({"sales": 500 - 20 * price[:60] + arma(2, 60), "price": price})
+    (tmp_path / "a.csv").write_bytes(as_source(table).content)
+    command = ["forecast", tmp_path / "a.csv", "--value", "sales"]
+
+    _, _, messages = run(*command, "--horizon", 3)
+    _, driven, silence = run(*command, "--driver", "price")
+
+    assert "future values of price, which this forecast does not use" in messages
+    assert "does not use" not in silence
+    assert driven.forecast.tolist() == pytest.approx([500 - 20 * 20] * 3, abs=15)

@@ -63,6 +63,9 @@ def parser() -> argparse.ArgumentParser:
         "forecast", parents=shared, help="print the forecast of a data file or a saved analysis"
     )
     forecast.add_argument("--horizon", metavar="H", type=int, help="default: two seasons, or 12")
+    forecast.add_argument(
+        "--driver", metavar="COLUMN", action="append", help="a column that moves the series"
+    )
     forecast.add_argument("--by", metavar="COLUMN", help="forecast each series of a long table")
     forecast.add_argument(
         "--report", metavar="PATH", type=Path, help="also write an HTML report; a folder with --by"

@@ -14,25 +14,30 @@ from typing import Any
 import pandas as pd
 from tqdm import tqdm
 
+from lagwise.core.wording import listed
 from lagwise.errors import LagwiseError, ReadError
 from lagwise.io import AmbiguousError, ReadChoices, Source, group_values, read_source
+from lagwise.regressors import Driver
 from lagwise.reporting.report import report
 from lagwise.reporting.tables import forecast_table, timed, to_csv
 from lagwise.sarima.warm_up import compile_kernel
 from lagwise.workspace.choices import Analysis
 from lagwise.workspace.saving import MAX_SAVED_BYTES, from_json, is_saved_analysis
+from lagwise.workspace.snapshot import is_snapshot, read
 from lagwise.workspace.study import Study
 
 
 def run(arguments: argparse.Namespace) -> int:
     analysis = _analysis(arguments)
     if arguments.command == "read":
-        reading = read_source(analysis.source, analysis.reading)
+        reading = read(analysis.source, analysis.reading)
         _tell(reading.notes)
         sys.stdout.write(to_csv(timed(reading.series.to_frame("value"))))
         return 0
     if arguments.horizon is not None:
         analysis = replace(analysis, horizon=arguments.horizon)
+    if arguments.driver:
+        analysis = analysis.with_effects(drivers=tuple(map(Driver, arguments.driver)))
     if arguments.by is not None:
         return _forecast_each(analysis, arguments.by, arguments.report)
     table, notes = _forecast(analysis, arguments.report)
@@ -55,14 +60,31 @@ def _analysis(arguments: argparse.Namespace) -> Analysis:
     source = Source.from_path(arguments.file, MAX_SAVED_BYTES)
     if is_saved_analysis(source.name, source.content):
         analysis = from_json(source.content)
+        if is_snapshot(analysis.source) and (given or getattr(arguments, "by", None)):
+            raise ReadError(
+                f"{source.name} holds one series that is already read. Leave out --by and the "
+                "reading flags, or give the data file."
+            )
     else:
         analysis = Analysis(source).automatic()
     return replace(analysis, reading=replace(analysis.reading, **given))
 
 
+def _unused_future(study: Study) -> list[str]:
+    reading, used = study.data.reading, [driver.column for driver in study.effects.drivers]
+    ahead = reading.columns.loc[reading.columns.index > reading.series.last_valid_index()]
+    unused = [name for name, values in ahead.items() if values.count() and name not in used]
+    if not unused:
+        return []
+    return [
+        f"The file has future values of {listed(unused)}, which this forecast does not use. "
+        f'To use them, add --driver "{unused[0]}".'
+    ]
+
+
 def _forecast(analysis: Analysis, report_path: Path | None) -> tuple[pd.DataFrame, list[str]]:
     study = Study(analysis)
-    table, notes = forecast_table(study), list(study.data.reading.notes)
+    table, notes = forecast_table(study), [*study.data.reading.notes, *_unused_future(study)]
     if analysis.recommended:
         notes += study.recommendation().notes
     if report_path:

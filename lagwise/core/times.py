@@ -22,6 +22,13 @@ def time_key(label: Hashable) -> str:
     return label.date().isoformat() if is_whole_day else label.isoformat()
 
 
+def key_at(index: pd.Index, position: int) -> str:
+    """The key of one point. Where a day has several, a bare date would name them all."""
+    label = index[position]
+    is_within_day = isinstance(label, pd.Timestamp) and not index.is_normalized
+    return label.isoformat() if is_within_day else time_key(label)
+
+
 def parse_key(key: Any) -> Any:
     """A Timestamp, or a float for a step."""
     try:
@@ -65,6 +72,12 @@ def overlaps(index: pd.Index, key: Any) -> bool:
     if period and period.start_time <= index[0].tz_localize(None) <= period.end_time:
         return True
     return 0 <= place(index, key) < len(index)
+
+
+def reaches_past(index: pd.Index, key: Any, is_end: bool) -> bool:
+    """Whether a stretch that starts, or ends, with the key takes in points outside the index."""
+    wider = extended(index, 1, 1)
+    return (locate_end if is_end else locate)(wider, key) in (0, len(wider) - 1)
 
 
 def place(index: pd.Index, key: Any) -> int:

@@ -59,7 +59,8 @@ def transform_rows(study: Study) -> list[Row]:
 
 def model_rows(study: Study) -> list[Row]:
     if study.analysis.orders and not study.job.finished:
-        return [("Model", full_name(study.model), "Chosen by the analyst.")]
+        why = reasons.PROVISIONAL if study.analysis.provisional else "Chosen by the analyst."
+        return [("Model", full_name(study.model), why)]
     return explained(study, reasons.ranges, reasons.model)
 
 

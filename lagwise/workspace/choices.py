@@ -10,7 +10,7 @@ from lagwise.errors import SpecError
 from lagwise.io import ReadChoices, Source
 from lagwise.regressors import Effects
 from lagwise.sarima.search import Grid
-from lagwise.sarima.spec import Model, Orders
+from lagwise.sarima.spec import Model, Orders, Preprocessing
 from lagwise.stats.decomposition import Method
 
 MAX_PINS = 6
@@ -66,7 +66,7 @@ class Revision:
 
 @dataclass(frozen=True)
 class Update:
-    """What the analysis said before a newer file replaced its data."""
+    """What the analysis said before a newer file was merged into its data."""
 
     file: str
     forecast: tuple[PastForecast, ...] = ()
@@ -94,6 +94,7 @@ class Analysis:
     ranges: Ranges | None = None
     across_preprocessing: bool = False
     orders: Orders | None = None  # None adopts the search's winner
+    provisional: bool = False  # the orders stand in for the winner of a cancelled search
     pins: tuple[Model, ...] = ()
     horizon: int | None = None
     recommended: bool = False
@@ -114,14 +115,17 @@ class Analysis:
             raise SpecError(f"At most {MAX_PINS} models can be compared. Unpin one first.")
 
     def adopting(self, model: Model) -> "Analysis":
-        preprocessing = model.preprocessing
-        return replace(
-            self,
-            transform=preprocessing.transform,
-            d=preprocessing.d,
-            D=preprocessing.D,
-            orders=model.orders,
-        )
+        return self.with_preprocessing(model.preprocessing).with_orders(model)
+
+    def with_preprocessing(self, chosen: Preprocessing) -> "Analysis":
+        return replace(self, transform=chosen.transform, d=chosen.d, D=chosen.D)
+
+    def with_orders(self, model: Model | None) -> "Analysis":
+        """A mean is implied and not stored, so that it cannot turn into a drift with d."""
+        orders = model.orders if model else None
+        if model and len(model.preprocessing.constants) == 1:
+            orders = model.orders._replace(constant=False)
+        return replace(self, orders=orders, provisional=False)
 
     def with_effects(self, **changes: object) -> "Analysis":
         return replace(self, effects=replace(self.effects, **changes))  # type: ignore[arg-type]
@@ -129,12 +133,11 @@ class Analysis:
     def automatic(self) -> "Analysis":
         """Every step back on its suggestion, ending in the recommended forecast."""
         return replace(
-            self,
+            self.with_orders(None),
             transform=None,
             d=None,
             D=None,
             ranges=None,
             across_preprocessing=False,
-            orders=None,
             recommended=True,
         )

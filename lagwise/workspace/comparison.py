@@ -33,13 +33,15 @@ def full_name(model: Model) -> str:
     return f"{model.kind}{model.label}{'' if transform.lam is None else f', {transform.label}'}"
 
 
+def under(model: Model, period: int) -> Model | None:
+    """A model that was pinned under another season length follows the present one if it can."""
+    if model.is_seasonal and model.preprocessing.period != period:
+        return None
+    return replace(model, preprocessing=replace(model.preprocessing, period=period))
+
+
 def pinned_models(study: Study) -> list[Model]:
-    """Those that were pinned under another season length follow the present one if they can."""
-    return [
-        replace(model, preprocessing=replace(model.preprocessing, period=study.period))
-        for model in study.analysis.pins
-        if not model.is_seasonal or model.preprocessing.period == study.period
-    ]
+    return [model for each in study.analysis.pins if (model := under(each, study.period))]
 
 
 def compare(study: Study) -> Comparison:

@@ -7,9 +7,11 @@ from lagwise.core.memo import Memo, remembered
 from lagwise.core.suggestion import Suggestion
 from lagwise.core.times import locate_end
 from lagwise.core.wording import counted, stamp
-from lagwise.errors import SpecError, TooShortError
-from lagwise.io import ReadChoices, Source, read_source
+from lagwise.errors import LagwiseError, SpecError, TooShortError
+from lagwise.io import ReadChoices, Source
 from lagwise.regressors import Effects, Season, default_seasons, locate
+from lagwise.workspace.choices import Analysis
+from lagwise.workspace.snapshot import read
 from lagwise.workspace.split import TrainTestSplit
 from lagwise.workspace.training import Training
 
@@ -25,7 +27,7 @@ class Dataset:
     def __init__(
         self, source: Source, choices: ReadChoices, start: str | None, end: str | None
     ) -> None:
-        self.reading = read_source(source, choices)
+        self.reading = read(source, choices)
         self.frequency = frequency_named(self.reading.frequency)
         whole = self.reading.series
         first = 0 if start is None else locate(whole.index, start)
@@ -88,3 +90,14 @@ def dataset(source: Source, choices: ReadChoices, start: str | None, end: str | 
     key = (source, choices, start, end)
     slots = min(1 + len(source.content) // _BYTES_PER_SLOT, _MOST_SLOTS)
     return _KEPT.get(key, lambda: Dataset(*key), slots)
+
+
+def is_same_series(one: Analysis, other: Analysis) -> bool:
+    """Whether two analyses of one file read the same out of it, by choice or by the same guess."""
+    if {text for _, text in one.reading.where} != {text for _, text in other.reading.where}:
+        return False
+    try:
+        ours, theirs = (dataset(a.source, a.reading, None, None).reading for a in (one, other))
+    except LagwiseError:
+        return False
+    return ours.name == theirs.name and ours.series.equals(theirs.series)

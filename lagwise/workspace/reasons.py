@@ -7,6 +7,8 @@ from lagwise.workspace.choices import Ranges
 from lagwise.workspace.comparison import full_name
 from lagwise.workspace.study import Study
 
+PROVISIONAL = "It stands in for the winner, as the search was cancelled."
+
 
 class Reason(NamedTuple):
     subject: str

@@ -118,6 +118,11 @@ class Study:
         return Model(preprocessing, orders)
 
     @property
+    def first_candidate(self) -> Model:
+        """The model that step 3 suggests."""
+        return self.model_of(next(iter(self.differenced.candidates), Orders()))
+
+    @property
     def model(self) -> Model:
         """The user's choice, or else the search's winner, for which this waits."""
         orders = self.analysis.orders

@@ -10,6 +10,7 @@ from lagwise.regressors.naming import driver_names, shock_names
 from lagwise.sarima.fitted import FittedModel
 from lagwise.workspace.comparison import Comparison
 from lagwise.workspace.study import Study
+from lagwise.workspace.totals import actuals_in
 
 Rows = list[list[str]]
 _ERRORS = ["RMSE", "MAE", "MAPE", "MASE"]
@@ -48,8 +49,8 @@ def forecast_rows(study: Study, most: int | None = None) -> Rows:
 def total_rows(table: pd.DataFrame) -> Rows:
     rows = [["Period", "Expected", *_BANDS]]
     for name, row in table.iterrows():
-        known = counted(int(row["actual_steps"]), "actual value")
-        label = f"{name} (with {known})" if row["actual_steps"] else str(name)
+        known = actuals_in(int(row["actual_steps"]), int(row["gaps"]))
+        label = f"{name} (with {known})" if known else str(name)
         rows.append([label, aligned(row["mean"]), *_bands(row)])
     return rows
 

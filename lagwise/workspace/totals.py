@@ -1,6 +1,6 @@
 """Totals of the forecast over stretches of time, and the chance of passing a target."""
 
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 import pandas as pd
@@ -8,8 +8,8 @@ import pandas as pd
 from lagwise.core.distribution import LEVELS, ForecastDistribution
 from lagwise.core.frequency import Frequency
 from lagwise.core.memo import once
-from lagwise.core.series import future_index, never_observed
-from lagwise.core.times import locate, locate_end, overlaps
+from lagwise.core.series import fill_gaps, never_observed
+from lagwise.core.times import extended, locate, locate_end, reaches_past
 from lagwise.core.wording import counted, number, stamp
 from lagwise.errors import SpecError
 from lagwise.workspace.choices import Question
@@ -29,18 +29,30 @@ class Span(NamedTuple):
     chance: str | None
 
 
-def span_of(question: Question, index: pd.Index, strict: bool = False) -> tuple[int, int]:
-    """Its ends as steps. Unless `strict`, a span that the horizon has left behind moves into it."""
-    ends = filter(None, (question.first, question.last))
-    if strict and not all(overlaps(index, key) for key in ends):
-        raise SpecError(
-            "That time lies outside the forecast. Pick one in it, or raise the horizon."
-        )
-    first = locate(index, question.first) if question.first else 0
+def timeline(past: pd.Index, horizon: int) -> pd.Index:
+    return extended(past, after=horizon)
+
+
+def span_of(question: Question, index: pd.Index, horizon: int) -> slice:
+    """Its place on the timeline. It may start among the actual values, and ends in the forecast."""
+    for key, is_end in ((question.first, False), (question.last, True)):
+        if key and reaches_past(index, key, is_end):
+            raise SpecError(
+                f"The span reaches outside the data and the forecast, which run from "
+                f"{stamp(index[0])} to {stamp(index[-1])}. Shorten it, or raise the horizon."
+            )
+    first = locate(index, question.first) if question.first else len(index) - horizon
     last = locate_end(index, question.last) if question.last else len(index) - 1
+    if last < len(index) - horizon:
+        raise SpecError("The span ends before the forecast starts. Give it a later end.")
     if first > last:
         raise SpecError("The span ends before it starts. Set its end first.")
-    return first, last
+    return slice(first, last + 1)
+
+
+def actuals_in(actual_steps: int, gaps: int) -> str:
+    counts = ((actual_steps, "actual value"), (gaps, "estimated gap"))
+    return " and ".join(counted(count, noun) for count, noun in counts if count)
 
 
 class Totals:
@@ -49,21 +61,22 @@ class Totals:
     def __init__(
         self, distribution: ForecastDistribution, past: pd.Series, frequency: Frequency
     ) -> None:
-        self._index, self._floor, self._frequency = (
-            distribution.index,
-            distribution.floor,
-            frequency,
-        )
-        self._paths = distribution.paths(int(np.clip(2e6 / len(distribution.index), 1000, 10_000)))
+        self._floor, self._frequency = distribution.floor, frequency
+        self._horizon = len(distribution.index)
+        self.index = timeline(past.index, self._horizon)
+        self._paths = distribution.paths(int(np.clip(2e6 / self._horizon, 1000, 10_000)))
+        self._medians = distribution.quantile(0.5)
+        self._is_gap = past.isna().to_numpy()
+        self._past = np.maximum(fill_gaps(past.to_numpy(), frequency.period), past.min())
         # A shop that is always shut on Sundays sells nothing then, whatever the model says.
-        counts = ~never_observed(past, frequency.period, len(distribution.index))
-        self._past, self._counts = past[counts[: len(past)]], counts[len(past) :]
+        self._counts = ~never_observed(past, frequency.period, self._horizon)
 
     @property
     def note(self) -> str:
-        method = (
-            "From simulated futures that match the bands. These are means, as medians do not add."
-        )
+        method = "These are means, as medians do not add."
+        if np.allclose(self._paths.mean(axis=0), self._medians, rtol=1e-9, atol=0):
+            method = "The bands are symmetric, so these are sums of the charted line."
+        method = f"From simulated futures that match the bands. {method}"
         if self._counts.all():
             return method
         return f"{method} Times that the data never have, such as closed days, are left out."
@@ -71,9 +84,9 @@ class Totals:
     @once
     def units(self) -> list[str]:
         """Those that are longer than a step and of which the forecast completes at least one."""
-        if not isinstance(self._index, pd.DatetimeIndex):
+        if not isinstance(self.index, pd.DatetimeIndex):
             return []
-        step, reach = self._frequency.days, self._frequency.days * len(self._index)
+        step, reach = self._frequency.days, self._frequency.days * self._horizon
         longer = [
             name for name, (_, days) in UNITS.items() if 1.5 * step < days > reach / MOST_ROWS
         ]
@@ -83,53 +96,57 @@ class Totals:
         units = self.units
         return question.by if question.by in units else max(units, key=units.index, default=None)
 
-    def _periods(self, unit: str) -> dict[pd.Period, tuple[np.ndarray, pd.Series]]:
-        """For each complete period, its steps of the forecast and its values so far."""
-
-        def periods(index: pd.DatetimeIndex) -> pd.PeriodIndex:
-            return index.tz_localize(None).to_period(UNITS[unit][0])
-
-        ahead, behind = periods(self._index), periods(self._past.index)
-        cut_short = periods(future_index(self._index, 1))[0]
-        found = {
-            each: ((ahead == each) & self._counts, self._past[behind == each])
-            for each in ahead.unique()
-        }
+    def _periods(self, unit: str) -> dict[pd.Period, slice]:
+        """The complete periods that the forecast has a part in, and their places."""
+        wider = extended(self.index, 1, 1).tz_localize(None).to_period(UNITS[unit][0])
+        periods, start = wider[1:-1], len(self._past)
         return {
-            period: split
-            for period, split in found.items()
-            if period not in (cut_short, behind[0]) and split[0].any() and not split[1].hasnans
+            each: slice(periods.searchsorted(each), periods.searchsorted(each, "right"))
+            for each in periods[start:][self._counts[start:]].unique()
+            if each not in (wider[0], wider[-1])
         }
+
+    def _total(self, span: slice, average: bool) -> tuple[np.ndarray, dict[str, Any]]:
+        """One for each path, actual values included; and their summary."""
+        steps = np.arange(len(self.index))[span][self._counts[span]]
+        behind, ahead = np.split(steps, [np.searchsorted(steps, len(self._past))])
+        future, known = (
+            self._paths[:, ahead - len(self._past)].sum(axis=1),
+            self._past[behind].sum(),
+        )
+        divisor = max(len(steps), 1) if average else 1
+        gaps = int(self._is_gap[behind].sum())
+        sums, floor = (future + known) / divisor, (self._floor + known) / divisor
+        counts = {"steps": len(steps), "actual_steps": len(behind) - gaps, "gaps": gaps}
+        return np.maximum(sums, floor), _summary(sums, floor) | counts
 
     def table(self, unit: str, average: bool) -> pd.DataFrame:
-        """A period that has begun includes its actual values."""
-        rows = {}
-        for period, (steps, actual) in self._periods(unit).items():
-            found = (
-                pd.Series(_summary(self._paths[:, steps].sum(axis=1), self._floor)) + actual.sum()
-            )
-            found /= steps.sum() + len(actual) if average else 1
-            rows[_period_name(period, unit)] = {**found, "actual_steps": len(actual)}
+        rows = {
+            _period_name(period, unit): self._total(span, average)[1]
+            for period, span in self._periods(unit).items()
+        }
         return pd.DataFrame.from_dict(rows, "index")
 
     def span(self, question: Question) -> Span:
-        index = self._index
-        first, last = span_of(question, index)
-        chosen = first + np.flatnonzero(self._counts[first : last + 1])
-        steps = len(chosen)
-        sums = self._paths[:, chosen].sum(axis=1) / (max(steps, 1) if question.average else 1)
-        ends = dict.fromkeys(stamp(index[at], self._frequency.name) for at in (first, last))
-        noun = "value" if steps == 1 else "average" if question.average else "total"
-        found = _summary(sums, self._floor)
+        try:
+            span = span_of(question, self.index, self._horizon)
+        except SpecError as error:  # the horizon or the data have changed since it was asked
+            return Span(str(error), None)
+        sums, found = self._total(span, question.average)
+        ends = dict.fromkeys(stamp(at, self._frequency.name) for at in self.index[span][[0, -1]])
+        noun = "value" if found["steps"] == 1 else "average" if question.average else "total"
+        extent = counted(found["steps"], self._frequency.unit)
+        if known := actuals_in(found["actual_steps"], found["gaps"]):
+            extent += f", with {known}"
         total = (
-            f"The expected {noun} for {' to '.join(ends)} ({counted(steps, self._frequency.unit)}) "
+            f"The expected {noun} for {' to '.join(ends)} ({extent}) "
             f"is {number(found['mean'])}, with an 80% band of {number(found['lower_80'])} to "
             f"{number(found['upper_80'])} and a 95% band of {number(found['lower_95'])} to "
             f"{number(found['upper_95'])}."
         )
         if question.target is None:
             return Span(total, None)
-        chance = float(np.mean(np.maximum(sums, self._floor) > question.target))
+        chance = float(np.mean(sums > question.target))
         shown = "under 1%" if chance < 0.01 else "over 99%" if chance > 0.99 else f"{chance:.0%}"
         return Span(total, f"The chance that it exceeds {question.target:,.10g} is {shown}.")
 

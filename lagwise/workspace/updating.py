@@ -1,57 +1,186 @@
 """Carrying an analysis over to a newer file."""
 
+from contextlib import suppress
 from dataclasses import asdict, replace
 
 import numpy as np
 import pandas as pd
 
+from lagwise.core.limits import MAX_POINTS
 from lagwise.core.times import time_key
-from lagwise.core.wording import counted, number
-from lagwise.errors import DataError, LagwiseError
+from lagwise.core.wording import counted, listed, number, stamp
+from lagwise.errors import DataError, LagwiseError, LimitError, ReadError
 from lagwise.evaluation import accuracy
-from lagwise.io import ReadChoices, Source
+from lagwise.io import AmbiguousError, ReadChoices, Reading, Source
 from lagwise.workspace.choices import Analysis, PastForecast, Revision, Update
+from lagwise.workspace.snapshot import read, snapshot
 from lagwise.workspace.study import Study
 
+FEWEST_SHARED = 3  # the latest value or two may have been part-filled, and prove nothing
+LEVEL_JUMP = 5  # the factor past which values that share no time are taken for another series
+AS_NEW = "Load it as a new analysis"
 
-def updated(old: Study, source: Source, reading: ReadChoices) -> Analysis:
-    """The same model on the new data, with a record of the last forecast and of revisions."""
-    settled = replace(old.analysis, period=old.period, effects=old.effects, own_seasons=True)
-    try:
-        settled = settled.adopting(old.model)
+
+def updated(old: Study, source: Source, choices: ReadChoices) -> Analysis:
+    """The same model on the merged data, with a record of the last forecast and of revisions."""
+    before = old.data.reading
+    after = _on_calendar_of(before, _read_like(before, source, choices), source.name)
+    _require_same_series(before, after, source.name)
+    if absent := [each.column for each in old.effects.drivers if each.column not in after.columns]:
+        raise DataError(
+            f"{source.name} lacks the driver {listed(absent)}. Export it too, or remove the driver."
+        )
+    analysis = replace(old.analysis, period=old.period, effects=old.effects, own_seasons=True)
+    forecast: tuple[PastForecast, ...] = ()
+    with suppress(LagwiseError):  # without a model or a forecast, the choices still carry over
+        analysis = analysis.adopting(old.model)
+    with suppress(LagwiseError):
         rows = old.distribution().table().itertuples(name=None)
         forecast = tuple(PastForecast(time_key(time), *values) for time, *values in rows)
-    except LagwiseError:  # there was no forecast, but the choices so far still carry over
-        forecast = ()
-    analysis = replace(settled, source=source, reading=reading, end=None)
-    new = Study(analysis)
-    if new.frequency != old.frequency:
+    update = Update(old.analysis.source.name, forecast, _revisions(before.series, after.series))
+    merged = _merged(before, after, source, old.analysis.source.name)
+    return replace(analysis, source=merged, reading=after.choices, update=update)
+
+
+def _read_like(before: Reading, source: Source, choices: ReadChoices) -> Reading:
+    """What the file leaves open, as one of a row or two does, is settled as it was last time."""
+    try:
+        found = read(source, choices)
+        if found.series.count() >= FEWEST_SHARED:
+            return found
+    except ReadError as error:
+        if isinstance(error, AmbiguousError) and choices.value is None:
+            with suppress(ReadError):
+                return _read_like(before, source, replace(choices, value=before.name))
+        if isinstance(error, AmbiguousError) or choices.frequency:
+            raise
+    return read(source, replace(choices, frequency=choices.frequency or before.frequency))
+
+
+def _on_calendar_of(before: Reading, after: Reading, file: str) -> Reading:
+    if after.frequency != before.frequency:
         raise DataError(
-            f"The analysis is {old.frequency.name} and {source.name} is {new.frequency.name}. "
-            "Load it as a new analysis instead."
+            f"The analysis is {before.frequency} and {file} is {after.frequency}. {AS_NEW} instead."
         )
-    revisions = _revisions(old.data.series, new.data.series)
-    return replace(analysis, update=Update(old.analysis.source.name, forecast, revisions))
+    old, new = before.series.index, after.series.index
+    if not isinstance(old, pd.DatetimeIndex):
+        return after
+    if (old.tz is None) != (new.tz is None):  # a short file may not show that its offset changes
+        raise DataError(
+            f"Only one of the analysis and {file} has times with a changing UTC offset, so they "
+            "cannot be matched. Export the whole history."
+        )
+    if new[0] not in _calendar(old, new):
+        raise DataError(
+            f"The dates of {file}, such as {stamp(new[0])}, fall between those of the analysis. "
+            f"Export it with the same dates. Otherwise: {AS_NEW.lower()}."
+        )
+    if old.tz is None:
+        return after
+    series, columns = (each.tz_convert(old.tz) for each in (after.series, after.columns))
+    return replace(after, series=series, columns=columns)
+
+
+def _calendar(old: pd.Index, new: pd.Index) -> pd.Index:
+    """The old one, continued to cover both."""
+    if not isinstance(old, pd.DatetimeIndex):
+        return old.union(new)
+    first, last = (each.tz_convert(old.tz) if old.tz else each for each in new[[0, -1]])
+    if (max(last, old[-1]) - min(first, old[0])) / (old[-1] - old[0]) * len(old) > MAX_POINTS:
+        raise LimitError(f"Merged, the files would pass {MAX_POINTS:,} points. {AS_NEW} instead.")
+    earliest = pd.date_range(old[0], min(first, old[0]), freq=-old.freq)[-1]
+    return pd.date_range(earliest, max(last, old[-1]), freq=old.freq, name=old.name)
+
+
+def _shared(old: pd.Series, new: pd.Series) -> pd.DataFrame:
+    return pd.concat({"old": old, "new": new}, axis=1, join="inner").dropna()
+
+
+def agree(old: pd.Series, new: pd.Series) -> bool | None:
+    """Whether one could be a revision of the other; None if they share too few times to tell.
+
+    A revision leaves most values nearer to what they were than to their neighbours in time.
+    """
+    if old.index.dtype != new.index.dtype:
+        return False
+    shared = _shared(old, new)
+    gaps = (shared["new"] - shared["old"]).abs()
+    usual = max(0.5 * old.diff().abs().median(), 0.02 * shared["old"].abs().median())
+    if len(shared) < FEWEST_SHARED:
+        return True if len(shared) and not gaps.any() and shared["old"].any() else None
+    return bool(gaps.median() <= usual)
+
+
+def _require_same_series(before: Reading, after: Reading, file: str) -> None:
+    verdict = agree(before.series, after.series)
+    if verdict is False:
+        raise DataError(
+            f"Where {file} overlaps the analysis, most of its values differ widely, as those of "
+            f"another column, store, unit or kind of total would. Check the file. If it is "
+            f"meant to replace the history: {AS_NEW.lower()}."
+        )
+    proof = f"If it is the same series, export it with the last {FEWEST_SHARED} known values too."
+    was, now, shared = _identity(before), _identity(after), _shared(before.series, after.series)
+    is_renamed = verdict and (shared["old"] == shared["new"]).mean() > 0.5
+    if was != now and not is_renamed:
+        raise DataError(f"The analysis is of {was}, and {file} was read as {now}. {proof}")
+    if verdict:
+        return
+    known, level = before.series.dropna().abs(), after.series.abs().median()
+    recent = known.iloc[-max(2 * before.period, 12) :]
+    if not recent.min() / LEVEL_JUMP <= level <= recent.max() * LEVEL_JUMP:
+        raise DataError(
+            f"The values of {file} are around {number(level, 3)}, and the latest of the analysis "
+            f"around {number(recent.median(), 3)}: they look like another unit or total. {proof}"
+        )
+
+
+def _identity(reading: Reading) -> str:
+    choices = reading.choices
+    parts = [reading.name, *sorted(text for _, text in choices.where), choices.aggregate]
+    return ", ".join(filter(None, parts))
+
+
+def _merged(before: Reading, after: Reading, source: Source, old_file: str) -> Source:
+    """The new file itself if it holds everything, as it can then still be read in other ways."""
+    series = after.series.combine_first(before.series)
+    columns = after.columns.combine_first(before.columns)
+    kept = list(after.columns)
+    if series.count() == after.series.count() and columns[kept].count().equals(
+        after.columns.count()
+    ):
+        return source
+    series = series.reindex(_calendar(before.series.index, after.series.index))
+    columns = columns.reindex(_calendar(series.index, columns.index))
+    note = f"The values of {source.name} were merged into those of {old_file}."
+    return snapshot(source.name, series.rename(after.name), columns, after.frequency, note)
 
 
 def _revisions(old: pd.Series, new: pd.Series) -> tuple[Revision, ...]:
-    old, new = _keyed(old).align(_keyed(new), join="inner")
-    changed = ~np.isclose(old, new, rtol=1e-9, atol=0, equal_nan=True)
+    """Values that changed, and gaps that were filled."""
+    old, new = old.align(new.dropna(), join="inner")
+    changed = ~np.isclose(old, new, rtol=1e-9, atol=0)
     return tuple(
-        Revision(time, *(None if np.isnan(value) else value for value in pair))
-        for time, *pair in zip(old.index[changed], old[changed], new[changed], strict=True)
+        Revision(time_key(time), None if np.isnan(was) else was, now)
+        for time, was, now in zip(old.index[changed], old[changed], new[changed], strict=True)
     )
 
 
-def _keyed(series: pd.Series) -> pd.Series:
-    return series.set_axis(series.index.map(time_key))
+def reread_as(study: Study, choices: ReadChoices) -> Analysis:
+    """The last forecast is not scored against other values, such as averages for its totals."""
+    analysis = replace(study.analysis, reading=choices)
+    if analysis.update and not agree(
+        study.data.reading.series, read(analysis.source, choices).series
+    ):
+        return replace(analysis, update=None)
+    return analysis
 
 
 def scorecard(study: Study, update: Update) -> pd.DataFrame:
     """The last forecast beside the values that have come in since."""
-    series = study.data.series
+    series = study.data.reading.series
     table = pd.DataFrame(map(asdict, update.forecast), columns=list(PastForecast.__annotations__))
-    positions = _keyed(series).index.get_indexer(table.pop("time"))
+    positions = series.index.map(time_key).get_indexer(table.pop("time"))
     known = series.iloc[positions[positions >= 0]]
     return table[positions >= 0].set_axis(known.index).assign(actual=known).dropna(subset="actual")
 

@@ -18,6 +18,8 @@ FLAGS = [
     "--disable-background-networking",
     "--disable-component-update",
     "--disable-sync",
+    "--no-proxy-server",
+    "--host-resolver-rules=MAP team.test 127.0.0.1",  # an origin that is not a secure context
 ]
 PATIENCE_MS = 60_000
 # Playwright's own polling needs eval, which the app's content security policy forbids.
@@ -34,9 +36,9 @@ UNTIL_SETTLED = """async (patience) => {
 
 
 class Server:
-    def __init__(self, folder, port=0, command=(sys.executable, str(ROOT / "app.py")), **env):
+    def __init__(self, folder, *flags, command=(sys.executable, str(ROOT / "app.py")), **env):
         self.process = subprocess.Popen(
-            [*command, "--port", str(port), "--no-browser"],
+            [*command, "--port=0", "--no-browser", *flags],
             cwd=folder,
             env=os.environ | {"LAGWISE_DATA": str(Path(folder) / "analyses")} | env,
             stdout=subprocess.PIPE,

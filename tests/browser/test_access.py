@@ -1,3 +1,4 @@
+import mimetypes
 import subprocess
 import sys
 from http.client import HTTPConnection
@@ -5,6 +6,9 @@ from http.client import HTTPConnection
 import pytest
 from axe_playwright_python.sync_playwright import Axe
 
+from app import create_app
+from components.access import single_use_token
+from lagwise.cli.serving import Config
 from tests.browser.driver import ROOT
 
 PATHS = ["/plot", "/transform", "/acf-pacf", "/search", "/forecast"]
@@ -39,17 +43,67 @@ def test_the_keyboard_keeps_its_place_when_a_choice_redraws_the_page(user):
     assert user.page.locator(":focus").inner_text() == "None"
 
 
-def test_another_host_name_is_refused_and_the_policy_allows_only_the_app(server):
-    def answer(host):
-        connection = HTTPConnection("127.0.0.1", server.port)
-        connection.request("GET", "/plot", headers={"Host": host})
-        return connection.getresponse()
-
-    assert answer("attacker.example").status == 400
-    assert answer("localhost").headers["Content-Security-Policy"].startswith("default-src 'self';")
+def get(server, path, **headers):
+    connection = HTTPConnection("127.0.0.1", server.port)
+    connection.request("GET", path, headers=headers)
+    return connection.getresponse()
 
 
-def test_a_port_in_use_is_explained(server):
+@pytest.mark.parametrize(
+    "path",
+    ["/", "/plot?token=wrong", "/?token=", "/?token=%C3%A9", "/_dash-layout", "/assets/queue.js"],
+)
+def test_without_the_token_a_request_is_told_what_to_do(server, path):
+    answer = get(server, path)
+
+    assert answer.status == 403
+    assert answer.read().startswith(b"Open the address that lagwise printed")
+
+
+def test_the_token_becomes_a_cookie_for_this_host_name_only(server):
+    first = get(server, f"/search?token={server.token}")
+    cookie, *attributes = first.headers["Set-Cookie"].split("; ")
+
+    assert first.headers["Location"] == "/search"
+    assert {"HttpOnly", "SameSite=Lax"} <= set(attributes)
+    assert get(server, "/plot", Cookie=cookie, Host="other.example").status == 400
+    policy = get(server, "/plot", Cookie=cookie).headers["Content-Security-Policy"]
+    assert policy.startswith("default-src 'self';")
+
+
+def test_cookies_outlive_a_restart_but_not_a_new_fixed_token(tmp_path):
+    def status(cookie, fixed_token):
+        client = create_app(Config(folder=tmp_path, fixed_token=fixed_token)).server.test_client()
+        client.set_cookie(*cookie)
+        return client.get("/plot").status_code
+
+    server = create_app(Config(folder=tmp_path, fixed_token="one")).server
+    answer = server.test_client().get("/?token=one")
+    cookie = answer.headers["Set-Cookie"].partition(";")[0].split("=", 1)
+
+    assert (status(cookie, "one"), status(cookie, "two")) == (200, 403)
+    address = f"/?token={single_use_token(server)}"
+    assert [server.test_client().get(address).status_code for _ in range(2)] == [302, 403]
+
+
+def test_scripts_keep_their_type_whatever_the_system_calls_them(tmp_path):
+    mimetypes.add_type("text/plain", ".js")
+    client = create_app(Config(folder=tmp_path, fixed_token="one")).server.test_client()
+
+    answer = client.get("/assets/queue.js?token=one", follow_redirects=True)
+
+    assert answer.mimetype == "text/javascript"
+
+
+def test_a_failed_request_of_another_script_does_not_take_the_app_offline(user):
+    user.page.evaluate("fetch('/assets/absent.js')")
+
+    assert "Nile" in user.sample("Nile").strip
+    user.faults.clear()  # the browser logs the 404
+
+
+def test_a_port_in_use_is_explained(server, tmp_path, monkeypatch):
+    monkeypatch.setenv("LAGWISE_DATA", str(tmp_path))
     command = [sys.executable, ROOT / "app.py", "--no-browser", "--port", str(server.port)]
 
     ended = subprocess.run(command, capture_output=True, text=True, check=False)

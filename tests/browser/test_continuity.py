@@ -47,6 +47,28 @@ def test_rapid_clicks_apply_in_order_and_undo_one_by_one(user):
     assert "d = 1, D = 1" in user.settle().click("Redo").strip
 
 
+def test_the_second_half_of_a_double_click_acts_only_on_the_same_tool(user):
+    def double_click(name, role="button"):
+        user.page.get_by_role(role, name=name).first.hover()
+        for count in (1, 2):  # slowly, so that the first half has redrawn the page
+            user.page.mouse.down(click_count=count)
+            user.page.mouse.up(click_count=count)
+            user.settle()
+
+    user.type("Points to hold out", 12)
+    double_click("Delete AirPassengers.csv")
+    assert "Delete for good" in user.text("loading-kept")
+    double_click("Next", "link")
+    assert user.page.url.endswith("/transform")
+
+    user.step("Search")
+    double_click("More models")
+    model = user.rows("Leaderboard")[0][0]
+    double_click(model)
+    assert model in user.strip
+    assert "21–30 of" in user.text("search-board")
+
+
 @pytest.fixture
 def searching(user, tmp_path):
     """On step 4, in a search that takes most of a minute."""
@@ -73,6 +95,7 @@ def test_cancel_keeps_what_was_fitted_and_another_tab_goes_on_meanwhile(searchin
     best = searching.rows("Leaderboard")[0][0]
     assert best in searching.next().strip
     assert "Forecast" in searching.traces("forecast-future")
+    assert "stands in for the winner" in searching.step("Search").text("search-adopted")
 
 
 def test_a_new_upload_during_a_search_replaces_it(searching):
@@ -99,12 +122,12 @@ def test_a_saved_file_restores_every_page(user, context, tmp_path):
 
 def test_a_killed_server_loses_nothing(context, tmp_path):
     with Server(tmp_path) as first:
-        user = User(context.new_page(), first.url).open().sample("Nile")
+        user = User(context.new_page(), first.url).open(f"/?token={first.token}").sample("Nile")
         user.type("Points to hold out", 7)
     user.page.get_by_role("button", name="Additive").click()
     user.page.get_by_text("does not answer").wait_for()
 
-    with Server(tmp_path, first.port):
+    with Server(tmp_path, f"--port={first.port}"):
         user.page.locator("[data-state=idle]").wait_for()  # it reloads by itself
         assert user.strip[-1] == "last 7 held out"
         user.page.close()
@@ -113,19 +136,22 @@ def test_a_killed_server_loses_nothing(context, tmp_path):
         assert later.strip[-1] == "last 7 held out"
         later.click("Delete Nile.csv").click("Delete for good")
         later.switch("Keep in memory only").sample("UK gas")
-        assert [path.name for path in (tmp_path / "analyses").iterdir()] == ["memory-only"]
+        assert not [
+            path for path in tmp_path.rglob("*") if path.is_file() and b"csv" in path.read_bytes()
+        ]
 
 
 def test_next_months_file_keeps_the_model_and_scores_the_forecast(user, tmp_path):
     sales = seasonal_sales().rename("sales")
     sales[:-3].to_csv(tmp_path / "june.csv")
-    sales.mask(sales.index == "2005-05-01", 1.5).to_csv(tmp_path / "september.csv")
+    sales.mask(sales.index == "2005-05-01", 1.5)["2005":].to_csv(tmp_path / "september.csv")
     model = user.upload(tmp_path / "june.csv").step("Forecast").strip[2:4]
     promised = user.traces("forecast-future")["Forecast"]["y"][:3]
 
     user.step("Plot").unfold("Update this one").upload(tmp_path / "september.csv", "Drop the newer")
 
     assert user.strip[2:4] == model
+    assert len(user.traces("plot-timeline")["sales"]["y"]) == len(sales)
     assert user.traces("plot-since_last_time")["Last forecast"]["y"] == promised
     assert user.unfold("revises 1 value").rows("Revised values")[0][::2] == ["2005-05-01", "1.5"]
     assert user.step("Forecast").traces("forecast-future")["Forecast"]["x"][0].startswith("2010")

@@ -29,6 +29,10 @@ def test_a_driver_needs_future_values_and_has_two_scenarios(user):
     ratio = np.divide(lines["Forecast"]["y"], lines["Scenario B"]["y"])
     assert ratio == pytest.approx(1 - effect / 100, abs=0.01)
     assert "drivers' actual values" in user.text("forecast-backtest")
+    target = (sum(lines["Forecast"]["y"]) + sum(lines["Scenario B"]["y"])) / 2
+    for scenario, likely in (("Scenario B", True), ("Scenario A", False)):
+        chance = user.click(scenario).type("Target", f"{target:,.0f}").text("totals-answers")
+        assert (int(re.search(r"is \D*(\d+)%\.", chance)[1]) > 50) == likely
 
 
 def test_typing_on_while_the_last_cell_is_being_saved_loses_nothing(user):

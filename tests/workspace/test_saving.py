@@ -1,21 +1,19 @@
 import json
-import os
-import stat
 from pathlib import Path
 
+import pandas as pd
 import pytest
-from components.store import Store
 
-from components import store as stores
 from lagwise.core.transform import Transform
-from lagwise.errors import LagwiseError, SavedFileError
+from lagwise.errors import SavedFileError
 from lagwise.io import ReadChoices, Source
 from lagwise.regressors import Calendar, Driver, Effects, FutureValue, Season, Shock
 from lagwise.sarima.spec import Model, Orders, Preprocessing
 from lagwise.workspace.choices import Analysis, PastForecast, Question, Ranges, Revision, Update
 from lagwise.workspace.saving import from_json, to_json
-from lagwise.workspace.store import AnalysisStore
+from lagwise.workspace.sharing import minimised
 from lagwise.workspace.study import Study
+from tests.simulate import arma, as_source, seasonal_sales
 
 VERSION_1 = Path(__file__).with_name("version-1.lagwise.json")
 ROWS = [
@@ -57,7 +55,6 @@ EVERYTHING = Analysis(
         (Revision("2019-01-01", 150.5, None),),
     ),
 )
-KEY, OTHER_KEY = "a" * 32, "b" * 32
 
 
 def test_a_version_1_file_opens_whole():
@@ -98,70 +95,54 @@ def test_a_damaged_or_newer_file_is_explained(content, words):
         from_json(content())
 
 
-@pytest.fixture
-def store(tmp_path):
-    return Store(AnalysisStore(tmp_path / "kept"))
+def sent(study):
+    return Study(from_json(to_json(minimised(study))))
 
 
-@pytest.mark.skipif(os.name == "nt", reason="Windows has no permission bits")
-def test_kept_analyses_are_for_this_user_alone(store):
-    store.get(KEY).choose(holdout=5)
+def test_the_file_to_send_holds_only_what_the_analysis_uses():
+    sales = seasonal_sales()
+    table = pd.concat(
+        pd.DataFrame({"shop": shop, "sales": sales * k, "price": arma(k, 120), "salary": 987654})
+        for k, shop in ((1, "North"), (3, "Secret"))
+    )
+    reading = ReadChoices(value="sales", where=(("shop", "North"),))
+    typed = (FutureValue(0, "salary", "2010-01-01", 987654.0),)
+    effects = Effects((Driver("price", 2),), future=typed)
+    chosen = {"start": "2001", "end": "2008", "horizon": 5, "orders": Orders(1, 0)}
+    study = Study(Analysis(as_source(table), reading, effects=effects, **chosen))
 
-    (path,) = store.analysis_store.folder.iterdir()
-    assert [stat.S_IMODE(each.stat().st_mode) for each in (path, path.parent)] == [0o600, 0o700]
+    received = sent(study)
 
-
-def test_a_failed_write_leaves_the_last_copy_and_is_reported(store, monkeypatch):
-    tab = store.get(KEY)
-    tab.choose(holdout=5)
-
-    def full_disk(_):
-        raise OSError(28, "No space left on device")
-
-    monkeypatch.setattr(os, "fsync", full_disk)
-    tab.choose(holdout=6)
-
-    assert "No space left" in tab.unsaved
-    assert (tab.analysis.holdout, store.analysis_store.open(tab.name).holdout) == (6, 5)
-    assert len(list(store.analysis_store.folder.iterdir())) == 1
-
-
-def test_a_tab_pushed_out_of_memory_comes_back(store, monkeypatch):
-    monkeypatch.setattr(stores, "MOST_TABS", 1)
-    before = store.get(KEY)
-    before.open(EVERYTHING)
-
-    store.get(OTHER_KEY)
-
-    assert store.get(KEY) is not before
-    assert store.get(KEY).analysis == EVERYTHING
+    text = f"{received.analysis}{received.analysis.source.content}"
+    assert not any(word in text for word in ("Secret", "salary", "987654"))
+    held = received.data.reading
+    assert held.series.dropna().equals(sales["2001":"2008"])
+    assert [str(time.date()) for time in held.columns.index[[0, -1]]] == [
+        "2000-11-01",
+        "2009-05-01",
+    ]
+    assert received.title == "sales, North"
+    pd.testing.assert_frame_equal(received.forecast(), study.forecast())
 
 
-def test_two_tabs_on_one_kept_analysis_never_overwrite_each_other(store):
-    first, second = store.get(KEY), store.get(OTHER_KEY)
-    first.choose(holdout=5)
+@pytest.mark.parametrize(
+    "index",
+    [
+        pd.date_range("2024-03-29", periods=90, freq="h", tz="Europe/Berlin"),
+        *(pd.date_range("1990", periods=90, freq=f) for f in ("15min", "B", "W", "2W", "QS", "YS")),
+        pd.RangeIndex(90),
+    ],
+    ids=lambda index: getattr(index, "freqstr", "undated"),
+)
+def test_a_sent_series_comes_back_the_same_on_any_calendar(index):
+    values = pd.Series(arma(0, 90), index)
+    values.iloc[[7, 20]] = float("nan"), -999
+    choices = ReadChoices(
+        value="sales", keep_sentinels=True, no_dates=index.dtype.kind == "i" or None
+    )
+    study = Study(Analysis(as_source(values), choices))
 
-    second.reopen(first.name)
-    assert store.analysis_store.names() == [second.name]
-    second.choose(holdout=9)
-    first.choose(holdout=6)
+    received = sent(study)
 
-    assert [store.analysis_store.open(tab.name).holdout for tab in (first, second)] == [6, 9]
-
-
-def test_a_refused_change_leaves_no_trace_and_undo_crosses_uploads(store):
-    tab = store.get(KEY)
-    tab.choose(holdout=5)
-    with pytest.raises(LagwiseError):
-        tab.choose(transform=Transform(0.0, -1000))
-    tab.open(EVERYTHING)
-
-    tab.move(-1)
-
-    assert (tab.analysis.holdout, tab.analysis.transform) == (5, None)
-    assert len(store.analysis_store.names()) == 2
-
-
-def test_a_key_cannot_be_a_path(store):
-    with pytest.raises(ValueError, match="tab key"):
-        store.get("../" + KEY)
+    pd.testing.assert_series_equal(received.data.series, study.data.series)
+    assert received.frequency == study.frequency

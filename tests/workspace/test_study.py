@@ -6,19 +6,14 @@ import pandas as pd
 import pytest
 
 from lagwise import LagwiseError, fit
-from lagwise.core.distribution import ForecastDistribution
-from lagwise.core.frequency import frequency_named
-from lagwise.core.series import future_index
 from lagwise.core.transform import Transform
 from lagwise.io import ReadChoices, Source
 from lagwise.regressors import Driver, Effects, FutureValue
 from lagwise.reporting.charts.thinning import kept_points
 from lagwise.sarima.spec import Orders
-from lagwise.workspace import updating
-from lagwise.workspace.choices import Analysis, Question, Ranges
+from lagwise.workspace.choices import Analysis, Ranges
 from lagwise.workspace.comparison import compare
 from lagwise.workspace.study import Study
-from lagwise.workspace.totals import Totals
 from tests.simulate import arma, as_source, monthly, seasonal_sales
 
 SALES = seasonal_sales()
@@ -104,62 +99,6 @@ def test_every_hard_case_gives_a_forecast_or_a_refusal_in_the_app(shared):
     assert refused == {"constant-series", "exact-line-and-season"}
 
 
-def totals_of(psi, past=SALES):
-    """Twelve steps around 100, with shocks of unit variance."""
-    scale = np.sqrt(np.cumsum(psi**2))
-    distribution = ForecastDistribution(
-        future_index(past.index, 12), Transform(), np.full(12, 100.0), scale, psi
-    )
-    return Totals(distribution, past, frequency_named("monthly"))
-
-
-@pytest.mark.parametrize(
-    ("psi", "deviation"),
-    # The sum of 12 independent errors has variance 12, and of a random walk 1² + ... + 12².
-    [(np.eye(12)[0], 12**0.5), (np.ones(12), 650**0.5)],
-    ids=["noise", "random walk"],
-)
-def test_the_band_of_a_total_follows_from_its_variance(psi, deviation):
-    (year,) = totals_of(psi).table("year", average=False).itertuples()
-
-    assert year.mean == pytest.approx(1200)
-    assert year.upper_95 - year.lower_95 == pytest.approx(2 * 1.96 * deviation, rel=0.03)
-
-
-def test_a_year_that_has_begun_includes_its_actuals_and_one_cut_short_is_left_out():
-    table = totals_of(np.ones(12), SALES[:-3]).table("year", average=False)
-
-    assert table.index.tolist() == ["2009"]
-    assert table["mean"].iloc[0] == pytest.approx(SALES["2009-01":"2009-09"].sum() + 300)
-
-
-def test_days_that_are_never_observed_add_nothing_to_a_total():
-    past = pd.Series(100.0, pd.date_range("2024-01-01", "2024-02-03"))
-    past[past.index.day_of_week == 6] = np.nan
-    distribution = ForecastDistribution(
-        future_index(past.index, 8), Transform(), np.full(8, 100.0), np.ones(8), np.ones(8)
-    )
-
-    table = Totals(distribution, past, frequency_named("daily")).table("week", average=False)
-
-    assert table["mean"].to_dict() == pytest.approx({"Week of 2024-02-05": 600})
-
-
-def test_the_floor_at_zero_does_not_inflate_a_total():
-    noise = ForecastDistribution(
-        future_index(SALES.index, 12),
-        Transform(),
-        np.ones(12),
-        np.full(12, 3.0),
-        np.eye(12)[0],
-        floor=0,
-    )
-
-    (year,) = Totals(noise, SALES, frequency_named("monthly")).table("year", False).itertuples()
-
-    assert (year.mean, year.lower_95) == (pytest.approx(12), 0)
-
-
 @pytest.mark.parametrize(
     ("end", "last"), [("2005", "2005-12"), ("2005-03", "2005-03"), ("2005-03-30", "2005-03")]
 )
@@ -175,37 +114,6 @@ def test_under_two_seasons_get_no_seasonal_terms_and_a_verdict_that_matches_its_
     assert not study.model.is_seasonal
     (origins,) = {each.n_origins for each in found.backtests.values()}
     assert found.verdict.sentence.startswith((f"Over {origins} past", "There is too little"))
-
-
-def test_the_chance_of_passing_the_upper_80_band_is_a_tenth():
-    study = Study(Analysis(as_source(SALES)))
-    target = study.forecast().upper_80["2010-05-01"]
-    totals = Totals(study.distribution(), SALES, study.frequency)
-
-    span = totals.span(Question(first="2010-05-01", last="2010-05-01", target=target))
-
-    assert span.chance.endswith("is 10%.")
-
-
-def test_an_update_keeps_the_model_and_lists_revisions():
-    old = Study(Analysis(as_source(SALES[:-2]), end="2009-10-01"))
-    revised = SALES.mask(SALES.index == "2001-01-01")
-
-    new = Study(updating.updated(old, as_source(revised, "newer.csv"), ReadChoices()))
-
-    assert new.model == old.model
-    (revision,) = new.analysis.update.revisions
-    assert (revision.time, revision.old, revision.new) == ("2001-01-01", SALES["2001-01-01"], None)
-    scored = updating.scorecard(new, new.analysis.update)
-    assert scored.forecast.tolist() == old.forecast().forecast[:2].tolist()
-    assert scored.actual.tolist() == SALES[-2:].tolist()
-
-
-def test_an_update_at_another_frequency_is_refused():
-    quarterly = as_source(SALES.resample("QS").sum())
-
-    with pytest.raises(LagwiseError, match=r"is monthly and sales\.csv is quarterly"):
-        updating.updated(Study(Analysis(as_source(SALES))), quarterly, ReadChoices())
 
 
 @pytest.mark.parametrize(

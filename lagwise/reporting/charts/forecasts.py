@@ -166,7 +166,12 @@ def last_forecast(study: Study, update: Update) -> Chart:
     if table.empty:
         raise TooShortError(updating.scorecard_reading(table))
     traces = [
-        draw.line(_recent(study.data.series, len(table), study), "Actual", GREY, 2),
+        draw.line(
+            _recent(study.data.reading.series.loc[: table.index[-1]], len(table), study),
+            "Actual",
+            GREY,
+            2,
+        ),
         *draw.bands(table, ORANGE),
         draw.line(table["forecast"], "Last forecast", ORANGE, 2),
     ]

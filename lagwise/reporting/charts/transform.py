@@ -15,7 +15,8 @@ def _differenced(study: Study) -> pd.Series:
     series = study.differenced.series
     if series.count() < 4:
         raise TooShortError("Differencing leaves too few values to show. Difference less.")
-    return series
+    # Box-Cox as textbooks scale it, like the other charts. A difference cancels the offset.
+    return series if study.preprocessing.lost else series + study.preprocessing.transform.offset
 
 
 def transformed(study: Study) -> Chart:

@@ -1,0 +1,29 @@
+"""An analysis to send on: the same results, from no more data than they need."""
+
+from dataclasses import replace
+
+from lagwise.core.times import extended, time_key
+from lagwise.workspace.choices import Analysis
+from lagwise.workspace.snapshot import snapshot
+from lagwise.workspace.study import Study
+
+NOTE = (
+    "These data come from a saved analysis, which holds only the series and drivers that it uses."
+)
+
+
+def minimised(study: Study) -> Analysis:
+    """Without the file's other columns, rows and sheets, or notes that may quote them."""
+    analysis, series, effects = study.analysis, study.data.series, study.analysis.effects
+    used = list(dict.fromkeys(driver.column for driver in effects.drivers))
+    reach = max((driver.lag for driver in effects.drivers), default=0)
+    calendar = extended(series.index, reach, study.horizon if used else 0)
+    columns = study.data.reading.columns[used].reindex(calendar)
+    padded = series.reindex(calendar[: reach + len(series)])  # lagged drivers start earlier
+    source = snapshot(analysis.source.name, padded, columns, study.frequency.name, NOTE)
+    if update := analysis.update:
+        times = set(map(time_key, series.index))
+        revisions = tuple(each for each in update.revisions if each.time in times)
+        analysis = replace(analysis, update=replace(update, revisions=revisions))
+    future = tuple(each for each in effects.future if each.column in used)
+    return replace(analysis.with_effects(future=future), source=source)

@@ -1,0 +1,70 @@
+"""A series and its other columns as a `Source` that needs no reader.
+
+It stands in for the data file in an analysis that is sent on, or merged from several files. It
+is JSON and not CSV, so that none of the reader's guesses can fall differently a second time.
+"""
+
+import json
+
+import numpy as np
+import pandas as pd
+
+from lagwise.core.frequency import frequency_named
+from lagwise.core.times import extended
+from lagwise.errors import SavedFileError
+from lagwise.io import Preview, ReadChoices, Reading, Source, read_source
+
+_START = b'{"lagwise series":'
+
+
+def snapshot(
+    name: str, series: pd.Series, columns: pd.DataFrame, frequency: str, note: str
+) -> Source:
+    """The columns are on the series' calendar, and may run on after it."""
+    index = series.index
+    is_dated = isinstance(index, pd.DatetimeIndex)
+    ahead = int((columns.index > index[-1]).sum())
+    columns = columns.reindex(extended(index, after=ahead))
+    fields = {
+        "lagwise series": series.name,
+        "note": note,
+        "frequency": frequency,
+        "first": index[0].isoformat() if is_dated else int(index[0]),
+        "step": index.freqstr if is_dated else int(index[1] - index[0]),
+        "values": _plain(series),
+        "columns": {label: _plain(values) for label, values in columns.items()},
+    }
+    return Source(name, json.dumps(fields, separators=(",", ":")).encode())
+
+
+def is_snapshot(source: Source) -> bool:
+    return source.content.startswith(_START)
+
+
+def read(source: Source, choices: ReadChoices) -> Reading:
+    """A data file or a snapshot. The choices only say how a snapshot's own file was read."""
+    if not is_snapshot(source):
+        return read_source(source, choices)
+    try:
+        fields = json.loads(source.content)
+        name, frequency = str(fields["lagwise series"]), frequency_named(fields["frequency"])
+        first, step, values = fields["first"], fields["step"], fields["values"]
+        length = max(map(len, [values, *fields["columns"].values()]))
+        if isinstance(first, str):
+            index = pd.date_range(first, periods=length, freq=step, unit="us")
+        else:
+            index = pd.RangeIndex(first, first + length * step, step)
+        series = pd.Series(values, index[: len(values)], float, name)
+        columns, notes = pd.DataFrame(fields["columns"], index, dtype=float), (str(fields["note"]),)
+    except (ValueError, TypeError, KeyError, AttributeError):
+        raise SavedFileError(
+            "The data in the saved analysis are damaged. Load the data file again."
+        ) from None
+    series.attrs.update(period=frequency.period, frequency=frequency.name)
+    return Reading(
+        series, frequency.period, frequency.name, notes, name, columns, (), Preview(), choices
+    )
+
+
+def _plain(values: pd.Series) -> list[float | None]:
+    return [None if np.isnan(value) else value for value in values.tolist()]

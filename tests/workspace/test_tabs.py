@@ -1,0 +1,307 @@
+"""Tabs, their actions and the store, without a browser."""
+
+import json
+import os
+import random
+import shutil
+import stat
+import threading
+from contextlib import suppress
+from dataclasses import fields, replace
+
+import pandas as pd
+import pytest
+
+from app import create_app
+from components import visitors
+from components.actions import ACTIONS
+from components.choosing import as_arguments
+from components.dispatch import respond
+from components.visitors import Visitor
+from lagwise.cli.serving import Config
+from lagwise.core.transform import Transform
+from lagwise.errors import LagwiseError
+from lagwise.io import ReadChoices
+from lagwise.reporting.charts import transform as charts
+from lagwise.sarima.spec import Orders
+from lagwise.workspace.choices import Analysis, Ranges
+from lagwise.workspace.jobs import Lane
+from lagwise.workspace.store import AnalysisStore
+from tests.simulate import as_source, seasonal_sales
+from tests.workspace.test_saving import EVERYTHING, VERSION_1
+
+KEY, OTHER_KEY = "a" * 32, "b" * 32
+SHOPS = as_source(
+    pd.concat(pd.DataFrame({"shop": s, "sales": seasonal_sales(ord(s), 60)}) for s in "ABC")
+)
+
+
+@pytest.fixture(scope="module", autouse=True)
+def _pages(tmp_path_factory):
+    """Creating the app imports the pages, and with them their actions."""
+    create_app(Config(folder=tmp_path_factory.mktemp("app")))
+
+
+@pytest.fixture
+def start(tmp_path):
+    """Each call is a restart."""
+    return lambda quota=None: Visitor(AnalysisStore(tmp_path / "kept", quota))
+
+
+def do(tab, name, *arguments):
+    ACTIONS[name](tab, *arguments)
+
+
+def shop(name):
+    return ReadChoices(where=(("shop", name),))
+
+
+def switch(tab, name):
+    do(tab, "reread", json.dumps(shop(name).to_json()))
+
+
+def kept(tab):
+    return [each.name for each in tab.store.recent()]
+
+
+@pytest.mark.skipif(os.name == "nt", reason="Windows has no permission bits")
+def test_kept_analyses_are_for_this_user_alone(start, tmp_path):
+    start().tab(KEY).choose(holdout=5)
+
+    modes = {(p.is_dir(), stat.S_IMODE(p.stat().st_mode)) for p in tmp_path.rglob("*")}
+    assert modes == {(False, 0o600), (True, 0o700)}
+
+
+def test_an_analysis_kept_by_release_1_is_listed_and_opens(start, tmp_path):
+    (tmp_path / "kept").mkdir()
+    shutil.copy(VERSION_1, tmp_path / "kept" / f"{OTHER_KEY}-0123abcd.lagwise.json")
+    tab = start().tab(KEY)
+
+    (found,) = tab.store.recent()
+    tab.reopen(found.name)
+
+    assert found.title == "Umsätze.csv · Umsatz · Köln"
+    assert tab.analysis == start().tab(KEY).analysis == EVERYTHING
+
+
+def test_a_failed_write_leaves_the_last_copy_and_is_reported(start, monkeypatch):
+    tab = start().tab(KEY)
+    tab.choose(holdout=5)
+
+    def full_disk(_):
+        raise OSError(28, "No space left on device")
+
+    monkeypatch.setattr(os, "fsync", full_disk)
+    tab.choose(holdout=6)
+
+    assert "No space left" in tab.unsaved
+    assert (tab.analysis.holdout, tab.store.open(tab.name).holdout) == (6, 5)
+
+
+def test_a_write_waits_for_a_file_that_is_open_as_on_windows(start, monkeypatch):
+    refusals, real = [PermissionError(13, "Access is denied")] * 2, os.replace
+
+    def busy(*paths):
+        if refusals:
+            raise refusals.pop()
+        real(*paths)
+
+    monkeypatch.setattr(os, "replace", busy)
+    start().tab(KEY).choose(holdout=5)
+
+    assert start().tab(KEY).analysis.holdout == 5
+
+
+def test_a_visitor_cannot_fill_the_disk(start):
+    tab = start(quota=6000).tab(KEY)
+    tab.choose(holdout=5)
+
+    tab.open(Analysis(SHOPS, shop("A")))
+
+    assert "Delete some" in tab.unsaved
+    assert len(kept(tab)) == 1
+
+
+def test_a_tab_pushed_out_of_memory_comes_back(start, monkeypatch):
+    monkeypatch.setattr(visitors, "MOST_TABS", 1)
+    visitor = start()
+    before = visitor.tab(KEY)
+    before.open(EVERYTHING)
+
+    visitor.tab(OTHER_KEY)
+
+    assert visitor.tab(KEY) is not before
+    assert visitor.tab(KEY).analysis == EVERYTHING
+
+
+def test_two_tabs_on_one_analysis_never_overwrite_each_other(start):
+    visitor = start()
+    first, second = visitor.tab(KEY), visitor.tab(OTHER_KEY)
+    first.choose(holdout=5)
+    second.reopen(first.name)
+    second.choose(holdout=9)
+    assert len(kept(first)) == 1
+
+    first = start().tab(KEY)
+    assert first.analysis.holdout == 5
+    first.choose(holdout=6)
+
+    assert [tab.store.open(tab.name).holdout for tab in (first, second)] == [6, 9]
+
+
+def test_a_click_on_an_analysis_that_another_tab_deleted_changes_nothing(start):
+    visitor = start()
+    tab = visitor.tab(KEY)
+    tab.choose(holdout=5)
+    tab.open(EVERYTHING)
+    click = {"name": "choose", "args": ["holdout", 7], "region": "plot-holdout"}
+    request = {"tab": KEY, "path": "", "shown": {}, "polling": False, "analysis": tab.name}
+    do(visitor.tab(OTHER_KEY), "delete_kept", tab.name)
+
+    respond(visitor, request | {"actions": [click]})
+    tab.move(1)
+
+    assert (tab.analysis.holdout, len(kept(tab))) == (5, 1)
+    assert "not applied" in tab.problem[1]
+
+
+def test_a_refused_change_leaves_no_trace_and_undo_crosses_uploads(start):
+    tab = start().tab(KEY)
+    tab.choose(holdout=5)
+    with pytest.raises(LagwiseError):
+        tab.choose(transform=Transform(0.0, -1000))
+    tab.open(EVERYTHING)
+
+    tab.move(-1)
+
+    assert (tab.analysis.holdout, tab.analysis.transform, len(kept(tab))) == (5, None, 2)
+
+
+def test_a_key_cannot_be_a_path(start):
+    with pytest.raises(ValueError, match="tab key"):
+        start().tab("../" + KEY)
+
+
+def test_step_two_keeps_a_drift_and_a_typed_lambda_and_makes_no_drift_of_a_mean(start):
+    tab = start().tab(KEY)
+    tab.choose(transform=Transform(0.3), d=0, D=1, orders=Orders(1, 0, 0, 1, True))
+    before = tab.analysis
+
+    do(tab, "set_transform", "boxcox")
+    do(tab, "set_preprocessing", "D", 1)
+    assert tab.analysis == before
+    do(tab, "set_transform", "log")
+    assert tab.study.model.orders.constant
+
+    do(tab, "set_preprocessing", "D", 0)
+    do(tab, "set_preprocessing", "d", 1)
+    assert not tab.study.model.orders.constant
+
+
+def test_step_two_shows_box_cox_on_the_textbooks_scale(start):
+    tab = start().tab(KEY)
+    tab.choose(transform=Transform(0.01), d=0, D=0)
+
+    first = charts.transformed(tab.study).figure["data"][0]["y"][0]
+
+    assert first == pytest.approx((112**0.01 - 1) / 0.01)  # AirPassengers starts at 112
+
+
+def test_cancel_leaves_step_two_alone_and_the_winner_can_be_followed(start):
+    visitor = start()
+    visitor.searches = Lane(1, lease=60, most=1)
+    tab = visitor.tab(KEY)
+    tab.choose(holdout=17, across_preprocessing=True, ranges=Ranges((0, 1), (0, 1), (0, 0), (0, 1)))
+    before, preprocessing = tab.analysis, tab.study.preprocessing
+
+    with visitor.searches.turn():  # holds the search back
+        tab.search(tab.study)
+        do(tab, "cancel_search")
+
+    assert tab.study.model.preprocessing == preprocessing
+    assert tab.analysis == replace(before, orders=tab.analysis.orders, provisional=True)
+    do(tab, "follow_winner")
+    assert tab.analysis == before
+    assert tab.search(tab.study).wait(120)
+
+
+def test_a_long_task_lets_the_next_one_start_up_to_a_limit():
+    lane, third = Lane(1, lease=0.01, most=2), threading.Event()
+
+    def run_third():
+        with lane.turn():
+            third.set()
+
+    with lane.turn(), lane.turn():
+        threading.Thread(target=run_third).start()
+        assert not third.wait(0.1)
+    assert third.wait(30)
+
+
+def random_choice(rng, tab):
+    """An action, and the fields of the analysis that it may change."""
+    model = tab.study.model_of(Orders(rng.randint(0, 2), 1, constant=rng.random() < 0.5))
+    return rng.choice(
+        [
+            (("choose_number", "holdout", rng.choice(["6", "12", "1,000", ""])), {"holdout"}),
+            (("choose_number", "horizon", rng.choice(["3", "18", "x"])), {"horizon"}),
+            (("set_range", "start", rng.choice(["Jun 2000", "", "soon"])), {"start"}),
+            (("set_transform", rng.choice(["none", "log", "boxcox"])), {"transform"}),
+            (("set_preprocessing", "d", rng.choice([0, 1, None])), {"d"}),
+            (("set_preprocessing", "D", rng.choice([0, 1, None])), {"D"}),
+            (("adopt", *as_arguments(model)), {"orders"}),
+            (("follow_winner",), {"orders"}),
+            (("pin", rng.random() < 0.7, *as_arguments(model)), {"pins"}),
+            (("ask", "target", rng.choice(["6,000", "9,99", ""])), {"question"}),
+        ]
+    )
+
+
+@pytest.mark.parametrize("seed", range(8))
+def test_random_actions_with_restarts_change_only_what_they_name(start, seed):
+    rng, visitor, deleted = random.Random(seed), start(), set()
+    for _ in range(120):
+        tab, other = (visitor.tab(key) for key in rng.sample([KEY, OTHER_KEY], 2))
+        tab.drop_deleted(), other.drop_deleted()
+        before, others, names, roll = tab.analysis, other.analysis, kept(tab), rng.random()
+        if before.source != SHOPS:
+            tab.open(Analysis(SHOPS, shop("A")))
+        elif roll < 0.55:
+            action, named = random_choice(rng, tab)
+            with suppress(LagwiseError):
+                do(tab, *action)
+            after = tab.analysis
+            changed = {f.name for f in fields(after) if vars(after)[f.name] != vars(before)[f.name]}
+            assert changed <= named or (changed - named, after.orders.constant) == (
+                {"orders"},
+                False,
+            )
+            if changed:
+                tab.move(-1)
+                assert tab.analysis == before
+                tab.move(1)
+                assert tab.store.open(tab.name) == tab.analysis == after
+        elif roll < 0.7:
+            here = before.reading.where[0][1]
+            there = rng.choice([name for name in "ABC" if name != here])
+            switch(tab, there)
+            count, left = len(kept(tab)), tab.analysis
+            switch(tab, here)
+            assert tab.analysis == before
+            switch(tab, there)
+            assert (tab.analysis, len(kept(tab))) == (left, count)
+        elif roll < 0.8:
+            tab.move(rng.choice([-1, -1, 1]))
+        elif roll < 0.87 and names:
+            tab.reopen(rng.choice(names))
+            assert set(kept(tab)) == set(names)
+        elif roll < 0.92 and names:
+            deleted.add(name := rng.choice(names))
+            do(tab, "delete_kept", name)
+            continue
+        else:
+            visitor = start()
+            assert visitor.tab(tab.key).analysis == before
+        assert visitor.tab(other.key).analysis == others
+        assert not deleted & set(kept(tab))
+        assert set(names) <= set(kept(tab))

@@ -1,0 +1,118 @@
+import numpy as np
+import pandas as pd
+import pytest
+
+from lagwise.core.distribution import ForecastDistribution
+from lagwise.core.frequency import frequency_named
+from lagwise.core.series import future_index
+from lagwise.core.transform import Transform
+from lagwise.workspace.choices import Analysis, Question
+from lagwise.workspace.study import Study
+from lagwise.workspace.totals import Totals
+from tests.simulate import as_source, monthly, seasonal_sales
+
+SALES = seasonal_sales()
+NOISE = np.eye(12)[0]
+TO_AUGUST = monthly([100] * 32, "2023-01")
+
+
+def totals_of(psi, past=SALES):
+    """Twelve steps around 100, with shocks of unit variance."""
+    scale = np.sqrt(np.cumsum(psi**2))
+    distribution = ForecastDistribution(
+        future_index(past.index, 12), Transform(), np.full(12, 100.0), scale, psi
+    )
+    return Totals(distribution, past, frequency_named("monthly"))
+
+
+@pytest.mark.parametrize(
+    ("psi", "deviation"),
+    # The sum of 12 independent errors has variance 12, and of a random walk 1² + ... + 12².
+    [(np.eye(12)[0], 12**0.5), (np.ones(12), 650**0.5)],
+    ids=["noise", "random walk"],
+)
+def test_the_band_of_a_total_follows_from_its_variance(psi, deviation):
+    (year,) = totals_of(psi).table("year", average=False).itertuples()
+
+    assert year.mean == pytest.approx(1200)
+    assert year.upper_95 - year.lower_95 == pytest.approx(2 * 1.96 * deviation, rel=0.03)
+
+
+def test_a_year_that_has_begun_includes_its_actuals_and_one_cut_short_is_left_out():
+    table = totals_of(np.ones(12), SALES[:-3]).table("year", average=False)
+
+    assert table.index.tolist() == ["2009"]
+    assert table["mean"].iloc[0] == pytest.approx(SALES["2009-01":"2009-09"].sum() + 300)
+
+
+def test_days_that_are_never_observed_add_nothing_to_a_total():
+    past = pd.Series(100.0, pd.date_range("2024-01-01", "2024-02-03"))
+    past[past.index.day_of_week == 6] = np.nan
+    distribution = ForecastDistribution(
+        future_index(past.index, 8), Transform(), np.full(8, 100.0), np.ones(8), np.ones(8)
+    )
+
+    table = Totals(distribution, past, frequency_named("daily")).table("week", average=False)
+
+    assert table["mean"].to_dict() == pytest.approx({"Week of 2024-02-05": 600})
+
+
+def test_the_floor_at_zero_does_not_inflate_a_total():
+    noise = ForecastDistribution(
+        future_index(SALES.index, 12),
+        Transform(),
+        np.ones(12),
+        np.full(12, 3.0),
+        np.eye(12)[0],
+        floor=0,
+    )
+
+    (year,) = Totals(noise, SALES, frequency_named("monthly")).table("year", False).itertuples()
+
+    assert (year.mean, year.lower_95) == (pytest.approx(12), 0)
+
+
+def test_the_chance_of_passing_the_upper_80_band_is_a_tenth():
+    study = Study(Analysis(as_source(SALES)))
+    target = study.forecast().upper_80["2010-05-01"]
+    totals = Totals(study.distribution(), SALES, study.frequency)
+
+    span = totals.span(Question(first="2010-05-01", last="2010-05-01", target=target))
+
+    assert span.chance.endswith("is 10%.")
+
+
+def test_a_span_counts_its_actual_values():
+    # Eight known months of 100, and four more with a deviation of 2: 1,202 is one above the mean.
+    span = totals_of(NOISE, TO_AUGUST).span(Question(first="2025", last="2025", target=1202))
+
+    assert "12 months, with 8 actual values) is 1,200" in span.total
+    assert span.chance.endswith("is 16%.")
+
+
+@pytest.mark.parametrize("ends", [("2026", "2026"), ("2022", "2025"), ("2027", None)])
+def test_a_span_is_never_cut_short(ends):
+    span = totals_of(NOISE, TO_AUGUST).span(Question(first=ends[0], last=ends[1], target=1))
+
+    assert span == (span.total, None)
+    assert "raise the horizon" in span.total
+
+
+def test_a_year_with_a_gap_is_totalled_with_an_estimate_of_it():
+    past = TO_AUGUST.mask(TO_AUGUST.index == "2025-03-01")
+
+    (year,) = totals_of(NOISE, past).table("year", average=False).itertuples()
+
+    assert (year.mean, year.actual_steps, year.gaps) == (pytest.approx(1200), 7, 1)
+
+
+def test_a_total_under_a_log_is_a_sum_of_means():
+    index = future_index(SALES.index, 12)
+    logs = ForecastDistribution(index, Transform(0.0), np.zeros(12), np.full(12, 0.5), NOISE)
+
+    totals = Totals(logs, SALES, frequency_named("monthly"))
+
+    # The mean of a log-normal is exp(σ²/2).
+    assert totals.table("year", False)["mean"].item() == pytest.approx(12 * np.exp(0.125), rel=0.01)
+    assert "are means" in totals.note
+    assert "are means" not in totals_of(NOISE).note
