@@ -12,7 +12,7 @@ import pandas as pd
 from lagwise.core.frequency import frequency_named
 from lagwise.core.times import extended
 from lagwise.errors import SavedFileError
-from lagwise.io import Preview, ReadChoices, Reading, Source, read_source
+from lagwise.io import ReadChoices, Reading, Source, read_source
 
 _START = b'{"lagwise series":'
 
@@ -61,9 +61,7 @@ def read(source: Source, choices: ReadChoices) -> Reading:
             "The data in the saved analysis are damaged. Load the data file again."
         ) from None
     series.attrs.update(period=frequency.period, frequency=frequency.name)
-    return Reading(
-        series, frequency.period, frequency.name, notes, name, columns, (), Preview(), choices
-    )
+    return Reading(series, frequency.period, frequency.name, name, columns, (), choices, notes)
 
 
 def _plain(values: pd.Series) -> list[float | None]:

@@ -120,7 +120,9 @@ def _require_same_series(before: Reading, after: Reading, file: str) -> None:
             f"meant to replace the history: {AS_NEW.lower()}."
         )
     proof = f"If it is the same series, export it with the last {FEWEST_SHARED} known values too."
-    was, now, shared = _identity(before), _identity(after), _shared(before.series, after.series)
+    both_aggregate = bool(_aggregate(before) and _aggregate(after))
+    was, now = (_identity(each, both_aggregate) for each in (before, after))
+    shared = _shared(before.series, after.series)
     is_renamed = verdict and (shared["old"] == shared["new"]).mean() > 0.5
     if was != now and not is_renamed:
         raise DataError(f"The analysis is of {was}, and {file} was read as {now}. {proof}")
@@ -135,10 +137,14 @@ def _require_same_series(before: Reading, after: Reading, file: str) -> None:
         )
 
 
-def _identity(reading: Reading) -> str:
-    choices = reading.choices
-    parts = [reading.name, *sorted(text for _, text in choices.where), choices.aggregate]
-    return ", ".join(filter(None, parts))
+def _aggregate(reading: Reading) -> str | None:
+    guesses = (each.value for each in reading.decisions if each.field == "aggregate")
+    return reading.choices.aggregate or next(guesses, None)
+
+
+def _identity(reading: Reading, with_aggregate: bool) -> str:
+    picked = ", ".join([reading.name, *sorted(text for _, text in reading.choices.where)])
+    return f"the {_aggregate(reading)} of {picked}" if with_aggregate else picked
 
 
 def _merged(before: Reading, after: Reading, source: Source, old_file: str) -> Source:

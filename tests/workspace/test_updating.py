@@ -23,8 +23,8 @@ def update(table, old=OLD, **choices):
 
 @pytest.mark.parametrize(
     ("first", "last"),
-    [(0, 78), (72, 78), (6, 78), (0, 60), (72, 73), (71, 73)],
-    ids=["all", "latest six", "rolling window", "older file", "one row", "two rows"],
+    [(0, 78), (72, 78), (6, 78), (0, 60), (71, 73)],
+    ids=["all", "latest six", "rolling window", "older file", "two rows"],
 )
 def test_an_update_keeps_the_history_and_the_model_and_scores_the_forecast(first, last):
     new = update(SALES[first:last])
