@@ -116,13 +116,11 @@ def _unasked_numeric(table: Table, column: Column) -> TimeSource | None:
     is_named = mentions_time(column.label)
     if len(table.columns) < 2 or not (is_named or column in table.columns[:2]):
         return None
-    source = (
-        _numeric(column) if _mostly(column, is_number, 0.3) and not holds_dates(column) else None
-    )
-    if source is None or is_named:
-        return source
-    is_only_time = not any(map(holds_dates, table.columns))
-    return source if is_only_time and _runs_like_a_calendar(source.column) else None
+    if not is_named and any(map(holds_dates, table.columns)):
+        return None
+    is_bare = _mostly(column, is_number, 0.3) and not holds_dates(column)
+    source = _numeric(column) if is_bare else None
+    return source if source and (is_named or _runs_like_a_calendar(source.column)) else None
 
 
 def _runs_like_a_calendar(column: Column) -> bool:

@@ -6,8 +6,13 @@ from enum import IntEnum
 from functools import lru_cache
 from typing import NamedTuple
 
-from lagwise.core.calendars import HOUR, MINUTE, SECOND
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from lagwise.core.calendars import HOUR, MINUTE, SECOND, Ints
 from lagwise.io.choices import ALL_ORDERS
+from lagwise.io.tables.table import Cells
 from lagwise.io.words import MONTHS, WEEKDAYS, folded
 
 
@@ -54,7 +59,8 @@ _CLOCK = re.compile(
 )
 _RANGE = re.compile(r"(.{7,}?\d.*?)\s(?:[-–]|to|bis)\s(?:.*\d\D+\d+\D+\d.*|\d\d?:\d\d(?<=.{20}))")
 _LONGEST = 100
-_TRIPLE = re.compile(r"(\d\d\d\d|\d\d?)[-./](\d\d?)[-./](\d\d\d\d|\d\d?)", re.ASCII)
+_PLACES = {"day-first": [2, 1, 0], "month-first": [2, 0, 1], "year-first": [0, 1, 2]}  # of y, m, d
+_FULL_DATE = r"^(?P<a>\d{4}|\d\d?)[-./](?P<b>\d\d?)[-./](?P<c>\d{4}|\d\d?)$"
 _ERAS = {"r": 2018, "令和": 2018, "h": 1988, "平成": 1988, "s": 1925, "昭和": 1925}  # Japanese
 _ERA = re.compile(r"^([rhs](?=\d\d?(?:[./]\d\d?[./]\d\d?$|年))|令和|平成|昭和)(\d\d?|元)[./年]")
 _REMARK = re.compile(r"\[.*\]|\(.*\)|\*+")
@@ -93,9 +99,28 @@ def split_clock(text: str) -> tuple[str, Clock | None]:
     return f"{text[: match.start()]} {text[match.end() :]}", clock
 
 
+def meanings_by_order(date_parts: Cells) -> Ints:
+    """`meanings` as the fields of a Day, by order and part. Three bare numbers are done at once."""
+    days = np.tile(np.array(NO_DAY, np.int64), (len(ALL_ORDERS), len(date_parts), 1))
+    found = pc.extract_regex(pa.array(date_parts, pa.string()), _FULL_DATE)
+    is_bare = found.is_valid().to_numpy(zero_copy_only=False)
+    for at in np.flatnonzero(~is_bare):
+        if meaning := meanings(date_parts[at]):
+            days[:, at] = [meaning.get(order, NO_DAY) for order in ALL_ORDERS]
+    texts = found.drop_null().flatten()
+    numbers = np.array([text.cast(pa.int64()) for text in texts])
+    digits = np.array([pc.binary_length(text) for text in texts])
+    for at, order in enumerate(ALL_ORDERS):
+        places = np.where(digits[0] == 4, np.c_[[0, 1, 2]], np.c_[_PLACES.get(order, [0, 0, 0])])
+        (year, month, day), sizes = (np.take_along_axis(a, places, 0) for a in (numbers, digits))
+        is_valid = (places[0] != places[1]) & (sizes[2] < 4) & ((year > 0) | (sizes[0] < 4))
+        is_valid &= (month >= 1) & (month <= 12) & (day >= 1) & (day <= 31)
+        fields = np.c_[year, month, day, np.full(len(year), Grain.DAY), sizes[0]]
+        days[at, is_bare] = np.where(is_valid[:, None], fields, NO_DAY)
+    return days
+
+
 def meanings(date_part: str) -> Meanings:
-    if triple := _TRIPLE.fullmatch(date_part):
-        return _from_numbers(list(triple.groups()))
     tokens = _TOKEN.findall(_REMARK.sub(" ", date_part)) if len(date_part) < 60 else []
     numbers = [token for token in tokens if token.isascii() and token.isdigit()]
     words = [token for token in tokens if token not in numbers]
@@ -145,14 +170,8 @@ def _from_numbers(numbers: list[str]) -> Meanings:
             return _certain(_day(year, 1, 1, Grain.YEAR))
         case [year, month, day] if len(year) == 4:
             return _certain(_day(year, month, day))
-        case [a, b, c]:
-            return _valid(
-                {
-                    "day-first": _day(c, b, a),
-                    "month-first": _day(c, a, b),
-                    "year-first": _day(a, b, c),
-                }
-            )
+        case [_, _, _]:
+            return _valid({o: _day(*(numbers[i] for i in at)) for o, at in _PLACES.items()})
         case [a, b] if 4 in (len(a), len(b)):
             year, part = _year_first(numbers)
             follows = int(part) in (int(year) + 1, (int(year) + 1) % 100)
@@ -235,8 +254,8 @@ def _period(year: str, number: str, grain: Grain) -> Day | None:
 
 def _day(year: str, month: int | str, day: int | str, grain: Grain = Grain.DAY) -> Day | None:
     """Whether the month has that many days is checked later, when the century is known."""
-    if 1 <= int(month) <= 12 and 1 <= int(day) <= 31 and year != "0000":
-        return Day(int(year or 0), int(month), int(day), grain, len(year))
+    if 1 <= (month := int(month)) <= 12 and 1 <= (day := int(day)) <= 31 and year != "0000":
+        return Day(int(year or 0), month, day, grain, len(year))
     return None
 
 

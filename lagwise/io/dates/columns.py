@@ -1,10 +1,10 @@
 """A whole column as times: its readings under each date order, and the evidence between them."""
 
 import datetime
+import re
 from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cached_property
-from itertools import chain
 
 import numpy as np
 import pandas as pd
@@ -13,13 +13,14 @@ import pyarrow.compute as pc
 
 from lagwise.core.calendars import DAY, Ints, Mask, fill_ratio, find_calendar, sorted_unique
 from lagwise.io.choices import ALL_ORDERS, YEARLESS_ORDERS
-from lagwise.io.dates.cells import NO_DAY, NO_OFFSET, Day, Grain, meanings, split_clock
+from lagwise.io.dates.cells import NO_OFFSET, Grain, meanings_by_order, split_clock
 from lagwise.io.tables.table import Cells, Column
 from lagwise.io.wording import time_text
 
 _LAST_RESORTS = ("year-quarter", "year-week", *YEARLESS_ORDERS)
 _YEARS_AHEAD = 10
-_TIMESTAMP = r"^(?P<date>[-./0-9]{6,10})(?P<clock>[ T][0-9]+:[0-9:.,]+ ?(?:[AP]M|Z|[-+][0-9:]+)?)$"
+_DATE = r"^[-./0-9]{6,10}$"
+_TIME = re.compile(r"[0-9]+:[0-9:.,]+ ?(?:[AP]M|Z|[-+][0-9:]+)? ")
 
 
 @dataclass(frozen=True, eq=False)
@@ -62,12 +63,11 @@ def read_times(column: Column, century: int | None) -> list[Times]:
     """Each distinct reading under which some cell is a date."""
     parts, codes, clocks = _split_clocks(column.texts)
     codes, clocks = codes[column.codes], clocks[column.codes]
-    parsed = [meanings(part) for part in parts]
-    orders_by_days: dict[tuple[Day, ...], list[str]] = {}
-    for order in ALL_ORDERS:
-        days = tuple(meaning.get(order, NO_DAY) for meaning in parsed)
-        orders_by_days.setdefault(days, []).append(order)
-    readings = [_assemble(tuple(o), d, codes, clocks, century) for d, o in orders_by_days.items()]
+    alike: dict[bytes, tuple[Ints, list[str]]] = {}
+    for order, days in zip(ALL_ORDERS, meanings_by_order(parts), strict=True):
+        if days[:, 3].any():
+            alike.setdefault(days.tobytes(), (days, []))[1].append(order)
+    readings = [_assemble(tuple(o), days, codes, clocks, century) for days, o in alike.values()]
     return [reading for reading in readings if reading.readable.any()]
 
 
@@ -101,28 +101,30 @@ def likeliest(readings: list[Times]) -> list[Times]:
 def _split_clocks(texts: Cells) -> tuple[Cells, Ints, Ints]:
     """The distinct date parts, and for each text its part, and its time of day with offset."""
     # Timestamps are cut in two at once, so that each day and each time of day is parsed once.
-    stamps = pc.extract_regex(pa.array(texts, pa.large_string()), _TIMESTAMP)
-    dates, times = (stamps.field(n).fill_null("").dictionary_encode() for n in (0, 1))
-    others = np.flatnonzero(stamps.is_null().to_numpy(zero_copy_only=False))
-    splits = [
-        *(split_clock(f"0{t}") for t in times.dictionary.tolist()),
-        *map(split_clock, texts[others]),
-    ]
-    clocks = np.array([clock or (0, NO_OFFSET) for _, clock in splits], np.int64)
-    parts = ["", *dates.dictionary.tolist(), *(part for part, _ in splits[len(times.dictionary) :])]
-    time_codes = times.indices.to_numpy().astype(np.int64)
-    is_clean = np.array([part.strip() == "0" and bool(clock) for part, clock in splits])
-    codes = (dates.indices.to_numpy() + 1) * is_clean[time_codes]
-    codes[others] = np.arange(len(others)) + len(dates.dictionary) + 1
-    time_codes[others] = np.arange(len(others)) + len(times.dictionary)
-    part_codes, distinct = pd.factorize(np.array(parts, object))
-    return distinct, part_codes[codes], clocks[time_codes]
+    spaced = pc.binary_join_element_wise(pa.array(texts, pa.string()), "", " ")
+    halves = pc.split_pattern(pc.replace_substring(spaced, "T", " "), " ", max_splits=1).values
+    halves = halves.dictionary_encode()
+    codes, time_codes = halves.indices.to_numpy().astype(np.int64).reshape(-1, 2).T
+    parts = halves.dictionary.to_numpy(zero_copy_only=False)
+    is_cut = np.array(pc.match_substring_regex(halves.dictionary, _DATE))[codes]
+    clocks, is_time = np.full((len(parts), 2), [0, NO_OFFSET]), parts == ""
+    for at in np.flatnonzero(np.bincount(time_codes[is_cut])):
+        rest, clock = split_clock(f"0 {parts[at]}") if _TIME.fullmatch(parts[at]) else ("", None)
+        if clock and rest.strip() == "0":
+            clocks[at], is_time[at] = clock, True
+    clocks, others = clocks[time_codes], np.flatnonzero(~(is_cut & is_time[time_codes]))
+    splits = list(map(split_clock, texts[others]))
+    clocks[others] = np.array([c or (0, NO_OFFSET) for _, c in splits], np.int64).reshape(-1, 2)
+    parts = np.r_[parts, np.array([part for part, _ in splits], object)]
+    codes[others] = np.arange(len(parts) - len(others), len(parts))
+    codes, used = pd.factorize(codes)
+    part_codes, distinct = pd.factorize(parts[used])
+    return distinct, part_codes[codes], clocks
 
 
 def _assemble(
-    orders: tuple[str, ...], days: tuple[Day, ...], codes: Ints, clocks: Ints, century: int | None
+    orders: tuple[str, ...], fields: Ints, codes: Ints, clocks: Ints, century: int | None
 ) -> Times:
-    fields = np.fromiter(chain.from_iterable(days), np.int64).reshape(-1, len(NO_DAY))
     if not fields[:, -1].all():  # Without years, a date depends on the rows before it.
         fields, codes = fields[codes], np.arange(len(codes))
     year, month, day, grain, digits = fields.T.copy()

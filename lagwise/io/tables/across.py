@@ -118,9 +118,8 @@ def _rows_of_numbers(sheet: Sheet, header_row: int, positions: Ints) -> Ints:
 
 def _melt(sheet: Sheet, header_row: int, body: Ints, label: str, periods: Cells) -> Table | None:
     positions = np.flatnonzero(periods != "")
-    header, cells = _aligned_header(sheet, header_row), sheet.cells[body]
-    left = np.flatnonzero((cells[:, : positions[0]] != "").any(axis=0))
-    labels = named_columns(cells, header[None], left)
+    header = _aligned_header(sheet, header_row)
+    labels = named_columns(sheet, body, header[None], positions[0])
     is_dated_down = any(holds_dates(c) and not is_part_of_year(c.sample[0]) for c in labels)
     if is_dated_down and label not in ("Day", "Hour"):
         return None
@@ -128,7 +127,7 @@ def _melt(sheet: Sheet, header_row: int, body: Ints, label: str, periods: Cells)
     columns = (
         *(_repeated(column, len(positions)) for column in labels),
         Column.of(np.tile(periods[positions], len(body)), label),
-        Column.of(cells[:, positions].ravel(), "Value"),
+        sheet.column(sheet.codes[np.ix_(body, positions)].ravel(), "Value"),
     )
     notes = (*surroundings(sheet, body, (header_row,)), *_notes(header, positions))
     rows, origins = np.repeat(body, len(positions)), np.tile(positions, len(body))

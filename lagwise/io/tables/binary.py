@@ -4,7 +4,7 @@ import datetime
 import io
 import re
 import zipfile
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from itertools import chain
 from typing import Any
@@ -13,6 +13,7 @@ import numpy as np
 import pandas as pd
 from python_calamine import CalamineWorkbook, SheetTypeEnum, SheetVisibleEnum
 
+from lagwise.core.calendars import Ints
 from lagwise.errors import LagwiseError, ReadError
 from lagwise.io.limits import require_allowed_shape, require_allowed_unpacking
 from lagwise.io.source import Source
@@ -34,11 +35,12 @@ def read_workbook(source: Source, limit: int) -> list[Sheet]:
             sheet = workbook.get_sheet_by_name(about.name, load_merged_cells=False)
             spent = require_allowed_shape(sheet.total_height, sheet.total_width, limit, spent)
             rows = sheet.to_python(skip_empty_area=False)
-        cells = np.fromiter(chain.from_iterable(rows), object)
-        filled, lengths = cells != "", np.array([len(row) for row in rows], np.int64)
-        cells[filled] = np.fromiter(map(_as_text, cells[filled]), object)
+        codes, cells = pd.factorize(np.fromiter(chain([""], *rows), object))
+        lengths = np.array([len(row) for row in rows], np.int64)
         is_hidden = about.visible != SheetVisibleEnum.Visible
-        sheets.append(Sheet.of(about.name, cells, lengths, limit, is_hidden=is_hidden))
+        sheets.append(
+            _sheet(about.name, cells, codes[1:], lengths, limit=limit, is_hidden=is_hidden)
+        )
     return sheets
 
 
@@ -53,14 +55,20 @@ def read_parquet(source: Source, limit: int) -> Sheet:
         frame = pd.read_parquet(io.BytesIO(source.content))
     is_counter = frame.index.name is None and pd.api.types.is_integer_dtype(frame.index)
     frame = frame.reset_index(drop=is_counter, allow_duplicates=True)
-    cells = np.empty((len(frame) + 1, frame.shape[1]), object)
-    for at, (name, column) in enumerate(frame.items()):
+    cells, codes = ["", *frame], np.empty((len(frame) + 1, frame.shape[1]), np.int64)
+    for at, (_, column) in enumerate(frame.items()):
         if column.dtype in (object, np.float32):  # lists have no hash; 0.1 must stay 0.1
             column = column.astype("str").astype(object if column.dtype == object else float)
-        codes, distinct = pd.factorize(column)
-        texts = np.array([*map(_as_text, distinct.tolist()), ""], object)
-        cells[0, at], cells[1:, at] = str(name), texts[codes]
-    return Sheet(source.name, cells, np.full(len(cells), cells.shape[1]), limit)
+        found, distinct = pd.factorize(column)
+        codes[0, at], codes[1:, at] = at + 1, np.where(found < 0, 0, found + len(cells))
+        cells += distinct.tolist()
+    lengths = np.full(len(codes), frame.shape[1])
+    return _sheet(source.name, cells, codes.ravel(), lengths, limit=limit)
+
+
+def _sheet(name: str, cells: Iterable[Any], codes: Ints, lengths: Ints, **origin: Any) -> Sheet:
+    texts = np.fromiter(map(_as_text, cells), object)
+    return Sheet.of(name, texts, codes * texts.astype(bool)[codes], lengths, **origin)
 
 
 @contextmanager

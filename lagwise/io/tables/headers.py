@@ -9,6 +9,7 @@ import numpy as np
 from lagwise.core.calendars import Ints, Mask
 from lagwise.errors import ReadError
 from lagwise.io.dates.candidates import is_written_date
+from lagwise.io.limits import MAX_COLUMNS
 from lagwise.io.numbers.cells import is_number
 from lagwise.io.tables.table import Cells, Column, Sheet, filled_forward, spread
 from lagwise.io.wording import row_list
@@ -94,16 +95,19 @@ def header_cells(sheet: Sheet, header_rows: tuple[int, ...], body: Ints) -> Cell
     return headers
 
 
-def named_columns(cells: Cells, headers: Cells, positions: Ints) -> tuple[Column, ...]:
-    """Columns labelled by their header cells, each label different from the others."""
+def named_columns(
+    sheet: Sheet, body: Ints, headers: Cells, end: int = MAX_COLUMNS
+) -> tuple[Column, ...]:
+    """The filled columns before `end`, labelled by their header cells, no two alike."""
     # A group heading stands over several columns, but is written only over the first.
     rows = [
         *(np.where(headers[-1] != "", filled_forward(row), row) for row in headers[:-1]),
         *headers[-1:],
     ]
+    codes = sheet.codes[body, :end].T.copy()
     names = {
         int(p): tuple(dict.fromkeys(" ".join(row[p].split()) for row in rows if row[p]))
-        for p in positions
+        for p in np.flatnonzero(codes.any(axis=1))
     }
     repeats = Counter(map(" ".join, names.values()))
 
@@ -113,7 +117,7 @@ def named_columns(cells: Cells, headers: Cells, positions: Ints) -> tuple[Column
             return f"Column {position + 1}"
         return name if repeats[name] == 1 else f"{name} (column {position + 1})"
 
-    return tuple(Column.of(cells[:, p], label(p), p, name) for p, name in names.items())
+    return tuple(sheet.column(codes[p], label(p), p, *name) for p, name in names.items())
 
 
 def _main_row(above: list[_Row]) -> _Row | None:

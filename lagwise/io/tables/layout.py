@@ -33,8 +33,7 @@ def find_table(sheet: Sheet, header_row: int | None) -> Table | None:
         header_rows = (header_row - 1,) if header_row else ()
     headers = header_cells(sheet, header_rows, body)
     body = _with_blank_lines(sheet, body)
-    positions = np.flatnonzero(sheet.filled[body].any(axis=0))
-    first, *others = named_columns(sheet.cells[body], headers, positions)
+    first, *others = named_columns(sheet, body, headers)
     above = sheet.cells[: min(header_rows, default=0)][-_COMMENT_ROWS:, :2]
     first, note = counted_from_start(first, map(" ".join, above))
     notes = (*surroundings(sheet, body, header_rows), note)
@@ -51,7 +50,7 @@ def rows_below(sheet: Sheet, header_row: int) -> Ints:
 @remembered
 def stacked_headers(sheet: Sheet) -> list[int]:
     """The header rows of tables that lie one below the other, set apart by a blank or a title."""
-    is_wide = np.r_[False, sheet.filled[:, :_SAMPLED_COLUMNS].sum(axis=1) > 1, False]
+    is_wide = np.r_[False, sheet.widths > 1, False]
     starts, ends = np.flatnonzero(np.diff(is_wide)).reshape(-1, 2).T
     headers: dict[tuple[str, ...], int] = {}
     for row in starts[ends - starts > 3][:_MOST_TABLES].tolist():
@@ -170,5 +169,5 @@ def _is_gap(row: Cells, anchor: int) -> bool:
 def _with_blank_lines(sheet: Sheet, body: Ints) -> Ints:
     """In a single column, a blank line is a missing value, unless every other line is blank."""
     span = np.arange(body[0], body[-1] + 1)
-    is_single_column = sheet.filled[body].any(axis=0).sum() == 1
+    is_single_column = sheet.widths[body].max() == 1 == sheet.filled[body].any(axis=0).sum()
     return span if is_single_column and len(body) > 0.6 * len(span) else body

@@ -34,7 +34,8 @@ class Sheet:
     """The raw cells of a text file, a worksheet or a Parquet file."""
 
     name: str
-    cells: Cells  # stripped texts, padded with "" to a rectangle
+    texts: Cells  # stripped; the first is blank
+    codes: Ints  # for each cell of the rectangle, its text
     lengths: Ints  # the number of cells that each row had before padding
     limit: int  # on the size of its file
     separator: str | None = None  # None unless it is text, as is the encoding
@@ -43,22 +44,37 @@ class Sheet:
     memo: dict[Hashable, Any] = field(default_factory=dict)
 
     @classmethod
-    def of(cls, name: str, texts: Cells, lengths: Ints, limit: int, **origin: Any) -> "Sheet":
-        """From all cells in reading order, and the number in each row."""
+    def of(cls, name: str, texts: Cells, codes: Ints, lengths: Ints, **origin: Any) -> "Sheet":
+        """From the codes of all cells in reading order, and the number in each row."""
         width = int(lengths.max(initial=1))
-        if len(texts) == len(lengths) * width:
-            return cls(name, texts.reshape(-1, width), lengths, limit, **origin)
-        cells = np.full((len(lengths), width), "", object)
-        cells[np.arange(width) < lengths[:, None]] = texts
-        return cls(name, cells, lengths, limit, **origin)
+        grid = np.zeros((len(lengths), width), np.int32)
+        grid[np.arange(width) < lengths[:, None]] = codes
+        return cls(name, texts, grid, lengths, **origin)
+
+    @cached_property
+    def cells(self) -> Cells:
+        return self.texts[self.codes]
 
     @cached_property
     def filled(self) -> Mask:
-        return self.cells.astype(bool)
+        return self.codes != 0
+
+    @cached_property
+    def widths(self) -> Ints:
+        """The number of filled cells in each row."""
+        return np.einsum("ij->i", self.filled, dtype=np.int64)
+
+    def column(self, codes: Ints, label: str, position: int = -1, *headers: str) -> "Column":
+        codes, used = pd.factorize(codes)
+        texts = self.texts[used]
+        if self.separator is None:  # A stored number and a text may be spelled alike.
+            alike, texts = pd.factorize(texts)
+            codes = alike[codes]
+        return Column(position, label, headers, texts, codes)
 
     @cached_property
     def filled_rows(self) -> Ints:
-        return np.flatnonzero(self.filled.any(axis=1))
+        return np.flatnonzero(self.widths)
 
 
 @dataclass(frozen=True, eq=False)
@@ -72,11 +88,9 @@ class Column:
     codes: Ints  # for each row, its text
 
     @classmethod
-    def of(
-        cls, cells: Cells, label: str, position: int = -1, headers: tuple[str, ...] = ()
-    ) -> "Column":
+    def of(cls, cells: Cells, label: str) -> "Column":
         codes, texts = pd.factorize(cells)
-        return cls(position, label, headers, texts, codes)
+        return cls(-1, label, (), texts, codes)
 
     @property
     def cells(self) -> Cells:
@@ -90,7 +104,7 @@ class Column:
     @cached_property
     def plain(self) -> Floats | None:
         """Each text's value, where all are blank or as bare as "-12.5"; None otherwise."""
-        if self.texts.size and not _NOT_BARE.search("".join(self.texts)):
+        if not any(_NOT_BARE.search("".join(t)) for t in (self.texts[:9], self.texts)):
             with suppress(ValueError):
                 return np.where(self.texts == "", "nan", self.texts).astype(float)
         return None
@@ -154,7 +168,7 @@ def remembered(function: Function) -> Function:
 
 def spread(length: int, count: int) -> Ints:
     """Up to `count` positions, evenly spread from first to last."""
-    return np.linspace(0, length - 1, min(length, count)).round().astype(np.int64)
+    return np.arange(length) if length <= count else np.arange(count) * (length - 1) // (count - 1)
 
 
 def filled_forward(cells: Cells) -> Cells:

@@ -38,9 +38,11 @@ def read_text(source: Source, encoding: str | None, separator: str | None, limit
 
     def split(mark: str) -> Sheet:
         cells, lengths = _split(text.lstrip("\ufeff"), mark or _NO_SEPARATOR, limit)
-        encoded = pc.utf8_trim(cells, _PADDING).dictionary_encode()  # one object for each text
-        texts = encoded.dictionary.to_numpy(zero_copy_only=False)[encoded.indices.to_numpy()]
-        return Sheet.of(source.name, texts, lengths, limit, separator=mark, encoding=encoding)
+        blank = pa.array([""], cells.type)
+        encoded = pa.concat_arrays([blank, pc.utf8_trim(cells, _PADDING)]).dictionary_encode()
+        texts, codes = np.array(encoded.dictionary), encoded.indices.to_numpy()[1:]
+        origin = {"limit": limit, "separator": mark, "encoding": encoding}
+        return Sheet.of(source.name, texts, codes, lengths, **origin)
 
     sheet = split(_separator(text[:_HEAD]) if separator is None else separator)
     return split("") if separator is None and is_one_column(sheet) else sheet
@@ -48,13 +50,13 @@ def read_text(source: Source, encoding: str | None, separator: str | None, limit
 
 def _encoding(source: Source) -> str:
     # The detector judges language, which a table's figures and repeated cells would drown.
-    content = source.content[:_HEAD] if source.content.isascii() else source.content
-    words = b" ".join(dict.fromkeys(_FIGURES.split(content)))
+    is_bare = source.content.isascii() and b"\0" not in source.content  # no letter to judge by
+    words = b" ".join(dict.fromkeys(_FIGURES.split(b"" if is_bare else source.content)))
     era, size = chardet.EncodingEra.MODERN_WEB, len(words) + 1
     found = chardet.detect(words, encoding_era=era, max_bytes=size, compat_names=False)
     if found["encoding"] is None:
         raise ReadError(f"{source.name} is neither text nor a workbook. Save it as CSV or xlsx.")
-    return "utf-8" if found["encoding"] == "ascii" else found["encoding"]
+    return found["encoding"]
 
 
 def _separator(head: str) -> str:
