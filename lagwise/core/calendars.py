@@ -158,7 +158,9 @@ def fill_ratio(calendar: Calendar, times: Ints) -> float:
 def sorted_unique(values: Ints) -> Ints:
     """As np.unique, whose hash table is many times slower on evenly spaced times."""
     ordered = np.sort(values)
-    return ordered[np.diff(ordered, prepend=ordered[:1] - 1) != 0]
+    is_new = np.ones(len(ordered), bool)
+    is_new[1:] = ordered[1:] != ordered[:-1]
+    return ordered[is_new]
 
 
 def weekdays(times: Ints) -> Ints:

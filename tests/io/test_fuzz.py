@@ -20,57 +20,9 @@ resource = pytest.importorskip("resource")
 
 CPU_SECONDS = 20
 MEGABYTES = 700
-PIECES = [
-    *[
-        "0",
-        "1",
-        "7",
-        "12",
-        "24",
-        "31",
-        "00",
-        "99",
-        "2020",
-        "0001",
-        "9999",
-        "20200131",
-        "1e308",
-        "1e999",
-        "-999",
-        "1600000000",
-        "45000",
-        "٣",
-        "²",
-        "元",
-    ],
-    *[
-        "Jan",
-        "mars",
-        "Mon",
-        "Q",
-        "W",
-        "H",
-        "R",
-        "T",
-        "Z",
-        "am",
-        "pm",
-        "to",
-        "bis",
-        "UTC",
-        "kg",
-        "€",
-        "$",
-        "%",
-        "K",
-        "NA",
-        "Total",
-        "yes",
-        "年",
-        "令和",
-    ],
-    *"-/.,:+()[]*'\" \t\n;|#",
-]
+WORDS = """0 1 7 12 24 31 00 99 2020 0001 9999 20200131 1e308 1e999 -999 1600000000 45000 ٣ ² 元
+Jan mars Mon Q W H R T Z am pm to bis UTC kg € $ % K NA Total yes 年 令和"""
+PIECES = [*WORDS.split(), *"-/.,:+()[]*'\" \t\n;|#"]
 HEADERS = ["date", "year", "month", "day", "hour", "time", "week", "id", "store", "value", "y", ""]
 CHOICES = [
     *[{}] * 4,

@@ -47,9 +47,10 @@ def find_style(column: Column) -> Style | None:
 def counted_from_start(column: Column, comments: Iterable[str]) -> tuple[Column, str]:
     """A column that counts days from a start date given above it, as dates, with a note."""
     starts = [match[1] for match in map(_START.search, comments) if match]
-    counts_days = "day" in map(unit_named, words_of(column.label)) and column.plain is not None
-    counts = [int(text) for text in column.texts if counts_days and re.fullmatch(r"\d{1,5}", text)]
-    start = pd.to_datetime(starts[-1], format="ISO8601", errors="coerce") if starts else pd.NaT
+    if not starts or "day" not in map(unit_named, words_of(column.label)):
+        return column, ""
+    counts = [int(text) for text in column.texts if re.fullmatch(r"[0-9]{1,5}", text)]
+    start = pd.to_datetime(starts[-1], format="ISO8601", errors="coerce")
     if pd.isna(start) or len(counts) < len(column.texts) or min(counts) != 0:
         return column, ""
     dates = (np.datetime64(start.date()) + np.array(counts)).astype(str).astype(object)

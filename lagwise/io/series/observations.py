@@ -127,6 +127,8 @@ def in_order(found: Observations) -> Stage[Observations]:
     """The rows of each series, oldest first."""
     steps = np.diff(found.times) * (np.diff(found.series) == 0)
     falls = np.r_[False, steps < 0]
+    if not falls.any() and np.all(np.diff(found.series) >= 0):
+        return found
     if falls.any() and not np.any(steps > 0):
         yield f"The {len(found.rows):,} rows run from newest to oldest and were reversed."
         found = found[np.arange(len(found.rows))[::-1]]

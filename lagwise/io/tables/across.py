@@ -30,7 +30,7 @@ _NUMBERED = {"year": ("Month", 12), "month": ("Day", 31), "date": ("Hour", 24)}
 
 def unroll(sheet: Sheet, header_row: int | None) -> Table | None:
     """The unrolled table, or None where no row of periods heads columns of numbers."""
-    rows = sheet.filled_rows
+    rows = sheet.filled_rows[: None if sheet.codes.shape[1] > 2 else 0]  # two periods and a label
     for row in rows[:_SEARCHED_ROWS] if header_row is None else rows[rows == header_row - 1]:
         header = _aligned_header(sheet, row)
         label, periods = _numbered_periods(header) or _named_periods(sheet.cells, row, header)

@@ -19,7 +19,7 @@ from lagwise.io.wording import listed, quoted, quoted_list
 Cells = NDArray[np.object_]
 Function = TypeVar("Function", bound=Callable[..., Any])
 
-_SAMPLE_SIZE = 200
+_SAMPLE_SIZE = 120
 _NOT_BARE = re.compile(r"[^-.0-9]")
 
 
@@ -47,6 +47,8 @@ class Sheet:
     def of(cls, name: str, texts: Cells, codes: Ints, lengths: Ints, **origin: Any) -> "Sheet":
         """From the codes of all cells in reading order, and the number in each row."""
         width = int(lengths.max(initial=1))
+        if len(codes) == len(lengths) * width:
+            return cls(name, texts, codes.reshape(-1, width), lengths, **origin)
         grid = np.zeros((len(lengths), width), np.int32)
         grid[np.arange(width) < lengths[:, None]] = codes
         return cls(name, texts, grid, lengths, **origin)
