@@ -1,4 +1,4 @@
-"""Twenty analyses at once on one server, and its memory over 500 uploads.
+"""Twenty analyses at once, clicks beside a search, and memory over 500 uploads.
 
 python -m benchmarks.strain
 """
@@ -10,14 +10,16 @@ import tempfile
 import time
 from concurrent.futures import ThreadPoolExecutor
 from functools import partial
+from statistics import median
 
+import pandas as pd
 import psutil
 from tqdm import tqdm
 
 from components.regions import UNEXPECTED
 from tests.browser.client import Client
 from tests.browser.driver import Server
-from tests.simulate import as_source, seasonal_sales
+from tests.simulate import arma, as_source, seasonal_sales
 
 TOGETHER = 20
 UPLOADS = 500
@@ -58,6 +60,27 @@ def together() -> None:
     print(f"{same} of {TOGETHER} show the same five pages either way")
 
 
+def clicks_beside_a_search() -> None:
+    hours = pd.date_range("2020", periods=1900, freq="h")
+    slow = as_source(pd.Series(arma(0, 1900, [0.5], sar=[0.7], period=24), hours)).content
+    with tempfile.TemporaryDirectory() as folder, Server(folder) as server:
+        walk(server, 0)  # start-up
+        searcher, clicker = (Client(server.url, server.token) for _ in range(2))
+        actions = [("upload", False, "slow.csv", base64.b64encode(slow).decode())]
+        widen = [("set_search", name, [0, 8]) for name in "pq"]
+        with ThreadPoolExecutor() as pool:
+            search, waits = pool.submit(searcher.page, "/search", *actions, *widen), []
+            while not search.done() and len(waits) < 60:
+                began = time.perf_counter()
+                clicker.page("/transform", ("choose", "holdout", len(waits)))
+                waits.append(time.perf_counter() - began)
+                time.sleep(0.2)
+            server.process.kill()
+    print(
+        f"{len(waits)} clicks in a search: median {median(waits):.2f} s, most {max(waits):.2f} s"
+    )
+
+
 def memory() -> None:
     with tempfile.TemporaryDirectory() as folder, Server(folder) as server:
         process, steady = psutil.Process(server.process.pid), Client(server.url, server.token)
@@ -72,4 +95,5 @@ def memory() -> None:
 
 if __name__ == "__main__":
     together()
+    clicks_beside_a_search()
     memory()

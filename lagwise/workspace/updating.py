@@ -43,18 +43,16 @@ def updated(old: Study, source: Source, choices: ReadChoices) -> Analysis:
 
 
 def _read_like(before: Reading, source: Source, choices: ReadChoices) -> Reading:
-    """What the file leaves open, as one of a row or two does, is settled as it was last time."""
+    """What the file leaves open is settled as it was last time."""
     try:
         found = read(source, choices)
-        if found.series.count() >= FEWEST_SHARED:
-            return found
-    except ReadError as error:
-        if isinstance(error, AmbiguousError) and choices.value is None:
-            with suppress(ReadError):
-                return _read_like(before, source, replace(choices, value=before.name))
-        if isinstance(error, AmbiguousError) or choices.frequency:
-            raise
-    return read(source, replace(choices, frequency=choices.frequency or before.frequency))
+    except AmbiguousError:
+        with suppress(ReadError):
+            return read(source, replace(choices, value=before.name))
+        raise
+    if found.series.count() < FEWEST_SHARED:  # too few to show their frequency
+        return replace(read(source, replace(choices, frequency=before.frequency)), choices=choices)
+    return found
 
 
 def _on_calendar_of(before: Reading, after: Reading, file: str) -> Reading:
