@@ -80,7 +80,8 @@
     const { path, shown, visit } = page;
     const actions = queue;
     [queue, sending, page.stale] = [[], true, false];
-    const request = { tab, duplicateOf, path, analysis, shown, actions, polling };
+    const request = { tab, path, analysis, shown, actions, polling };
+    if (!analysis) request.duplicateOf = duplicateOf;
     const reply = await post(request).catch(() => null);
     if (!reply) return reloadOnceBack();
     analysis = reply.analysis;

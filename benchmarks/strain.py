@@ -76,9 +76,7 @@ def clicks_beside_a_search() -> None:
                 waits.append(time.perf_counter() - began)
                 time.sleep(0.2)
             server.process.kill()
-    print(
-        f"{len(waits)} clicks in a search: median {median(waits):.2f} s, most {max(waits):.2f} s"
-    )
+    print(f"{len(waits)} clicks in a search: median {median(waits):.2f} s, most {max(waits):.2f} s")
 
 
 def memory() -> None:

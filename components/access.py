@@ -4,7 +4,7 @@ import hashlib
 import hmac
 import secrets
 from contextlib import suppress
-from datetime import timedelta
+from datetime import date, timedelta
 from pathlib import Path
 from urllib.parse import quote
 
@@ -43,6 +43,7 @@ def guard(server: Flask, config: Config) -> None:
         SESSION_COOKIE_PATH=config.base,
         SESSION_COOKIE_SAMESITE="Lax",
         PERMANENT_SESSION_LIFETIME=timedelta(days=400),  # the longest that browsers allow
+        SESSION_REFRESH_EACH_REQUEST=False,  # a changing cookie would defeat the browser's cache
         TRUSTED_HOSTS=None if config.is_hosted else [*LOOPBACK[:2], "[::1]"],
     )
 
@@ -59,6 +60,8 @@ def guard(server: Flask, config: Config) -> None:
             session.setdefault("browser", secrets.token_hex(16))
         if not _matches(session.get("grant"), grant.hexdigest()):
             return _refusal(NO_TOKEN)
+        if session.get("renewed") != (month := f"{date.today():%Y-%m}"):
+            session["renewed"] = month
         g.visitor = f"browser {session['browser']}" if config.is_hosted else None
         return None
 

@@ -145,7 +145,7 @@ def _kept_row(each: Kept, view: View) -> html.Li:
     return html.Li([name, controls.button("Delete for good", delete_kept, each.name), keep])
 
 
-@regions.add(turn=Turn.SLOW)
+@regions.add(turn=Turn.SOON)
 def kept(view: View) -> list[Any]:
     store, most = view.tab.store, view.screen.recent
     found = list(islice(store.recent(), most + 1))

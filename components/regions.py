@@ -114,17 +114,18 @@ class Drawing:
         return built
 
     def _run(self, view: View, visitor: Visitor) -> None:
-        ordered = sorted(self.regions, key=lambda region: region.turn)
-        quick = [region for region in ordered if region.turn <= Turn.USUAL]
-        for regions, lane, done in (
-            (quick, visitor.clicks, self.quick_done),
-            (ordered[len(quick) :], visitor.background, self.done),
+        for turns, lane in (
+            ((Turn.FIRST, Turn.USUAL), visitor.clicks),
+            ((Turn.SOON,), visitor.clicks),
+            ((Turn.SLOW,), visitor.background),
         ):
-            with lane.turn() if regions else nullcontext():
+            regions = [region for turn in turns for region in self.regions if region.turn == turn]
+            with lane.turn() if regions and not self.abandoned else nullcontext():
                 for region in regions:
                     if not self.abandoned:
                         self._build(region, view)
-            done.set()
+            self.quick_done.set()
+        self.done.set()
 
     def _build(self, region: Region, view: View) -> None:
         try:

@@ -117,6 +117,8 @@ class Tab:
         """Refused if it breaks the later steps, unless they were broken before."""
         if analysis == self.analysis:
             return
+        if analysis.provisional and _search_key(analysis) != _search_key(self.analysis):
+            analysis = analysis.with_orders(None)  # it stood in for another search's winner
         study = Study(analysis)
         if (error := _fault(study)) and not _fault(self.study):
             raise error

@@ -26,7 +26,7 @@ def set_preprocessing(tab: Tab, name: str, value: Any) -> None:
     """None goes back to the suggestion. A choice made here ends a search across families."""
     analysis, study = tab.analysis, tab.study
     shown = study.preprocessing
-    if value == getattr(shown, name):
+    if analysis.across_preprocessing and value == getattr(shown, name):
         return
     if shown != study.own_preprocessing:  # the winning family's other parts stay
         analysis = analysis.with_preprocessing(shown)

@@ -61,12 +61,12 @@ def _on_calendar_of(before: Reading, after: Reading, file: str) -> Reading:
             f"The analysis is {before.frequency} and {file} is {after.frequency}. {AS_NEW} instead."
         )
     old, new = before.series.index, after.series.index
-    if not isinstance(old, pd.DatetimeIndex):
+    if not (isinstance(old, pd.DatetimeIndex) and isinstance(new, pd.DatetimeIndex)):
         return after
     if (old.tz is None) != (new.tz is None):  # a short file may not show that its offset changes
         raise DataError(
             f"Only one of the analysis and {file} has times with a changing UTC offset, so they "
-            "cannot be matched. Export the whole history."
+            "cannot be matched. Export the whole history, and load it as a new analysis if need be."
         )
     if new[0] not in _calendar(old, new):
         raise DataError(

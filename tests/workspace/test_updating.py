@@ -31,6 +31,7 @@ def test_an_update_keeps_the_history_and_the_model_and_scores_the_forecast(first
 
     assert new.data.series.equals(SALES[: max(last, 72)])
     assert (new.model, new.analysis.update.revisions) == (Study(OLD).model, ())
+    assert bool(new.data.reading.decisions) == ((first, last) == (0, 78))  # the file itself is kept
     scored = updating.scorecard(new, new.analysis.update)
     assert scored.actual.tolist() == SALES[72:last].tolist()
     assert scored.forecast.tolist() == Study(OLD).forecast().forecast[: len(scored)].tolist()
