@@ -1,17 +1,22 @@
 """Reading all the series of a file at once, as a long table."""
 
 import os
+import re
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
 import numpy as np
 import pandas as pd
 
-from lagwise.core.calendars import Floats, Ints, sorted_unique
+from lagwise.core.calendars import DAY, Floats, Ints, sorted_unique
+from lagwise.core.frequency import UNDATED
 from lagwise.core.wording import counted
 from lagwise.errors import ReadError
 from lagwise.io.choices import ColumnRef, ReadChoices
+from lagwise.io.dates.candidates import TimeSource, time_sources
+from lagwise.io.dates.cells import NO_OFFSET
 from lagwise.io.dates.choice import choose_time, choose_times
+from lagwise.io.dates.columns import Times
 from lagwise.io.decisions import Stage
 from lagwise.io.limits import MAX_BYTES, require_allowed_shape
 from lagwise.io.numbers.columns import read_other, read_values
@@ -22,9 +27,12 @@ from lagwise.io.series.keys import COLUMN_KEY, group_codes, measures, panel_keys
 from lagwise.io.series.observations import Observations, dated_observations
 from lagwise.io.series.placement import Placement, Slotted, onto_calendar
 from lagwise.io.series.selection import choose_value, matching_rows
+from lagwise.io.series.totals import incomplete_periods
 from lagwise.io.source import Source
 from lagwise.io.tables.opening import open_table
+from lagwise.io.tables.table import Column, Table
 from lagwise.io.wording import quoted_list
+from lagwise.io.words import unit_named
 
 _FIXED = ("time", "value")
 
@@ -74,12 +82,11 @@ def group_values(source: Source, choices: ReadChoices, column: ColumnRef) -> lis
 
 def _read(source: Source, choices: ReadChoices, by: list[ColumnRef], limit: int) -> Stage[Panel]:
     table = yield from open_table(source, choices, limit)
-    if not (time := (yield from choose_time(table, choices))):
-        raise ReadError("Several series need dates to line them up. Choose the time column.")
-    times = yield from choose_times(table, time, choices)
+    time, times = yield from _times(table, choices)
     rows = yield from matching_rows(table, choices)
     value = None if choices.value is None else table.column(choices.value)
-    keys = found_keys = panel_keys(table, times, value, stacking_keys(table, times, value, ()))
+    stacking = stacking_keys(table, times, value, ())
+    keys = found_keys = panel_keys(table, times, value, stacking)
     if by and by != [key.label for key in keys]:
         keys = tuple(dict.fromkeys(map(table.column, by)))
     if keys in ((), (COLUMN_KEY,)):
@@ -94,31 +101,43 @@ def _read(source: Source, choices: ReadChoices, by: list[ColumnRef], limit: int)
         values = yield from read_values(table, value, rows, choices)
         series = group_codes(*(key.codes[rows] for key in keys))
         firsts = rows[np.unique(series, return_index=True)[1]]
-        labels, name = (
-            {key.label: key.texts[key.codes[firsts]].tolist() for key in keys},
-            value.label,
-        )
+        labels = {key.label: key.texts[key.codes[firsts]].tolist() for key in keys}
+        name = value.label
         taken = (value, *keys, *found_keys, *time.parts, *table.filters(choices))
     found = yield from dated_observations(table, time, times, rows, values, choices, series)
     slotted = yield from onto_calendar(found, choices)
-    placement, values, owners = yield from _stack(slotted, choices, limit)
-    index = placement.index
+    summed = tuple(key for key in stacking if key not in keys)
+    placement, values, owners = yield from _stack(slotted, summed, choices, limit)
+    index, frequency = placement.index, placement.frequency.name
+    if not times.orders:
+        index, frequency = index.asi8 // DAY, UNDATED.name
+    elif not times.years_known:
+        index = index.factorize(sort=True)[0]
     front = {key: pd.array(texts, "str")[owners] for key, texts in labels.items()}
     front = {f"{key} (key)" if key in _FIXED else key: texts for key, texts in front.items()}
     drivers = exogenous_columns(table, placement, taken, choices.decimal).reset_index(drop=True)
-    frame = pd.DataFrame(front).assign(
-        time=index if times.years_known else index.factorize(sort=True)[0], value=values
-    )
+    frame = pd.DataFrame(front).assign(time=index, value=values)
     frame = frame.join(drivers.rename(columns={name: f"{name} (driver)" for name in frame}))
     count, total = np.count_nonzero(np.diff(owners)) + 1, int(series.max()) + 1
     yield f"Read {count:,} series, told apart by {quoted_list(list(labels))}."
     yield f"Left out {total - count:,} series without any value." if count < total else ""
-    return Panel(frame, tuple(front), placement.frequency.name, placement.empty == 0, name)
+    return Panel(frame, tuple(front), frequency, placement.empty == 0, name)
+
+
+def _times(table: Table, choices: ReadChoices) -> Stage[tuple[TimeSource, Times]]:
+    """The dates, or else a column that numbers the periods, with each number taken as a day."""
+    for column in () if time_sources(table) else table.columns:
+        if unit_named(column.label) and all(re.fullmatch("[0-9]{1,6}", t) for t in column.texts):
+            days, ones = column.texts.astype(np.int64)[column.codes] * DAY, np.ones_like(table.rows)
+            return TimeSource((column,)), Times((), days, ones * NO_OFFSET, ones, False, None)
+    if not (time := (yield from choose_time(table, choices))):
+        raise ReadError("Several series need dates to line them up. Choose the time column.")
+    return time, (yield from choose_times(table, time, choices))
 
 
 def _stack(
-    slotted: Slotted, choices: ReadChoices, limit: int
-) -> Stage[tuple[Placement, Floats, Ints, sorted_unique]]:
+    slotted: Slotted, summed: tuple[Column, ...], choices: ReadChoices, limit: int
+) -> Stage[tuple[Placement, Floats, Ints]]:
     """The series' calendars end to end, with the value and the series at each position."""
     found, slots, first, last = slotted.found, slotted.slots, slotted.first, slotted.last
     kept = (slots >= first) & (slots <= slotted.end)
@@ -130,7 +149,7 @@ def _stack(
     starts, ends = np.full((2, found.series.max() + 1), [[length], [-1]])
     np.minimum.at(starts, found.series[seen], slots[seen])
     np.maximum.at(ends, found.series, slots)
-    is_ledger = aggregate == "sum" and _are_events(found[seen], slotted)
+    is_ledger = aggregate == "sum" and not summed and _are_events(found[seen], slotted)
     sizes = np.maximum(np.maximum(ends, last - first if is_ledger else 0) - starts + 1, 0)
     require_allowed_shape(int(sizes.sum()), 3, limit)
     shifts, owners = np.cumsum(sizes) - sizes - starts, np.arange(len(sizes)).repeat(sizes)
@@ -149,6 +168,13 @@ def _stack(
         verdict = "zero" if is_ledger else 'gaps; where no row means none, use aggregate="sum"'
         yield f"Took {counted(rowless, placement.frequency.unit)} without a row as {verdict}."
     values = placement.spread(found.values[used], aggregate, placement.empty)
+    if summed and slotted.native and aggregate in ("sum", "mean"):
+        seen_rows = found[seen]
+        for number, at in pd.Series(seen_rows.series).groupby(seen_rows.series).indices.items():
+            gaps = yield from incomplete_periods(
+                seen_rows[at], summed, slotted.native, target, choices
+            )
+            values[shifts[number] + gaps - first] = np.nan
     return placement, np.where(periods > last - first, np.nan, values), owners
 
 
@@ -157,7 +183,7 @@ def _are_events(seen: Observations, slotted: Slotted) -> bool:
     if slotted.native is None:
         return True
     slots = pd.Series(slotted.native.slots(seen.times)).groupby(seen.series)
-    counts, distinct = slots.size(), slots.nunique()
-    # Series that are summed over have the same number of rows at each time.
-    is_uneven = (counts % distinct > 0).mean() > 0.5
-    return bool(is_uneven or distinct.sum() < 0.8 * (slots.max() - slots.min() + 1).sum())
+    distinct = slots.nunique().sum()
+    return bool(
+        distinct < 0.95 * len(seen.rows) or distinct < 0.8 * (slots.max() - slots.min() + 1).sum()
+    )

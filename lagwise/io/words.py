@@ -64,7 +64,7 @@ def is_total(text: str) -> bool:
 def is_identifier(header: str) -> bool:
     """Whether a header names a label, as "Order ID" and "store_nbr" do, and not an amount."""
     *thing, last = _camel_words(header) or [""]
-    return last in ("id", "sku", "code", "zip") or (bool(thing) and last in ("no", "nr", "nbr"))
+    return last in ("id", "sku", "zip") or (bool(thing) and last in ("no", "nr", "nbr"))
 
 
 def _camel_words(header: str) -> list[str]:

@@ -115,6 +115,36 @@ def test_the_limit_on_size_is_an_argument(tmp_path):
     assert len(read_panel(path, limit=2 * MAX_BYTES).table) == len(LONG)
 
 
+def test_numbered_periods_and_series_that_never_overlap():
+    rows = (
+        f"{name},{start + n},{n % 4}.5\n" for name, start in [("a", 1), ("b", 21)] for n in range(9)
+    )
+    found = panel("unique_id,ds,y\n" + "".join(rows))
+
+    assert (found.keys, found.frequency) == (("unique_id",), "none")
+    assert found.table.time.tolist() == [*range(1, 10), *range(21, 30)]
+
+
+def test_a_regions_total_is_unknown_while_a_store_has_yet_to_report():
+    table = LONG.assign(region=np.where(LONG.store < "C", "N", "S")).drop([22, 23])
+    found = panel(table, by="region", aggregate="sum").table
+
+    assert found.value.isna().tolist() == [False] * 22 + [True] * 2 + [False] * 24
+
+
+def test_one_stores_number_and_its_prices_are_no_further_series(read):
+    text = pd.DataFrame({"store": 7, "month": MONTHS, "sales": WIDE.A, "price": WIDE.B})
+    reading = read(text.to_csv(index=False), value="sales")
+
+    assert (reading.keys, list(reading.columns)) == ((), ["price"])
+
+
+def test_a_no_break_space_makes_no_new_series():
+    text = LONG.assign(store="shop " + LONG.store).to_csv(index=False)
+
+    assert panel(text.replace("shop ", "shop\xa0", 1)).table.equals(panel(text).table)
+
+
 def test_series_need_dates():
     with pytest.raises(ReadError, match="need dates"):
         panel("a,b\n1,5\n4,2\n3,3\n")

@@ -1,5 +1,6 @@
 import datetime
 import io
+import zipfile
 from pathlib import Path
 
 import pandas as pd
@@ -195,6 +196,13 @@ def test_stacked_tables_are_not_joined(read):
     assert read(text, value="costs").series.index[0].year == 2021
 
 
+@pytest.mark.parametrize("header", ["day,costs", "\nSouth\nday,sales"])
+def test_tables_that_cannot_be_told_apart_are_refused(read, header):
+    rows = "".join(f"{day},{day % 3}.5\n" for day in range(1, 9))
+    with pytest.raises(ReadError, match="header of another table"):
+        read(f"day,sales\n{rows}{header}\n{rows}")
+
+
 def test_a_summary_under_the_series_is_no_rival(read):
     assert_is_the_sample(read(PLAIN + "\nregion,share\nNorth,1\nSouth,2\nWest,3\n"))
 
@@ -213,7 +221,7 @@ SAMPLE = [("date", "sales"), *zip(MONTHS, VALUES, strict=True)]
 
 
 @pytest.mark.filterwarnings("error")
-def test_hidden_sheets_empty_cells_and_errors_do_not_get_in_the_way(read):
+def test_hidden_sheets_and_empty_cells_do_not_get_in_the_way(read):
     def prepare(book):
         book.worksheets()[0].write_blank("XFD1", None, book.add_format({"bold": True}))
         book.worksheets()[0].write_formula("A900", "=1", None, "#N/A")
@@ -226,6 +234,21 @@ def test_hidden_sheets_empty_cells_and_errors_do_not_get_in_the_way(read):
 
     assert_is_the_sample(read(content))
     assert read(content, sheet=2).name == "old"
+
+
+def test_newer_error_values_are_gaps(read):
+    def prepare(book):
+        book.worksheets()[0].write_formula("B3", "=1", None, "#N/A")
+
+    file, changed = (
+        zipfile.ZipFile(io.BytesIO(formatted(SAMPLE, ["d/m/yy", "0"], prepare))),
+        io.BytesIO(),
+    )
+    with file, zipfile.ZipFile(changed, "w") as archive:
+        for name in file.namelist():
+            archive.writestr(name, file.read(name).replace(b"#N/A", b"#SPILL!"))
+
+    assert read(changed.getvalue()).series.isna().tolist() == [False, True, False, False]
 
 
 @pytest.mark.parametrize("style", ["h:mm", "[h]:mm"])

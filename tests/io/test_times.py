@@ -212,10 +212,15 @@ def test_only_the_daylight_saving_hour_is_averaged_unasked(read):
 
 
 @pytest.mark.parametrize(
-    "cells", ["H31.4.29|H31.4.30|R1.5.1", "平成31年4月29日|平成31年4月30日|令和元年5月1日"]
+    "cells",
+    [
+        "H31.4.29|H31.4.30|R1-5-1",
+        "29/04/2562|30/04/2562|01/05/2562",
+        "平成31年4月29日|平成31年4月30日|令和元年5月1日",
+    ],
 )
-def test_japanese_era_years(read, cells):
-    # Reiwa began on 1 May 2019, the 31st year of Heisei.
+def test_era_years(read, cells):
+    # Reiwa began on 1 May 2019, the 31st year of Heisei and 2562 of the Buddhist era.
     assert read(table(cells.split("|"))).series.index.equals(pd.date_range("2019-04-29", periods=3))
 
 

@@ -18,6 +18,7 @@ from lagwise.io.words import mentions_time, unit_named
 
 _EARLIEST_UNNAMED_TIME = np.datetime64("1600", "us").astype(np.int64)
 _NO_CLOCK = "99:99"  # makes its row unreadable, where a blank would make it midnight
+_DAY_ONE = "1900-01-01"  # as which a spreadsheet stores 24:00
 _LARGEST = {"half": 2, "quarter": 4, "month": 12, "week": 53, "day": 366, "hour": 24, "minute": 59}
 
 
@@ -124,10 +125,8 @@ def _unasked_numeric(table: Table, column: Column) -> TimeSource | None:
 
 
 def _runs_like_a_calendar(column: Column) -> bool:
-    readings = read_times(column, None)
-    if not readings:
+    if not (best := next(iter(likeliest(read_times(column, None))), None)):
         return False
-    best = likeliest(readings)[0]
     times = pd.unique(best.local[best.readable])
     calendar = find_calendar(times)
     if calendar is None or len(times) < 4 or times.min() < _EARLIEST_UNNAMED_TIME:
@@ -149,7 +148,8 @@ def _numbered(table: Table, unit: str) -> Column | None:
 
 def _year_with_parts(table: Table, year: Column) -> TimeSource | None:
     is_named = mentions_time(year.label) or not year.headers
-    if not (is_named and _has_few_values(year) and _mostly(year, YEARS.spelled_out)):
+    has_few_values = len(year.texts) <= 0.6 * len(year.codes) + 1
+    if not (is_named and has_few_values and _mostly(year, YEARS.spelled_out)):
         return None
     named_parts = [c for c in table.columns if c.plain is None and _names_parts_of_years(c)]
     named = max(named_parts, key=lambda column: len(column.texts), default=None)
@@ -175,10 +175,6 @@ def _names_parts_of_years(column: Column) -> bool:
     return is_likely and _mostly(column, is_part_of_year)
 
 
-def _has_few_values(year: Column) -> bool:
-    return len(year.texts) <= 0.6 * len(year.codes) + 1
-
-
 def _unlabelled(table: Table, previous: Column, largest: int) -> Column | None:
     """The next column, if it has no header and runs through the months or days."""
     column = next((c for c in table.columns if c.position == previous.position + 1), None)
@@ -188,14 +184,10 @@ def _unlabelled(table: Table, previous: Column, largest: int) -> Column | None:
     found = {text.lstrip("0") for text in column.sample}
     repeats = len(pd.unique(previous.codes * len(column.texts) + column.codes))
     is_full = found <= expected and len(found) >= 0.9 * largest
-    return (
-        column if is_full and repeats > len(previous.texts) and _mostly_counts_up(column) else None
-    )
-
-
-def _mostly_counts_up(column: Column) -> bool:
-    numbers = pd.to_numeric(column.cells, errors="coerce")
-    return bool(np.mean(np.abs(np.diff(numbers)) <= 1) > 0.7)
+    if not (is_full and repeats > len(previous.texts)):
+        return None
+    steps = np.diff(pd.to_numeric(column.cells, errors="coerce"))
+    return column if np.mean(np.abs(steps) <= 1) > 0.7 else None
 
 
 def _day_of_year(year: str, day: str) -> str:
@@ -226,18 +218,14 @@ def _is_duration(table: Table, dates: TimeSource, clocks: Column) -> bool:
     """Cells such as "7:30" are amounts if the dates need no time, or nothing else is a number."""
     others = (c for c in table.columns if c is not clocks and c not in dates.parts)
     is_needed = len(dates.column.texts) < len(clocks.codes) or mentions_time(clocks.label)
-    return clocks.plain is None and not (is_needed and any(_has_figures(c) for c in others))
-
-
-def _has_figures(column: Column) -> bool:
-    return any(take_apart(text) or DURATION.fullmatch(text) for text in column.sample)
+    figures = (take_apart(text) or DURATION.fullmatch(text) for c in others for text in c.sample)
+    return clocks.plain is None and not (is_needed and any(figures))
 
 
 def _clocks(table: Table) -> Iterator[tuple[tuple[Column, ...], Callable[..., str], str]]:
     for column in table.columns:
-        if column.plain is None and _mostly(column, is_clock):
-            # A spreadsheet stores 24:00 as its day 1.
-            yield (column,), lambda text: "24:00" if text == "1900-01-01" else text, ""
+        if column.plain is None and _mostly(column, lambda t: is_clock(t) or t == _DAY_ONE):
+            yield (column,), lambda text: "24:00" if text == _DAY_ONE else text, ""
         elif unit_named(column.label) in ("date", "hour") and _holds_bare_clocks(column):
             yield (column,), _bare_clock, ""
     hour, minute = _numbered(table, "hour"), _numbered(table, "minute")

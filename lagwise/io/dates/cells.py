@@ -62,7 +62,7 @@ _LONGEST = 100
 _PLACES = {"day-first": [2, 1, 0], "month-first": [2, 0, 1], "year-first": [0, 1, 2]}  # of y, m, d
 _FULL_DATE = r"^(?P<a>\d{4}|\d\d?)[-./](?P<b>\d\d?)[-./](?P<c>\d{4}|\d\d?)$"
 _ERAS = {"r": 2018, "令和": 2018, "h": 1988, "平成": 1988, "s": 1925, "昭和": 1925}  # Japanese
-_ERA = re.compile(r"^([rhs](?=\d\d?(?:[./]\d\d?[./]\d\d?$|年))|令和|平成|昭和)(\d\d?|元)[./年]")
+_ERA = re.compile(r"^([rhs](?=\d\d?(?:[-./]\d\d?[-./]\d\d?$|年))|令和|平成|昭和)(\d\d?|元)\D")
 _REMARK = re.compile(r"\[.*\]|\(.*\)|\*+")
 _TOKEN = re.compile(r"[0-9]+|[^\W\d_]+")
 _MARKER_WORDS = {

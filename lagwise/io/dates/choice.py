@@ -139,8 +139,13 @@ def _refuse_mixed_orders(table: Table, column: Column, times: Times, readings: l
 def _assumptions(column: Column, times: Times) -> Stage[None]:
     row = int(np.argmax(times.readable))
     cell, time = column.texts[column.codes[row]], times.text(times.local[row])
-    if len(times.orders) < len(ALL_ORDERS) and not time.startswith(cell):
-        order = f" ({times.orders[0].replace('-', ' ')})" * bool(times.grains[row] == Grain.DAY)
+    is_in_doubt = len(times.orders) < len(ALL_ORDERS)
+    if (is_in_doubt or (times.years_known and time[2:4] not in cell)) and not time.startswith(cell):
+        order = (
+            f" ({times.orders[0].replace('-', ' ')})"
+            if is_in_doubt and times.grains[row] == Grain.DAY
+            else ""
+        )
         yield f"Read {quoted(cell)} as {time}{order}, and the other dates likewise."
     if not times.years_known:
         yield "The file does not say which years these are, so the periods are numbered."

@@ -135,6 +135,8 @@ def _assemble(
     else:
         grain[~is_yearless] = Grain.NONE
         year[is_yearless] = _running_years(month[is_yearless], day[is_yearless])
+    if np.all(np.abs(year[grain > 0] - 2540) < 60):  # the Buddhist era, as in Thailand
+        year -= 543
     if is_short.any() and years_known:
         counts_from_one = century is None and year[is_short].min() == 1 and 1 in digits
         years_known = not counts_from_one

@@ -8,6 +8,7 @@ import numpy as np
 
 from lagwise.core.calendars import Floats, Ints, Mask
 from lagwise.core.wording import counted
+from lagwise.errors import ReadError
 from lagwise.io.choices import ReadChoices
 from lagwise.io.dates.candidates import holds_dates, time_parts
 from lagwise.io.decisions import Stage, decided, question
@@ -67,6 +68,7 @@ def read_values(table: Table, column: Column, rows: Ints, choices: ReadChoices) 
     """The values of the rows, with a note on every cell that is not taken as written."""
     mark = yield from _choose_mark(table, column, choices)
     values = _parsed(table, column, mark)[rows]
+    _refuse_second_header(table, rows[np.isnan(values)])
     yield from _notes_on_blanks(table, column, rows[np.isnan(values)])
     yield _note_on_notation(column, mark)
     if (sentinels := _sentinels(values)).any():
@@ -199,6 +201,23 @@ def _sentinels(values: Floats) -> Mask:
             if is_far or extreme < 0 <= rest[0]:
                 found |= values == extreme
     return found
+
+
+def _refuse_second_header(table: Table, rows: Ints) -> None:
+    """A row of names among the data starts another table, unless it heads a page of dated rows."""
+    for row in table.rows[rows[rows < len(table.rows) - 3][:1_000]] if table.header_rows else ():
+        cells, header = table.sheet.cells[[row, table.header_rows[-1]]].tolist()
+        names = {text for text in cells[:50] if not (is_missing(text) or re.search(r"\d", text))}
+        is_new_page = cells == header and time_parts(table)
+        if (
+            len(names) == len(table.columns) > 1
+            and table.sheet.cells[row + 1, 0][:1].isdigit()
+            and not is_new_page
+        ):
+            raise ReadError(
+                f"Row {row + 1} ({quoted(' '.join(cells))}) seems to be the header of another "
+                "table. Keep one table in the file."
+            )
 
 
 def _notes_on_blanks(table: Table, column: Column, rows: Ints) -> Iterator[str]:

@@ -1,22 +1,15 @@
 """Exogenous columns, the possible drivers: other numbers and yes/no, on the series' calendar."""
 
-import re
 from collections.abc import Iterable
 
 import numpy as np
 import pandas as pd
 
-from lagwise.core.calendars import Floats
 from lagwise.io.limits import most_cells
 from lagwise.io.numbers.columns import holds_yes_no, numeric_columns, read_other
-from lagwise.io.series.keys import is_label
+from lagwise.io.series.keys import is_label, is_level
 from lagwise.io.series.placement import Placement
 from lagwise.io.tables.table import Column, Table
-from lagwise.io.words import folded
-
-_LEVEL = re.compile(
-    r"%|°|price|preis|prix|prec[io]|temp|(?<![a-z])(rate|ratio|index|cpi|share|percent|pct|avg|average|mean|level|humidity|unemployment)"
-)
 
 
 def exogenous_columns(
@@ -28,7 +21,7 @@ def exogenous_columns(
     spread = {}
     for column in wanted[: most_cells(table.sheet.limit) // len(placement.index)]:
         values = read_other(table, column, placement.rows, decimal)
-        adds_up = placement.aggregate == "sum" and not _is_level(column, values)
+        adds_up = placement.aggregate == "sum" and not is_level(column)
         aggregate = "mean" if placement.aggregate == "sum" and not adds_up else placement.aggregate
         spread[column.label] = placement.spread(
             values, aggregate, placement.empty if adds_up else np.nan
@@ -36,9 +29,3 @@ def exogenous_columns(
     frame = pd.DataFrame(spread, index=placement.index, dtype=float).dropna(axis=1, how="all")
     filled = np.flatnonzero(frame.notna().any(axis=1))
     return frame.iloc[: max(placement.length, filled.max(initial=0) + 1)]
-
-
-def _is_level(column: Column, values: Floats) -> bool:
-    """Prices, rates and flags are averaged even where the values are totalled."""
-    is_flag = np.isin(values[~np.isnan(values)], (0, 1)).all()
-    return bool(is_flag or _LEVEL.search(folded(column.label)) or "%" in column.sample[0])

@@ -1,5 +1,7 @@
 """The roles of a table's columns: keys, which tell its series apart, and measures."""
 
+import re
+
 import numpy as np
 import pandas as pd
 
@@ -8,19 +10,32 @@ from lagwise.io.dates.candidates import time_parts
 from lagwise.io.dates.columns import Times
 from lagwise.io.numbers.columns import holds_yes_no, numeric_columns
 from lagwise.io.tables.table import Column, Table, remembered
-from lagwise.io.words import is_identifier, unit_named
+from lagwise.io.words import folded, is_identifier, unit_named
 
 # The key of a table with one column for each series.
 COLUMN_KEY = Column.of(np.array([], object), "series")
 _MOST_KEYS = 6
+_LEVEL = re.compile(
+    r"%|°|price|preis|prix|prec[io]|temp|(?<![a-z])(rate|ratio|index|cpi|share|percent|pct|avg"
+    r"|average|mean|level|humidity|unemployment)"
+)
 
 
 def is_label(table: Table, column: Column) -> bool:
     """Whether a column's numbers count rows, name things or are parts of dates."""
-    if unit_named(column.label) or is_identifier(column.label):
+    if unit_named(column.label):
         return True
-    is_distinct = column is table.columns[0] and len(column.texts) == len(column.codes)
-    return is_distinct and column.plain is not None and bool(np.all(np.diff(column.plain) == 1))
+    if (numbers := column.plain) is None or np.isin(numbers, (0, 1)).all():
+        return numbers is None and is_identifier(column.label)
+    is_first = column is table.columns[0] and len(table.columns) > 1
+    counts_rows = len(numbers) == len(column.codes) and np.all(np.diff(numbers) == 1)
+    return is_identifier(column.label) or bool(is_first and (counts_rows or len(numbers) == 1))
+
+
+def is_level(column: Column) -> bool:
+    """Whether a column holds prices, rates or flags, which do not add up."""
+    is_flag = holds_yes_no(column) or {*column.sample} <= {"0", "1", "0.0", "1.0"}
+    return is_flag or bool(_LEVEL.search(folded(column.label))) or "%" in column.sample[0]
 
 
 @remembered
@@ -69,8 +84,11 @@ def panel_keys(
 ) -> tuple[Column, ...]:
     """The keys of all the table's series, outermost first: a store's region comes before it."""
     names = [c for c in categories(table) if c is not value and not holds_yes_no(c)]
-    if not (inner := stacking or tuple(names[: times.repeats])):
-        return (COLUMN_KEY,) if len(measures(table)) > 1 else ()
+    named = tuple(c for c in table.columns if c.label == "unique_id")  # as statsforecast calls it
+    if not (inner := named or stacking or tuple(names[: times.repeats])):
+        # A price or a flag beside the sales is a driver, not another series.
+        alike = [c for c in measures(table) if not value or is_level(c) == is_level(value)]
+        return (COLUMN_KEY,) if len(alike) > 1 else ()
     rows = np.flatnonzero(times.readable)
     keys = sorted(inner, key=lambda key: key.position)
     for column in names:

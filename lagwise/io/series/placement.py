@@ -1,7 +1,7 @@
 """Putting rows on a regular calendar."""
 
 import datetime
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
 import numpy as np
 import pandas as pd
@@ -14,7 +14,6 @@ from lagwise.errors import LimitError, ReadError
 from lagwise.io.choices import ReadChoices
 from lagwise.io.decisions import Stage, decided
 from lagwise.io.series.duplicates import settle_duplicates
-from lagwise.io.series.keys import group_codes
 from lagwise.io.series.observations import Observations, in_one_zone, in_order, span
 from lagwise.io.series.resampling import choose_calendar, full_span
 from lagwise.io.series.totals import incomplete_periods
@@ -72,8 +71,7 @@ def place(found: Observations, keys: tuple[Column, ...], choices: ReadChoices) -
     )
     kept, empty = (slots >= first) & (slots <= end), np.nan
     if keys and native and how in ("sum", "mean"):
-        members = replace(seen, series=group_codes(*(key.codes[seen.rows] for key in keys)))
-        gaps = yield from incomplete_periods(members, keys, native, target, choices)
+        gaps = yield from incomplete_periods(seen, keys, native, target, choices)
         if len(whole := slots[kept & found.observed & ~np.isin(slots, gaps)]) and len(gaps):
             first, last, end = (
                 int(whole[0]),

@@ -14,7 +14,7 @@ from lagwise.io.decisions import Decision, Stage, decided, question
 from lagwise.io.numbers.columns import holds_numbers, numeric_columns
 from lagwise.io.preview import CellsInUse
 from lagwise.io.series.keys import categories, is_label, stacking_keys
-from lagwise.io.tables.table import Column, Table
+from lagwise.io.tables.table import Column, Table, normalised
 from lagwise.io.wording import quoted, quoted_list
 from lagwise.io.words import is_total
 
@@ -130,7 +130,7 @@ def _filter_decision(
 def _matching_codes(column: Column, wanted: str) -> Ints:
     if len(exact := np.flatnonzero(column.texts == wanted.strip())):
         return exact
-    return np.flatnonzero([text.casefold() == wanted.strip().casefold() for text in column.texts])
+    return np.flatnonzero([normalised(text) == normalised(wanted) for text in column.texts])
 
 
 def _settle_groups(

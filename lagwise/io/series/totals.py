@@ -7,6 +7,7 @@ from lagwise.core.calendars import Calendar, Ints, sorted_unique
 from lagwise.core.wording import counted
 from lagwise.io.choices import ReadChoices
 from lagwise.io.decisions import Stage, decided
+from lagwise.io.series.keys import group_codes
 from lagwise.io.series.observations import Observations
 from lagwise.io.tables.table import Column
 from lagwise.io.wording import listed, quoted_list, time_text
@@ -23,7 +24,10 @@ def incomplete_periods(
 ) -> Stage[Ints]:
     """The slots of the target calendar to leave as gaps."""
     slots, steps = np.unique(native.place(seen.times)[0], return_inverse=True)
-    rows = pd.DataFrame({"series": seen.series, "step": steps, "size": np.abs(seen.values)})
+    members = group_codes(*(key.codes[seen.rows] for key in keys))
+    if np.ptp(np.bincount(steps)) == 0 and len(steps) == len(slots) * (members.max() + 1):
+        return slots[:0]
+    rows = pd.DataFrame({"series": members, "step": steps, "size": np.abs(seen.values)})
     rows = rows.assign(row=seen.rows).drop_duplicates(["series", "step"])
     each = rows.groupby("series").agg(
         start=("step", "min"), stop=("step", "max"), size=("size", "mean"), row=("row", "first")

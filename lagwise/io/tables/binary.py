@@ -108,4 +108,4 @@ def _as_text(cell: Any) -> str:
     if isinstance(cell, datetime.datetime) and cell.year < 9999:
         # Times are stored as fractions of a day, and come back a millisecond off.
         return (cell + datetime.timedelta(seconds=0.5)).isoformat(" ", "seconds")
-    return str(cell).strip()
+    return str(cell).replace("\xa0", " ").strip()

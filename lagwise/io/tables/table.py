@@ -134,9 +134,9 @@ class Table:
 
     def column(self, reference: ColumnRef) -> Column:
         """The column with this label, header cell or position from 1."""
-        wanted = _plain(str(reference))
+        wanted = normalised(str(reference))
         by_header = [c for c in self.columns if c.label == reference] or [
-            c for c in self.columns if wanted in map(_plain, (c.label, *c.headers))
+            c for c in self.columns if wanted in map(normalised, (c.label, *c.headers))
         ]
         by_position = [c for c in self.columns if c.position >= 0 and str(c.position + 1) == wanted]
         found = by_position if isinstance(reference, int) else by_header or by_position
@@ -179,5 +179,5 @@ def filled_forward(cells: Cells) -> Cells:
     return cells[np.maximum.accumulate(np.where(filled, np.arange(len(cells)), 0))]
 
 
-def _plain(text: str) -> str:
+def normalised(text: str) -> str:
     return " ".join(text.casefold().split())

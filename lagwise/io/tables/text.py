@@ -38,6 +38,7 @@ def read_text(source: Source, encoding: str | None, separator: str | None, limit
 
     def split(mark: str) -> Sheet:
         cells, lengths = _split(text.lstrip("\ufeff"), mark or _NO_SEPARATOR, limit)
+        cells = pc.replace_substring(cells, "\xa0", " ") if "\xa0" in text else cells
         blank = pa.array([""], cells.type)
         encoded = pa.concat_arrays([blank, pc.utf8_trim(cells, _PADDING)]).dictionary_encode()
         texts, codes = np.array(encoded.dictionary), encoded.indices.to_numpy()[1:]
