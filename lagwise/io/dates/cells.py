@@ -104,14 +104,14 @@ def meanings_by_order(date_parts: Cells) -> Ints:
     days = np.tile(np.array(NO_DAY, np.int64), (len(ALL_ORDERS), len(date_parts), 1))
     found = pc.extract_regex(pa.array(date_parts, pa.string()), _FULL_DATE)
     is_bare = found.is_valid().to_numpy(zero_copy_only=False)
-    for at in np.flatnonzero(~is_bare):
+    for at in np.flatnonzero(~is_bare).tolist():
         if meaning := meanings(date_parts[at]):
             days[:, at] = [meaning.get(order, NO_DAY) for order in ALL_ORDERS]
     texts = found.drop_null().flatten()
     numbers = np.array([text.cast(pa.int64()) for text in texts])
     digits = np.array([pc.binary_length(text) for text in texts])
     for at, order in enumerate(ALL_ORDERS):
-        places = np.where(digits[0] == 4, np.c_[[0, 1, 2]], np.c_[_PLACES.get(order, [0, 0, 0])])
+        places = np.where(digits[:1].T == 4, [0, 1, 2], _PLACES.get(order, [0, 0, 0])).T
         (year, month, day), sizes = (np.take_along_axis(a, places, 0) for a in (numbers, digits))
         is_valid = (places[0] != places[1]) & (sizes[2] < 4) & ((year > 0) | (sizes[0] < 4))
         is_valid &= (month >= 1) & (month <= 12) & (day >= 1) & (day <= 31)
@@ -170,8 +170,8 @@ def _from_numbers(numbers: list[str]) -> Meanings:
             return _certain(_day(year, 1, 1, Grain.YEAR))
         case [year, month, day] if len(year) == 4:
             return _certain(_day(year, month, day))
-        case [_, _, _]:
-            return _valid({o: _day(*(numbers[i] for i in at)) for o, at in _PLACES.items()})
+        case [_, _, _] as n:
+            return _valid({o: _day(n[y], n[m], n[d]) for o, (y, m, d) in _PLACES.items()})
         case [a, b] if 4 in (len(a), len(b)):
             year, part = _year_first(numbers)
             follows = int(part) in (int(year) + 1, (int(year) + 1) % 100)
@@ -254,9 +254,8 @@ def _period(year: str, number: str, grain: Grain) -> Day | None:
 
 def _day(year: str, month: int | str, day: int | str, grain: Grain = Grain.DAY) -> Day | None:
     """Whether the month has that many days is checked later, when the century is known."""
-    if 1 <= (month := int(month)) <= 12 and 1 <= (day := int(day)) <= 31 and year != "0000":
-        return Day(int(year or 0), month, day, grain, len(year))
-    return None
+    found = Day(int(year or 0), int(month), int(day), grain, len(year))
+    return found if 1 <= found.month <= 12 and 1 <= found.day <= 31 and year != "0000" else None
 
 
 def _certain(day: Day | None) -> Meanings:

@@ -49,7 +49,7 @@ class Sheet:
         width = int(lengths.max(initial=1))
         if len(codes) == len(lengths) * width:
             return cls(name, texts, codes.reshape(-1, width), lengths, **origin)
-        grid = np.zeros((len(lengths), width), np.int32)
+        grid = np.zeros((len(lengths), width), codes.dtype)
         grid[np.arange(width) < lengths[:, None]] = codes
         return cls(name, texts, grid, lengths, **origin)
 
