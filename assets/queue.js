@@ -6,7 +6,7 @@
   const RETRY_MS = 2000;
   const page = { path: null, shown: {}, visit: 0, stale: false };
   const pause = (ms) => new Promise((resume) => setTimeout(resume, ms));
-  let [queue, sending, analysis, timer] = [[], false, null, null];
+  let [queue, sending, analysis, timer, poll] = [[], false, null, null, null];
 
   // A reload finds the tab's key released. A duplicated tab finds it taken, and makes its own.
   const inherited = sessionStorage.getItem("lagwise-tab");
@@ -37,6 +37,7 @@
       method: "POST",
       headers: { "Content-Type": "application/json" },
       body: JSON.stringify(request),
+      signal: poll?.signal,
     });
     if (answer.status === 429) return pause(500).then(() => post(request));
     if (answer.status === 413) {
@@ -76,13 +77,21 @@
   async function flush(polling = false) {
     clearTimeout(timer);
     if (!polling) setState("busy");
+    poll?.abort(); // a click never waits for a poll
     if (sending || !page.path) return;
     const { path, shown, visit } = page;
     const actions = queue;
     [queue, sending, page.stale] = [[], true, false];
     const request = { tab, path, analysis, shown, actions, polling };
     if (!analysis) request.duplicateOf = duplicateOf;
+    poll = polling ? new AbortController() : null;
     const reply = await post(request).catch(() => null);
+    const wasDropped = poll?.signal.aborted;
+    poll = null;
+    if (wasDropped) {
+      sending = false;
+      return flush();
+    }
     if (!reply) return reloadOnceBack();
     analysis = reply.analysis;
     const pending = (visit === page.visit && show(reply)) || reply.pending;

@@ -34,7 +34,7 @@ from lagwise.errors import LagwiseError
 Json = dict[str, Any]
 PATIENCE = 0.45  # seconds for which a click waits for a whole page before it shows a part
 GRACE = 0.015  # in which a slow region that is already known arrives with the rest
-POLL = 0.2
+POLL = 3.0  # for which a poll waits for news; the browser drops it when there is a click
 LIVE_POLL = 0.4  # between drawings of a search in progress
 WAITING = "waiting"  # in place of a digest
 STALE = (
@@ -58,7 +58,7 @@ def respond(visitor: Visitor, request: Json) -> Json:
                 results = [_apply(tab, wanted) for wanted in request["actions"]]
         drawing, name = _drawing(visitor, tab, request), tab.name
     if request["polling"]:
-        drawing.done.wait(POLL)
+        drawing.wait_for_news(POLL)
     elif drawing.quick_done.wait(PATIENCE):
         drawing.done.wait(GRACE)
     files = [one for one in results if isinstance(one, Download)]
@@ -96,7 +96,7 @@ def _drawing(visitor: Visitor, tab: Tab, request: Json) -> Drawing:
     if not request["actions"]:
         tab.problem = None
     if last:
-        last.abandoned = True
+        last.abandon()
     regions = [*regions_of(request["path"]), *shell.regions.members]
     regions = [_hurried(each) if each.name in _touched(request) else each for each in regions]
     screen = replace(tab.screen, zooms=dict(tab.screen.zooms))

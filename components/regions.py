@@ -98,9 +98,20 @@ class Drawing:
         self.live_view: View | None = None  # to draw again from, if the content is still changing
         self.abandoned = False
         self.quick_done, self.done = threading.Event(), threading.Event()
+        self._news = threading.Event()
         self._built: dict[str, Content] = {}
         self._failed: dict[str, str] = {}
         threading.Thread(target=self._run, args=[view, visitor], daemon=True).start()
+
+    def abandon(self) -> None:
+        self.abandoned = True
+        self._news.set()
+
+    def wait_for_news(self, seconds: float) -> None:
+        """Until another region is ready, and a little longer for those that follow at once."""
+        if not self.done.is_set() and self._news.wait(seconds):
+            self.done.wait(0.15)
+            self._news.clear()
 
     def so_far(self) -> dict[str, Content]:
         """A cause that stops several regions is told once, among the results if it can be."""
@@ -124,8 +135,10 @@ class Drawing:
                 for region in regions:
                     if not self.abandoned:
                         self._build(region, view)
+                        self._news.set()
             self.quick_done.set()
         self.done.set()
+        self._news.set()
 
     def _build(self, region: Region, view: View) -> None:
         try:

@@ -24,9 +24,9 @@ class Visitor:
     def __init__(self, store: AnalysisStore) -> None:
         self.store, self.requests = store, threading.Semaphore(MOST_REQUESTS)
         # Python threads that run together are slower than the same ones in turn.
-        self.clicks = Lane(width=1, lease=0.25, most=MOST_REQUESTS)
-        self.background = Lane(width=1, lease=1.0, most=max(CORES, 8))
-        self.searches = Lane(width=1, lease=1.0, most=max(CORES // 2, 3))
+        self.clicks = Lane(lease=0.25, most=MOST_REQUESTS)
+        self.background = Lane(lease=3.0, most=max(CORES, 8))
+        self.searches = Lane(lease=1.0, most=max(CORES // 2, 3))
         self._tabs: OrderedDict[str, Tab] = OrderedDict()
         self._lock = threading.Lock()
 

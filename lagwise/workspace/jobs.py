@@ -14,14 +14,14 @@ from lagwise.sarima.spec import Preprocessing
 
 
 class Lane:
-    """Runs `width` tasks at a time, in order of arrival.
+    """Runs one task at a time, in order of arrival.
 
     A task that outlasts its `lease`, in seconds, lets the next one start, so that short tasks
     never wait for long ones. No more than `most` run in all.
     """
 
-    def __init__(self, width: int, lease: float, most: int) -> None:
-        self._width, self._lease, self._most = width, lease, most
+    def __init__(self, lease: float, most: int) -> None:
+        self._lease, self._most = lease, most
         self._changed = threading.Condition()
         self._waiting: list[object] = []
         self._running: dict[object, float] = {}  # when each lease ends
@@ -35,10 +35,11 @@ class Lane:
                 now = time.monotonic()
                 leases = [end - now for end in self._running.values() if end > now]
                 is_next = self._waiting[0] is task and len(self._running) < self._most
-                if is_next and len(leases) < self._width:
+                if is_next and not leases:
                     break
                 self._changed.wait(min(leases) if is_next else None)
-            self._running[self._waiting.pop(0)] = now + self._lease
+            # Tasks that share the processor take longer, and must not let ever more in.
+            self._running[self._waiting.pop(0)] = now + self._lease * (1 + len(self._running))
             self._changed.notify_all()
         try:
             yield

@@ -209,7 +209,7 @@ def test_step_two_shows_box_cox_on_the_textbooks_scale(start):
 
 def test_cancel_leaves_step_two_alone_and_the_winner_can_be_followed(start):
     visitor = start()
-    visitor.searches = Lane(1, lease=60, most=1)
+    visitor.searches = Lane(lease=60, most=1)
     tab = visitor.tab(KEY)
     tab.choose(holdout=17, across_preprocessing=True, ranges=Ranges((0, 1), (0, 1), (0, 0), (0, 1)))
     before, preprocessing = tab.analysis, tab.study.preprocessing
@@ -226,7 +226,7 @@ def test_cancel_leaves_step_two_alone_and_the_winner_can_be_followed(start):
 
 
 def test_a_long_task_lets_the_next_one_start_up_to_a_limit():
-    lane, third = Lane(1, lease=0.01, most=2), threading.Event()
+    lane, third = Lane(lease=0.01, most=2), threading.Event()
 
     def run_third():
         with lane.turn():
