@@ -66,10 +66,13 @@ def clicks_beside_a_search() -> None:
     with tempfile.TemporaryDirectory() as folder, Server(folder) as server:
         walk(server, 0)  # start-up
         searcher, clicker = (Client(server.url, server.token) for _ in range(2))
-        actions = [("upload", False, "slow.csv", base64.b64encode(slow).decode())]
+        waits: list[float] = []
+        actions: list[tuple[object, ...]] = [
+            ("upload", False, "slow.csv", base64.b64encode(slow).decode())
+        ]
         widen = [("set_search", name, [0, 8]) for name in "pq"]
         with ThreadPoolExecutor() as pool:
-            search, waits = pool.submit(searcher.page, "/search", *actions, *widen), []
+            search = pool.submit(searcher.page, "/search", *actions, *widen)
             while not search.done() and len(waits) < 60:
                 began = time.perf_counter()
                 clicker.page("/transform", ("choose", "holdout", len(waits)))

@@ -18,7 +18,7 @@ _START = b'{"lagwise series":'
 
 
 def snapshot(
-    name: str, series: pd.Series, columns: pd.DataFrame, frequency: str, note: str
+    name: str, series: pd.Series, columns: pd.DataFrame, frequency: str, *notes: str
 ) -> Source:
     """The columns are on the series' calendar, and may run on after it."""
     index = series.index
@@ -27,7 +27,7 @@ def snapshot(
     columns = columns.reindex(extended(index, after=ahead))
     fields = {
         "lagwise series": series.name,
-        "note": note,
+        "notes": notes,
         "frequency": frequency,
         "first": index[0].isoformat() if is_dated else int(index[0]),
         "step": index.freqstr if is_dated else int(index[1] - index[0]),
@@ -55,7 +55,10 @@ def read(source: Source, choices: ReadChoices) -> Reading:
         else:
             index = pd.RangeIndex(first, first + length * step, step)
         series = pd.Series(values, index[: len(values)], float, name)
-        columns, notes = pd.DataFrame(fields["columns"], index, dtype=float), (str(fields["note"]),)
+        columns, notes = (
+            pd.DataFrame(fields["columns"], index, dtype=float),
+            tuple(map(str, fields["notes"])),
+        )
     except (ValueError, TypeError, KeyError, AttributeError):
         raise SavedFileError(
             "The data in the saved analysis are damaged. Load the data file again."

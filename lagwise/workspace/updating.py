@@ -157,7 +157,9 @@ def _merged(before: Reading, after: Reading, source: Source, old_file: str) -> S
     series = series.reindex(_calendar(before.series.index, after.series.index))
     columns = columns.reindex(_calendar(series.index, columns.index))
     note = f"The values of {source.name} were merged into those of {old_file}."
-    return snapshot(source.name, series.rename(after.name), columns, after.frequency, note)
+    return snapshot(
+        source.name, series.rename(after.name), columns, after.frequency, note, *after.notes
+    )
 
 
 def _revisions(old: pd.Series, new: pd.Series) -> tuple[Revision, ...]:
