@@ -1,5 +1,6 @@
 """Putting a user's own pandas Series on its calendar."""
 
+import datetime
 import re
 import warnings
 from collections.abc import Iterator
@@ -61,6 +62,25 @@ def as_times(index: pd.Index) -> pd.Index:
     if is_compact or (kind == "string" and index.str.contains(r"\d{4}").all()):
         return max(_parsed(index.astype(str)), key=_regularity, default=index)
     return index
+
+
+def extended_dates(index: pd.DatetimeIndex, before: int, after: int) -> pd.DatetimeIndex:
+    """A regular index with more points at either end. A midnight that clocks skip is 01:00."""
+    # Days and longer steps follow the wall clock, whose midnight may be skipped or repeated.
+    by_wall_clock = index.tz is not None and not isinstance(index.freq, pd.offsets.Tick)
+    start = index[0].tz_localize(None) if by_wall_clock else index[0]
+    count, dates = before + len(index) + after, None
+    with suppress(OverflowError, ValueError):  # which of them depends on the frequency
+        first = pd.date_range(end=start, periods=before + 1, freq=index.freq, unit="us")[0]
+        dates = pd.date_range(first, periods=count, freq=index.freq, unit="us", name=index.name)
+    if dates is None or dates[-1].year > datetime.MAXYEAR:
+        raise LimitError(f"{after:,} steps run past the year 9999. Shorten the horizon.")
+    if by_wall_clock:
+        is_first = np.ones(count, bool)
+        dates = dates.tz_localize(index.tz, ambiguous=is_first, nonexistent="shift_forward")
+        with suppress(ValueError):
+            dates.freq = index.freq
+    return dates
 
 
 def _parsed(texts: pd.Index) -> Iterator[pd.DatetimeIndex]:

@@ -1,13 +1,11 @@
 """Small operations on a series that is on its regular calendar."""
 
-import datetime
-from contextlib import suppress
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
-from lagwise.core.indexed import as_times, on_calendar
+from lagwise.core.indexed import as_times, extended_dates, on_calendar
 from lagwise.core.limits import MAX_HORIZON, MAX_POINTS
 from lagwise.core.wording import stamp
 from lagwise.errors import DataError, LimitError, RegressorError, SpecError, TooShortError
@@ -72,29 +70,11 @@ def check_horizon(horizon: int) -> int:
 def future_index(index: pd.Index, horizon: int) -> pd.Index:
     """The `horizon` time points that follow the index."""
     if isinstance(index, pd.DatetimeIndex) and index.freq is not None:
-        return _future_dates(index, horizon)
+        return extended_dates(index[-1:], 0, horizon)[1:]
     start, step = len(index), 1
     if pd.api.types.is_integer_dtype(index) and len(steps := np.unique(np.diff(index))) == 1:
         start, step = int(index[-1] + steps[0]), int(steps[0]) or 1
     return pd.RangeIndex(start, start + horizon * step, step, name=index.name)
-
-
-def _future_dates(index: pd.DatetimeIndex, horizon: int) -> pd.DatetimeIndex:
-    # Days and longer steps follow the wall clock, whose midnight may be skipped or repeated.
-    by_wall_clock = index.tz is not None and not isinstance(index.freq, pd.offsets.Tick)
-    last = index[-1].tz_localize(None) if by_wall_clock else index[-1]
-    try:
-        dates = pd.date_range(last, periods=horizon + 1, freq=index.freq, unit="us")[1:]
-    except (OverflowError, ValueError):
-        dates = None
-    if dates is None or (horizon and dates[-1].year > datetime.MAXYEAR):
-        raise LimitError(f"{horizon:,} steps run past the year 9999. Shorten the horizon.")
-    if by_wall_clock:
-        first = np.ones(horizon, bool)
-        dates = dates.tz_localize(index.tz, ambiguous=first, nonexistent="shift_forward")
-        with suppress(ValueError):
-            dates.freq = index.freq
-    return dates.rename(index.name)
 
 
 def fill_gaps(values: np.ndarray, period: int = 1) -> np.ndarray:

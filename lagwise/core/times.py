@@ -8,6 +8,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from lagwise.core.indexed import extended_dates
 from lagwise.errors import SpecError
 
 _WHOLE_PERIOD = re.compile(r"[12]\d{3}(-\d\d){0,2}")
@@ -113,8 +114,7 @@ def extended(index: pd.Index, before: int = 0, after: int = 0) -> pd.Index:
     """The index with more points of its calendar at either end."""
     count = before + len(index) + after
     if isinstance(index, pd.DatetimeIndex):
-        first = pd.date_range(end=index[0], periods=before + 1, freq=index.freq)[0]
-        return pd.date_range(first, periods=count, freq=index.freq, name=index.name)
+        return extended_dates(index, before, after)
     step = index[1] - index[0] if len(index) > 1 else 1
     first = index[0] - before * step
     return pd.RangeIndex(first, first + count * step, step, name=index.name)

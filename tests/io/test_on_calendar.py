@@ -4,6 +4,7 @@ import pytest
 from lagwise.core.frequency import UNDATED, frequency_named
 from lagwise.core.indexed import on_calendar
 from lagwise.core.series import future_index, regular
+from lagwise.core.times import extended
 from lagwise.errors import DataError, LimitError, RegressorError
 
 
@@ -137,10 +138,12 @@ def test_pd_na_among_objects_is_a_gap():
 )
 def test_the_future_crosses_a_clock_change_at_midnight(zone, change):
     days = pd.date_range(pd.Timestamp(change) - pd.Timedelta(days=20), periods=30)
-    future = future_index(pd.date_range(days[0], periods=15, tz=zone), 15)
+    past = pd.date_range(days[0], periods=15, tz=zone)
+    future = future_index(past, 15)
 
     assert future.date.tolist() == days[15:].date.tolist()
     assert str(future.tz) == zone
+    assert extended(past, after=15).equals(past.append(future))
 
 
 def test_years_go_on_until_9999():
