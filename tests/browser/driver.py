@@ -26,7 +26,7 @@ PATIENCE_MS = 60_000
 UNTIL_SETTLED = """async (patience) => {
     const settled = () => document.body.dataset.state === "idle"
         && document.querySelector(`.page-${location.pathname.split("/").pop()} .region > *`)
-        && !document.querySelector(".waiting")
+        && !document.querySelector(".waiting, .slider:not(:has([role=slider]))")
         && !dash_clientside.lagwise.undrawn().length;
     for (let calm = 0, began = Date.now(); calm < 3; calm = settled() ? calm + 1 : 0) {
         if (Date.now() - began > patience) throw Error(`Still ${document.body.dataset.state}`);
