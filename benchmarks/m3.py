@@ -1,6 +1,6 @@
 """`auto_forecast` on the M3 competition's series, and beside statsforecast on a sample.
 
-python -m benchmarks.m3 [all] [peer] [single] [--sample N]
+python -m benchmarks.m3 [all] [peer] [--sample N]
 """
 
 import argparse
@@ -17,11 +17,7 @@ from tqdm import tqdm
 from benchmarks.peer import run_peer
 from lagwise import auto_forecast
 from lagwise.core.distribution import LEVELS
-from lagwise.evaluation import calibrated_distribution, textbook_distribution
-from lagwise.evaluation.measures import naive_error
-from lagwise.evaluation.sarima_average import averages
-from lagwise.sarima.fitted import FittedModel
-from lagwise.stats.spread import suggest_transform
+from lagwise.evaluation.metrics import mase_scale
 
 PEER = Path(__file__).with_name("m3_peer.py")
 PEER_METHODS = ("AutoETS", "AutoARIMA")
@@ -44,7 +40,7 @@ def tasks() -> list[Task]:
 def scores(task: Task, table: pd.DataFrame) -> dict[str, Any]:
     """As in the competitions; the interval score is Gneiting and Raftery's, scaled like MASE."""
     actual, forecast = task.actual, table["forecast"].to_numpy()
-    errors, unit = np.abs(actual - forecast), naive_error(task.values, task.period)
+    errors, unit = np.abs(actual - forecast), mase_scale(task.values, task.period)
     found = {
         "frequency": task.frequency,
         "sMAPE": np.mean(200 * errors / (np.abs(actual) + np.abs(forecast))),
@@ -62,22 +58,6 @@ def recommended(task: Task) -> dict[str, Any]:
     started = time.process_time()
     table = auto_forecast(pd.Series(task.values), len(task.actual), task.period)
     return scores(task, table) | {"CPU ms": 1000 * (time.process_time() - started)}
-
-
-def single_model(task: Task) -> list[dict[str, Any]]:
-    """The lowest AICc, with the app's transform and d from KPSS, under both kinds of bands."""
-    transform = suggest_transform(pd.Series(task.values), task.period).value
-    fitted = [
-        each
-        for each in averages(task.values, task.period)
-        if each.preprocessing.transform == transform
-    ]
-    estimate, horizon = fitted[-1].best, len(task.actual)
-    distributions = {
-        "textbook": textbook_distribution(FittedModel(estimate), horizon),
-        "calibrated": calibrated_distribution(estimate, horizon),
-    }
-    return [scores(task, each.table()) | {"method": name} for name, each in distributions.items()]
 
 
 def peer(method: str, batch: Sequence[Task]) -> list[dict[str, Any]]:
@@ -112,11 +92,11 @@ def show(title: str, rows: pd.DataFrame) -> None:
 
 def main() -> None:
     parser = argparse.ArgumentParser(description="lagwise on the M3 competition's series.")
-    parser.add_argument("parts", nargs="*", help="any of: all, peer, single (default: all peer)")
-    parser.add_argument("--sample", type=int, default=300, help="series for peer and single")
+    parser.add_argument("parts", nargs="*", help="any of: all, peer (default: all peer)")
+    parser.add_argument("--sample", type=int, default=300, help="series for peer")
     options = parser.parse_args()
-    parts = options.split or ["all", "peer"]
-    if unknown := set(parts) - {"all", "peer", "single"}:
+    parts = options.parts or ["all", "peer"]
+    if unknown := set(parts) - {"all", "peer"}:
         parser.error(f"unknown part {unknown.pop()}")
     every = tasks()
     drawn = np.random.default_rng(SEED).choice(len(every), options.sample, replace=False)
@@ -124,11 +104,6 @@ def main() -> None:
     recommended(every[-1])  # start-up is not timed, on either side
     if "all" in parts:
         show("auto_forecast", pd.DataFrame(map(recommended, tqdm(every, "M3", unit="series"))))
-    if "single" in parts:
-        rows = [
-            row for task in tqdm(sample, "One model", unit="series") for row in single_model(task)
-        ]
-        show(f"One SARIMA model, {len(sample)} series (seed {SEED})", pd.DataFrame(rows))
     if "peer" in parts:
         show(f"Side by side, {len(sample)} series (seed {SEED})", side_by_side(sample))
 

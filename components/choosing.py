@@ -16,6 +16,7 @@ from components.tab import Tab
 from lagwise.core.transform import Transform
 from lagwise.core.wording import counted
 from lagwise.errors import LagwiseError
+from lagwise.forecasters.sarima import OWN_MODEL
 from lagwise.sarima.spec import MAX_ORDER, MAX_SEASONAL_ORDER, Model, Orders, Preprocessing
 from lagwise.workspace.choices import Analysis
 from lagwise.workspace.jobs import SearchJob
@@ -51,7 +52,7 @@ def model_from(tab: Tab, transform: list[float], d: int, D: int, orders: list[An
 
 @action
 def adopt(tab: Tab, *arguments: Any) -> None:
-    tab.change(replace(_with_model(tab, model_from(tab, *arguments)), recommended=False))
+    tab.change(replace(_with_model(tab, model_from(tab, *arguments)), forecaster=OWN_MODEL))
 
 
 def _with_model(tab: Tab, model: Model) -> Analysis:
@@ -152,6 +153,6 @@ def after_search(build: Build) -> Build:
 
 
 def needs_forecast(build: Build) -> Build:
-    """The recommended forecast does not wait for the search."""
+    """Only the user's own model waits for the search."""
     waiting = after_search(build)
-    return wraps(build)(lambda view: (build if view.study.analysis.recommended else waiting)(view))
+    return wraps(build)(lambda view: (waiting if view.study.charts_own_model else build)(view))

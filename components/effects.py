@@ -12,13 +12,17 @@ from components.cards import badge, card, fold, note
 from components.regions import Region, Regions, Turn, View
 from components.tab import Tab
 from lagwise import regressors as effects
-from lagwise.core.times import key_at, locate, locate_end, overlaps
+from lagwise.core.limits import MAX_HORIZON
+from lagwise.core.times import extended, key_at, locate, locate_end, overlaps
 from lagwise.errors import LagwiseError, SpecError
 from lagwise.regressors import Driver, Season, Shock
 from lagwise.regressors.calendar_terms import LABELS
+from lagwise.regressors.holiday_dates import countries, subdivisions
+from lagwise.workspace.study import Study
 from lagwise.workspace.typed import decimal, time, whole
 
-KINDS = {"one-off": "One-off", "shift": "Level shift", "ignore": "Period to ignore"}
+KINDS = {"one-off": "Event or one-off", "shift": "Level shift", "ignore": "Period to ignore"}
+YEARS_AHEAD, OUTLIERS_SHOWN = 10, 5
 regions = Regions("effects")
 
 
@@ -47,7 +51,7 @@ def lag_driver(tab: Tab, column: str, typed: str) -> None:
 
 @regions.add(turn=Turn.FIRST)
 def drivers(view: View) -> list[Any]:
-    lags = {driver.column: driver.lag for driver in view.study.effects.drivers}
+    lags = {driver.column: driver.lag for driver in view.study.analysis.effects.drivers}
     members = [
         _item(
             controls.switch(column, column in lags, use_driver, column),
@@ -55,12 +59,14 @@ def drivers(view: View) -> list[Any]:
             if column in lags
             else None,
         )
-        for column in view.study.split.columns
+        for column in view.study.data.reading.columns
     ]
     if not members:
         return [note("The file has no other numeric column that could explain this one.")]
     return [
-        note("Other columns that move this one. Step 5 asks for their future values."),
+        note(
+            "Other columns that move this one. Step 5 takes their future values, or forecasts them."
+        ),
         _items(members),
     ]
 
@@ -71,20 +77,60 @@ def set_calendar(tab: Tab, name: str, value: Any) -> None:
     tab.change(tab.analysis.with_effects(calendar=calendar))
 
 
-@regions.add(turn=Turn.FIRST)
+@action
+def set_country(tab: Tab, country: str | None) -> None:
+    """An empty text finds the holidays from the series, and None uses none."""
+    calendar = replace(tab.analysis.effects.calendar, country=country or None, subdivision=None)
+    tab.change(replace(tab.analysis.with_effects(calendar=calendar), own_calendar=country != ""))
+
+
+@action
+def set_region(tab: Tab, country: str, subdivision: str | None) -> None:
+    calendar = replace(tab.analysis.effects.calendar, country=country, subdivision=subdivision)
+    tab.change(replace(tab.analysis.with_effects(calendar=calendar), own_calendar=True))
+
+
+def _holiday_menus(study: Study) -> list[Any]:
+    place, analysis = study.forecasts.place, study.analysis
+    is_own = analysis.own_calendar or bool(analysis.effects.calendar.country)
+    found = f"Found: {place.name}" if place else "Found: none"
+    names: dict[str | None, str] = {"": "Find them in the data" if is_own else found, None: "None"}
+    names.update(countries().items())
+    chosen = analysis.effects.calendar.country if is_own else ""
+    menus = [controls.select("Public holidays", names, chosen, set_country)]
+    if place and subdivisions(place.country):
+        regions: dict[str | None, str] = {None: "Whole country"}
+        regions.update(subdivisions(place.country).items())
+        menus.append(
+            controls.select("Region", regions, place.subdivision, set_region, place.country)
+        )
+    return menus
+
+
+def _is_fine(study: Study) -> bool:
+    return effects.calendar_options(study.frequency) == ("country",)
+
+
+@regions.add()
+def holidays(view: View) -> Any:
+    """In plain sight where single holidays show; for months they stay in the fold-out."""
+    return _holiday_menus(view.study) if not view.screen.asking and _is_fine(view.study) else None
+
+
+@regions.add()
 def calendar(view: View) -> list[Any]:
-    chosen, options = view.study.effects.calendar, effects.calendar_options(view.study.frequency)
-    if not options or view.study.data.series.index.dtype.kind != "M":
+    study, options = view.study, effects.calendar_options(view.study.frequency)
+    if not options or study.data.series.index.dtype.kind != "M":
         return [note("The calendar matters only for dated series that are quarterly or finer.")]
-    if "country" in options:
-        names: dict[str | None, str] = {None: "None"}
-        names.update(sorted(effects.countries().items(), key=lambda pair: pair[1]))
-        label, css = "Public holidays of", "chosen" if chosen.country else ""
-        return [controls.select(label, names, chosen.country, set_calendar, "country", css=css)]
-    return [
+    if _is_fine(study):
+        return [note("The public holidays are chosen above, under the columns.")]
+    chosen = study.analysis.effects.calendar
+    switches = [
         controls.switch(LABELS[name].capitalize(), getattr(chosen, name), set_calendar, name)
         for name in options
+        if name != "country"
     ]
+    return [*switches, *_holiday_menus(study)[:1]]
 
 
 @regions.add(turn=Turn.SLOW)
@@ -118,10 +164,18 @@ def select_point(tab: Tab, x: Any) -> None:
 
 @action
 def add_shock(tab: Tab, fields: dict[str, str]) -> None:
-    index, kind = tab.study.data.series.index, fields["kind"]
+    data, kind = tab.study.data, fields["kind"]
+    ahead = (
+        min(round(YEARS_AHEAD * 365.25 / data.frequency.days), MAX_HORIZON)
+        if data.frequency.days
+        else MAX_HORIZON
+    )
+    index = extended(data.series.index, after=ahead * (kind != "ignore"))
     ends = (time(fields["start"], index), time(fields.get("end", ""), index, end=True))
     if not (ends[0] and all(overlaps(index, end) for end in ends if end)):
-        raise SpecError("That time lies outside the series. Pick one on the chart.")
+        raise SpecError(
+            f"That time lies before the series, or over {YEARS_AHEAD} years after it. Check it."
+        )
     first = locate(index, ends[0])
     start, end = (
         key_at(index, at) for at in (first, locate_end(index, ends[1]) if ends[1] else first)
@@ -150,12 +204,47 @@ def reject_shock(tab: Tab, start: str) -> None:
     tab.choose(rejected_shocks=(*tab.analysis.rejected_shocks, start))
 
 
+@action
+def set_aside_again(tab: Tab, start: str) -> None:
+    tab.choose(
+        rejected_shocks=tuple(each for each in tab.analysis.rejected_shocks if each != start)
+    )
+
+
+@regions.add()
+def set_aside(view: View) -> Any:
+    members = []
+    for each in reversed(view.study.forecasts.set_aside):
+        is_last = each.outlier.kind == "unsettled"
+        undo = (
+            "It is real"
+            if is_last
+            else "Leave it in"
+            if each.outlier.kind == "shift"
+            else "Put back"
+        )
+        button = controls.button(undo, reject_shock, each.key)
+        text = each.sentence + " Is it complete and real?" * is_last
+        if each.is_kept:
+            text, button = (
+                f"{each.sentence} You put it back.",
+                controls.button("Set aside", set_aside_again, each.key),
+            )
+        members.append(_item(text, button))
+    if not members:
+        return None
+    hint = note("These are not repeated in the forecast. The data themselves are never altered.")
+    older = members[OUTLIERS_SHOWN:]
+    more = fold(f"{len(older)} earlier", _items(older), key="outliers") if older else None
+    return card("Set aside", hint, _items(members[:OUTLIERS_SHOWN]), more)
+
+
 def shock_form(start: str = "", end: str = "", css: str = "") -> html.Form:
     fields = [
         controls.labelled("From", controls.box(start, name="start", required=True)),
         controls.labelled("To", controls.box(end, name="end")),
         controls.labelled("Mark as", controls.menu(KINDS, "one-off", "kind")),
-        controls.labelled("Label", controls.box(name="label", placeholder="Strike")),
+        controls.labelled("Name", controls.box(name="label", placeholder="Promotion")),
     ]
     return controls.form(fields, "Mark", add_shock, css=f"pairs {css}")
 
@@ -163,11 +252,14 @@ def shock_form(start: str = "", end: str = "", css: str = "") -> html.Form:
 @regions.add(turn=Turn.FIRST)
 def shocks(view: View) -> list[Any]:
     members = []
-    for shock in view.study.effects.shocks:
+    for shock in view.study.analysis.effects.shocks:
         text = f"{KINDS[shock.kind]}, {effects.shock_time(shock, view.study.frequency)}"
         remove = controls.tool(f"Remove {text}", "x-lg", remove_shock, *astuple(shock))
         members.append(_item(f"{text}{shock.label and ': '}{shock.label}", remove))
-    hint = note("Click a point on the chart or drag over a stretch, or type its dates.")
+    hint = note(
+        "Click a point on the chart or drag over a stretch, or type its dates. Events with the "
+        "same name share one effect, so a coming date gets the effect of the past ones."
+    )
     return [_items(members), hint, shock_form()]
 
 
@@ -269,6 +361,6 @@ def folds() -> list[html.Details]:
     return [
         section("Drivers", drivers),
         section("Calendar", calendar, calendar_proposals),
-        section("Shocks", shocks),
+        section("Events and shocks", shocks),
         section("Further seasons", seasons, season_proposals),
     ]

@@ -20,8 +20,10 @@ regions = Regions("future")
 
 
 def _grid(study: Study, scenario: int) -> pd.DataFrame:
-    split = study.split
-    return effects.future_grid(study.effects, split.whole, split.columns, study.horizon, scenario)
+    data = study.data
+    return effects.future_grid(
+        study.analysis.effects, data.series, data.reading.columns, study.horizon, scenario
+    )
 
 
 def _fill(tab: Tab, *blocks: pd.DataFrame) -> None:
@@ -92,7 +94,7 @@ def grid(view: View) -> Any:
         hint += " Scenario B follows A wherever you change nothing."
     if len(values) > ROWS_SHOWN:
         hint += f" Pasting fills all {len(values):,} rows; the first {ROWS_SHOWN} are shown."
-    has_typed = any(each.scenario == scenario for each in study.effects.future)
+    has_typed = any(each.scenario == scenario for each in study.analysis.effects.future)
     return card(
         "Future values of the drivers",
         note(hint),

@@ -95,7 +95,7 @@ def _reading(ranked: list[Estimate]) -> str:
     rivals = [each for each in ranked[1:] if each.problem is best.problem]
     close = sum(each.score < best.score + 2 for each in rivals)
     return (
-        f"{best.model.label} is the best of {counted(len(ranked), 'model')}, with "
+        f"{best.model.label} has the best AICc of {counted(len(ranked), 'model')}, with "
         f"{counted(close, 'other') if close else 'no other'} about as good. "
         "Click a row to adopt it."
     )

@@ -15,7 +15,6 @@ from components.reading_menus import Menu, menus_for, option_label
 from components.regions import Regions, Turn, View
 from components.tab import Tab
 from lagwise.errors import LagwiseError
-from lagwise.evaluation import intermittent_warning
 from lagwise.io import Preview, ReadChoices
 from lagwise.workspace.updating import reread_as
 
@@ -136,14 +135,12 @@ def what_was_read(view: View) -> Any:
     study, reading = view.study, view.study.data.reading
     found = menus_for(reading.decisions, reading.choices)
     others = _menus((each for each in found if not each.is_primary), reread)
-    warning = intermittent_warning(study.data.series)
     key = html.Span([badge("Time", "time"), badge("Value", "value")], className="buttons")
     notes = (
         bullets(reading.notes) if reading.notes else note("Nothing had to be repaired or assumed.")
     )
     return card(
         f"What was read from {study.analysis.source.name}",
-        alert(warning, "warning") if warning else None,
         html.Div([_preview(reading.preview), html.Div(notes)], className="read"),
         fold("Change how it is read", html.Div(others, className="menus")) if others else None,
         aside=key if reading.preview.rows else None,

@@ -104,7 +104,7 @@ def strip(view: View) -> html.Nav:
     except LagwiseError:
         parts.append(("no model", SEARCH))
     parts += [(study.effects_label, PLOT), (study.holdout_label, PLOT)]
-    parts += [("recommended forecast", FORECAST)] * study.analysis.recommended
+    parts += [(f"{study.analysis.forecaster} forecast", FORECAST)] * (not study.charts_own_model)
     links = [html.Li(dcc.Link(text, step.href)) for text, step in parts if text]
     return html.Nav(html.Ul(links), className="strip", **controls.aria(label="This analysis"))
 

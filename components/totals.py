@@ -23,7 +23,7 @@ regions = Regions("totals")
 def ask(tab: Tab, name: str, value: Any) -> None:
     study = tab.study
     if name in ("first", "last"):
-        index = timeline(study.split.whole.index, study.horizon)
+        index = timeline(study.data.series.index, study.horizon)
         value = typed.time(value, index, end=name == "last")
         span_of(replace(study.analysis.question, **{name: value}), index, study.horizon)
     elif name == "target":
@@ -36,7 +36,7 @@ def ask(tab: Tab, name: str, value: Any) -> None:
 def answers(view: View) -> Any:
     study, question = view.study, view.study.analysis.question
     scenario = view.screen.scenario if study.has_second_scenario else 0
-    totals = Totals(study.distribution(scenario), study.split.whole, study.frequency)
+    totals = Totals(study.distribution(scenario), study.data.series, study.frequency)
     by_period = []
     if unit := totals.unit_for(question):
         header, *rows = total_rows(totals.table(unit, question.average))

@@ -7,15 +7,24 @@ from lagwise.errors import LagwiseError
 from lagwise.version import __version__
 
 if TYPE_CHECKING:
-    from lagwise.evaluation import auto_forecast
+    from lagwise.forecasters.api import auto_forecast, cross_validate
     from lagwise.io import read_series
     from lagwise.sarima.fitted import fit
     from lagwise.sarima.search import search
 
-__all__ = ["LagwiseError", "__version__", "auto_forecast", "fit", "read_series", "search"]
+__all__ = [
+    "LagwiseError",
+    "__version__",
+    "auto_forecast",
+    "cross_validate",
+    "fit",
+    "read_series",
+    "search",
+]
 
 _HOMES = {
-    "auto_forecast": "evaluation",
+    "auto_forecast": "forecasters.api",
+    "cross_validate": "forecasters.api",
     "fit": "sarima.fitted",
     "read_series": "io",
     "search": "sarima.search",

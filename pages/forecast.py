@@ -10,7 +10,9 @@ from components.choosing import after_search, choose, choose_number, needs_forec
 from components.downloads import download_buttons
 from components.figures import chart_card
 from components.regions import Regions, Turn, View
-from lagwise.evaluation import RECIPE
+from lagwise.forecasters import explanation
+from lagwise.forecasters.recommended import RECOMMENDED
+from lagwise.forecasters.sarima import OWN_MODEL
 from lagwise.reporting.charts import forecasts
 from lagwise.workspace import reasons
 from lagwise.workspace.comparison import compare
@@ -34,15 +36,15 @@ def horizon(view: View) -> list[Any]:
 def which(view: View) -> list[Any]:
     analysis = view.study.analysis
     sources, kinds = (
-        {False: "My model", True: "Recommended"},
+        {OWN_MODEL: "My model", RECOMMENDED: "Recommended"},
         {False: "Calibrated", True: "Textbook"},
     )
     bands = controls.segmented("Bands", kinds, analysis.textbook_bands, choose, "textbook_bands")
     return [
         controls.segmented(
-            "Chart and download", sources, analysis.recommended, choose, "recommended"
+            "Chart and download", sources, analysis.forecaster, choose, "forecaster"
         ),
-        None if analysis.recommended else bands,
+        bands if view.study.charts_own_model else None,
         note(reasons.bands(view.study)),
     ]
 
@@ -99,19 +101,23 @@ def backtest(view: View) -> Any:
 @regions.add("Blending the recommended forecast…", Turn.SLOW)
 def recommended(view: View) -> Any:
     study = view.study
-    found = study.recommendation()
-    is_on = study.analysis.recommended
+    fitted, ahead = study.forecasts.recommended_fit, (study.horizon, study.future())
+    is_on = study.analysis.forecaster == RECOMMENDED
     use = controls.button(
         "Use my model" if is_on else "Use this forecast",
         choose,
-        "recommended",
-        not is_on,
+        "forecaster",
+        OWN_MODEL if is_on else RECOMMENDED,
         look="soft",
     )
-    members = bullets([html.Strong(each.name), f": {each.detail}"] for each in found.members)
-    how = fold("How it is made", note(RECIPE), members)
+    members = bullets(
+        [html.Strong(each.name), f": {each.detail}"] for each in explanation.members(fitted, *ahead)
+    )
+    how = fold("How it is made", note(explanation.RECIPE), members)
     chart = forecasts.recommended_members(study)
-    return chart_card(view, "members", chart, *map(note, found.notes), how, aside=use)
+    return chart_card(
+        view, "members", chart, *map(note, explanation.notes(fitted, *ahead)), how, aside=use
+    )
 
 
 steps.register_page(

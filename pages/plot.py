@@ -1,6 +1,5 @@
 """Step 1: load a series, see how it was read, and look at it."""
 
-from dataclasses import replace
 from typing import Any
 
 from dash import html
@@ -14,7 +13,6 @@ from components.regions import Regions, Turn, View
 from components.tab import Tab
 from lagwise.core.times import key_at
 from lagwise.core.wording import number
-from lagwise.evaluation import intermittent_warning
 from lagwise.reporting.charts import forecasts
 from lagwise.reporting.charts import plot as charts
 from lagwise.workspace import reasons, typed, updating
@@ -26,8 +24,7 @@ regions = Regions("plot")
 
 @action
 def forecast_for_me(tab: Tab) -> GoTo:
-    is_suitable = not intermittent_warning(tab.study.data.series)
-    tab.change(replace(tab.analysis.automatic(), recommended=is_suitable))
+    tab.change(tab.analysis.automatic())
     return GoTo(steps.FORECAST.href)
 
 
@@ -155,6 +152,7 @@ steps.register_page(
             loading.new_data.slot(),
             loading.other_ways.slot(),
             reading.columns.slot(),
+            effects.holidays.slot(),
             shortcut.slot(),
         ),
         panel(date_range.slot(), holdout.slot(), season.slot()),
@@ -170,6 +168,7 @@ steps.register_page(
         since_last_time.slot(),
         timeline.slot(),
         selection.slot(),
+        effects.set_aside.slot(),
         effects.shock_proposals.slot(),
         reading.what_was_read.slot(),
         seasonal_plot.slot("half"),

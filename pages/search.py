@@ -82,12 +82,16 @@ def adopted(view: View) -> Any:
     if model is None:
         return None
     best = running_search(view).best_so_far()
-    standing: list[Any] = [badge("Suggested", "good"), " It ranks first of the models searched."]
+    standing: list[Any] = [badge("Suggested", "good"), " "]
     if study.analysis.orders:
         back = controls.button("Follow the winner", follow_winner, look="link")
         standing = [f"{reasons.PROVISIONAL} ", back]
         if not study.analysis.provisional:
             standing[0] = f"Your choice. {_against(study.model_results.estimate, best)} "
+    else:
+        standing.append(
+            reasons.model(study).why if study.job.finished else "It is the best so far."
+        )
     pinned = model in pinned_models(study)
     return [
         html.H2(full_name(model)),
@@ -104,7 +108,7 @@ def adopted(view: View) -> Any:
 
 def _against(own: Estimate, best: Estimate | None) -> str:
     if best is None or best.model == own.model:
-        return "It also ranks first." if best else ""
+        return "It is also the winner." if best else ""
     if best.problem.preprocessing != own.problem.preprocessing:
         return f"The winner, {full_name(best.model)}, is of another family."
     gap = own.aicc - best.aicc

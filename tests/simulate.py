@@ -4,6 +4,7 @@ import numpy as np
 import pandas as pd
 from scipy.signal import lfilter
 
+from lagwise.core.timeseries import time_series
 from lagwise.io import Source
 
 
@@ -29,6 +30,21 @@ def seasonal_sales(seed=0, n=120):
     steps = np.arange(n)
     logs = 5 + 0.008 * steps + 0.2 * np.sin(2 * np.pi * steps / 12) + 0.03 * arma(seed, n, [0.5])
     return monthly(np.exp(logs).round(2))
+
+
+def daily(values, start="2021-01-04"):
+    return pd.Series(values, pd.date_range(start, periods=len(values)), dtype=float)
+
+
+def shop(n, seed=0, noise=0.03, start="2021-01-04"):
+    """Daily sales with a weekly pattern, and the same without their noise."""
+    truth = daily(1000 * np.resize([1, 0.95, 1, 1.05, 1.2, 1.4, 0.6], n), start)
+    return truth * np.exp(noise * arma(seed, n)), truth
+
+
+def timed(values, period=None, regressors=None):
+    """As a forecaster takes it."""
+    return time_series(values, period, regressors)[0]
 
 
 def as_source(table, name="sales.csv"):

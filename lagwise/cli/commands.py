@@ -71,7 +71,7 @@ def _analysis(arguments: argparse.Namespace) -> Analysis:
 
 
 def _unused_future(study: Study) -> list[str]:
-    reading, used = study.data.reading, [driver.column for driver in study.effects.drivers]
+    reading, used = study.data.reading, [driver.column for driver in study.analysis.effects.drivers]
     ahead = reading.columns.loc[reading.columns.index > reading.series.last_valid_index()]
     unused = [name for name, values in ahead.items() if values.count() and name not in used]
     if not unused:
@@ -85,8 +85,7 @@ def _unused_future(study: Study) -> list[str]:
 def _forecast(analysis: Analysis, report_path: Path | None) -> tuple[pd.DataFrame, list[str]]:
     study = Study(analysis)
     table, notes = forecast_table(study), [*study.data.reading.notes, *_unused_future(study)]
-    if analysis.recommended:
-        notes += study.recommendation().notes
+    notes += study.notes
     if report_path:
         if report_path.is_file() and report_path.suffix.lower() not in (".html", ".htm"):
             raise ReadError(

@@ -1,65 +1,145 @@
-"""A forecast as a distribution, from which bands, totals and chances all follow."""
+"""A forecast as a distribution, from which prediction intervals, totals and chances all follow."""
 
+from abc import ABC, abstractmethod
 from collections.abc import Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 import numpy as np
 import pandas as pd
-from scipy import special
-from scipy.signal import fftconvolve
+from scipy import fft, special
 
 from lagwise.core.memo import remembered
 from lagwise.core.transform import Transform
-from lagwise.errors import SpecError
+from lagwise.core.wording import stamp
+from lagwise.errors import LimitError, SpecError
 
 LEVELS = (80, 95)
+KNOTS = np.array([0.025, 0.1, 0.9, 0.975])  # the shares at which a distribution may be stretched
+_FAR_TAIL = 0.001  # under a log, the few values beyond it would decide the mean
 
 
 @dataclass(frozen=True, eq=False)
-class ForecastDistribution:
-    """At each step, centre + scale · (a normal or Student's t), on the transform's scale."""
+class ForecastDistribution(ABC):
+    """The joint distribution of the steps ahead, in the series' own units."""
 
     index: pd.Index
+    floor: float = field(default=-np.inf, kw_only=True)  # of every value, and of totals
+
+    @abstractmethod
+    def quantile(self, share: float) -> np.ndarray: ...
+
+    @abstractmethod
+    def paths(self, count: int) -> np.ndarray:
+        """Possible futures, one a row; the same on every call. Sum them for a total."""
+
+    @property
+    @abstractmethod
+    def mean(self) -> np.ndarray: ...
+
+    @property
+    def median(self) -> np.ndarray:
+        return self.quantile(0.5)
+
+    def stock(self, lead_time: int, service_level: float) -> float:
+        """What covers the demand of the first `lead_time` steps with that chance."""
+        totals = self.paths(2000)[:, :lead_time].sum(axis=1)
+        return float(max(np.quantile(totals, service_level, method="inverted_cdf"), self.floor))
+
+    def columns(self, levels: Iterable[float] = LEVELS) -> dict[str, np.ndarray]:
+        """The median and the central prediction intervals."""
+        columns = {"forecast": self.median}
+        for level in np.atleast_1d(np.array(levels, object)).tolist():
+            if not isinstance(level, int | float | np.number) or not 1 <= level < 100:
+                raise SpecError(f"A band's level is {level}. Use a percentage, such as 80 or 95.")
+            columns[f"lower_{level:g}"] = self.quantile(0.5 - level / 200)
+            columns[f"upper_{level:g}"] = self.quantile(0.5 + level / 200)
+        if not np.isfinite(columns["forecast"]).all():
+            first = int(np.isfinite(columns["forecast"]).argmin())
+            raise LimitError(
+                f"The forecast grows past any number by {stamp(self.index[first])}. "
+                f"Shorten the horizon to under {first:,} steps, or use a model without the log."
+            )
+        return columns
+
+    def table(self, levels: Iterable[float] = LEVELS) -> pd.DataFrame:
+        return pd.DataFrame(self.columns(levels), self.index)
+
+
+@dataclass(frozen=True, eq=False)
+class LocationScale(ForecastDistribution):
+    """At each step, centre + scale · (a normal or Student's t), on the transform's scale."""
+
     transform: Transform
     centre: np.ndarray
     scale: np.ndarray
     psi: np.ndarray  # how a shock carries on, which ties the steps of a path together
     dof: float = np.inf
-    floor: float = -np.inf
+    ceiling: np.ndarray | float = np.inf
+    stretch: tuple[float, ...] = (1.0, 1.0, 1.0, 1.0)  # of the deviates at KNOTS: skew and tails
+    lean: np.ndarray | float = 0.0  # a less likely future, this far off: the 80% band reaches it
+    whole: bool = False  # whether quantiles are whole numbers
 
-    def _deviates(self, share: np.ndarray | float) -> np.ndarray:
-        return special.ndtri(share) if np.isinf(self.dof) else special.stdtrit(self.dof, share)
+    def _values(self, shares: np.ndarray, floor: np.ndarray | float) -> np.ndarray:
+        """`shares` broadcast against the steps."""
+        plain = special.ndtri(shares) if np.isinf(self.dof) else special.stdtrit(self.dof, shares)
+        values = self.centre + self.scale * plain * np.interp(shares, KNOTS, self.stretch)
+        if np.any(self.lean):
+            outward = np.where(np.greater(self.lean, 0), shares, 1 - shares)
+            values = values + self.lean * np.interp(outward, (0.8, 0.9), (0, 1))
+        return np.clip(self.transform.invert(values), floor, self.ceiling)
 
-    def _values(self, deviates: np.ndarray, floor: np.ndarray | float) -> np.ndarray:
-        return np.maximum(self.transform.invert(self.centre + self.scale * deviates), floor)
+    def _ranked(self, ranks: np.ndarray, count: int) -> np.ndarray:
+        """Values may dip below the floor, as cutting each dip off would inflate every total."""
+        shares = np.clip((np.arange(count) + 0.5) / count, _FAR_TAIL, 1 - _FAR_TAIL)
+        floor = np.where(self.median <= self.floor, self.floor, -np.inf)
+        return np.take_along_axis(self._values(shares[:, None], floor), ranks, axis=0)
 
     def quantile(self, share: float) -> np.ndarray:
-        """In original units."""
-        return self._values(self._deviates(share), self.floor)
+        values = self._values(np.array(share), self.floor)
+        return np.round(values) if self.whole else values
 
-    def table(self, levels: Iterable[float] = LEVELS) -> pd.DataFrame:
-        """The median and the central bands."""
-        columns = {"forecast": self.quantile(0.5)}
-        for level in levels:
-            if not 1 <= level < 100:
-                raise SpecError(f"A band's level is {level}. Use a percentage, such as 80 or 95.")
-            columns[f"lower_{level:g}"] = self.quantile(0.5 - level / 200)
-            columns[f"upper_{level:g}"] = self.quantile(0.5 + level / 200)
-        return pd.DataFrame(columns, self.index)
+    @property
+    def mean(self) -> np.ndarray:
+        return np.maximum(self._ranked(np.arange(500)[:, None], 500).mean(axis=0), self.floor)
 
     @remembered(1)
     def paths(self, count: int) -> np.ndarray:
-        """Possible futures, one a row; the same on every call.
+        """Simulated shocks only decide which path ranks where at each step.
 
-        Simulated shocks only decide which path ranks where at each step. The values are that
-        step's own quantiles, so that the paths agree with the bands exactly. They may
-        dip below the floor, as cutting each dip off would inflate every total: floor their sums.
+        The values are that step's own quantiles, so that the paths agree with the bands exactly.
         """
-        steps = len(self.index)
-        shocks = np.random.default_rng(0).standard_normal((steps, count))
-        order = fftconvolve(shocks, self.psi[:, None], axes=0)[:steps].argsort(axis=1)
-        # Under a log, a few paths from the far tail would otherwise decide the mean.
-        shares = np.clip((np.arange(count) + 0.5) / count, 0.001, 0.999)
-        np.put_along_axis(shocks, order, self._deviates(shares), axis=1)
-        is_floored = self.quantile(0.5) <= self.floor
-        return self._values(shocks.T, np.where(is_floored, self.floor, -np.inf))
+        return self._ranked(correlated_ranks(self.psi, count), count)
+
+
+def psi_of(deviation: np.ndarray) -> np.ndarray:
+    """The weights of past shocks that would make the errors grow as these deviations do."""
+    return np.sqrt(np.diff(np.maximum.accumulate(deviation**2), prepend=0)) / (deviation[0] or 1)
+
+
+def correlated_ranks(psi: np.ndarray, count: int) -> np.ndarray:
+    """Each path's rank at each step, when a shock carries on by the weights `psi`."""
+    steps = len(psi)
+    shocks = np.random.default_rng(0).standard_normal((steps, count)).T
+    size = fft.next_fast_len(2 * steps, real=True)
+    sums = fft.irfft(fft.rfft(shocks, size) * fft.rfft(psi, size), size)[:, :steps]
+    ranks = np.empty(sums.shape, np.int32)
+    np.put_along_axis(ranks, sums.argsort(axis=0), np.arange(count)[:, None], axis=0)
+    return ranks
+
+
+@dataclass(frozen=True, eq=False)
+class Sampled(ForecastDistribution):
+    """Backed by sample paths. Quantiles are values of the sample, so counts stay whole."""
+
+    samples: np.ndarray  # one path a row
+
+    def quantile(self, share: float) -> np.ndarray:
+        values = np.quantile(self.samples, share, axis=0, method="inverted_cdf")
+        return np.maximum(values, self.floor)
+
+    @property
+    def mean(self) -> np.ndarray:
+        return np.maximum(self.samples.mean(axis=0), self.floor)
+
+    def paths(self, count: int) -> np.ndarray:
+        return self.samples[np.arange(count) % len(self.samples)]

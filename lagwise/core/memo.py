@@ -21,6 +21,10 @@ class _Slot:
                 self._results.append(compute())
         return self._results[0]
 
+    def __reduce__(self) -> tuple[Any, ...]:
+        """A copy starts empty: locks do not pickle, and what is remembered can be made again."""
+        return _Slot, ()
+
 
 class Memo:
     """Keeps the most recently used results whose weights fit the capacity, and always the last."""
@@ -29,13 +33,16 @@ class Memo:
         self._capacity, self._lock = capacity, threading.Lock()
         self._slots: OrderedDict[Hashable, tuple[_Slot, float]] = OrderedDict()
 
-    def get(self, key: Hashable, compute: Callable[[], T], weight: float = 1) -> T:
+    def get(self, key: Any, compute: Callable[[], T], weight: float = 1) -> T:
         with self._lock:
             slot, _ = self._slots.setdefault(key, (_Slot(), weight))
             self._slots.move_to_end(key)
             while len(self._slots) > 1 and sum(w for _, w in self._slots.values()) > self._capacity:
                 self._slots.popitem(last=False)
         return slot.get(compute)
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return Memo, (self._capacity,)
 
 
 def remembered(capacity: int) -> Callable[[F], F]:
@@ -56,8 +63,9 @@ class once(Generic[T]):
     """A cached property. Python 3.11's own has one lock for all objects, so tabs would queue."""
 
     def __init__(self, method: Callable[[Any], T]) -> None:
-        self._method, self.__doc__ = method, method.__doc__
+        self._method, self._name, self.__doc__ = method, method.__name__, method.__doc__
 
     def __get__(self, instance: Any, owner: type | None = None) -> T:
-        slot = vars(instance).setdefault(f"_{self._method.__name__}_slot", _Slot())
-        return slot.get(lambda: self._method(instance))
+        slot = vars(instance).setdefault(f"_{self._name}_slot", _Slot())
+        value = vars(instance)[self._name] = slot.get(lambda: self._method(instance))
+        return value

@@ -8,7 +8,8 @@ import pandas as pd
 
 from lagwise.core.frequency import Frequency
 from lagwise.core.times import local_days
-from lagwise.regressors.holiday_terms import holiday_days, holiday_weeks
+from lagwise.regressors.holiday_dates import feast_dates
+from lagwise.regressors.holiday_terms import feast_periods, holiday_days, holiday_weeks
 from lagwise.regressors.spec import Calendar
 
 LABELS = {
@@ -24,7 +25,7 @@ _EASTER_DAYS = np.arange(-6, 2)  # from the Monday before Easter Sunday to the M
 def calendar_options(frequency: Frequency) -> tuple[str, ...]:
     """The fields of Calendar that apply at this frequency. The others are ignored."""
     if frequency.name in _MONTHS_IN:
-        return tuple(_PER_PERIOD)
+        return (*_PER_PERIOD, "country")
     return ("country",) if 0 < frequency.days < 2 or frequency.name == "weekly" else ()
 
 
@@ -39,13 +40,22 @@ def calendar_terms(
     chosen = [field for field in calendar_options(frequency) if getattr(calendar, field)]
     if not chosen or not isinstance(index, pd.DatetimeIndex):
         return pd.DataFrame(index=index)
-    if calendar.country and "country" in chosen:
+    if calendar.place and frequency.name not in _MONTHS_IN:
         build = holiday_weeks if frequency.name == "weekly" else holiday_days
-        return build(index, past, calendar.country)
+        return build(index, past, calendar.place, frequency)
     first = local_days(index).astype("datetime64[M]")
     months = first[:, None] + np.arange(_MONTHS_IN[frequency.name])
-    columns = {column_name(field): _PER_PERIOD[field](months).sum(axis=1) for field in chosen}
-    return pd.DataFrame(columns, index)
+    columns = {
+        column_name(field): column(months).sum(axis=1)
+        for field, column in _PER_PERIOD.items()
+        if field in chosen
+    }
+    table = pd.DataFrame(columns, index)
+    return (
+        table.join(feast_periods(index, past, calendar.place, frequency))
+        if calendar.place
+        else table
+    )
 
 
 def _easter(months: np.ndarray) -> np.ndarray:
@@ -62,9 +72,7 @@ def _easter(months: np.ndarray) -> np.ndarray:
 
 def _easter_months(years: np.ndarray) -> np.ndarray:
     """The month of each day of each year's Easter week."""
-    from dateutil.easter import easter
-
-    sundays = np.array([easter(int(year)) for year in years], "datetime64[D]")
+    sundays = feast_dates("Easter", int(years[0]), int(years[-1]))
     return (sundays[:, None] + _EASTER_DAYS).ravel().astype("datetime64[M]")
 
 

@@ -6,13 +6,13 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from lagwise.core.exog import MAX_REGRESSORS, line_up
 from lagwise.errors import DataError, FitError
 from lagwise.regressors.fourier import season_terms, waves
-from lagwise.regressors.reference import is_expensive, joined, reference_estimate, with_columns
+from lagwise.regressors.reference import joined, reference_estimate, with_columns
 from lagwise.regressors.spec import Season, most_harmonics
 from lagwise.regressors.whitened import Whitened, without
 from lagwise.sarima.estimate import Estimate
-from lagwise.sarima.regression import MAX_REGRESSORS, line_up
 from lagwise.sarima.spec import Preprocessing
 
 MOST_CHOSEN = 16  # leaves room for two such seasons and the holidays among the regressors
@@ -41,7 +41,7 @@ def choose_harmonics(
 def _settled(simplest: Estimate, fullest: Season) -> Season:
     """Choose with the ARMA part held; then again, once it no longer stands in for the season."""
     first = _lowest_aicc(simplest, fullest)
-    if first.harmonics == 1 or is_expensive(simplest.problem):
+    if first.harmonics == 1 or simplest.problem.is_expensive:
         return first
     freed = with_columns(simplest, season_terms(simplest.problem.series.index, [first]))
     return _lowest_aicc(Estimate(simplest.problem, freed.orders, freed.x, math.nan), fullest)

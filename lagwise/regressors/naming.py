@@ -24,11 +24,16 @@ def driver_names(effects: Effects) -> dict[str, Driver]:
     return dict(zip(_numbered(safe), effects.drivers, strict=True))
 
 
-def shock_names(effects: Effects, frequency: Frequency) -> dict[str, Shock]:
-    """An ignored stretch has no column."""
-    shocks = [shock for shock in effects.shocks if shock.kind != "ignore"]
-    names = (f"{shock.kind}: {shock.label or shock_time(shock, frequency)}" for shock in shocks)
-    return dict(zip(_numbered(names), shocks, strict=True))
+def shock_groups(shocks: Iterable[Shock], frequency: Frequency) -> dict[str, list[Shock]]:
+    """One-offs with the same label are one event. An ignored stretch has no column."""
+    groups: dict[object, list[Shock]] = {}
+    for shock in shocks:
+        if shock.kind != "ignore":
+            is_event = shock.kind == "one-off" and shock.label
+            groups.setdefault(shock.label if is_event else shock, []).append(shock)
+    firsts = (group[0] for group in groups.values())
+    names = (f"{each.kind}: {each.label or shock_time(each, frequency)}" for each in firsts)
+    return dict(zip(_numbered(names), groups.values(), strict=True))
 
 
 def shock_time(shock: Shock, frequency: Frequency) -> str:

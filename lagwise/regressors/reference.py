@@ -14,7 +14,6 @@ from lagwise.sarima.spec import MAX_LAGS, Orders, Preprocessing
 
 _PLAIN_ORDERS = ((0, 0), (1, 0), (0, 1), (1, 1), (2, 0), (0, 2), (2, 1))
 _POINTS_PER_TERM = 8
-_DEAR = 1e6  # filter work in one pass, beyond which a model is not fitted to the whole series
 
 
 def reference_estimate(
@@ -24,7 +23,7 @@ def reference_estimate(
     problem = lenient_problem(series, preprocessing, regressors)
     constant = max(preprocessing.constants)
     problem.require_enough(Orders(constant=constant))
-    if not is_expensive(problem):
+    if not problem.is_expensive:
         return _best(problem, constant)
     try:
         sampled = _best(_sample(problem, constant), constant)
@@ -52,7 +51,7 @@ def with_columns(estimate: Estimate, added: pd.DataFrame) -> Estimate:
     old = estimate.problem
     problem = lenient_problem(old.series, old.preprocessing, joined(old.regressors, added))
     problem.require_enough(estimate.orders)
-    if is_expensive(problem):
+    if problem.is_expensive:
         return _held(problem, estimate.orders, estimate.x)
     return refit(estimate, problem)
 
@@ -63,12 +62,6 @@ def joined(regressors: pd.DataFrame, added: pd.DataFrame) -> pd.DataFrame:
         return added
     past = regressors.iloc[: len(added)].set_axis(added.index)
     return pd.concat([past, added.drop(columns=past.columns, errors="ignore")], axis=1)
-
-
-def is_expensive(problem: PreparedSeries) -> bool:
-    """Gaps need the full filter, whose steps cost the square of the season."""
-    n, period = len(problem.filled), problem.preprocessing.period
-    return n > LONG or (problem.has_gaps and n * period**2 > _DEAR)
 
 
 def _best(problem: PreparedSeries, constant: bool) -> Estimate:

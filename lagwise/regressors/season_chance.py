@@ -1,7 +1,6 @@
 """Whether a season of a given length is more than a wandering series would show by chance."""
 
 import math
-from collections.abc import Iterable
 
 import numpy as np
 import pandas as pd
@@ -19,13 +18,9 @@ _SHAPES = (1, 3, 10)  # harmonics: a plain wave, a lopsided one, a sharp one
 _POINTS_IN_CYCLE = 50  # a longer season is tested on averages, about this many to a cycle
 
 
-def chance_of(values: np.ndarray, length: float, shorter: Iterable[float] = ()) -> float:
-    """The p-value of Fourier terms against ARIMA errors alone.
-
-    Averaging over the longest of the `shorter` seasons that fits takes that season out.
-    """
-    fitting = [round(other) for other in shorter if length / other >= 4]
-    block = max(fitting) if fitting else max(int(length // _POINTS_IN_CYCLE), 1)
+def chance_of(values: np.ndarray, length: float) -> float:
+    """The p-value of Fourier terms against ARIMA errors alone."""
+    block = max(int(length // _POINTS_IN_CYCLE), 1)
     whole_blocks = values[len(values) % block :].reshape(-1, block)
     series, length = pd.Series(whole_blocks.mean(axis=1)[-LONG:]), length / block
     most = min(most_harmonics(length), max(len(series) // 6, 1))
@@ -54,6 +49,8 @@ def _chance(plain: Estimate, length: float, harmonics: int) -> float:
 
 def has_seasonal_autocorrelation(values: np.ndarray, period: int) -> bool:
     """Whether errors repeat a season later, as they do where the pattern itself keeps changing."""
+    if len(values) < 2 * period:
+        return False
     try:
         errors = reference_estimate(pd.Series(values[-LONG:]), Preprocessing(d=1)).residuals()
     except (DataError, FitError):

@@ -5,10 +5,16 @@ import pandas as pd
 
 from lagwise.core.frequency import Frequency
 from lagwise.core.series import fill_gaps
+from lagwise.core.timeseries import TimeSeries
+from lagwise.regressors import blocks
+from lagwise.regressors.adjustment import Assumptions, usable_history
 from lagwise.regressors.season_chance import chance_of, has_seasonal_autocorrelation
+from lagwise.regressors.structure import fit_structure
+from lagwise.stats.seasonality import season_evidence
 from lagwise.stats.spectrum import peak_lengths
 
 SIGNIFICANCE = 0.002
+CLEAR_WEEK = 10.0  # as evidence; slots that each show a little add up to much
 MOST_OTHERS = 3
 _FEWEST_POINTS = 12
 _MOST_TESTS = 6
@@ -26,21 +32,29 @@ def prepared(series: pd.Series, frequency: Frequency) -> np.ndarray:
     return (values - values.mean()) / values.std()
 
 
-def natural_seasons(values: np.ndarray, frequency: Frequency) -> list[float]:
-    """Those of the frequency's cycles that the data show and hold twice, shortest first."""
-    lengths = [float(length) for _, length in frequency.cycles]
-    return [
-        length
-        for number, length in enumerate(lengths)
-        if len(values) >= int(2 * length)
-        and (
-            chance_of(values, length, lengths[:number]) < SIGNIFICANCE
-            or (
-                length == frequency.period
-                and has_seasonal_autocorrelation(values, frequency.period)
+def natural_seasons(series: pd.Series, frequency: Frequency) -> list[float]:
+    """Those of the frequency's cycles that the structural model finds, shortest first."""
+    values = prepared(series, frequency)
+    if not len(values) or not frequency.cycles:
+        return []
+    history = usable_history(TimeSeries(series, frequency), Assumptions())
+    model = fit_structure(history, place=False)
+    found = []
+    for cycle, length in frequency.cycles:
+        is_own = length == frequency.period
+        if cycle == "year" and not model.leaves_season:
+            # Waves need two years. Weeks can repeat the last year, so for them a good one will do.
+            is_shown = (
+                blocks.YEAR in model.shown and len(values) >= (1.3 if is_own else 2) * length - 1
             )
-        )
-    ]
+            is_shown &= model.grid.slots == 1 or model.evidence(blocks.YEAR) > CLEAR_WEEK
+        elif cycle == "week" and blocks.WEEK in model.shown:
+            is_shown = model.evidence(blocks.WEEK) * model.grid.slots**0.5 > CLEAR_WEEK
+        else:
+            is_shown = is_own and season_evidence(values, round(length)).p_value < SIGNIFICANCE
+        if is_shown or (is_own and has_seasonal_autocorrelation(values, frequency.period)):
+            found.append(float(length))
+    return found
 
 
 def other_seasons(values: np.ndarray, known: list[float]) -> list[float]:

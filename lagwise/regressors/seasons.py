@@ -1,11 +1,12 @@
 """Which seasons a series has, and how the app models them unless told otherwise."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 import pandas as pd
 
 from lagwise.core.frequency import Frequency
+from lagwise.core.timeseries import TimeSeries
 from lagwise.core.wording import counted, listed, number
 from lagwise.regressors.fourier import season_name, season_terms
 from lagwise.regressors.harmonics import choose_harmonics
@@ -50,7 +51,7 @@ def periodogram(series: pd.Series, frequency: Frequency) -> Periodogram:
     shown = spectrum.thinned(power, MAX_PLOTTED)[::-1]
     peaks = (
         Peak(length, float(power[int(n / length) :][:2].max()), season_name(length, frequency))
-        for length in _seasons_beyond(values, frequency, 1)
+        for length in _seasons_beyond(series, values, frequency, 1)
     )
     return Periodogram(tuple((n / shown).tolist()), tuple(power[shown].tolist()), tuple(peaks))
 
@@ -65,8 +66,16 @@ def propose_seasons(series: pd.Series, frequency: Frequency, period: int) -> lis
             f"A pattern repeats every {_span(length, frequency)}, more clearly than chance allows; "
             f"the data hold {counted(int(len(values) / length), 'full cycle')} of it.",
         )
-        for length in _seasons_beyond(values, frequency, period)
+        for length in _seasons_beyond(series, values, frequency, period)
     ]
+
+
+def with_season(series: TimeSeries) -> TimeSeries:
+    """A series without dates or a chosen period gets the one that its periodogram shows."""
+    if series.chosen_period or series.frequency.days:
+        return series
+    period = _undated_default(prepared(series.values, series.frequency))[0]
+    return replace(series, chosen_period=period)
 
 
 def default_seasons(series: pd.Series, frequency: Frequency) -> tuple[int, tuple[Season, ...], str]:
@@ -78,7 +87,7 @@ def default_seasons(series: pd.Series, frequency: Frequency) -> tuple[int, tuple
     values = prepared(series, frequency)
     if not frequency.cycles:
         return _undated_default(values)
-    shown = natural_seasons(values, frequency)
+    shown = natural_seasons(series, frequency)
     period = frequency.period if frequency.period in shown else 1
     preprocessing, seasons = Preprocessing(d=1, D=int(period > 1), period=period), list[Season]()
     for length in shown:
@@ -88,8 +97,10 @@ def default_seasons(series: pd.Series, frequency: Frequency) -> tuple[int, tuple
     return period, tuple(seasons), _reason(shown, period, frequency, len(values))
 
 
-def _seasons_beyond(values: np.ndarray, frequency: Frequency, period: int) -> list[float]:
-    natural = natural_seasons(values, frequency)
+def _seasons_beyond(
+    series: pd.Series, values: np.ndarray, frequency: Frequency, period: int
+) -> list[float]:
+    natural = natural_seasons(series, frequency)
     modelled = [period] if period > 1 else []
     found = natural + other_seasons(values, natural + modelled)
     if frequency.name == "monthly":

@@ -8,18 +8,19 @@ import numpy as np
 import pandas as pd
 from scipy import special
 
+from lagwise.core.exog import MAX_REGRESSORS
 from lagwise.core.indexed import on_calendar
 from lagwise.core.times import time_key
 from lagwise.errors import DataError, FitError, LimitError
 from lagwise.regressors.naming import shock_time
-from lagwise.regressors.reference import is_expensive, reference_estimate, with_columns
+from lagwise.regressors.reference import reference_estimate, with_columns
 from lagwise.regressors.shock_scan import Mark, Scan
 from lagwise.regressors.spec import Shock
 from lagwise.regressors.units import Units
 from lagwise.sarima.estimate import Estimate
 from lagwise.sarima.prepared import PreparedSeries
-from lagwise.sarima.regression import MAX_REGRESSORS
 from lagwise.sarima.spec import Preprocessing
+from lagwise.stats.outliers import recurs
 
 MAX_PROPOSALS = 10
 FALSE_ALARMS = 0.04  # the nominal chance that a clean series gets any proposal
@@ -50,7 +51,18 @@ def propose_shocks(
         sizes = _confirmed(base, *_found(base))
     except (DataError, FitError, LimitError):
         return []
-    return [_proposal(base.problem, mark, sizes[mark]) for mark in sorted(sizes)]
+    marks = [mark for mark in sorted(sizes) if not _recurs(base.problem, mark, sizes[mark])]
+    return [_proposal(base.problem, mark, sizes[mark]) for mark in marks]
+
+
+def _recurs(problem: PreparedSeries, mark: Mark, size: _Size) -> bool:
+    """A yearly peak that the model has no seasonal term for is no shock."""
+    days = on_calendar(problem.series)[1].days
+    if mark.is_shift or not 0 < days < 28:
+        return False
+    return recurs(
+        problem.filled, mark.position, mark.position + mark.points, size.effect, 365.25 / days
+    )
 
 
 def _freedom(estimate: Estimate) -> int:
@@ -72,7 +84,7 @@ def _found(base: Estimate) -> tuple[list[Mark], Estimate]:
     while len(marks) < room:
         scan = Scan(current)
         new = _plain_ones(scan, _critical(base), room - len(marks))
-        if not new and not is_expensive(base.problem):
+        if not new and not base.problem.is_expensive:
             new = _hidden_one(scan, current)
         if not new:
             break
@@ -117,7 +129,7 @@ def _confirmed(base: Estimate, marks: list[Mark], estimate: Estimate) -> dict[Ma
 def _sizes(estimate: Estimate, marks: list[Mark]) -> dict[Mark, _Size]:
     """Under orders chosen afresh, as terms that only served to absorb a shock distort its range."""
     problem = estimate.problem
-    if not is_expensive(problem):
+    if not problem.is_expensive:
         estimate = reference_estimate(problem.series, problem.preprocessing, problem.regressors)
     solution, names = estimate.solve(), estimate.problem.names(estimate.orders.constant)
     errors = np.sqrt(np.diag(solution.beta_covariance))

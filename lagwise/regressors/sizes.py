@@ -11,7 +11,7 @@ from lagwise.core.frequency import Frequency
 from lagwise.core.wording import counted, number
 from lagwise.regressors import calendar_terms, holiday_terms
 from lagwise.regressors.fourier import Wave, season_name, waves
-from lagwise.regressors.naming import driver_names, shock_names, shock_time
+from lagwise.regressors.naming import driver_names, shock_groups, shock_time
 from lagwise.regressors.spec import Driver, Effects, Shock
 from lagwise.regressors.units import Z_95, Units
 from lagwise.sarima.fitted import FittedModel
@@ -37,7 +37,7 @@ def describe(fitted: FittedModel, effects: Effects, frequency: Frequency) -> lis
     teller = _Teller(fitted, frequency)
     return [
         *(teller.driver(name, driver) for name, driver in driver_names(effects).items()),
-        *(teller.shock(name, shock) for name, shock in shock_names(effects, frequency).items()),
+        *(teller.shock(*each) for each in shock_groups(effects.shocks, frequency).items()),
         *teller.calendar(),
         *(teller.season(season.length, waves(effects.seasons)) for season in effects.seasons),
     ]
@@ -63,8 +63,9 @@ class _Teller:
         step = _round_step(values)
         return self._sentence(name, f"A rise of {number(step)} in {driver.column}", when, step)
 
-    def shock(self, name: str, shock: Shock) -> EffectSize:
-        time = shock_time(shock, self.frequency)
+    def shock(self, name: str, group: list[Shock]) -> EffectSize:
+        shock = group[0]
+        time = counted(len(group), "date") if group[1:] else shock_time(shock, self.frequency)
         if shock.label:
             subject = f"{shock.label} ({'from ' if shock.kind == 'shift' else ''}{time})"
         else:

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 from lagwise.core.times import parse_key
 from lagwise.errors import SpecError
-from lagwise.regressors.holiday_dates import countries
+from lagwise.regressors.holiday_dates import Place, place_of
 
 SHOCK_KINDS = ("one-off", "shift", "ignore")
 MAX_LAG = 10_000
@@ -87,13 +87,18 @@ class Calendar:
     easter: bool = False
     month_length: bool = False
     trading_days: bool = False
+    subdivision: str | None = None  # the code of a region of the country
 
     def __post_init__(self) -> None:
-        if self.country is not None and self.country not in countries():
-            raise SpecError(
-                f"There are no holidays for the country {self.country!r}. "
-                "Use a two-letter code such as US or DE."
-            )
+        if self.subdivision and not self.country:
+            raise SpecError(f"The region {self.subdivision!r} has no country. Give that too.")
+        if self.country is not None:
+            for name, code in place_of(self.country, self.subdivision)._asdict().items():
+                object.__setattr__(self, name, code)
+
+    @property
+    def place(self) -> Place | None:
+        return Place(self.country, self.subdivision) if self.country else None
 
     def __bool__(self) -> bool:
         return bool(self.country or self.easter or self.month_length or self.trading_days)

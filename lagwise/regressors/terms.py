@@ -4,12 +4,13 @@ import numpy as np
 import pandas as pd
 
 from lagwise.core.frequency import Frequency
-from lagwise.core.times import extended, place
+from lagwise.core.times import extended
+from lagwise.core.timeseries import TimeSeries
 from lagwise.regressors.calendar_terms import calendar_terms
 from lagwise.regressors.drivers import driver_terms
 from lagwise.regressors.fourier import season_terms
-from lagwise.regressors.naming import shock_names
-from lagwise.regressors.spec import Effects, Shock
+from lagwise.regressors.shock_terms import covered, shock_terms
+from lagwise.regressors.spec import Effects
 
 
 def design(
@@ -25,12 +26,29 @@ def design(
     Of two columns that say the same the core drops the later, so the user's own come first.
     """
     index = extended(series.index, after=horizon)
-    shocks = shock_names(effects, frequency)
+    drivers = driver_terms(effects, series.index, columns, horizon, scenario).set_axis(index)
+    return drivers.join(_fixed_terms(effects, index, len(series), frequency))
+
+
+def regressors_of(
+    effects: Effects, series: TimeSeries, future: pd.DataFrame | None = None
+) -> pd.DataFrame:
+    """As `design`, for a series that carries its drivers. `future` has their rows ahead."""
+    index = extended(series.index, after=0 if future is None else len(future))
+    table = _fixed_terms(effects, index, len(series), series.frequency)
+    if not series.drivers.shape[1]:
+        return table
+    return pd.concat([series.drivers, future]).set_axis(index).join(table)
+
+
+def _fixed_terms(
+    effects: Effects, index: pd.Index, past: int, frequency: Frequency
+) -> pd.DataFrame:
+    """The columns that follow from the times alone. The first `past` points are to be fitted."""
     parts = [
-        driver_terms(effects, series.index, columns, horizon, scenario),
-        pd.DataFrame({name: covered(shock, index) for name, shock in shocks.items()}, index),
+        shock_terms(effects.shocks, index, frequency),
         season_terms(index, effects.seasons),
-        calendar_terms(effects.calendar, index, len(series), frequency),
+        calendar_terms(effects.calendar, index, past, frequency),
     ]
     return pd.concat(parts, axis=1).astype(float).set_axis(index)
 
@@ -49,10 +67,3 @@ def masked(series: pd.Series, effects: Effects, columns: pd.DataFrame | None = N
     if columns is not None and lags.any():
         before_start &= driver_terms(effects, series.index, columns, 0, 0).isna().to_numpy()
     return series.mask(hidden | before_start.any(axis=1))
-
-
-def covered(shock: Shock, index: pd.Index) -> np.ndarray:
-    """The points that a shock touches; none or all of them if it lies outside the index."""
-    positions = np.arange(len(index))
-    last = len(index) if shock.kind == "shift" else place(index, shock.end or shock.start)
-    return (positions >= place(index, shock.start)) & (positions <= last)

@@ -10,7 +10,8 @@ from string import Template
 from plotly.offline import get_plotlyjs
 
 from lagwise.errors import LagwiseError
-from lagwise.evaluation import RECIPE
+from lagwise.forecasters import explanation
+from lagwise.forecasters.recommended import RECOMMENDED
 from lagwise.regressors import describe
 from lagwise.reporting import settings
 from lagwise.reporting.charts import forecasts, plot, transform
@@ -90,11 +91,10 @@ def _forecast(study: Study) -> Html:
     yield _text(*summaries.cautions(study))
     yield _chart(forecasts.future(study))
     yield _choices(settings.forecast_rows(study))
-    if study.analysis.recommended:
-        found = study.recommendation()
-        yield _text(
-            RECIPE, *(f"{each.name}: {each.detail}" for each in found.members), *found.notes
-        )
+    if study.analysis.forecaster == RECOMMENDED:
+        found = explanation.members(study.forecasts.recommended_fit, study.horizon, study.future())
+        yield _text(explanation.RECIPE, *(f"{each.name}: {each.detail}" for each in found))
+    yield _text(*study.notes)
     yield _table(summaries.forecast_rows(study, MOST_ROWS))
     if study.horizon > MOST_ROWS:
         yield _text(f"These are the first {MOST_ROWS} of {study.horizon:,} steps.")

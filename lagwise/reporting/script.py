@@ -9,15 +9,17 @@ from string import Template
 import pandas as pd
 
 from lagwise.core.series import future_index
+from lagwise.forecasters.recommended import future_drivers
 from lagwise.reporting.tables import timed, to_csv
+from lagwise.sarima.fitted import FittedModel
 from lagwise.version import __version__
 from lagwise.workspace.study import Study
 
 
 def script_bundle(study: Study) -> bytes:
     """A zip of forecast.py and data.csv."""
-    fitted = study.model_results.ahead(study.effects.future, study.horizon, 0)
-    fitted.distribution(study.horizon)  # refuses if a driver lacks future values
+    future = future_drivers(study.split.series, study.horizon, study.future())[0]
+    fitted = FittedModel(study.model_results.fit(True).ahead(future))
     problem, model = fitted.estimate.problem, fitted.model
     preprocessing, orders, transform = (
         model.preprocessing,

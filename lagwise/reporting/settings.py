@@ -4,11 +4,11 @@ from collections.abc import Callable
 
 from lagwise.core.wording import stamp
 from lagwise.errors import LagwiseError
-from lagwise.regressors import countries, driver_names, season_name, shock_time
+from lagwise.regressors import driver_names, season_name, shock_time
 from lagwise.regressors.calendar_terms import LABELS
 from lagwise.version import __version__
 from lagwise.workspace import reasons
-from lagwise.workspace.comparison import full_name
+from lagwise.workspace.comparison import charted_name, full_name
 from lagwise.workspace.study import Study
 
 Row = tuple[str, str, str]
@@ -28,8 +28,8 @@ def explained(study: Study, *choices: Callable[[Study], reasons.Reason]) -> list
 def data_rows(study: Study) -> list[Row]:
     index, frequency, effects = study.data.series.index, study.frequency, study.effects
     calendar = [LABELS[name] for name, on in vars(effects.calendar).items() if on is True]
-    if effects.calendar.country:
-        calendar.append(f"Holidays of {countries()[effects.calendar.country]}")
+    if effects.calendar.place:
+        calendar.append(f"Holidays of {effects.calendar.place.name}")
     return [
         ("File", study.analysis.source.name, ""),
         ("Series", study.name, ""),
@@ -65,8 +65,10 @@ def model_rows(study: Study) -> list[Row]:
 
 
 def forecast_rows(study: Study) -> list[Row]:
-    charted = "The recommended blend" if study.analysis.recommended else full_name(study.model)
-    return [("Forecast", charted, reasons.bands(study)), *explained(study, reasons.horizon)]
+    return [
+        ("Forecast", charted_name(study), reasons.bands(study)),
+        *explained(study, reasons.horizon),
+    ]
 
 
 def settings(study: Study) -> list[Row]:

@@ -3,10 +3,9 @@
 from collections.abc import Iterable, Sequence
 from typing import Any
 
-import numpy as np
 import pandas as pd
 
-from lagwise.core.distribution import LEVELS, ForecastDistribution
+from lagwise.core.distribution import LEVELS, LocationScale
 from lagwise.core.memo import once
 from lagwise.core.series import check_horizon, future_index, regular
 from lagwise.core.transform import Transform
@@ -24,9 +23,9 @@ class FittedModel:
     def __init__(self, estimate: Estimate) -> None:
         estimate.problem.require_enough(estimate.orders)
         if not estimate.usable:
-            model_results = "failed" if estimate.converged else "did not converge"
+            outcome = "failed" if estimate.converged else "did not converge"
             raise FitError(
-                f"The fit of {estimate.model.label} {model_results}. "
+                f"The fit of {estimate.model.label} {outcome}. "
                 "Lower the orders, or change the differencing."
             )
         self.estimate, self.model, self.status = estimate, estimate.model, estimate.status
@@ -72,17 +71,17 @@ class FittedModel:
         values = problem.preprocessing.transform.invert(fitted)
         return pd.Series(values, self.residuals.index, name="fitted")
 
-    def distribution(self, horizon: int) -> ForecastDistribution:
+    def distribution(self, horizon: int) -> LocationScale:
         problem, horizon = self.estimate.problem, check_horizon(horizon)
         index = future_index(problem.series.index, horizon)
         centre, scale = self._record.predict(horizon)
-        return ForecastDistribution(
+        return LocationScale(
             index, problem.preprocessing.transform, centre, scale, self.estimate.psi(horizon)
         )
 
     def forecast(self, h: int, levels: Iterable[float] = LEVELS) -> pd.DataFrame:
         """The median and the textbook bands, in original units."""
-        return self.distribution(h).table(np.atleast_1d(np.array(levels)).tolist())
+        return self.distribution(h).table(levels)
 
 
 def fit(

@@ -6,6 +6,7 @@ from typing import Any, NamedTuple
 import numpy as np
 import pandas as pd
 
+from lagwise.core import exog
 from lagwise.core.series import difference, fill_gaps
 from lagwise.errors import (
     DataError,
@@ -14,7 +15,6 @@ from lagwise.errors import (
     RegressorError,
     TooShortError,
 )
-from lagwise.sarima import regression
 from lagwise.sarima.gaps import gap_patterns
 from lagwise.sarima.kernel.lanes import WIDTH
 from lagwise.sarima.kernel.optimise import filter_columns
@@ -22,6 +22,7 @@ from lagwise.sarima.kernel.workspace import Data, Shape, allocate, in_groups
 from lagwise.sarima.spec import Orders, Preprocessing
 
 LONG = 2000  # points, beyond which a search is explored on a sample and finished less finely
+MOST_GAPPY_WORK = 1e6
 GRID = 2.0**-30  # inputs are rounded to it, so that a change of units leaves them bit for bit
 
 
@@ -44,7 +45,7 @@ class PreparedSeries:
     ) -> None:
         preprocessing.transform.check(series)
         self.series, self.preprocessing = series, preprocessing
-        self.regressors = regression.line_up(regressors, series.index)
+        self.regressors = exog.line_up(regressors, series.index)
         self.n_regressors = self.regressors.shape[1]
         values = series.to_numpy()
         seen = np.flatnonzero(~np.isnan(values))
@@ -61,8 +62,14 @@ class PreparedSeries:
         self.gap_at, self.patterns = gap_patterns(self.missing, preprocessing)
         self.scale = float(self.differenced.std())
         self._require_variation(self.scale)
-        self._levels = regression.past_values(self.regressors, series)[self.span]
+        self._levels = exog.past_values(self.regressors, series)[self.span]
         self._data: dict[bool, Data] = {}
+
+    @property
+    def is_expensive(self) -> bool:
+        """Whether side fits should use a sample. With gaps, a step costs the season squared."""
+        n = len(self.filled)
+        return n > LONG or (self.has_gaps and n * self.preprocessing.period**2 > MOST_GAPPY_WORK)
 
     def difference(self, values: np.ndarray) -> np.ndarray:
         return difference(
@@ -109,7 +116,7 @@ class PreparedSeries:
         if self.n_regressors:
             # Rows between the last observation and the end of the series affect no forecast.
             unused = np.zeros((n - self.span.stop, self.n_regressors))
-            future = regression.future_values(self.regressors, index, ahead)
+            future = exog.future_values(self.regressors, index, ahead)
             columns = np.vstack([self._levels, unused, future])
         if not constant:
             return columns
@@ -144,7 +151,7 @@ class PreparedSeries:
         if constant and names[0] in names[1:]:
             raise RegressorError(f"A regressor is called {names[0]}, like the constant. Rename it.")
         seen = self.whiten(Orders(), np.zeros(0), design)[0] if self.has_gaps else design
-        regression.require_independent(names, self._levels[~self.missing], seen, constant)
+        exog.require_independent(names, self._levels[~self.missing], seen, constant)
 
     def _as_data(self, values: np.ndarray, columns: np.ndarray) -> Data:
         tolerance = 1e-4 if len(values) <= LONG else 5e-3
@@ -204,7 +211,7 @@ def lenient_problem(
     series: pd.Series, preprocessing: Preprocessing, regressors: Any = None
 ) -> PreparedSeries:
     """Without the regressors that this stretch cannot estimate, such as a shock after its end."""
-    table = regression.line_up(regressors, series.index)
+    table = exog.line_up(regressors, series.index)
     if table.shape[1]:
         seen = table.iloc[: len(series)][series.notna().to_numpy()]
         table = table.loc[:, (seen != seen.iloc[:1].to_numpy()).any()]

@@ -74,7 +74,7 @@ class Search:
                     self._walk(estimator, threads)
                 if len(self.estimators) > 1:
                     best = min(self.found[estimator.problem.preprocessing], key=_rank)
-                    self.errors[estimator.problem.preprocessing] = _error_ahead(best)
+                    self.errors[estimator.problem.preprocessing] = error_ahead(best)
         except CancelledError:
             pass
 
@@ -170,7 +170,7 @@ def _neighbours(orders: Orders, axes: Sequence[Sequence[Any]]) -> list[Orders]:
     ]
 
 
-def _error_ahead(estimate: Estimate) -> float:
+def error_ahead(estimate: Estimate) -> float:
     """Mean absolute error, in original units, of refits that forecast the last fifth."""
     problem, preprocessing = estimate.problem, estimate.problem.preprocessing
     series = problem.series

@@ -13,6 +13,7 @@ from lagwise.core.frequency import Frequency
 from lagwise.core.series import fill_gaps
 from lagwise.core.wording import number, stamp
 from lagwise.errors import DataError, TooShortError
+from lagwise.stats.seasonal_pattern import moving_average
 from lagwise.stats.seasonality import stl, strength
 
 Method = Literal["additive", "multiplicative", "stl"]
@@ -88,10 +89,14 @@ def seasons_overlaid(series: pd.Series, period: int, frequency: Frequency) -> Co
     is_year = isinstance(starts, pd.DatetimeIndex) and abs(period * frequency.days - 365.25) < 1
     names = [stamp(start, "yearly" if is_year else "") for start in starts]
     table = pd.DataFrame(padded.reshape(-1, period).T, labels, names)
-    profile = (table - table.mean()).mean(axis=1)
-    reading = (
-        f"On average the high point is {profile.idxmax()} and the low point {profile.idxmin()}."
+    # Without the trend, which would make the season's last position its highest.
+    values = fill_gaps(series.to_numpy(), period)
+    detrended = np.r_[np.full(first, np.nan), series - moving_average(values, period)]
+    profile = (
+        pd.Series(detrended).groupby(np.arange(len(detrended)) % period).mean().set_axis(labels)
     )
+    high, low = profile.idxmax(), profile.idxmin()
+    reading = f"Without the trend, the high point is {high} and the low point {low}."
     if len(names) > SEASONS_DRAWN:
         reading += f" The last {SEASONS_DRAWN} of {len(names):,} seasons are drawn."
     return Components(table.iloc[:, -SEASONS_DRAWN:], reading)

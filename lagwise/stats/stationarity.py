@@ -1,12 +1,11 @@
 """Whether a series wanders: the ADF and KPSS tests, and the differencing that they suggest."""
 
-import warnings
 from dataclasses import dataclass
 
 import numpy as np
-from statsmodels.tools.sm_exceptions import InterpolationWarning, SingularMatrixWarning
 from statsmodels.tsa.stattools import adfuller, kpss
 
+from lagwise.core.quiet import quietly
 from lagwise.core.series import difference, fill_gaps
 from lagwise.core.suggestion import Suggestion
 from lagwise.core.wording import p_value
@@ -14,13 +13,6 @@ from lagwise.core.wording import p_value
 ALPHA = 0.05
 FEWEST = 10
 RECENT = 5000  # ADF's lag search grows faster than the series, and this many points settle it
-
-# KPSS warns whenever its p-value is at an end of its table, which `kpss_text` shows instead, and
-# ADF on an exact pattern. Filters are set once, as `catch_warnings` is not safe between threads.
-warnings.filterwarnings("ignore", category=InterpolationWarning, module="lagwise")
-warnings.filterwarnings(
-    "ignore", category=SingularMatrixWarning, module="statsmodels.tsa.stattools"
-)
 
 
 @dataclass(frozen=True)
@@ -84,7 +76,7 @@ def kpss_p(values: np.ndarray) -> float:
     if recent is None:
         return np.nan
     try:
-        with np.errstate(all="ignore"):
+        with quietly():
             return float(kpss(recent, result_object=True).pvalue)
     except (OverflowError, ValueError):  # its choice of lags divides by a variance that can be 0
         return np.nan
@@ -94,8 +86,9 @@ def stationarity(values: np.ndarray) -> Stationarity:
     recent = _testable(values)
     if recent is None:
         return Stationarity()
-    with np.errstate(all="ignore"):
-        return Stationarity(float(adfuller(recent, result_object=True).pvalue), kpss_p(recent))
+    with quietly():
+        adf_p = float(adfuller(recent, result_object=True).pvalue)
+    return Stationarity(adf_p, kpss_p(recent))
 
 
 def suggest_difference(values: np.ndarray) -> Suggestion[int]:
@@ -105,7 +98,9 @@ def suggest_difference(values: np.ndarray) -> Suggestion[int]:
         return Suggestion(0, "The series is too short or too regular to test for wandering.")
     if tests.stationary:
         return Suggestion(0, "ADF and KPSS both find it stationary without one.")
-    if stationarity(difference(values, 1)).wanders:
+    if over_differencing(values, 1, 0, 1):
+        return Suggestion(0, "The tests are unsure, and a difference would only add noise.")
+    if stationarity(difference(values, 1)).wanders and not over_differencing(values, 2, 0, 1):
         return Suggestion(2, "ADF and KPSS both find that it still wanders after one difference.")
     if tests.wanders:
         return Suggestion(1, "Without it, ADF and KPSS both find that the series wanders.")

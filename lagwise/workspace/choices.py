@@ -7,6 +7,8 @@ from dataclasses import dataclass, field, replace
 
 from lagwise.core.transform import Transform
 from lagwise.errors import SpecError
+from lagwise.forecasters.recommended import RECOMMENDED
+from lagwise.forecasters.sarima import OWN_MODEL
 from lagwise.io import ReadChoices, Source
 from lagwise.regressors import Effects
 from lagwise.sarima.search import Grid
@@ -85,7 +87,9 @@ class Analysis:
     period: int | None = None
     effects: Effects = field(default_factory=Effects)
     own_seasons: bool = False  # otherwise the suggested ones stand in for effects.seasons
-    rejected_shocks: tuple[str, ...] = ()  # the times of proposals that are not to come back
+    own_calendar: bool = False  # otherwise, with no country, the series shows whose holidays
+    own_shocks: bool = False  # otherwise the outliers that are found join effects.shocks
+    rejected_shocks: tuple[str, ...] = ()  # the first times of outliers that are to stay in
     decomposition: Method = "stl"
     transform: Transform | None = None
     d: int | None = None
@@ -97,7 +101,10 @@ class Analysis:
     provisional: bool = False  # the orders stand in for the winner of a cancelled search
     pins: tuple[Model, ...] = ()
     horizon: int | None = None
-    recommended: bool = False
+    forecaster: str = OWN_MODEL  # the name of the one that is charted
+    pretrained: str | None = None  # the name or folder of weights that join the ensemble
+    origins: int | None = None  # of the backtest
+    origin_span: int | None = None  # the steps from its first origin to its last
     textbook_bands: bool = False
     question: Question = Question()
     update: Update | None = None
@@ -108,6 +115,8 @@ class Analysis:
             ("season length", self.period, 1),
             ("number of lags", self.lags, 2),
             ("horizon", self.horizon, 1),
+            ("number of origins", self.origins, 1),
+            ("span of the origins", self.origin_span, 1),
         ):
             if value is not None and value < lowest:
                 raise SpecError(f"The {name} is {value}. Use {lowest} or more.")
@@ -139,5 +148,5 @@ class Analysis:
             D=None,
             ranges=None,
             across_preprocessing=False,
-            recommended=True,
+            forecaster=RECOMMENDED,
         )

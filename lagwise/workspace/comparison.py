@@ -1,15 +1,14 @@
 """The user's model, the pinned ones, the recommended forecast and the baselines, on one test."""
 
+from contextlib import suppress
 from dataclasses import replace
 from typing import NamedTuple
 
 from lagwise.errors import LagwiseError
-from lagwise.evaluation import Backtest, Verdict, verdict
-from lagwise.evaluation.verdicts import FEWEST_ORIGINS
+from lagwise.evaluation.backtest import Backtest
+from lagwise.forecasters.verdicts import FEWEST_ORIGINS, Verdict, verdict
 from lagwise.sarima.spec import Model
 from lagwise.workspace.study import Study
-
-RECOMMENDED = "Recommended"
 
 
 class Comparison(NamedTuple):
@@ -44,47 +43,51 @@ def pinned_models(study: Study) -> list[Model]:
     return [model for each in study.analysis.pins if (model := under(each, study.period))]
 
 
-def compare(study: Study) -> Comparison:
-    split, horizon, analysis = study.split, study.horizon, study.analysis
-    own, baselines = study.backtest(), split.baseline_backtests(horizon)
-    rivals, caveats = {RECOMMENDED: split.recommended_backtest(horizon)}, _caveats(study, own)
-    try:
-        models = [study.model, *pinned_models(study)]
-    except LagwiseError:  # no SARIMA fits, yet the recommended forecast stands
-        models = []
-    for model in models:
-        try:
-            model_results = study.training.model_results(model)
-            rivals[full_name(model)] = model_results.backtest(horizon, analysis.textbook_bands)
-        except LagwiseError as error:
-            caveats.append(f"{full_name(model)} is left out. {error}")
-    charted = RECOMMENDED if analysis.recommended else full_name(study.model)
-    # A rival that could be fitted at hardly any origin would take the others' away.
-    enough = max(min(own.n_origins, FEWEST_ORIGINS), 1)
-    kept = {name: each for name, each in (rivals | baselines).items() if each.n_origins >= enough}
+def charted_name(study: Study) -> str:
+    return full_name(study.model) if study.charts_own_model else study.forecaster.name
+
+
+def compare(study: Study, with_models: bool = True) -> Comparison:
+    """Without `with_models`, the only SARIMA is a charted one, so no search is waited for."""
+    forecasters, charted = dict(study.forecasts.forecasters), charted_name(study)
+    if with_models:
+        with suppress(LagwiseError):  # no SARIMA fits, yet the other forecasts stand
+            models = [study.model, *pinned_models(study)]
+            forecasters |= {full_name(model): study.sarima(model) for model in models}
+    forecasters[charted] = study.forecaster
+    backtests = {name: study.backtest(each) for name, each in forecasters.items()}
+    own, caveats = backtests[charted], _caveats(study, backtests[charted], with_models)
+    # A rival that could be fitted at only some origins would take the others' away.
+    enough = max(min(own.n_origins, FEWEST_ORIGINS), own.n_origins - 2, 1)
+    kept = {name: each for name, each in backtests.items() if each.n_origins >= enough}
+    for name in backtests.keys() - kept.keys() - study.forecasts.forecasters.keys():
+        caveats += [f"{name} is left out. {cause}" for cause in backtests[name].failures[:1]]
     shared = {name: each.shared_with(*kept.values()) for name, each in kept.items()}
-    others = {name: shared[name] for name in baselines if name in shared}
-    if charted != RECOMMENDED and RECOMMENDED in shared:
-        others["the recommended forecast"] = shared[RECOMMENDED]
-    found = verdict(shared.get(charted, own), others, split.plain_period, study.frequency.name)
+    rivals = {
+        name: shared[name]
+        for name in study.forecasts.forecasters
+        if name in shared and name != charted
+    }
+    found = verdict(shared.get(charted, own), rivals, study.forecasts.seasonal)
     if own.failures and not own.n_origins:
         found = Verdict(f"No past forecast could be made. {own.failures[0]}", "neutral")
     return Comparison(charted, shared, found, caveats)
 
 
-def _caveats(study: Study, own: Backtest) -> list[str]:
+def _caveats(study: Study, own: Backtest, with_models: bool) -> list[str]:
     caveats = []
-    if own.n_origins and own.points["time"].min() <= study.split.training.index[-1]:
+    is_chosen = (with_models or study.charts_own_model) and own.n_origins
+    if is_chosen and own.points["time"].min() <= study.data.series.index[-study.holdout - 1]:
         caveats.append(
             "The SARIMA orders were chosen on data that the backtest also scores, which flatters "
             "those models a little. The recommended forecast chooses anew at each origin."
         )
-    if study.effects.drivers:
+    if study.analysis.effects.drivers:
         caveats.append(
             "The backtest uses the drivers' actual values. A real forecast has only your "
             "estimates of them, and will be less accurate."
         )
-    if study.effects.shocks:
+    if study.analysis.effects.shocks:
         caveats.append("The shocks were marked with hindsight, which the past forecasts share.")
     if own.failures:
         caveats.append(f"{len(own.failures)} of the origins gave no forecast. {own.failures[0]}")

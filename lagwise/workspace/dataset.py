@@ -1,16 +1,23 @@
 """The series to model: a file, read as chosen and cut to a date range."""
 
+from dataclasses import replace
+
 import pandas as pd
 
+from lagwise.core import exog
 from lagwise.core.frequency import frequency_named
 from lagwise.core.memo import Memo, remembered
 from lagwise.core.suggestion import Suggestion
 from lagwise.core.times import locate_end
+from lagwise.core.timeseries import TimeSeries
 from lagwise.core.wording import counted, stamp
 from lagwise.errors import LagwiseError, SpecError, TooShortError
 from lagwise.io import ReadChoices, Source
-from lagwise.regressors import Effects, Season, default_seasons, locate
+from lagwise.regressors import Driver, Effects, Season, default_seasons, locate, masked
+from lagwise.regressors.adjustment import Assumptions
+from lagwise.regressors.drivers import driver_terms
 from lagwise.workspace.choices import Analysis
+from lagwise.workspace.forecasts import Forecasts
 from lagwise.workspace.snapshot import read
 from lagwise.workspace.split import TrainTestSplit
 from lagwise.workspace.training import Training
@@ -42,6 +49,7 @@ class Dataset:
                 f"That leaves {counted(part.count(), 'value')}, and a forecast needs at least "
                 f"{FEWEST_POINTS}. The data run from {ends}. {remedy}."
             )
+        self.distributions = Memo(capacity=6)
         self.series: pd.Series = part.loc[part.first_valid_index() : part.last_valid_index()]
 
     @property
@@ -58,26 +66,42 @@ class Dataset:
     @remembered(4)
     def suggested_seasons(self, holdout: int) -> Suggestion[tuple[int, tuple[Season, ...]]]:
         """The season length and the further seasons."""
-        self._require_training(holdout)
         training = self.series.iloc[: len(self.series) - holdout]
         period, seasons, reason = default_seasons(training, self.frequency)
         return Suggestion((period, seasons), reason)
 
     @remembered(4)
+    def time_series(self, drivers: tuple[Driver, ...]) -> TimeSeries:
+        effects, columns = Effects(drivers), self.reading.columns
+        values = masked(self.series, effects, columns)
+        if not drivers:
+            return TimeSeries(values, self.frequency)
+        table = driver_terms(effects, values.index, columns, 0, 0)
+        past = pd.DataFrame(exog.past_values(table, values), values.index, table.columns)
+        return TimeSeries(values, self.frequency, None, past)
+
+    @remembered(4)
+    def forecasts(
+        self,
+        drivers: tuple[Driver, ...],
+        period: int | None,
+        assumptions: Assumptions,
+        pretrained: str | None,
+    ) -> Forecasts:
+        series = replace(self.time_series(drivers), chosen_period=period)
+        return Forecasts(series, assumptions, pretrained)
+
+    @remembered(4)
     def training(self, holdout: int, period: int, effects: Effects) -> Training:
-        self._require_training(holdout)
-        if period > max(len(self.series), self.frequency.period):
+        series = replace(self.time_series(effects.drivers), chosen_period=period)
+        return Training(TrainTestSplit(series, holdout, period, effects))
+
+    def require_room(self, holdout: int, period: int | None) -> None:
+        if period and period > max(len(self.series), self.frequency.period):
             raise SpecError(
                 f"A season of {period:,} steps is longer than the series. "
                 "Use a shorter one, or 1 for none."
             )
-        return Training(
-            TrainTestSplit(
-                self.series, self.frequency, self.reading.columns, holdout, period, effects
-            )
-        )
-
-    def _require_training(self, holdout: int) -> None:
         if self.series.iloc[: max(len(self.series) - holdout, 0)].count() < FEWEST_POINTS:
             raise TooShortError(
                 f"Holding out {holdout:,} of {len(self.series):,} points leaves too few to learn "

@@ -10,6 +10,7 @@ from lagwise.errors import FitError
 from lagwise.sarima.estimate import Estimate
 from lagwise.sarima.estimator import Estimator
 from lagwise.sarima.search import Grid, Search
+from lagwise.sarima.selection import soundest
 from lagwise.sarima.spec import Preprocessing
 
 
@@ -105,7 +106,7 @@ class SearchJob:
     def winner(self) -> Estimate:
         self.finish()
         if best := self.best_so_far():
-            return best
+            return soundest([each for each in self.search.ranked() if each.problem is best.problem])
         simplest = min(self.search.ranked(), key=lambda each: each.orders.size)
         simplest.problem.require_enough(simplest.orders)
         raise FitError("No model in these ranges could be fitted. Lower them, or difference less.")

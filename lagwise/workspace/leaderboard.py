@@ -9,7 +9,6 @@ import numpy as np
 import pandas as pd
 
 from lagwise.errors import LagwiseError
-from lagwise.evaluation.bands import floor_of
 from lagwise.sarima.diagnostics import ljung_box
 from lagwise.sarima.estimate import Estimate
 from lagwise.sarima.prepared import Solution
@@ -30,9 +29,7 @@ def held_out_forecast(
 ) -> pd.Series:
     """The median, without the cost of bands."""
     mean, _ = estimate.predict(len(split.held_out), solution)
-    values = np.maximum(
-        estimate.problem.preprocessing.transform.invert(mean), floor_of(split.training)
-    )
+    values = np.maximum(estimate.problem.preprocessing.transform.invert(mean), split.series.floor)
     return pd.Series(values, split.held_out.index)
 
 

@@ -14,4 +14,9 @@ def _renamed(value: Any) -> Any:
 def migrated(file: dict[str, Any]) -> dict[str, Any]:
     if file.get("version") == 1:
         file = {**_renamed(file), "version": 2}
+        if isinstance(analysis := file.get("analysis"), dict):
+            # The user's SARIMA keeps the terms that it had, and gains none that lagwise finds.
+            is_recommended = analysis.pop("recommended", False)
+            analysis["forecaster"] = "Recommended" if is_recommended else "Your model"
+            analysis["own_calendar"] = analysis["own_shocks"] = not is_recommended
     return file

@@ -1,17 +1,13 @@
 """One model put to work: on the training part, against the hold-out, and on all the data."""
 
-from dataclasses import replace
-
 import pandas as pd
 
-from lagwise import evaluation
-from lagwise.core.distribution import ForecastDistribution
 from lagwise.core.memo import once, remembered
-from lagwise.regressors import FutureValue
+from lagwise.forecasters.sarima import Sarima, SarimaFit
 from lagwise.sarima.estimate import Estimate
 from lagwise.sarima.estimator import Estimator, maximise_likelihood
 from lagwise.sarima.fitted import FittedModel
-from lagwise.sarima.prepared import LONG, PreparedSeries, lenient_problem
+from lagwise.sarima.prepared import LONG, lenient_problem
 from lagwise.sarima.spec import Model
 from lagwise.workspace.split import TrainTestSplit
 
@@ -41,37 +37,17 @@ class ModelResults:
         return FittedModel(Estimator(problem).fit(self.model.orders))
 
     @remembered(2)
-    def held_out(self, textbook: bool) -> pd.DataFrame | None:
-        """The forecast of the hold-out from the end of the training part."""
-        steps = len(self._split.held_out)
-        return _distribution(self.trained, steps, textbook).table() if steps else None
-
-    @remembered(4)
-    def ahead(self, future: tuple[FutureValue, ...], horizon: int, scenario: int) -> FittedModel:
-        """The final fit, with the regressors' future rows."""
-        regressors = self._split.regressors_ahead(future, horizon, scenario)
-        if regressors is None:
-            return self.final
-        fitted = self.final.estimate.problem
-        problem = PreparedSeries(
-            fitted.series, fitted.preprocessing, regressors[fitted.regressors.columns]
-        )
-        return FittedModel(replace(self.final.estimate, problem=problem))
-
-    @remembered(4)
-    def distribution(
-        self, future: tuple[FutureValue, ...], horizon: int, scenario: int, textbook: bool
-    ) -> ForecastDistribution:
-        return _distribution(self.ahead(future, horizon, scenario), horizon, textbook)
+    def fit(self, textbook: bool) -> SarimaFit:
+        """The final fit, as a forecaster's."""
+        sarima = Sarima(self.model, self._split.effects, textbook)
+        return SarimaFit(sarima, self._split.series, self.final.estimate)
 
     @remembered(2)
-    def backtest(self, horizon: int, textbook: bool) -> evaluation.Backtest:
-        split = self._split
-        forecaster = evaluation.model_forecaster(self.estimate, split.regressors, not textbook)
-        return split.backtest(forecaster, horizon)
-
-
-def _distribution(fitted: FittedModel, horizon: int, textbook: bool) -> ForecastDistribution:
-    if textbook:
-        return evaluation.textbook_distribution(fitted, horizon)
-    return evaluation.calibrated_distribution(fitted.estimate, horizon)
+    def held_out(self, textbook: bool) -> pd.DataFrame | None:
+        """The forecast of the hold-out from the end of the training part."""
+        split, cut = self._split, len(self._split.training)
+        if split.held_out.empty:
+            return None
+        sarima = Sarima(self.model, split.effects, textbook)
+        trained = SarimaFit(sarima, split.series[:cut], self.trained.estimate)
+        return trained.forecast(len(split.held_out), split.series.drivers.iloc[cut:]).table()

@@ -3,6 +3,7 @@
 from typing import NamedTuple
 
 from lagwise.core.wording import counted
+from lagwise.forecasters.recommended import RECOMMENDED
 from lagwise.workspace.choices import Ranges
 from lagwise.workspace.comparison import full_name
 from lagwise.workspace.study import Study
@@ -71,17 +72,27 @@ def model(study: Study) -> Reason:
     winner = study.job.winner
     searched = counted(sum(map(len, study.job.search.found.values())), "model")
     why = f"It ranks first by AICc ({winner.aicc:.2f}) of the {searched} searched."
+    if winner is not study.job.best_so_far():
+        why = (
+            f"Of the {searched} searched, {study.job.search.ranked()[0].model.label} has a lower "
+            "AICc, but this one is simpler or sounder, and no worse at forecasting."
+        )
     if len(study.job.search.found) > 1:
         why = "Its family forecasts the training part best, and in that family its AICc is lowest."
     return Reason("Model", full_name(study.model), full_name(winner.model), why)
 
 
 def horizon(study: Study) -> Reason:
-    unit, found = study.frequency.unit, study.split.suggested_horizon
+    unit, found = study.frequency.unit, study.suggested_horizon
     return Reason("Horizon", counted(study.horizon, unit), counted(found.value, unit), found.reason)
 
 
 def bands(study: Study) -> str:
-    if study.analysis.textbook_bands and not study.analysis.recommended:
+    is_textbook = (
+        study.analysis.textbook_bands
+        if study.charts_own_model
+        else study.analysis.forecaster != RECOMMENDED
+    )
+    if is_textbook:
         return "Textbook bands: they take the model as true, and are usually too narrow."
     return "Calibrated bands: they allow for model and parameter uncertainty and for past errors."

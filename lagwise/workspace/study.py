@@ -6,20 +6,30 @@ from itertools import product
 import pandas as pd
 
 from lagwise.core.distribution import ForecastDistribution
+from lagwise.core.forecaster import FittedForecaster, Forecaster
 from lagwise.core.memo import once
 from lagwise.core.series import check_horizon, future_index
+from lagwise.core.suggestion import Suggestion
 from lagwise.core.transform import Transform
 from lagwise.core.wording import counted
-from lagwise.evaluation import Backtest, Recommendation
-from lagwise.regressors import Effects
+from lagwise.evaluation.backtest import Backtest
+from lagwise.evaluation.cross_validation import suggest_horizon
+from lagwise.forecasters import explanation
+from lagwise.forecasters.sarima import Sarima
+from lagwise.regressors import Effects, Season
+from lagwise.regressors.adjustment import Assumptions
+from lagwise.regressors.drivers import driver_terms
 from lagwise.sarima.spec import Model, Orders, Preprocessing
 from lagwise.stats.correlogram import Correlogram, default_lags
 from lagwise.stats.stationarity import Stationarity
 from lagwise.workspace.choices import Analysis, Ranges
 from lagwise.workspace.dataset import dataset
 from lagwise.workspace.differenced import Differenced
+from lagwise.workspace.forecasts import Forecasts
 from lagwise.workspace.jobs import SearchJob
 from lagwise.workspace.model_results import ModelResults
+from lagwise.workspace.split import TrainTestSplit
+from lagwise.workspace.training import Training
 
 
 class Study:
@@ -30,22 +40,67 @@ class Study:
         self.data = dataset(analysis.source, analysis.reading, analysis.start, analysis.end)
         self.frequency, self.name = self.data.frequency, self.data.reading.name
         self.holdout = _chosen(analysis.holdout, self.data.suggested_holdout.value)
-        self.suggested_seasons = self.data.suggested_seasons(self.holdout)
-        self.period = _chosen(analysis.period, self.suggested_seasons.value[0])
-        self.effects = self._effects()
-        # Future values change no fit, so typing one must not start the search again.
-        self.training = self.data.training(
-            self.holdout, self.period, replace(self.effects, future=())
-        )
-        self.split = self.training.split
-        self.horizon = check_horizon(_chosen(analysis.horizon, self.split.suggested_horizon.value))
+        self.data.require_room(self.holdout, analysis.period)
+        check_horizon(analysis.horizon or 1)
 
-    def _effects(self) -> Effects:
-        if self.analysis.own_seasons:
-            return self.analysis.effects
-        further = self.suggested_seasons.value[1]
-        seasons = tuple(each for each in further if round(each.length) != self.period)
-        return replace(self.analysis.effects, seasons=seasons)
+    @once
+    def suggested_seasons(self) -> Suggestion[tuple[int, tuple[Season, ...]]]:
+        return self.data.suggested_seasons(self.holdout)
+
+    @once
+    def period(self) -> int:
+        """The SARIMA's season length."""
+        return self.analysis.period or self.suggested_seasons.value[0]
+
+    @once
+    def forecasts(self) -> Forecasts:
+        """Only what the user has said reaches them, so that they match `auto_forecast`."""
+        analysis, effects = self.analysis, self.analysis.effects
+        is_own = analysis.period and analysis.period != self.suggested_seasons.value[0]
+        assumptions = Assumptions(
+            effects.calendar.place or (False if analysis.own_calendar else None),
+            effects.shocks,
+            tuple(season.length for season in effects.seasons if analysis.own_seasons),
+            analysis.rejected_shocks,
+        )
+        period = analysis.period if is_own else None
+        return self.data.forecasts(effects.drivers, period, assumptions, analysis.pretrained)
+
+    @once
+    def effects(self) -> Effects:
+        """The SARIMA's: the user's own, and the seasons, holidays and outliers that were found."""
+        analysis, effects = self.analysis, self.analysis.effects
+        if not analysis.own_seasons:
+            further = self.suggested_seasons.value[1]
+            seasons = tuple(each for each in further if round(each.length) != self.period)
+            effects = replace(effects, seasons=seasons)
+        if place := self.forecasts.place:
+            effects = replace(effects, calendar=replace(effects.calendar, **place._asdict()))
+        if not analysis.own_shocks:
+            effects = replace(effects, shocks=(*effects.shocks, *self.forecasts.found_shocks))
+        return effects
+
+    @once
+    def training(self) -> Training:
+        # Future values change no fit, so typing one must not start the search again.
+        return self.data.training(self.holdout, self.period, replace(self.effects, future=()))
+
+    @property
+    def split(self) -> TrainTestSplit:
+        return self.training.split
+
+    @once
+    def suggested_horizon(self) -> Suggestion[int]:
+        usual = suggest_horizon(self.forecasts.seasonal)
+        drivers = self._drivers_ahead(replace(self.analysis.effects, future=()), usual.value, 0)
+        known = int(drivers.notna().all(axis=1).cummin().sum())
+        if 0 < known < usual.value:
+            return Suggestion(known, "The file gives the drivers' values this far ahead.")
+        return usual
+
+    @once
+    def horizon(self) -> int:
+        return self.analysis.horizon or self.suggested_horizon.value
 
     @property
     def title(self) -> str:
@@ -132,17 +187,44 @@ class Study:
     def model_results(self) -> ModelResults:
         return self.training.model_results(self.model)
 
-    def recommendation(self, scenario: int = 0) -> Recommendation:
-        return self.split.recommendation(self.effects.future, self.horizon, scenario)
+    @property
+    def charts_own_model(self) -> bool:
+        return self.analysis.forecaster not in self.forecasts.forecasters
+
+    def sarima(self, model: Model) -> Sarima:
+        return Sarima(model, replace(self.effects, future=()), self.analysis.textbook_bands)
+
+    @property
+    def forecaster(self) -> Forecaster:
+        """The one that is charted and downloaded."""
+        return self.forecasts.forecasters.get(self.analysis.forecaster) or self.sarima(self.model)
+
+    @property
+    def fitted(self) -> FittedForecaster:
+        """That forecaster on all the data."""
+        if self.charts_own_model:
+            return self.model_results.fit(self.analysis.textbook_bands)
+        return self.forecasts.fit(self.forecaster)
+
+    def future(self, scenario: int = 0) -> pd.DataFrame:
+        """The drivers' values for the steps ahead, NaN where nobody has given one."""
+        return self._drivers_ahead(self.analysis.effects, self.horizon, scenario)
+
+    def _drivers_ahead(self, effects: Effects, horizon: int, scenario: int) -> pd.DataFrame:
+        index, columns = self.data.series.index, self.data.reading.columns
+        return driver_terms(effects, index, columns, horizon, scenario).iloc[-horizon:]
 
     def distribution(self, scenario: int = 0) -> ForecastDistribution:
-        """The forecast that is charted and downloaded."""
-        if self.analysis.recommended:
-            return self.recommendation(scenario).distribution
-        textbook = self.analysis.textbook_bands
-        return self.model_results.distribution(
-            self.effects.future, self.horizon, scenario, textbook
+        fitted, future = self.fitted, self.analysis.effects.future
+        return self.data.distributions.get(
+            (fitted, future, self.horizon, scenario),
+            lambda: fitted.forecast(self.horizon, self.future(scenario)),
         )
+
+    @property
+    def notes(self) -> tuple[str, ...]:
+        """On how the charted forecast was made."""
+        return explanation.notes(self.fitted, self.horizon, self.future())
 
     @property
     def future_index(self) -> pd.Index:
@@ -150,8 +232,9 @@ class Study:
 
     @property
     def has_second_scenario(self) -> bool:
-        drivers = {driver.column for driver in self.effects.drivers}
-        return any(each.scenario and each.column in drivers for each in self.effects.future)
+        effects = self.analysis.effects
+        drivers = {driver.column for driver in effects.drivers}
+        return any(each.scenario and each.column in drivers for each in effects.future)
 
     def forecast(self) -> pd.DataFrame:
         table = self.distribution().table()
@@ -159,11 +242,11 @@ class Study:
             return table.join(self.distribution(1).table().add_prefix("scenario_b_"))
         return table
 
-    def backtest(self) -> Backtest:
-        """Of the forecast that is charted."""
-        if self.analysis.recommended:
-            return self.split.recommended_backtest(self.horizon)
-        return self.model_results.backtest(self.horizon, self.analysis.textbook_bands)
+    def backtest(self, forecaster: Forecaster) -> Backtest:
+        """From the same origins for every forecaster."""
+        analysis = self.analysis
+        origins = self.forecasts.origins(self.horizon, analysis.origins, analysis.origin_span)
+        return self.forecasts.backtest(forecaster, origins, self.horizon)
 
     @property
     def holdout_label(self) -> str:
@@ -182,6 +265,7 @@ class Study:
 
     def check(self) -> None:
         """Raise what would keep the later steps from working, without fitting anything."""
+        self.forecasts.origins(self.horizon, self.analysis.origins, self.analysis.origin_span)
         estimator = self.training.differenced(self.own_preprocessing).estimator
         if self.analysis.orders:
             orders = self.model_of(self.analysis.orders).orders

@@ -5,8 +5,9 @@ import math
 import pandas as pd
 
 from lagwise.core.wording import aligned, counted, listed, stamp
-from lagwise.evaluation import Accuracy, accuracy, intermittent_warning
-from lagwise.regressors.naming import driver_names, shock_names
+from lagwise.evaluation.metrics import Accuracy, accuracy
+from lagwise.forecasters.intermittent import is_intermittent
+from lagwise.regressors.naming import driver_names, shock_groups
 from lagwise.sarima.fitted import FittedModel
 from lagwise.workspace.comparison import Comparison
 from lagwise.workspace.study import Study
@@ -68,12 +69,10 @@ def comparison_rows(found: Comparison) -> Rows:
 
 def error_rows(study: Study) -> Rows:
     split, model_results = study.split, study.model_results
-    fit = accuracy(
-        split.training, model_results.trained.fitted_values, split.training, split.period
-    )
+    fit = accuracy(split.training, model_results.trained.fitted_values, study.forecasts.mase_scale)
     rows = [["Errors", *_ERRORS], ["Training, one step ahead", *_errors(fit)]]
     if (table := model_results.held_out(study.analysis.textbook_bands)) is not None:
-        ahead = accuracy(split.held_out, table["forecast"], split.training, split.period)
+        ahead = accuracy(split.held_out, table["forecast"], study.forecasts.mase_scale)
         rows.append(["Hold-out", *_errors(ahead)])
     return rows
 
@@ -81,8 +80,10 @@ def error_rows(study: Study) -> Rows:
 def cautions(study: Study) -> list[str]:
     """What a reader of the forecast must know first."""
     series, found = study.data.series, []
-    if warning := intermittent_warning(series):
-        found.append(warning)
+    if study.charts_own_model and is_intermittent(study.forecasts.series):
+        found.append(
+            "Demand is intermittent, which no SARIMA describes. Use the recommended forecast."
+        )
     if study.horizon > series.count():
         found.append(
             f"The forecast reaches {counted(study.horizon, study.frequency.unit)} ahead from only "
@@ -97,7 +98,7 @@ def unseen_effects(study: Study) -> str | None:
         fit.estimate.problem.regressors
         for fit in (study.model_results.trained, study.model_results.final)
     )
-    own = [*driver_names(study.effects), *shock_names(study.effects, study.frequency)]
+    own = [*driver_names(study.effects), *shock_groups(study.effects.shocks, study.frequency)]
     if names := [name for name in own if name in final and name not in trained]:
         return (
             f"The training part cannot show the effect of {listed(names)}, so the hold-out "

@@ -1,7 +1,5 @@
 """The series split into a training part and a hold-out, and what the training part suggests."""
 
-from dataclasses import replace
-
 import pandas as pd
 
 from lagwise import regressors as effect
@@ -10,7 +8,7 @@ from lagwise.core.series import difference, fill_gaps
 from lagwise.core.suggestion import Suggestion
 from lagwise.core.transform import Transform
 from lagwise.errors import DataError
-from lagwise.evaluation import intermittent_warning
+from lagwise.forecasters.intermittent import is_intermittent
 from lagwise.sarima.search import Grid, possible
 from lagwise.sarima.spec import Model, Preprocessing
 from lagwise.stats import decomposition
@@ -92,15 +90,13 @@ class Training:
 
     @remembered(4)
     def proposed_shocks(self, preprocessing: Preprocessing) -> list[effect.Proposal]:
-        if intermittent_warning(self.split.whole):  # every sale would look like a shock
+        if is_intermittent(self.split.series):  # every sale would look like a shock
             return []
         return effect.propose_shocks(self.split.whole, preprocessing, self.split.regressors)
 
     @remembered(4)
     def proposed_calendar(self, preprocessing: Preprocessing) -> list[effect.CalendarSuggestion]:
         split = self.split
-        calendar = split.effects.calendar
-        without = split.design(replace(split.effects, calendar=replace(calendar, country=None)))
         return effect.suggest_calendar(
-            split.training, split.frequency, preprocessing, without, calendar.country
+            split.training, split.frequency, preprocessing, split.regressors
         )

@@ -10,7 +10,7 @@ from lagwise.core.limits import MAX_POINTS
 from lagwise.core.times import time_key
 from lagwise.core.wording import counted, listed, number, stamp
 from lagwise.errors import DataError, LagwiseError, LimitError, ReadError
-from lagwise.evaluation import accuracy
+from lagwise.evaluation.metrics import accuracy
 from lagwise.io import AmbiguousError, ReadChoices, Reading, Source
 from lagwise.workspace.choices import Analysis, PastForecast, Revision, Update
 from lagwise.workspace.snapshot import read, snapshot
@@ -30,7 +30,9 @@ def updated(old: Study, source: Source, choices: ReadChoices) -> Analysis:
         raise DataError(
             f"{source.name} lacks the driver {listed(absent)}. Export it too, or remove the driver."
         )
-    analysis = replace(old.analysis, period=old.period, effects=old.effects, own_seasons=True)
+    analysis = replace(
+        old.analysis.with_effects(seasons=old.effects.seasons), period=old.period, own_seasons=True
+    )
     forecast: tuple[PastForecast, ...] = ()
     with suppress(LagwiseError):  # without a model or a forecast, the choices still carry over
         analysis = analysis.adopting(old.model)
@@ -194,7 +196,7 @@ def scorecard(study: Study, update: Update) -> pd.DataFrame:
 def scorecard_reading(table: pd.DataFrame) -> str:
     if table.empty:
         return "The new file has no values for the time that the last forecast covered."
-    errors = accuracy(table["actual"], table["forecast"], table["actual"], 1)
+    errors = accuracy(table["actual"], table["forecast"], np.nan)
     inside = table["actual"].between(table["lower_80"], table["upper_80"]).sum()
     share = "" if np.isnan(errors.mape) else f" ({errors.mape:.1f}%)"
     return (

@@ -29,7 +29,8 @@ def marked(column):
 
 
 def test_options_follow_the_frequency():
-    assert calendar_options(FREQUENCIES["quarterly"]) == ("easter", "month_length", "trading_days")
+    of_months = ("easter", "month_length", "trading_days", "country")
+    assert calendar_options(FREQUENCIES["quarterly"]) == of_months
     for name in ("15min", "daily", "business-daily", "weekly"):
         assert calendar_options(FREQUENCIES[name]) == ("country",)
     assert calendar_options(FREQUENCIES["yearly"]) == calendar_options(FREQUENCIES["none"]) == ()
@@ -42,9 +43,13 @@ def test_countries_have_english_names():
 
 def test_named_holidays_and_days_in_lieu():
     # Thanksgiving is the fourth Thursday of November; 4 July 2020 was a Saturday.
-    table = columns(Calendar("US"), "daily", "D", end="2020-12-31", horizon=365)
-    assert marked(table["holiday: Thanksgiving Day"]) == ["2019-11-28", "2020-11-26", "2021-11-25"]
-    assert "2020-07-04" in marked(table["holiday: Independence Day"])
+    table = columns(Calendar("US"), "daily", "D", end="2023-12-31", horizon=365)
+    assert marked(table["holiday: Thanksgiving Day"])[:3] == [
+        "2019-11-28",
+        "2020-11-26",
+        "2021-11-25",
+    ]
+    assert "2020-07-04" in marked(table["holiday: a holiday at a weekend"])
     assert "2020-07-03" in marked(table["holiday: days off in lieu"])
     assert "2020-11-27" in marked(table["holiday: the day after a holiday"])
 
@@ -56,8 +61,8 @@ def test_holidays_seen_once_are_pooled_so_that_unseen_ones_get_an_effect():
 
 
 def test_a_holiday_covers_all_hours_of_its_day():
-    christmas = columns(Calendar("DE"), "hourly", "h", end="2021-01-01")["holiday: Christmas Day"]
-    assert marked(christmas) == ["2019-12-25"] * 24 + ["2020-12-25"] * 24
+    christmas = columns(Calendar("DE"), "hourly", "h", end="2024-01-01")["holiday: Christmas Day"]
+    assert marked(christmas)[:48] == ["2019-12-25"] * 24 + ["2020-12-25"] * 24
 
 
 @pytest.mark.parametrize(

@@ -20,7 +20,6 @@ from lagwise.regressors import (
     masked,
     with_future,
 )
-from lagwise.workspace.pasting import parse_pasted
 from tests.simulate import arma, monthly
 
 MONTHLY = FREQUENCIES["monthly"]
@@ -155,32 +154,3 @@ def test_a_wave_depends_on_the_time_alone(freq, length, dropped):
     # Each step turns the wave by 1 / length of a circle.
     turns = np.diff(np.unwrap(np.arctan2(whole.iloc[:, 0], whole.iloc[:, 1])))
     np.testing.assert_allclose(turns, 2 * np.pi / length, atol=1e-6)
-
-
-@pytest.mark.parametrize(
-    ("text", "expected"),
-    [
-        ("1\t2\r\n3\t4\r\n", [[1, 2], [3, 4]]),
-        ("1,5\t1.234\n2,25\t(3)", [[1.5, 1234], [2.25, -3]]),
-        ("$1,234\tyes\n\tno\n7\t8", [[1234, 1], [NAN, 0]]),
-        ("2020-07-01\t1\t2\n2020-08-01\t3\t4", [[1, 2], [3, 4]]),
-        ("month\tpromo\tprice\nJul\t1\t2", [[2, 1], [0, 0]]),
-        ("5\n6", [[5, 0], [6, 0]]),
-    ],
-)
-def test_pasted_cells_fill_the_grid(text, expected):
-    grid = pd.DataFrame(0.0, range(2), ["price", "promo"])
-    np.testing.assert_array_equal(parse_pasted(text, grid), expected)
-
-
-def test_a_pasted_row_fills_a_single_column():
-    assert parse_pasted("1\t2\t3", pd.DataFrame({"a": [0.0] * 3}))["a"].tolist() == [1, 2, 3]
-
-
-@pytest.mark.parametrize(
-    ("text", "names"),
-    [("", "no numbers"), ("1\nmany", "'many' is no number"), ("1\t2\t3\n4\t5\t6", "3 columns")],
-)
-def test_a_bad_paste_is_refused(text, names):
-    with pytest.raises(SpecError, match=names):
-        parse_pasted(text, pd.DataFrame({"a": [0.0] * 3}))

@@ -58,7 +58,7 @@ def test_the_script_reproduces_the_forecast(analysis, tmp_path):
     printed = subprocess.check_output([sys.executable, tmp_path / "forecast.py"], text=True)
 
     table = pd.read_csv(io.StringIO(printed), index_col="time", parse_dates=True)
-    expected = study.model_results.distribution((), study.horizon, 0, True).table()
+    expected = study.model_results.fit(True).forecast(study.horizon, study.future()).table()
     width = expected.upper_95 - expected.lower_95
     assert table.index.tolist() == expected.index.tolist()
     assert ((table - expected).abs().max(axis=1, skipna=False) < 1e-4 * width).all()

@@ -43,7 +43,9 @@ def test_the_future_comes_from_a_refit_on_all_the_data():
     assert study.forecast().to_numpy() == pytest.approx(expected.to_numpy())
 
 
-@pytest.mark.parametrize("choices", [{}, {"textbook_bands": True}, {"recommended": True}], ids=str)
+@pytest.mark.parametrize(
+    "choices", [{}, {"textbook_bands": True}, {"forecaster": "Recommended"}], ids=str
+)
 def test_a_series_that_never_goes_below_zero_gets_no_negative_band(choices):
     falling = monthly(np.linspace(60, 3, 40) + np.abs(arma(0, 40)))
 
@@ -81,7 +83,7 @@ def test_a_search_goes_on_until_its_last_watcher_leaves():
     job.leave("other")
     assert job.search.stop
 
-    assert job.winner is job.search.ranked()[0]
+    assert job.winner in job.search.ranked()
     assert len(job.search.ranked()) == job.search.progress[1]
 
 
@@ -128,7 +130,7 @@ def test_under_two_seasons_get_no_seasonal_terms_and_a_verdict_that_matches_its_
 )
 def test_an_impossible_choice_is_refused(choices, words):
     with pytest.raises(LagwiseError, match=words):
-        Study(replace(Analysis(as_source(SALES)), **choices))
+        Study(replace(Analysis(as_source(SALES)), **choices)).check()
 
 
 @pytest.mark.parametrize("seed", range(5))

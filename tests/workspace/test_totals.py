@@ -2,7 +2,7 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from lagwise.core.distribution import ForecastDistribution
+from lagwise.core.distribution import LocationScale
 from lagwise.core.frequency import frequency_named
 from lagwise.core.series import future_index
 from lagwise.core.transform import Transform
@@ -19,7 +19,7 @@ TO_AUGUST = monthly([100] * 32, "2023-01")
 def totals_of(psi, past=SALES):
     """Twelve steps around 100, with shocks of unit variance."""
     scale = np.sqrt(np.cumsum(psi**2))
-    distribution = ForecastDistribution(
+    distribution = LocationScale(
         future_index(past.index, 12), Transform(), np.full(12, 100.0), scale, psi
     )
     return Totals(distribution, past, frequency_named("monthly"))
@@ -48,7 +48,7 @@ def test_a_year_that_has_begun_includes_its_actuals_and_one_cut_short_is_left_ou
 def test_days_that_are_never_observed_add_nothing_to_a_total():
     past = pd.Series(100.0, pd.date_range("2024-01-01", "2024-02-03"))
     past[past.index.day_of_week == 6] = np.nan
-    distribution = ForecastDistribution(
+    distribution = LocationScale(
         future_index(past.index, 8), Transform(), np.full(8, 100.0), np.ones(8), np.ones(8)
     )
 
@@ -58,7 +58,7 @@ def test_days_that_are_never_observed_add_nothing_to_a_total():
 
 
 def test_the_floor_at_zero_does_not_inflate_a_total():
-    noise = ForecastDistribution(
+    noise = LocationScale(
         future_index(SALES.index, 12),
         Transform(),
         np.ones(12),
@@ -108,7 +108,7 @@ def test_a_year_with_a_gap_is_totalled_with_an_estimate_of_it():
 
 def test_a_total_under_a_log_is_a_sum_of_means():
     index = future_index(SALES.index, 12)
-    logs = ForecastDistribution(index, Transform(0.0), np.zeros(12), np.full(12, 0.5), NOISE)
+    logs = LocationScale(index, Transform(0.0), np.zeros(12), np.full(12, 0.5), NOISE)
 
     totals = Totals(logs, SALES, frequency_named("monthly"))
 

@@ -6,7 +6,9 @@ import pandas as pd
 
 from lagwise.core.wording import counted, number, stamp
 from lagwise.errors import TooShortError
-from lagwise.evaluation import accuracy, coverage_sentence
+from lagwise.evaluation.metrics import accuracy
+from lagwise.forecasters import explanation
+from lagwise.forecasters.verdicts import coverage_sentence
 from lagwise.reporting.charts import drawing as draw
 from lagwise.reporting.charts.drawing import BLUE, GREEN, GREY, ORANGE, PALETTE, Chart
 from lagwise.sarima.estimate import Estimate
@@ -24,7 +26,7 @@ def _recent(series: pd.Series, shown: int, study: Study) -> pd.Series:
 
 def future(study: Study) -> Chart:
     table, name = study.forecast(), study.frequency.name
-    past = study.split.whole
+    past = study.data.series
     traces = [
         draw.line(past, "Actual", GREY),
         *draw.bands(table, BLUE),
@@ -67,7 +69,7 @@ def fit_and_holdout(study: Study) -> Chart:
     if table is not None and split.held_out.count():
         traces += [*draw.bands(table, ORANGE), draw.line(table["forecast"], "Predicted", ORANGE, 2)]
         shapes = [draw.rule(split.training.index[-1], "Training ends")]
-        errors = accuracy(split.held_out, table["forecast"], split.training, split.period)
+        errors = accuracy(split.held_out, table["forecast"], study.forecasts.mase_scale)
         inside = split.held_out.between(table["lower_95"], table["upper_95"]).sum()
         share = "" if math.isnan(errors.mape) else f" ({errors.mape:.1f}%)"
         reading = (
@@ -91,7 +93,7 @@ def holdout_comparison(study: Study, estimates: list[Estimate]) -> Chart:
     for estimate, colour in zip(estimates, PALETTE, strict=False):
         name, values = full_name(estimate.model), held_out_forecast(estimate, split)
         traces.append(draw.line(values, name, colour, 2))
-        errors[name] = accuracy(split.held_out, values, split.training, split.period).rmse
+        errors[name] = accuracy(split.held_out, values, study.forecasts.mase_scale).rmse
     best = min(errors, key=errors.__getitem__)
     verb = "comes closest, with" if len(errors) > 1 else "has"
     return Chart(
@@ -105,7 +107,7 @@ def holdout_comparison(study: Study, estimates: list[Estimate]) -> Chart:
 
 def past_forecasts(study: Study, comparison: Comparison) -> Chart:
     tested = comparison.backtests[comparison.charted]
-    points, whole = tested.points, study.split.whole
+    points, whole = tested.points, study.data.series
     first = whole.index.get_loc(points["origin"].min())
     traces = [draw.line(whole.iloc[max(first - max(study.horizon, 12), 0) :], "Actual", GREY, 2)]
     for origin, rows in points.groupby("origin"):
@@ -143,14 +145,15 @@ def error_by_horizon(study: Study, comparison: Comparison) -> Chart:
 
 
 def recommended_members(study: Study) -> Chart:
-    found, past = study.recommendation(), study.split.whole
-    blend = found.distribution.table()["forecast"]
+    fitted, past, future = study.forecasts.recommended_fit, study.data.series, study.future()
+    found = explanation.members(fitted, study.horizon, future)
+    blend = fitted.forecast(study.horizon, future).table()["forecast"]
     members = [
         draw.line(member.forecast, member.name, colour, 1.1, "dot")
-        for member, colour in zip(found.members, PALETTE[1:], strict=False)
+        for member, colour in zip(found, PALETTE[1:], strict=False)
     ]
     traces = [draw.line(past.iloc[-max(len(blend), 24) :], "Actual", GREY), *members]
-    ends = [member.forecast.iloc[-1] for member in found.members] or [blend.iloc[-1]]
+    ends = [member.forecast.iloc[-1] for member in found] or [blend.iloc[-1]]
     return Chart(
         "The recommended forecast and its members",
         draw.figure([*traces, draw.line(blend, "Recommended", BLUE, 2.4)], 260, legend=True),

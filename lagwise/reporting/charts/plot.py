@@ -6,7 +6,7 @@ import pandas as pd
 from lagwise import regressors as effects
 from lagwise.core.wording import counted, listed, number, stamp
 from lagwise.errors import TooShortError
-from lagwise.regressors.terms import covered
+from lagwise.regressors.shock_terms import covered
 from lagwise.reporting.charts import drawing as draw
 from lagwise.reporting.charts.drawing import BLUE, GREY, ORANGE, Chart
 from lagwise.stats.decomposition import seasons_overlaid
@@ -19,7 +19,12 @@ def timeline(study: Study) -> Chart:
     if len(read) > len(series):
         unused = read.mask(read.index.isin(series.index[1:-1]))
         traces.insert(0, draw.line(unused, "Outside the date range", draw.faint(GREY, 0.6)))
-    shapes = [shape for shock in study.effects.shocks for shape in _marks(shock, series.index)]
+    shocks = study.analysis.effects.shocks
+    shapes = [shape for shock in shocks for shape in _marks(shock, series.index)]
+    aside = [each for each in study.forecasts.set_aside if not each.is_kept]
+    shapes += [draw.rule(x.times[0], "shift", ORANGE) for x in aside if x.outlier.kind == "shift"]
+    if times := [time for x in aside if x.outlier.kind != "shift" for time in x.times]:
+        traces.append(draw.dots(times, series.loc[times].tolist(), "Set aside", ORANGE))
     if study.holdout:
         shapes.append(draw.shade(series.index[-study.holdout - 1], series.index[-1], "Hold-out"))
     return Chart(

@@ -1,0 +1,77 @@
+"""The `TimeSeries` that every forecaster is given."""
+
+from dataclasses import dataclass, field, replace
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from lagwise.core import exog
+from lagwise.core.frequency import Frequency
+from lagwise.core.indexed import on_calendar
+from lagwise.core.memo import once, remembered
+from lagwise.core.series import fill_gaps, future_index, regular
+
+
+@dataclass(frozen=True, eq=False)
+class TimeSeries:
+    """Floats on a regular calendar, NaN at gaps, with the exogenous drivers beside them."""
+
+    values: pd.Series
+    frequency: Frequency
+    chosen_period: int | None = None  # the user's season length; None leaves it to the data
+    drivers: pd.DataFrame = field(default_factory=pd.DataFrame)  # a row for each value
+
+    @property
+    def period(self) -> int:
+        return self.chosen_period or self.frequency.period
+
+    @property
+    def year(self) -> float:
+        """Its length in steps; the season's, for a series without dates."""
+        return 365.25 / self.frequency.days if self.frequency.days else self.period
+
+    @property
+    def index(self) -> pd.Index:
+        return self.values.index
+
+    @once
+    def array(self) -> np.ndarray:
+        return self.values.to_numpy()
+
+    @once
+    def filled(self) -> np.ndarray:
+        """The values with their gaps bridged, for methods that cannot skip one."""
+        return fill_gaps(self.array, self.period).clip(np.nanmin(self.array), np.nanmax(self.array))
+
+    @property
+    def floor(self) -> float:
+        """A series that has never gone below zero is not forecast to."""
+        return -np.inf if (self.array < 0).any() else 0.0
+
+    def __len__(self) -> int:
+        return len(self.values)
+
+    def __getitem__(self, span: slice) -> "TimeSeries":
+        if len(range(len(self))[span]) == len(self):
+            return self
+        return replace(self, values=self.values.iloc[span], drivers=self.drivers.iloc[span])
+
+    def with_values(self, values: np.ndarray) -> "TimeSeries":
+        """Other values at the same times, without the drivers."""
+        return TimeSeries(pd.Series(values, self.index), self.frequency, self.chosen_period)
+
+    @remembered(2)
+    def future_index(self, horizon: int) -> pd.Index:
+        return future_index(self.index, horizon)
+
+
+def time_series(
+    series: Any, period: int | None = None, regressors: Any = None
+) -> tuple[TimeSeries, pd.DataFrame]:
+    """A caller's data as a `TimeSeries`, and the regressors' rows after its end."""
+    values, length = regular(series, period, regressors)
+    table = exog.line_up(regressors, values.index)
+    past = pd.DataFrame(exog.past_values(table, values), values.index, table.columns)
+    chosen = None if period is None else length
+    return TimeSeries(values, on_calendar(values)[1], chosen, past), table.iloc[len(values) :]

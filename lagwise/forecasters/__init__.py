@@ -1,0 +1,1 @@
+"""Forecasting methods, each a `Forecaster`. `policy.py` lists them."""

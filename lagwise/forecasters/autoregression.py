@@ -1,0 +1,127 @@
+"""Direct multi-step regression on smoothed pasts, for long series.
+
+Each step ahead has a regression of its own, so it learns from the series how soon a surprise
+fades, and how far to trust the latest season over the usual one.
+"""
+
+from dataclasses import dataclass
+
+import numpy as np
+import pandas as pd
+from scipy.signal import lfilter
+
+from lagwise.core.distribution import LocationScale, psi_of
+from lagwise.core.memo import remembered
+from lagwise.core.timeseries import TimeSeries
+from lagwise.core.transform import Transform
+from lagwise.errors import TooShortError
+from lagwise.evaluation.cross_validation import Hindcasts, windows
+
+FEWEST, FEWEST_SEASONS = 150, 12
+RECENT = 6000  # points
+USUAL_WEIGHT = 0.12  # of the latest season in the usual one
+SEASON_WEIGHTS = (0.4, 1.0)
+GROWTH = 1.6  # from one step that has a regression to the next; those between interpolate
+RIDGE = 0.02
+
+
+class Autoregression:
+    name, description = "Autoregression", "A regression on the recent past for each step ahead"
+
+    def fit(self, series: TimeSeries) -> "AutoregressionFit":
+        if series.values.count() < max(FEWEST, FEWEST_SEASONS * series.period):
+            raise TooShortError("The series is too short for a regression on its past.")
+        values, period = (
+            series.filled[-max(RECENT, FEWEST_SEASONS * series.period) :],
+            series.period,
+        )
+        longer = [round(x) for _, x in series.frequency.cycles if period < x <= len(values) / 6]
+        usual = _smoothed(values, USUAL_WEIGHT, period)
+        surprise = values - np.r_[values[:period], usual[:-period]]
+        spans = np.geomspace(1, min(12 * max(period, 4), len(values) / 8), 6)
+        latest = [_smoothed(surprise, 1 / span, 1) for span in spans]
+        latest.append(_smoothed(usual, 1 / spans[-1] / 4, 1) - _smoothed(usual, 1 / period, 1))
+        seasonal = [
+            (period, _smoothed(values, weight, period) - usual) for weight in SEASON_WEIGHTS
+        ]
+        seasonal += [(lag, _smoothed(surprise, w, lag)) for lag in longer[:1] for w in (0.15, 0.5)]
+        return AutoregressionFit(series, values, usual, np.column_stack(latest), seasonal)
+
+
+@dataclass(frozen=True, eq=False)
+class AutoregressionFit:
+    series: TimeSeries
+    values: np.ndarray
+    usual: np.ndarray  # the smoothed value of each point's position in the season
+    latest: np.ndarray  # what is known at an origin, a row for each
+    seasonal: list[tuple[int, np.ndarray]]  # what is known of a position, with its season's length
+
+    def forecast(self, horizon: int, future: pd.DataFrame | None = None) -> LocationScale:
+        series = self.series
+        centre, deviation = (each[0] for each in self._predicted(np.array([len(series)]), horizon))
+        index = series.future_index(horizon)
+        return LocationScale(
+            index, Transform(), centre, deviation, psi_of(deviation), floor=series.floor
+        )
+
+    def hindcasts(self, cuts: np.ndarray, horizon: int) -> Hindcasts:
+        """With the errors enlarged, as the regressions have been fitted to them."""
+        centre, deviation = self._predicted(cuts, horizon)
+        actual = windows(self.series.filled, cuts, horizon)
+        return Hindcasts(actual - (actual - centre) * self._widening(horizon), deviation)
+
+    def _widening(self, horizon: int) -> np.ndarray:
+        """Errors that overlap in time count as fewer."""
+        n, k = len(self.values), self.latest.shape[1] + len(self.seasonal)
+        return np.sqrt(1 + 2 * k * np.arange(1, horizon + 1) ** 0.7 / n)
+
+    def _predicted(self, cuts: np.ndarray, horizon: int) -> Hindcasts:
+        origins = cuts[:, None] - 1 - (len(self.series) - len(self.values))
+        steps = np.arange(1, horizon + 1)
+        knots = np.unique(np.round(GROWTH ** np.arange(30)).astype(int))
+        knots = knots[
+            : min(knots.searchsorted(horizon) + 1, knots.searchsorted(len(self.values) / 5))
+        ]
+        fits = np.array([self._regression(int(step)) for step in knots])
+        weights = np.column_stack([np.interp(steps, knots, column) for column in fits.T])
+        base, features = self._features(np.maximum(origins, 0), steps)
+        centre = base + np.sum(features * weights[:, :-1], axis=-1)
+        return Hindcasts(
+            np.where(origins < 0, np.nan, centre),
+            np.ones_like(base) * weights[:, -1] * self._widening(horizon),
+        )
+
+    def _features(self, origins: np.ndarray, steps: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+        def same_position(lag: int) -> np.ndarray:
+            return np.maximum(origins - -steps % lag, 0)
+
+        base = self.usual[same_position(self.series.period)]
+        latest = np.broadcast_to(self.latest[origins], (*base.shape, self.latest.shape[1]))
+        seasonal = [values[same_position(lag)][..., None] for lag, values in self.seasonal]
+        return base, np.concatenate([latest, *seasonal], axis=-1)
+
+    @remembered(30)
+    def _regression(self, step: int) -> np.ndarray:
+        """The coefficients with the least absolute error, and then the errors' deviation."""
+        n = len(self.values)
+        origins = np.arange(min(max(4 * self.series.period, 20), n // 3), n - step)
+        origins = origins[~np.isnan(self.series.array[-n:][origins + step])]
+        base, features = self._features(origins, np.array(step))
+        errors = target = self.values[origins + step] - base
+        recency = np.exp((origins - n) / n)
+        for _ in range(4):
+            typical = np.abs(errors).mean() or 1.0
+            weighted = features.T * recency / np.maximum(np.abs(errors), 0.5 * typical)
+            gram = weighted @ features
+            ridge = RIDGE * np.sqrt(step * 100 / n) * gram.diagonal()
+            beta = np.linalg.lstsq(gram + np.diag(ridge), weighted @ target)[0]
+            errors = target - features @ beta
+        return np.r_[beta, np.average(np.abs(errors), weights=recency) * np.sqrt(np.pi / 2)]
+
+
+def _smoothed(values: np.ndarray, weight: float, lag: int) -> np.ndarray:
+    """The exponentially weighted mean of each point and those whole lags before it."""
+    table = np.r_[values, np.zeros(-len(values) % lag)].reshape(-1, lag)
+    totals = lfilter([1.0], [1.0, weight - 1], table, axis=0)
+    counts = lfilter([1.0], [1.0, weight - 1], np.ones(len(table)))
+    return (totals / counts[:, None]).ravel()[: len(values)]

@@ -1,0 +1,125 @@
+"""A weighted mean of forecasters, with weights and intervals from cross-validation."""
+
+from contextlib import suppress
+from dataclasses import dataclass
+from typing import NamedTuple, Protocol
+
+import numpy as np
+import pandas as pd
+
+from lagwise.core.distribution import ForecastDistribution, LocationScale, psi_of
+from lagwise.core.forecaster import FittedForecaster, Forecaster
+from lagwise.core.memo import remembered
+from lagwise.core.timeseries import TimeSeries
+from lagwise.core.transform import Transform
+from lagwise.errors import LagwiseError
+from lagwise.evaluation.calibration import DOF, Calibration, calibrate, calibration_origins
+from lagwise.evaluation.cross_validation import (
+    HasHindcasts,
+    Hindcasts,
+    centre_and_deviation,
+    hindcasts,
+    usual_horizon,
+    windows,
+)
+from lagwise.forecasters.innovations import require_observations
+
+LUCKY = 120  # points, with which a member may err twice as much as the best by chance
+SHARPEST = 12  # with plenty of past forecasts, 6% more error than the best halves a weight
+
+
+class Method(Forecaster, Protocol):
+    @property
+    def description(self) -> str: ...
+
+
+class Member(NamedTuple):
+    method: Method
+    weight: float  # before the data are seen; 0 keeps a baseline out
+
+
+@dataclass(frozen=True)
+class Ensemble:
+    """A member that cannot take the series is left out."""
+
+    members: tuple[Member, ...]
+    name: str = "Ensemble"
+
+    def fit(self, series: TimeSeries) -> "EnsembleFit":
+        require_observations(series)
+        whole, series = series, series[: np.flatnonzero(~np.isnan(series.array))[-1] + 1]
+        fits = {}
+        for member in self.members:
+            with suppress(LagwiseError):
+                if member.weight:
+                    fits[member] = member.method.fit(series)
+        is_quick = all(isinstance(each, HasHindcasts) for each in fits.values())
+        (cuts, reach), usual = calibration_origins(series, is_quick), usual_horizon(series)
+        past = [hindcasts(member.method, fit, series, cuts, reach) for member, fit in fits.items()]
+        centres, deviations = np.array(past).swapaxes(0, 1)
+        actual = windows(series.array, cuts, reach)
+        weights = np.array([member.weight for member in fits])
+        if len(cuts):
+            independent = min((len(series) - cuts[0]) / usual, len(cuts))
+            weights = _weights(
+                weights, np.abs(actual - centres)[..., :usual], independent, len(series)
+            )
+        weights = weights / weights.sum()
+        centre, deviation = _blended(weights, centres, deviations)
+        with np.errstate(divide="ignore", invalid="ignore"):
+            calibration = calibrate((actual - centre) / deviation, cuts, series)
+        methods = [member.method for member in fits]
+        return EnsembleFit(
+            whole, len(whole) - len(series), methods, list(fits.values()), weights, calibration
+        )
+
+
+@dataclass(frozen=True, eq=False)
+class EnsembleFit:
+    series: TimeSeries
+    gap: int  # at its end; the members forecast across it
+    methods: list[Method]
+    fits: list[FittedForecaster]
+    weights: np.ndarray
+    calibration: Calibration
+
+    @remembered(2)
+    def parts(self, horizon: int) -> list[LocationScale]:
+        """Each member's forecast, from the last observation, as a normal distribution."""
+        return [_as_normal(fit.forecast(self.gap + horizon)) for fit in self.fits]
+
+    def forecast(self, horizon: int, future: pd.DataFrame | None = None) -> LocationScale:
+        parts, calibration = self.parts(horizon), self.calibration
+        centres, deviations, psis = np.array([(x.centre, x.scale, x.psi) for x in parts]).swapaxes(
+            0, 1
+        )
+        centre, deviation = _blended(self.weights, centres, deviations)
+        centre, scale = centre[-horizon:], calibration.scale(deviation)[-horizon:]
+        index, psi = self.series.future_index(horizon), self.weights @ psis[:, :horizon]
+        floor, stretch = self.series.floor, calibration.stretch
+        return LocationScale(
+            index, Transform(), centre, scale, psi, DOF, floor=floor, stretch=stretch
+        )
+
+
+def _as_normal(made: ForecastDistribution) -> LocationScale:
+    if isinstance(made, LocationScale) and made.transform.lam is None and np.isinf(made.dof):
+        return made
+    centre, deviation = centre_and_deviation(made)
+    return LocationScale(made.index, Transform(), centre, deviation, psi_of(deviation))
+
+
+def _weights(prior: np.ndarray, errors: np.ndarray, independent: float, n: int) -> np.ndarray:
+    """The fewer the past forecasts, the nearer the weights stay to where they began."""
+    totals = errors[:, ~np.isnan(errors).any(axis=0)].sum(axis=1)
+    if not totals.all():
+        return prior * (totals == 0)
+    luck = 1 + (LUCKY / n) ** 2
+    return prior * np.minimum(luck * totals.min() / totals, 1) ** min(independent, SHARPEST)
+
+
+def _blended(weights: np.ndarray, centres: np.ndarray, deviations: np.ndarray) -> Hindcasts:
+    """The variance is the members' mean, and half of their disagreement."""
+    centre = np.tensordot(weights, centres, 1)
+    variances = deviations**2 + (centres - centre) ** 2 / 2
+    return Hindcasts(centre, np.sqrt(np.tensordot(weights, variances, 1)))

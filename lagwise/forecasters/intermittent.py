@@ -1,0 +1,118 @@
+"""Intermittent demand: how often it comes, and how large it then is (Teunter et al. 2011)."""
+
+from dataclasses import dataclass
+
+import numpy as np
+import pandas as pd
+from scipy import stats
+from scipy.signal import lfilter
+
+from lagwise.core.distribution import Sampled, correlated_ranks
+from lagwise.core.timeseries import TimeSeries
+from lagwise.forecasters.innovations import require_observations
+
+MANY_ZEROS = 0.35
+ORDERLY = 0.8  # demand that recurs this often, a step or a season later, is not sporadic
+DISCOUNTS = np.array([1.0, 0.99, 0.97, 0.93, 0.87, 0.8])  # of the past, at each step
+ONE_OFF = 6.0  # times the upper quartile of the other sizes
+PATHS = 2000
+
+
+def is_intermittent(series: TimeSeries) -> bool:
+    """Not where the zeros are orderly, as at night."""
+    values = series.array[-max(100, 8 * series.period) :]
+    seen = values[~np.isnan(values)]
+    if (
+        series.floor < 0
+        or not np.nansum(series.array)
+        or np.sum(seen == 0) <= MANY_ZEROS * len(seen)
+    ):
+        return False
+    return max(_recurrence(values, lag) for lag in (1, series.period)) < ORDERLY
+
+
+def _recurrence(values: np.ndarray, lag: int) -> float:
+    """How often demand is followed by demand `lag` steps later."""
+    later = values[lag:][values[:-lag] > 0]
+    return np.count_nonzero(later > 0) / (np.count_nonzero(~np.isnan(later)) + 1)
+
+
+class Intermittent:
+    name, description = "Intermittent demand", "The recent chance of demand, and its past sizes"
+
+    def fit(self, series: TimeSeries) -> "IntermittentFit":
+        require_observations(series)
+        values = series.array
+        season = _season(values, series.period)
+        positions = (np.arange(len(values)) - len(values)) % series.period
+        exposure, sold = ~np.isnan(values) * season[positions], values > 0
+        chance, discount = _chance(sold * 1.0, exposure)
+        sizes, ages = values[sold], len(values) - np.flatnonzero(sold)
+        is_usual = sizes <= ONE_OFF * np.quantile(sizes, 0.75, method="lower")
+        is_usual |= len(sizes) < 4 or np.sum(~is_usual) > 2
+        levels, shares = _sizes(sizes[is_usual], discount ** (ages[is_usual] / 2))
+        memory = min(1 / max(1 - discount, 1e-9), len(values))
+        one_offs = np.flatnonzero(sold)[~is_usual]
+        return IntermittentFit(
+            series, (chance * season).clip(0, 1), levels, shares, memory, one_offs
+        )
+
+
+@dataclass(frozen=True, eq=False)
+class IntermittentFit:
+    series: TimeSeries
+    chances: np.ndarray  # of demand, at each step of the coming season
+    sizes: np.ndarray  # in order
+    shares: np.ndarray  # cumulative, of the sizes
+    memory: float  # the steps that the rate is in effect measured over
+    one_offs: np.ndarray  # the positions of sizes that are set aside
+
+    def forecast(self, horizon: int, future: pd.DataFrame | None = None) -> Sampled:
+        # Doubt about the rate ties the steps together, and so widens a lead time's total.
+        psi = np.r_[1.0, np.full(horizon - 1, 1 / self.memory)]
+        beyond = 1 - (correlated_ranks(psi, PATHS) + 0.5) / PATHS
+        chance = np.maximum(np.resize(self.chances, horizon), 1e-9)
+        size = self.shares.searchsorted(1 - beyond / chance).clip(max=len(self.sizes) - 1)
+        samples = np.where(beyond < chance, self.sizes[size], 0.0)
+        return Sampled(self.series.future_index(horizon), samples, floor=0.0)
+
+
+def _chance(sold: np.ndarray, exposure: np.ndarray) -> tuple[float, float]:
+    """The chance of demand, and the discount, each discount counting by its likelihood."""
+    usual = sold.sum() / exposure.sum()
+    counts, totals = np.array(
+        [lfilter([1], [1, -each], [sold, exposure]) for each in DISCOUNTS]
+    ).swapaxes(0, 1)
+    chances = (counts + usual) / (totals + 1)
+    expected = (chances[:, :-1] * exposure[1:]).clip(1e-3, 1 - 1e-3)
+    loglik = np.log(np.where(sold[1:] > 0, expected, 1 - expected)).sum(axis=1)
+    weights = np.exp(loglik - loglik.max())
+    return float(np.average(chances[:, -1], weights=weights)), np.average(
+        DISCOUNTS, weights=weights
+    )
+
+
+def _season(values: np.ndarray, period: int) -> np.ndarray:
+    """Factors on the chance from the first step ahead, shrunk by the share that is luck."""
+    seen = np.flatnonzero(~np.isnan(values))
+    positions, sold = (seen - len(values)) % period, values[seen] > 0
+    counts, usual = np.bincount(positions, minlength=period), sold.mean()
+    if counts.max() < 3 or usual == 1:
+        return np.ones(period)
+    rates = np.bincount(positions, sold, period) / np.maximum(counts, 1)
+    chi_square = np.sum(counts * (rates - usual) ** 2) / (usual * (1 - usual))
+    luck = period + 2 * np.sqrt(period)
+    return np.where(counts > 0, 1 + max(1 - luck / max(chi_square, 1), 0) * (rates / usual - 1), 0)
+
+
+def _sizes(sizes: np.ndarray, weights: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """Past sizes, and a smooth spread around their mean for those that have not been seen yet."""
+    weights = np.maximum(weights, 1e-9)
+    mean, shares = np.average(sizes, weights=weights), (np.arange(50) + 0.5) / 50
+    is_whole = np.all(sizes % 1 == 0)
+    smooth = stats.geom.ppf(shares, 1 / mean) if is_whole and mean > 1 else None
+    if smooth is None:
+        smooth = np.ones(50) if is_whole else -mean * np.log1p(-shares)
+    every, mass = np.r_[sizes, smooth], np.r_[weights, np.full(50, 2 * weights.max() / 50)]
+    order = every.argsort()
+    return every[order], np.cumsum(mass[order]) / mass.sum()

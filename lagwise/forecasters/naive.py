@@ -1,0 +1,54 @@
+"""The baselines that repeat the past. Their prediction intervals are the textbook ones."""
+
+from functools import partial
+
+import numpy as np
+import pandas as pd
+
+from lagwise.core.timeseries import TimeSeries
+from lagwise.errors import TooShortError
+from lagwise.forecasters.innovations import InnovationsFit, require_observations
+
+
+class Naive:
+    name, description = "Naive", "The last value"
+
+    def fit(self, series: TimeSeries) -> InnovationsFit:
+        return _repeated(series, 1)
+
+
+class SeasonalNaive:
+    name, description = "Seasonal naive", "The last season"
+
+    def fit(self, series: TimeSeries) -> InnovationsFit:
+        if series.period == 1 or len(series) <= series.period:
+            raise TooShortError("There is no whole season to repeat. Load a longer series.")
+        return _repeated(series, series.period)
+
+
+class Drift:
+    name, description = "Drift", "The line through the first and the last value"
+
+    def fit(self, series: TimeSeries) -> InnovationsFit:
+        require_observations(series)
+        values, seen = series.array, np.flatnonzero(~np.isnan(series.array))
+        slope = (values[seen[-1]] - values[seen[0]]) / (seen[-1] - seen[0])
+        start = values[seen[-1]] + slope * (len(values) - seen[-1])
+        innovations = np.diff(values, prepend=np.nan) - slope
+        return InnovationsFit(series, innovations, partial(_line, start, slope), np.ones)
+
+
+def _repeated(series: TimeSeries, lag: int) -> InnovationsFit:
+    """The latest observation at each position of the season."""
+    require_observations(series)
+    values = series.array
+    seasons = pd.DataFrame(np.r_[np.full(-len(values) % lag, np.nan), values].reshape(-1, lag))
+    latest = seasons.ffill().to_numpy()[-1] if np.isnan(values[-lag:]).any() else values[-lag:]
+    latest = np.where(np.isnan(latest), values[~np.isnan(values)][-1], latest)
+    innovations = np.r_[np.full(lag, np.nan), values[lag:] - values[:-lag]]
+    psi = partial(np.resize, np.r_[1.0, np.zeros(lag - 1)])
+    return InnovationsFit(series, innovations, partial(np.resize, latest), psi)
+
+
+def _line(start: float, slope: float, steps: int) -> np.ndarray:
+    return start + slope * np.arange(steps)

@@ -1,0 +1,98 @@
+"""Chronos, a model pretrained on many other series. It needs the extra `lagwise[pretrained]`.
+
+The weights come from huggingface.co or a folder. The series never leaves the machine.
+"""
+
+from dataclasses import dataclass
+from functools import lru_cache
+from importlib.util import find_spec
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from scipy import special
+
+from lagwise.core.distribution import LocationScale, psi_of
+from lagwise.core.timeseries import TimeSeries
+from lagwise.core.transform import Transform
+from lagwise.errors import SpecError
+from lagwise.evaluation.cross_validation import Hindcasts
+from lagwise.forecasters.ensemble import Member
+from lagwise.forecasters.innovations import require_observations
+
+DEFAULT_WEIGHTS = "amazon/chronos-2"
+CONTEXT = 2048  # points
+SHARE = 1.0  # in the ensemble, beside the policy's weights
+
+
+def is_installed() -> bool:
+    return find_spec("chronos") is not None
+
+
+def pretrained_members(weights: Any) -> tuple[Member, ...]:
+    """None or False for no member, True for the default weights, or their name or folder."""
+    if not weights:
+        return ()
+    method = Pretrained(DEFAULT_WEIGHTS if weights is True else str(weights))
+    _pipeline(method.weights)  # an ensemble would leave out a member that cannot load, unsaid
+    return (Member(method, SHARE),)
+
+
+@dataclass(frozen=True)
+class Pretrained:
+    weights: str = DEFAULT_WEIGHTS
+    name: str = "Chronos"
+    description: str = "A neural network that was trained on many other series"
+
+    def fit(self, series: TimeSeries) -> "PretrainedFit":
+        require_observations(series)
+        return PretrainedFit(self.weights, series)
+
+
+@dataclass(frozen=True, eq=False)
+class PretrainedFit:
+    weights: str
+    series: TimeSeries
+
+    def forecast(self, horizon: int, future: pd.DataFrame | None = None) -> LocationScale:
+        centre, deviation = (
+            each[0] for each in self.hindcasts(np.array([len(self.series)]), horizon)
+        )
+        index, floor = self.series.future_index(horizon), self.series.floor
+        return LocationScale(index, Transform(), centre, deviation, psi_of(deviation), floor=floor)
+
+    def hindcasts(self, cuts: np.ndarray, horizon: int) -> Hindcasts:
+        """One batch for all the origins."""
+        import torch
+
+        if not len(cuts):
+            return Hindcasts(*np.zeros((2, 0, horizon)))
+        values = self.series.array
+        centre, unit = np.nanmean(values), np.nanstd(values) or 1.0  # it works in single precision
+        pasts = [torch.tensor((values[:cut][-CONTEXT:] - centre) / unit).float() for cut in cuts]
+        found, _ = _pipeline(self.weights).predict_quantiles(
+            pasts, prediction_length=horizon, quantile_levels=[0.1, 0.5, 0.9]
+        )
+        low, middle, high = np.array(
+            [each.numpy().reshape(horizon, 3).T for each in found], float
+        ).swapaxes(0, 1)
+        return Hindcasts(
+            centre + unit * middle, unit * np.abs(high - low) / (2 * special.ndtri(0.9))
+        )
+
+
+@lru_cache(maxsize=1)
+def _pipeline(weights: str) -> Any:
+    if not is_installed():
+        raise SpecError(
+            'The pretrained model is not installed. Run pip install "lagwise[pretrained]".'
+        )
+    from chronos import BaseChronosPipeline
+
+    try:
+        return BaseChronosPipeline.from_pretrained(weights, device_map="cpu")
+    except (OSError, ValueError) as error:
+        raise SpecError(
+            f"The weights {weights} could not be loaded ({str(error).splitlines()[0]}). "
+            "Check the name and the connection to huggingface.co, or give a folder that holds them."
+        ) from None

@@ -1,0 +1,96 @@
+"""One SARIMA model as a `Forecaster`, with textbook or calibrated prediction intervals."""
+
+import math
+from dataclasses import dataclass, replace
+
+import numpy as np
+import pandas as pd
+
+from lagwise.core.distribution import LocationScale
+from lagwise.core.memo import once
+from lagwise.core.timeseries import TimeSeries
+from lagwise.errors import FitError
+from lagwise.evaluation.calibration import DOF, Calibration, calibrate, calibration_origins
+from lagwise.evaluation.cross_validation import windows
+from lagwise.forecasters.recommended import with_future_drivers
+from lagwise.forecasters.sarima_predictions import past_predictions, widened_prediction
+from lagwise.regressors.spec import Effects
+from lagwise.regressors.terms import masked, regressors_of
+from lagwise.sarima.estimate import Estimate
+from lagwise.sarima.estimator import Estimator
+from lagwise.sarima.fitted import FittedModel
+from lagwise.sarima.prepared import PreparedSeries, lenient_problem
+from lagwise.sarima.spec import Model
+
+OWN_MODEL = "Your model"
+MODEL_DOUBT = 1.1  # one model is never quite the right one; an ensemble needs no such allowance
+
+
+@dataclass(frozen=True)
+class Sarima:
+    """A regression on the series' drivers and the effects' calendar, shocks and seasons."""
+
+    model: Model
+    effects: Effects = Effects()
+    textbook: bool = False
+    name: str = OWN_MODEL
+
+    def fit(self, series: TimeSeries) -> "SarimaFit":
+        """From no earlier estimate. On a long series, its latest stretch gives the ARMA terms."""
+        series = replace(series, values=masked(series.values, replace(self.effects, drivers=())))
+        problem = lenient_problem(
+            series.values, self.model.preprocessing, regressors_of(self.effects, series)
+        )
+        problem.require_enough(self.model.orders)
+        estimator = Estimator(problem, explore=False)
+        found = (estimator.stand_in if problem.is_expensive else estimator).estimate(
+            self.model.orders
+        )
+        if not found.usable:
+            raise FitError(f"{self.model.label} could not be refitted. Lower the orders.")
+        loglik = found.loglik if found.problem is problem else math.nan
+        return SarimaFit(self, series, replace(found, problem=problem, loglik=loglik))
+
+
+@dataclass(frozen=True, eq=False)
+class SarimaFit:
+    sarima: Sarima
+    series: TimeSeries
+    estimate: Estimate
+
+    def forecast(self, horizon: int, future: pd.DataFrame | None = None) -> LocationScale:
+        return with_future_drivers(self._forecast, self.series, horizon, future)
+
+    def ahead(self, future: pd.DataFrame) -> Estimate:
+        """The estimate, with the regressors' rows for the steps ahead."""
+        problem = self.estimate.problem
+        if not problem.n_regressors:
+            return self.estimate
+        table = regressors_of(self.sarima.effects, self.series, future)
+        table = table.reindex(columns=problem.regressors.columns, fill_value=0.0)
+        return replace(
+            self.estimate, problem=PreparedSeries(problem.series, problem.preprocessing, table)
+        )
+
+    def _forecast(self, horizon: int, future: pd.DataFrame) -> LocationScale:
+        estimate, floor = self.ahead(future), self.series.floor
+        if self.sarima.textbook and not math.isnan(estimate.loglik):
+            return replace(FittedModel(estimate).distribution(horizon), floor=floor)
+        index, transform = self.series.future_index(horizon), estimate.model.preprocessing.transform
+        psi = estimate.psi(horizon)
+        if self.sarima.textbook:
+            return LocationScale(index, transform, *estimate.predict(horizon), psi, floor=floor)
+        centre, deviation = widened_prediction(estimate, horizon)
+        scale, stretch = self._calibration.scale(MODEL_DOUBT * deviation), self._calibration.stretch
+        return LocationScale(
+            index, transform, centre, scale, psi, DOF, floor=floor, stretch=stretch
+        )
+
+    @once
+    def _calibration(self) -> Calibration:
+        series, transform = self.series, self.estimate.model.preprocessing.transform
+        cuts, reach = calibration_origins(series)
+        centre, deviation = past_predictions(self.estimate, cuts, reach)
+        actual = windows(transform.apply(series.array), cuts, reach)
+        with np.errstate(divide="ignore", invalid="ignore"):
+            return calibrate((actual - centre) / deviation, cuts, series)

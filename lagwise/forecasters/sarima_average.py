@@ -1,0 +1,135 @@
+"""Small SARIMA models, averaged by Akaike weights within each transform and differencing."""
+
+import math
+from contextlib import suppress
+from dataclasses import dataclass
+from itertools import product
+
+import numpy as np
+import pandas as pd
+
+from lagwise.core.distribution import LocationScale
+from lagwise.core.series import difference
+from lagwise.core.timeseries import TimeSeries
+from lagwise.core.transform import Transform
+from lagwise.errors import FitError, LagwiseError
+from lagwise.evaluation.cross_validation import Hindcasts
+from lagwise.forecasters.innovations import require_observations
+from lagwise.forecasters.sarima_predictions import past_predictions, widened_prediction
+from lagwise.sarima.estimate import Estimate
+from lagwise.sarima.estimator import Estimator
+from lagwise.sarima.prepared import PreparedSeries
+from lagwise.sarima.spec import Orders, Preprocessing
+from lagwise.stats.seasonality import suggest_seasonal_difference
+from lagwise.stats.stationarity import ALPHA, kpss_p
+
+NEGLIGIBLE = 7.0  # a model this far behind in AICc has 3% of the best one's weight
+POINTS_FOR_MORE_TERMS = 200
+LONGEST_SEASONAL_AR = 12  # beyond it, seasonal AR terms triple the time and add little
+LONGEST_PERIOD = 60
+RECENT = 1000  # points
+CLEARLY_WORSE = 1.2  # the log is left out if it makes errors this many times larger
+RUNAWAY = 3.0  # growth in logs compounds: it stops at this multiple of the peak or the others
+
+
+class SarimaAverage:
+    name = "SARIMA average"
+    description = "Small SARIMA models of the levels and the changes, averaged by how well they fit"
+
+    def fit(self, series: TimeSeries) -> "SarimaAverageFit":
+        require_observations(series, 8)
+        if series.period > LONGEST_PERIOD:
+            raise FitError("The season is too long for SARIMA terms.")
+        values = series.filled[-RECENT:]
+        unit = float(np.abs(values).max()) or 1.0  # so that no mean of logs depends on units
+        return SarimaAverageFit(series, unit, _averages(values / unit, series.period))
+
+
+@dataclass(frozen=True, eq=False)
+class SarimaAverageFit:
+    """The forecast is the median of the averages."""
+
+    series: TimeSeries
+    unit: float
+    averages: list[tuple[Estimate, ...]]  # each with the models that AICc cannot rule out
+
+    def forecast(self, horizon: int, future: pd.DataFrame | None = None) -> LocationScale:
+        ahead = {each: _akaike_mean(each, horizon) for each in dict.fromkeys(self.averages)}
+        psi = min(self.averages, key=lambda each: each[0].model.preprocessing.d)[0].psi(horizon)
+        index, floor = self.series.future_index(horizon), self.series.floor
+        return LocationScale(index, Transform(), *self._combined(ahead), psi, floor=floor)
+
+    def hindcasts(self, cuts: np.ndarray, horizon: int) -> Hindcasts:
+        """The best model alone stands for each average."""
+        cuts = cuts - max(len(self.series) - RECENT, 0)
+        past = {each: past_predictions(each[0], cuts, horizon) for each in set(self.averages)}
+        return self._combined(past)
+
+    def _combined(self, found: dict[tuple[Estimate, ...], Hindcasts]) -> Hindcasts:
+        is_log = np.array([each[0].model.preprocessing.transform.is_log for each in self.averages])
+        centres, deviations = (
+            np.array([found[each][at] for each in self.averages]) for at in (0, 1)
+        )
+        ceiling = RUNAWAY * np.max(centres[~is_log], axis=0, initial=1.0)
+        centres[is_log] = np.exp(np.minimum(centres[is_log], np.log(ceiling)))
+        centre = np.median(centres, axis=0)
+        deviations[is_log] *= np.abs(centre)
+        return Hindcasts(self.unit * centre, self.unit * np.sqrt(np.mean(deviations**2, axis=0)))
+
+
+def _akaike_mean(estimates: tuple[Estimate, ...], horizon: int) -> Hindcasts:
+    """With the best model's deviation, in transformed units."""
+    centre, deviation = widened_prediction(estimates[0], horizon)
+    centres = [centre, *(each.predict(horizon)[0] for each in estimates[1:])]
+    weights = np.array([math.exp((estimates[0].score - each.score) / 2) for each in estimates])
+    return Hindcasts(weights @ centres / weights.sum(), deviation)
+
+
+def _averages(values: np.ndarray, period: int) -> list[tuple[Estimate, ...]]:
+    """With and without the log; with one difference, and with as many as KPSS asks for.
+
+    One that both rules pick counts twice.
+    """
+    series = pd.Series(values)
+    transforms = [Transform(), Transform(0.0)] if values.min() > 0 else [Transform()]
+    D = suggest_seasonal_difference(pd.Series(transforms[-1].apply(values)), period).value
+    wanted, fitted = [], {}
+    for transform in transforms:
+        wanders = kpss_p(difference(transform.apply(values), 0, D, period)) < ALPHA
+        wanted += [Preprocessing(transform, d, D, period) for d in (1, int(wanders))]
+    for preprocessing in dict.fromkeys(wanted):
+        with suppress(LagwiseError):
+            fitted[preprocessing] = _plausible(PreparedSeries(series, preprocessing))
+    if not fitted:  # differencing left too little, or nothing that varies
+        return [_plausible(PreparedSeries(series, Preprocessing(d=1)))]
+    on_changes = [fitted[each][0] for each in fitted if each.d]
+    if len(on_changes) == 2 and _error_with_log(*on_changes) > CLEARLY_WORSE:
+        wanted = wanted[:2]
+    return [fitted[each] for each in wanted if each in fitted]
+
+
+def _error_with_log(plain: Estimate, logged: Estimate) -> float:
+    """The typical error with the log over that without. The Jacobian makes the AICcs compare."""
+    problem = logged.problem
+    jacobian = problem.filled[problem.preprocessing.lost :].sum()
+    return math.exp((logged.aicc + 2 * jacobian - plain.aicc) / (2 * problem.n_observed))
+
+
+def _plausible(problem: PreparedSeries) -> tuple[Estimate, ...]:
+    estimator = Estimator(problem, explore=False)
+    found = sorted(map(estimator.estimate, _candidates(problem)), key=lambda each: each.score)
+    if not found[0].usable:
+        raise FitError("No SARIMA model could be fitted. Check the values, or load more of them.")
+    return tuple(each for each in found if each.score < found[0].score + NEGLIGIBLE)
+
+
+def _candidates(problem: PreparedSeries) -> list[Orders]:
+    period, n = problem.preprocessing.period, problem.n_observed
+    has_season, most = 1 < period < n, 3 if n >= POINTS_FOR_MORE_TERMS else 2
+    seasonal = range(1 + (has_season and period <= LONGEST_SEASONAL_AR)), range(1 + has_season)
+    return [
+        Orders(p, q, P, Q, constant)
+        for p, q, P, Q in product(range(3), range(3), *seasonal)
+        for constant in problem.preprocessing.constants
+        if p + q <= most
+    ]

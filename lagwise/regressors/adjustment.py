@@ -1,0 +1,176 @@
+"""A series cleared of all that is no guide to its level: effects, closures and outliers."""
+
+from dataclasses import dataclass, replace
+from typing import NamedTuple
+
+import numpy as np
+import pandas as pd
+
+from lagwise.core.memo import once
+from lagwise.core.times import key_at
+from lagwise.core.timeseries import TimeSeries
+from lagwise.regressors.closures import Closures, closures
+from lagwise.regressors.grid import years_of
+from lagwise.regressors.holiday_dates import Holidays, holidays_of
+from lagwise.regressors.shock_terms import covered, shock_terms
+from lagwise.regressors.spec import Shock
+from lagwise.regressors.structure import (
+    Effect,
+    StructuralModel,
+    fit_structure,
+    is_small_count,
+)
+from lagwise.regressors.structure_terms import PlaceChoice
+from lagwise.stats.outliers import Outlier, find_outliers, recurs
+
+MOST_CELLS = 20_000  # points of data finer than daily, counting a half-hour's as one
+YEARS_OF_DAYS, YEARS_OF_WEEKS, SEASONS_OF_OTHERS = 6, 10, 20
+
+
+@dataclass(frozen=True)
+class Assumptions:
+    """What the user knows of a series. The rest is found from its values."""
+
+    place: PlaceChoice = None
+    shocks: tuple[Shock, ...] = ()
+    cycles: tuple[float, ...] = ()  # season lengths beyond the series' own
+    kept: tuple[str, ...] = ()  # the first times of outliers that are not to be set aside
+
+
+class Ending(NamedTuple):
+    """Last points that are not believed yet, or zeros that have lasted long enough to be."""
+
+    points: int = 0
+    size: float = 0.0  # their distance from the level, on the transform's scale
+    is_closed: bool = False
+
+
+@dataclass(frozen=True, eq=False)
+class Adjustment:
+    series: TimeSeries  # the stretch that is learnt from
+    assumptions: Assumptions
+    model: StructuralModel
+
+    def effect(self, future: pd.DataFrame) -> Effect:
+        """What is taken out of the past, and put back on the steps ahead."""
+        series = self.series
+        if shocks := self.assumptions.shocks:
+            index = series.index.append(series.future_index(len(future)))
+            columns = shock_terms(shocks, index, series.frequency).iloc[len(series) :]
+            future = future.set_axis(columns.index).join(columns)
+        return self.model.effect(future)
+
+    def closures(self, horizon: int) -> Closures:
+        return closures(self.series, self._holidays(horizon), horizon)
+
+    def _holidays(self, horizon: int) -> Holidays | None:
+        place, starts = self.model.terms.place, self.model.grid.starts
+        if place is None:
+            return None
+        first, last = years_of(starts)
+        return holidays_of(place, first, last + int(horizon * self.series.frequency.days / 365))
+
+    @once
+    def outliers(self) -> list[Outlier]:
+        """All that were found, those that the user keeps too."""
+        model, grid = self.model, self.model.grid
+        per_row = len(self.series) / grid.past_rows
+        longest = min(len(self.series) // 2, round(90 * per_row) if grid.is_daily else 36)
+        noise = model.fit.deviation[grid.slot]
+        if is_small_count(self.series.array):
+            noise = np.maximum(noise, np.sqrt(max(np.nanmean(self.series.array), 1.0)))
+        found = find_outliers(model.irregular, longest, self._settled, noise)
+        year = self.series.year
+        return [
+            each
+            for each in found
+            if each.kind == "shift" or not recurs(model.irregular, *each[1:], year)
+        ]
+
+    @property
+    def _settled(self) -> int:
+        """The points that it takes to believe in a new level."""
+        grid = self.model.grid
+        return round(3 * len(self.series) / grid.past_rows) if grid.is_daily else 2
+
+    def is_kept(self, outlier: Outlier) -> bool:
+        return (
+            bool(self.assumptions.kept)
+            and key_at(self.series.index, outlier.start) in self.assumptions.kept
+        )
+
+    @once
+    def set_aside(self) -> list[Outlier]:
+        """An odd end of several points is left to the members, which know how surprises fade."""
+        return [
+            each
+            for each in self.outliers
+            if not self.is_kept(each) and (each.kind != "unsettled" or each.stop - each.start == 1)
+        ]
+
+    @once
+    def ending(self) -> Ending:
+        unplanned = self.closures(0).unplanned
+        is_open = np.flatnonzero(~np.isnan(self.model.series.array))
+        if points := int(unplanned[is_open[-1] :].sum()):
+            earlier = np.diff(np.cumsum(unplanned)[is_open], prepend=0).max()
+            is_closed = points > max(earlier, 2 * self._settled - 2)
+            return Ending(points, -np.inf, bool(is_closed))
+        odd = [each for each in self.set_aside if each.kind == "unsettled"]
+        return Ending(1, odd[0].size) if odd else Ending()
+
+    @once
+    def adjusted(self) -> np.ndarray:
+        """On the transform's scale, with gaps for one-offs, and all of it at today's level."""
+        effect = self.model.effect(pd.DataFrame())
+        values = self.model.transformed - sum(effect.parts.values(), np.zeros(1))
+        for outlier in self.set_aside:
+            if outlier.kind == "shift":
+                values[: outlier.start] += outlier.size
+            else:
+                values[outlier.start : outlier.stop] = np.nan
+        return values
+
+
+def adjust(series: TimeSeries, assumptions: Assumptions) -> Adjustment:
+    """For a series that `usable_history` has been through."""
+    with_shocks = series
+    if assumptions.shocks:
+        columns = shock_terms(assumptions.shocks, series.index, series.frequency)
+        with_shocks = replace(series, drivers=series.drivers.reindex(series.index).join(columns))
+    model = fit_structure(with_shocks, assumptions.place, assumptions.cycles)
+    return Adjustment(series, assumptions, model)
+
+
+def usable_history(series: TimeSeries, assumptions: Assumptions) -> TimeSeries:
+    """The recent observations, from the launch on, with gaps where the user ignores a stretch."""
+    for shock in assumptions.shocks:
+        if shock.kind == "ignore":
+            series = replace(series, values=series.values.mask(covered(shock, series.index)))
+    seen = np.flatnonzero(~np.isnan(series.array))
+    if not len(seen):
+        return series
+    seen = seen[zeros_before_launch(series.array[seen]) :]
+    recent = seen[seen > seen[-1] - _longest_history(series, assumptions)]
+    return series[(recent if len(recent) >= min(len(seen), 30) else seen[-30:])[0] :]
+
+
+def zeros_before_launch(values: np.ndarray) -> int:
+    """A first run of zeros, if it is far longer than the later zeros make likely."""
+    first = int((values != 0).argmax())
+    later = values[first:]
+    if len(later) < 3 or later.min() < 0:
+        return 0
+    longest_later = np.diff(np.flatnonzero(np.r_[later, 1])).max() - 1
+    chance = ((np.sum(later == 0) + 0.5) / (len(later) + 1)) ** first
+    return first if chance < 0.01 and first > 1.5 * longest_later else 0
+
+
+def _longest_history(series: TimeSeries, assumptions: Assumptions) -> int:
+    days = series.frequency.days
+    seasons = round(4 * max((series.period, *assumptions.cycles)))
+    if 0 < days < 1:
+        return max(round(MOST_CELLS * max(1 / (48 * days), 1)), seasons)
+    if 0 < days < 28:
+        return max(round((YEARS_OF_DAYS if days < 2 else YEARS_OF_WEEKS) * 365.25 / days), seasons)
+    return max(SEASONS_OF_OTHERS * series.period, 200 if days else 1000, seasons)

@@ -1,0 +1,181 @@
+"""The columns of the structural model: seasons, holidays, feasts and drivers.
+
+Each block has far more columns than the data could fit freely. The regression shrinks a block as
+far as the data say, so an effect that is seen once or twice stays near its block's common one.
+"""
+
+from collections.abc import Iterator, Sequence
+
+import numpy as np
+from scipy.signal import lfilter
+
+from lagwise.regressors.grid import Grid, days_within, weekdays, years_of
+from lagwise.regressors.holiday_dates import Holidays, feast_dates
+from lagwise.regressors.screening import month_and_day
+from lagwise.stats.level_regression import Block
+
+TREND, HOLIDAYS, CALENDAR = "Trend", "Holidays", "Calendar"
+WEEK, YEAR, SEASON = "Weekly season", "Yearly season", "Season"
+YEAR_DAYS = 365.25
+SMOOTH_HARMONICS, FINE_HARMONICS = 4, 36
+MOST_POSITIONS = 60  # of a season in which each has an effect of its own
+FEAST_WINDOWS = ((-28, -7), (-7, 0), (0, 1), (1, 8))  # days from the feast
+BENDS = (0.1, 0.3, 0.5, 0.7, 0.9)  # the quantiles of a driver at which its effect may turn
+
+
+def trend_block(grid: Grid) -> Block:
+    return Block(TREND, np.arange(grid.rows)[:, None] / grid.past_rows, 100.0)
+
+
+def cycle_blocks(component: str, steps: np.ndarray, length: float) -> Iterator[Block]:
+    """A smooth curve, and for a short season a sharp effect at each position."""
+    yield Block(component, _waves(steps / length, 1, min(int(length // 2), FINE_HARMONICS)))
+    if length <= MOST_POSITIONS:
+        positions = round(length)
+        nearest = np.round(steps * positions / length).astype(int) % positions
+        yield Block(component, _dummies(nearest, positions), sparse=True)
+
+
+def week_block(days: np.ndarray) -> Block:
+    return Block(WEEK, _dummies(weekdays(days), 7), 10.0)
+
+
+def year_blocks(days: np.ndarray, weekend: Sequence[int], fine: bool) -> Iterator[Block]:
+    """For rows that are days. The year may run differently at weekends."""
+    phase, weekday = days.astype(int) / YEAR_DAYS, weekdays(days)
+    is_weekend = np.isin(weekday, weekend)[:, None] - len(weekend) / 7
+    yield Block(YEAR, _waves(phase, 1, SMOOTH_HARMONICS), 5.0)
+    yield Block(YEAR, _waves(phase, SMOOTH_HARMONICS + 1, FINE_HARMONICS if fine else 12), 5.0)
+    yield Block(YEAR, is_weekend * _waves(phase, 1, 16 if fine else 3))
+    if fine:
+        by_weekday = (_dummies(weekday, 7) - 1 / 7)[:, :, None] * _waves(phase, 1, 2)[:, None]
+        yield Block(YEAR, by_weekday.reshape(len(days), -1), 0.1)
+
+
+def month_day_block(days: np.ndarray, fine: bool) -> Block:
+    """Pay days and month ends, by date and by working day."""
+    first = days.astype("datetime64[M]").astype(days.dtype)
+    last = (days.astype("datetime64[M]") + 1).astype(days.dtype) - 1
+    ends = [
+        days == last,
+        days == last - 1,
+        days == np.busday_offset(last, 0, "backward"),
+        days == np.busday_offset(first, 0, "forward"),
+    ]
+    dates = _dummies((days - first).astype(int), 31)[:, : 31 if fine else 1]
+    return Block(CALENDAR, np.column_stack([*ends, dates]), 0.1, sparse=True)
+
+
+def month_wave_block(days: np.ndarray) -> Block:
+    """The same for weeks, which cannot show a single day."""
+    into_month = (days - days.astype("datetime64[M]").astype(days.dtype)).astype(int)
+    return Block(CALENDAR, _waves(into_month / (YEAR_DAYS / 12), 1, 2), 0.3)
+
+
+def trading_day_block(starts: np.ndarray, ends: np.ndarray) -> Block:
+    """The weekdays that a month has five of, and the leap day."""
+    counts = [np.busday_count(starts, ends, np.arange(7) == weekday) for weekday in range(7)]
+    length = (ends - starts).astype(int)
+    is_odd = np.isin(length, (28, 29))
+    leap = np.where(is_odd, length - 28.25, 0.0)
+    return Block(CALENDAR, np.column_stack([*(counts - length / 7), leap]), 0.1)
+
+
+def holiday_day_blocks(days: np.ndarray, holidays: Holidays, fine: bool) -> Iterator[Block]:
+    """A common effect of a day off, and how each holiday and the days beside it differ from it."""
+    off, weekday = holidays.days_off, weekdays(days)
+    is_working = ~np.isin(weekday, holidays.weekend)
+
+    def is_free(offset: int) -> np.ndarray:
+        return np.isin(days + offset, off) | np.isin((weekday + offset) % 7, holidays.weekend)
+
+    on, before, after = (np.isin(days + offset, off) for offset in (0, 1, -1))
+    before, after = before & ~on, after & ~on
+    bridge = (before | after) & is_working & is_free(1) & is_free(-1)
+    yield Block(HOLIDAYS, (on & is_working)[:, None], 100.0)
+    beside = [each & kind for each in (before, after) for kind in (is_working, ~is_working)]
+    long_weekend = ~is_working & ~on & (np.isin(days + 2, off) | np.isin(days - 2, off))
+    special = [on & ~is_working, np.isin(days, holidays.in_lieu), bridge, long_weekend, *beside]
+    yield Block(HOLIDAYS, np.column_stack(special), 2.0)
+    yield Block(HOLIDAYS, on[:, None] * _dummies(weekday, 7), 0.5)
+    # A holiday that falls on a weekend makes less of a difference.
+    weight = np.where(is_working, 1.0, 0.4)[:, None]
+    for offsets in ([0], [-1, 1]) if fine else ([0],):
+        columns = [np.isin(days - at, dates) for dates in holidays.named.values() for at in offsets]
+        if columns:
+            yield Block(HOLIDAYS, weight * np.column_stack(columns), 2.0, sparse=True)
+
+
+def date_block(days: np.ndarray, flags: np.ndarray, holidays: Holidays | None) -> Block:
+    """Dates that stand out, and the turn of the year as a whole."""
+    is_working = ~np.isin(weekdays(days), holidays.weekend if holidays else (5, 6))[:, None]
+    codes = month_and_day(days)[:, None]
+    between = (codes >= 1224) | (codes <= 101)
+    columns = [flags * np.where(is_working, 1.0, 0.6), between & is_working, between & ~is_working]
+    return Block(HOLIDAYS, np.hstack(columns), 3.0, sparse=True)
+
+
+def holiday_week_block(starts: np.ndarray, ends: np.ndarray, holidays: Holidays) -> Iterator[Block]:
+    """The week of each holiday and the week before it."""
+    counts = np.busday_count(starts, ends) - np.busday_count(
+        starts, ends, holidays=holidays.days_off
+    )
+    yield Block(HOLIDAYS, counts[:, None], 0.3)
+    columns = [
+        days_within(dates - early, starts, ends) > 0
+        for dates in holidays.named.values()
+        for early in (0, 7)
+    ]
+    if columns:
+        yield Block(HOLIDAYS, np.column_stack(columns), 0.3, sparse=True)
+
+
+def feast_columns(feast: str, starts: np.ndarray, ends: np.ndarray) -> np.ndarray:
+    """Each row's share of the weeks before a feast that moves, the day, and the week after."""
+    dates = feast_dates(feast, *years_of(starts))
+    if ends[0] - starts[0] == 1:
+        windows = [*FEAST_WINDOWS[:1], (-9, -6), (-6, -3), *((at, at + 1) for at in range(-3, 2))]
+        return np.column_stack(
+            [np.isin(starts, dates[:, None] + np.arange(*each)) for each in [*windows, (2, 7)]]
+        ).astype(float)
+    spans = (np.sort((dates[:, None] + np.arange(*each)).ravel()) for each in FEAST_WINDOWS)
+    shares = np.column_stack([days_within(span, starts, ends) for span in spans])
+    return shares / np.diff(FEAST_WINDOWS).T
+
+
+def driver_blocks(name: str, values: np.ndarray, grid: Grid, bends: bool) -> Iterator[Block]:
+    """A straight effect. With `bends`, also turns in it, and the driver's recent average."""
+    past = values[: grid.past]
+    standard = (values - past.mean()) / (past.std() or 1.0)
+    levels = np.unique(past)
+    if len(levels) <= 2:
+        yield Block(name, _by_slot(grid, [(values - levels[0]) / (np.ptp(levels) or 1.0)]), 30.0)
+        return
+    yield Block(name, _by_slot(grid, [standard]), 30.0)
+    if not bends:
+        return
+    forms = [standard]
+    if grid.is_daily:  # buildings and habits take a day or two to follow the weather
+        keep = 0.5 ** (1 / max(grid.past / grid.past_rows * 0.6, 1))
+        forms.append(lfilter([1 - keep], [1, -keep], standard, zi=[keep * standard[0]])[0])
+    for number, form in enumerate(forms):
+        turns = np.abs(form - np.quantile(form[: grid.past], BENDS)[:, None])
+        # Less their own line, so that a straight effect needs no turns.
+        line = np.c_[np.ones(len(form)), form]
+        turns -= (line @ np.linalg.lstsq(line[: grid.past], turns[:, : grid.past].T)[0]).T
+        yield Block(name, _by_slot(grid, [*turns, *[form][:number]]), 0.3)
+
+
+def _by_slot(grid: Grid, columns: Sequence[np.ndarray]) -> np.ndarray:
+    return np.nan_to_num(np.stack([grid.gather(column) for column in columns], axis=-1))
+
+
+def _dummies(positions: np.ndarray, count: int) -> np.ndarray:
+    return np.eye(count)[positions]
+
+
+def _waves(phase: np.ndarray, first: int, last: int) -> np.ndarray:
+    """Fourier terms whose sizes fall as a random walk's do."""
+    harmonics = np.arange(first, last + 1)
+    angles = 2 * np.pi * np.outer(phase % 1, harmonics)
+    return np.hstack([np.sin(angles), np.cos(angles)]) / np.tile(harmonics, 2)

@@ -1,0 +1,133 @@
+"""Which holiday calendar a daily series follows, and which other dates stand out every year."""
+
+import math
+from collections.abc import Callable, Iterable
+from typing import NamedTuple
+
+import numpy as np
+import pandas as pd
+from scipy import ndimage
+
+from lagwise.regressors.grid import weekdays, years_of
+from lagwise.regressors.holiday_dates import Place, countries, holidays_of, subdivisions
+
+SCREENED_DAYS = 4 * 365
+SHORTLIST = 4  # countries whose regions are tried
+CLEAR = 5.0  # the t statistic of a calendar's days, beyond what the best of 250 reaches by chance
+CLEAR_HOLIDAYS = 3  # that must each stand out, as one or two fit many countries
+STANDS_OUT = 2.0  # robust deviations
+LARGEST = 5.0  # one storm must not outvote the holidays
+MOST_DATES = 16
+
+
+class Surprises(NamedTuple):
+    """How far each day lies from the days and weeks around it, in robust deviations."""
+
+    days: np.ndarray
+    sizes: np.ndarray  # (signals, days): the day's level, and how much it is shaped like a weekend
+
+
+def surprises(table: np.ndarray, days: np.ndarray) -> Surprises:
+    """`table` is (slots, days) with NaN at gaps."""
+    weekday = weekdays(days)
+    profile = pd.DataFrame(table.T).groupby(weekday).median().reindex(range(7)).fillna(0).to_numpy()
+    left, seen = table - profile[weekday].T, ~np.isnan(table).all(axis=0)
+    left = np.nan_to_num(left[:, seen])
+    left -= ndimage.median_filter(left, (1, 15), mode="mirror")
+    contrast = profile[6] - np.median(profile[:5], axis=0)
+    signals = [left.mean(axis=0), *([(contrast - contrast.mean()) @ left] if len(left) > 1 else [])]
+    spread = np.quantile(np.abs(signals), 0.68, axis=1, keepdims=True)
+    return Surprises(days[seen], np.clip(signals / np.maximum(spread, 1e-9), -LARGEST, LARGEST))
+
+
+def detect_place(found: Surprises) -> Place | None:
+    """The country, and region, whose holidays stand out most; None without clear evidence."""
+    recent = found.days > found.days[-1] - SCREENED_DAYS
+    days, sizes = found.days[recent], found.sizes[:, recent]
+    # The turn of the year is special nearly everywhere, so it tells no country from another.
+    telling = ~np.isin(month_and_day(days), YEAR_END)
+    days, sizes = days[telling], sizes[:, telling]
+    if (np.abs(sizes) > STANDS_OUT + 1).any(axis=0).sum() < CLEAR_HOLIDAYS:
+        return None
+    sizes = (sizes - sizes.mean(axis=1, keepdims=True)) / np.maximum(sizes.std(axis=1), 1)[:, None]
+    screen = _Screen(days, sizes)
+    nations = sorted(map(Place, countries()), key=lambda place: -screen.score(place, False))
+    if screen.score(nations[0], False) < CLEAR - 1:
+        return None
+    best = max((screen.best_region(place) for place in nations[:SHORTLIST]), key=screen.score)
+    is_clear = screen.score(best) > CLEAR and screen.clear_holidays(best) >= CLEAR_HOLIDAYS
+    return best if is_clear else None
+
+
+class _Screen:
+    def __init__(self, days: np.ndarray, sizes: np.ndarray) -> None:
+        self._days, self._sizes, self._weekdays = days, sizes, weekdays(days)
+        first, last = years_of(days)
+        self._years = first + 1, last - 1
+
+    def _t(self, dates: np.ndarray, weekend: Iterable[int]) -> np.ndarray:
+        at = np.searchsorted(self._days, dates).clip(max=len(self._days) - 1)
+        at = at[(self._days[at] == dates) & ~np.isin(self._weekdays[at], list(weekend))]
+        return self._sizes[:, at].sum(axis=1) / math.sqrt(max(len(at), 1))
+
+    def score(self, place: Place, regional: bool = True) -> float:
+        """Territories copy their country's calendar, so a near tie goes to the larger of two."""
+        holidays = holidays_of(place, *self._years, regional)
+        size = 1 + 0.03 * math.log1p(len(subdivisions(place.country)))
+        return float(np.abs(self._t(holidays.days_off, holidays.weekend)).max()) * size
+
+    def best_region(self, nation: Place) -> Place:
+        """A region must win on two holidays of its own, not on days beside the country's."""
+        common = holidays_of(nation, *self._years)
+        near = (common.days_off[:, None] + np.arange(-1, 2)).ravel()
+        sign = np.sign(self._t(common.days_off, common.weekend))
+
+        def is_own(place: Place) -> bool:
+            own = (
+                np.setdiff1d(days, near) for days in holidays_of(place, *self._years).named.values()
+            )
+            return (
+                sum((sign * self._t(days, common.weekend)).max() > STANDS_OUT for days in own) > 1
+            )
+
+        regions = (Place(nation.country, code) for code in subdivisions(nation.country))
+        best = max([nation, *filter(is_own, regions)], key=self.score)
+        return best if self.score(best) > 1.03 * self.score(nation) else nation
+
+    def clear_holidays(self, place: Place) -> int:
+        holidays = holidays_of(place, *self._years)
+        pooled = self._t(holidays.days_off, holidays.weekend)
+        signal = int(np.abs(pooled).argmax())
+        each = [self._t(dates, holidays.weekend)[signal] for dates in holidays.named.values()]
+        return int(np.sum(np.sign(pooled[signal]) * np.array(each) > STANDS_OUT))
+
+
+def month_and_day(days: np.ndarray) -> np.ndarray:
+    """Such as 1224."""
+    months = days.astype("datetime64[M]")
+    return (months.astype(int) % 12 + 1) * 100 + (days - months.astype(days.dtype)).astype(int) + 1
+
+
+def nth_weekday(days: np.ndarray) -> np.ndarray:
+    """A code for the likes of "the fourth Friday of November", apart from `month_and_day`'s."""
+    month, day = np.divmod(month_and_day(days), 100)
+    return -(month * 100 + (day - 1) // 7 * 10 + weekdays(days))
+
+
+YEAR_END = (*range(1222, 1232), *range(101, 104))
+DATE_KEYS: tuple[Callable[[np.ndarray], np.ndarray], ...] = (month_and_day, nth_weekday)
+
+
+def recurring_dates(found: Surprises, known: np.ndarray) -> tuple[int, ...]:
+    """The codes of dates that stood out the same way in two years or more, the clearest first."""
+    free = ~np.isin(found.days, known)
+    days, sizes = found.days[free], found.sizes[0, free]
+    strengths: dict[int, float] = {}
+    for key in DATE_KEYS:
+        codes, group, counts = np.unique(key(days), return_inverse=True, return_counts=True)
+        totals = np.bincount(group, sizes)
+        agreeing = np.bincount(group, sizes * np.sign(totals)[group] > STANDS_OUT - 0.5)
+        t = np.abs(totals) / np.sqrt(counts) / max(sizes.std(), 1.0)
+        clear = (agreeing >= np.maximum(2, counts / 2)) & (t > 3)
+        strengths |= dict(zip(codes[clear].tolist(), t[clear], strict=True))
+    return tuple(sorted(strengths, key=lambda code: -strengths[code])[:MOST_DATES])

@@ -1,0 +1,148 @@
+"""Robust ridge regression around a local level, with the penalties set by the marginal likelihood.
+
+    value = level + columns · coefficients + noise,   the level being a random walk
+
+Several such regressions, one for each slot of the day, are solved at once and share their
+penalties. Noise and level steps follow Student's t, so outliers and shifts do not bend the rest.
+"""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import NamedTuple
+
+import numpy as np
+from scipy.linalg.lapack import dpttrf, dpttrs
+
+ROUNDS = 5
+NOISE_DOF, STEP_DOF, COEFFICIENT_DOF = 4.0, 8.0, 2.0
+INERTIA = 0.3  # parameters' worth of evidence that keeps a penalty where it is
+LEAST_NOISE = 1e-8  # of the values' variance, so that an exact fit stays solvable
+
+
+class Block(NamedTuple):
+    """Columns whose coefficients share one prior variance."""
+
+    component: str
+    columns: np.ndarray  # (rows, k), or (slots, rows, k) where they differ by slot
+    prior: float = 1.0  # where that variance starts, in units of the noise's
+    sparse: bool = False  # a few of the coefficients may be far larger than the rest
+
+
+@dataclass(frozen=True, eq=False)
+class LevelFit:
+    coefficients: np.ndarray  # (slots, k)
+    covariance: np.ndarray  # (slots, k, k)
+    level: np.ndarray  # (slots, rows)
+    residuals: np.ndarray  # (slots, rows), NaN at gaps
+    deviation: np.ndarray  # (slots,), of the noise
+    step_ratio: float  # the variance of the level's steps over that of the noise
+    priors: np.ndarray  # (k,), the coefficients' variances over that of the noise
+
+    def evidence(self, columns: np.ndarray) -> float:
+        """Twice the log of the Bayes factor for some columns (Savage and Dickey), per slot."""
+        beta, covariance = self.coefficients[:, columns], self.covariance[:, columns][:, :, columns]
+        wald = np.sum(beta * np.linalg.solve(covariance, beta[..., None])[..., 0], axis=1)
+        prior = np.log(np.outer(self.deviation**2, self.priors[columns])).sum(axis=1)
+        return float(np.mean(wald + np.linalg.slogdet(covariance)[1] - prior))
+
+
+def stacked(blocks: Sequence[Block], slots: int) -> np.ndarray:
+    """The design as (k, slots, rows)."""
+    rows = blocks[0].columns.shape[-2]
+    return np.concatenate(
+        [
+            np.moveaxis(np.broadcast_to(each.columns, (slots, rows, each.columns.shape[-1])), 2, 0)
+            for each in blocks
+        ]
+    )
+
+
+def fit_level_regression(values: np.ndarray, blocks: Sequence[Block]) -> LevelFit:
+    """`values` are (slots, rows) with NaN at gaps. Every slot has an observation."""
+    seen = ~np.isnan(values)
+    centre, unit = np.nanmean(values, axis=1, keepdims=True), np.nanstd(values) or 1.0
+    target = np.where(seen, values - centre, 0.0) / unit
+    table = np.ascontiguousarray(np.concatenate([stacked(blocks, len(values)), target[None]]))
+    priors = _Priors(blocks)
+    weights, stiffness, step_ratio = seen * 1.0, np.ones_like(target[:, 1:]), 0.3
+    for _ in range(ROUNDS):
+        smooth = _smoothed(table, weights, stiffness / step_ratio).swapaxes(0, 1)
+        rough = table.swapaxes(0, 1) - smooth
+        weighted = (rough * weights[:, None]).swapaxes(1, 2)
+        gram = table.swapaxes(0, 1) @ weighted
+        beta, covariance, noise, used = priors.solve(gram, seen.sum(axis=1) - 1)
+        mix = np.concatenate([-beta, np.ones((len(beta), 1))], axis=1)[:, None]
+        level, residuals = (mix @ smooth)[:, 0], (mix @ rough)[:, 0]
+        steps = np.diff(level)
+        # MacKay's update: what each part explains, over the parameters that it spends.
+        shared = np.sum(covariance * (smooth @ weighted)[:, :-1, :-1])
+        spent = max(seen.sum() * np.sqrt(step_ratio / (step_ratio + 4)) - shared, 0.0)
+        left = max(seen.sum() - len(values) - spent - used, 1.0)
+        wander = np.sum(stiffness * steps**2 / noise[:, None]) / step_ratio
+        scatter = np.sum(weights * residuals**2 / noise[:, None])
+        change = (wander + INERTIA) / (spent + INERTIA) * (left + INERTIA) / (scatter + INERTIA)
+        step_ratio = float(np.clip(step_ratio * change**1.5, 1e-5, 10.0))
+        weights = seen * _student_weights(np.where(seen, residuals, np.nan), NOISE_DOF)
+        stiffness = _student_weights(steps, STEP_DOF, spread=np.sqrt(noise * step_ratio)[:, None])
+    return LevelFit(
+        unit * beta,
+        unit**2 * covariance * noise[:, None, None],
+        centre + unit * level,
+        np.where(seen, unit * residuals, np.nan),
+        unit * np.sqrt(noise),
+        step_ratio,
+        priors.variance,
+    )
+
+
+class _Priors:
+    """The prior variance of each coefficient, as its block's times its own multiple."""
+
+    def __init__(self, blocks: Sequence[Block]) -> None:
+        sizes = [each.columns.shape[-1] for each in blocks]
+        self._block = np.repeat(np.arange(len(blocks)), sizes)
+        self._sparse = np.repeat([each.sparse for each in blocks], sizes)
+        self._shared = np.array([each.prior for each in blocks], float)
+        self._own = np.ones(len(self._block))
+
+    def solve(
+        self, gram: np.ndarray, counts: np.ndarray
+    ) -> tuple[np.ndarray, np.ndarray, np.ndarray, float]:
+        """Coefficients, their covariance over the noise, the noise, and the parameters used."""
+        for _ in range(2):
+            variance = self.variance = self._shared[self._block] * self._own
+            covariance = np.linalg.inv(gram[:, :-1, :-1] + np.diag(1 / variance))
+            beta = (covariance @ gram[:, :-1, -1:])[..., 0]
+            squares = gram[:, -1, -1] - np.sum(beta * gram[:, :-1, -1], axis=1)
+            noise = np.maximum(squares / np.maximum(counts, 1), LEAST_NOISE)
+            size = np.mean(beta**2 / noise[:, None], axis=0) / variance
+            used = np.maximum(1 - covariance.diagonal(0, 1, 2).mean(axis=0) / variance, 0.0)
+            self._learn(size, used)
+        return beta, covariance, noise, float(used.sum() * len(gram))
+
+    def _learn(self, size: np.ndarray, used: np.ndarray) -> None:
+        own = (COEFFICIENT_DOF + size * self._own) / (COEFFICIENT_DOF + used)
+        own = np.where(self._sparse, own, 1.0)
+        sizes = np.bincount(self._block, size * self._own / own, len(self._shared))
+        uses = np.bincount(self._block, used, len(self._shared))
+        self._own = own
+        self._shared = np.clip(self._shared * (sizes + INERTIA) / (uses + INERTIA), 1e-8, 1e8)
+
+
+def _smoothed(table: np.ndarray, weights: np.ndarray, stiffness: np.ndarray) -> np.ndarray:
+    """The level that each column would have alone: one tridiagonal system for all the slots."""
+    links = np.concatenate([stiffness, np.zeros((len(stiffness), 1))], axis=1).ravel()
+    diagonal, below, _ = dpttrf(weights.ravel() + links + np.roll(links, 1), -links[:-1])
+    weighted = (table * weights).reshape(len(table), -1).T
+    return dpttrs(diagonal, below, weighted, overwrite_b=True)[0].T.reshape(table.shape)
+
+
+def _student_weights(
+    errors: np.ndarray, dof: float, spread: np.ndarray | None = None
+) -> np.ndarray:
+    if spread is None:
+        sizes = np.sort(np.abs(errors), axis=1)  # gaps go last; `nanmedian` is far slower
+        middle = np.sum(~np.isnan(errors), axis=1, keepdims=True) // 2
+        spread = np.take_along_axis(sizes, middle, axis=1) / 0.6745
+    sizes = np.where(np.isnan(errors), 0.0, errors) / np.maximum(spread, np.sqrt(LEAST_NOISE))
+    return np.maximum((dof + 1) / (dof + sizes**2), 1e-6)

@@ -1,0 +1,232 @@
+"""Awkward histories. Expected values are the simulations' own noise-free futures."""
+
+import json
+
+import numpy as np
+import pandas as pd
+import pytest
+
+from lagwise import LagwiseError, auto_forecast
+from lagwise.forecasters import explanation
+from lagwise.forecasters.recommended import Recommended
+from lagwise.regressors.adjustment import Assumptions
+from tests.simulate import arma, daily, monthly, shop, timed
+
+pytestmark = pytest.mark.filterwarnings("error")
+SHAPE = np.array([80, 78, 90, 95, 105, 115, 125, 120, 105, 95, 100, 150.0])
+
+
+def months(n, seed=0, noise=0.03):
+    """n noisy months, and the truth for the twelve that follow."""
+    truth = 10 * np.resize(SHAPE, n + 12)
+    return monthly(truth[:n] * np.exp(noise * arma(seed, n))), truth[n:]
+
+
+def width(table):
+    return table.eval("upper_80 - lower_80").mean()
+
+
+def miss(table, truth):
+    return np.mean(np.abs(table["forecast"].to_numpy() / np.asarray(truth) - 1))
+
+
+def test_every_shared_awkward_series_is_within_its_bounds(shared):
+    folder = shared / "awkward-series"
+    for case in json.loads((folder / "cases.json").read_text("utf-8")):
+        series = pd.read_csv(folder / case["file"], index_col=0, parse_dates=True).iloc[:, 0]
+        found = auto_forecast(series, case["horizon"], country=case.get("country"))
+        truth = np.array(case["truth"])
+
+        assert np.abs(found["forecast"] - truth).mean() <= case["max_mae"], case["file"]
+        assert case["min"] <= found.min(axis=None) <= found.max(axis=None) <= case.get("max", 1e9)
+        assert not found[truth == 0].any(axis=None)
+
+
+@pytest.mark.parametrize("factors", [[3], [0], [0, 0, 0], [0.2, 0.1, 0.3, 0.6], [0.5]], ids=str)
+@pytest.mark.parametrize("seed", range(3))
+def test_a_shock_is_not_repeated_and_bends_no_band(factors, seed):
+    clean, truth = months(60, seed)
+    hit = clean.copy()
+    hit.iloc[50 : 50 + len(factors)] *= factors
+
+    found = auto_forecast(hit, 12)
+
+    assert miss(found, truth) < 0.04
+    assert width(found) < 1.4 * width(auto_forecast(clean, 12))
+
+
+@pytest.mark.parametrize(("factor", "days"), [(4, 1), (0, 5), (0.3, 20)])
+def test_a_shock_in_daily_data_is_not_repeated(factor, days):
+    sales, truth = shop(430)
+    sales.iloc[390 - days : 390] *= factor
+
+    assert miss(auto_forecast(sales[:400], 30), truth[400:]) < 0.03
+
+
+@pytest.mark.parametrize("rate", [0.4, 4])
+def test_one_huge_order_does_not_bend_small_counts(rate):
+    counts = monthly(np.random.default_rng(0).poisson(rate, 60))
+    clean = auto_forecast(counts, 12)
+    counts.iloc[56] = 90
+
+    found = auto_forecast(counts, 12)
+
+    assert np.mean(found.attrs["mean"]) == pytest.approx(np.mean(clean.attrs["mean"]), rel=0.15)
+    assert found["upper_95"].max() <= clean["upper_95"].max() + 1
+    assert not (found % 1).any(axis=None)
+
+
+@pytest.mark.parametrize("factor", [0.6, 1.4])
+@pytest.mark.parametrize("since", [2, 4, 9])
+def test_a_level_shift_is_followed_with_the_season_kept(factor, since):
+    sales, truth = months(60)
+    sales.iloc[-since:] *= factor
+
+    assert miss(auto_forecast(sales, 12), factor * truth) < 0.05
+
+
+def test_a_level_shift_in_daily_data_is_followed():
+    sales, truth = shop(430)
+    sales.iloc[394:] *= 1.5
+
+    assert miss(auto_forecast(sales[:400], 30), 1.5 * truth[400:]) < 0.04
+
+
+@pytest.mark.parametrize("factor", [0, 0.3, 2])
+def test_an_odd_last_point_is_not_believed_but_the_bands_allow_for_it(factor):
+    sales, truth = months(60)
+    sales.iloc[-1] *= factor
+
+    found = auto_forecast(sales, 12)
+
+    assert miss(found, truth) < 0.04
+    assert found["lower_95"].iloc[0] <= factor * truth[0] <= found["upper_95"].iloc[0]
+
+
+def test_what_is_set_aside_can_be_put_back():
+    sales = months(60)[0]
+    sales.iloc[-1] *= 0.3
+    (aside,) = explanation.set_aside(Recommended().fit(timed(sales)))
+
+    kept = Recommended(Assumptions(kept=(aside.key,))).fit(timed(sales))
+
+    assert aside.key == "2004-12-01"
+    assert explanation.set_aside(kept)[0].is_kept
+    assert kept.forecast(12).median.sum() < 0.95 * auto_forecast(sales, 12)["forecast"].sum()
+
+
+def test_a_series_that_has_stopped_stays_at_zero():
+    sales = months(60)[0]
+    sales.iloc[-6:] = 0
+
+    assert auto_forecast(sales, 12)["forecast"].max() < 1e-6
+
+
+def test_a_business_that_closes_each_winter_reopens():
+    sales, truth = months(62)
+    sales[sales.index.month < 3] = 0
+
+    found = auto_forecast(sales, 12)
+
+    assert not found.iloc[-2:].any(axis=None)
+    assert miss(found.iloc[:-2], truth[:-2]) < 0.04
+
+
+@pytest.mark.parametrize("closed", [0, np.nan])
+def test_closed_hours_get_zero(closed):
+    hours = pd.date_range("2024-03-04", periods=24 * 63, freq="h")
+    is_open = (hours.hour >= 9) & (hours.hour < 18) & (hours.day_of_week < 6)
+    truth = pd.Series(100.0 + 5 * hours.hour, hours)
+    sales = (truth + 5 * arma(0, len(hours))).where(is_open, closed)
+
+    found = auto_forecast(sales[:-168], 168)
+
+    assert not found[~is_open[-168:]].any(axis=None)
+    assert miss(found[is_open[-168:]], truth[-168:][is_open[-168:]]) < 0.03
+
+
+def test_a_shop_that_closes_each_christmas_is_closed_again():
+    sales = shop(1080)[0]
+    sales[(sales.index.month == 12) & (sales.index.day == 25)] = 0
+
+    found = auto_forecast(sales, 14)["forecast"]
+
+    assert found.index[found == 0].strftime("%F").tolist() == ["2023-12-25"]
+
+
+@pytest.mark.parametrize("n", range(13, 24, 2))
+def test_a_clear_season_is_used_before_its_second_year_ends(n):
+    sales, truth = months(n, noise=0.02)
+
+    assert miss(auto_forecast(sales, 12), truth) < 0.06  # a flat line would miss by 16%
+
+
+def test_a_yearly_peak_in_weekly_data_is_repeated_in_full():
+    weeks = pd.date_range("2010-02-05", periods=170, freq="7D")
+    truth = pd.Series(1000.0, weeks).mask((weeks.month == 11) & weeks.day.isin(range(23, 30)), 1500)
+    sales = truth * np.exp(0.02 * arma(0, 170))
+
+    for cut in (90, 140):
+        fitted = Recommended().fit(timed(sales[:cut]))
+
+        assert fitted.forecast(13).median == pytest.approx(truth[cut : cut + 13], rel=0.06)
+        assert explanation.set_aside(fitted) == []
+
+
+@pytest.mark.parametrize("seed", range(4))
+def test_a_random_walk_gets_no_effects(seed):
+    walk = daily(500 + np.cumsum(arma(seed, 900)))
+
+    found = auto_forecast(walk, 60)
+
+    # Its deviation after 60 steps is 7.7.
+    assert np.abs(found["forecast"] - walk.iloc[-1]).max() < 4
+    assert found.attrs["notes"] == ()
+
+
+def test_intermittent_demand_has_its_rate_and_its_lead_time_stock():
+    rng = np.random.default_rng(0)
+    demand = daily(rng.binomial(1, 0.2, 700) * rng.integers(1, 4, 700))
+    totals = (rng.binomial(1, 0.2, (9999, 14)) * rng.integers(1, 4, (9999, 14))).sum(axis=1)
+
+    made = Recommended().fit(timed(demand)).forecast(14)
+
+    assert not made.median.any()
+    assert made.mean == pytest.approx([0.4] * 14, rel=0.2)
+    assert made.stock(14, 0.95) == pytest.approx(np.quantile(totals, 0.95), abs=2)
+
+
+def test_events_share_an_effect_with_their_coming_dates():
+    sales, truth = shop(430)
+    dates = sales.index[[40, 130, 222, 301, 410]]
+    sales[dates] *= 1.6
+
+    found = auto_forecast(sales[:400], 30, events={"Sale": dates})["forecast"] / truth[400:]
+
+    assert found[dates[-1]] == pytest.approx(1.6, rel=0.05)
+    assert found.drop(dates[-1]).between(0.96, 1.04).all()
+
+
+def test_an_event_falls_in_the_month_that_holds_its_date():
+    sales, truth = months(60)
+    sales[["2002-03-01", "2003-07-01"]] *= 1.5
+    fairs = {"Fair": ["2002-03-28", "2003-07-20", "2005-02-25"]}
+
+    found = auto_forecast(sales, 3, events=fairs)["forecast"] / truth[:3]
+
+    assert found.tolist() == pytest.approx([1, 1.5, 1], rel=0.07)
+
+
+@pytest.mark.parametrize(
+    ("given", "words"),
+    [
+        ({"events": {"Sale": ["soon"]}}, "'soon' cannot be read as a date"),
+        ({"country": "Atlantis"}, "two-letter code"),
+        ({"country": "DE", "subdivision": "XX"}, "Germany has no region 'XX'. Use BB"),
+        ({"subdivision": "BY"}, "has no country"),
+        ({"levels": [100]}, "Use a percentage"),
+    ],
+)
+def test_bad_arguments_name_their_remedy(given, words):
+    with pytest.raises(LagwiseError, match=words):
+        auto_forecast(shop(60)[0], 3, **given)
