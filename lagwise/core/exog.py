@@ -103,11 +103,11 @@ def future_values(table: pd.DataFrame, index: pd.Index, horizon: int) -> np.ndar
     return values
 
 
-def require_useful(table: pd.DataFrame) -> None:
+def require_useful(table: pd.DataFrame, series: pd.Series) -> None:
     """Refuse a column that is constant, or that follows from the others."""
-    if 0 < table.shape[1] < len(table):
-        values = table.to_numpy()
-        require_independent(["the mean", *table], values, np.c_[np.ones(len(table)), values], True)
+    if 0 < table.shape[1] < series.count():
+        values = table.to_numpy()[series.notna()]
+        require_independent(["the mean", *table], values, np.c_[np.ones(len(values)), values], True)
 
 
 def require_independent(

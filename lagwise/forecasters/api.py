@@ -105,5 +105,5 @@ def alternatives(recommended: Recommended) -> list[Forecaster]:
 def _checked(series: Any, period: int | None, regressors: Any) -> tuple[TimeSeries, pd.DataFrame]:
     """As in `fit`, a constant or collinear regressor is refused by name."""
     data, future = time_series(series, period, regressors)
-    exog.require_useful(data.drivers[data.values.notna()])
+    exog.require_useful(data.drivers, data.values)
     return data, future

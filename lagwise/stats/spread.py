@@ -13,7 +13,8 @@ LAMBDAS = np.linspace(-1, 2, 301)
 
 def stretches(values: np.ndarray, length: int) -> tuple[np.ndarray, np.ndarray]:
     """Mean and standard deviation of each run of `length` points, counted from the end."""
-    runs = fill_gaps(values, length)[len(values) % length :].reshape(-1, length)
+    filled = fill_gaps(values, length).clip(np.nanmin(values), np.nanmax(values))
+    runs = filled[len(values) % length :].reshape(-1, length)
     return runs.mean(axis=1), runs.std(axis=1, ddof=1)
 
 

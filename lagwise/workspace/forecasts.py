@@ -46,7 +46,7 @@ class Forecasts:
 
     @once
     def recommended_fit(self) -> RecommendedFit:
-        exog.require_useful(self.series.drivers[self.series.values.notna()])
+        exog.require_useful(self.series.drivers, self.series.values)
         return self.recommended.fit(self.series)
 
     @remembered(8)
