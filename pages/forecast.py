@@ -4,7 +4,7 @@ from typing import Any
 
 from dash import html
 
-from components import controls, future_values, model_checks, steps, totals
+from components import controls, future_values, model_checks, overrides, steps, totals
 from components.cards import alert, bullets, card, fold, note, panel, row, table
 from components.choosing import after_search, choose, choose_number, needs_forecast, search_status
 from components.downloads import download_buttons
@@ -123,7 +123,7 @@ def recommended(view: View) -> Any:
 steps.register_page(
     __name__,
     steps.FORECAST,
-    [regions, future_values.regions, totals.regions, model_checks.regions],
+    [regions, future_values.regions, totals.regions, overrides.regions, model_checks.regions],
     controls=[
         panel(horizon.slot(), which.slot()),
         panel(html.H2("Take it along"), downloads.slot()),
@@ -131,6 +131,7 @@ steps.register_page(
     results=[
         searching.slot(),
         future.slot(),
+        overrides.single.slot(),
         future_values.grid.slot(),
         backtest.slot(),
         recommended.slot(),

@@ -10,6 +10,7 @@ from lagwise.errors import SpecError
 from lagwise.forecasters.recommended import RECOMMENDED
 from lagwise.forecasters.sarima import OWN_MODEL
 from lagwise.io import ReadChoices, Source
+from lagwise.panel.overrides import Override
 from lagwise.regressors import Effects
 from lagwise.sarima.search import Grid
 from lagwise.sarima.spec import Model, Orders, Preprocessing
@@ -76,6 +77,31 @@ class Update:
 
 
 @dataclass(frozen=True)
+class PastOverride:
+    """One overridden step, as it stood before its actual value came."""
+
+    override: Override
+    time: str
+    statistical: float
+    overridden: float
+
+
+@dataclass(frozen=True)
+class Table:
+    """All the series of the file. The analysis' other fields are those of the one in `focus`."""
+
+    keys: tuple[str, ...]
+    is_wide: bool = False  # each series is a column
+    focus: tuple[str, ...] = ()
+    horizon: int | None = None
+    totals: bool | None = None
+    effects: Effects = field(default_factory=Effects)  # of the series without choices of their own
+    own_calendar: bool = False
+    pretrained: str | None = None
+    others: tuple[tuple[tuple[str, ...], "Analysis"], ...] = ()  # their choices, without data
+
+
+@dataclass(frozen=True)
 class Analysis:
     """None follows the app's suggestion."""
 
@@ -108,6 +134,9 @@ class Analysis:
     textbook_bands: bool = False
     question: Question = Question()
     update: Update | None = None
+    overrides: tuple[Override, ...] = ()
+    past_overrides: tuple[PastOverride, ...] = ()
+    table: Table | None = None
 
     def __post_init__(self) -> None:
         for name, value, lowest in (
@@ -122,6 +151,11 @@ class Analysis:
                 raise SpecError(f"The {name} is {value}. Use {lowest} or more.")
         if len(self.pins) > MAX_PINS:
             raise SpecError(f"At most {MAX_PINS} models can be compared. Unpin one first.")
+
+    @property
+    def focus(self) -> tuple[str, ...]:
+        """The keys by which overrides name the series of the five steps."""
+        return self.table.focus if self.table else ()
 
     def adopting(self, model: Model) -> "Analysis":
         return self.with_preprocessing(model.preprocessing).with_orders(model)

@@ -16,6 +16,7 @@ from lagwise.evaluation.backtest import Backtest
 from lagwise.evaluation.cross_validation import suggest_horizon
 from lagwise.forecasters import explanation
 from lagwise.forecasters.sarima import Sarima
+from lagwise.panel.overrides import Overridden, overridden
 from lagwise.regressors import Effects, Season
 from lagwise.regressors.adjustment import Assumptions
 from lagwise.regressors.drivers import driver_terms
@@ -215,6 +216,11 @@ class Study:
         return driver_terms(effects, index, columns, horizon, scenario).iloc[-horizon:]
 
     def distribution(self, scenario: int = 0) -> ForecastDistribution:
+        """What is charted: the statistical forecast under the user's overrides."""
+        own = (each for each in self.analysis.overrides if each.series == self.analysis.focus)
+        return overridden(self.statistical(scenario), own)
+
+    def statistical(self, scenario: int = 0) -> ForecastDistribution:
         fitted, future = self.fitted, self.analysis.effects.future
         return self.data.distributions.get(
             (fitted, future, self.horizon, scenario),
@@ -237,7 +243,9 @@ class Study:
         return any(each.scenario and each.column in drivers for each in effects.future)
 
     def forecast(self) -> pd.DataFrame:
-        table = self.distribution().table()
+        table = (made := self.distribution()).table()
+        if isinstance(made, Overridden):
+            table["statistical"] = made.statistical.median
         if self.has_second_scenario:
             return table.join(self.distribution(1).table().add_prefix("scenario_b_"))
         return table

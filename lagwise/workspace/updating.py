@@ -13,6 +13,7 @@ from lagwise.errors import DataError, LagwiseError, LimitError, ReadError
 from lagwise.evaluation.metrics import accuracy
 from lagwise.io import AmbiguousError, ReadChoices, Reading, Source
 from lagwise.workspace.choices import Analysis, PastForecast, Revision, Update
+from lagwise.workspace.overriding import carried_over
 from lagwise.workspace.snapshot import read, snapshot
 from lagwise.workspace.study import Study
 
@@ -39,6 +40,7 @@ def updated(old: Study, source: Source, choices: ReadChoices) -> Analysis:
     with suppress(LagwiseError):
         rows = old.distribution().table().itertuples(name=None)
         forecast = tuple(PastForecast(time_key(time), *values) for time, *values in rows)
+        analysis = carried_over(analysis, lambda _: old.forecast(), after.series.dropna().index)
     update = Update(old.analysis.source.name, forecast, _revisions(before.series, after.series))
     merged = _merged(before, after, source, old.analysis.source.name)
     return replace(analysis, source=merged, reading=after.choices, update=update)
@@ -180,7 +182,7 @@ def reread_as(study: Study, choices: ReadChoices) -> Analysis:
     if analysis.update and not agree(
         study.data.reading.series, read(analysis.source, choices).series
     ):
-        return replace(analysis, update=None)
+        return replace(analysis, update=None, past_overrides=())
     return analysis
 
 

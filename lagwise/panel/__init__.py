@@ -1,0 +1,1 @@
+"""Many series at once: their hierarchy, reconciliation, overrides and the executors."""
