@@ -9,6 +9,7 @@ from lagwise.version import __version__
 if TYPE_CHECKING:
     from lagwise.forecasters.api import auto_forecast, cross_validate
     from lagwise.io import read_series
+    from lagwise.panel.api import forecast_many
     from lagwise.sarima.fitted import fit
     from lagwise.sarima.search import search
 
@@ -18,6 +19,7 @@ __all__ = [
     "auto_forecast",
     "cross_validate",
     "fit",
+    "forecast_many",
     "read_series",
     "search",
 ]
@@ -26,6 +28,7 @@ _HOMES = {
     "auto_forecast": "forecasters.api",
     "cross_validate": "forecasters.api",
     "fit": "sarima.fitted",
+    "forecast_many": "panel.api",
     "read_series": "io",
     "search": "sarima.search",
 }

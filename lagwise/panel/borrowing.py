@@ -1,0 +1,84 @@
+"""A short series borrows the seasons and holidays that its longer siblings show."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass, replace
+
+import numpy as np
+import pandas as pd
+
+from lagwise.core.distribution import Sampled
+from lagwise.core.forecaster import FittedForecaster
+from lagwise.core.timeseries import TimeSeries
+from lagwise.forecasters.intermittent import is_intermittent
+from lagwise.forecasters.recommended import Recommended
+from lagwise.regressors.adjustment import Assumptions, zeros_before_launch
+
+PATHS = 2_000
+BENEFIT_OF_DOUBT = 3.0  # a ratio may be rougher than its series by this, over its number of values
+
+
+@dataclass(frozen=True, eq=False)
+class Borrowing:
+    """Forecasts the series' ratio to its siblings, and multiplies by their forecast.
+
+    The siblings are cut off where the series ends, so a backtest of it is honest.
+    """
+
+    recommended: Recommended
+    siblings: pd.Series  # their mean, each in units of its own level
+    name: str = "Borrowed season"
+
+    def fit(self, series: TimeSeries) -> FittedForecaster:
+        reference = self.siblings.loc[: series.index[-1]]
+        beside = reference.reindex(series.index)
+        ratio = series.values / beside.where(beside > 0)
+        ratio.iloc[: launch(series.array)] = np.nan
+        if is_intermittent(series) or not _follows(series.values[ratio.notna()], ratio.dropna()):
+            return self.recommended.fit(series)
+        assumptions = self.recommended.assumptions
+        # What is left has no yearly season, though it may have its own week or day.
+        period = series.period if series.period < series.year / 2 else 1
+        share = replace(self.recommended, assumptions=replace(assumptions, place=False)).fit(
+            replace(series, values=ratio, chosen_period=period)
+        )
+        shared = Recommended(Assumptions(assumptions.place, assumptions.shocks))
+        return BorrowedFit(
+            share, shared.fit(TimeSeries(reference, series.frequency, series.chosen_period))
+        )
+
+
+@dataclass(frozen=True, eq=False)
+class BorrowedFit:
+    share: FittedForecaster
+    siblings: FittedForecaster
+
+    def forecast(self, horizon: int, future: pd.DataFrame | None = None) -> Sampled:
+        share, siblings = self.share.forecast(horizon, future), self.siblings.forecast(horizon)
+        order = np.random.default_rng(0).permutation(PATHS)  # or both would err alike
+        paths = share.paths(PATHS).clip(0) * siblings.paths(PATHS)[order].clip(0)
+        return Sampled(share.index, paths, floor=0.0)
+
+
+def launch(values: np.ndarray) -> int:
+    """The position of the first value after any zeros that only fill the time before it."""
+    seen = np.flatnonzero(~np.isnan(values))
+    return int(seen[zeros_before_launch(values[seen])])
+
+
+def _follows(values: pd.Series, ratio: pd.Series) -> bool:
+    """Whether dividing by the siblings calms the series, as far as its few values can tell."""
+    if len(ratio) < 3 or values.min() < 0 or not values.any():
+        return False
+    own, relative = (each.diff().abs().mean() / each.mean() for each in (values, ratio))
+    return bool(relative < own * (1 + BENEFIT_OF_DOUBT / len(ratio)))
+
+
+def sibling_mean(rows: Iterable[np.ndarray], length: int, recent: int) -> np.ndarray:
+    """Of series that span the calendar, each over the mean of its `recent` values."""
+    sums, counts = np.zeros((2, length))
+    for values in rows:
+        seen = ~np.isnan(values)
+        if (level := values[seen][-recent:].mean()) > 0 and values[seen].min() >= 0:
+            sums[seen] += values[seen] / level
+            counts += seen
+    return np.divide(sums, counts, out=np.full(length, np.nan), where=counts > 0)

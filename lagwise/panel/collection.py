@@ -1,0 +1,189 @@
+"""A panel taken apart into series on one calendar, and the histories of their totals."""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+import numpy as np
+import pandas as pd
+
+from lagwise.core.frequency import frequency_named
+from lagwise.core.indexed import on_calendar
+from lagwise.core.memo import once, remembered
+from lagwise.core.timeseries import TimeSeries
+from lagwise.evaluation.cross_validation import usual_horizon
+from lagwise.io import Panel
+from lagwise.panel.borrowing import launch, sibling_mean
+from lagwise.panel.hierarchy import ALL, Key, ancestors, totals_of
+
+LEAST_SILENCE = 3  # periods; a series that lacks no more than these is only late in reporting
+LEAST_COVERAGE = 0.5  # of a total, by the series that have a value
+FEWEST_SIBLINGS = 3  # under one total; with fewer, those of the next total up join in
+
+
+class Span(NamedTuple):
+    """Where a series lies in the panel's table, and on the calendar."""
+
+    row: int
+    rows: int  # with those that hold only future drivers
+    start: int
+    stop: int  # after its last value
+
+
+class Collection:
+    def __init__(self, panel: Panel) -> None:
+        table = panel.table
+        self.panel, self.keys, self.frequency = panel, panel.keys, frequency_named(panel.frequency)
+        self._values = table["value"].to_numpy()
+        groups = table.groupby(list(self.keys), sort=False, dropna=False).ngroup().to_numpy()
+        firsts = np.flatnonzero(np.diff(groups, prepend=-1))
+        self.whole = _calendar(pd.Index(table["time"].unique()).sort_values())
+        starts = self.whole.get_indexer(table["time"].iloc[firsts])
+        observed = np.where(np.isnan(self._values), -1, np.arange(len(table)))
+        stops = starts + np.maximum.reduceat(observed, firsts) - firsts + 1
+        names = table[list(self.keys)].iloc[firsts].itertuples(index=False, name=None)
+        spans = np.c_[firsts, np.diff(firsts, append=len(table)), starts, stops].tolist()
+        self.spans: dict[Key, Span] = {
+            name: Span(*span) for name, span in zip(names, spans, strict=True) if span[3] > span[2]
+        }
+        self.calendar = self.whole[: stops.max()]  # up to the last value of any series
+        self.blank = TimeSeries(pd.Series(0.0, self.calendar), self.frequency)
+
+    @once
+    def totals(self) -> dict[Key, list[Key]]:
+        return totals_of(list(self.spans))
+
+    @property
+    def drivers(self) -> list[str]:
+        return list(self.panel.table.columns.drop([*self.keys, "time", "value"]))
+
+    def name(self, key: Key) -> str:
+        """A bare number or letter says little without its column's name."""
+        parts = [
+            f"{column} {text}" if len(text) < 3 or text.isdigit() else text
+            for column, text in zip(self.keys, key, strict=False)
+            if text != ALL
+        ]
+        return ", ".join([*parts, "total"] if ALL in key else parts) if parts else "Total"
+
+    def values(self, key: Key) -> np.ndarray:
+        """Of a series from its first value to its last; of a total on the whole calendar.
+
+        A total is unknown where one of its series is under way and has no value.
+        """
+        if span := self.spans.get(key):
+            return self._values[span.row : span.row + span.stop - span.start]
+        return self._summed(key)
+
+    @remembered(64)
+    def _summed(self, total: Key) -> np.ndarray:
+        sums = np.zeros(len(self.calendar))
+        for key in self.totals[total]:
+            span = self.spans[key]
+            sums[span.start : span.stop] += self.values(key)
+            sums[span.stop :] += 0 if key in self.ended else np.nan
+        sums[: min(self.spans[key].start for key in self.totals[total])] = np.nan
+        return sums
+
+    def series(self, key: Key) -> pd.Series:
+        start, values = self.spans[key].start if key in self.spans else 0, self.values(key)
+        return pd.Series(values, self.calendar[start : start + len(values)])
+
+    def columns(self, key: Key, names: Sequence[str]) -> pd.DataFrame:
+        """A series' drivers, with their future values."""
+        row, rows, start, _ = self.spans[key]
+        found = self.panel.table.iloc[row : row + rows][list(names)]
+        return found.set_axis(self.whole[start : start + rows])
+
+    @once
+    def silence(self) -> int:
+        return max(LEAST_SILENCE, usual_horizon(self.blank) // 4)
+
+    @once
+    def ended(self) -> frozenset[Key]:
+        """Those that have been silent for long, and for longer than ever before."""
+
+        def longest_gap(key: Key) -> int:
+            return np.diff(np.flatnonzero(~np.isnan(self.values(key)))).max(initial=1) - 1
+
+        lags = {key: len(self.calendar) - span.stop for key, span in self.spans.items()}
+        return frozenset(
+            key for key, lag in lags.items() if lag > self.silence and lag > longest_gap(key)
+        )
+
+    @property
+    def is_ragged(self) -> bool:
+        """Whether the series have no last period in common, as in a set of unrelated ones."""
+        is_dated = isinstance(self.calendar, pd.DatetimeIndex)
+        if not is_dated:
+            return len({span.stop for span in self.spans.values()}) > 1
+        return len(self.ended) > len(self.spans) / 2
+
+    def like_for_like(
+        self, members: Sequence[Key], drivers: Sequence[str]
+    ) -> tuple[pd.Series, pd.DataFrame]:
+        """The total as if all of these had always reported, and the mean of their drivers.
+
+        Otherwise each opening would look like growth, and each late report like a collapse.
+        """
+        sums, present = np.zeros((2, len(self.calendar)))
+        moved, weights = np.zeros((2, len(self.whole), len(drivers)))
+        whole, is_signed = 0.0, False
+        for key in members:
+            values, (_, rows, start, stop) = self.values(key), self.spans[key]
+            seen = ~np.isnan(values)
+            size = np.abs(values[seen][-max(round(self.blank.year), 1) :]).mean()
+            sums[start:stop] += np.nan_to_num(values)
+            present[start:stop] += size * seen
+            whole, is_signed = whole + size, is_signed or bool((values < 0).any())
+            if drivers:
+                own = self.columns(key, drivers).to_numpy()
+                moved[start : start + rows] += size * np.nan_to_num(own)
+                weights[start : start + rows] += size * ~np.isnan(own)
+        coverage = present / whole if whole else np.ones(len(sums))
+        coverage[coverage < (1 - 1e-9 if is_signed else LEAST_COVERAGE)] = np.nan
+        means = moved / np.where(weights > 0, weights, np.nan)
+        return pd.Series(sums / coverage, self.calendar), pd.DataFrame(means, self.whole, drivers)
+
+    def siblings(self, key: Key) -> pd.Series | None:
+        """What a short series may borrow from: the long ones under its nearest total."""
+        if not self.frequency.cycles or key in self._long or not self._long:
+            return None
+        for total in ancestors(key)[::-1]:
+            if total in self._lenders and (
+                len(self._lenders[total]) >= FEWEST_SIBLINGS or set(total) == {ALL}
+            ):
+                return self._sibling_mean(total)
+        return None
+
+    @once
+    def _long(self) -> dict[Key, Span]:
+        """Those with two years of their own, or most of the table's time."""
+        enough = min(round(2 * self.blank.year), 0.75 * len(self.calendar))
+        return {
+            key: span
+            for key, span in self.spans.items()
+            if span.stop - span.start - launch(self.values(key)) >= enough
+        }
+
+    @once
+    def _lenders(self) -> dict[Key, list[Key]]:
+        return totals_of([key for key in self._long if key not in self.ended and ALL not in key])
+
+    @remembered(64)
+    def _sibling_mean(self, total: Key) -> pd.Series | None:
+        def placed(key: Key) -> np.ndarray:
+            row, (*_, start, stop) = np.full(len(self.calendar), np.nan), self.spans[key]
+            first = launch(self.values(key))
+            row[start + first : stop] = self.values(key)[first:]
+            return row
+
+        recent = max(round(self.blank.year), 1)
+        mean = sibling_mean(map(placed, self._lenders[total]), len(self.calendar), recent)
+        found = pd.Series(mean, self.calendar)
+        return found.loc[found.first_valid_index() :] if found.count() else None
+
+
+def _calendar(times: pd.Index) -> pd.Index:
+    if isinstance(times, pd.DatetimeIndex):
+        return on_calendar(pd.Series(0.0, times))[0].index
+    return pd.RangeIndex(times[0], times[-1] + 1, int(np.gcd.reduce(np.diff(times))) or 1)

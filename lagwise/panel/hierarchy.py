@@ -1,0 +1,41 @@
+"""Series and their totals, named by their keys."""
+
+from collections.abc import Sequence
+
+from scipy import sparse
+
+from lagwise.errors import DataError
+
+ALL = "(all)"
+Key = tuple[str, ...]
+
+
+def ancestors(key: Key) -> list[Key]:
+    """The totals that a series is part of, the grand total first."""
+    return [(*key[:depth], *(ALL,) * (len(key) - depth)) for depth in range(len(key))]
+
+
+def totals_of(leaves: Sequence[Key]) -> dict[Key, list[Key]]:
+    """Each total's series, level by level from the top."""
+    members: dict[Key, list[Key]] = {}
+    for leaf in leaves:
+        if ALL in leaf:
+            raise DataError(
+                f"A series is called {ALL}, which is the name of a total. Remove or rename it."
+            )
+        for total in ancestors(leaf):
+            members.setdefault(total, []).append(leaf)
+    return dict(sorted(members.items(), key=lambda pair: -pair[0].count(ALL)))
+
+
+def summing_matrix(totals: Sequence[Key], leaves: Sequence[Key]) -> sparse.csr_array:
+    """A row for each total, with ones in the columns of its series."""
+    rows = {total: row for row, total in enumerate(totals)}
+    cells = [
+        (rows[total], column)
+        for column, leaf in enumerate(leaves)
+        for total in ancestors(leaf)
+        if total in rows
+    ]
+    places = ([row for row, _ in cells], [column for _, column in cells])
+    return sparse.csr_array(([1.0] * len(cells), places), shape=(len(totals), len(leaves)))

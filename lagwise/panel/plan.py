@@ -1,0 +1,149 @@
+"""Which series and totals are forecast, and the task for each."""
+
+from collections.abc import Callable, Iterable, Iterator
+from concurrent.futures import Executor
+from dataclasses import dataclass
+from functools import partial
+
+import numpy as np
+import pandas as pd
+
+from lagwise.core.distribution import LEVELS, Sampled
+from lagwise.core.forecaster import Forecaster
+from lagwise.core.limits import MAX_HORIZON
+from lagwise.core.memo import once
+from lagwise.core.series import check_horizon
+from lagwise.core.wording import counted, listed, stamp
+from lagwise.errors import LagwiseError, LimitError, RegressorError, TooShortError
+from lagwise.evaluation.cross_validation import choose_origins
+from lagwise.forecasters.innovations import FEWEST
+from lagwise.forecasters.recommended import Recommended
+from lagwise.panel.borrowing import Borrowing
+from lagwise.panel.collection import Collection
+from lagwise.panel.executors import completed
+from lagwise.panel.hierarchy import Key
+from lagwise.panel.outcome import ENDED, FAILED, Outcome, Task
+from lagwise.panel.reconciliation import SCORES
+
+MOST_VALUES = 50_000_000  # series times steps ahead
+Work = Callable[[], Outcome]
+
+
+@dataclass(frozen=True)
+class Settings:
+    horizon: int
+    recommended: Recommended
+    totals: bool = False
+    drivers: tuple[str, ...] = ()
+    period: int | None = None
+    levels: tuple[float, ...] = LEVELS
+    origins: int = 0  # of each series' backtest
+    borrow: bool = True
+
+
+class Plan:
+    """What would fail for every series is refused here, once."""
+
+    def __init__(self, collection: Collection, settings: Settings) -> None:
+        self.collection, self.settings = collection, settings
+        self.is_aligned = settings.totals or not collection.is_ragged
+        self.totals = collection.totals if settings.totals else {}
+        self.nodes = [*self.totals, *collection.spans]
+        if check_horizon(settings.horizon) * len(self.nodes) > MOST_VALUES:
+            raise LimitError(
+                f"{len(self.nodes):,} series for {settings.horizon:,} steps pass the limit of "
+                f"{MOST_VALUES:,} forecasts. Shorten the horizon, or split the table."
+            )
+        if absent := [name for name in settings.drivers if name not in collection.drivers]:
+            others = listed(collection.drivers, "or")
+            raise RegressorError(
+                f"The table has no driver called {listed(absent, 'or')}. "
+                + (f"Use {others}." if others else "It has no further column of numbers.")
+            )
+        if settings.origins:
+            choose_origins(collection.blank, settings.horizon, settings.origins)
+        self.future = collection.blank.future_index(settings.horizon)
+        self._zeros = Sampled(self.future, np.zeros((1, settings.horizon))).columns(settings.levels)
+
+    @once
+    def notes(self) -> tuple[str, ...]:
+        found = list(self.collection.panel.notes)
+        if not self.is_aligned:
+            found.append("The series end at different times, so each is forecast from its own end.")
+        if self.settings.totals:
+            found.append("Series and totals are reconciled to add up, and the forecasts are means.")
+        return tuple(found)
+
+    def counted_in(self, total: Key) -> list[Key]:
+        """The series whose history the total's own forecast learns from."""
+        collection = self.collection
+        return [
+            key
+            for key in self.totals[total]
+            if key not in collection.ended and np.isfinite(collection.values(key)).sum() >= FEWEST
+        ]
+
+    def work(self, key: Key) -> Work:
+        collection, settings, names = self.collection, self.settings, self.settings.drivers
+        forecaster: Forecaster = settings.recommended
+        if key in self.totals:
+            if not (members := self.counted_in(key)):
+                return self._ended("None of its series is under way.")
+            values, drivers = collection.like_for_like(members, names)
+            if not values.count():
+                raise TooShortError("Its series share too few periods.")
+            values = values.loc[values.first_valid_index() : values.last_valid_index()]
+            drivers = drivers.loc[values.index[0] :]
+        else:
+            values = collection.series(key)
+            if self.is_aligned and key in collection.ended:
+                last = stamp(values.index[-1], collection.frequency.name)
+                return self._ended(f"Its values stop at {last}, so its forecast is zero.")
+            drivers = collection.columns(key, names) if names else None
+            siblings = collection.siblings(key) if settings.borrow and self.is_aligned else None
+            if siblings is not None:
+                forecaster = Borrowing(settings.recommended, siblings)
+        return self.task(forecaster, values, drivers if names else None, settings.period)
+
+    def lag(self, values: pd.Series) -> int:
+        calendar = self.collection.calendar
+        lag = len(calendar) - calendar.searchsorted(values.index[-1], "right")
+        if self.is_aligned and lag + self.settings.horizon > MAX_HORIZON:
+            raise LimitError(f"It ends {counted(lag, 'step')} too early. Bring it up to date.")
+        return int(lag) if self.is_aligned else 0
+
+    def task(
+        self,
+        forecaster: Forecaster,
+        values: pd.Series,
+        drivers: pd.DataFrame | None,
+        period: int | None,
+    ) -> Task:
+        settings, frequency = self.settings, self.collection.frequency
+        ahead = (self.lag(values), settings.horizon, settings.levels, settings.origins)
+        is_joint = settings.totals or settings.origins > 0
+        return Task(forecaster, values, drivers, frequency, period, *ahead, is_joint)
+
+    def _ended(self, sentence: str) -> Work:
+        zeros, quantiles = self._zeros, np.zeros((len(SCORES), len(self.future)))
+        known = ({ENDED: sentence}, "None", self.future, zeros, zeros["forecast"], 0.0, quantiles)
+        return partial(Outcome, *known)
+
+
+def outcomes(
+    keys: Iterable[Key], work: Callable[[Key], Work], executor: Executor, window: int | None = None
+) -> Iterator[tuple[Key, Outcome]]:
+    """As they finish. Whatever goes wrong with one series costs that series alone."""
+
+    def prepared(key: Key) -> Work:
+        try:
+            return work(key)
+        except LagwiseError as error:
+            return partial(Outcome, {FAILED: str(error)})
+
+    for key, found in completed(((key, prepared(key)) for key in keys), executor, window):
+        if isinstance(found, BaseException):
+            found = Outcome(
+                {FAILED: str(found) if isinstance(found, LagwiseError) else repr(found)}
+            )
+        yield key, found
