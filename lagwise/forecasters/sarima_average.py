@@ -24,10 +24,10 @@ from lagwise.stats.seasonality import suggest_seasonal_difference
 from lagwise.stats.stationarity import ALPHA, kpss_p
 
 NEGLIGIBLE = 7.0  # a model this far behind in AICc has 3% of the best one's weight
-POINTS_FOR_MORE_TERMS = 200
+MOST_AVERAGED = 6
 LONGEST_SEASONAL_AR = 12  # beyond it, seasonal AR terms triple the time and add little
 LONGEST_PERIOD = 60
-RECENT = 1000  # points
+RECENT = 500  # points
 CLEARLY_WORSE = 1.2  # the log is left out if it makes errors this many times larger
 RUNAWAY = 3.0  # growth in logs compounds: it stops at this multiple of the peak or the others
 
@@ -120,16 +120,16 @@ def _plausible(problem: PreparedSeries) -> tuple[Estimate, ...]:
     found = sorted(map(estimator.estimate, _candidates(problem)), key=lambda each: each.score)
     if not found[0].usable:
         raise FitError("No SARIMA model could be fitted. Check the values, or load more of them.")
-    return tuple(each for each in found if each.score < found[0].score + NEGLIGIBLE)
+    return tuple(each for each in found[:MOST_AVERAGED] if each.score < found[0].score + NEGLIGIBLE)
 
 
 def _candidates(problem: PreparedSeries) -> list[Orders]:
     period, n = problem.preprocessing.period, problem.n_observed
-    has_season, most = 1 < period < n, 3 if n >= POINTS_FOR_MORE_TERMS else 2
+    has_season = 1 < period < n
     seasonal = range(1 + (has_season and period <= LONGEST_SEASONAL_AR)), range(1 + has_season)
     return [
         Orders(p, q, P, Q, constant)
         for p, q, P, Q in product(range(3), range(3), *seasonal)
         for constant in problem.preprocessing.constants
-        if p + q <= most
+        if p + q <= 2
     ]

@@ -2,7 +2,6 @@
 
 import re
 from collections import Counter, defaultdict
-from collections.abc import Sequence
 from datetime import date, timedelta
 from functools import cache, lru_cache
 from typing import Any, NamedTuple
@@ -45,11 +44,7 @@ class Holidays(NamedTuple):
     named: dict[str, np.ndarray]  # the dates of each, in order
     in_lieu: np.ndarray  # days off for a holiday that fell on a weekend
     weekend: tuple[int, ...]  # weekdays, from Monday as 0
-    others: Sequence[np.ndarray] = ()  # holidays that count as days off alone
-
-    @property
-    def days_off(self) -> np.ndarray:
-        return np.unique(np.concatenate([self.in_lieu, *self.named.values(), *self.others]))
+    days_off: np.ndarray  # all of them, in order
 
 
 @cache
@@ -91,7 +86,7 @@ def place_of(country: Any, subdivision: Any = None) -> Place:
     raise SpecError(f"{countries()[code]} has no region {subdivision or region!r}. {remedy}.")
 
 
-@lru_cache(maxsize=512)
+@lru_cache(maxsize=4096)
 def holidays_of(place: Place, first_year: int, last_year: int, regional: bool = True) -> Holidays:
     """With `regional`, a whole country has the holidays that most of its regions keep as well."""
     named: dict[str, list[date]] = defaultdict(list)
@@ -104,8 +99,12 @@ def holidays_of(place: Place, first_year: int, last_year: int, regional: bool = 
         for name, days in named.items()
         if len(days) < _EVERY_WEEK * len({day.year for day in days})
     }
-    in_lieu = dates.pop("", np.zeros(0, "datetime64[D]"))
-    return Holidays(dates, in_lieu, tuple(sorted(_calendar(place.country).weekend)))
+    nothing = np.zeros(0, "datetime64[D]")
+    days_off, in_lieu = (
+        np.unique(np.concatenate([nothing, *dates.values()])),
+        dates.pop("", nothing),
+    )
+    return Holidays(dates, in_lieu, tuple(sorted(_calendar(place.country).weekend)), days_off)
 
 
 @lru_cache(maxsize=128)

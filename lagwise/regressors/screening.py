@@ -1,7 +1,8 @@
 """Which holiday calendar a daily series follows, and which other dates stand out every year."""
 
 import math
-from collections.abc import Callable, Iterable
+from collections.abc import Callable
+from functools import cache
 from typing import NamedTuple
 
 import numpy as np
@@ -61,14 +62,22 @@ def detect_place(found: Surprises) -> Place | None:
 
 class _Screen:
     def __init__(self, days: np.ndarray, sizes: np.ndarray) -> None:
-        self._days, self._sizes, self._weekdays = days, sizes, weekdays(days)
+        self._days, self._sizes = days, sizes
+        self._working = cache(self._on_working_days)
         first, last = years_of(days)
         self._years = first + 1, last - 1
 
-    def _t(self, dates: np.ndarray, weekend: Iterable[int]) -> np.ndarray:
-        at = np.searchsorted(self._days, dates).clip(max=len(self._days) - 1)
-        at = at[(self._days[at] == dates) & ~np.isin(self._weekdays[at], list(weekend))]
-        return self._sizes[:, at].sum(axis=1) / math.sqrt(max(len(at), 1))
+    def _on_working_days(self, weekend: tuple[int, ...]) -> np.ndarray:
+        """The sizes and then a count, for every day from the one before the first."""
+        table = np.zeros((len(self._sizes) + 1, np.ptp(self._days).astype(int) + 3))
+        works = ~np.isin(weekdays(self._days), weekend)
+        table[:, (self._days - self._days[0]).astype(int) + 1] = [*self._sizes * works, works]
+        return table
+
+    def _t(self, dates: np.ndarray, weekend: tuple[int, ...]) -> np.ndarray:
+        places = (dates - self._days[0]).astype(int) + 1
+        sums = self._working(weekend).take(places, axis=1, mode="clip").sum(axis=1)
+        return sums[:-1] / math.sqrt(max(sums[-1], 1))
 
     def score(self, place: Place, regional: bool = True) -> float:
         """Territories copy their country's calendar, so a near tie goes to the larger of two."""
@@ -79,20 +88,23 @@ class _Screen:
     def best_region(self, nation: Place) -> Place:
         """A region must win on two holidays of its own, not on days beside the country's."""
         common = holidays_of(nation, *self._years)
-        near = (common.days_off[:, None] + np.arange(-1, 2)).ravel()
+        near = np.sort(common.days_off[:, None] + np.arange(-1, 2), axis=None)
         sign = np.sign(self._t(common.days_off, common.weekend))
 
         def is_own(place: Place) -> bool:
             own = (
-                np.setdiff1d(days, near) for days in holidays_of(place, *self._years).named.values()
+                days[near.take(near.searchsorted(days), mode="clip") != days]
+                for days in holidays_of(place, *self._years).named.values()
             )
             return (
                 sum((sign * self._t(days, common.weekend)).max() > STANDS_OUT for days in own) > 1
             )
 
+        if not len(near):
+            return nation
         regions = (Place(nation.country, code) for code in subdivisions(nation.country))
-        best = max([nation, *filter(is_own, regions)], key=self.score)
-        return best if self.score(best) > 1.03 * self.score(nation) else nation
+        better = [place for place in regions if self.score(place) > 1.03 * self.score(nation)]
+        return next(filter(is_own, sorted(better, key=self.score, reverse=True)), nation)
 
     def clear_holidays(self, place: Place) -> int:
         holidays = holidays_of(place, *self._years)
@@ -121,13 +133,15 @@ DATE_KEYS: tuple[Callable[[np.ndarray], np.ndarray], ...] = (month_and_day, nth_
 def recurring_dates(found: Surprises, known: np.ndarray) -> tuple[int, ...]:
     """The codes of dates that stood out the same way in two years or more, the clearest first."""
     free = ~np.isin(found.days, known)
-    days, sizes = found.days[free], found.sizes[0, free]
+    # A spell of weather lifts several days together, and a date stands out from its neighbours.
+    sharp = found.sizes[0] - ndimage.median_filter(found.sizes[0], 5, mode="mirror")
+    days, sizes = found.days[free], sharp[free]
     strengths: dict[int, float] = {}
     for key in DATE_KEYS:
         codes, group, counts = np.unique(key(days), return_inverse=True, return_counts=True)
         totals = np.bincount(group, sizes)
         agreeing = np.bincount(group, sizes * np.sign(totals)[group] > STANDS_OUT - 0.5)
         t = np.abs(totals) / np.sqrt(counts) / max(sizes.std(), 1.0)
-        clear = (agreeing >= np.maximum(2, counts / 2)) & (t > 3)
+        clear = (agreeing >= np.maximum(2, counts / 2)) & (t > 3.5)
         strengths |= dict(zip(codes[clear].tolist(), t[clear], strict=True))
     return tuple(sorted(strengths, key=lambda code: -strengths[code])[:MOST_DATES])

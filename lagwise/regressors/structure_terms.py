@@ -128,10 +128,7 @@ def _holidays(place: Place, grid: Grid) -> Holidays:
     """Only those of the past have an effect of their own, so that the columns stay the same."""
     found = holidays_of(place, *years_of(grid.starts))
     past = holidays_of(place, *years_of(grid.starts[: grid.past_rows])).named
-    new = [dates for name, dates in found.named.items() if name not in past]
-    return found._replace(
-        named={name: found.named.get(name, past[name]) for name in past}, others=new
-    )
+    return found._replace(named={name: found.named.get(name, past[name]) for name in past})
 
 
 def _day_blocks(

@@ -8,7 +8,8 @@ import numpy as np
 import pandas as pd
 from scipy.signal import lfilter
 
-from lagwise.sarima import parameters
+from lagwise.sarima import parameters, starts
+from lagwise.sarima.kernel.starts import SLOTS
 from lagwise.sarima.prepared import PreparedSeries, Solution
 from lagwise.sarima.spec import Model, Orders
 
@@ -45,12 +46,20 @@ class Estimate:
     @cached_property
     def edges(self) -> tuple[str, ...]:
         """The factors, of ar, ma, sar and sma, that have a root on the unit circle."""
-        parts = parameters.split(self.orders, parameters.partials(self.x.tolist()))
-        return tuple(
+        factors = (
             name
-            for name, part in zip(parameters.FACTORS, parts, strict=True)
-            if max(map(abs, part), default=0) > AT_THE_EDGE
+            for name, order in zip(parameters.FACTORS, self.orders, strict=False)
+            for _ in range(order)
         )
+        partials = zip(factors, parameters.partials(self.x.tolist()), strict=True)
+        return tuple({name: None for name, partial in partials if abs(partial) > AT_THE_EDGE})
+
+    @cached_property
+    def point(self) -> np.ndarray:
+        """The optimum as a start for larger models."""
+        point = np.zeros(SLOTS)
+        point[starts.slots(self.orders)] = self.x
+        return point
 
     @property
     def usable(self) -> bool:

@@ -7,7 +7,7 @@ of work or the number of threads. It never scores below a nested model, as it st
 import math
 import os
 import threading
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
 from typing import NamedTuple
@@ -22,9 +22,10 @@ from lagwise.errors import LagwiseError, LimitError
 from lagwise.sarima import starts
 from lagwise.sarima.estimate import Estimate
 from lagwise.sarima.kernel.optimise import minimise
+from lagwise.sarima.kernel.starts import SLOTS
 from lagwise.sarima.kernel.workspace import allocate
 from lagwise.sarima.prepared import LONG, PreparedSeries
-from lagwise.sarima.spec import Model, Orders
+from lagwise.sarima.spec import Orders
 
 MAX_MODELS = 2000
 MAX_THREADS = 8  # models wait for their parents, so more would idle
@@ -55,19 +56,35 @@ class Stop:
 
 
 NEVER = Stop()
+_NO_FACTORS = np.zeros((0, 3))
 
 
 def maximise_likelihood(
-    problem: PreparedSeries, orders: Orders, points: Iterable[Iterable[float]], stop: Stop = NEVER
+    problem: PreparedSeries, orders: Orders, points: Sequence[np.ndarray]
 ) -> Estimate:
-    """The best optimum that is reached from the given starting points."""
-    table = np.array(list(dict.fromkeys(map(tuple, points))), dtype=float)
+    """The best optimum that is reached from the given free parameters."""
+    table = np.zeros((len(points), SLOTS))
+    table[:, starts.slots(orders)] = points
+    return _maximise(problem, orders, table, _NO_FACTORS, NEVER)
+
+
+def _maximise(
+    problem: PreparedSeries, orders: Orders, points: np.ndarray, factors: np.ndarray, stop: Stop
+) -> Estimate:
     shape, data = problem.shape(orders), problem.kernel_data(orders.constant)
-    squares, row, converged = minimise(shape, data, *allocate(shape, data), table, stop.flag)
+    slots = starts.slots(orders)
+    found = np.zeros((2, len(slots)))
+    squares, converged = minimise(
+        shape, data, *allocate(shape, data), points, factors, slots, found, stop.flag
+    )
     if stop:
         raise CancelledError
     loglik = problem.loglik(squares) - problem.n_observed * math.log(problem.scale)
-    return Estimate(problem, orders, table[row].copy(), loglik, converged)
+    return Estimate(problem, orders, found[0], loglik, converged)
+
+
+def _points(estimates: Sequence[Estimate]) -> np.ndarray:
+    return np.array([each.point for each in estimates]) if estimates else np.zeros((1, SLOTS))
 
 
 def refit(estimate: Estimate, problem: PreparedSeries) -> Estimate:
@@ -157,7 +174,7 @@ class Estimator:
     def _work(self, orders: Orders) -> float:
         """Filter steps, times the cost of one, times the passes of one iteration."""
         problem = self.problem
-        reach = Model(problem.preprocessing, orders).reach + 4
+        reach = orders.reach(problem.preprocessing.period) + 4
         state = reach + problem.preprocessing.lost
         if problem.has_gaps and len(problem.filled) * state**3 > MAX_GAPPY_WORK:
             return math.inf
@@ -167,10 +184,10 @@ class Estimator:
         sampled = min(len(problem.filled), LONG) * ma_reach + reach**2
         return passes * (len(problem.filled) * step + 10 * sampled) * 10
 
-    def _parents(self, orders: Orders) -> list[Orders]:
+    def _parents(self, orders: Orders) -> tuple[Orders, ...]:
         found = starts.parents(orders)
         if orders.constant and self._constant_may_be_needless:
-            found.append(orders._replace(constant=False))
+            return (*found, orders._replace(constant=False))
         return found
 
     @once
@@ -185,19 +202,19 @@ class Estimator:
             return Estimate(self.problem, orders, np.zeros(orders.size), -math.inf)
         nested = [self.estimate(parent, stop) for parent in self._parents(orders)]
         nested.sort(key=lambda parent: -parent.loglik)
-        points = [starts.padded(each.orders, each.x.tolist(), orders) for each in nested]
+        sources, factors = nested, _NO_FACTORS
         if self._scout:
-            scouted = self._scout.estimate(orders, stop).x.tolist()
+            sources = [*nested[:1], self._scout.estimate(orders, stop)]
             if self.problem.has_gaps:
                 # The scout has tried the nested optima on nearly the same data.
-                found = maximise_likelihood(self.problem, orders, [scouted], stop)
+                found = _maximise(self.problem, orders, _points(sources[-1:]), factors, stop)
                 if not nested or found.loglik >= nested[0].loglik:
                     return found
-                return maximise_likelihood(self.problem, orders, points[:1], stop)
-            points = [*points[:1], scouted]
+                sources = nested[:1]
         elif self._explore:
-            points += starts.explorers(orders, lambda base: self.estimate(base, stop).x.tolist())
-        return maximise_likelihood(self.problem, orders, points or [[]], stop)
+            bases, factors = starts.explorers(orders)
+            sources = nested + [self.estimate(base, stop) for base in bases]
+        return _maximise(self.problem, orders, _points(sources), factors, stop)
 
     @once
     def _scout(self) -> "Estimator | None":

@@ -5,7 +5,7 @@ from itertools import accumulate, pairwise
 
 import numpy as np
 
-from lagwise.sarima.kernel.optimise import EDGE
+from lagwise.sarima.kernel.starts import EDGE
 from lagwise.sarima.spec import Orders
 
 FACTORS = ("ar", "ma", "sar", "sma")
@@ -26,16 +26,6 @@ def to_coefficients(x: Sequence[float]) -> list[float]:
     for partial in partials(x):
         result = [a - partial * b for a, b in zip(result, result[::-1], strict=True)] + [partial]
     return result
-
-
-def from_coefficients(coefficients: Sequence[float]) -> list[float]:
-    """The inverse of `to_coefficients`, kept off the edge so that a descent can start there."""
-    result, rest = [], list(coefficients)
-    while rest:
-        r = max(-0.999, min(0.999, rest.pop()))
-        rest = [(a + r * b) / (1 - r * r) for a, b in zip(rest, rest[::-1], strict=True)]
-        result.append(2 * r / (1 + (1 - r * r) ** 0.5))
-    return result[::-1]
 
 
 def named(orders: Orders, x: Sequence[float]) -> dict[str, float]:

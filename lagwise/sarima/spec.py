@@ -10,9 +10,8 @@ import numpy as np
 
 from lagwise.core.transform import Transform
 from lagwise.errors import LimitError, SpecError
+from lagwise.sarima.kernel.starts import MAX_ORDER, MAX_SEASONAL_ORDER
 
-MAX_ORDER = 30
-MAX_SEASONAL_ORDER = 5
 MAX_LAGS = 400  # the filter's state is as long as the furthest lag
 
 
@@ -28,6 +27,10 @@ class Orders(NamedTuple):
     @property
     def size(self) -> int:
         return self.p + self.q + self.P + self.Q
+
+    def reach(self, period: int) -> int:
+        """The furthest lag."""
+        return max(self.p + self.P * period, self.q + self.Q * period)
 
     def changed(self, name: str, value: Any) -> "Orders":
         return self._replace(**{name: value})
@@ -104,8 +107,7 @@ class Model:
 
     @property
     def reach(self) -> int:
-        p, q, P, Q, _ = self.orders
-        return max(p + P * self.preprocessing.period, q + Q * self.preprocessing.period)
+        return self.orders.reach(self.preprocessing.period)
 
     @property
     def is_seasonal(self) -> bool:

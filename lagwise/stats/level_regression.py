@@ -13,7 +13,8 @@ from typing import NamedTuple
 import numpy as np
 from scipy.linalg.lapack import dpttrf, dpttrs
 
-ROUNDS = 5
+ROUNDS = 5  # one fewer where several slots pool their evidence
+LARGE = 500  # values
 NOISE_DOF, STEP_DOF, COEFFICIENT_DOF = 4.0, 8.0, 2.0
 INERTIA = 0.3  # parameters' worth of evidence that keeps a penalty where it is
 LEAST_NOISE = 1e-8  # of the values' variance, so that an exact fit stays solvable
@@ -65,17 +66,21 @@ def fit_level_regression(values: np.ndarray, blocks: Sequence[Block]) -> LevelFi
     table = np.ascontiguousarray(np.concatenate([stacked(blocks, len(values)), target[None]]))
     priors = _Priors(blocks)
     weights, stiffness, step_ratio = seen * 1.0, np.ones_like(target[:, 1:]), 0.3
-    for _ in range(ROUNDS):
+    columns, is_large = table.swapaxes(0, 1), target.size > LARGE
+    stride = 5 if is_large else 1  # of the rows from which a trace is estimated
+    for _ in range(ROUNDS - (len(values) > 1)):
         smooth = _smoothed(table, weights, stiffness / step_ratio).swapaxes(0, 1)
-        rough = table.swapaxes(0, 1) - smooth
-        weighted = (rough * weights[:, None]).swapaxes(1, 2)
-        gram = table.swapaxes(0, 1) @ weighted
+        weighted = columns - smooth
+        weighted *= weights[:, None]
+        gram = columns @ weighted.swapaxes(1, 2)
         beta, covariance, noise, used = priors.solve(gram, seen.sum(axis=1) - 1)
         mix = np.concatenate([-beta, np.ones((len(beta), 1))], axis=1)[:, None]
-        level, residuals = (mix @ smooth)[:, 0], (mix @ rough)[:, 0]
+        level = (mix @ smooth)[:, 0]
+        residuals = (mix @ columns)[:, 0] - level
         steps = np.diff(level)
         # MacKay's update: what each part explains, over the parameters that it spends.
-        shared = np.sum(covariance * (smooth @ weighted)[:, :-1, :-1])
+        some = (each[:, :-1, ::stride].copy() for each in (smooth, weighted))
+        shared = stride * np.sum(covariance * (next(some) @ next(some).swapaxes(1, 2)))
         spent = max(seen.sum() * np.sqrt(step_ratio / (step_ratio + 4)) - shared, 0.0)
         left = max(seen.sum() - len(values) - spent - used, 1.0)
         wander = np.sum(stiffness * steps**2 / noise[:, None]) / step_ratio

@@ -1,5 +1,6 @@
 """The kernel against statsmodels' own SARIMAX, on random models and data."""
 
+import numba
 import numpy as np
 import pandas as pd
 import pytest
@@ -9,6 +10,7 @@ from lagwise.sarima import parameters
 from lagwise.sarima.estimate import Estimate
 from lagwise.sarima.estimator import maximise_likelihood
 from lagwise.sarima.fitted import FittedModel
+from lagwise.sarima.kernel.starts import multiply_factor
 from lagwise.sarima.prepared import PreparedSeries
 from lagwise.sarima.spec import Orders, Preprocessing
 
@@ -77,7 +79,11 @@ def test_the_optimiser_reports_the_likelihood_of_its_optimum(seed):
     assert estimate.loglik == pytest.approx(estimate.solve().loglik, abs=1e-3)
 
 
-def test_coefficients_and_free_parameters_are_inverses():
-    x = np.random.default_rng(0).uniform(-1.2, 1.2, 5).tolist()
+def test_a_start_is_multiplied_by_its_common_factor():
+    x = np.r_[np.random.default_rng(0).uniform(-1.2, 1.2, 3), 0, 0]
+    before = np.r_[1, -np.array(parameters.to_coefficients(x[:3]))]
 
-    assert parameters.from_coefficients(parameters.to_coefficients(x)) == pytest.approx(x, abs=2e-3)
+    numba.njit(lambda x: multiply_factor(x, 0, 5, 0.6, -0.5))(x)
+
+    product = np.convolve(before, [1, -0.6, 0.5])
+    assert parameters.to_coefficients(x) == pytest.approx(-product[1:], abs=2e-3)

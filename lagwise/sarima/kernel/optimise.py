@@ -9,12 +9,14 @@ from lagwise.sarima.kernel.filters import prepare, whiten
 from lagwise.sarima.kernel.lanes import WIDTH, lane, rows_of, skip, spread, total, with_lane
 from lagwise.sarima.kernel.least_squares import normal_equations, solve, sum_of_squares
 from lagwise.sarima.kernel.polynomials import step_up
+from lagwise.sarima.kernel.starts import EDGE, FIRST_SLOTS, multiply_factor
 from lagwise.sarima.kernel.workspace import Data, Shape, Work, carve
 
-EDGE = 0.9999  # partial autocorrelations stay within this of zero
 NUDGE = 1e-6  # of the finite differences
 PATIENCE = 100  # a start is given up once it is this many steps behind the record
-ROUNDS = 150  # for each start; the winner gets several more such rounds if it needs them
+SAME_PEAK = 0.02  # or once it is behind, and every parameter is this near to the leader's
+ROUGH = 1e-2  # the tolerance until the leader is known
+ROUNDS, POLISHES = 150, 7  # steps for each start, and further descents for the leader
 
 
 @jit
@@ -113,8 +115,23 @@ def _step(
 
 
 @jit
+def _distance(one: np.ndarray, other: np.ndarray) -> float:
+    furthest = 0.0
+    for i in range(len(one)):
+        furthest = max(furthest, abs(one[i] - other[i]))
+    return furthest
+
+
+@jit
 def _descend(
-    shape: Shape, data: Data, work: Work, x: np.ndarray, record: float, stop: np.ndarray
+    shape: Shape,
+    data: Data,
+    work: Work,
+    x: np.ndarray,
+    leader: np.ndarray,
+    record: float,
+    tolerance: float,
+    stop: np.ndarray,
 ) -> tuple[float, bool]:
     """Improve x in place; its sum of squares, and whether it came to rest."""
     for t in range(work.n):
@@ -126,12 +143,17 @@ def _descend(
     for iteration in range(ROUNDS if len(x) else 0):
         before = best
         best, damping = _step(shape, work, x, best, damping)
-        settled = half * math.log(before / best) < data.tolerance
+        settled = half * math.log(before / best) < tolerance
         if data.n_regressors and (settled or iteration % len(data.regressors) == 0):
             best = _profile(shape, data, work, x)
         gained = half * math.log(before / best)
         hopeless = iteration >= 3 and gained * PATIENCE < half * math.log(best / record)
-        if stop[0] or hopeless or not gained > data.tolerance:
+        if (
+            stop[0]
+            or hopeless
+            or (best > record and _distance(x, leader) < SAME_PEAK)
+            or not gained > tolerance
+        ):
             return best, True
     return best, len(x) == 0
 
@@ -142,22 +164,38 @@ def minimise(
     data: Data,
     memory: np.ndarray,
     offsets: np.ndarray,
-    starts: np.ndarray,
+    points: np.ndarray,
+    factors: np.ndarray,
+    slots: np.ndarray,
+    found: np.ndarray,
     stop: np.ndarray,
-) -> tuple[float, int, bool]:
-    """Descend from each row of starts, in place; the least sum of squares, its row, convergence."""
+) -> tuple[float, bool]:
+    """Descend from each point; the least sum of squares, and whether it came to rest.
+
+    The last points first get their common `factors`. The optimum is left in `found[0]`.
+    """
     work = carve(memory, offsets, data)
-    record, winner, converged = np.inf, 0, True
-    for row in range(len(starts)):
-        if stop[0]:
+    leader, x, record, rested = found[0], found[1], np.inf, True
+    for row in range(len(points) + POLISHES):
+        is_polish = row >= len(points)
+        if is_polish and (stop[0] or (rested and (row > len(points) or len(points) == 1))):
             break
-        value, rested = _descend(shape, data, work, starts[row], record, stop)
-        if value < record:
-            record, winner, converged = value, row, rested
-    for _ in range(6):
-        if not converged:
-            record, converged = _descend(shape, data, work, starts[winner], record, stop)
-    return record, winner, converged
+        own = row - len(points) + len(factors)
+        if not is_polish and own >= 0 and factors[own, 1]:
+            for which in range(2 * int(factors[own, 0]), 2 * int(factors[own, 0]) + 2):
+                multiply_factor(
+                    points[row], FIRST_SLOTS[which], shape[which], factors[own, 1], factors[own, 2]
+                )
+        for i in range(len(x)):
+            x[i] = leader[i] if is_polish else points[row, slots[i]]
+        tolerance = data.tolerance if is_polish or len(points) == 1 else max(ROUGH, data.tolerance)
+        rival = np.inf if is_polish else record
+        value, is_at_rest = _descend(shape, data, work, x, leader, rival, tolerance, stop)
+        if value < rival:
+            record, rested = value, is_at_rest
+            for i in range(len(x)):
+                leader[i] = x[i]
+    return record, rested
 
 
 @entry_point

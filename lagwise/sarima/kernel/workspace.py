@@ -1,5 +1,6 @@
 """What the compiled functions are given: a model's shape, the data and scratch memory."""
 
+from functools import lru_cache
 from typing import NamedTuple
 
 import numpy as np
@@ -63,19 +64,24 @@ def in_groups(columns: np.ndarray) -> np.ndarray:
 
 def allocate(shape: Shape, data: Data) -> tuple[np.ndarray, np.ndarray]:
     """Scratch memory, and the row at which each of Work's buffers starts in it."""
-    n, gappy = len(data.values), len(data.patterns) > 0
-    pattern_length = data.patterns.shape[1] if gappy else 0
-    reach = max(shape.p + shape.m * shape.P + pattern_length, shape.q + shape.m * shape.Q) + 2
-    groups = max(-(-sum(shape[:4]) // WIDTH), len(data.regressors), 1)
-    k = groups * WIDTH
-    sizes = (
-        *(data.patterns.size if gappy else 0, k, reach, reach, reach, reach, reach, 5 * reach),
-        *(reach * reach if gappy else 0, n, n, groups * (n + reach), k * k, k * k, k, k, k),
-    )
-    starts = np.cumsum((0, *sizes, reach))
-    memory = np.empty((starts[-2] + 1) * WIDTH)
+    size, starts = _layout(shape, len(data.values), len(data.regressors), data.patterns.shape)
+    memory = np.empty(size)
     # Vectors that straddle cache lines are twice as slow to store.
     return memory[-memory.ctypes.data % 32 // 8 :], starts
+
+
+@lru_cache(maxsize=4096)
+def _layout(shape: Shape, n: int, groups: int, gaps: tuple[int, int]) -> tuple[int, np.ndarray]:
+    patterns, pattern_length = gaps if gaps[0] else (0, 0)
+    reach = max(shape.p + shape.m * shape.P + pattern_length, shape.q + shape.m * shape.Q) + 2
+    groups = max(-(-sum(shape[:4]) // WIDTH), groups, 1)
+    k = groups * WIDTH
+    sizes = (
+        *(patterns * pattern_length, k, reach, reach, reach, reach, reach, 5 * reach),
+        *(reach * reach if patterns else 0, n, n, groups * (n + reach), k * k, k * k, k, k, k),
+    )
+    starts = np.cumsum((0, *sizes, reach))
+    return (int(starts[-2]) + 1) * WIDTH, starts
 
 
 @jit
