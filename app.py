@@ -15,7 +15,7 @@ from components import access, dispatch, serving, shell
 from components.visitors import Visitors
 from lagwise.cli import parser
 from lagwise.cli.serving import Config
-from lagwise.sarima import warm_up
+from lagwise.sarima.kernel import warm_up
 
 ROOT = Path(__file__).resolve().parent
 

@@ -26,6 +26,8 @@ def install(requirements: str) -> None:
         venv.create(HOME, with_pip=True)
     if subprocess.call([PYTHON, "-m", "pip", "install", "-q", "-r", str(ROOT / requirements)]):
         sys.exit("The installation failed, as pip says above. Mend that, and run this again.")
+    kernel = ROOT / "lagwise/sarima/kernel/compiled"
+    subprocess.call([PYTHON, "-m", "lagwise.sarima.kernel", str(kernel)], cwd=ROOT)
     done.touch()
 
 

@@ -13,7 +13,7 @@ from components.regions import Live, Regions, Turn, View
 from components.steps import FORECAST, PLOT, SEARCH, STEPS, TRANSFORM
 from components.tab import Tab
 from lagwise.errors import LagwiseError
-from lagwise.sarima import warm_up
+from lagwise.sarima.kernel import warm_up
 from lagwise.workspace.saving import SUFFIX, to_json
 from lagwise.workspace.sharing import minimised
 

@@ -20,7 +20,7 @@ from lagwise.io import AmbiguousError, ReadChoices, Source, group_values, read_s
 from lagwise.regressors import Driver
 from lagwise.reporting.report import report
 from lagwise.reporting.tables import forecast_table, timed, to_csv
-from lagwise.sarima.warm_up import compile_kernel
+from lagwise.sarima.kernel.warm_up import compile_kernel
 from lagwise.workspace.choices import Analysis
 from lagwise.workspace.saving import MAX_SAVED_BYTES, from_json, is_saved_analysis
 from lagwise.workspace.snapshot import is_snapshot, read

@@ -2,12 +2,12 @@
 
 import math
 from dataclasses import dataclass
-from functools import cached_property
 
 import numpy as np
 import pandas as pd
 from scipy.signal import lfilter
 
+from lagwise.core.memo import once
 from lagwise.sarima import parameters, starts
 from lagwise.sarima.kernel.starts import SLOTS
 from lagwise.sarima.prepared import PreparedSeries, Solution
@@ -33,7 +33,7 @@ class Estimate:
     def aic(self) -> float:
         return 2 * self.problem.n_parameters(self.orders) - 2 * self.loglik
 
-    @property
+    @once
     def aicc(self) -> float:
         k = self.problem.n_parameters(self.orders)
         return self.aic + 2 * k * (k + 1) / max(self.problem.n_observed - k - 1, 1)
@@ -43,7 +43,7 @@ class Estimate:
         k = self.problem.n_parameters(self.orders)
         return k * math.log(self.problem.n_observed) - 2 * self.loglik
 
-    @cached_property
+    @once
     def edges(self) -> tuple[str, ...]:
         """The factors, of ar, ma, sar and sma, that have a root on the unit circle."""
         factors = (
@@ -54,7 +54,7 @@ class Estimate:
         partials = zip(factors, parameters.partials(self.x.tolist()), strict=True)
         return tuple({name: None for name, partial in partials if abs(partial) > AT_THE_EDGE})
 
-    @cached_property
+    @once
     def point(self) -> np.ndarray:
         """The optimum as a start for larger models."""
         point = np.zeros(SLOTS)
@@ -65,7 +65,7 @@ class Estimate:
     def usable(self) -> bool:
         return self.converged and math.isfinite(self.loglik)
 
-    @cached_property
+    @once
     def score(self) -> float:
         """What models of one family are ranked by; lower is better."""
         return self.aicc + EDGE_PENALTY * bool(self.edges) if self.usable else math.inf
@@ -92,7 +92,7 @@ class Estimate:
         term = f"{'seasonal ' if seasonal else ''}{'AR' if is_ar else 'MA'}"
         return f"{term} root on the unit circle, try {remedy}"
 
-    @cached_property
+    @once
     def polynomials(self) -> tuple[np.ndarray, np.ndarray]:
         """AR and MA, multiplied out, from lag 0."""
         return parameters.polynomials(

@@ -15,7 +15,7 @@ from typing import NamedTuple
 import numpy as np
 import pandas as pd
 
-from lagwise.core.memo import once
+from lagwise.core.memo import once, remembered
 from lagwise.core.series import fill_gaps
 from lagwise.core.transform import Transform
 from lagwise.errors import LagwiseError, LimitError
@@ -150,6 +150,10 @@ class Estimator:
 
     def plan(self, wanted: Iterable[Orders]) -> Plan:
         """The wanted models and all that they start from, simplest first; refused if too many."""
+        return self._plan(frozenset(wanted))
+
+    @remembered(4)
+    def _plan(self, wanted: frozenset[Orders]) -> Plan:
         planned: set[Orders] = set()
         waiting = list(wanted)
         while waiting and len(planned) <= MAX_MODELS:
@@ -169,7 +173,11 @@ class Estimator:
                 f"on {self.problem.n_given:,} points. Lower P and Q, search stepwise, use a "
                 "shorter date range, or model a long season with Fourier terms."
             )
-        return Plan(sorted(planned, key=lambda orders: (sum(orders), orders)), work)
+        # Of equals in size the dearest go first, so that the threads finish together.
+        period = self.problem.preprocessing.period
+        return Plan(
+            sorted(planned, key=lambda orders: (sum(orders), -orders.reach(period), orders)), work
+        )
 
     def _work(self, orders: Orders) -> float:
         """Filter steps, times the cost of one, times the passes of one iteration."""

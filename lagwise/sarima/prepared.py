@@ -156,7 +156,8 @@ class PreparedSeries:
     def _as_data(self, values: np.ndarray, columns: np.ndarray) -> Data:
         tolerance = 1e-4 if len(values) <= LONG else 5e-3
         layout = (self.gap_at, self.patterns, self.n_observed, tolerance)
-        return Data(values, in_groups(columns), columns.shape[1], *layout)
+        # A copy, as a read-only array would have the kernel compiled a second time.
+        return Data(np.array(values), in_groups(columns), columns.shape[1], *layout)
 
     def shape(self, orders: Orders) -> Shape:
         # A period that no term uses must not enter the kernel's strides.
@@ -180,7 +181,7 @@ class PreparedSeries:
         shape, data = self.shape(orders), self._as_data(self.differenced, columns)
         memory, offsets = allocate(shape, data._replace(regressors=data.regressors[:1]))
         out = np.empty((len(data.regressors), n + offsets[-1] - offsets[-2], WIDTH))
-        factor = filter_columns(shape, data, memory, offsets, np.ascontiguousarray(x), out)
+        factor = filter_columns(shape, data, memory, offsets, np.array(x), out)
         table = out.swapaxes(0, 1).reshape(out.shape[1], -1)[:, :k]
         return table[:n], -table[n:], factor
 

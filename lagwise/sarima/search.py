@@ -90,27 +90,27 @@ class Search:
         ]
 
     def table(self) -> pd.DataFrame:
-        return pd.DataFrame([self._row(estimate) for estimate in self.ranked()])
-
-    def _row(self, estimate: Estimate) -> dict[str, Any]:
-        preprocessing, (p, q, P, Q, constant) = estimate.problem.preprocessing, estimate.orders
-        row: dict[str, Any] = {
+        ranked = self.ranked()
+        p, q, P, Q, constant = np.array([each.orders for each in ranked], int).reshape(-1, 5).T
+        groups = [each.problem.preprocessing for each in ranked]
+        d, D = np.array([(each.d, each.D) for each in groups], int).reshape(-1, 2).T
+        columns: dict[str, Any] = {
             "p": p,
-            "d": preprocessing.d,
+            "d": d,
             "q": q,
             "P": P,
-            "D": preprocessing.D,
+            "D": D,
             "Q": Q,
-            "constant": constant,
+            "constant": constant > 0,
         }
-        failed = not math.isfinite(estimate.loglik)
-        for name in ("loglik", "aic", "aicc", "bic"):
-            row[name] = math.nan if failed else getattr(estimate, name)
-        across = {
-            "transform": preprocessing.transform.label,
-            "group_mae": self.errors.get(preprocessing),
-        }
-        return row | {"status": estimate.status} | (across if len(self.found) > 1 else {})
+        criteria = np.array([(x.loglik, x.aic, x.aicc, x.bic) for x in ranked]).reshape(-1, 4)
+        criteria[~np.isfinite(criteria[:, 0])] = np.nan
+        columns |= dict(zip(("loglik", "aic", "aicc", "bic"), criteria.T, strict=True))
+        columns["status"] = [each.status for each in ranked]
+        if len(self.found) > 1:
+            columns["transform"] = [each.transform.label for each in groups]
+            columns["group_mae"] = [self.errors.get(each) for each in groups]
+        return pd.DataFrame(columns)
 
     def _first_models(self, estimator: Estimator) -> list[Orders]:
         preprocessing = estimator.problem.preprocessing

@@ -6,11 +6,14 @@ import pandas as pd
 import pytest
 from statsmodels.tsa.statespace.sarimax import SARIMAX
 
+from lagwise import fit
 from lagwise.sarima import parameters
 from lagwise.sarima.estimate import Estimate
 from lagwise.sarima.estimator import maximise_likelihood
 from lagwise.sarima.fitted import FittedModel
+from lagwise.sarima.kernel.optimise import filter_columns, minimise
 from lagwise.sarima.kernel.starts import multiply_factor
+from lagwise.sarima.kernel.warm_up import compile_kernel
 from lagwise.sarima.prepared import PreparedSeries
 from lagwise.sarima.spec import Orders, Preprocessing
 
@@ -87,3 +90,13 @@ def test_a_start_is_multiplied_by_its_common_factor():
 
     product = np.convolve(before, [1, -0.6, 0.5])
     assert parameters.to_coefficients(x) == pytest.approx(-product[1:], abs=2e-3)
+
+
+def test_set_up_compiles_all_that_a_fit_needs():
+    compile_kernel()
+    for seed in range(6):
+        problem, orders, x = random_case(seed)
+        maximise_likelihood(problem, orders, [x]).solve()
+    fit(pd.Series(np.random.default_rng(0).standard_normal(30)), (1, 0, 1))
+
+    assert [len(each.signatures) for each in (minimise, filter_columns)] == [1, 1]

@@ -14,8 +14,8 @@ from lagwise.sarima.kernel.workspace import Data, Shape, Work, carve
 
 NUDGE = 1e-6  # of the finite differences
 PATIENCE = 100  # a start is given up once it is this many steps behind the record
-SAME_PEAK = 0.02  # or once it is behind, and every parameter is this near to the leader's
-ROUGH = 1e-2  # the tolerance until the leader is known
+SAME_PEAK = 0.15  # or once it is behind, and every parameter is this near to the leader's
+ROUGH = 5e-3  # the tolerance until the leader is known
 ROUNDS, POLISHES = 150, 7  # steps for each start, and further descents for the leader
 
 
