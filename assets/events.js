@@ -7,6 +7,7 @@
     const element = from?.closest(`[data-${event}]`);
     if (!element) return;
     const [name, ...args] = JSON.parse(element.dataset[event]);
+    lagwise.acting(element);
     lagwise.send(name, [...args, ...values], element.closest("[data-region]").dataset.region);
   }
 
@@ -18,6 +19,7 @@
     const limit = /\.json$/i.test(file.name) ? zone.dataset.savedLimit : zone.dataset.limit;
     const region = zone.closest("[data-region]").dataset.region;
     const [name, ...args] = JSON.parse(zone.dataset.upload);
+    lagwise.acting(zone);
     const send = (content) => lagwise.send(name, [...args, file.name, content], region);
     if (file.size > Number(limit)) return send(null);
     lagwise.setState("busy");

@@ -101,6 +101,7 @@
       await pause(50);
     }
     await pause(0); // until the new content is on the page
+    if (visit === page.visit) lagwise.reveal(Object.keys(reply.changed), !pending);
     sending = false;
     if (queue.length || page.stale) return flush();
     setState(pending ? "pending" : "idle");

@@ -69,3 +69,11 @@ def row(cells: Iterable[Any], current: bool = False, **marks: Any) -> html.Tr:
 
 def badge(text: str, tone: str = "neutral") -> html.Span:
     return html.Span(text, className=f"tag {tone}")
+
+
+def item(text: Any, *tools: Any) -> html.Li:
+    return html.Li([html.Div(text), *tools])
+
+
+def items(members: list[html.Li]) -> html.Ul | None:
+    return html.Ul(members, className="items") if members else None

@@ -80,9 +80,9 @@ def select(
     return labelled(label, menu(options, chosen), css, **on("change", act, *arguments))
 
 
-def box(value: Any = "", kind: str = "text", **more: Any) -> dbc.Input:
+def box(value: Any = "", **more: Any) -> dbc.Input:
     text = "" if value is None else value
-    return dbc.Input(value=text, type=kind, size="sm", autocomplete="off", **more)
+    return dbc.Input(value=text, type="text", size="sm", autocomplete="off", **more)
 
 
 def entry(
@@ -95,8 +95,8 @@ def entry(
 def amount(
     label: str, value: float | None, act: Action, *arguments: Any, **more: Any
 ) -> html.Label:
-    """For whole numbers only: a number input drops a decimal comma, and turns 12,5 into 125."""
-    return entry(label, value, act, *arguments, kind="number", **more)
+    """For whole numbers. It is text, as a number input would turn 12,5 into 125."""
+    return entry(label, value, act, *arguments, inputmode="numeric", **more)
 
 
 def switch(label: str, checked: bool, act: Action, *arguments: Any) -> html.Button:

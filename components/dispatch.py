@@ -36,7 +36,7 @@ PATIENCE = 0.45  # seconds for which a click waits for a whole page before it sh
 GRACE = 0.015  # in which a slow region that is already known arrives with the rest
 POLL = 3.0  # for which a poll waits for news; the browser drops it when there is a click
 LIVE_POLL = 0.4  # between drawings of a search in progress
-WAITING = "waiting"  # in place of a digest
+WAITING, HIDDEN = "waiting", "hidden"  # in place of a digest
 STALE = (
     "That was not applied: the analysis that this page showed has been deleted, or was kept in "
     "memory only and is gone."
@@ -98,6 +98,7 @@ def _drawing(visitor: Visitor, tab: Tab, request: Json) -> Drawing:
     if last:
         last.abandon()
     regions = [*regions_of(request["path"]), *shell.regions.members]
+    regions = [each for each in regions if each.is_shown(tab.screen)]
     regions = [_hurried(each) if each.name in _touched(request) else each for each in regions]
     screen = replace(tab.screen, zooms=dict(tab.screen.zooms))
     tab.drawing = Drawing(regions, View(tab.study, screen, tab, request["path"]), visitor)
@@ -110,16 +111,18 @@ def _hurried(region: Region) -> Region:
 
 def _changes(drawing: Drawing, request: Json) -> Json:
     """New content as JSON text with its digest, and the regions whose old content is to dim."""
-    changed, dimmed, built, shown = {}, [], drawing.so_far(), request["shown"]
+    dimmed, built, shown = [], drawing.so_far(), request["shown"]
+    closed = shown.keys() - {region.name for region in drawing.regions}
+    changed = {name: [HIDDEN, "[]"] for name in closed if shown[name] != HIDDEN}
     for region in drawing.regions:
         name = region.name
         if name in built:
             # The inputs of a touched region may hold text that the action did not take as it was.
             if built[name].digest != shown.get(name) or name in _touched(request):
                 changed[name] = list(built[name])
-        elif region.waiting and name not in shown:
+        elif region.waiting and shown.get(name, HIDDEN) == HIDDEN:
             changed[name] = [WAITING, Content.of([waiting(region.waiting)]).text]
-        elif shown.get(name) != WAITING:
+        elif shown.get(name) not in (WAITING, HIDDEN):
             dimmed.append(name)
     return {"changed": changed, "dimmed": dimmed}
 

@@ -9,7 +9,8 @@ from components.cards import fold, icon
 from components.tab import Tab
 from lagwise.reporting.report import report
 from lagwise.reporting.script import script_bundle
-from lagwise.reporting.tables import TABLES, to_csv, workbook
+from lagwise.reporting.tables import TABLES, to_csv
+from lagwise.reporting.workbook import workbook
 from lagwise.workspace.study import Study
 
 
@@ -39,7 +40,12 @@ def download_script(tab: Tab) -> Download:
 
 
 def download_buttons() -> list[Any]:
-    others = {"fitted": "Fitted values", "leaderboard": "Leaderboard", "settings": "Settings"}
+    others = {name: name.capitalize() for name in ("totals", "components", "backtest")}
+    others |= {
+        "fitted": "SARIMA's fitted values",
+        "leaderboard": "Leaderboard",
+        "settings": "Settings",
+    }
     return [
         controls.button(
             [icon("download"), "Forecast as CSV"], download_table, "forecast", look="soft"

@@ -8,7 +8,8 @@ from dash import html
 
 from components import controls, figures
 from components.actions import action
-from components.cards import badge, card, fold, note
+from components.cards import badge, card, fold, icon, item, items, note
+from components.found import keep_outlier
 from components.regions import Region, Regions, Turn, View
 from components.tab import Tab
 from lagwise import regressors as effects
@@ -18,20 +19,14 @@ from lagwise.errors import LagwiseError, SpecError
 from lagwise.regressors import Driver, Season, Shock
 from lagwise.regressors.calendar_terms import LABELS
 from lagwise.regressors.holiday_dates import countries, subdivisions
+from lagwise.regressors.naming import shock_groups
+from lagwise.regressors.shock_terms import covered
 from lagwise.workspace.study import Study
 from lagwise.workspace.typed import decimal, time, whole
 
 KINDS = {"one-off": "Event or one-off", "shift": "Level shift", "ignore": "Period to ignore"}
-YEARS_AHEAD, OUTLIERS_SHOWN = 10, 5
+YEARS_AHEAD = 10
 regions = Regions("effects")
-
-
-def _item(text: Any, *tools: Any) -> html.Li:
-    return html.Li([html.Div(text), *tools])
-
-
-def _items(members: list[html.Li]) -> Any:
-    return html.Ul(members, className="items") if members else None
 
 
 @action
@@ -41,21 +36,20 @@ def use_driver(tab: Tab, column: str, on: bool) -> None:
 
 
 @action
-def lag_driver(tab: Tab, column: str, typed: str) -> None:
-    drivers = tuple(
-        Driver(column, whole(typed) or 0) if each.column == column else each
-        for each in tab.analysis.effects.drivers
-    )
-    tab.change(tab.analysis.with_effects(drivers=drivers))
+def lag_driver(tab: Tab, column: str, typed: str | int) -> None:
+    """Also puts the column to use."""
+    drivers = {each.column: each for each in tab.analysis.effects.drivers}
+    drivers[column] = Driver(column, whole(typed) or 0)
+    tab.change(tab.analysis.with_effects(drivers=tuple(drivers.values())))
 
 
 @regions.add(turn=Turn.FIRST)
 def drivers(view: View) -> list[Any]:
     lags = {driver.column: driver.lag for driver in view.study.analysis.effects.drivers}
     members = [
-        _item(
+        item(
             controls.switch(column, column in lags, use_driver, column),
-            controls.amount("Lag", lags[column], lag_driver, column, min=0, css="inline")
+            controls.amount("Lag", lags[column], lag_driver, column, css="inline")
             if column in lags
             else None,
         )
@@ -67,7 +61,7 @@ def drivers(view: View) -> list[Any]:
         note(
             "Other columns that move this one. Step 5 takes their future values, or forecasts them."
         ),
-        _items(members),
+        items(members),
     ]
 
 
@@ -142,9 +136,9 @@ def calendar_proposals(view: View) -> Any:
         is_on = getattr(study.effects.calendar, each.field) == each.value
         accept = controls.button("Add", set_calendar, each.field, each.value)
         members.append(
-            _item([badge("Suggested", "good"), " ", each.sentence], None if is_on else accept)
+            item([badge("Suggested", "good"), " ", each.sentence], None if is_on else accept)
         )
-    return _items(members)
+    return items(members)
 
 
 @action
@@ -199,84 +193,77 @@ def remove_shock(tab: Tab, *fields: Any) -> None:
     tab.change(tab.analysis.with_effects(shocks=tuple(shocks)))
 
 
-@action
-def reject_shock(tab: Tab, start: str) -> None:
-    tab.choose(rejected_shocks=(*tab.analysis.rejected_shocks, start))
-
-
-@action
-def set_aside_again(tab: Tab, start: str) -> None:
-    tab.choose(
-        rejected_shocks=tuple(each for each in tab.analysis.rejected_shocks if each != start)
-    )
-
-
-@regions.add()
-def set_aside(view: View) -> Any:
-    members = []
-    for each in reversed(view.study.forecasts.set_aside):
-        is_last = each.outlier.kind == "unsettled"
-        undo = (
-            "It is real"
-            if is_last
-            else "Leave it in"
-            if each.outlier.kind == "shift"
-            else "Put back"
-        )
-        button = controls.button(undo, reject_shock, each.key)
-        text = each.sentence + " Is it complete and real?" * is_last
-        if each.is_kept:
-            text, button = (
-                f"{each.sentence} You put it back.",
-                controls.button("Set aside", set_aside_again, each.key),
-            )
-        members.append(_item(text, button))
-    if not members:
-        return None
-    hint = note("These are not repeated in the forecast. The data themselves are never altered.")
-    older = members[OUTLIERS_SHOWN:]
-    more = fold(f"{len(older)} earlier", _items(older), key="outliers") if older else None
-    return card("Set aside", hint, _items(members[:OUTLIERS_SHOWN]), more)
-
-
 def shock_form(start: str = "", end: str = "", css: str = "") -> html.Form:
     fields = [
         controls.labelled("From", controls.box(start, name="start", required=True)),
         controls.labelled("To", controls.box(end, name="end")),
         controls.labelled("Mark as", controls.menu(KINDS, "one-off", "kind")),
-        controls.labelled("Name", controls.box(name="label", placeholder="Promotion")),
+        controls.labelled("Name", controls.box(name="label", placeholder="Such as: Sale")),
     ]
     return controls.form(fields, "Mark", add_shock, css=f"pairs {css}")
 
 
+@action
+def add_date(tab: Tab, label: str, fields: dict[str, str]) -> None:
+    """Several are set apart by semicolons, and the ends of a stretch by "to"."""
+    for text in filter(str.strip, fields["dates"].split(";")):
+        start, _, end = text.partition(" to ")
+        add_shock(tab, {"kind": "one-off", "start": start, "end": end, "label": label})
+
+
+def _event(study: Study, dates: list[Shock]) -> html.Li:
+    label, chips = dates[0].label, []
+    for shock in sorted(dates, key=lambda each: each.start):
+        when = effects.shock_time(shock, study.frequency)
+        name = controls.aria(label=f"Remove {label}, {when}")
+        chips.append(
+            controls.button([when, icon("x")], remove_shock, *astuple(shock), look="chip", **name)
+        )
+    is_seen = any(covered(shock, study.data.series.index).any() for shock in dates)
+    dates_box = controls.box(name="dates", required=True, placeholder="Another date")
+    field = controls.labelled(f"Another date of {label}", dates_box, "bare grow")
+    return item(
+        [
+            html.Strong(label, className="chosen"),
+            html.Div(chips, className="dates"),
+            None if is_seen else note("Add a past date too, or its effect cannot be measured."),
+            controls.form([field], "Add", add_date, label, css="line"),
+        ]
+    )
+
+
 @regions.add(turn=Turn.FIRST)
 def shocks(view: View) -> list[Any]:
-    members = []
-    for shock in view.study.analysis.effects.shocks:
-        text = f"{KINDS[shock.kind]}, {effects.shock_time(shock, view.study.frequency)}"
-        remove = controls.tool(f"Remove {text}", "x-lg", remove_shock, *astuple(shock))
-        members.append(_item(f"{text}{shock.label and ': '}{shock.label}", remove))
+    study, marked = view.study, view.study.analysis.effects.shocks
+    groups = shock_groups(marked, study.frequency).values()
+    events = [group for group in groups if group[0].kind == "one-off" and group[0].label]
+    members = [_event(study, dates) for dates in events]
+    for shock in marked:
+        if not any(shock in dates for dates in events):
+            text = f"{KINDS[shock.kind]}, {effects.shock_time(shock, study.frequency)}"
+            remove = controls.tool(f"Remove {text}", "x-lg", remove_shock, *astuple(shock))
+            members.append(item(f"{text}{shock.label and ': '}{shock.label}", remove))
     hint = note(
-        "Click a point on the chart or drag over a stretch, or type its dates. Events with the "
-        "same name share one effect, so a coming date gets the effect of the past ones."
+        "Click a point on the chart or drag over a stretch, or type its dates. Name an event "
+        "that recurs: its coming dates then get the effect of its past ones."
     )
-    return [_items(members), hint, shock_form()]
+    return [items(members), hint, shock_form()]
 
 
 @regions.add(turn=Turn.SLOW)
 def shock_proposals(view: View) -> Any:
     study = view.study
     members = [
-        _item(
+        item(
             each.sentence,
             controls.button("Accept", accept_shock, *astuple(each.shock)),
-            controls.button("Reject", reject_shock, each.shock.start),
+            controls.button("Reject", keep_outlier, each.shock.start, True),
         )
         for each in _unless_refused(lambda: study.training.proposed_shocks(study.own_preprocessing))
         if each.shock.start not in study.analysis.rejected_shocks
     ]
     hint = note("Accept one if you know that it was real and unusual. The data are never altered.")
-    return card("Possible shocks", hint, _items(members)) if members else None
+    return card("Possible shocks", hint, items(members)) if members else None
 
 
 def _set_seasons(tab: Tab, length: float, season: Season | None) -> None:
@@ -312,10 +299,10 @@ def seasons(view: View) -> list[Any]:
     for season in study.effects.seasons:
         name = effects.season_name(season.length, study.frequency).capitalize()
         members.append(
-            _item(
+            item(
                 [name, html.Small(f"{season.length:g} steps")],
                 controls.amount(
-                    "Waves", season.harmonics, set_harmonics, season.length, min=1, css="inline"
+                    "Waves", season.harmonics, set_harmonics, season.length, css="inline"
                 ),
                 controls.tool(f"Remove {name}", "x-lg", remove_season, season.length),
             )
@@ -323,7 +310,7 @@ def seasons(view: View) -> list[Any]:
     length = controls.box(name="length", required=True)
     return [
         note("A second, long or fractional season, drawn as smooth waves. AICc picks how many."),
-        _items(members),
+        items(members),
         controls.form(
             [controls.labelled("Length in steps", length)], "Add", add_season, css="line"
         ),
@@ -334,9 +321,9 @@ def seasons(view: View) -> list[Any]:
 def season_proposals(view: View) -> Any:
     study = view.study
     have = [season.length for season in study.effects.seasons]
-    return _items(
+    return items(
         [
-            _item(
+            item(
                 [badge("Suggested", "good"), " ", each.sentence],
                 controls.button("Add", add_season, {"length": each.length}),
             )

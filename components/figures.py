@@ -44,12 +44,14 @@ def chart_card(
     figure = for_screen(chart.figure, window) | {"config": CONFIG}
     marks |= {"data-chart": name, "data-figure": json.dumps(figure)}  # for assets/charts.js
     size = {"height": chart.figure["layout"]["height"]}
+    folds = [each for each in below if isinstance(each, html.Details)]
+    guide = fold("How to read this", note(chart.guide), css="guide", key=name)
     return card(
         chart.title,
         html.P(chart.reading, className="reading"),
         html.Div(className="chart", role="figure", style=size, **marks),
-        *below,
-        fold("How to read this", note(chart.guide), css="guide", key=name),
+        *(each for each in below if not isinstance(each, html.Details)),
+        html.Div([*folds, guide], className="folds"),
         aside=aside,
     )
 

@@ -4,19 +4,21 @@ import math
 from typing import Any
 
 import pandas as pd
+from dash import html
 
-from components import controls
+from components import controls, loading, questions
 from components.actions import action
-from components.cards import card, note, table
-from components.regions import Regions, Turn, View
+from components.cards import alert, card, icon, note, table
+from components.regions import Turn, View
 from components.tab import Tab
 from lagwise import regressors as effects
 from lagwise.core.wording import stamp
-from lagwise.workspace.pasting import parse_pasted
+from lagwise.workspace.attribution import far_out_values
+from lagwise.workspace.pasting import parse_file, parse_pasted
 from lagwise.workspace.study import Study
 
 ROWS_SHOWN = 60
-regions = Regions("future")
+regions = questions.regions_for(questions.WHY, "future")
 
 
 def _grid(study: Study, scenario: int) -> pd.DataFrame:
@@ -39,8 +41,17 @@ def type_future(tab: Tab, row: int, column: int, typed: str) -> None:
     grid = _grid(tab.study, tab.screen.scenario)
     if not typed.strip():
         return _fill(tab, grid.iloc[[row], [column]] * math.nan)
-    cells = parse_pasted(typed, grid, row, column)
-    return _fill(tab, *(cells[[name]].dropna() for name in cells))
+    return _fill_given(tab, parse_pasted(typed, grid, row, column))
+
+
+def _fill_given(tab: Tab, cells: pd.DataFrame) -> None:
+    _fill(tab, *(cells[[name]].dropna() for name in cells))
+
+
+@action
+def upload_future(tab: Tab, name: str, encoded: str | None) -> None:
+    grid = _grid(tab.study, tab.screen.scenario)
+    _fill_given(tab, parse_file(loading.uploaded(name, encoded), grid))
 
 
 @action
@@ -89,18 +100,26 @@ def grid(view: View) -> Any:
         ),
         controls.labelled("to", controls.box(name="value", required=True)),
     ]
-    hint = "Type values, or paste a block from a spreadsheet, with or without its dates."
+    hint = "Type or paste values. Blank ones are forecast, with wider bands."
     if scenario:
         hint += " Scenario B follows A wherever you change nothing."
     if len(values) > ROWS_SHOWN:
         hint += f" Pasting fills all {len(values):,} rows; the first {ROWS_SHOWN} are shown."
     has_typed = any(each.scenario == scenario for each in study.analysis.effects.future)
+    from_file = html.Button(
+        [icon("upload"), "From a file"],
+        className="btn btn-plain",
+        **loading.takes_file(upload_future),
+    )
     return card(
-        "Future values of the drivers",
+        "Future values",
+        *(alert(question, "warning") for question in far_out_values(study)),
         note(hint),
         controls.form(same, "Fill", fill_future, css="line"),
-        table("Future values", ["Time", *values.columns], rows, "tall"),
-        controls.button("Clear what was typed", clear_scenario, look="link") if has_typed else None,
+        table("Future values", ["Time", *values.columns], rows, "short"),
+        controls.buttons(
+            from_file, controls.button("Clear", clear_scenario) if has_typed else None
+        ),
         aside=controls.segmented(
             "Scenario", {0: "Scenario A", 1: "Scenario B"}, scenario, show_scenario, css="bare"
         ),

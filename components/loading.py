@@ -9,7 +9,7 @@ import dash_bootstrap_components as dbc
 from dash import html
 
 from components import controls, samples
-from components.actions import action
+from components.actions import Action, action
 from components.cards import fold, icon, note
 from components.regions import Regions, Turn, View
 from components.tab import Asking, Tab
@@ -38,26 +38,37 @@ def read(
         tab.screen.asking = Asking(source, error, updating, resume)
 
 
-@action
-def upload(tab: Tab, updating: bool, name: str, encoded: str | None) -> None:
+def uploaded(name: str, encoded: str | None) -> Source:
     """The browser sends no content for a file that is too large."""
-    tab.screen.asking = None
     if encoded is None:
         raise too_large(name)
-    content = base64.b64decode(encoded)
-    if is_saved_analysis(name, content):
+    return Source(name, base64.b64decode(encoded))
+
+
+def takes_file(act: Action, *arguments: Any) -> dict[str, Any]:
+    """Attributes of an element that a file is picked with or dropped on."""
+    limits = {"data-limit": MAX_BYTES, "data-saved-limit": MAX_SAVED_BYTES}
+    return controls.on("upload", act, *arguments) | limits
+
+
+@action
+def upload(tab: Tab, updating: bool, name: str, encoded: str | None) -> None:
+    tab.screen.asking = None
+    source = uploaded(name, encoded)
+    if is_saved_analysis(name, source.content):
         if updating:
             raise ReadError(
                 f"{name} is a saved analysis. Update with a data file, or open it above."
             )
-        tab.open(from_json(content))
+        analysis = from_json(source.content, trusted=True)
+        tab.open(analysis.without_weights())
+        if analysis != analysis.without_weights():
+            raise ReadError(
+                f"{name} is open, but without the pretrained model that it used, so its forecast "
+                'differs. Switch that on in step 5; it needs pip install "lagwise[pretrained]".'
+            )
     else:
-        read(
-            tab,
-            Source(name, content),
-            tab.analysis.reading if updating else ReadChoices(),
-            updating,
-        )
+        read(tab, source, tab.analysis.reading if updating else ReadChoices(), updating)
 
 
 @action
@@ -96,9 +107,7 @@ def drop_zone(updating: bool, title: str, detail: str) -> html.Div:
     face = html.Button(
         [icon("upload"), html.Strong(title), html.Span(detail)], className="drop", type="button"
     )
-    marks = controls.on("upload", upload, updating)
-    marks |= {"data-limit": MAX_BYTES, "data-saved-limit": MAX_SAVED_BYTES}
-    return html.Div([face], **marks)
+    return html.Div([face], **takes_file(upload, updating))
 
 
 @regions.add(turn=Turn.FIRST)

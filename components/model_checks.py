@@ -1,67 +1,47 @@
-"""Step 5's account of the user's own model: its fit, coefficients, effects and residuals."""
+"""Step 5's "Is my SARIMA sound?": its summary, fit and residuals, all from one stated fit."""
 
 from dataclasses import replace
 from typing import Any
 
 from dash import html
 
-from components import controls
-from components.cards import alert, bullets, card, note, table
+from components import controls, questions
+from components.actions import action
+from components.cards import alert, card, fold, note, table
 from components.choosing import adopt, after_search, as_arguments
 from components.figures import chart_card
-from components.regions import Regions, Turn, View
-from lagwise.regressors import describe
-from lagwise.reporting.charts.forecasts import fit_and_holdout
+from components.regions import Turn, View
+from components.tab import Tab
+from lagwise.reporting.charts.forecasts import fit_and_holdout, fit_on_all
 from lagwise.reporting.charts.residuals import residual_charts
 from lagwise.sarima import diagnostics
 from lagwise.sarima.equation import equation
+from lagwise.sarima.fitted import FittedModel
 from lagwise.workspace import summaries
 from lagwise.workspace.comparison import full_name
 
-regions = Regions("model")
+FITS = {False: "Training part", True: "All the data"}
+regions = questions.regions_for(questions.SARIMA, "model")
 
 
-@regions.add("Testing on the hold-out…", Turn.SOON)
+@action
+def show_fit(tab: Tab, on_all: bool) -> None:
+    tab.screen.final_fit = on_all
+
+
+def _is_final(view: View) -> bool:
+    return view.screen.final_fit or not view.study.holdout
+
+
+def _fitted(view: View) -> FittedModel:
+    results = view.study.model_results
+    return results.final if _is_final(view) else results.trained
+
+
+@regions.add("Checking the residuals…")
 @after_search
-def fit(view: View) -> list[Any]:
-    study = view.study
-    header, *rows = summaries.error_rows(study)
-    unseen = summaries.unseen_effects(study)
-    return [
-        html.H2(f"Your model: {full_name(study.model)}", className="divider"),
-        chart_card(
-            view,
-            "fit",
-            fit_and_holdout(study),
-            table("Errors", header, rows),
-            unseen and note(unseen),
-        ),
-    ]
-
-
-@regions.add("Estimating the coefficients…", Turn.SOON)
-@after_search
-def coefficients(view: View) -> list[Any]:
-    study, final = view.study, view.study.model_results.final
-    header, *rows = summaries.coefficient_rows(final)
-    effects = [each.sentence for each in describe(final, study.effects, study.frequency)]
-    return [
-        card("Effects", bullets(effects)) if effects else None,
-        card(
-            "Coefficients",
-            html.P(summaries.criteria(study), className="reading"),
-            None if final.status == "ok" else alert(f"This fit is {final.status}.", "warning"),
-            table("Coefficients", header, rows, "tall") if rows else None,
-            html.Div([html.Div(line) for line in equation(final)], className="equation"),
-            note("B steps back one point, and ε is noise with standard deviation σ."),
-        ),
-    ]
-
-
-@regions.add("Checking the residuals…", Turn.SOON)
-@after_search
-def residuals(view: View) -> list[Any]:
-    fitted = view.study.model_results.trained
+def verdict(view: View) -> list[Any]:
+    study, fitted = view.study, _fitted(view)
     test = diagnostics.ljung_box(fitted.residuals, fitted.model)
     words: list[Any] = [test.reading]
     if test.fails and (step := diagnostics.next_step(fitted.residuals, fitted.model)):
@@ -69,11 +49,50 @@ def residuals(view: View) -> list[Any]:
         words += [" ", controls.button(step[0], adopt, *better, look="link")]
     elif test.fails:
         words.append(" Look in step 1 for a shock or a further season that explains it.")
-    charts = residual_charts(fitted, view.study.frequency.name)
-    first, *others = (chart_card(view, chart.title, chart) for chart in charts)
-    tone = "warning" if test.fails else "good" if test.df else "neutral"
-    return [alert(words, tone), first, html.Div(others, className="pair")]
+    which = controls.segmented("Fitted on", FITS, _is_final(view), show_fit, css="inline")
+    stated = note(summaries.stated_fit(study, _is_final(view)))
+    return [
+        html.Div([which if study.holdout else None, stated], className="toolbar"),
+        None if fitted.status == "ok" else alert(f"This fit is {fitted.status}.", "warning"),
+        alert(words, "warning" if test.fails else "good" if test.df else "neutral"),
+    ]
 
 
-def slots() -> list[html.Div]:
-    return [region.slot() for region in regions.members]
+@regions.add(turn=Turn.SOON)
+@after_search
+def coefficients(view: View) -> Any:
+    fitted = _fitted(view)
+    summary = fitted.summary()
+    header, *rows = summaries.coefficient_rows(summary)
+    facts = [html.Div([html.Dt(name), html.Dd(value)]) for name, value in summary.facts.items()]
+    return card(
+        full_name(fitted.model),
+        html.Dl(facts, className="facts"),
+        table("Coefficients", header, rows, "short") if rows else None,
+        fold(
+            "The equation",
+            html.Div([html.Div(line) for line in equation(fitted)], className="equation"),
+            note("B steps back one point, and ε is noise with standard deviation σ."),
+        ),
+    )
+
+
+@regions.add(turn=Turn.SOON)
+@after_search
+def fit(view: View) -> Any:
+    study = view.study
+    if _is_final(view):
+        return chart_card(view, "fit", fit_on_all(study))
+    header, *rows = summaries.error_rows(study)
+    unseen = summaries.unseen_effects(study)
+    errors = table("Errors", header, rows)
+    return chart_card(view, "fit", fit_and_holdout(study), errors, unseen and note(unseen))
+
+
+@regions.add(turn=Turn.SOON)
+@after_search
+def residuals(view: View) -> Any:
+    charts = residual_charts(_fitted(view), view.study.frequency.name)
+    cards = [chart_card(view, chart.title, chart) for chart in charts]
+    normality = fold("Are the residuals normal?", html.Div(cards[3:], className="pair"))
+    return [html.Div(cards[:3], className="trio"), normality]

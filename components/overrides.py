@@ -6,10 +6,10 @@ from typing import Any
 import pandas as pd
 from dash import html
 
-from components import controls
+from components import controls, questions
 from components.actions import Action, action
 from components.cards import badge, fold, note
-from components.regions import Regions, Turn, View
+from components.regions import Turn, View
 from components.tab import Tab
 from lagwise.core.frequency import Frequency
 from lagwise.core.times import key_at
@@ -17,7 +17,7 @@ from lagwise.panel.overrides import Override
 from lagwise.workspace.overriding import Score, described, scores, typed_override
 
 TONES = {"Helped": "good", "Hurt": "bad"}
-regions = Regions("overrides")
+regions = questions.regions_for(questions.OUTLOOK, "overrides")
 
 
 @action

@@ -55,6 +55,7 @@ class Region:
     build: Build
     waiting: str | None  # shown until it is first ready; later the last content stays, dimmed
     turn: Turn
+    is_shown: Callable[[Screen], bool]  # otherwise it is empty, and costs nothing
 
     def slot(self, css: str = "") -> html.Div:
         marks: dict[str, Any] = {"data-region": self.name}
@@ -67,10 +68,11 @@ class Regions:
 
     prefix: str
     members: list[Region] = field(default_factory=list)
+    is_shown: Callable[[Screen], bool] = lambda screen: True
 
     def add(self, waiting: str | None = None, turn: Turn = Turn.USUAL) -> Callable[[Build], Region]:
         def register(build: Build) -> Region:
-            region = Region(f"{self.prefix}-{build.__name__}", build, waiting, turn)
+            region = Region(f"{self.prefix}-{build.__name__}", build, waiting, turn, self.is_shown)
             self.members.append(region)
             return region
 

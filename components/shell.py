@@ -10,7 +10,7 @@ from components.actions import Download, action
 from components.cards import alert, icon, waiting
 from components.downloads import file_name
 from components.regions import Live, Regions, Turn, View
-from components.steps import FORECAST, PLOT, SEARCH, STEPS, TRANSFORM
+from components.steps import FORECAST, PLOT, SEARCH, STEPS, TRANSFORM, Step
 from components.tab import Tab
 from lagwise.errors import LagwiseError
 from lagwise.sarima.kernel import warm_up
@@ -54,10 +54,23 @@ def stepper(view: View) -> html.Nav:
     return html.Nav(html.Ol(items), className="stepper", **controls.aria(label="Steps"))
 
 
+def _following(view: View) -> Step | None:
+    if view.screen.asking and view.path == PLOT.path:
+        return None
+    return dict(zip((step.path for step in STEPS), STEPS[1:], strict=False)).get(view.path)
+
+
+@regions.add(turn=Turn.FIRST)
+def page_end(view: View) -> Any:
+    if not (following := _following(view)):
+        return None
+    label: list[Any] = [f"Continue to {following.name}", icon("arrow-right")]
+    return dcc.Link(label, following.href, className="btn btn-primary")
+
+
 @regions.add(turn=Turn.FIRST)
 def onward(view: View) -> Any:
-    following = dict(zip((step.path for step in STEPS), STEPS[1:], strict=False)).get(view.path)
-    if following is None or (view.screen.asking and view.path == PLOT.path):
+    if not (following := _following(view)):
         return None
     label: list[Any] = [
         "Next",
@@ -138,7 +151,12 @@ def layout() -> html.Div:
                 className="top",
             ),
             html.Main(
-                [html.Div(alert(offline), id="offline"), notices.slot(), dash.page_container]
+                [
+                    html.Div(alert(offline), id="offline"),
+                    notices.slot(),
+                    dash.page_container,
+                    page_end.slot("page-end"),
+                ]
             ),
         ]
     )

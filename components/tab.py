@@ -1,5 +1,6 @@
 """What the server holds for one browser tab: its analysis, its history and its screen."""
 
+import os
 import threading
 from collections.abc import Callable, Hashable
 from dataclasses import dataclass, field, replace
@@ -8,7 +9,8 @@ from typing import Any, NamedTuple
 from uuid import uuid4
 
 from components import samples
-from lagwise.errors import LagwiseError, SavedFileError
+from lagwise.errors import LagwiseError, SavedFileError, SpecError
+from lagwise.forecasters.pretrained import DEFAULT_WEIGHTS, pretrained_members
 from lagwise.io import Source
 from lagwise.workspace.choices import Analysis
 from lagwise.workspace.jobs import Lane, SearchJob
@@ -43,9 +45,18 @@ class Screen:
     asking: Asking | None = None
     sort: str = "rank"
     first_row: int = 0
+    question: str = "outlook"  # step 5's open tab
     scenario: int = 0
+    driver: str = ""  # the column that is plotted against the series
+    scatter: bool = False
+    final_fit: bool = False  # whether the SARIMA's checks are of its fit on all the data
     deleting: str | None = None  # the kept analysis whose deletion awaits a second click
     recent: int = 5  # how many kept analyses are listed
+
+
+def offered_weights() -> str:
+    """The only pretrained weights that a page can have loaded. Whoever runs the server chooses."""
+    return os.environ.get("LAGWISE_WEIGHTS") or DEFAULT_WEIGHTS
 
 
 class Tab:
@@ -117,9 +128,12 @@ class Tab:
         """Refused if it breaks the later steps, unless they were broken before."""
         if analysis == self.analysis:
             return
+        if analysis.pretrained not in (None, self.analysis.pretrained, offered_weights()):
+            raise SpecError("This server offers no such weights. Set LAGWISE_WEIGHTS to change it.")
         if analysis.provisional and _search_key(analysis) != _search_key(self.analysis):
             analysis = analysis.with_orders(None)  # it stood in for another search's winner
         study = Study(analysis)
+        pretrained_members(analysis.pretrained)  # weights that do not load would break every step
         if (error := _fault(study)) and not _fault(self.study):
             raise error
         self._push(Entry(self.name, analysis))

@@ -12,6 +12,7 @@ if TYPE_CHECKING:
     from lagwise.panel.api import forecast_many
     from lagwise.sarima.fitted import fit
     from lagwise.sarima.search import search
+    from lagwise.workspace.sharing import open_analysis
 
 __all__ = [
     "LagwiseError",
@@ -20,6 +21,7 @@ __all__ = [
     "cross_validate",
     "fit",
     "forecast_many",
+    "open_analysis",
     "read_series",
     "search",
 ]
@@ -29,6 +31,7 @@ _HOMES = {
     "cross_validate": "forecasters.api",
     "fit": "sarima.fitted",
     "forecast_many": "panel.api",
+    "open_analysis": "workspace.sharing",
     "read_series": "io",
     "search": "sarima.search",
 }

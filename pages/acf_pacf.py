@@ -75,7 +75,7 @@ def orders(view: View) -> list[Any]:
 @regions.add()
 def lags(view: View) -> Any:
     shown = len(view.study.correlogram.acf.values)
-    return controls.amount("Lags to show", shown, choose_number, "lags", min=2)
+    return controls.amount("Lags to show", shown, choose_number, "lags")
 
 
 @regions.add("Reading the pattern…")

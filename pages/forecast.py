@@ -1,25 +1,43 @@
-"""Step 5: the forecast, how good it is, and the ways to take it along."""
+"""Step 5: four questions about the charted forecast, and the ways to take it along."""
 
 from typing import Any
 
 from dash import html
 
-from components import controls, future_values, model_checks, overrides, steps, totals
-from components.cards import alert, bullets, card, fold, note, panel, row, table
-from components.choosing import after_search, choose, choose_number, needs_forecast, search_status
+from components import (
+    accuracy,
+    attribution,
+    controls,
+    future_values,
+    model_checks,
+    outlook,
+    overrides,
+    questions,
+    steps,
+)
+from components.actions import action
+from components.cards import note, panel
+from components.choosing import choose, choose_number, search_status
 from components.downloads import download_buttons
-from components.figures import chart_card
 from components.regions import Regions, Turn, View
-from lagwise.forecasters import explanation
+from components.tab import Tab, offered_weights
+from lagwise.forecasters import pretrained
 from lagwise.forecasters.recommended import RECOMMENDED
 from lagwise.forecasters.sarima import OWN_MODEL
-from lagwise.reporting.charts import forecasts
-from lagwise.workspace import reasons
-from lagwise.workspace.comparison import compare
-from lagwise.workspace.summaries import cautions, comparison_rows, forecast_rows
+from lagwise.workspace import reasons, typed
 
-ROWS_SHOWN = 60
 regions = Regions("forecast")
+tabs = regions.add(turn=Turn.FIRST)(questions.tabs)
+
+
+@action
+def set_levels(tab: Tab, text: str) -> None:
+    tab.choose(levels=typed.levels(text))
+
+
+@action
+def use_pretrained(tab: Tab, on: bool) -> None:
+    tab.change(tab.analysis.with_pretrained(offered_weights() if on else None))
 
 
 @regions.add(turn=Turn.FIRST)
@@ -27,25 +45,40 @@ def horizon(view: View) -> list[Any]:
     study = view.study
     label = f"Horizon in {study.frequency.unit}s"
     return [
-        controls.amount(label, study.horizon, choose_number, "horizon", min=1),
+        controls.amount(label, study.horizon, choose_number, "horizon"),
         controls.suggestion(reasons.horizon(study), choose, "horizon", None),
     ]
 
 
 @regions.add(turn=Turn.FIRST)
 def which(view: View) -> list[Any]:
-    analysis = view.study.analysis
-    sources, kinds = (
-        {OWN_MODEL: "My model", RECOMMENDED: "Recommended"},
-        {False: "Calibrated", True: "Textbook"},
-    )
-    bands = controls.segmented("Bands", kinds, analysis.textbook_bands, choose, "textbook_bands")
+    study, analysis = view.study, view.study.analysis
+    charted = OWN_MODEL if study.charts_own_model else analysis.forecaster
+    sources = {OWN_MODEL: "My model", RECOMMENDED: "Recommended"}
+    sources.setdefault(charted, charted)
+    kinds = {False: "Calibrated", True: "Textbook"}
+    is_textbook = analysis.textbook_bands
+    bands = controls.segmented("Bands", kinds, is_textbook, choose, "textbook_bands", css="bare wide")
+    levels = ", ".join(f"{level:g}" for level in analysis.levels)
     return [
-        controls.segmented(
-            "Chart and download", sources, analysis.forecaster, choose, "forecaster"
+        controls.segmented("Chart and download", sources, charted, choose, "forecaster"),
+        controls.entry("Bands in %", levels, set_levels),
+        bands if study.charts_own_model else None,
+        note(reasons.bands(study)),
+    ]
+
+
+@regions.add(turn=Turn.FIRST)
+def pretrained_member(view: View) -> Any:
+    if not pretrained.is_installed():
+        return None
+    is_on = bool(view.study.analysis.pretrained)
+    return [
+        controls.switch("Add a pretrained model", is_on, use_pretrained),
+        note(
+            f"{offered_weights()} joins the recommended forecast and the backtest. Its weights "
+            "are fetched once if need be; your data stay here."
         ),
-        bands if view.study.charts_own_model else None,
-        note(reasons.bands(view.study)),
     ]
 
 
@@ -56,86 +89,43 @@ def downloads(view: View) -> list[Any]:
 
 @regions.add()
 def searching(view: View) -> Any:
-    return None if view.study.analysis.orders else search_status(view)
-
-
-@regions.add("Fitting on all the data…")
-@needs_forecast
-def future(view: View) -> Any:
-    study = view.study
-    header, *rows = forecast_rows(study, ROWS_SHOWN)
-    more = (
-        note(f"The downloads have all {study.horizon:,} rows.")
-        if study.horizon > len(rows)
-        else None
-    )
-    numbers = fold("The numbers", table("Forecast", header, rows, "tall"), more)
-    return [
-        *(alert(caution, "warning") for caution in cautions(study)),
-        chart_card(view, "future", forecasts.future(study), numbers),
-    ]
-
-
-@regions.add("Backtesting: refitting at past dates…", Turn.SLOW)
-@after_search
-def backtest(view: View) -> Any:
-    study = view.study
-    found = compare(study)
-    verdict = alert(found.verdict.sentence, found.verdict.tone)
-    if not found.has_points:
-        return card("How good is it?", verdict)
-    header, *rows = comparison_rows(found)
-    scores = table("Backtest", header, [row(cells, cells[0] == found.charted) for cells in rows])
-    return [
-        card("How good is it?", verdict, scores, *map(note, found.caveats)),
-        html.Div(
-            [
-                chart_card(view, "past", forecasts.past_forecasts(study, found)),
-                chart_card(view, "by-horizon", forecasts.error_by_horizon(study, found)),
-            ],
-            className="pair",
-        ),
-    ]
-
-
-@regions.add("Blending the recommended forecast…", Turn.SLOW)
-def recommended(view: View) -> Any:
-    study = view.study
-    fitted, ahead = study.forecasts.recommended_fit, (study.horizon, study.future())
-    is_on = study.analysis.forecaster == RECOMMENDED
-    use = controls.button(
-        "Use my model" if is_on else "Use this forecast",
-        choose,
-        "forecaster",
-        OWN_MODEL if is_on else RECOMMENDED,
-        look="soft",
-    )
-    members = bullets(
-        [html.Strong(each.name), f": {each.detail}"] for each in explanation.members(fitted, *ahead)
-    )
-    how = fold("How it is made", note(explanation.RECIPE), members)
-    chart = forecasts.recommended_members(study)
-    return chart_card(
-        view, "members", chart, *map(note, explanation.notes(fitted, *ahead)), how, aside=use
-    )
+    is_needed = view.study.charts_own_model or view.screen.question == questions.SARIMA
+    return search_status(view) if is_needed and not view.study.analysis.orders else None
 
 
 steps.register_page(
     __name__,
     steps.FORECAST,
-    [regions, future_values.regions, totals.regions, overrides.regions, model_checks.regions],
+    [
+        regions,
+        outlook.regions,
+        overrides.regions,
+        future_values.regions,
+        attribution.regions,
+        accuracy.regions,
+        model_checks.regions,
+    ],
     controls=[
-        panel(horizon.slot(), which.slot()),
+        panel(horizon.slot(), which.slot(), pretrained_member.slot()),
         panel(html.H2("Take it along"), downloads.slot()),
     ],
     results=[
+        tabs.slot(),
         searching.slot(),
-        future.slot(),
+        outlook.future.slot(),
+        outlook.verdict.slot(),
         overrides.single.slot(),
-        future_values.grid.slot(),
-        backtest.slot(),
-        recommended.slot(),
-        totals.answers.slot(),
-        *model_checks.slots(),
+        outlook.stock.slot(),
+        outlook.totals.slot(),
+        attribution.parts.slot("wider"),
+        future_values.grid.slot("narrower"),
+        attribution.drivers.slot(),
+        attribution.method.slot(),
+        accuracy.origins.slot(),
+        accuracy.backtest.slot(),
+        model_checks.verdict.slot(),
+        model_checks.coefficients.slot("wider"),
+        model_checks.fit.slot("narrower"),
+        model_checks.residuals.slot(),
     ],
 )

@@ -4,7 +4,7 @@ from typing import Any
 
 from dash import html
 
-from components import controls, effects, loading, reading, steps
+from components import controls, effects, found, loading, reading, steps
 from components.actions import GoTo, action
 from components.cards import card, fold, icon, note, panel, table
 from components.choosing import choose, choose_number
@@ -63,7 +63,7 @@ def date_range(view: View) -> list[Any]:
 @regions.add(turn=Turn.FIRST)
 def holdout(view: View) -> list[Any]:
     return [
-        controls.amount("Points to hold out", view.study.holdout, choose_number, "holdout", min=0),
+        controls.amount("Points to hold out", view.study.holdout, choose_number, "holdout"),
         controls.suggestion(reasons.holdout(view.study), choose, "holdout", None),
     ]
 
@@ -71,7 +71,7 @@ def holdout(view: View) -> list[Any]:
 @regions.add(turn=Turn.FIRST)
 def season(view: View) -> list[Any]:
     return [
-        controls.amount("Season length", view.study.period, choose_number, "period", min=1),
+        controls.amount("Season length", view.study.period, choose_number, "period"),
         controls.suggestion(reasons.season(view.study), choose, "period", None),
     ]
 
@@ -146,7 +146,7 @@ def decomposition(view: View) -> Any:
 steps.register_page(
     __name__,
     steps.PLOT,
-    [regions, loading.regions, reading.regions, effects.regions],
+    [regions, loading.regions, reading.regions, effects.regions, found.regions],
     controls=[
         panel(
             loading.new_data.slot(),
@@ -164,15 +164,17 @@ steps.register_page(
         ),
     ],
     results=[
-        reading.question.slot(),
+        reading.question.slot("reveal"),
         since_last_time.slot(),
+        found.last_point.slot(),
         timeline.slot(),
-        selection.slot(),
-        effects.set_aside.slot(),
+        selection.slot("reveal"),
+        found.set_aside.slot(),
         effects.shock_proposals.slot(),
         reading.what_was_read.slot(),
         seasonal_plot.slot("half"),
         periodogram.slot("half"),
+        found.adjusted.slot(),
         decomposition.slot(),
     ],
 )

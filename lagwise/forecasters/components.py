@@ -1,6 +1,7 @@
 """A forecast, or the past, split into level, seasons, holidays, events and drivers that add up."""
 
 from collections.abc import Mapping
+from dataclasses import replace
 
 import numpy as np
 import pandas as pd
@@ -47,8 +48,10 @@ def forecast_components(
         history = fitted.fit.rest_series.with_values(adjustment.adjusted)
         past = history.filled
     elif isinstance(fitted, SarimaFit):
-        transform, line = fitted.estimate.model.preprocessing.transform, median
-        effects = _regression_effects(fitted, future_drivers(series, horizon, future)[0])
+        known = future_drivers(series, horizon, future)[0]
+        transform = fitted.estimate.model.preprocessing.transform
+        line = replace(fitted.forecast(horizon, known), floor=-np.inf).median
+        effects = _regression_effects(fitted, known)
         past = (
             transform.apply(series.filled)
             - sum(effects.values(), np.zeros(len(series) + horizon))[: len(series)]
@@ -138,7 +141,7 @@ def _regression_effects(fitted: SarimaFit, future: pd.DataFrame) -> dict[str, np
 
 def _group(name: str, series: TimeSeries) -> str:
     if (name := name.removeprefix(DRIVER)) in series.drivers:
-        return f"{DRIVER.capitalize()}{name}"
+        return f"{name} (driver)"
     if name in (*FEASTS, TRADING_DAYS):
         return blocks.CALENDAR if name == TRADING_DAYS else blocks.HOLIDAYS
     kind, _, _ = name.partition(": ")

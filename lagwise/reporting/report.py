@@ -1,4 +1,4 @@
-"""One HTML file that tells the whole analysis, opens offline and prints."""
+"""One HTML file that opens offline and prints: a page for a manager, and then an appendix."""
 
 import json
 from collections.abc import Callable, Iterable, Iterator, Sequence
@@ -12,8 +12,10 @@ from plotly.offline import get_plotlyjs
 from lagwise.errors import LagwiseError
 from lagwise.forecasters import explanation
 from lagwise.forecasters.recommended import RECOMMENDED
+from lagwise.forecasters.verdicts import coverage_sentence
 from lagwise.regressors import describe
 from lagwise.reporting import settings
+from lagwise.reporting.charts import attribution as attribution_charts
 from lagwise.reporting.charts import forecasts, plot, transform
 from lagwise.reporting.charts.correlations import correlation_charts
 from lagwise.reporting.charts.drawing import CONFIG, Chart
@@ -23,34 +25,32 @@ from lagwise.sarima.diagnostics import ljung_box
 from lagwise.sarima.equation import equation
 from lagwise.stats.correlogram import pattern
 from lagwise.version import __version__
-from lagwise.workspace import summaries, updating
-from lagwise.workspace.comparison import compare, full_name
+from lagwise.workspace import attribution, reasons, summaries, updating
+from lagwise.workspace.comparison import charted_name, compare, full_name
+from lagwise.workspace.outlook import Outlook, is_counted
 from lagwise.workspace.study import Study
-from lagwise.workspace.totals import Totals
+from lagwise.workspace.views import viewed
 
 Html = Iterator[str]
+Part = Callable[[Study], Html]
 MOST_ROWS = 60
 LEADERS = 8
 
 
 def report(study: Study) -> str:
     study.forecast()  # without a forecast there is nothing to report
-    sections: dict[str, Sequence[Callable[[Study], Html]]] = {
-        "The forecast": [_forecast, _totals],
+    sections: dict[str, Sequence[Part]] = {
+        "The forecast in numbers": [_numbers, _totals],
+        "What it is made of": [_components, _method],
         "How good it is": [_backtest, _since_last_time],
-        "1. The data": [_data, _seasons],
-        "2. Transform and differences": [_transform],
-        "3. Correlations": [_correlations],
-        "4. The model": [_search, _model, _residuals],
+        "The data": [_data, _adjusted],
     }
-    body = []
+    if study.has_model:
+        sections["The SARIMA: transform and correlations"] = [_seasons, _transform, _correlations]
+        sections["The SARIMA: model and checks"] = [_search, _model, _residuals]
+    body = [_joined(study, [_headline, _drivers, _trust]), '<h2 class="appendix">Appendix</h2>']
     for title, parts in sections.items():
-        body.append(f"<h2>{title}</h2>")
-        for part in parts:
-            try:
-                body.extend(part(study))
-            except LagwiseError as error:
-                body.append(_text(str(error)))
+        body.append(f"<details><summary>{title}</summary>{_joined(study, parts)}</details>")
     template = Template(files("lagwise.reporting").joinpath("report.html").read_text("utf-8"))
     return template.substitute(
         title=escape(f"Forecast of {study.name}"),
@@ -59,8 +59,22 @@ def report(study: Study) -> str:
         ),
         body="\n".join(body),
         plotly=get_plotlyjs(),
-        config=json.dumps(CONFIG | {"responsive": True}),
+        config=json.dumps(CONFIG),
     )
+
+
+def _joined(study: Study, parts: Sequence[Part]) -> str:
+    body: list[str] = []
+    for part in parts:
+        try:
+            body.extend(part(study))
+        except LagwiseError as error:
+            body.append(_text(str(error)))
+    return "\n".join(body)
+
+
+def _bullets(sentences: Iterable[str]) -> str:
+    return f"<ul>{''.join(f'<li>{escape(sentence)}</li>' for sentence in sentences)}</ul>"
 
 
 def _text(*sentences: str | None) -> str:
@@ -72,7 +86,8 @@ def _table(rows: Sequence[Iterable[str]], css: str = "") -> str:
         return f"<tr>{''.join(f'<{tag}>{escape(cell)}</{tag}>' for cell in cells)}</tr>"
 
     body = "".join(line(cells, "td") for cells in rows[1:])
-    return f'<table class="{css}"><thead>{line(rows[0], "th")}</thead><tbody>{body}</tbody></table>'
+    table = f"<table><thead>{line(rows[0], 'th')}</thead><tbody>{body}</tbody></table>"
+    return f'<div class="table {css}">{table}</div>'
 
 
 def _choices(rows: list[settings.Row]) -> str:
@@ -87,34 +102,69 @@ def _chart(chart: Chart) -> str:
     )
 
 
-def _forecast(study: Study) -> Html:
+def _headline(study: Study) -> Html:
+    figures = (
+        f"<div>{escape(label)}<strong>{escape(value)}</strong>{escape(detail)}</div>"
+        for label, value, detail in summaries.headline(study)
+    )
+    yield f'<div class="figures">{"".join(figures)}</div>'
     yield _text(*summaries.cautions(study))
-    yield _chart(forecasts.future(study))
+    yield _chart(forecasts.future(study, viewed(study)))
+    if is_counted(study):
+        yield _text(*summaries.for_each_scenario(study, lambda outlook: outlook.stock))
+
+
+def _drivers(study: Study) -> Html:
+    yield "<h2>What drives it</h2>"
+    parts = attribution.component_sentences(study)[:5]
+    yield _bullets([*parts, *attribution.assumption_sentences(study), *attribution.override_sentences(study)])
+
+
+def _trust(study: Study) -> Html:
+    yield "<h2>How far to trust it</h2>"
+    found = compare(study, study.has_model)
+    yield f'<div class="verdict">{_text(found.verdict.sentence)}</div>'
+    if found.has_points:
+        tested = found.backtests[found.charted]
+        yield _text(f"{summaries.usual_miss(tested)} {coverage_sentence(tested)}")
+    yield _text(f"Method: {charted_name(study)}. {reasons.bands(study)}")
+
+
+def _numbers(study: Study) -> Html:
     yield _choices(settings.forecast_rows(study))
-    if study.analysis.forecaster == RECOMMENDED:
-        found = explanation.members(study.forecasts.recommended_fit, study.horizon, study.future())
-        yield _text(explanation.RECIPE, *(f"{each.name}: {each.detail}" for each in found))
-    yield _text(*study.notes)
     yield _table(summaries.forecast_rows(study, MOST_ROWS))
+    if study.analysis.effects.drivers:
+        yield "<h3>The future values that it assumes</h3>"
+        yield _table(summaries.assumption_rows(study, MOST_ROWS))
     if study.horizon > MOST_ROWS:
         yield _text(f"These are the first {MOST_ROWS} of {study.horizon:,} steps.")
     yield _text("The forecast is the median: the value is as likely to fall above it as below.")
 
 
 def _totals(study: Study) -> Html:
-    totals, question = (
-        Totals(study.distribution(), study.split.whole, study.frequency),
-        study.analysis.question,
-    )
-    yield f"<h3>{'Averages' if question.average else 'Totals'}</h3>"
-    if unit := totals.unit_for(question):
-        yield _table(summaries.total_rows(totals.table(unit, question.average)))
-    yield _text(*totals.span(question), totals.note)
+    outlook = Outlook(study)
+    yield f"<h3>{'Averages' if outlook.question.average else 'Totals'}</h3>"
+    if outlook.totals.units:
+        yield _table(summaries.total_rows(study))
+    yield _text(*summaries.span_sentences(study), outlook.totals.note)
+
+
+def _components(study: Study) -> Html:
+    yield _chart(attribution_charts.components(study))
+    yield _text(*study.notes)
+
+
+def _method(study: Study) -> Html:
+    if study.analysis.forecaster == RECOMMENDED:
+        future = attribution.assumed_drivers(study)
+        found = explanation.members(study.forecasts.recommended_fit, study.horizon, future)
+        yield _text(explanation.RECIPE)
+        yield _bullets(f"{each.name}: {each.detail}" for each in found)
 
 
 def _backtest(study: Study) -> Html:
-    found = compare(study)
-    yield f'<div class="verdict">{_text(found.verdict.sentence)}</div>'
+    found = compare(study, study.has_model)
+    yield _text(summaries.origins_sentence(study) if found.has_points else found.verdict.sentence)
     if found.has_points:
         yield _table(summaries.comparison_rows(found))
         yield _text(*found.caveats)
@@ -132,6 +182,10 @@ def _data(study: Study) -> Html:
     yield _chart(plot.timeline(study))
     yield _choices(settings.data_rows(study))
     yield _text(*study.data.reading.notes)
+
+
+def _adjusted(study: Study) -> Html:
+    yield _chart(plot.seasonally_adjusted(study))
 
 
 def _seasons(study: Study) -> Html:
@@ -161,12 +215,16 @@ def _model(study: Study) -> Html:
     final = study.model_results.final
     yield _chart(forecasts.fit_and_holdout(study))
     yield _table(summaries.error_rows(study))
-    yield _text(summaries.unseen_effects(study), summaries.criteria(study), *equation(final))
-    yield _table(summaries.coefficient_rows(final))
+    yield _text(summaries.unseen_effects(study))
+    summary = final.summary()
+    yield f"<h3>{escape(summary.title)}, fitted on all the data</h3>"
+    yield _text("; ".join(f"{name}: {value}" for name, value in summary.facts.items()))
+    yield _table(summaries.coefficient_rows(summary))
+    yield _text(*equation(final))
     yield _text(*(each.sentence for each in describe(final, study.effects, study.frequency)))
 
 
 def _residuals(study: Study) -> Html:
-    trained = study.model_results.trained
-    yield _text(ljung_box(trained.residuals, trained.model).reading)
-    yield from map(_chart, residual_charts(trained, study.frequency.name)[:3])
+    final = study.model_results.final
+    yield _text(ljung_box(final.residuals, final.model).reading)
+    yield from map(_chart, residual_charts(final, study.frequency.name)[:3])

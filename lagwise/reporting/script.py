@@ -1,54 +1,111 @@
-"""A script that reproduces the chosen SARIMA with pandas and statsmodels alone."""
+"""Scripts that make the charted forecast again, and the user's SARIMA with statsmodels alone."""
 
 import io
+import math
 import zipfile
+from contextlib import suppress
+from dataclasses import replace
 from importlib.resources import files
 from pprint import pformat
 from string import Template
+from typing import Any
 
 import pandas as pd
 
-from lagwise.core.series import future_index
-from lagwise.forecasters.recommended import future_drivers
+from lagwise.core.transform import Transform
+from lagwise.errors import LagwiseError
 from lagwise.reporting.tables import timed, to_csv
-from lagwise.sarima.fitted import FittedModel
 from lagwise.version import __version__
+from lagwise.workspace.attribution import assumed_drivers
+from lagwise.workspace.saving import SUFFIX, to_json
+from lagwise.workspace.sharing import minimised
 from lagwise.workspace.study import Study
+
+ANALYSIS = f"analysis{SUFFIX}"
 
 
 def script_bundle(study: Study) -> bytes:
-    """A zip of forecast.py and data.csv."""
-    future = future_drivers(study.split.series, study.horizon, study.future())[0]
-    fitted = FittedModel(study.model_results.fit(True).ahead(future))
-    problem, model = fitted.estimate.problem, fitted.model
-    preprocessing, orders, transform = (
-        model.preprocessing,
-        model.orders,
-        model.preprocessing.transform,
-    )
-    # The user's names could be formulas or code, so they appear only as Python literals.
-    columns = {f"x{i}": name for i, name in enumerate(problem.regressors.columns, start=1)}
-    index = problem.series.index.append(future_index(problem.series.index, study.horizon))
-    data = pd.DataFrame({"value": problem.series.reindex(index)}).iloc[problem.span.start :]
-    data[list(columns)] = problem.levels(False, study.horizon)
-    own = fitted.coefficients.iloc[: orders.size + orders.constant].to_dict()
-    effects = dict(zip(columns, fitted.coefficients.iloc[len(own) :].tolist(), strict=True))
-    template = Template(files("lagwise.reporting").joinpath("script.py.txt").read_text("utf-8"))
-    code = template.substitute(
-        label=f"{model.kind}{model.label}",
-        version=__version__,
-        series=ascii(f"{study.name} in {study.analysis.source.name}"),
-        horizon=study.horizon,
-        differences=(preprocessing.d, preprocessing.D, preprocessing.period),
-        transform=(0.0 if transform.is_log else transform.lam, transform.shift),
-        coefficients=pformat(own, sort_dicts=False),
-        columns=ascii(columns),
-        effects=pformat(effects, sort_dicts=False),
-        sigma=repr(fitted.sigma2**0.5),
-        floor=0.0 if problem.series.min() >= 0 else None,
-    )
+    """A zip of forecast.py and its analysis; with a SARIMA, also sarima.py and data.csv."""
+    study.forecast()  # without a forecast there is nothing to make again
+    members = _charted(study)
+    with suppress(LagwiseError):  # no SARIMA fits, yet the charted forecast stands
+        members |= _tutorial(study) if study.has_model else {}
     file = io.BytesIO()
     with zipfile.ZipFile(file, "w", zipfile.ZIP_DEFLATED) as bundle:
-        bundle.writestr("forecast.py", code)
-        bundle.writestr("data.csv", to_csv(timed(data)))
+        for name, content in members.items():
+            bundle.writestr(name, content)
     return file.getvalue()
+
+
+def _filled(template: str, **values: Any) -> str:
+    text = files("lagwise.reporting").joinpath(template).read_text("utf-8")
+    return Template(text).substitute(values, version=__version__)
+
+
+def _charted(study: Study) -> dict[str, str | bytes]:
+    analysis = replace(minimised(study), update=None)
+    if study.charts_own_model:  # so that the script need not search
+        analysis = replace(analysis.adopting(study.model), across_preprocessing=False)
+    choices = {
+        "forecaster": study.forecaster.name,
+        "horizon": study.horizon,
+        "levels": analysis.levels,
+        "pretrained": analysis.pretrained,
+    }
+    lines = (f"    {name}={value!a}," for name, value in choices.items() if value)
+    code = _filled("script.py.txt", file=ANALYSIS, choices="\n".join(lines))
+    return {"forecast.py": code, ANALYSIS: to_json(analysis)}
+
+
+def _tutorial(study: Study) -> dict[str, str | bytes]:
+    problem = study.model_results.fit(True).ahead(assumed_drivers(study)).problem
+    model, (p, q, P, Q, constant) = study.model, study.model.orders
+    preprocessing = model.preprocessing
+    # The user's names could be formulas or code, so they appear only as Python literals.
+    columns = {f"x{i}": name for i, name in enumerate(problem.names(constant), start=1)}
+    values = problem.series.reindex(problem.series.index.append(study.future_index))
+    data = pd.DataFrame({"value": values}).iloc[problem.span.start :]
+    data[list(columns)] = problem.levels(constant, study.horizon)
+    transformed, restored = _formulas(study, preprocessing.transform)
+    code = _filled(
+        "tutorial.py.txt",
+        label=f"{model.kind}{model.label}",
+        series=ascii(f"{study.name} in {study.analysis.source.name}"),
+        horizon=study.horizon,
+        columns=pformat(columns, sort_dicts=False),
+        transformed=transformed,
+        past_exog="past[list(REGRESSORS)]" if columns else None,
+        future_exog="future[list(REGRESSORS)]" if columns else None,
+        order=(p, preprocessing.d, q),
+        seasonal_order=(P, preprocessing.D, Q, preprocessing.period * model.is_seasonal),
+        levels=study.analysis.levels,
+        restored=restored,
+    )
+    return {"sarima.py": code, "data.csv": to_csv(timed(data))}
+
+
+def _formulas(study: Study, transform: Transform) -> tuple[str, str]:
+    """The code that transforms the values, and the code that undoes it."""
+    there, back, lam = 'past["value"]', "table", transform.lam
+    modelled = transform.apply(study.split.whole.dropna().to_numpy()) + transform.offset
+    sigma = study.model_results.final.sigma2**0.5
+    is_awkward = not 0.01 <= sigma < 100 or abs(modelled[0]) > 1000 * sigma
+    # statsmodels' filter and optimiser expect moderate numbers. An offset needs a difference.
+    unit = 10.0 ** round(math.log10(sigma))
+    start = float(f"{modelled[0]:.12g}") if study.model.preprocessing.lost else 0
+    if is_awkward:
+        back = f"(table * {unit:g} + {start})"
+    if transform.shift:
+        there = f"({there} + {transform.shift})"
+    if transform.is_log:
+        there, back = f"np.log({there})", f"np.exp({back})"
+    elif lam is not None:
+        there, back = (
+            f"({there} ** {lam} - 1) / {lam}",
+            f"({lam} * {back} + 1).clip(0) ** (1 / {lam})",
+        )
+    if is_awkward:
+        there = f"({there} - {start}) / {unit:g}  # statsmodels needs moderate numbers"
+    if transform.shift:
+        back = f"({back} - {transform.shift})"
+    return there, back + ".clip(lower=0)" * (study.split.series.floor == 0)

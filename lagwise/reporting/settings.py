@@ -8,6 +8,7 @@ from lagwise.regressors import driver_names, season_name, shock_time
 from lagwise.regressors.calendar_terms import LABELS
 from lagwise.version import __version__
 from lagwise.workspace import reasons
+from lagwise.workspace.attribution import assumption_sentences, override_sentences
 from lagwise.workspace.comparison import charted_name, full_name
 from lagwise.workspace.study import Study
 
@@ -75,8 +76,9 @@ def settings(study: Study) -> list[Row]:
     return [
         *data_rows(study),
         *(("Note on the data", note, "") for note in study.data.reading.notes),
-        *transform_rows(study),
-        *model_rows(study),
+        *([*transform_rows(study), *model_rows(study)] if study.has_model else []),
         *forecast_rows(study),
+        *(("Override", sentence, "") for sentence in override_sentences(study)),
+        *(("Future values", sentence, "") for sentence in assumption_sentences(study)),
         ("Made with", f"lagwise {__version__}", ""),
     ]

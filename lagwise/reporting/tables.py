@@ -1,13 +1,16 @@
-"""The forecast and its background as CSV and as a workbook."""
+"""The forecast and its background as tables, and those as CSV."""
 
-import io
+from collections.abc import Callable
 
 import pandas as pd
-import xlsxwriter
 
-from lagwise.errors import LagwiseError
+from lagwise.errors import TooShortError
 from lagwise.reporting.settings import settings
+from lagwise.workspace import attribution
+from lagwise.workspace.comparison import compare
+from lagwise.workspace.outlook import Outlook, is_counted
 from lagwise.workspace.study import Study
+from lagwise.workspace.views import viewed
 
 _FORMULA_STARTS = ("=", "+", "-", "@", "\t", "\r")
 
@@ -31,7 +34,67 @@ def timed(table: pd.DataFrame) -> pd.DataFrame:
 
 
 def forecast_table(study: Study) -> pd.DataFrame:
-    return timed(study.forecast())
+    """The levels, then the mean of small counts, then the charted view if that is another."""
+    table, shown = study.forecast(), viewed(study)
+    if is_counted(study):
+        table["mean"] = study.distribution().mean
+    if shown.name != "level":
+        table = table.join(shown.table.add_prefix(f"{shown.name}_{shown.unit and 'percent_'}"))
+    return timed(table)
+
+
+def _for_scenarios(study: Study, table: Callable[[int], pd.DataFrame]) -> pd.DataFrame:
+    """One under the other."""
+    tables = {"AB"[scenario]: table(scenario) for scenario in study.scenarios}
+    return pd.concat(tables, names=["scenario"]).reset_index(0)
+
+
+def totals_table(study: Study) -> pd.DataFrame:
+    """Over the whole horizon, and by the chosen unit of time."""
+
+    def of(scenario: int) -> pd.DataFrame:
+        outlook = Outlook(study, scenario)
+        totals, average = outlook.totals, bool(outlook.question.average)
+        tables = [pd.DataFrame([totals.whole(average)], ["Whole horizon"])]
+        if unit := totals.unit_for(outlook.question):
+            tables.append(totals.table(unit, average))
+        table = pd.concat(tables).rename(columns={"mean": "average" if average else "total"})
+        return table.rename_axis("period").reset_index()
+
+    return _for_scenarios(study, of)
+
+
+def future_values_table(study: Study) -> pd.DataFrame:
+    """The drivers' values that each scenario assumes, and whether they were given or forecast."""
+
+    def of(scenario: int) -> pd.DataFrame:
+        values = attribution.assumed_drivers(study, scenario).rename_axis("time", columns="driver")
+        origins = study.future(scenario).stack().isna().map({True: "forecast", False: "given"})
+        return values.stack().reset_index(name="value").assign(origin=origins.to_numpy())
+
+    return _for_scenarios(study, of)
+
+
+def components_table(study: Study) -> pd.DataFrame:
+    return _for_scenarios(study, lambda each: timed(attribution.components(study, each)))
+
+
+def backtest_table(study: Study) -> pd.DataFrame:
+    """Most accurate first."""
+    found = compare(study, study.has_model)
+    if not found.has_points:
+        raise TooShortError(found.verdict.sentence)
+    return pd.DataFrame(
+        {"method": name, "charted": name == found.charted, "origins": tested.n_origins}
+        | {key: getattr(tested.accuracy, key) for key in ("mae", "rmse", "mape", "mase")}
+        | {f"held_{level}": share for level, share in tested.coverage.items()}
+        for name in found.ranking
+        for tested in [found.backtests[name]]
+    )
+
+
+def adjusted_table(study: Study) -> pd.DataFrame:
+    return timed(study.forecasts.seasonal_adjustment)
 
 
 def fitted_table(study: Study) -> pd.DataFrame:
@@ -55,40 +118,12 @@ def settings_table(study: Study) -> pd.DataFrame:
 
 TABLES = {
     "forecast": forecast_table,
+    "totals": totals_table,
+    "future-values": future_values_table,
+    "components": components_table,
+    "backtest": backtest_table,
+    "adjusted": adjusted_table,
     "fitted": fitted_table,
     "leaderboard": leaderboard_table,
     "settings": settings_table,
 }
-
-
-def workbook(study: Study) -> bytes:
-    file = io.BytesIO()
-    as_text = {"strings_to_formulas": False, "strings_to_urls": False, "remove_timezone": True}
-    dates = "yyyy-mm-dd hh:mm" if study.frequency.days < 1 else "yyyy-mm-dd"
-    with xlsxwriter.Workbook(
-        file, as_text | {"default_date_format": dates, "in_memory": True}
-    ) as book:
-        for name, make in TABLES.items():
-            try:
-                table = make(study)
-            except LagwiseError as error:
-                if make is forecast_table:
-                    raise
-                table = pd.DataFrame({"not available": [str(error)]})
-            _write(book, name.capitalize(), table)
-    return file.getvalue()
-
-
-def _write(book: xlsxwriter.Workbook, name: str, table: pd.DataFrame) -> None:
-    sheet = book.add_worksheet(name)
-    sheet.write_row(0, 0, table.columns, book.add_format({"bold": True}))
-    for row, cells in enumerate(table.itertuples(index=False), start=1):
-        for column, cell in enumerate(cells):
-            if isinstance(cell, pd.Timestamp) and cell.year < 1900:
-                cell = cell.date().isoformat()  # a spreadsheet's calendar starts in 1900
-            if isinstance(cell, str) or cell in (float("inf"), -float("inf")):
-                sheet.write_string(row, column, str(cell))  # `write` would run {=…}
-            elif not pd.isna(cell):
-                sheet.write(row, column, cell)
-    sheet.freeze_panes(1, 0)
-    sheet.set_column(0, table.shape[1] - 1, 32 if name == "Settings" else 17)

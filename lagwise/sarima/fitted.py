@@ -9,6 +9,7 @@ from lagwise.core.distribution import LEVELS, LocationScale
 from lagwise.core.memo import once
 from lagwise.core.series import check_horizon, future_index, regular
 from lagwise.core.transform import Transform
+from lagwise.core.wording import number, stamp
 from lagwise.errors import FitError, SpecError
 from lagwise.sarima import parameters
 from lagwise.sarima.estimate import Estimate
@@ -16,6 +17,7 @@ from lagwise.sarima.estimator import Estimator
 from lagwise.sarima.prepared import PreparedSeries
 from lagwise.sarima.record import KalmanResults
 from lagwise.sarima.spec import Model, Orders, Preprocessing, whole_numbers
+from lagwise.sarima.summary import Summary, wald_table
 from lagwise.sarima.uncertainty import standard_errors
 
 
@@ -70,6 +72,22 @@ class FittedModel:
         fitted = problem.filled[problem.preprocessing.lost :] - self.residuals.to_numpy()
         values = problem.preprocessing.transform.invert(fitted)
         return pd.Series(values, self.residuals.index, name="fitted")
+
+    def summary(self) -> Summary:
+        """The sample, the criteria, and each coefficient's z test and 95% interval."""
+        problem, model = self.estimate.problem, self.model
+        facts = {
+            "Sample": " to ".join(map(stamp, problem.series.index[problem.span][[0, -1]])),
+            "Observations": f"{problem.n_given:,}",
+            "After differencing": f"{problem.n_observed:,}",
+            "σ²": number(self.sigma2),
+            "Log-likelihood": f"{self.loglik:.2f}",
+            "AIC": f"{self.aic:.2f}",
+            "AICc": f"{self.aicc:.2f}",
+            "BIC": f"{self.bic:.2f}",
+        }
+        title = f"{model.kind}{model.label}, {model.preprocessing.transform.label}"
+        return Summary(title, facts, wald_table(self.coefficients, self.standard_errors))
 
     def distribution(self, horizon: int) -> LocationScale:
         problem, horizon = self.estimate.problem, check_horizon(horizon)

@@ -4,9 +4,12 @@ These classes are also the format of a saved analysis: see docs/saving.md before
 """
 
 from dataclasses import dataclass, field, replace
+from typing import Literal
 
+from lagwise.core.distribution import LEVELS
 from lagwise.core.transform import Transform
 from lagwise.errors import SpecError
+from lagwise.forecasters.pretrained import Pretrained
 from lagwise.forecasters.recommended import RECOMMENDED
 from lagwise.forecasters.sarima import OWN_MODEL
 from lagwise.io import ReadChoices, Source
@@ -17,6 +20,8 @@ from lagwise.sarima.spec import Model, Orders, Preprocessing
 from lagwise.stats.decomposition import Method
 
 MAX_PINS = 6
+MAX_LEVELS = 5
+ViewName = Literal["level", "change", "yearly_change", "running_total"]
 
 
 @dataclass(frozen=True)
@@ -44,10 +49,21 @@ class Question:
     """What is asked of the forecast. Times are keys, as `time_key` gives them."""
 
     by: str | None = None  # the unit of the table of totals
-    average: bool = False
+    average: bool | None = None  # None averages prices and rates, and adds up the rest
     first: str | None = None
     last: str | None = None
     target: float | None = None
+    view: ViewName = "level"
+    lead_time: int | None = None  # the steps that a stock is to cover
+    service_level: float = 95  # in percent
+
+    def __post_init__(self) -> None:
+        if self.lead_time is not None and self.lead_time < 1:
+            raise SpecError(f"The lead time is {self.lead_time}. Use 1 or more.")
+        if not 50 <= self.service_level < 100:
+            raise SpecError(
+                f"The service level is {self.service_level:g}%. Use 50 to 99.9, such as 95."
+            )
 
 
 @dataclass(frozen=True)
@@ -132,6 +148,7 @@ class Analysis:
     origins: int | None = None  # of the backtest
     origin_span: int | None = None  # the steps from its first origin to its last
     textbook_bands: bool = False
+    levels: tuple[float, ...] = LEVELS  # of the bands, in percent, the narrowest first
     question: Question = Question()
     update: Update | None = None
     overrides: tuple[Override, ...] = ()
@@ -149,6 +166,10 @@ class Analysis:
         ):
             if value is not None and value < lowest:
                 raise SpecError(f"The {name} is {value}. Use {lowest} or more.")
+        if not 0 < len(self.levels) <= MAX_LEVELS or not all(10 <= x < 100 for x in self.levels):
+            raise SpecError(
+                f"Give 1 to {MAX_LEVELS} bands, each from 10 to 99.9 percent, such as 50, 80, 97.5."
+            )
         if len(self.pins) > MAX_PINS:
             raise SpecError(f"At most {MAX_PINS} models can be compared. Unpin one first.")
 
@@ -172,6 +193,19 @@ class Analysis:
 
     def with_effects(self, **changes: object) -> "Analysis":
         return replace(self, effects=replace(self.effects, **changes))  # type: ignore[arg-type]
+
+    def with_pretrained(self, weights: str | None) -> "Analysis":
+        is_lost = self.forecaster == Pretrained.name and not weights
+        forecaster = RECOMMENDED if is_lost else self.forecaster
+        return replace(self, pretrained=weights, forecaster=forecaster)
+
+    def without_weights(self) -> "Analysis":
+        """With no pretrained member in any series of its table either."""
+        table = self.table
+        if table:
+            others = tuple((key, each.without_weights()) for key, each in table.others)
+            table = replace(table, pretrained=None, others=others)
+        return replace(self.with_pretrained(None), table=table)
 
     def automatic(self) -> "Analysis":
         """Every step back on its suggestion, ending in the recommended forecast."""

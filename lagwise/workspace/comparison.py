@@ -16,6 +16,7 @@ class Comparison(NamedTuple):
     backtests: dict[str, Backtest]  # on the origins that all have
     verdict: Verdict
     caveats: list[str]
+    models: dict[str, Model]  # the SARIMAs among the backtests
 
     @property
     def has_points(self) -> bool:
@@ -50,10 +51,11 @@ def charted_name(study: Study) -> str:
 def compare(study: Study, with_models: bool = True) -> Comparison:
     """Without `with_models`, the only SARIMA is a charted one, so no search is waited for."""
     forecasters, charted = dict(study.forecasts.forecasters), charted_name(study)
+    models = {charted: study.model} if study.charts_own_model else {}
     if with_models:
         with suppress(LagwiseError):  # no SARIMA fits, yet the other forecasts stand
-            models = [study.model, *pinned_models(study)]
-            forecasters |= {full_name(model): study.sarima(model) for model in models}
+            models = {full_name(each): each for each in (study.model, *pinned_models(study))}
+    forecasters |= {name: study.sarima(model) for name, model in models.items()}
     forecasters[charted] = study.forecaster
     backtests = {name: study.backtest(each) for name, each in forecasters.items()}
     own, caveats = backtests[charted], _caveats(study, backtests[charted], with_models)
@@ -71,7 +73,7 @@ def compare(study: Study, with_models: bool = True) -> Comparison:
     found = verdict(shared.get(charted, own), rivals, study.forecasts.seasonal)
     if own.failures and not own.n_origins:
         found = Verdict(f"No past forecast could be made. {own.failures[0]}", "neutral")
-    return Comparison(charted, shared, found, caveats)
+    return Comparison(charted, shared, found, caveats, models)
 
 
 def _caveats(study: Study, own: Backtest, with_models: bool) -> list[str]:

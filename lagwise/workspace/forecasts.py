@@ -3,6 +3,7 @@
 from dataclasses import replace
 from typing import Any
 
+import numpy as np
 import pandas as pd
 
 from lagwise.core import exog
@@ -10,12 +11,13 @@ from lagwise.core.forecaster import FittedForecaster, Forecaster
 from lagwise.core.memo import once, remembered
 from lagwise.core.times import key_at
 from lagwise.core.timeseries import TimeSeries
-from lagwise.errors import LagwiseError
+from lagwise.errors import DataError, LagwiseError
 from lagwise.evaluation.backtest import Backtest, backtest
 from lagwise.evaluation.cross_validation import choose_origins
 from lagwise.evaluation.metrics import mase_scale
 from lagwise.forecasters import explanation
 from lagwise.forecasters.api import alternatives
+from lagwise.forecasters.components import ADJUSTED, seasonal_adjustment
 from lagwise.forecasters.pretrained import pretrained_members
 from lagwise.forecasters.recommended import Recommended, RecommendedFit
 from lagwise.regressors import Shock
@@ -83,6 +85,13 @@ class Forecasts:
             return self.recommended.assumptions.place or None
         adjustment = self._findings and self._findings.adjustment
         return adjustment.model.terms.place if adjustment else None
+
+    @once
+    def seasonal_adjustment(self) -> pd.DataFrame:
+        table = seasonal_adjustment(self.recommended_fit)
+        if table is None or np.allclose(table[ADJUSTED], table["Value"], 1e-9, 0, equal_nan=True):
+            raise DataError("The series shows no season or calendar effect to take out.")
+        return table
 
     @once
     def set_aside(self) -> list[explanation.SetAside]:

@@ -1,4 +1,4 @@
-"""Future values copied from a spreadsheet."""
+"""Future values copied from a spreadsheet, or read from a file."""
 
 import math
 import re
@@ -9,8 +9,10 @@ import pandas as pd
 
 from lagwise.core.wording import counted, listed, stamp
 from lagwise.errors import SpecError
-from lagwise.io import parse_number, parse_times
+from lagwise.io import ReadChoices, Source, parse_number, parse_times
 from lagwise.io.numbers.cells import YES_NO, is_missing, is_number, possible_marks
+from lagwise.io.reader import run
+from lagwise.io.tables.opening import open_table
 from lagwise.workspace import typed
 
 
@@ -40,6 +42,20 @@ def parse_pasted(text: str, grid: pd.DataFrame, row: int = 0, column: int = 0) -
         values = [_number(cell, mark) for cell in cells[source][inside]]
         filled.iloc[places[inside], names.index(name)] = values
     return filled
+
+
+def parse_file(source: Source, grid: pd.DataFrame) -> pd.DataFrame:
+    """As if its cells were pasted. It may hold other columns and earlier rows too."""
+    sheet = run(open_table(source, ReadChoices()), ReadChoices())[0].sheet
+    rows = sheet.cells[sheet.widths > 0].tolist()
+    header = next((at for at, row in enumerate(rows) if set(row) & set(grid.columns)), 0)
+    cells = parse_pasted("\n".join(map("\t".join, rows[header:])), grid)
+    if cells.isna().all(axis=None):
+        raise SpecError(
+            f"{source.name} has no values of {listed(grid.columns, 'or')} for the steps ahead. "
+            "Give it a first column of dates, and a column named after each driver."
+        )
+    return cells
 
 
 def _has_times(cells: pd.DataFrame, header: list[str], grid: pd.DataFrame) -> bool:

@@ -41,7 +41,8 @@ def is_saved_analysis(name: str, content: bytes) -> bool:
     return name.lower().endswith(".json") or bool(re.match(rb'\s*{\s*"format"', content))
 
 
-def from_json(content: bytes) -> Analysis:
+def from_json(content: bytes, trusted: bool = False) -> Analysis:
+    """A file may come from anyone, so only a `trusted` one keeps the weights that it names."""
     damaged = "The saved analysis is damaged ({}). Open another copy, or load the data file again."
     try:
         header = json.loads(content)
@@ -64,4 +65,4 @@ def from_json(content: bytes) -> Analysis:
         raise SavedFileError(damaged.format(str(error).partition(". ")[0])) from None
     if file.analysis.source.digest != file.data_sha256:
         raise SavedFileError(damaged.format("its data do not match their checksum"))
-    return file.analysis
+    return file.analysis if trusted else file.analysis.without_weights()

@@ -1,9 +1,13 @@
 """An analysis to send on: the same results, from no more data than they need."""
 
+import os
 from dataclasses import replace
+from typing import Any
 
 from lagwise.core.times import extended, time_key
+from lagwise.io import Source
 from lagwise.workspace.choices import Analysis
+from lagwise.workspace.saving import MAX_SAVED_BYTES, from_json
 from lagwise.workspace.snapshot import snapshot
 from lagwise.workspace.study import Study
 
@@ -27,3 +31,8 @@ def minimised(study: Study) -> Analysis:
         analysis = replace(analysis, update=replace(update, revisions=revisions))
     future = tuple(each for each in effects.future if each.column in used)
     return replace(analysis.with_effects(future=future), source=source)
+
+
+def open_analysis(path: str | os.PathLike[str], **choices: Any) -> Study:
+    """A saved analysis, ready to forecast. `choices` overrule the fields of its `Analysis`."""
+    return Study(replace(from_json(Source.from_path(path, MAX_SAVED_BYTES).content), **choices))

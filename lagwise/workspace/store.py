@@ -158,7 +158,7 @@ def _retried(operation: Callable[[], T]) -> T:
 
 def _read(path: Path) -> Analysis:
     try:
-        return from_json(_retried(path.read_bytes))
+        return from_json(_retried(path.read_bytes), trusted=True)
     except OSError as error:
         raise SavedFileError(
             f"That analysis cannot be opened ({error.strerror}). Pick another."

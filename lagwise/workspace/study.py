@@ -1,5 +1,6 @@
 """An analysis with its suggestions filled in: what the pages, downloads and command line ask."""
 
+from collections.abc import Callable
 from dataclasses import replace
 from itertools import product
 
@@ -12,6 +13,7 @@ from lagwise.core.series import check_horizon, future_index
 from lagwise.core.suggestion import Suggestion
 from lagwise.core.transform import Transform
 from lagwise.core.wording import counted
+from lagwise.errors import LagwiseError
 from lagwise.evaluation.backtest import Backtest
 from lagwise.evaluation.cross_validation import suggest_horizon
 from lagwise.forecasters import explanation
@@ -192,6 +194,16 @@ class Study:
     def charts_own_model(self) -> bool:
         return self.analysis.forecaster not in self.forecasts.forecasters
 
+    @property
+    def has_model(self) -> bool:
+        """Whether the user's SARIMA is charted, or else known without waiting for a search."""
+        if self.charts_own_model or self.analysis.orders:
+            return True
+        try:
+            return self.training.has_job and self.job.finished
+        except LagwiseError:
+            return False
+
     def sarima(self, model: Model) -> Sarima:
         return Sarima(model, replace(self.effects, future=()), self.analysis.textbook_bands)
 
@@ -217,8 +229,9 @@ class Study:
 
     def distribution(self, scenario: int = 0) -> ForecastDistribution:
         """What is charted: the statistical forecast under the user's overrides."""
-        own = (each for each in self.analysis.overrides if each.series == self.analysis.focus)
-        return overridden(self.statistical(scenario), own)
+        own = tuple(each for each in self.analysis.overrides if each.series == self.analysis.focus)
+        made = self.statistical(scenario)
+        return self.data.derived.get((made, own), lambda: overridden(made, own))
 
     def statistical(self, scenario: int = 0) -> ForecastDistribution:
         fitted, future = self.fitted, self.analysis.effects.future
@@ -242,19 +255,31 @@ class Study:
         drivers = {driver.column for driver in effects.drivers}
         return any(each.scenario and each.column in drivers for each in effects.future)
 
-    def forecast(self) -> pd.DataFrame:
-        table = (made := self.distribution()).table()
-        if isinstance(made, Overridden):
-            table["statistical"] = made.statistical.median
+    @property
+    def scenarios(self) -> range:
+        return range(1 + self.has_second_scenario)
+
+    def by_scenario(self, table: Callable[[int], pd.DataFrame]) -> pd.DataFrame:
+        """Scenario A's columns, and then B's if there is one."""
         if self.has_second_scenario:
-            return table.join(self.distribution(1).table().add_prefix("scenario_b_"))
+            return table(0).join(table(1).add_prefix("scenario_b_"))
+        return table(0)
+
+    def forecast(self) -> pd.DataFrame:
+        table = self.by_scenario(lambda each: self.distribution(each).table(self.analysis.levels))
+        if isinstance(made := self.distribution(), Overridden):
+            table.insert(1 + 2 * len(self.analysis.levels), "statistical", made.statistical.median)
         return table
+
+    @property
+    def origins(self) -> tuple[int, ...]:
+        return self.forecasts.origins(
+            self.horizon, self.analysis.origins, self.analysis.origin_span
+        )
 
     def backtest(self, forecaster: Forecaster) -> Backtest:
         """From the same origins for every forecaster."""
-        analysis = self.analysis
-        origins = self.forecasts.origins(self.horizon, analysis.origins, analysis.origin_span)
-        return self.forecasts.backtest(forecaster, origins, self.horizon)
+        return self.forecasts.backtest(forecaster, self.origins, self.horizon)
 
     @property
     def holdout_label(self) -> str:
@@ -273,7 +298,7 @@ class Study:
 
     def check(self) -> None:
         """Raise what would keep the later steps from working, without fitting anything."""
-        self.forecasts.origins(self.horizon, self.analysis.origins, self.analysis.origin_span)
+        _ = self.origins
         estimator = self.training.differenced(self.own_preprocessing).estimator
         if self.analysis.orders:
             orders = self.model_of(self.analysis.orders).orders

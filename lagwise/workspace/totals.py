@@ -10,7 +10,7 @@ from lagwise.core.frequency import Frequency
 from lagwise.core.memo import once
 from lagwise.core.series import fill_gaps, never_observed
 from lagwise.core.times import extended, locate, locate_end, reaches_past
-from lagwise.core.wording import counted, number, stamp
+from lagwise.core.wording import counted, listed, number, stamp
 from lagwise.errors import SpecError
 from lagwise.workspace.choices import Question
 
@@ -59,12 +59,16 @@ class Totals:
     """Sums simulated paths: errors partly cancel, so summed bands would be too wide."""
 
     def __init__(
-        self, distribution: ForecastDistribution, past: pd.Series, frequency: Frequency
+        self,
+        distribution: ForecastDistribution,
+        past: pd.Series,
+        frequency: Frequency,
+        levels: tuple[float, ...] = LEVELS,
     ) -> None:
-        self._floor, self._frequency = distribution.floor, frequency
+        self._floor, self._frequency, self._levels = distribution.floor, frequency, levels
         self._horizon = len(distribution.index)
         self.index = timeline(past.index, self._horizon)
-        self._paths = distribution.paths(int(np.clip(2e6 / self._horizon, 1000, 10_000)))
+        self.paths = distribution.paths(int(np.clip(2e6 / self._horizon, 1000, 10_000)))
         self._medians = distribution.quantile(0.5)
         self._is_gap = past.isna().to_numpy()
         self._past = np.maximum(fill_gaps(past.to_numpy(), frequency.period), past.min())
@@ -74,7 +78,7 @@ class Totals:
     @property
     def note(self) -> str:
         method = "These are means, as medians do not add."
-        if np.allclose(self._paths.mean(axis=0), self._medians, rtol=1e-9, atol=0):
+        if np.allclose(self.paths.mean(axis=0), self._medians, rtol=1e-9, atol=0):
             method = "The bands are symmetric, so these are sums of the charted line."
         method = f"From simulated futures that match the bands. {method}"
         if self._counts.all():
@@ -111,14 +115,22 @@ class Totals:
         steps = np.arange(len(self.index))[span][self._counts[span]]
         behind, ahead = np.split(steps, [np.searchsorted(steps, len(self._past))])
         future, known = (
-            self._paths[:, ahead - len(self._past)].sum(axis=1),
+            self.paths[:, ahead - len(self._past)].sum(axis=1),
             self._past[behind].sum(),
         )
         divisor = max(len(steps), 1) if average else 1
         gaps = int(self._is_gap[behind].sum())
         sums, floor = (future + known) / divisor, (self._floor + known) / divisor
         counts = {"steps": len(steps), "actual_steps": len(behind) - gaps, "gaps": gaps}
-        return np.maximum(sums, floor), _summary(sums, floor) | counts
+        return np.maximum(sums, floor), _summary(sums, floor, self._levels) | counts
+
+    def whole(self, average: bool) -> dict[str, Any]:
+        """Over all the steps ahead."""
+        return self._total(slice(len(self._past), None), average)[1]
+
+    def running(self) -> np.ndarray:
+        """Each path's total so far."""
+        return np.cumsum(self.paths * self._counts[len(self._past) :], axis=1)
 
     def table(self, unit: str, average: bool) -> pd.DataFrame:
         rows = {
@@ -132,17 +144,19 @@ class Totals:
             span = span_of(question, self.index, self._horizon)
         except SpecError as error:  # the horizon or the data have changed since it was asked
             return Span(str(error), None)
-        sums, found = self._total(span, question.average)
+        sums, found = self._total(span, bool(question.average))
         ends = dict.fromkeys(stamp(at, self._frequency.name) for at in self.index[span][[0, -1]])
         noun = "value" if found["steps"] == 1 else "average" if question.average else "total"
         extent = counted(found["steps"], self._frequency.unit)
         if known := actuals_in(found["actual_steps"], found["gaps"]):
             extent += f", with {known}"
+        bands = (
+            f"{number(found[f'lower_{at:g}'])} to {number(found[f'upper_{at:g}'])} ({at:g}%)"
+            for at in self._levels
+        )
         total = (
             f"The expected {noun} for {' to '.join(ends)} ({extent}) "
-            f"is {number(found['mean'])}, with an 80% band of {number(found['lower_80'])} to "
-            f"{number(found['upper_80'])} and a 95% band of {number(found['lower_95'])} to "
-            f"{number(found['upper_95'])}."
+            f"is {number(found['mean'])}, within {listed(bands, 'or')}."
         )
         if question.target is None:
             return Span(total, None)
@@ -151,12 +165,12 @@ class Totals:
         return Span(total, f"The chance that it exceeds {question.target:,.10g} is {shown}.")
 
 
-def _summary(sums: np.ndarray, floor: float) -> dict[str, float]:
+def _summary(sums: np.ndarray, floor: float, levels: tuple[float, ...]) -> dict[str, float]:
     """The mean, as medians do not add up, and the bands."""
     found = {"mean": float(sums.mean())}
-    for level in LEVELS:
+    for level in levels:
         lower, upper = np.percentile(sums, [50 - level / 2, 50 + level / 2])
-        found |= {f"lower_{level}": lower, f"upper_{level}": upper}
+        found |= {f"lower_{level:g}": lower, f"upper_{level:g}": upper}
     return {name: max(value, floor) for name, value in found.items()}
 
 

@@ -24,6 +24,7 @@ from lagwise.workspace.split import TrainTestSplit
 class Training:
     def __init__(self, split: TrainTestSplit) -> None:
         self.split = split
+        self.has_job = False
 
     @once
     def suggested_transform(self) -> Suggestion[Transform]:
@@ -68,6 +69,7 @@ class Training:
         estimators = possible(
             preprocessings, lambda preprocessing: self.differenced(preprocessing).estimator
         )
+        self.has_job = True
         return SearchJob(estimators, grid)
 
     @remembered(12)

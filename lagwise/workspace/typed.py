@@ -5,6 +5,7 @@ from typing import Any
 
 import pandas as pd
 
+from lagwise.core.distribution import LEVELS
 from lagwise.core.times import extended, parse_key, time_key
 from lagwise.errors import SpecError
 from lagwise.io import parse_number, parse_times
@@ -26,6 +27,11 @@ def whole(typed: Any) -> int | None:
     if value is not None and value % 1:
         raise SpecError(f"{typed} is not a whole number. Round it.")
     return None if value is None else int(value)
+
+
+def levels(typed: str) -> tuple[float, ...]:
+    """Such as "50, 80, 95%". An emptied field gives the usual ones."""
+    return tuple(sorted({*map(parse_number, re.findall(r"[^\s,;%]+", typed))})) or LEVELS
 
 
 def time(typed: str, index: pd.Index, end: bool = False) -> str | None:

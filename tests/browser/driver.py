@@ -105,6 +105,9 @@ class User:
         scope.get_by_role(role, name=name).first.click()
         return self.settle()
 
+    def ask(self, question):
+        return self.click(question, role="tab")
+
     def switch(self, name):
         return self.click(name, role="switch")
 

@@ -13,7 +13,8 @@ from lagwise.io import ReadChoices
 from lagwise.regressors import Driver, Effects, Season, Shock
 from lagwise.reporting.report import report
 from lagwise.reporting.script import script_bundle
-from lagwise.reporting.tables import settings_table, to_csv, workbook
+from lagwise.reporting.tables import forecast_table, settings_table, to_csv
+from lagwise.reporting.workbook import workbook
 from lagwise.sarima.spec import Orders
 from lagwise.workspace.choices import Analysis
 from lagwise.workspace.study import Study

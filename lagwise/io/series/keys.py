@@ -35,7 +35,11 @@ def is_label(table: Table, column: Column) -> bool:
 def is_level(column: Column) -> bool:
     """Whether a column holds prices, rates or flags, which do not add up."""
     is_flag = holds_yes_no(column) or {*column.sample} <= {"0", "1", "0.0", "1.0"}
-    return is_flag or bool(_LEVEL.search(folded(column.label))) or "%" in column.sample[0]
+    return is_flag or names_level(column.label) or "%" in column.sample[0]
+
+
+def names_level(header: str) -> bool:
+    return bool(_LEVEL.search(folded(header)))
 
 
 @remembered

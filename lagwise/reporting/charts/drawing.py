@@ -8,6 +8,8 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from lagwise.core.distribution import LEVELS
+
 Json = dict[str, Any]
 
 # Mid tones, which hold their contrast on a light and on a dark page.
@@ -77,11 +79,9 @@ def dots(x: Any, y: Any, name: str, colour: str, size: int = 6, **more: Any) -> 
     return {"type": "scatter", "mode": "markers", "marker": marker, **points, **more}
 
 
-def band(
-    lower: pd.Series, upper: pd.Series, name: str, colour: str, opacity: float, legend: bool = True
-) -> list[Json]:
+def band(lower: pd.Series, upper: pd.Series, name: str, colour: str, opacity: float) -> list[Json]:
     shared: Json = {"legendgroup": name, "showlegend": False}
-    filled: Json = {"fill": "tonexty", "fillcolor": faint(colour, opacity), "showlegend": legend}
+    filled: Json = {"fill": "tonexty", "fillcolor": faint(colour, opacity), "showlegend": True}
     return [
         line(upper, f"{name}, upper", colour, 0, **shared),
         line(lower, name, colour, 0, **shared | filled, hovertemplate=_LOWER.format(plain(name))),
@@ -91,10 +91,14 @@ def band(
 _LOWER = "%{{y}}<extra>{}, lower</extra>"
 
 
-def bands(table: pd.DataFrame, colour: str, legend: bool = True) -> list[Json]:
+def bands(table: pd.DataFrame, colour: str, levels: Sequence[float] = LEVELS) -> list[Json]:
+    """A fan: each band lies over the wider ones, and so looks darker."""
     return [
-        *band(table["lower_95"], table["upper_95"], "95% band", colour, 0.13, legend),
-        *band(table["lower_80"], table["upper_80"], "80% band", colour, 0.2, legend),
+        trace
+        for at in sorted(levels, reverse=True)
+        for trace in band(
+            table[f"lower_{at:g}"], table[f"upper_{at:g}"], f"{at:g}% band", colour, 0.34 - at / 450
+        )
     ]
 
 

@@ -16,7 +16,9 @@ from lagwise.workspace import updating
 from lagwise.workspace.choices import Update
 from lagwise.workspace.comparison import Comparison, full_name
 from lagwise.workspace.leaderboard import held_out_forecast
+from lagwise.workspace.outlook import is_counted
 from lagwise.workspace.study import Study
+from lagwise.workspace.views import Viewed
 
 
 def _recent(series: pd.Series, shown: int, study: Study) -> pd.Series:
@@ -24,37 +26,66 @@ def _recent(series: pd.Series, shown: int, study: Study) -> pd.Series:
     return series.iloc[-max(4 * shown, 3 * study.period, 48) :]
 
 
-def future(study: Study) -> Chart:
-    table, name = study.forecast(), study.frequency.name
-    past = study.data.series
+def future(study: Study, shown: Viewed) -> Chart:
+    table, past, levels = shown.table, shown.past, study.analysis.levels
+    most = max(4 * len(table), 100)
     traces = [
-        draw.line(past, "Actual", GREY),
-        *draw.bands(table, BLUE),
+        draw.line(past.iloc[-most:], "Actual (latest)" if len(past) > most else "Actual", GREY),
+        *draw.bands(table, BLUE, levels),
         draw.line(table["forecast"], "Forecast", BLUE, 2.2),
-    ]
-    last = table.iloc[-1]
-    reading = (
-        f"For {stamp(table.index[-1], name)} the forecast is {number(last['forecast'])}, with a "
-        f"95% band from {number(last['lower_95'])} to {number(last['upper_95'])}."
-    )
-    if table["lower_95"].min() == study.distribution().floor:
-        reading += " The bands stop at zero, as the series has never gone below it."
+    ][past.empty :]
+    if shown.name == "level" and is_counted(study):
+        mean = pd.Series(study.distribution().mean, table.index)
+        traces.append(draw.line(mean, "Mean", GREEN, 2, "dot"))
+    if "statistical" in table:
+        traces.append(draw.line(table["statistical"], "Before overrides", GREY, 1.6, "dot"))
     if "scenario_b_forecast" in table:
         traces.append(draw.line(table["scenario_b_forecast"], "Scenario B", ORANGE, 2.2, "dash"))
-        gap = (table["scenario_b_forecast"] - table["forecast"]).mean()
-        reading += (
-            f" Scenario B is {number(abs(gap), 3)} {'lower' if gap < 0 else 'higher'} on average."
-        )
-    shown = max(6 * len(table), 150)
-    if len(past) > shown:
-        traces[0] = draw.line(past.iloc[-shown:], "Actual (latest)", GREY)
+    y = draw.axis(zeroline=shown.name != "level", ticksuffix=shown.unit)
+    subject = study.name if shown.name == "level" else f"{study.name}, {shown.label.lower()}"
     return Chart(
-        f"{study.name}: the next {counted(len(table), study.frequency.unit)}",
-        draw.figure(traces, 360, legend=True),
-        reading,
+        f"{subject}: the next {counted(len(table), study.frequency.unit)}",
+        draw.figure(traces, 300, y=y, legend=True),
+        _future_reading(study, shown),
         "The forecast comes from all the data, hold-out included. The line is the median: the "
-        "value is as likely to fall above it as below. Four values in five should land in the "
-        "dark band, and nineteen in twenty in the light one, if the future behaves like the past.",
+        "value is as likely to fall above it as below. An 80% band should hold four values in "
+        "five, if the future behaves like the past. Changes and running totals get their bands "
+        "from simulated futures, and a running total's line is their mean.",
+    )
+
+
+def _future_reading(study: Study, shown: Viewed) -> str:
+    table, widest = shown.table.dropna(), f"{study.analysis.levels[-1]:g}"
+    if table.empty:
+        return "The values to compare with are missing."
+
+    def told(row: int, column: str) -> str:
+        return number(table[column].iloc[row], 3 if shown.unit else 4) + shown.unit
+
+    first, last = (stamp(time, study.frequency.name) for time in table.index[[0, -1]])
+    start = f"goes from {told(0, 'forecast')} ({first}) to" if len(table) > 1 else "is"
+    reading = (
+        f"It {start} {told(-1, 'forecast')} ({last}), where the {widest}% band is "
+        f"{told(-1, f'lower_{widest}')} to {told(-1, f'upper_{widest}')}."
+    )
+    if shown.name == "level" and table[f"lower_{widest}"].min() == study.distribution().floor:
+        reading += " The bands stop at zero, as the series has never gone below it."
+    if "scenario_b_forecast" in table:
+        gap = (table["scenario_b_forecast"] - table["forecast"]).mean()
+        size = number(abs(gap), 3) + (shown.unit and " points")
+        reading += f" Scenario B is {size} {'lower' if gap < 0 else 'higher'} on average."
+    return reading
+
+
+def fit_on_all(study: Study) -> Chart:
+    actual, fitted = study.split.whole, study.model_results.final.fitted_values
+    miss = accuracy(actual, fitted, study.forecasts.mase_scale).mae
+    traces = [draw.line(actual, "Actual", GREY), draw.line(fitted, "Fitted", GREEN, 1.3)]
+    return Chart(
+        "Fit on all the data",
+        draw.figure(traces, 220, legend=True),
+        f"One step ahead, the model is off by {number(miss, 3)} on average.",
+        "A fit looks only one step ahead, so it always looks good. The backtest is the real test.",
     )
 
 
@@ -67,7 +98,8 @@ def fit_and_holdout(study: Study) -> Chart:
     table, shapes = model_results.held_out(study.analysis.textbook_bands), []
     reading = "Nothing is held out, so only the backtest can tell how well the model forecasts."
     if table is not None and split.held_out.count():
-        traces += [*draw.bands(table, ORANGE), draw.line(table["forecast"], "Predicted", ORANGE, 2)]
+        traces += [band | {"showlegend": False} for band in draw.bands(table, ORANGE)]
+        traces.append(draw.line(table["forecast"], "Predicted", ORANGE, 2))
         shapes = [draw.rule(split.training.index[-1], "Training ends")]
         errors = accuracy(split.held_out, table["forecast"], study.forecasts.mase_scale)
         inside = split.held_out.between(table["lower_95"], table["upper_95"]).sum()
@@ -78,7 +110,7 @@ def fit_and_holdout(study: Study) -> Chart:
         )
     return Chart(
         "Training fit and hold-out",
-        draw.figure(traces, 280, legend=True, shapes=shapes),
+        draw.figure(traces, 190, legend=True, shapes=shapes),
         reading,
         "The training fit looks only one step ahead, so it always looks good. The hold-out is the "
         "real test: one forecast from the end of the training part, of values never seen.",
@@ -116,7 +148,7 @@ def past_forecasts(study: Study, comparison: Comparison) -> Chart:
         traces.append(draw.line(path, name, draw.faint(BLUE, 0.75), 1.3))
     return Chart(
         "Past forecasts",
-        draw.figure(traces, 240),
+        draw.figure(traces, 200),
         coverage_sentence(tested),
         "Each blue line is a forecast as it would have been made at the time: refitted on the data "
         "up to its start, and on nothing later. The grey line is what happened.",
@@ -135,7 +167,7 @@ def error_by_horizon(study: Study, comparison: Comparison) -> Chart:
     x = draw.axis(f"{unit.capitalize()}s ahead", showgrid=False, zeroline=False)
     return Chart(
         "Error by horizon",
-        draw.figure(traces, 240, x, draw.axis(rangemode="tozero"), legend=True),
+        draw.figure(traces, 200, x, draw.axis(rangemode="tozero"), legend=True),
         "The average miss is "
         + " and ".join(f"{number(own[step], 3)} at {counted(step, unit)} ahead" for step in ends)
         + ".",
@@ -144,10 +176,8 @@ def error_by_horizon(study: Study, comparison: Comparison) -> Chart:
     )
 
 
-def recommended_members(study: Study) -> Chart:
-    fitted, past, future = study.forecasts.recommended_fit, study.data.series, study.future()
-    found = explanation.members(fitted, study.horizon, future)
-    blend = fitted.forecast(study.horizon, future).table()["forecast"]
+def recommended_members(study: Study, found: list[explanation.MemberForecast]) -> Chart:
+    past, blend = study.data.series, pd.Series(study.statistical().median, study.future_index)
     members = [
         draw.line(member.forecast, member.name, colour, 1.1, "dot")
         for member, colour in zip(found, PALETTE[1:], strict=False)
@@ -156,7 +186,7 @@ def recommended_members(study: Study) -> Chart:
     ends = [member.forecast.iloc[-1] for member in found] or [blend.iloc[-1]]
     return Chart(
         "The recommended forecast and its members",
-        draw.figure([*traces, draw.line(blend, "Recommended", BLUE, 2.4)], 260, legend=True),
+        draw.figure([*traces, draw.line(blend, "Recommended", BLUE, 2.4)], 210, legend=True),
         f"At the last step the members range from {number(min(ends))} to {number(max(ends))}, "
         f"and the blend says {number(blend.iloc[-1])}.",
         "Different methods err in different ways, so their blend is usually closer than any one. "

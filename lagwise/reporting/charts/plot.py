@@ -6,6 +6,7 @@ import pandas as pd
 from lagwise import regressors as effects
 from lagwise.core.wording import counted, listed, number, stamp
 from lagwise.errors import TooShortError
+from lagwise.forecasters.components import ADJUSTED, LEVEL, OUTLIERS, REMAINDER
 from lagwise.regressors.shock_terms import covered
 from lagwise.reporting.charts import drawing as draw
 from lagwise.reporting.charts.drawing import BLUE, GREY, ORANGE, Chart
@@ -56,6 +57,29 @@ def _overview(series: pd.Series, study: Study) -> str:
         f"{counted(len(series), study.frequency.unit)} from {stamp(series.index[0], name)} to "
         f"{stamp(series.index[-1], name)}{f', {gaps:,} of them missing' if gaps else ''}. "
         f"{level}; the peak is {number(series.max())} ({stamp(series.idxmax(), name)})."
+    )
+
+
+def seasonally_adjusted(study: Study) -> Chart:
+    table = study.forecasts.seasonal_adjustment
+    traces = [
+        draw.line(table["Value"], "Actual", draw.faint(GREY, 0.55), 1.2),
+        draw.line(table[ADJUSTED], ADJUSTED, BLUE),
+        draw.line(table[LEVEL], LEVEL, ORANGE, 1.4),
+    ]
+    removed = table.columns.difference(["Value", ADJUSTED, LEVEL, OUTLIERS, REMAINDER], sort=False)
+    before, last = table[ADJUSTED].dropna().iloc[-2:]
+    size = (
+        f"{abs(last / before - 1):.1%}" if min(before, last) > 0 else number(abs(last - before), 3)
+    )
+    return Chart(
+        ADJUSTED,
+        draw.figure(traces, 240, legend=True),
+        f"Net of {listed(name.lower() for name in removed)}, the latest value is {number(last)}: "
+        f"{size} {'below' if last < before else 'above'} the one before.",
+        "The series without what recurs by the calendar, so that any two points compare. Outliers "
+        "stay in it, but do not bend the estimated seasons. The level is its moving average. It "
+        "covers the stretch that the recommended forecast learns from.",
     )
 
 

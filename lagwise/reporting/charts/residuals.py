@@ -17,12 +17,12 @@ def residual_charts(fitted: FittedModel, frequency: str) -> list[Chart]:
     return [
         Chart(
             "Residuals",
-            draw.figure([draw.line(residuals, "Residual", BLUE, 1.3)], 190, y=draw.axis()),
+            draw.figure([draw.line(residuals, "Residual", BLUE, 1.3)], 160, y=draw.axis()),
             diagnostics.residual_reading(residuals, frequency),
-            "The errors of predicting each training point from those before it, on the transformed "
+            "The errors of predicting each point from those before it, on the transformed "
             "scale. They should look like even noise around zero. The first d + D·m are left out.",
         ),
-        *correlation_charts(found, period, 190, "Residual "),
+        *correlation_charts(found, period, 160, "Residual "),
         _histogram(residuals),
         _quantile_plot(residuals),
     ]
@@ -43,7 +43,7 @@ def _histogram(residuals: pd.Series) -> Chart:
     x = draw.axis("Standard deviations", showgrid=False, zeroline=False, hoverformat=".1f")
     return Chart(
         "Histogram",
-        draw.figure(traces, 190, x, bargap=0.06),
+        draw.figure(traces, 160, x, bargap=0.06),
         diagnostics.skew_reading(residuals),
         "Textbook bands assume that the residuals follow the orange bell curve.",
     )
@@ -59,7 +59,7 @@ def _quantile_plot(residuals: pd.Series) -> Chart:
     x = draw.axis("Expected if normal", zeroline=False, hoverformat=".2f")
     return Chart(
         "Q-Q plot",
-        draw.figure(traces, 190, x, draw.axis("Observed", zeroline=False), hovermode="closest"),
+        draw.figure(traces, 160, x, draw.axis("Observed", zeroline=False), hovermode="closest"),
         diagnostics.tail_reading(residuals),
         "The sorted residuals against what normal noise would give. Points that leave the line at "
         "the ends are larger surprises than the model expects.",
