@@ -58,7 +58,9 @@ def which(view: View) -> list[Any]:
     sources.setdefault(charted, charted)
     kinds = {False: "Calibrated", True: "Textbook"}
     is_textbook = analysis.textbook_bands
-    bands = controls.segmented("Bands", kinds, is_textbook, choose, "textbook_bands", css="bare wide")
+    bands = controls.segmented(
+        "Bands", kinds, is_textbook, choose, "textbook_bands", css="bare wide"
+    )
     levels = ", ".join(f"{level:g}" for level in analysis.levels)
     return [
         controls.segmented("Chart and download", sources, charted, choose, "forecaster"),

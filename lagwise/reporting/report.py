@@ -117,7 +117,9 @@ def _headline(study: Study) -> Html:
 def _drivers(study: Study) -> Html:
     yield "<h2>What drives it</h2>"
     parts = attribution.component_sentences(study)[:5]
-    yield _bullets([*parts, *attribution.assumption_sentences(study), *attribution.override_sentences(study)])
+    yield _bullets(
+        [*parts, *attribution.assumption_sentences(study), *attribution.override_sentences(study)]
+    )
 
 
 def _trust(study: Study) -> Html:

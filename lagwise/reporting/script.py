@@ -6,7 +6,6 @@ import zipfile
 from contextlib import suppress
 from dataclasses import replace
 from importlib.resources import files
-from pprint import pformat
 from string import Template
 from typing import Any
 
@@ -72,7 +71,7 @@ def _tutorial(study: Study) -> dict[str, str | bytes]:
         label=f"{model.kind}{model.label}",
         series=ascii(f"{study.name} in {study.analysis.source.name}"),
         horizon=study.horizon,
-        columns=pformat(columns, sort_dicts=False),
+        columns=ascii(columns),
         transformed=transformed,
         past_exog="past[list(REGRESSORS)]" if columns else None,
         future_exog="future[list(REGRESSORS)]" if columns else None,

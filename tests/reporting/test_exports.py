@@ -2,6 +2,7 @@ import io
 import subprocess
 import sys
 import zipfile
+from dataclasses import replace
 from datetime import datetime
 
 import openpyxl
@@ -9,15 +10,22 @@ import pandas as pd
 import pytest
 
 from lagwise.core.transform import Transform
+from lagwise.forecasters import policy
+from lagwise.forecasters.ensemble import Member
+from lagwise.forecasters.naive import Naive
 from lagwise.io import ReadChoices
 from lagwise.regressors import Driver, Effects, Season, Shock
+from lagwise.regressors.spec import FutureValue
+from lagwise.reporting.charts.forecasts import future
 from lagwise.reporting.report import report
 from lagwise.reporting.script import script_bundle
-from lagwise.reporting.tables import forecast_table, settings_table, to_csv
+from lagwise.reporting.tables import settings_table, to_csv
 from lagwise.reporting.workbook import workbook
 from lagwise.sarima.spec import Orders
-from lagwise.workspace.choices import Analysis
+from lagwise.workspace.attribution import assumed_drivers
+from lagwise.workspace.choices import Analysis, Question
 from lagwise.workspace.study import Study
+from lagwise.workspace.views import viewed
 from tests.simulate import arma, as_source, monthly, seasonal_sales
 
 SALES = seasonal_sales()
@@ -51,19 +59,80 @@ SCRIPTED = {
 }
 
 
-@pytest.mark.parametrize("analysis", SCRIPTED.values(), ids=SCRIPTED)
-def test_the_script_reproduces_the_forecast(analysis, tmp_path):
+TWO_SCENARIOS = replace(
+    SCRIPTED["regressors"].with_effects(future=(FutureValue(1, NASTY, "2010-02-01", 2.5),)),
+    forecaster="Recommended",
+)
+CHARTED = {
+    "recommended, scenario B": TWO_SCENARIOS,
+    "baseline, as yearly change": Analysis(
+        as_source(SALES),
+        forecaster="Seasonal naive",
+        levels=(50, 97.5),
+        question=Question(view="yearly_change"),
+    ),
+    "the search's winner": Analysis(as_source(SALES)),
+}
+
+
+def printed_by(script, study, folder):
+    zipfile.ZipFile(io.BytesIO(script_bundle(study))).extractall(folder)
+    printed = subprocess.check_output([sys.executable, folder / script], text=True)
+    return pd.read_csv(io.StringIO(printed), index_col="time", parse_dates=True)
+
+
+@pytest.mark.parametrize("analysis", CHARTED.values(), ids=CHARTED)
+def test_the_script_prints_what_is_charted(analysis, tmp_path):
     study = Study(analysis)
-    zipfile.ZipFile(io.BytesIO(script_bundle(study))).extractall(tmp_path)
 
-    printed = subprocess.check_output([sys.executable, tmp_path / "forecast.py"], text=True)
+    table = printed_by("forecast.py", study, tmp_path)
 
-    table = pd.read_csv(io.StringIO(printed), index_col="time", parse_dates=True)
-    expected = study.model_results.fit(True).forecast(study.horizon, study.future()).table()
+    chart = {line["name"]: line["y"] for line in future(study, viewed(study)).figure["data"]}
+    view = "yearly_change_percent_" * (analysis.question.view != "level")
+    assert table[f"{view}forecast"].tolist() == pytest.approx(chart["Forecast"])
+    for level in analysis.levels:
+        assert table[f"{view}lower_{level}"].tolist() == pytest.approx(chart[f"{level}% band"])
+    if analysis is TWO_SCENARIOS:
+        assert table.scenario_b_forecast.tolist() == pytest.approx(chart["Scenario B"])
+        assert not table.scenario_b_forecast.equals(table.forecast)
+
+
+@pytest.mark.parametrize("analysis", SCRIPTED.values(), ids=SCRIPTED)
+def test_statsmodels_own_fit_in_the_tutorial_script_gives_the_textbook_forecast(analysis, tmp_path):
+    study = Study(replace(analysis, textbook_bands=True))
+
+    table = printed_by("sarima.py", study, tmp_path)
+
+    expected = study.fitted.forecast(study.horizon, assumed_drivers(study)).table()
     width = expected.upper_95 - expected.lower_95
     assert table.index.tolist() == expected.index.tolist()
-    assert ((table - expected).abs().max(axis=1, skipna=False) < 1e-4 * width).all()
-    assert "import lagwise" not in (tmp_path / "forecast.py").read_text()
+    assert ((table - expected).abs().max(axis=1, skipna=False) < 0.02 * width).all()
+    assert "import lagwise" not in (tmp_path / "sarima.py").read_text()
+
+
+def test_the_files_of_the_recommended_forecast_start_no_search_and_state_the_scenarios():
+    study = Study(replace(TWO_SCENARIOS, holdout=11))
+
+    first_page = report(study).partition("Appendix</h2>")[0]
+    book = openpyxl.load_workbook(io.BytesIO(workbook(study)))
+    scripts = zipfile.ZipFile(io.BytesIO(script_bundle(study))).namelist()
+
+    assert not study.training.has_job
+    assert "sarima.py" not in scripts
+    assert "Scenario B assumes" in first_page
+    assert "past forecasts, it was" in first_page
+    assert ("B", datetime(2010, 2, 1), NASTY, 2.5, "given") in book["Future values"].values
+
+
+def test_a_forecaster_added_to_the_policy_can_be_charted_and_is_reported(monkeypatch):
+    class Newcomer(Naive):
+        name = "Newcomer"
+
+    monkeypatch.setattr(policy, "MEMBERS", (*policy.MEMBERS, Member(Newcomer(), 0)))
+    study = Study(Analysis(as_source(SALES, "new.csv"), forecaster="Newcomer"))
+
+    assert study.forecast().forecast.tolist() == pytest.approx([SALES.iloc[-1]] * 24)
+    assert "<td>Newcomer</td>" in report(study).partition("How good it is")[2]
 
 
 def test_the_workbook_has_real_dates_and_numbers_and_no_formula():
@@ -71,7 +140,9 @@ def test_the_workbook_has_real_dates_and_numbers_and_no_formula():
 
     book = openpyxl.load_workbook(io.BytesIO(workbook(study)))
 
-    assert book.sheetnames == ["Forecast", "Fitted", "Leaderboard", "Settings"]
+    assert {"Totals", "Backtest", "Fitted", "Leaderboard", "Settings"} < set(book.sheetnames)
+    assert len(book["Forecast"]._charts[0].series) == 6
+    assert "not available" not in [sheet["A1"].value for sheet in book]
     assert book["Forecast"]["A2"].value == datetime(2010, 1, 1)
     assert book["Forecast"]["B2"].value == pytest.approx(study.forecast().forecast.iloc[0])
     cells = [cell for sheet in book for row in sheet for cell in row]

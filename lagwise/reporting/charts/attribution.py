@@ -63,7 +63,9 @@ def driver_beside_series(study: Study, column: str, lag: int, as_scatter: bool) 
     else:
         traces = [draw.line(series, study.name, BLUE), draw.line(driver, name, ORANGE, yaxis="y2")]
         right = draw.axis(overlaying="y", side="right", showgrid=False, zeroline=False)
-        figure = draw.figure(traces, 210, legend=True, yaxis2=right | {"fixedrange": True, "tickmode": "auto"})
+        figure = draw.figure(
+            traces, 210, legend=True, yaxis2=right | {"fixedrange": True, "tickmode": "auto"}
+        )
         figure["layout"]["margin"]["r"] = 46
     reading = f"{column} does not vary beside the series."
     if pairs.nunique().min() > 1:
