@@ -270,7 +270,12 @@ def _search_key(analysis: Analysis) -> Hashable:
     """All that the search depends on."""
     data = (analysis.source, analysis.reading, analysis.start, analysis.end, analysis.holdout)
     model = (analysis.period, replace(analysis.effects, future=()), analysis.own_seasons)
-    found = (analysis.own_calendar, analysis.own_shocks, analysis.rejected_shocks)
+    found = (
+        analysis.own_calendar,
+        analysis.own_shocks,
+        analysis.rejected_shocks,
+        analysis.all_history,
+    )
     preprocessing = (
         None if analysis.across_preprocessing else (analysis.transform, analysis.d, analysis.D)
     )

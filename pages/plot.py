@@ -68,6 +68,16 @@ def holdout(view: View) -> list[Any]:
     ]
 
 
+@regions.add()
+def history(view: View) -> Any:
+    study = view.study
+    if len(study.data.series) - study.holdout <= study.suggested_history:
+        return None
+    label = f"Fit SARIMA to all {len(study.data.series):,} points"
+    hint = f"The latest {study.suggested_history:,} are enough to settle it, and far quicker."
+    return [controls.switch(label, study.analysis.all_history, choose, "all_history"), note(hint)]
+
+
 @regions.add(turn=Turn.FIRST)
 def season(view: View) -> list[Any]:
     return [
@@ -155,7 +165,7 @@ steps.register_page(
             effects.holidays.slot(),
             shortcut.slot(),
         ),
-        panel(date_range.slot(), holdout.slot(), season.slot()),
+        panel(date_range.slot(), holdout.slot(), history.slot(), season.slot()),
         panel(html.H2("What else moves it?"), html.Div(effects.folds())),
         panel(
             html.H2("Recent analyses"),

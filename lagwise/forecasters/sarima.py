@@ -33,10 +33,12 @@ class Sarima:
     model: Model
     effects: Effects = Effects()
     textbook: bool = False
+    history: int | None = None  # the latest points that it learns from; None for all
     name: str = OWN_MODEL
 
     def fit(self, series: TimeSeries) -> "SarimaFit":
         """From no earlier estimate. On a long series, its latest stretch gives the ARMA terms."""
+        series = series[-(self.history or 0) :]
         series = replace(series, values=masked(series.values, replace(self.effects, drivers=())))
         problem = lenient_problem(
             series.values, self.model.preprocessing, regressors_of(self.effects, series)

@@ -6,10 +6,11 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from lagwise.core.limits import LONG
 from lagwise.errors import DataError
 from lagwise.sarima.estimate import Estimate
 from lagwise.sarima.estimator import Estimator, refit
-from lagwise.sarima.prepared import LONG, PreparedSeries, lenient_problem
+from lagwise.sarima.prepared import PreparedSeries, lenient_problem
 from lagwise.sarima.spec import MAX_LAGS, Orders, Preprocessing
 
 _PLAIN_ORDERS = ((0, 0), (1, 0), (0, 1), (1, 1), (2, 0), (0, 2), (2, 1))

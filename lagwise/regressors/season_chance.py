@@ -6,12 +6,12 @@ import numpy as np
 import pandas as pd
 from scipy import special
 
+from lagwise.core.limits import LONG
 from lagwise.errors import DataError, FitError
 from lagwise.regressors.fourier import fourier_terms
 from lagwise.regressors.reference import reference_estimate, with_columns
 from lagwise.regressors.spec import most_harmonics
 from lagwise.sarima.estimate import Estimate
-from lagwise.sarima.prepared import LONG
 from lagwise.sarima.spec import Preprocessing
 
 _SHAPES = (1, 3, 10)  # harmonics: a plain wave, a lopsided one, a sharp one

@@ -3,7 +3,7 @@
 import numpy as np
 import pandas as pd
 
-from lagwise.core.frequency import Frequency
+from lagwise.core.frequency import FREQUENCIES, Frequency
 from lagwise.core.series import fill_gaps
 from lagwise.core.timeseries import TimeSeries
 from lagwise.regressors import blocks
@@ -15,6 +15,7 @@ from lagwise.stats.spectrum import peak_lengths
 
 SIGNIFICANCE = 0.002
 CLEAR_WEEK = 10.0  # as evidence; slots that each show a little add up to much
+TELLING_DAYS = 180  # show the seasons within a week
 MOST_OTHERS = 3
 _FEWEST_POINTS = 12
 _MOST_TESTS = 6
@@ -38,16 +39,20 @@ def natural_seasons(series: pd.Series, frequency: Frequency) -> list[float]:
     if not len(values) or not frequency.cycles:
         return []
     history = usable_history(TimeSeries(series, frequency), Assumptions())
+    if frequency.days < 1:
+        history = history[-round(TELLING_DAYS / frequency.days) :]
     model = fit_structure(history, place=False)
     found = []
     for cycle, length in frequency.cycles:
         is_own = length == frequency.period
-        if cycle == "year" and not model.leaves_season:
+        if cycle == "year" and model.grid.slots > 1:  # the days' means reach further back
+            days = series.tz_localize(None).resample("D").mean()
+            is_shown = 365.25 in natural_seasons(days, FREQUENCIES["daily"])
+        elif cycle == "year" and not model.leaves_season:
             # Waves need two years. Weeks can repeat the last year, so for them a good one will do.
             is_shown = (
                 blocks.YEAR in model.shown and len(values) >= (1.3 if is_own else 2) * length - 1
             )
-            is_shown &= model.grid.slots == 1 or model.evidence(blocks.YEAR) > CLEAR_WEEK
         elif cycle == "week" and blocks.WEEK in model.shown:
             is_shown = model.evidence(blocks.WEEK) * model.grid.slots**0.5 > CLEAR_WEEK
         else:

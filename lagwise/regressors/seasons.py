@@ -6,6 +6,7 @@ import numpy as np
 import pandas as pd
 
 from lagwise.core.frequency import Frequency
+from lagwise.core.limits import sarima_history
 from lagwise.core.timeseries import TimeSeries
 from lagwise.core.wording import counted, listed, number
 from lagwise.regressors.fourier import season_name, season_terms
@@ -90,10 +91,13 @@ def default_seasons(series: pd.Series, frequency: Frequency) -> tuple[int, tuple
     shown = natural_seasons(series, frequency)
     period = frequency.period if frequency.period in shown else 1
     preprocessing, seasons = Preprocessing(d=1, D=int(period > 1), period=period), list[Season]()
+    # A year of hours changes too slowly to matter days ahead, so it is only proposed.
+    shown = [length for length in shown if sarima_history(length) == sarima_history()]
+    recent = series.iloc[-sarima_history() :]
     for length in shown:
         if length != period:
-            earlier = season_terms(series.index, seasons)
-            seasons.append(choose_harmonics(series, preprocessing, earlier, length))
+            earlier = season_terms(recent.index, seasons)
+            seasons.append(choose_harmonics(recent, preprocessing, earlier, length))
     return period, tuple(seasons), _reason(shown, period, frequency, len(values))
 
 

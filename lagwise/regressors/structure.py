@@ -9,9 +9,9 @@ from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
-from scipy.signal import detrend
 
 from lagwise.core.memo import once
+from lagwise.core.quiet import quietly
 from lagwise.core.timeseries import TimeSeries
 from lagwise.core.transform import Transform
 from lagwise.regressors import blocks
@@ -75,13 +75,20 @@ class StructuralModel:
         """A season has so many terms that a random walk earns it fair evidence by chance."""
         values, signal = self.transformed, self.fit.level[0] + self.fitted[name][0]
         repeats = pd.Series(values[lag:] - values[:-lag]).dropna()
-        if len(repeats) < FEW_REPEATS:
+        if len(repeats) < min(FEW_REPEATS, lag):
             # So little overlaps that any shape would fit: what does overlap must agree closely.
             misses = (repeats - (repeats.median() if len(repeats) > 2 else 0)).abs()
             is_close = misses.mean() < 0.6 * pd.Series(values).diff().abs().mean()
             return CLEAR_SEASON if is_close else np.inf
-        swings = detrend(signal).var() > 2 * (signal[lag:] - signal[:-lag]).var()
-        return UNLIKELY if swings and len(repeats) > lag / 2 else CLEAR_SEASON
+        if lag < 12 or self.evidence(name) > CLEAR_SEASON:
+            return CLEAR_SEASON
+        # A smooth season earns little more, but its rises and falls come again a season later.
+        twelfths = np.arange(len(signal)) * 12 // lag
+        changes = pd.Series(signal).groupby(twelfths).mean().diff()
+        pairs = len(changes) - 13
+        with quietly():
+            is_echoed = pairs >= FEW_REPEATS / 2 and changes.autocorr(12) * np.sqrt(pairs) > 2.7
+        return UNLIKELY if is_echoed else CLEAR_SEASON
 
     @once
     def transformed(self) -> np.ndarray:

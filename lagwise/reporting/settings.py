@@ -36,7 +36,7 @@ def data_rows(study: Study) -> list[Row]:
         ("Series", study.name, ""),
         ("Frequency", frequency.name, ""),
         ("Dates", " to ".join(stamp(time, frequency.name) for time in index[[0, -1]]), ""),
-        *explained(study, reasons.holdout, reasons.season),
+        *explained(study, reasons.holdout, reasons.history, reasons.season),
         *(("Driver", name, "") for name in driver_names(effects)),
         *(("Calendar", name, "") for name in calendar),
         *(

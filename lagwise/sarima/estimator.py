@@ -15,6 +15,7 @@ from typing import NamedTuple
 import numpy as np
 import pandas as pd
 
+from lagwise.core.limits import LONG, MAX_WORK
 from lagwise.core.memo import once, remembered
 from lagwise.core.series import fill_gaps
 from lagwise.core.transform import Transform
@@ -24,12 +25,11 @@ from lagwise.sarima.estimate import Estimate
 from lagwise.sarima.kernel.optimise import minimise
 from lagwise.sarima.kernel.starts import SLOTS
 from lagwise.sarima.kernel.workspace import allocate
-from lagwise.sarima.prepared import LONG, PreparedSeries
+from lagwise.sarima.prepared import PreparedSeries
 from lagwise.sarima.spec import Orders
 
 MAX_MODELS = 2000
 MAX_THREADS = 8  # models wait for their parents, so more would idle
-MAX_WORK = 6e11  # in the units of `_work`, of which one core does about 2e9 a second
 MAX_GAPPY_WORK = 3e11  # points times state length cubed, which is what statsmodels' filter costs
 
 

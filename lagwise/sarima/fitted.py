@@ -6,6 +6,7 @@ from typing import Any
 import pandas as pd
 
 from lagwise.core.distribution import LEVELS, LocationScale
+from lagwise.core.limits import LONG
 from lagwise.core.memo import once
 from lagwise.core.series import check_horizon, future_index, regular
 from lagwise.core.transform import Transform
@@ -14,8 +15,8 @@ from lagwise.errors import FitError, SpecError
 from lagwise.sarima import parameters
 from lagwise.sarima.estimate import Estimate
 from lagwise.sarima.estimator import Estimator
+from lagwise.sarima.kalman import KalmanResults
 from lagwise.sarima.prepared import PreparedSeries
-from lagwise.sarima.record import KalmanResults
 from lagwise.sarima.spec import Model, Orders, Preprocessing, whole_numbers
 from lagwise.sarima.summary import Summary, wald_table
 from lagwise.sarima.uncertainty import standard_errors
@@ -32,9 +33,7 @@ class FittedModel:
             )
         self.estimate, self.model, self.status = estimate, estimate.model, estimate.status
         self._solution = estimate.solve()
-        self._record = KalmanResults(estimate, self._solution)
-        self.sigma2 = self._solution.sigma2
-        self.loglik = self._record.loglik
+        self.sigma2, self.loglik = self._solution.sigma2, self._solution.loglik
         difference = 2 * (estimate.loglik - self.loglik)
         self.aic = estimate.aic + difference
         self.aicc = estimate.aicc + difference
@@ -89,10 +88,19 @@ class FittedModel:
         title = f"{model.kind}{model.label}, {model.preprocessing.transform.label}"
         return Summary(title, facts, wald_table(self.coefficients, self.standard_errors))
 
+    @once
+    def _filtered(self) -> KalmanResults:
+        return KalmanResults(self.estimate, self._solution)
+
     def distribution(self, horizon: int) -> LocationScale:
         problem, horizon = self.estimate.problem, check_horizon(horizon)
         index = future_index(problem.series.index, horizon)
-        centre, scale = self._record.predict(horizon)
+        # Long after its start and its last gap the filter knows the state, as `predict` assumes.
+        is_settled = len(problem.filled) > LONG and not problem.missing[-LONG:].any()
+        if is_settled and not self.estimate.edges:
+            centre, scale = self.estimate.predict(horizon, self._solution)
+        else:
+            centre, scale = self._filtered.predict(horizon)
         return LocationScale(
             index, problem.preprocessing.transform, centre, scale, self.estimate.psi(horizon)
         )

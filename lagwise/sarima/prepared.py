@@ -7,6 +7,7 @@ import numpy as np
 import pandas as pd
 
 from lagwise.core import exog
+from lagwise.core.limits import LONG, MOST_GAPPY_WORK
 from lagwise.core.series import difference, fill_gaps
 from lagwise.errors import (
     DataError,
@@ -21,8 +22,6 @@ from lagwise.sarima.kernel.optimise import filter_columns
 from lagwise.sarima.kernel.workspace import Data, Shape, allocate, in_groups
 from lagwise.sarima.spec import Orders, Preprocessing
 
-LONG = 2000  # points, beyond which a search is explored on a sample and finished less finely
-MOST_GAPPY_WORK = 1e6
 GRID = 2.0**-30  # inputs are rounded to it, so that a change of units leaves them bit for bit
 
 

@@ -9,11 +9,12 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from lagwise.core.limits import MAX_WORK
 from lagwise.core.series import regular
 from lagwise.core.transform import Transform
 from lagwise.errors import DataError, LagwiseError, LimitError, SpecError
 from lagwise.sarima.estimate import Estimate
-from lagwise.sarima.estimator import MAX_MODELS, MAX_WORK, CancelledError, Estimator, Stop, refit
+from lagwise.sarima.estimator import MAX_MODELS, CancelledError, Estimator, Stop, refit
 from lagwise.sarima.prepared import PreparedSeries, lenient_problem
 from lagwise.sarima.spec import Model, Orders, Preprocessing, whole_numbers
 

@@ -127,6 +127,7 @@ class Analysis:
     end: str | None = None
     holdout: int | None = None
     period: int | None = None
+    all_history: bool = False  # otherwise a long series' SARIMA learns from its latest points
     effects: Effects = field(default_factory=Effects)
     own_seasons: bool = False  # otherwise the suggested ones stand in for effects.seasons
     own_calendar: bool = False  # otherwise, with no country, the series shows whose holidays

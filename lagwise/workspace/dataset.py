@@ -93,9 +93,9 @@ class Dataset:
         return Forecasts(series, assumptions, pretrained)
 
     @remembered(4)
-    def training(self, holdout: int, period: int, effects: Effects) -> Training:
+    def training(self, holdout: int, period: int, effects: Effects, most: int | None) -> Training:
         series = replace(self.time_series(effects.drivers), chosen_period=period)
-        return Training(TrainTestSplit(series, holdout, period, effects))
+        return Training(TrainTestSplit(series, holdout, period, effects, most))
 
     def require_room(self, holdout: int, period: int | None) -> None:
         if period and period > max(len(self.series), self.frequency.period):

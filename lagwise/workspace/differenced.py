@@ -5,6 +5,7 @@ from dataclasses import replace
 import numpy as np
 import pandas as pd
 
+from lagwise.core.limits import QUICK_WORK
 from lagwise.core.memo import once, remembered
 from lagwise.core.series import difference, fill_gaps
 from lagwise.core.suggestion import Suggestion
@@ -18,8 +19,6 @@ from lagwise.stats.correlogram import Correlogram, correlogram
 from lagwise.stats.stationarity import Stationarity, over_differencing, stationarity
 from lagwise.workspace.choices import Ranges
 from lagwise.workspace.split import TrainTestSplit
-
-QUICK = 2e10  # the most work in a search that starts by itself: seconds, not minutes
 
 
 class Differenced:
@@ -77,6 +76,6 @@ class Differenced:
 
     def _is_quick(self, ranges: Ranges) -> bool:
         try:
-            return Search([self.estimator], ranges.grid).work <= QUICK
+            return Search([self.estimator], ranges.grid).work <= QUICK_WORK
         except LimitError:
             return False

@@ -8,6 +8,7 @@ import pandas as pd
 
 from lagwise.core import exog
 from lagwise.core.forecaster import FittedForecaster, Forecaster
+from lagwise.core.limits import LONG
 from lagwise.core.memo import once, remembered
 from lagwise.core.times import key_at
 from lagwise.core.timeseries import TimeSeries
@@ -24,7 +25,6 @@ from lagwise.regressors import Shock
 from lagwise.regressors.adjustment import Assumptions
 from lagwise.regressors.holiday_dates import Place
 from lagwise.regressors.seasons import with_season
-from lagwise.sarima.prepared import LONG
 
 MOST_FOUND_SHOCKS = 12  # each costs a SARIMA a column, or a gap
 

@@ -15,8 +15,10 @@ def migrated(file: dict[str, Any]) -> dict[str, Any]:
     if file.get("version") == 1:
         file = {**_renamed(file), "version": 2}
         if isinstance(analysis := file.get("analysis"), dict):
-            # The user's SARIMA keeps the terms that it had, and gains none that lagwise finds.
+            # The user's SARIMA keeps its terms and its data, and gains no term that is found.
             is_recommended = analysis.pop("recommended", False)
             analysis["forecaster"] = "Recommended" if is_recommended else "Your model"
-            analysis["own_calendar"] = analysis["own_shocks"] = not is_recommended
+            analysis |= dict.fromkeys(
+                ("own_calendar", "own_shocks", "all_history"), not is_recommended
+            )
     return file

@@ -2,12 +2,13 @@
 
 import pandas as pd
 
+from lagwise.core.limits import LONG
 from lagwise.core.memo import once, remembered
 from lagwise.forecasters.sarima import Sarima, SarimaFit
 from lagwise.sarima.estimate import Estimate
 from lagwise.sarima.estimator import Estimator, maximise_likelihood
 from lagwise.sarima.fitted import FittedModel
-from lagwise.sarima.prepared import LONG, lenient_problem
+from lagwise.sarima.prepared import lenient_problem
 from lagwise.sarima.spec import Model
 from lagwise.workspace.split import TrainTestSplit
 

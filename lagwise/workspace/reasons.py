@@ -35,6 +35,22 @@ def holdout(study: Study) -> Reason:
     )
 
 
+def history(study: Study) -> Reason:
+    most = study.suggested_history
+    suggested = (
+        f"the latest {most:,} points"
+        if len(study.data.series) - study.holdout > most
+        else "all points"
+    )
+    chosen = suggested if study.most_history else "all points"
+    return Reason(
+        "SARIMA learns from",
+        chosen,
+        suggested,
+        f"{most:,} points settle a model, and more only slow it.",
+    )
+
+
 def season(study: Study) -> Reason:
     found = study.suggested_seasons
     return Reason("Season length", str(study.period), str(found.value[0]), found.reason)

@@ -14,10 +14,14 @@ from lagwise.sarima.spec import Preprocessing
 
 
 class TrainTestSplit:
-    def __init__(self, series: TimeSeries, holdout: int, period: int, effects: Effects) -> None:
+    def __init__(
+        self, series: TimeSeries, holdout: int, period: int, effects: Effects, most: int | None
+    ) -> None:
+        """Models learn from at most `most` points before the hold-out."""
         self.frequency, self.period, self.effects = series.frequency, period, effects
-        self.whole = masked(series.values, replace(effects, drivers=()))
-        self.series = replace(series, values=self.whole)
+        self.history = masked(series.values, replace(effects, drivers=()))
+        series = replace(series, values=self.history)[-(most + holdout) if most else 0 :]
+        self.series, self.whole = series, series.values
         self.training = self.whole.iloc[: len(series) - holdout]
         self.held_out = self.whole.iloc[len(series) - holdout :]
         if self.training.count() < 2:

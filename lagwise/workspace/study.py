@@ -8,6 +8,7 @@ import pandas as pd
 
 from lagwise.core.distribution import ForecastDistribution
 from lagwise.core.forecaster import FittedForecaster, Forecaster
+from lagwise.core.limits import sarima_history
 from lagwise.core.memo import once
 from lagwise.core.series import check_horizon, future_index
 from lagwise.core.suggestion import Suggestion
@@ -83,10 +84,21 @@ class Study:
             effects = replace(effects, shocks=(*effects.shocks, *self.forecasts.found_shocks))
         return effects
 
+    @property
+    def suggested_history(self) -> int:
+        return sarima_history(self.period, *(season.length for season in self.effects.seasons))
+
+    @property
+    def most_history(self) -> int | None:
+        """The points that a SARIMA learns from, where the series has more."""
+        is_cut = len(self.data.series) - self.holdout > self.suggested_history
+        return self.suggested_history if is_cut and not self.analysis.all_history else None
+
     @once
     def training(self) -> Training:
         # Future values change no fit, so typing one must not start the search again.
-        return self.data.training(self.holdout, self.period, replace(self.effects, future=()))
+        effects = replace(self.effects, future=())
+        return self.data.training(self.holdout, self.period, effects, self.most_history)
 
     @property
     def split(self) -> TrainTestSplit:
@@ -205,7 +217,9 @@ class Study:
             return False
 
     def sarima(self, model: Model) -> Sarima:
-        return Sarima(model, replace(self.effects, future=()), self.analysis.textbook_bands)
+        return Sarima(
+            model, replace(self.effects, future=()), self.analysis.textbook_bands, self.most_history
+        )
 
     @property
     def forecaster(self) -> Forecaster:

@@ -80,15 +80,15 @@ class Training:
     def decomposed(self, method: decomposition.Method) -> decomposition.Components:
         split = self.split
         periods = [split.period, *(round(season.length) for season in split.effects.seasons)]
-        return decomposition.decompose(split.whole, periods, method)
+        return decomposition.decompose(split.history, periods, method)
 
     @once
     def periodogram(self) -> effect.Periodogram:
-        return effect.periodogram(self.split.whole, self.split.frequency)
+        return effect.periodogram(self.split.history, self.split.frequency)
 
     @once
     def proposed_seasons(self) -> list[effect.SeasonProposal]:
-        return effect.propose_seasons(self.split.whole, self.split.frequency, self.split.period)
+        return effect.propose_seasons(self.split.history, self.split.frequency, self.split.period)
 
     @remembered(4)
     def proposed_shocks(self, preprocessing: Preprocessing) -> list[effect.Proposal]:

@@ -84,7 +84,7 @@ def seasonally_adjusted(study: Study) -> Chart:
 
 
 def seasonal_plot(study: Study) -> Chart:
-    found = seasons_overlaid(study.split.whole, study.split.plain_period, study.frequency)
+    found = seasons_overlaid(study.split.history, study.split.plain_period, study.frequency)
     strengths = np.linspace(0.25, 0.9, found.table.shape[1]).round(2)
     colours = [*(draw.faint(BLUE, strength) for strength in strengths[:-1]), ORANGE]
     traces = [

@@ -1,4 +1,4 @@
-"""statsmodels' filter at an optimum: the likelihood, residuals and forecasts of record."""
+"""statsmodels' filter at an optimum: forecasts that allow for an uncertain last state."""
 
 import numpy as np
 from scipy.signal import lfilter
@@ -50,9 +50,6 @@ class KalmanResults:
             | kalman_filter.MEMORY_NO_GAIN
             | kalman_filter.MEMORY_NO_SMOOTHING,
         )
-        counted = problem.gap_at < 0
-        terms = self._filtered.llf_obs[-len(counted) :][counted]
-        self.loglik = float(terms.sum() - len(terms) * np.log(problem.scale))
 
     def predict(self, horizon: int) -> tuple[np.ndarray, np.ndarray]:
         """Mean and standard deviation ahead, in transformed units."""
