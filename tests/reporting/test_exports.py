@@ -1,14 +1,17 @@
 import io
+import os
 import subprocess
 import sys
 import zipfile
 from dataclasses import replace
 from datetime import datetime
+from pathlib import Path
 
 import openpyxl
 import pandas as pd
 import pytest
 
+import lagwise
 from lagwise.core.transform import Transform
 from lagwise.forecasters import policy
 from lagwise.forecasters.ensemble import Member
@@ -77,7 +80,8 @@ CHARTED = {
 
 def printed_by(script, study, folder):
     zipfile.ZipFile(io.BytesIO(script_bundle(study))).extractall(folder)
-    printed = subprocess.check_output([sys.executable, folder / script], text=True)
+    env = os.environ | {"PYTHONPATH": str(Path(lagwise.__file__).parents[1])}
+    printed = subprocess.check_output([sys.executable, folder / script], text=True, env=env)
     return pd.read_csv(io.StringIO(printed), index_col="time", parse_dates=True)
 
 

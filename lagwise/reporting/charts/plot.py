@@ -25,7 +25,8 @@ def timeline(study: Study) -> Chart:
     aside = [each for each in study.forecasts.set_aside if not each.is_kept]
     shapes += [draw.rule(x.times[0], "shift", ORANGE) for x in aside if x.outlier.kind == "shift"]
     if times := [time for x in aside if x.outlier.kind != "shift" for time in x.times]:
-        traces.append(draw.dots(times, series.loc[times].tolist(), "Set aside", ORANGE))
+        odd = series.loc[times]
+        traces.append(draw.dots(draw.x_values(odd.index), odd, "Set aside", ORANGE))
     if study.holdout:
         shapes.append(draw.shade(series.index[-study.holdout - 1], series.index[-1], "Hold-out"))
     return Chart(
