@@ -65,10 +65,11 @@ def drivers(view: View) -> Any:
         charts.driver_beside_series(study, column, lag, screen.scatter),
         aside=controls.segmented("Plot", ways, screen.scatter, show_scatter, css="bare"),
     )
-    return [
+    content = [
         html.Div(heading, className="toolbar"),
         html.Div([beside, _correlation(view, column, lags.get(column))], className="pair"),
     ]
+    return content if lags else fold("Could another column explain it?", *content, css="large")
 
 
 def _correlation(view: View, column: str, lag: int | None) -> Any:
@@ -94,6 +95,9 @@ def method(view: View) -> Any:
     future = attribution.assumed_drivers(study)
     found = explanation.members(study.forecasts.recommended_fit, study.horizon, future)
     members = bullets([html.Strong(each.name), f": {each.detail}"] for each in found)
-    how = fold("How it is made", note(explanation.RECIPE), members)
     chart = forecasts.recommended_members(study, found)
-    return chart_card(view, "members", chart, *map(note, study.notes), how)
+    how = chart_card(view, "members", chart, note(explanation.RECIPE), members)
+    return [
+        card("What it allows for", bullets(study.notes)) if study.notes else None,
+        fold("How the recommended forecast is made", how, css="large"),
+    ]

@@ -24,7 +24,7 @@ from lagwise.regressors.shock_terms import covered
 from lagwise.workspace.study import Study
 from lagwise.workspace.typed import decimal, time, whole
 
-KINDS = {"one-off": "Event or one-off", "shift": "Level shift", "ignore": "Period to ignore"}
+KINDS = {"one-off": "Event", "shift": "Level shift", "ignore": "Period to ignore"}
 YEARS_AHEAD = 10
 regions = Regions("effects")
 
@@ -261,6 +261,7 @@ def shock_proposals(view: View) -> Any:
         )
         for each in _unless_refused(lambda: study.training.proposed_shocks(study.own_preprocessing))
         if each.shock.start not in study.analysis.rejected_shocks
+        and not study.forecasts.explains(each.shock)
     ]
     hint = note("Accept one if you know that it was real and unusual. The data are never altered.")
     return card("Possible shocks", hint, items(members)) if members else None

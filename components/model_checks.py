@@ -94,5 +94,7 @@ def fit(view: View) -> Any:
 def residuals(view: View) -> Any:
     charts = residual_charts(_fitted(view), view.study.frequency.name)
     cards = [chart_card(view, chart.title, chart) for chart in charts]
-    normality = fold("Are the residuals normal?", html.Div(cards[3:], className="pair"))
+    normality = fold(
+        "Are the residuals normal?", html.Div(cards[3:], className="pair"), css="large"
+    )
     return [html.Div(cards[:3], className="trio"), normality]

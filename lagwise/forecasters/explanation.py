@@ -164,7 +164,7 @@ def _effect_notes(
             f"{len(aside):,} outliers and shifts are allowed for, so as not to be repeated."
         )
     verdicts = {
-        "one-off": "It is set aside.",
+        "one-off": "That is set aside.",
         "shift": "The forecast follows it.",
         "unsettled": "It is not believed yet, but the bands allow for it.",
     }

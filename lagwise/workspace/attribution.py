@@ -3,7 +3,7 @@
 import numpy as np
 import pandas as pd
 
-from lagwise.core.wording import number, stamp
+from lagwise.core.wording import compact, number, stamp
 from lagwise.forecasters.components import LEVEL, forecast_components
 from lagwise.forecasters.recommended import future_drivers
 from lagwise.regressors import describe, driver_names
@@ -41,14 +41,14 @@ def components(study: Study, scenario: int = 0) -> pd.DataFrame:
 def component_sentences(study: Study, scenario: int = 0) -> list[str]:
     """The level, and then each component that matters, the largest first."""
     table, name = components(study, scenario), study.frequency.name
-    first, last = (number(value) for value in table[LEVEL].iloc[[0, -1]])
+    first, last = (compact(value) for value in table[LEVEL].iloc[[0, -1]])
     way = "rises" if table[LEVEL].iloc[-1] > table[LEVEL].iloc[0] else "falls"
     found = [f"The level {'stays at' if first == last else f'{way} from {first} to'} {last}."]
     reach = table.drop(columns=LEVEL).abs().max().sort_values(ascending=False)
     for part in reach.index[reach >= NEGLIGIBLE * reach.max()]:
         values = table[part]
         ends = [
-            f"{'+' if side > 0 else '−'}{number(abs(values[at]), 3)} ({stamp(at, name)})"
+            f"{'+' if side > 0 else '−'}{compact(float(f'{abs(values[at]):.3g}'))} ({stamp(at, name)})"
             for side, at in ((-1, values.idxmin()), (1, values.idxmax()))
             if side * values[at] > NEGLIGIBLE * reach[part]
         ]

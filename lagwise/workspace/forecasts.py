@@ -27,6 +27,8 @@ from lagwise.regressors.holiday_dates import Place
 from lagwise.regressors.seasons import with_season
 
 MOST_FOUND_SHOCKS = 12  # each costs a SARIMA a column, or a gap
+NEIGHBOURS = 8  # points that show the level beside a shock
+NOTABLE = 2.5  # times the usual step from one adjusted value to the next
 
 
 class Forecasts:
@@ -96,6 +98,18 @@ class Forecasts:
     @once
     def set_aside(self) -> list[explanation.SetAside]:
         return explanation.set_aside(self._findings) if self._findings else []
+
+    def explains(self, shock: Shock) -> bool:
+        """Whether seasons and holidays account for it, as for a peak that comes every year."""
+        if not (self._findings and (adjustment := self._findings.adjustment)):
+            return False
+        rest, inside = pd.Series(adjustment.adjusted), covered(shock, adjustment.series.index)
+        if not inside.any():
+            return False
+        first = int(inside.argmax())
+        during = rest[inside].iloc[: NEIGHBOURS if shock.kind == "shift" else None]
+        step = during.mean() - rest.iloc[max(first - NEIGHBOURS, 0) : first].mean()
+        return bool(abs(step) < NOTABLE * rest.diff().abs().median())
 
     @once
     def found_shocks(self) -> tuple[Shock, ...]:

@@ -7,7 +7,7 @@ import numpy as np
 
 from lagwise.core.frequency import Frequency
 from lagwise.core.memo import once
-from lagwise.core.wording import counted, number, stamp
+from lagwise.core.wording import compact, counted, number, stamp
 from lagwise.forecasters.intermittent import is_intermittent
 from lagwise.io.series.keys import names_level
 from lagwise.regressors.structure import is_small_count
@@ -74,10 +74,10 @@ class Outlook:
     def whole(self) -> KeyFigure:
         study, average = self._study, bool(self.question.average)
         found, level = self.totals.whole(average), study.analysis.levels[0]
-        lower, upper = (_short(found[f"{side}_{level:g}"]) for side in ("lower", "upper"))
+        lower, upper = (compact(found[f"{side}_{level:g}"]) for side in ("lower", "upper"))
         return KeyFigure(
             f"{'Average' if average else 'Total'} over {self._steps(study.horizon)}",
-            _short(found["mean"]),
+            compact(found["mean"]),
             f"{level:g}% band: {lower} to {upper}",
         )
 
@@ -86,9 +86,9 @@ class Outlook:
         high, low = (
             stamp(index[at], self._study.frequency.name) for at in (line.argmax(), line.argmin())
         )
-        if _short(line.min()) == _short(line.max()):
-            return KeyFigure("Peak", _short(line.max()), "The forecast is flat")
-        return KeyFigure(f"Peak, {high}", _short(line.max()), f"Low: {_short(line.min())}, {low}")
+        if compact(line.min()) == compact(line.max()):
+            return KeyFigure("Peak", compact(line.max()), "The forecast is flat")
+        return KeyFigure(f"Peak, {high}", compact(line.max()), f"Low: {compact(line.min())}, {low}")
 
     def _rate(self) -> KeyFigure:
         return KeyFigure(
@@ -108,12 +108,12 @@ class Outlook:
             return []
         was, will = before[seen].mean(), self.totals.paths[:, : len(before)].mean(0)[seen].mean()
         is_relative = was > 0 and self.distribution.floor == 0
-        size = f"{abs(will / was - 1):.1%}" if is_relative else _short(abs(will - was))
+        size = f"{abs(will / was - 1):.1%}" if is_relative else compact(abs(will - was))
         return [
             KeyFigure(
                 "On a year before" if is_yearly else f"On the last {steps}",
                 f"{'−' if will < was else '+'}{size}",
-                f"Next {steps}: average {_short(will)}, from {_short(was)}",
+                f"Next {steps}: average {compact(will)}, from {compact(was)}",
             )
         ]
 
@@ -131,10 +131,3 @@ class Outlook:
 
     def _steps(self, count: int) -> str:
         return counted(count, self._study.frequency.unit)
-
-
-def _short(value: float) -> str:
-    """Millions as on the axes: their last digits mean nothing."""
-    if 1e6 <= abs(value) < 1e9:
-        return f"{number(value / 1e6)}M"
-    return number(value, 3 if abs(value) >= 1e9 else 4)

@@ -97,8 +97,11 @@ class Totals:
         return [name for name in longer if self._periods(name)]
 
     def unit_for(self, question: Question) -> str | None:
-        units = self.units
-        return question.by if question.by in units else max(units, key=units.index, default=None)
+        """By default the longest that the horizon has room for."""
+        if question.by in self.units or not self.units:
+            return question.by if self.units else None
+        reach = self._frequency.days * self._horizon
+        return next((name for name in self.units[::-1] if UNITS[name][1] <= reach), self.units[0])
 
     def _periods(self, unit: str) -> dict[pd.Period, slice]:
         """The complete periods that the forecast has a part in, and their places."""

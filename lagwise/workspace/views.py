@@ -24,7 +24,10 @@ class Viewed(NamedTuple):
 
 def view_labels(frequency: Frequency, length: int) -> dict[ViewName, str]:
     """Those that the data allow."""
-    labels: dict[ViewName, str] = {"level": "Levels", "change": f"Change on last {frequency.unit}"}
+    labels: dict[ViewName, str] = {
+        "level": "Levels",
+        "change": f"Change on previous {frequency.unit}",
+    }
     if 1 < year_lag(frequency) <= length:
         labels["yearly_change"] = "Change on a year before"
     return labels | {"running_total": "Running total"}

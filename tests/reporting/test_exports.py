@@ -39,7 +39,7 @@ SCRIPTED = {
         as_source(SALES), transform=Transform(0.0), d=1, D=1, orders=Orders(0, 1, 0, 1)
     ),
     "mean": Analysis(
-        as_source(SALES), transform=Transform(0.4, 3), d=0, D=0, orders=Orders(2, 1, 1, 0, True)
+        as_source(SALES), transform=Transform(0.4, 3), d=0, D=0, orders=Orders(1, 0, 1, 0, True)
     ),
     "gaps, drift and a huge level": Analysis(
         as_source((SALES + 1e9).mask(SALES.index.isin(SALES.index[[3, 50, 118]]))),
@@ -81,6 +81,7 @@ CHARTED = {
 def printed_by(script, study, folder):
     zipfile.ZipFile(io.BytesIO(script_bundle(study))).extractall(folder)
     env = os.environ | {"PYTHONPATH": str(Path(lagwise.__file__).parents[1])}
+    env["OPENBLAS_NUM_THREADS"] = "1"
     printed = subprocess.check_output([sys.executable, folder / script], text=True, env=env)
     return pd.read_csv(io.StringIO(printed), index_col="time", parse_dates=True)
 

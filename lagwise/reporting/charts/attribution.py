@@ -13,6 +13,7 @@ from lagwise.workspace.study import Study
 
 MOST_BARS = 200
 MOST_DOTS = 2500
+LATEST = 240  # points: more would hide one line under the other
 
 
 def components(study: Study, scenario: int = 0) -> Chart:
@@ -61,7 +62,10 @@ def driver_beside_series(study: Study, column: str, lag: int, as_scatter: bool) 
         dots = draw.dots(shown["x"], shown["y"], study.name, draw.faint(BLUE, 0.5), 4)
         figure = draw.figure([dots], 210, draw.axis(name, zeroline=False), hovermode="closest")
     else:
-        traces = [draw.line(series, study.name, BLUE), draw.line(driver, name, ORANGE, yaxis="y2")]
+        traces = [
+            draw.line(series.iloc[-LATEST:], study.name, BLUE),
+            draw.line(driver.iloc[-LATEST:], name, ORANGE, yaxis="y2"),
+        ]
         right = draw.axis(overlaying="y", side="right", showgrid=False, zeroline=False)
         figure = draw.figure(
             traces, 210, legend=True, yaxis2=right | {"fixedrange": True, "tickmode": "auto"}
@@ -92,7 +96,7 @@ def cross_correlation(found: CrossCorrelation, unit: str) -> Chart:
     traces.append({"type": "bar", "x": lags, "y": found.values, "name": "Correlation", **marks})
     reading = "No lag stands out from chance."
     if found.lag is not None:
-        when = f"{counted(found.lag, unit)} later" if found.lag else f"in the same {unit}"
+        when = f"{counted(found.lag, unit)} later" if found.lag else "at once"
         way = "with it" if found.values[found.lag] > 0 else "against it"
         reading = f"The series moves {way} {when} ({found.values[found.lag]:.2f})."
     x = draw.axis(f"Lag in {unit}s", showgrid=False, zeroline=False)

@@ -11,6 +11,7 @@ from lagwise.forecasters import explanation
 from lagwise.forecasters.verdicts import coverage_sentence
 from lagwise.reporting.charts import drawing as draw
 from lagwise.reporting.charts.drawing import BLUE, GREEN, GREY, ORANGE, PALETTE, Chart
+from lagwise.reporting.charts.plot import shock_marks
 from lagwise.sarima.estimate import Estimate
 from lagwise.workspace import updating
 from lagwise.workspace.choices import Update
@@ -41,11 +42,13 @@ def future(study: Study, shown: Viewed) -> Chart:
         traces.append(draw.line(table["statistical"], "Before overrides", GREY, 1.6, "dot"))
     if "scenario_b_forecast" in table:
         traces.append(draw.line(table["scenario_b_forecast"], "Scenario B", ORANGE, 2.2, "dash"))
+    events = (each for each in study.analysis.effects.shocks if each.kind == "one-off")
+    shapes = [shape for event in events for shape in shock_marks(event, table.index)]
     y = draw.axis(zeroline=shown.name != "level", ticksuffix=shown.unit)
     subject = study.name if shown.name == "level" else f"{study.name}, {shown.label.lower()}"
     return Chart(
         f"{subject}: the next {counted(len(table), study.frequency.unit)}",
-        draw.figure(traces, 300, y=y, legend=True),
+        draw.figure(traces, 300, y=y, legend=True, shapes=shapes),
         _future_reading(study, shown),
         "The forecast comes from all the data, hold-out included. The line is the median: the "
         "value is as likely to fall above it as below. An 80% band should hold four values in "

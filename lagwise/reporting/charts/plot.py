@@ -21,7 +21,7 @@ def timeline(study: Study) -> Chart:
         unused = read.mask(read.index.isin(series.index[1:-1]))
         traces.insert(0, draw.line(unused, "Outside the date range", draw.faint(GREY, 0.6)))
     shocks = study.analysis.effects.shocks
-    shapes = [shape for shock in shocks for shape in _marks(shock, series.index)]
+    shapes = [shape for shock in shocks for shape in shock_marks(shock, series.index)]
     aside = [each for each in study.forecasts.set_aside if not each.is_kept]
     shapes += [draw.rule(x.times[0], "shift", ORANGE) for x in aside if x.outlier.kind == "shift"]
     if times := [time for x in aside if x.outlier.kind != "shift" for time in x.times]:
@@ -39,7 +39,7 @@ def timeline(study: Study) -> Chart:
     )
 
 
-def _marks(shock: effects.Shock, index: pd.Index) -> list[draw.Json]:
+def shock_marks(shock: effects.Shock, index: pd.Index) -> list[draw.Json]:
     times, label = index[covered(shock, index)], shock.label or shock.kind
     if shock.kind == "shift" or len(times) < 2:
         return [draw.rule(time, label, ORANGE) for time in times[:1]]
