@@ -48,12 +48,16 @@ def component_sentences(study: Study, scenario: int = 0) -> list[str]:
     for part in reach.index[reach >= NEGLIGIBLE * reach.max()]:
         values = table[part]
         ends = [
-            f"{'+' if side > 0 else '−'}{compact(float(f'{abs(values[at]):.3g}'))} ({stamp(at, name)})"
+            f"{_signed(values[at])} ({stamp(at, name)})"
             for side, at in ((-1, values.idxmin()), (1, values.idxmax()))
             if side * values[at] > NEGLIGIBLE * reach[part]
         ]
         found.append(f"{part}: {'from' if ends[1:] else 'up to'} {' to '.join(ends)}.")
     return found
+
+
+def _signed(value: float) -> str:
+    return f"{'+' if value > 0 else '−'}{compact(float(f'{abs(value):.3g}'))}"
 
 
 def effect_sentences(study: Study) -> list[str]:

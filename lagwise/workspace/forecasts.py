@@ -25,6 +25,7 @@ from lagwise.regressors import Shock
 from lagwise.regressors.adjustment import Assumptions
 from lagwise.regressors.holiday_dates import Place
 from lagwise.regressors.seasons import with_season
+from lagwise.regressors.shock_terms import covered
 
 MOST_FOUND_SHOCKS = 12  # each costs a SARIMA a column, or a gap
 NEIGHBOURS = 8  # points that show the level beside a shock
@@ -103,7 +104,8 @@ class Forecasts:
         """Whether seasons and holidays account for it, as for a peak that comes every year."""
         if not (self._findings and (adjustment := self._findings.adjustment)):
             return False
-        rest, inside = pd.Series(adjustment.adjusted), covered(shock, adjustment.series.index)
+        rest = pd.Series(adjustment.model.irregular)
+        inside = covered(shock, adjustment.series.index)
         if not inside.any():
             return False
         first = int(inside.argmax())
