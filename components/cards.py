@@ -67,6 +67,14 @@ def row(cells: Iterable[Any], current: bool = False, **marks: Any) -> html.Tr:
     return html.Tr([html.Td(cell) for cell in cells], className="current" * current, **marks)
 
 
+def key_figures(found: Iterable[tuple[str, str, str]]) -> html.Div:
+    cards = [
+        html.Div([html.Span(label), html.Strong(value), html.Small(detail)], className="card")
+        for label, value, detail in found
+    ]
+    return html.Div(cards, className="key-figures")
+
+
 def badge(text: str, tone: str = "neutral") -> html.Span:
     return html.Span(text, className=f"tag {tone}")
 

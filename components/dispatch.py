@@ -26,7 +26,7 @@ from components import shell
 from components.actions import ACTIONS, Download, GoTo
 from components.cards import waiting
 from components.regions import UNEXPECTED, Content, Drawing, Region, Turn, View
-from components.steps import regions_of
+from components.steps import ALL_SERIES, regions_of
 from components.tab import Tab
 from components.visitors import Visitor, Visitors
 from lagwise.errors import LagwiseError
@@ -45,7 +45,8 @@ STALE = (
 
 def respond(visitor: Visitor, request: Json) -> Json:
     tab = visitor.tab(request["tab"], request.get("duplicateOf"))
-    if request["polling"] and tab.drawing and tab.drawing.live_view and (job := tab.job):
+    job = tab.table_job if request["path"] == ALL_SERIES.path else tab.job
+    if request["polling"] and tab.drawing and tab.drawing.live_view and job:
         with suppress(LagwiseError):  # the regions tell of it
             job.wait(LIVE_POLL)
     results = []

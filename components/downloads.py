@@ -7,36 +7,36 @@ from components import controls
 from components.actions import Download, action
 from components.cards import fold, icon
 from components.tab import Tab
+from lagwise.reporting.csv_text import to_csv
 from lagwise.reporting.report import report
 from lagwise.reporting.script import script_bundle
-from lagwise.reporting.tables import TABLES, to_csv
+from lagwise.reporting.tables import TABLES
 from lagwise.reporting.workbook import workbook
-from lagwise.workspace.study import Study
 
 
-def file_name(study: Study, ending: str) -> str:
-    return (re.sub(r"[^\w-]+", "-", study.title).strip("-")[:60] or "series") + ending
+def file_name(title: str, ending: str) -> str:
+    return (re.sub(r"[^\w-]+", "-", title).strip("-")[:60] or "series") + ending
 
 
 @action
 def download_table(tab: Tab, name: str) -> Download:
     study = tab.study
-    return Download(file_name(study, f"-{name}.csv"), to_csv(TABLES[name](study)).encode())
+    return Download(file_name(study.title, f"-{name}.csv"), to_csv(TABLES[name](study)).encode())
 
 
 @action
 def download_workbook(tab: Tab) -> Download:
-    return Download(file_name(tab.study, "-forecast.xlsx"), workbook(tab.study))
+    return Download(file_name(tab.study.title, "-forecast.xlsx"), workbook(tab.study))
 
 
 @action
 def download_report(tab: Tab) -> Download:
-    return Download(file_name(tab.study, "-report.html"), report(tab.study).encode())
+    return Download(file_name(tab.study.title, "-report.html"), report(tab.study).encode())
 
 
 @action
 def download_script(tab: Tab) -> Download:
-    return Download(file_name(tab.study, "-script.zip"), script_bundle(tab.study))
+    return Download(file_name(tab.study.title, "-script.zip"), script_bundle(tab.study))
 
 
 def download_buttons() -> list[Any]:

@@ -18,8 +18,10 @@ from lagwise.io import MAX_BYTES, MAX_POINTS, ReadChoices, Source
 from lagwise.io.source import too_large
 from lagwise.workspace.choices import Analysis
 from lagwise.workspace.dataset import is_same_series
-from lagwise.workspace.saving import MAX_SAVED_BYTES, from_json, is_saved_analysis
+from lagwise.workspace.saving import MAX_SAVED_BYTES, from_json
 from lagwise.workspace.store import Kept
+from lagwise.workspace.table import TableStudy
+from lagwise.workspace.table_files import updated_table
 from lagwise.workspace.updating import updated
 
 regions = Regions("loading")
@@ -30,7 +32,12 @@ def read(
 ) -> None:
     """If a choice could cure a failure, the page asks for it. The present analysis stays."""
     try:
-        analysis = updated(tab.study, source, choices) if updating else Analysis(source, choices)
+        if updating and tab.analysis.table:
+            analysis = updated_table(TableStudy(tab.analysis), source, choices)
+        else:
+            analysis = (
+                updated(tab.study, source, choices) if updating else Analysis(source, choices)
+            )
         tab.open(analysis, partial(is_same_series, analysis) if resume else None)
     except LagwiseError as error:
         if not (getattr(error, "options", ()) or getattr(error, "decisions", ())):
@@ -55,7 +62,7 @@ def takes_file(act: Action, *arguments: Any) -> dict[str, Any]:
 def upload(tab: Tab, updating: bool, name: str, encoded: str | None) -> None:
     tab.screen.asking = None
     source = uploaded(name, encoded)
-    if is_saved_analysis(name, source.content):
+    if source.is_saved_analysis:
         if updating:
             raise ReadError(
                 f"{name} is a saved analysis. Update with a data file, or open it above."

@@ -7,7 +7,7 @@ from dash import html
 
 from components import controls, questions
 from components.actions import action
-from components.cards import alert, bullets, card, fold, note, table
+from components.cards import alert, bullets, card, fold, key_figures, note, table
 from components.choosing import needs_forecast
 from components.figures import chart_card
 from components.regions import Turn, View
@@ -45,10 +45,6 @@ def ask(tab: Tab, name: str, value: Any) -> None:
 @needs_forecast
 def future(view: View) -> list[Any]:
     study, shown = view.study, viewed(view.study)
-    figures = [
-        html.Div([html.Span(label), html.Strong(value), html.Small(detail)], className="card")
-        for label, value, detail in summaries.headline(study)
-    ]
     header, *rows = summaries.forecast_rows(study, ROWS_SHOWN)
     more = note(f"The downloads have all {study.horizon:,} rows.")
     numbers = table("Forecast", header, rows, "tall")
@@ -58,7 +54,7 @@ def future(view: View) -> list[Any]:
         drivers = note([" ".join(assumed), " ", questions.link("Set future values", questions.WHY)])
     return [
         *(alert(caution, "warning") for caution in summaries.cautions(study)),
-        html.Div(figures, className="key-figures"),
+        key_figures(summaries.headline(study)),
         chart_card(
             view,
             "future",

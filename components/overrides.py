@@ -49,7 +49,7 @@ def override_form(future: pd.Index, frequency: Frequency, act: Action, *argument
 def override_list(
     numbered: Iterable[tuple[int, Override]],
     scored: Iterable[Score],
-    future: pd.Index,
+    is_in_force: Callable[[Override], bool],
     frequency: Frequency,
     name_of: Callable[[tuple[str, ...]], str] | None = None,
 ) -> Any:
@@ -62,7 +62,7 @@ def override_list(
         html.Li(
             [
                 text(each),
-                None if each.covers(future).any() else badge("Outside the horizon", "warning"),
+                None if is_in_force(each) else badge("Not in force", "warning"),
                 controls.tool(f"Remove: {each.reason}", "x-lg", remove_override, position),
             ]
         )
@@ -86,5 +86,7 @@ def single(view: View) -> Any:
         note("For what you know and the past does not. The downloads keep both forecasts."),
         override_form(study.future_index, study.frequency, add_override),
     )
-    listed = override_list(own, scored, study.future_index, study.frequency)
+    listed = override_list(
+        own, scored, lambda x: bool(x.covers(study.future_index).any()), study.frequency
+    )
     return html.Div([listed, form], className="card overrides")

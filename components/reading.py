@@ -1,21 +1,24 @@
 """How the file was read: the raw rows, the notes, each guess as a menu, and open questions."""
 
 import json
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from contextlib import suppress
 from typing import Any
 
 from dash import html
 
 from components import controls
-from components.actions import action
+from components.actions import GoTo, action
 from components.cards import alert, badge, bullets, card, fold, note, scrolling
 from components.loading import read
 from components.reading_menus import Menu, menus_for, option_label
 from components.regions import Regions, Turn, View
-from components.tab import Tab
+from components.tab import Asking, Tab
+from components.tables import forecast_all
 from lagwise.errors import LagwiseError
-from lagwise.io import Preview, ReadChoices
+from lagwise.io import Option, Preview, ReadChoices
+from lagwise.workspace.dataset import dataset
+from lagwise.workspace.focus import refocused
 from lagwise.workspace.updating import reread_as
 
 SIDE_BY_SIDE = 12
@@ -30,11 +33,14 @@ def reread(tab: Tab, choices: str) -> None:
     if all(getattr(old.reading, name) == getattr(new, name) for name in identity):
         with suppress(LagwiseError):
             return tab.change(reread_as(tab.study, new))
+    if other := refocused(old, new):
+        return tab.change(other)
     return read(tab, old.source, new, resume=True)
 
 
 @action
-def answer(tab: Tab, choices: str) -> None:
+def answer(tab: Tab, choices: str, for_all: bool = False) -> GoTo | None:
+    """`for_all` leads on to the table, once no question is left."""
     if asking := tab.screen.asking:
         read(
             tab,
@@ -43,6 +49,11 @@ def answer(tab: Tab, choices: str) -> None:
             asking.updating,
             asking.resume,
         )
+        if for_all or asking.for_all:
+            if not tab.screen.asking:
+                return forecast_all(tab)
+            tab.screen.asking = tab.screen.asking._replace(for_all=True)
+    return None
 
 
 @action
@@ -87,6 +98,24 @@ def _preview(preview: Preview) -> Any:
     )
 
 
+def _all_of_them(asking: Asking, offered: Sequence[Option]) -> Any:
+    """Where the question is which series, or which of several columns of an unstacked table."""
+    if not offered or asking.updating or asking.for_all:
+        return None
+    changes, choices = offered[0].changes, offered[0].choices
+    is_stacked = any(each.is_key for each in getattr(asking.error, "decisions", ()))
+    is_wide = "value" in changes and not is_stacked
+    with suppress(LagwiseError):
+        if "where" in changes or (
+            is_wide and dataset(asking.source, choices, None, None).reading.keys
+        ):
+            label = "Or forecast them all"
+            return controls.buttons(
+                controls.button(label, answer, _packed(choices), True, look="soft")
+            )
+    return None
+
+
 @regions.add(turn=Turn.FIRST)
 def question(view: View) -> Any:
     if not (asking := view.screen.asking):
@@ -114,6 +143,7 @@ def question(view: View) -> Any:
             alert(message, "neutral" if offered else "bad", refusal=True),
             html.Div(options, className="options") if options else None,
             html.Div(asked, className="menus") if asked else None,
+            _all_of_them(asking, offered),
             _preview(getattr(error, "preview", Preview())),
             html.Div(menus, className="menus") if menus else None,
             note("The analysis below stays as it is until this file can be read."),

@@ -10,12 +10,14 @@ from components.actions import Download, action
 from components.cards import alert, icon, waiting
 from components.downloads import file_name
 from components.regions import Live, Regions, Turn, View
-from components.steps import FORECAST, PLOT, SEARCH, STEPS, TRANSFORM, Step
+from components.steps import ALL_SERIES, FORECAST, PLOT, SEARCH, STEPS, TRANSFORM, Step
 from components.tab import Tab
 from lagwise.errors import LagwiseError
 from lagwise.sarima.kernel import warm_up
 from lagwise.workspace.saving import SUFFIX, to_json
 from lagwise.workspace.sharing import minimised
+from lagwise.workspace.table import TableStudy
+from lagwise.workspace.table_files import minimised_table
 
 INDEX = """<!DOCTYPE html>
 <html lang="en">
@@ -36,20 +38,27 @@ def move_in_history(tab: Tab, steps: int) -> None:
 
 @action
 def save_analysis(tab: Tab) -> Download:
-    return Download(file_name(tab.study, SUFFIX), to_json(minimised(tab.study)))
+    if tab.analysis.table:
+        table = TableStudy(tab.analysis)
+        return Download(file_name(table.title, SUFFIX), to_json(minimised_table(table)))
+    return Download(file_name(tab.study.title, SUFFIX), to_json(minimised(tab.study)))
 
 
 @regions.add(turn=Turn.FIRST)
 def stepper(view: View) -> html.Nav:
+    marks: dict[Step, Any] = {step: number for number, step in enumerate(STEPS, start=1)}
+    if view.study.data.reading.keys:
+        marks[ALL_SERIES] = icon("table")
     items = [
         html.Li(
             dcc.Link(
                 [html.Span(number, className="number"), html.Span(step.name, className="name")],
                 step.href,
             ),
+            className="all-series" * (step is ALL_SERIES),
             **controls.aria(current="step" if step.path == view.path else "false"),
         )
-        for number, step in enumerate(STEPS, start=1)
+        for step, number in marks.items()
     ]
     return html.Nav(html.Ol(items), className="stepper", **controls.aria(label="Steps"))
 
@@ -118,6 +127,8 @@ def strip(view: View) -> html.Nav:
         parts.append(("no model", SEARCH))
     parts += [(study.effects_label, PLOT), (study.holdout_label, PLOT)]
     parts += [(f"{study.analysis.forecaster} forecast", FORECAST)] * (not study.charts_own_model)
+    if view.path == ALL_SERIES.path:  # the rest is about one series
+        parts = [(study.analysis.source.name, PLOT), parts[1]]
     links = [html.Li(dcc.Link(text, step.href)) for text, step in parts if text]
     return html.Nav(html.Ul(links), className="strip", **controls.aria(label="This analysis"))
 

@@ -43,6 +43,7 @@ STEPS = (
     Step("/forecast", "Forecast", "Forecast, and check it", "See ahead, and how far to trust it."),
 )
 PLOT, TRANSFORM, ACF_PACF, SEARCH, FORECAST = STEPS
+ALL_SERIES = Step("/series", "All series", "All series", "Forecast the whole table at once.")
 _REGIONS: dict[str, list[Region]] = {}
 
 

@@ -16,6 +16,7 @@ from lagwise.workspace.choices import Analysis
 from lagwise.workspace.jobs import Lane, SearchJob
 from lagwise.workspace.store import AnalysisStore, Stamp, outline
 from lagwise.workspace.study import Study
+from lagwise.workspace.table import TableJob, TableStudy
 
 UNDO_STEPS = 200
 UNDO_FILES = 4  # each may hold 20 MB
@@ -34,6 +35,7 @@ class Asking(NamedTuple):
     error: LagwiseError
     updating: bool
     resume: bool  # whether earlier choices on the same series come back
+    for_all: bool = False  # whether the user wants every series of the file
 
 
 @dataclass
@@ -52,6 +54,8 @@ class Screen:
     final_fit: bool = False  # whether the SARIMA's checks are of its fit on all the data
     deleting: str | None = None  # the kept analysis whose deletion awaits a second click
     recent: int = 5  # how many kept analyses are listed
+    series: tuple[str, ...] = ()  # the row of the table that is charted
+    only_flagged: bool = False
 
 
 def offered_weights() -> str:
@@ -67,6 +71,7 @@ class Tab:
         self.unsaved: str | None = None  # why the store could not take the last change
         self.drawing: Any = None  # the `Drawing` of its page
         self.cancelled = False
+        self.table_job: TableJob | None = None
         self._job: tuple[Hashable, SearchJob] | None = None
         self._searches, self._job_lock = searches, threading.Lock()  # drawing takes no `lock`
         self._stored: dict[str, tuple[Stamp, Analysis]] = {}  # outlines as last read or written
@@ -202,6 +207,9 @@ class Tab:
         if self._job and self._job[0] != _search_key(self.analysis):
             self.screen.first_row = 0
             self.release()
+        job = self.table_job
+        if job and (job.study.analysis.source != self.analysis.source or not self.analysis.table):
+            self.stop_table()
         if not self.analysis.orders:  # only the search can give a model then
             self.cancelled = False
 
@@ -245,6 +253,24 @@ class Tab:
                 if not self.cancelled:
                     job.watch(self, self._searches)
         return job
+
+    def forecast_table(self, study: TableStudy) -> TableJob | None:
+        """Starts on what is pending, unless the user has cancelled that or has moved on."""
+        with self._job_lock:
+            job = self.table_job
+            is_spent = job and job.finished and not (job.stopped.is_set() or job.error)
+            if job and job.study.work_key == study.work_key and not is_spent:
+                return job
+            if study.analysis != self.analysis:
+                return None
+            self.stop_table()
+            self.table_job = TableJob(study, self._searches)
+            return self.table_job
+
+    def stop_table(self) -> None:
+        job, self.table_job = self.table_job, None
+        if job:
+            job.stopped.set()
 
     def cancel(self) -> None:
         with self._job_lock:

@@ -42,7 +42,9 @@ class Visitor:
             tab = self._tabs.setdefault(key, found)
             self._tabs.move_to_end(key)
             while len(self._tabs) > 1 and self._is_full():
-                self._tabs.popitem(last=False)[1].release()
+                oldest = self._tabs.popitem(last=False)[1]
+                oldest.release()
+                oldest.stop_table()
         return tab
 
     def _is_full(self) -> bool:

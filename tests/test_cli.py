@@ -112,7 +112,7 @@ def test_version(capsys):
 
 
 def test_the_service_layer_never_imports_dash():
-    code = "import sys, lagwise.cli.commands; sys.exit('dash' in sys.modules)"
+    code = "import sys, lagwise.cli.forecasting; sys.exit('dash' in sys.modules)"
 
     assert subprocess.call([sys.executable, "-c", code], cwd=ROOT) == 0
 

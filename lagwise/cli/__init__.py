@@ -6,9 +6,10 @@ import io
 import os
 import sys
 from collections.abc import Sequence
+from importlib import import_module
 from pathlib import Path
 
-from lagwise.cli import serving
+from lagwise.cli import serving, signals
 from lagwise.errors import LagwiseError
 from lagwise.version import __version__
 
@@ -51,6 +52,38 @@ def _reading_flags() -> argparse.ArgumentParser:
     return flags
 
 
+def _event(text: str) -> tuple[str, list[str]]:
+    name, _, dates = text.rpartition("=")
+    if not (name and dates):
+        raise argparse.ArgumentTypeError("write it as NAME=DATE,DATE, such as Sale=2024-11-29")
+    return name, [date.strip() for date in dates.split(",")]
+
+
+def _workers(text: str) -> int:
+    if not (text.isdecimal() and 0 < int(text) <= 1024):
+        raise argparse.ArgumentTypeError("use a number from 1 to 1024")
+    return int(text)
+
+
+def _add_forecast_flags(forecast: argparse.ArgumentParser) -> None:
+    add = forecast.add_argument
+    add("--horizon", metavar="H", type=int, help="default: a span that suits the data")
+    add("--output", metavar="FILE", type=Path, help=".csv, .xlsx or .parquet, in place of stdout")
+    add("--report", metavar="PATH", type=Path, help="also write an HTML report")
+    add("--origins", metavar="N", type=int, help="past forecasts in the backtest; 0 for none")
+    add("--pretrained", metavar="WEIGHTS", nargs="?", const=True, help="add Chronos to the blend")
+    add = forecast.add_argument_group("what moves the series").add_argument
+    add("--country", metavar="C", help="whose holidays, or none; default: as the series shows")
+    add("--subdivision", metavar="S", help="the region of that country")
+    add("--driver", metavar="COLUMN", action="append", help="another column; may be repeated")
+    add("--event", metavar="NAME=DATE[,DATE]", type=_event, action="append", help="past and future")
+    add = forecast.add_argument_group("many series").add_argument
+    add("--by", metavar="COLUMN", action="append", help="a key column; repeat it, outermost first")
+    add("--totals", action=argparse.BooleanOptionalAction, help="add totals, and make all add up")
+    add("--workers", metavar="N", type=_workers, help="local processes; default: one for each core")
+    add("--scheduler", metavar="ADDRESS", help="work on this Dask cluster instead")
+
+
 def parser() -> argparse.ArgumentParser:
     main = argparse.ArgumentParser(
         prog="lagwise", description="SARIMA forecasts from your own file. With no command, the app."
@@ -62,14 +95,7 @@ def parser() -> argparse.ArgumentParser:
     forecast = commands.add_parser(
         "forecast", parents=shared, help="print the forecast of a data file or a saved analysis"
     )
-    forecast.add_argument("--horizon", metavar="H", type=int, help="default: two seasons, or 12")
-    forecast.add_argument(
-        "--driver", metavar="COLUMN", action="append", help="a column that moves the series"
-    )
-    forecast.add_argument("--by", metavar="COLUMN", help="forecast each series of a long table")
-    forecast.add_argument(
-        "--report", metavar="PATH", type=Path, help="also write an HTML report; a folder with --by"
-    )
+    _add_forecast_flags(forecast)
     for command in commands.choices.values():
         command.add_argument("--version", action="version", version=f"lagwise {__version__}")
     return main
@@ -85,9 +111,10 @@ def main(argv: Sequence[str] | None = None) -> int:
     try:
         if arguments.command is None:
             return serving.run(arguments)
-        from lagwise.cli import commands  # takes seconds, which --help should not
-
-        status = commands.run(arguments)
+        with signals.stopping_at_once():
+            # Imported only now, as that takes seconds, which --help should not.
+            module = {"read": "reading", "forecast": "forecasting"}[arguments.command]
+            status = import_module(f"lagwise.cli.{module}").run(arguments)
         sys.stdout.flush()  # so that a full disk is met here
         return status
     except LagwiseError as error:

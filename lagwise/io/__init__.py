@@ -4,7 +4,7 @@ from lagwise.core.limits import MAX_POINTS
 from lagwise.io.choices import ReadChoices
 from lagwise.io.decisions import AmbiguousError, Decision, Option
 from lagwise.io.limits import MAX_BYTES, MAX_PANEL_BYTES
-from lagwise.io.panel import Panel, group_values, read_panel
+from lagwise.io.panel import Panel, read_panel
 from lagwise.io.preview import Preview
 from lagwise.io.reader import Reading, read_series, read_source
 from lagwise.io.source import Source
@@ -22,7 +22,6 @@ __all__ = [
     "ReadChoices",
     "Reading",
     "Source",
-    "group_values",
     "parse_number",
     "parse_times",
     "read_panel",

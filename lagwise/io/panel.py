@@ -67,19 +67,6 @@ def read_panel(
     return replace(panel, notes=account["notes"])
 
 
-def group_values(source: Source, choices: ReadChoices, column: ColumnRef) -> list[str]:
-    """The distinct texts of a column among the rows that the choices keep, in file order."""
-
-    def texts() -> Stage[list[str]]:
-        table = yield from open_table(source, choices)
-        groups, rows = table.column(column), (yield from matching_rows(table, choices))
-        if time := (yield from choose_time(table, choices)):
-            rows = rows[(yield from choose_times(table, time, choices)).readable[rows]]
-        return [str(text) for text in groups.present(rows) if text]
-
-    return run(texts(), choices)[0]
-
-
 def _read(source: Source, choices: ReadChoices, by: list[ColumnRef], limit: int) -> Stage[Panel]:
     table = yield from open_table(source, choices, limit)
     time, times = yield from _times(table, choices)

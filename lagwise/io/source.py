@@ -2,6 +2,7 @@
 
 import hashlib
 import os
+import re
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
@@ -37,6 +38,12 @@ class Source:
     @cached_property
     def digest(self) -> str:
         return hashlib.sha256(self.content).hexdigest()
+
+    @property
+    def is_saved_analysis(self) -> bool:
+        return self.name.lower().endswith(".json") or bool(
+            re.match(rb'\s*{\s*"format"', self.content)
+        )
 
     def __eq__(self, other: object) -> bool:
         return isinstance(other, Source) and (self.name, self.digest) == (other.name, other.digest)

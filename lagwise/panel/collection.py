@@ -8,7 +8,7 @@ import pandas as pd
 
 from lagwise.core.frequency import frequency_named
 from lagwise.core.indexed import on_calendar
-from lagwise.core.memo import once, remembered
+from lagwise.core.memo import Memo, once, remembered
 from lagwise.core.timeseries import TimeSeries
 from lagwise.evaluation.cross_validation import usual_horizon
 from lagwise.io import Panel
@@ -46,6 +46,7 @@ class Collection:
             name: Span(*span) for name, span in zip(names, spans, strict=True) if span[3] > span[2]
         }
         self.calendar = self.whole[: stops.max()]  # up to the last value of any series
+        self.memos: dict[str, Memo] = {}  # for what is derived from it, and is to die with it
         self.blank = TimeSeries(pd.Series(0.0, self.calendar), self.frequency)
 
     @once

@@ -5,18 +5,12 @@ import pickle
 import subprocess
 import sys
 import threading
-from collections.abc import Callable, Iterable, Iterator
-from concurrent.futures import (
-    FIRST_COMPLETED,
-    BrokenExecutor,
-    Executor,
-    Future,
-    ThreadPoolExecutor,
-    wait,
-)
+from collections.abc import Callable, Generator, Iterable, Iterator
+from concurrent.futures import BrokenExecutor, Executor, Future, ThreadPoolExecutor
 from contextlib import ExitStack, contextmanager, suppress
 from functools import partial
 from itertools import islice
+from queue import Empty, SimpleQueue
 from typing import Any, TypeVar
 
 from lagwise.errors import FitError, SpecError
@@ -24,7 +18,7 @@ from lagwise.errors import FitError, SpecError
 K = TypeVar("K")
 CORES = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
 FOREIGN_WINDOW = 1_000  # tasks in flight on an executor of unknown size
-_WORKER = "import sys; sys.path[:] = sys.argv[1:]; from lagwise.panel.worker import serve; serve()"
+_WORKER = "import sys; sys.path[:] = sys.argv[2:]; from lagwise.panel.worker import serve; serve()"
 
 
 class LocalProcesses(ThreadPoolExecutor):
@@ -34,9 +28,10 @@ class LocalProcesses(ThreadPoolExecutor):
     again, and outlive a parent that is killed; these end when their input closes.
     """
 
-    def __init__(self, workers: int = CORES) -> None:
+    def __init__(self, workers: int = CORES, niceness: int = 0) -> None:
         super().__init__(workers)
-        self.workers, self._lock, self._closed = workers, threading.Lock(), False
+        self._command = [sys.executable, "-c", _WORKER, str(niceness), *map(str, sys.path)]
+        self.workers, self._lock, self._closed = workers, threading.RLock(), False
         self._processes: dict[int, subprocess.Popen[bytes]] = {}
 
     def submit(self, fn: Callable[..., Any], /, *args: Any, **kwargs: Any) -> Future[Any]:
@@ -46,16 +41,22 @@ class LocalProcesses(ThreadPoolExecutor):
         """Cancelling also ends the tasks that are running."""
         super().shutdown(wait and not cancel_futures, cancel_futures=cancel_futures)
         if wait or cancel_futures:
-            with self._lock:
-                self._closed = True
-                for process in self._processes.values():
-                    process.kill()
+            self.kill()
             super().shutdown()
             while self._processes:
                 _end(self._processes.popitem()[1])
 
+    def kill(self) -> None:
+        """Waits for no thread, so a signal handler may call it."""
+        with self._lock:
+            self._closed = True
+            for process in self._processes.values():
+                process.kill()
+                with suppress(subprocess.TimeoutExpired):
+                    process.wait(1)
+
     def _call(self, task: Callable[[], Any]) -> Any:
-        request = pickle.dumps(task)
+        request = pickle.dumps(pickle.dumps(task))  # the thread that reads it does not unpack it
         for _ in range(2):  # the first death may be no fault of this task's
             process = self._own_process()
             assert process.stdin
@@ -81,7 +82,7 @@ class LocalProcesses(ThreadPoolExecutor):
                 raise BrokenExecutor("The workers were stopped.")
             if (thread := threading.get_ident()) not in self._processes:
                 self._processes[thread] = subprocess.Popen(
-                    [sys.executable, "-c", _WORKER, *map(str, sys.path)],
+                    self._command,
                     stdin=subprocess.PIPE,
                     stdout=subprocess.PIPE,
                     env=os.environ | {"OPENBLAS_NUM_THREADS": "1"},
@@ -123,7 +124,7 @@ def executor_for(scheduler: str | None = None, workers: int = CORES) -> Iterator
 
 def completed(
     tasks: Iterable[tuple[K, Callable[[], Any]]], executor: Executor, window: int | None = None
-) -> Iterator[tuple[K, Any]]:
+) -> Generator[tuple[K, Any], None, None]:
     """Each task's result, or its exception, as it finishes. Only `window` are in flight at once.
 
     If the executor breaks as a whole, local processes take over what is left.
@@ -131,6 +132,7 @@ def completed(
     window = window or (4 * executor.workers if isinstance(executor, LocalProcesses) else None)
     waiting, given = iter(tasks), executor
     running: dict[Future[Any], tuple[K, Callable[[], Any], Executor]] = {}
+    done: SimpleQueue[Future[Any]] = SimpleQueue()  # `wait` keeps its locks if it is interrupted
     with ExitStack() as stack:
 
         def submit(key: K, task: Callable[[], Any]) -> None:
@@ -141,6 +143,7 @@ def completed(
                 executor = stack.enter_context(executor_for())
                 future = executor.submit(task)
             running[future] = (key, task, executor)
+            future.add_done_callback(done.put)
 
         stack.callback(lambda: [future.cancel() for future in running])
         while True:
@@ -148,13 +151,15 @@ def completed(
                 submit(key, task)
             if not running:
                 return
-            # With no timeout, Windows would hold Ctrl-C back.
-            for future in wait(running, 1, FIRST_COMPLETED).done:
-                key, task, used = running.pop(future)
-                error = FitError("It was cancelled.") if future.cancelled() else future.exception()
-                if isinstance(error, BrokenExecutor) and used is given:
-                    if executor is given:
-                        executor = stack.enter_context(executor_for())
-                    submit(key, task)
-                else:
-                    yield key, error or future.result()
+            try:
+                future = done.get(timeout=1)  # with none, Windows would hold Ctrl-C back
+            except Empty:
+                continue
+            key, task, used = running.pop(future)
+            error = FitError("It was cancelled.") if future.cancelled() else future.exception()
+            if isinstance(error, BrokenExecutor) and used is given:
+                if executor is given:
+                    executor = stack.enter_context(executor_for())
+                submit(key, task)
+            else:
+                yield key, error or future.result()

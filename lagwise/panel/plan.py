@@ -1,6 +1,6 @@
 """Which series and totals are forecast, and the task for each."""
 
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Generator, Iterable
 from concurrent.futures import Executor
 from dataclasses import dataclass
 from functools import partial
@@ -20,7 +20,7 @@ from lagwise.forecasters.innovations import FEWEST
 from lagwise.forecasters.recommended import Recommended
 from lagwise.panel.borrowing import Borrowing
 from lagwise.panel.collection import Collection
-from lagwise.panel.executors import completed
+from lagwise.panel.executors import K, completed
 from lagwise.panel.hierarchy import Key
 from lagwise.panel.outcome import ENDED, FAILED, Outcome, Task
 from lagwise.panel.reconciliation import SCORES
@@ -131,11 +131,11 @@ class Plan:
 
 
 def outcomes(
-    keys: Iterable[Key], work: Callable[[Key], Work], executor: Executor, window: int | None = None
-) -> Iterator[tuple[Key, Outcome]]:
+    keys: Iterable[K], work: Callable[[K], Work], executor: Executor, window: int | None = None
+) -> Generator[tuple[K, Outcome], None, None]:
     """As they finish. Whatever goes wrong with one series costs that series alone."""
 
-    def prepared(key: Key) -> Work:
+    def prepared(key: K) -> Work:
         try:
             return work(key)
         except LagwiseError as error:

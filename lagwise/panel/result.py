@@ -123,7 +123,8 @@ def _overridden(
         if keys and override.covers(index := leaves[keys[0]].index).any():
             ones = np.ones(len(index))
             before = [changed.get(key, (leaves[key].columns["forecast"], ones)) for key in keys]
-            centres, spreads = override.applied(*np.array(before).swapaxes(0, 1), index)
+            centres, spreads = np.array(before).swapaxes(0, 1)
+            centres, spreads = override.applied(centres, spreads, index)
             changed |= zip(keys, zip(centres, spreads, strict=True), strict=True)
     if not changed:
         return leaves

@@ -3,21 +3,37 @@
 import os
 import pickle
 import sys
+import threading
 from contextlib import suppress
+from queue import SimpleQueue
 
 
 def serve() -> None:
-    answers = os.fdopen(os.dup(1), "wb")
+    requests, answers = os.fdopen(os.dup(0), "rb"), os.fdopen(os.dup(1), "wb")
+    os.dup2(os.open(os.devnull, os.O_RDONLY), 0)  # on Windows, imports hang while it is being read
     os.dup2(2, 1)  # whatever a task prints must not get among the answers
     if hasattr(os, "nice"):
-        os.nice(5)  # so that the app's clicks come first
-    with suppress(EOFError, OSError, pickle.UnpicklingError):  # the parent is gone
+        os.nice(int(sys.argv[1]))
+    tasks: SimpleQueue[bytes] = SimpleQueue()
+
+    def listen() -> None:
+        """However the parent ends, so does this process, even in the middle of a task."""
+        with suppress(EOFError, OSError, pickle.UnpicklingError):
+            while True:
+                tasks.put(pickle.load(requests))
+        os._exit(0)
+
+    threading.Thread(target=listen, daemon=True).start()
+    try:
         while True:
-            task = pickle.load(sys.stdin.buffer)
-            try:
-                answer = pickle.dumps((task(), None))
-            except Exception as error:
-                answer = pickle.dumps((None, error))
-            answers.write(answer)
+            answers.write(_answer(tasks.get()))
             answers.flush()
-    os._exit(0)  # a last flush into the closed pipe would print a traceback
+    finally:
+        os._exit(0)  # the parent reports a death; a traceback would add nothing
+
+
+def _answer(task: bytes) -> bytes:
+    try:
+        return pickle.dumps((pickle.loads(task)(), None))
+    except Exception as error:
+        return pickle.dumps((None, error))

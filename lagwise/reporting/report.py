@@ -1,30 +1,21 @@
 """One HTML file that opens offline and prints: a page for a manager, and then an appendix."""
 
-import json
-from collections.abc import Callable, Iterable, Iterator, Sequence
-from datetime import date
+from collections.abc import Callable, Iterator, Sequence
 from html import escape
-from importlib.resources import files
-from string import Template
-
-from plotly.offline import get_plotlyjs
 
 from lagwise.errors import LagwiseError
 from lagwise.forecasters import explanation
 from lagwise.forecasters.recommended import RECOMMENDED
 from lagwise.forecasters.verdicts import coverage_sentence
 from lagwise.regressors import describe
-from lagwise.reporting import settings
+from lagwise.reporting import markup, settings
 from lagwise.reporting.charts import attribution as attribution_charts
 from lagwise.reporting.charts import forecasts, plot, transform
 from lagwise.reporting.charts.correlations import correlation_charts
-from lagwise.reporting.charts.drawing import CONFIG, Chart
 from lagwise.reporting.charts.residuals import residual_charts
-from lagwise.reporting.charts.thinning import for_screen
 from lagwise.sarima.diagnostics import ljung_box
 from lagwise.sarima.equation import equation
 from lagwise.stats.correlogram import pattern
-from lagwise.version import __version__
 from lagwise.workspace import attribution, reasons, summaries, updating
 from lagwise.workspace.comparison import charted_name, compare, full_name
 from lagwise.workspace.outlook import Outlook, is_counted
@@ -51,16 +42,7 @@ def report(study: Study) -> str:
     body = [_joined(study, [_headline, _drivers, _trust]), '<h2 class="appendix">Appendix</h2>']
     for title, parts in sections.items():
         body.append(f"<details><summary>{title}</summary>{_joined(study, parts)}</details>")
-    template = Template(files("lagwise.reporting").joinpath("report.html").read_text("utf-8"))
-    return template.substitute(
-        title=escape(f"Forecast of {study.name}"),
-        byline=escape(
-            f"From {study.analysis.source.name}, on {date.today()}, by lagwise {__version__}"
-        ),
-        body="\n".join(body),
-        plotly=get_plotlyjs(),
-        config=json.dumps(CONFIG),
-    )
+    return markup.document(f"Forecast of {study.name}", study.analysis.source.name, body)
 
 
 def _joined(study: Study, parts: Sequence[Part]) -> str:
@@ -69,55 +51,26 @@ def _joined(study: Study, parts: Sequence[Part]) -> str:
         try:
             body.extend(part(study))
         except LagwiseError as error:
-            body.append(_text(str(error)))
+            body.append(markup.text(str(error)))
     return "\n".join(body)
 
 
-def _bullets(sentences: Iterable[str]) -> str:
-    return f"<ul>{''.join(f'<li>{escape(sentence)}</li>' for sentence in sentences)}</ul>"
-
-
-def _text(*sentences: str | None) -> str:
-    return "".join(f"<p>{escape(sentence)}</p>" for sentence in sentences if sentence)
-
-
-def _table(rows: Sequence[Iterable[str]], css: str = "") -> str:
-    def line(cells: Iterable[str], tag: str) -> str:
-        return f"<tr>{''.join(f'<{tag}>{escape(cell)}</{tag}>' for cell in cells)}</tr>"
-
-    body = "".join(line(cells, "td") for cells in rows[1:])
-    table = f"<table><thead>{line(rows[0], 'th')}</thead><tbody>{body}</tbody></table>"
-    return f'<div class="table {css}">{table}</div>'
-
-
 def _choices(rows: list[settings.Row]) -> str:
-    return _table([("Choice", "Value", "Reason"), *rows], "choices")
-
-
-def _chart(chart: Chart) -> str:
-    figure = escape(json.dumps(for_screen(chart.figure)))
-    return (
-        f"<figure><h3>{escape(chart.title)}</h3>{_text(chart.reading)}"
-        f'<div data-figure="{figure}"></div></figure>'
-    )
+    return markup.table([("Choice", "Value", "Reason"), *rows], "choices")
 
 
 def _headline(study: Study) -> Html:
-    figures = (
-        f"<div>{escape(label)}<strong>{escape(value)}</strong>{escape(detail)}</div>"
-        for label, value, detail in summaries.headline(study)
-    )
-    yield f'<div class="figures">{"".join(figures)}</div>'
-    yield _text(*summaries.cautions(study))
-    yield _chart(forecasts.future(study, viewed(study)))
+    yield markup.figures(summaries.headline(study))
+    yield markup.text(*summaries.cautions(study))
+    yield markup.chart(forecasts.future(study, viewed(study)))
     if is_counted(study):
-        yield _text(*summaries.for_each_scenario(study, lambda outlook: outlook.stock))
+        yield markup.text(*summaries.for_each_scenario(study, lambda outlook: outlook.stock))
 
 
 def _drivers(study: Study) -> Html:
     yield "<h2>What drives it</h2>"
     parts = attribution.component_sentences(study)[:5]
-    yield _bullets(
+    yield markup.bullets(
         [*parts, *attribution.assumption_sentences(study), *attribution.override_sentences(study)]
     )
 
@@ -125,108 +78,112 @@ def _drivers(study: Study) -> Html:
 def _trust(study: Study) -> Html:
     yield "<h2>How far to trust it</h2>"
     found = compare(study, study.has_model)
-    yield f'<div class="verdict">{_text(found.verdict.sentence)}</div>'
+    yield f'<div class="verdict">{markup.text(found.verdict.sentence)}</div>'
     if found.has_points:
         tested = found.backtests[found.charted]
-        yield _text(f"{summaries.usual_miss(tested)} {coverage_sentence(tested)}")
-    yield _text(f"Method: {charted_name(study)}. {reasons.bands(study)}")
+        yield markup.text(f"{summaries.usual_miss(tested)} {coverage_sentence(tested)}")
+    yield markup.text(f"Method: {charted_name(study)}. {reasons.bands(study)}")
 
 
 def _numbers(study: Study) -> Html:
     yield _choices(settings.forecast_rows(study))
-    yield _table(summaries.forecast_rows(study, MOST_ROWS))
+    yield markup.table(summaries.forecast_rows(study, MOST_ROWS))
     if study.analysis.effects.drivers:
         yield "<h3>The future values that it assumes</h3>"
-        yield _table(summaries.assumption_rows(study, MOST_ROWS))
+        yield markup.table(summaries.assumption_rows(study, MOST_ROWS))
     if study.horizon > MOST_ROWS:
-        yield _text(f"These are the first {MOST_ROWS} of {study.horizon:,} steps.")
-    yield _text("The forecast is the median: the value is as likely to fall above it as below.")
+        yield markup.text(f"These are the first {MOST_ROWS} of {study.horizon:,} steps.")
+    yield markup.text(
+        "The forecast is the median: the value is as likely to fall above it as below."
+    )
 
 
 def _totals(study: Study) -> Html:
     outlook = Outlook(study)
     yield f"<h3>{'Averages' if outlook.question.average else 'Totals'}</h3>"
     if outlook.totals.units:
-        yield _table(summaries.total_rows(study))
-    yield _text(*summaries.span_sentences(study), outlook.totals.note)
+        yield markup.table(summaries.total_rows(study))
+    yield markup.text(*summaries.span_sentences(study), outlook.totals.note)
 
 
 def _components(study: Study) -> Html:
-    yield _chart(attribution_charts.components(study))
-    yield _text(*study.notes)
+    yield markup.chart(attribution_charts.components(study))
+    yield markup.text(*study.notes)
 
 
 def _method(study: Study) -> Html:
     if study.analysis.forecaster == RECOMMENDED:
         future = attribution.assumed_drivers(study)
         found = explanation.members(study.forecasts.recommended_fit, study.horizon, future)
-        yield _text(explanation.RECIPE)
-        yield _bullets(f"{each.name}: {each.detail}" for each in found)
+        yield markup.text(explanation.RECIPE)
+        yield markup.bullets(f"{each.name}: {each.detail}" for each in found)
 
 
 def _backtest(study: Study) -> Html:
     found = compare(study, study.has_model)
-    yield _text(summaries.origins_sentence(study) if found.has_points else found.verdict.sentence)
+    yield markup.text(
+        summaries.origins_sentence(study) if found.has_points else found.verdict.sentence
+    )
     if found.has_points:
-        yield _table(summaries.comparison_rows(found))
-        yield _text(*found.caveats)
-        yield _chart(forecasts.past_forecasts(study, found))
-        yield _chart(forecasts.error_by_horizon(study, found))
+        yield markup.table(summaries.comparison_rows(found))
+        yield markup.text(*found.caveats)
+        yield markup.chart(forecasts.past_forecasts(study, found))
+        yield markup.chart(forecasts.error_by_horizon(study, found))
 
 
 def _since_last_time(study: Study) -> Html:
     if update := study.analysis.update:
-        yield _text(updating.revisions_reading(update))
-        yield _chart(forecasts.last_forecast(study, update))
+        yield markup.text(updating.revisions_reading(update))
+        yield markup.chart(forecasts.last_forecast(study, update))
 
 
 def _data(study: Study) -> Html:
-    yield _chart(plot.timeline(study))
+    yield markup.chart(plot.timeline(study))
     yield _choices(settings.data_rows(study))
-    yield _text(*study.data.reading.notes)
+    yield markup.text(*study.data.reading.notes)
 
 
 def _adjusted(study: Study) -> Html:
-    yield _chart(plot.seasonally_adjusted(study))
+    yield markup.chart(plot.seasonally_adjusted(study))
 
 
 def _seasons(study: Study) -> Html:
     if study.split.plain_period > 1:
-        yield _chart(plot.decomposition(study))
+        yield markup.chart(plot.decomposition(study))
 
 
 def _transform(study: Study) -> Html:
     yield _choices(settings.transform_rows(study))
-    yield _chart(transform.transformed(study))
-    yield _table(summaries.trail_rows(study))
+    yield markup.chart(transform.transformed(study))
+    yield markup.table(summaries.trail_rows(study))
 
 
 def _correlations(study: Study) -> Html:
-    yield _text(" ".join(pattern(study.correlogram, study.period)))
-    yield from map(_chart, correlation_charts(study.correlogram, study.period, 190))
+    yield markup.text(" ".join(pattern(study.correlogram, study.period)))
+    yield from map(markup.chart, correlation_charts(study.correlogram, study.period, 190))
 
 
 def _search(study: Study) -> Html:
     yield _choices(settings.model_rows(study))
     if leaders := study.job.search.ranked()[:LEADERS]:
         rows = [[full_name(each.model), f"{each.aicc:.2f}", each.status] for each in leaders]
-        yield _table([["Leading models", "AICc", "Status"], *rows])
+        yield markup.table([["Leading models", "AICc", "Status"], *rows])
 
 
 def _model(study: Study) -> Html:
     final = study.model_results.final
-    yield _chart(forecasts.fit_and_holdout(study))
-    yield _table(summaries.error_rows(study))
-    yield _text(summaries.unseen_effects(study))
+    yield markup.chart(forecasts.fit_and_holdout(study))
+    yield markup.table(summaries.error_rows(study))
+    yield markup.text(summaries.unseen_effects(study))
     summary = final.summary()
     yield f"<h3>{escape(summary.title)}, fitted on all the data</h3>"
-    yield _text("; ".join(f"{name}: {value}" for name, value in summary.facts.items()))
-    yield _table(summaries.coefficient_rows(summary))
-    yield _text(*equation(final))
-    yield _text(*(each.sentence for each in describe(final, study.effects, study.frequency)))
+    yield markup.text("; ".join(f"{name}: {value}" for name, value in summary.facts.items()))
+    yield markup.table(summaries.coefficient_rows(summary))
+    yield markup.text(*equation(final))
+    yield markup.text(*(each.sentence for each in describe(final, study.effects, study.frequency)))
 
 
 def _residuals(study: Study) -> Html:
     final = study.model_results.final
-    yield _text(ljung_box(final.residuals, final.model).reading)
-    yield from map(_chart, residual_charts(final, study.frequency.name)[:3])
+    yield markup.text(ljung_box(final.residuals, final.model).reading)
+    yield from map(markup.chart, residual_charts(final, study.frequency.name)[:3])

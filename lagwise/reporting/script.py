@@ -13,7 +13,7 @@ import pandas as pd
 
 from lagwise.core.transform import Transform
 from lagwise.errors import LagwiseError
-from lagwise.reporting.tables import timed, to_csv
+from lagwise.reporting.csv_text import timed, to_csv
 from lagwise.version import __version__
 from lagwise.workspace.attribution import assumed_drivers
 from lagwise.workspace.saving import SUFFIX, to_json

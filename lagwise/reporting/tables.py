@@ -1,36 +1,17 @@
-"""The forecast and its background as tables, and those as CSV."""
+"""The forecast and its background as tables."""
 
 from collections.abc import Callable
 
 import pandas as pd
 
 from lagwise.errors import TooShortError
+from lagwise.reporting.csv_text import timed
 from lagwise.reporting.settings import settings
 from lagwise.workspace import attribution
 from lagwise.workspace.comparison import compare
 from lagwise.workspace.outlook import Outlook, is_counted
 from lagwise.workspace.study import Study
 from lagwise.workspace.views import viewed
-
-_FORMULA_STARTS = ("=", "+", "-", "@", "\t", "\r")
-
-
-def inert(text: str) -> str:
-    """CSV has no types, so only an apostrophe keeps a spreadsheet from running text."""
-    try:
-        float(text)
-    except ValueError:
-        return f"'{text}" if text.lstrip(" ").startswith(_FORMULA_STARTS) else text
-    return text
-
-
-def to_csv(table: pd.DataFrame) -> str:
-    safe = table.map(lambda cell: inert(cell) if isinstance(cell, str) else cell)
-    return safe.rename(columns=inert).to_csv(index=False, lineterminator="\n")
-
-
-def timed(table: pd.DataFrame) -> pd.DataFrame:
-    return table.rename_axis("time").reset_index()
 
 
 def forecast_table(study: Study) -> pd.DataFrame:

@@ -1,13 +1,13 @@
 """The forecast and its background as an Excel workbook, with a chart of its own."""
 
-import io
-
 import pandas as pd
 import xlsxwriter
 
 from lagwise.errors import LagwiseError
 from lagwise.reporting.charts.drawing import BLUE, GREY, ORANGE
-from lagwise.reporting.tables import TABLES, timed
+from lagwise.reporting.csv_text import timed
+from lagwise.reporting.sheets import book_of, date_format
+from lagwise.reporting.tables import TABLES
 from lagwise.workspace.study import Study
 from lagwise.workspace.views import Viewed, viewed
 
@@ -21,18 +21,14 @@ _LINES = {
 
 
 def workbook(study: Study) -> bytes:
-    file, shown = io.BytesIO(), viewed(study)
-    as_text = {"strings_to_formulas": False, "strings_to_urls": False, "remove_timezone": True}
-    dates = "yyyy-mm-dd hh:mm" if study.frequency.days < 1 else "yyyy-mm-dd"
+    shown = viewed(study)
     tables = _tables(study) | {CHART_DATA: _chart_data(shown)}
-    with xlsxwriter.Workbook(
-        file, as_text | {"default_date_format": dates, "in_memory": True}
-    ) as book:
-        for name, table in tables.items():
-            _write(book, name, table)
-        chart = _chart(book, tables[CHART_DATA], shown, dates)
+
+    def add_chart(book: xlsxwriter.Workbook) -> None:
+        chart = _chart(book, tables[CHART_DATA], shown, date_format(study.frequency))
         book.worksheets()[0].insert_chart(1, tables["Forecast"].shape[1] + 1, chart)
-    return file.getvalue()
+
+    return book_of(tables, study.frequency, add_chart)
 
 
 def _tables(study: Study) -> dict[str, pd.DataFrame]:
@@ -81,18 +77,3 @@ def _chart(
     chart.set_legend({"position": "bottom"})
     chart.set_size({"width": 820, "height": 400})
     return chart
-
-
-def _write(book: xlsxwriter.Workbook, name: str, table: pd.DataFrame) -> None:
-    sheet = book.add_worksheet(name)
-    sheet.write_row(0, 0, table.columns, book.add_format({"bold": True}))
-    for row, cells in enumerate(table.itertuples(index=False), start=1):
-        for column, cell in enumerate(cells):
-            if isinstance(cell, pd.Timestamp) and cell.year < 1900:
-                cell = cell.date().isoformat()  # a spreadsheet's calendar starts in 1900
-            if isinstance(cell, str) or cell in (float("inf"), -float("inf")):
-                sheet.write_string(row, column, str(cell))  # `write` would run {=…}
-            elif not pd.isna(cell):
-                sheet.write(row, column, cell)
-    sheet.freeze_panes(1, 0)
-    sheet.set_column(0, table.shape[1] - 1, 32 if name == "Settings" else 17)

@@ -107,13 +107,12 @@ class Table:
     """All the series of the file. The analysis' other fields are those of the one in `focus`."""
 
     keys: tuple[str, ...]
+    where: tuple[tuple[str | int, str], ...] = ()  # the filters that narrow the whole table
     is_wide: bool = False  # each series is a column
     focus: tuple[str, ...] = ()
-    horizon: int | None = None
     totals: bool | None = None
     effects: Effects = field(default_factory=Effects)  # of the series without choices of their own
     own_calendar: bool = False
-    pretrained: str | None = None
     others: tuple[tuple[tuple[str, ...], "Analysis"], ...] = ()  # their choices, without data
 
 
@@ -205,7 +204,7 @@ class Analysis:
         table = self.table
         if table:
             others = tuple((key, each.without_weights()) for key, each in table.others)
-            table = replace(table, pretrained=None, others=others)
+            table = replace(table, others=others)
         return replace(self.with_pretrained(None), table=table)
 
     def automatic(self) -> "Analysis":

@@ -1,7 +1,6 @@
 """An analysis as one JSON file, data included."""
 
 import json
-import re
 from dataclasses import dataclass
 
 from pydantic import ConfigDict, TypeAdapter, ValidationError, with_config
@@ -35,10 +34,6 @@ _ADAPTER = TypeAdapter(_File)
 
 def to_json(analysis: Analysis) -> bytes:
     return _ADAPTER.dump_json(_File(FORMAT, VERSION, analysis.source.digest, analysis), indent=1)
-
-
-def is_saved_analysis(name: str, content: bytes) -> bool:
-    return name.lower().endswith(".json") or bool(re.match(rb'\s*{\s*"format"', content))
 
 
 def from_json(content: bytes, trusted: bool = False) -> Analysis:

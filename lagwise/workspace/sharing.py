@@ -7,6 +7,7 @@ from typing import Any
 from lagwise.core.times import extended, time_key
 from lagwise.io import Source
 from lagwise.workspace.choices import Analysis
+from lagwise.workspace.focus import alone
 from lagwise.workspace.saving import MAX_SAVED_BYTES, from_json
 from lagwise.workspace.snapshot import snapshot
 from lagwise.workspace.study import Study
@@ -18,7 +19,7 @@ NOTE = (
 
 def minimised(study: Study) -> Analysis:
     """Without the file's other columns, rows and sheets, or notes that may quote them."""
-    analysis, series, effects = study.analysis, study.data.series, study.analysis.effects
+    analysis, series, effects = alone(study.analysis), study.data.series, study.analysis.effects
     used = list(dict.fromkeys(driver.column for driver in effects.drivers))
     reach = max((driver.lag for driver in effects.drivers), default=0)
     calendar = extended(series.index, reach, study.horizon if used else 0)

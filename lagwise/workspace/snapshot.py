@@ -13,6 +13,7 @@ from lagwise.core.frequency import frequency_named
 from lagwise.core.times import extended
 from lagwise.errors import SavedFileError
 from lagwise.io import ReadChoices, Reading, Source, read_source
+from lagwise.workspace.table_snapshot import is_table_snapshot, read_one
 
 _START = b'{"lagwise series":'
 
@@ -43,6 +44,8 @@ def is_snapshot(source: Source) -> bool:
 
 def read(source: Source, choices: ReadChoices) -> Reading:
     """A data file or a snapshot. The choices only say how a snapshot's own file was read."""
+    if is_table_snapshot(source):
+        return read_one(source, choices)
     if not is_snapshot(source):
         return read_source(source, choices)
     try:

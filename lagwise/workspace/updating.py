@@ -25,8 +25,8 @@ AS_NEW = "Load it as a new analysis"
 def updated(old: Study, source: Source, choices: ReadChoices) -> Analysis:
     """The same model on the merged data, with a record of the last forecast and of revisions."""
     before = old.data.reading
-    after = _on_calendar_of(before, _read_like(before, source, choices), source.name)
-    _require_same_series(before, after, source.name)
+    after = on_calendar_of(before, _read_like(before, source, choices), source.name)
+    require_same_series(before, after, source.name)
     if absent := [each.column for each in old.effects.drivers if each.column not in after.columns]:
         raise DataError(
             f"{source.name} lacks the driver {listed(absent)}. Export it too, or remove the driver."
@@ -59,7 +59,7 @@ def _read_like(before: Reading, source: Source, choices: ReadChoices) -> Reading
     return found
 
 
-def _on_calendar_of(before: Reading, after: Reading, file: str) -> Reading:
+def on_calendar_of(before: Reading, after: Reading, file: str) -> Reading:
     if after.frequency != before.frequency:
         raise DataError(
             f"The analysis is {before.frequency} and {file} is {after.frequency}. {AS_NEW} instead."
@@ -72,7 +72,7 @@ def _on_calendar_of(before: Reading, after: Reading, file: str) -> Reading:
             f"Only one of the analysis and {file} has times with a changing UTC offset, so they "
             "cannot be matched. Export the whole history, and load it as a new analysis if need be."
         )
-    if new[0] not in _calendar(old, new):
+    if new[0] not in calendar_of_both(old, new):
         raise DataError(
             f"The dates of {file}, such as {stamp(new[0])}, fall between those of the analysis. "
             f"Export it with the same dates. Otherwise: {AS_NEW.lower()}."
@@ -83,7 +83,7 @@ def _on_calendar_of(before: Reading, after: Reading, file: str) -> Reading:
     return replace(after, series=series, columns=columns)
 
 
-def _calendar(old: pd.Index, new: pd.Index) -> pd.Index:
+def calendar_of_both(old: pd.Index, new: pd.Index) -> pd.Index:
     """The old one, continued to cover both."""
     if not isinstance(old, pd.DatetimeIndex):
         return old.union(new)
@@ -113,7 +113,7 @@ def agree(old: pd.Series, new: pd.Series) -> bool | None:
     return bool(gaps.median() <= usual)
 
 
-def _require_same_series(before: Reading, after: Reading, file: str) -> None:
+def require_same_series(before: Reading, after: Reading, file: str) -> None:
     verdict = agree(before.series, after.series)
     if verdict is False:
         raise DataError(
@@ -158,8 +158,8 @@ def _merged(before: Reading, after: Reading, source: Source, old_file: str) -> S
         after.columns.count()
     ):
         return source
-    series = series.reindex(_calendar(before.series.index, after.series.index))
-    columns = columns.reindex(_calendar(series.index, columns.index))
+    series = series.reindex(calendar_of_both(before.series.index, after.series.index))
+    columns = columns.reindex(calendar_of_both(series.index, columns.index))
     note = f"The values of {source.name} were merged into those of {old_file}."
     return snapshot(
         source.name, series.rename(after.name), columns, after.frequency, note, *after.notes

@@ -4,7 +4,7 @@ from pathlib import Path
 import pandas as pd
 import pytest
 
-from lagwise.io import AmbiguousError, ReadChoices, Source, group_values, read_series
+from lagwise.io import AmbiguousError, read_series
 
 EXPECTED = Path(__file__).resolve().parents[3] / "shared" / "real-files" / "expected.json"
 CASES = json.loads(EXPECTED.read_text("utf-8")) if EXPECTED.exists() else []
@@ -48,12 +48,6 @@ def test_reference_series_read_with_only_the_value_named(shared):
 
         assert sorted(reading.series.dropna()) == pytest.approx(sorted(plain["value"].dropna()))
         assert list(reading.columns) == list(plain.columns[2:])
-
-
-def test_each_store_of_a_long_table_is_a_group(shared):
-    source = Source.from_path(shared / "real-files" / "walmart-stores.csv")
-
-    assert group_values(source, ReadChoices(), "Store") == [str(n) for n in range(1, 46)]
 
 
 @pytest.mark.parametrize("number", range(3))

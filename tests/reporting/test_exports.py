@@ -20,9 +20,10 @@ from lagwise.io import ReadChoices
 from lagwise.regressors import Driver, Effects, Season, Shock
 from lagwise.regressors.spec import FutureValue
 from lagwise.reporting.charts.forecasts import future
+from lagwise.reporting.csv_text import to_csv
 from lagwise.reporting.report import report
 from lagwise.reporting.script import script_bundle
-from lagwise.reporting.tables import settings_table, to_csv
+from lagwise.reporting.tables import settings_table
 from lagwise.reporting.workbook import workbook
 from lagwise.sarima.spec import Orders
 from lagwise.workspace.attribution import assumed_drivers

@@ -1,0 +1,65 @@
+"""`lagwise forecast`: results to stdout or a file, everything else to stderr."""
+
+import argparse
+from dataclasses import replace
+
+from lagwise.cli import many, output
+from lagwise.cli.effects import with_effect_flags
+from lagwise.cli.reading import saved_analysis, tell, with_flags
+from lagwise.errors import ReadError
+from lagwise.forecasters.pretrained import DEFAULT_WEIGHTS
+from lagwise.io import MAX_PANEL_BYTES, AmbiguousError, ReadChoices, Source
+from lagwise.reporting.report import report
+from lagwise.reporting.tables import forecast_table
+from lagwise.reporting.workbook import workbook
+from lagwise.workspace.choices import Analysis
+from lagwise.workspace.comparison import compare
+from lagwise.workspace.study import Study
+
+
+def run(arguments: argparse.Namespace) -> int:
+    """A saved analysis as it was saved; a data file as "Forecast it for me" would do it."""
+    output.check_paths(arguments)
+    source = Source.from_path(arguments.file, MAX_PANEL_BYTES)
+    if source.is_saved_analysis:
+        analysis = saved_analysis(source, arguments)
+    else:
+        analysis = Analysis(source, with_flags(ReadChoices(), arguments)).automatic()
+    if arguments.horizon is not None:
+        analysis = replace(analysis, horizon=arguments.horizon)
+    if weights := arguments.pretrained:
+        analysis = replace(analysis, pretrained=DEFAULT_WEIGHTS if weights is True else weights)
+    if many.is_wanted(analysis, arguments):
+        return many.run(analysis, arguments)
+    study = _study(analysis, arguments)
+    table = forecast_table(study)
+    tell([*study.data.reading.notes, *_unused_future(study), *study.notes])
+    if arguments.origins != 0:
+        tell([compare(study, with_models=False).verdict.sentence])
+    if arguments.report:
+        output.write(arguments.report, report(study).encode())
+    output.write_table(table, lambda: workbook(study), arguments.output)
+    return 0
+
+
+def _study(analysis: Analysis, arguments: argparse.Namespace) -> Study:
+    try:
+        series = Study(analysis).data.time_series(())
+    except AmbiguousError as error:
+        if error.options and (pair := error.options[0].changes.get("where")):
+            raise ReadError(f'{error} To forecast them all, add --by "{pair[0]}".') from None
+        raise
+    return Study(
+        replace(
+            analysis,
+            effects=with_effect_flags(analysis.effects, arguments, series),
+            own_calendar=analysis.own_calendar or bool(arguments.country),
+            origins=arguments.origins or analysis.origins,
+        )
+    )
+
+
+def _unused_future(study: Study) -> list[str]:
+    reading, used = study.data.reading, [driver.column for driver in study.analysis.effects.drivers]
+    ahead = reading.columns.loc[reading.columns.index > reading.series.last_valid_index()]
+    return many.unused_note([name for name, x in ahead.items() if x.count() and name not in used])
