@@ -8,7 +8,7 @@ MOST_GAPPY_WORK = 1e6  # the same for a series with gaps: its points times its s
 SARIMA_HISTORY = 5000  # points that the five steps learn from, unless their seasons need more
 
 # An optimiser's work counts filter steps. One core does about 2e9 a second.
-QUICK_WORK = 1e10  # of a search that starts by itself
+QUICK_WORK = 1.5e9  # of a search that starts by itself
 MAX_WORK = 6e11
 
 

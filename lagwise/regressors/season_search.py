@@ -44,7 +44,7 @@ def natural_seasons(series: pd.Series, frequency: Frequency) -> list[float]:
     model = fit_structure(history, place=False)
     found = []
     for cycle, length in frequency.cycles:
-        is_own = length == frequency.period
+        is_own = round(length) == frequency.period
         if cycle == "year" and model.grid.slots > 1:  # the days' means reach further back
             days = series.tz_localize(None).resample("D").mean()
             is_shown = 365.25 in natural_seasons(days, FREQUENCIES["daily"])

@@ -89,6 +89,9 @@ def default_seasons(series: pd.Series, frequency: Frequency) -> tuple[int, tuple
     if not frequency.cycles:
         return _undated_default(values)
     shown = natural_seasons(series, frequency)
+    if frequency.name == "weekly" and shown and _needs_last_year(values, frequency.period):
+        reason = "The year has peaks too sharp, or is seen too seldom, for smooth waves to draw it."
+        return frequency.period, (), reason
     period = frequency.period if frequency.period in shown else 1
     preprocessing, seasons = Preprocessing(d=1, D=int(period > 1), period=period), list[Season]()
     # A year of hours changes too slowly to matter days ahead, so it is only proposed.
@@ -99,6 +102,15 @@ def default_seasons(series: pd.Series, frequency: Frequency) -> tuple[int, tuple
             earlier = season_terms(recent.index, seasons)
             seasons.append(choose_harmonics(recent, preprocessing, earlier, length))
     return period, tuple(seasons), _reason(shown, period, frequency, len(values))
+
+
+def _needs_last_year(values: np.ndarray, period: int) -> bool:
+    """Whether what stands out from the weeks around it comes again a year later."""
+    series = pd.Series(values)
+    peaks = series - series.rolling(7, center=True, min_periods=1).median()
+    return len(values) < 2 * period or bool(
+        peaks @ peaks.shift(period, fill_value=0) > 0.3 * (peaks @ peaks)
+    )
 
 
 def _seasons_beyond(

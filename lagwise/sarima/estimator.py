@@ -15,7 +15,7 @@ from typing import NamedTuple
 import numpy as np
 import pandas as pd
 
-from lagwise.core.limits import LONG, MAX_WORK
+from lagwise.core.limits import LONG, MAX_WORK, MOST_GAPPY_WORK
 from lagwise.core.memo import once, remembered
 from lagwise.core.series import fill_gaps
 from lagwise.core.transform import Transform
@@ -29,6 +29,7 @@ from lagwise.sarima.prepared import PreparedSeries
 from lagwise.sarima.spec import Orders
 
 MAX_MODELS = 2000
+MANY_REGRESSORS = 8
 MAX_THREADS = 8  # models wait for their parents, so more would idle
 MAX_GAPPY_WORK = 3e11  # points times state length cubed, which is what statsmodels' filter costs
 
@@ -213,7 +214,7 @@ class Estimator:
         sources, factors = nested, _NO_FACTORS
         if self._scout:
             sources = [*nested[:1], self._scout.estimate(orders, stop)]
-            if self.problem.has_gaps:
+            if self.problem.has_gaps or self.problem.n_regressors > MANY_REGRESSORS:
                 # The scout has tried the nested optima on nearly the same data.
                 found = _maximise(self.problem, orders, _points(sources[-1:]), factors, stop)
                 if not nested or found.loglik >= nested[0].loglik:
@@ -228,12 +229,14 @@ class Estimator:
     def _scout(self) -> "Estimator | None":
         """Where passes are dear, the many starts run on a cheaper stand-in for the series.
 
-        That is the series with its gaps filled, or the latest stretch of a long one.
+        That is its latest stretch, with the gaps filled and the regression taken out.
         """
         problem, preprocessing = self.problem, self.problem.preprocessing
         n = len(problem.filled)
-        window = n if problem.has_gaps else max(LONG // 2, 8 * preprocessing.period)
-        if not (n * (preprocessing.period + 4) ** 2 > 2e5 if problem.has_gaps else n > 2 * window):
+        is_wide = problem.n_regressors > MANY_REGRESSORS and n > 10 * problem.n_regressors
+        window = n if n <= LONG else max(LONG // 2, 8 * preprocessing.period)
+        is_gappy = problem.has_gaps and n * (preprocessing.period + 4) ** 2 > MOST_GAPPY_WORK / 5
+        if not (is_gappy or is_wide or n > max(LONG, 2 * window)):
             return None
         errors, constant = problem.filled, not preprocessing.lost
         if problem.n_regressors:

@@ -66,9 +66,10 @@ class Differenced:
         full = Ranges((0, max(p, 3)), (0, max(q, 3)), (0, max(P, seasonal)), (0, max(Q, seasonal)))
         if self._is_quick(full):
             return Suggestion(full, "The ranges cover the candidates of step 3.")
-        narrow = Ranges((0, max(p, 2)), (0, max(q, 2)), (0, max(P, 1)), (0, max(Q, 1)))
-        if self._is_quick(narrow):
-            return Suggestion(narrow, "The ranges cover the candidates, and stay quick to search.")
+        for most in (3, 2):
+            narrow = Ranges((0, most), (0, most), (0, min(seasonal, 1)), (0, min(seasonal, 1)))
+            if self._is_quick(narrow):
+                return Suggestion(narrow, "Each fit takes a while here, so the ranges are narrow.")
         stepwise = replace(narrow, stepwise=True)
         if self.preprocessing.period > 100:
             stepwise = replace(stepwise, P=(0, 0), Q=(0, 0))

@@ -134,8 +134,11 @@ class Forecasts:
             if first < len(index) - LONG:  # too long ago to matter
                 continue
             start, end = key_at(index, first), key_at(index, last)
-            if kind == "shift" or (first == last and kind != "ignore"):
-                shocks.append(Shock("shift" if kind == "shift" else "one-off", start))
+            if kind == "shift":
+                shocks.append(Shock("shift", start))
+            # A column is cheaper than a gap, which a long season makes the filter pay for dearly.
+            elif kind != "ignore" and (first == last or self.series.period > 12):
+                shocks.append(Shock("one-off", start, end if last > first else None))
             else:
                 shocks.append(Shock("ignore", start, end))
         before = self.series.values.loc[: history[0]].iloc[:-1]

@@ -1,5 +1,6 @@
 """The series split into a training part and a hold-out, and what the training part suggests."""
 
+import numpy as np
 import pandas as pd
 
 from lagwise import regressors as effect
@@ -9,6 +10,8 @@ from lagwise.core.suggestion import Suggestion
 from lagwise.core.transform import Transform
 from lagwise.errors import DataError
 from lagwise.forecasters.intermittent import is_intermittent
+from lagwise.regressors.season_search import natural_seasons
+from lagwise.regressors.structure import LONGEST_OWN_SEASON
 from lagwise.sarima.search import Grid, possible
 from lagwise.sarima.spec import Model, Preprocessing
 from lagwise.stats import decomposition
@@ -52,7 +55,16 @@ class Training:
 
     @remembered(8)
     def suggested_D(self, transform: Transform) -> Suggestion[int]:
-        return suggest_seasonal_difference(self.adjusted(transform), self.split.period)
+        split, seasons = self.split, self.split.training.count() / self.split.period
+        # Too few long seasons to test their strength, and too few for seasonal terms to learn.
+        is_sparse = split.period > LONGEST_OWN_SEASON and 1.3 <= seasons < 4
+        positions = np.flatnonzero(split.training.notna()) % split.period
+        is_sparse &= len(set(positions)) == split.period
+        if is_sparse and split.period in map(
+            round, natural_seasons(split.training, split.frequency)
+        ):
+            return Suggestion(1, "The season is clear, and its last round is the best guide.")
+        return suggest_seasonal_difference(self.adjusted(transform), split.period)
 
     @remembered(8)
     def suggested_d(self, transform: Transform, D: int) -> Suggestion[int]:
