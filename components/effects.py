@@ -59,7 +59,8 @@ def drivers(view: View) -> list[Any]:
         return [note("The file has no other numeric column that could explain this one.")]
     return [
         note(
-            "Other columns that move this one. Step 5 takes their future values, or forecasts them."
+            "Other columns that move this one. In step 5, “Why?” suggests a lag and takes their "
+            "future values."
         ),
         items(members),
     ]

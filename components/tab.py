@@ -133,12 +133,11 @@ class Tab:
         """Refused if it breaks the later steps, unless they were broken before."""
         if analysis == self.analysis:
             return
-        if analysis.pretrained not in (None, self.analysis.pretrained, offered_weights()):
-            raise SpecError("This server offers no such weights. Set LAGWISE_WEIGHTS to change it.")
+        if analysis.pretrained not in (None, self.analysis.pretrained):
+            _load_offered(analysis.pretrained)
         if analysis.provisional and _search_key(analysis) != _search_key(self.analysis):
             analysis = analysis.with_orders(None)  # it stood in for another search's winner
         study = Study(analysis)
-        pretrained_members(analysis.pretrained)  # weights that do not load would break every step
         if (error := _fault(study)) and not _fault(self.study):
             raise error
         self._push(Entry(self.name, analysis))
@@ -282,6 +281,13 @@ class Tab:
         self.cancel()
         with self._job_lock:
             self._job, self.cancelled = None, False
+
+
+def _load_offered(weights: str | None) -> None:
+    """At once, as weights that do not load would break every step."""
+    if weights != offered_weights():
+        raise SpecError("This server offers no such weights. Start it with LAGWISE_WEIGHTS set.")
+    pretrained_members(weights)
 
 
 def _fault(study: Study) -> LagwiseError | None:

@@ -72,9 +72,9 @@ def which(view: View) -> list[Any]:
 
 @regions.add(turn=Turn.FIRST)
 def pretrained_member(view: View) -> Any:
-    if not pretrained.is_installed():
-        return None
     is_on = bool(view.study.analysis.pretrained)
+    if not (is_on or pretrained.is_installed()):
+        return None
     return [
         controls.switch("Add a pretrained model", is_on, use_pretrained),
         note(

@@ -5,7 +5,7 @@ import pandas as pd
 
 from lagwise.core.wording import compact, number, stamp
 from lagwise.forecasters.components import LEVEL, forecast_components
-from lagwise.forecasters.recommended import future_drivers
+from lagwise.forecasters.recommended import RECOMMENDED, future_drivers
 from lagwise.regressors import describe, driver_names
 from lagwise.stats.cross_correlation import CrossCorrelation, cross_correlation
 from lagwise.workspace.overriding import described
@@ -70,6 +70,10 @@ def effect_sentences(study: Study) -> list[str]:
 
 def assumption_sentences(study: Study) -> list[str]:
     """The future values that each scenario rests on."""
+    if study.analysis.effects.drivers and not study.charts_own_model:
+        name = study.forecaster.name
+        if name != RECOMMENDED:
+            return [f"{name} takes no account of the drivers."]
     found = []
     for scenario in study.scenarios:
         given = study.future(scenario)

@@ -50,6 +50,11 @@ def charted_name(study: Study) -> str:
 
 def compare(study: Study, with_models: bool = True) -> Comparison:
     """Without `with_models`, the only SARIMA is a charted one, so no search is waited for."""
+    key = (compare, study.analysis, with_models)
+    return study.data.derived.get(key, lambda: _compared(study, with_models))
+
+
+def _compared(study: Study, with_models: bool) -> Comparison:
     forecasters, charted = dict(study.forecasts.forecasters), charted_name(study)
     models = {charted: study.model} if study.charts_own_model else {}
     if with_models:

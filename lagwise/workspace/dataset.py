@@ -50,7 +50,7 @@ class Dataset:
                 f"{FEWEST_POINTS}. The data run from {ends}. {remedy}."
             )
         self.distributions = Memo(capacity=6)
-        self.derived = Memo(capacity=16)  # from those: overridden ones, totals, components
+        self.derived = Memo(capacity=16)  # overridden forecasts, totals, components, comparisons
         self.series: pd.Series = part.loc[part.first_valid_index() : part.last_valid_index()]
 
     @property

@@ -5,6 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from lagwise.core.distribution import LEVELS
 from lagwise.core.frequency import Frequency
 from lagwise.core.memo import once
 from lagwise.core.wording import compact, counted, number, stamp
@@ -67,13 +68,18 @@ class Outlook:
         )
 
     @property
+    def main_level(self) -> float:
+        """The band to give where there is room for one."""
+        return min(self._study.analysis.levels, key=lambda level: abs(level - LEVELS[0]))
+
+    @property
     def headline(self) -> list[KeyFigure]:
         middle = self._rate() if is_counted(self._study) else self._peak()
         return [self.whole(), middle, *self._change()]
 
     def whole(self) -> KeyFigure:
         study, average = self._study, bool(self.question.average)
-        found, level = self.totals.whole(average), study.analysis.levels[0]
+        found, level = self.totals.whole(average), self.main_level
         lower, upper = (compact(found[f"{side}_{level:g}"]) for side in ("lower", "upper"))
         return KeyFigure(
             f"{'Average' if average else 'Total'} over {self._steps(study.horizon)}",

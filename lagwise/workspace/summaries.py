@@ -33,7 +33,8 @@ def _band_names(levels: tuple[float, ...]) -> list[str]:
 
 
 def _bands(row: pd.Series, levels: tuple[float, ...]) -> list[str]:
-    return [f"{aligned(row[f'lower_{at:g}'])} to {aligned(row[f'upper_{at:g}'])}" for at in levels]
+    ends = (row[[f"lower_{at:g}", f"upper_{at:g}"]] for at in levels)
+    return [" to ".join(map(aligned if (each % 1).any() else number, each)) for each in ends]
 
 
 def trail_rows(study: Study) -> Rows:
@@ -80,7 +81,7 @@ def total_rows(study: Study) -> Rows:
     found, levels = outlooks(study), study.analysis.levels
     question, unit = found[0].question, found[0].totals.unit_for(found[0].question)
     main, *others = (each.totals.table(str(unit), bool(question.average)) for each in found)
-    levels = levels[:1] if others else levels
+    levels = (found[0].main_level,) if others else levels
     names = [each.name for each in found] if others else ["Expected"]
     rows = [["Period", *(cell for name in names for cell in (name, *_band_names(levels)))]]
     for period, first in main.iterrows():

@@ -26,7 +26,7 @@ def view_labels(frequency: Frequency, length: int) -> dict[ViewName, str]:
     """Those that the data allow."""
     labels: dict[ViewName, str] = {
         "level": "Levels",
-        "change": f"Change on previous {frequency.unit}",
+        "change": f"Change on the {frequency.unit} before",
     }
     if 1 < year_lag(frequency) <= length:
         labels["yearly_change"] = "Change on a year before"

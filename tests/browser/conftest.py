@@ -1,15 +1,31 @@
 import pytest
 from playwright.sync_api import sync_playwright
 
-from tests.browser.driver import CHROMIUM, Server, User, launch
+from tests.browser.driver import CHROMIUM, FIREFOX, Server, User, launch
+
+# Firefox is driven by WebDriver BiDi, which lacks the emulation that Playwright asks for by default.
+UNEMULATED = dict.fromkeys(("color_scheme", "reduced_motion", "forced_colors", "contrast"), "null")
 
 
 @pytest.fixture(scope="package")
-def browser():
+def driver():
+    with sync_playwright() as playwright:
+        yield playwright
+
+
+@pytest.fixture(scope="package")
+def browser(driver):
     if not CHROMIUM:
         pytest.skip("there is no Chromium on the PATH")
-    with sync_playwright() as playwright:
-        yield launch(playwright)
+    return launch(driver)
+
+
+@pytest.fixture
+def firefox(driver):
+    if not FIREFOX:
+        pytest.skip("there is no Firefox on the PATH")
+    with driver.firefox.launch(channel="moz-firefox", executable_path=FIREFOX) as launched:
+        yield launched
 
 
 @pytest.fixture(scope="package")
@@ -19,8 +35,12 @@ def server(browser, tmp_path_factory):
 
 
 @pytest.fixture
-def context(browser):
-    with browser.new_context(viewport={"width": 1440, "height": 900}) as opened:
+def context(request):
+    name = getattr(request, "param", "browser")
+    options = {"viewport": {"width": 1440, "height": 900}} | (
+        UNEMULATED if name == "firefox" else {}
+    )
+    with request.getfixturevalue(name).new_context(**options) as opened:
         yield opened
 
 

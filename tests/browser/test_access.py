@@ -19,10 +19,10 @@ def test_every_page_fits_and_axe_finds_nothing_serious(user, scheme, width):
     user.page.emulate_media(color_scheme=scheme)
     user.page.set_viewport_size({"width": width, "height": 900})
     user.sample("UK road casualties").unfold("Drivers").switch("Seat belt law")
-    user.step("Forecast").field("to", "future-grid").fill("1")
+    user.step("Forecast").ask("Why?").field("to", "future-grid").fill("1")
     user.click("Fill")
-    for path in PATHS:
-        user.open(path).page.evaluate(
+    for place in [*PATHS, "What will happen?", "How good is it?", "Is my SARIMA sound?"]:
+        (user.open if place in PATHS else user.ask)(place).page.evaluate(
             "document.querySelectorAll('details').forEach((d) => d.open = true)"
         )
         user.page.wait_for_timeout(300)  # colours fade in

@@ -94,7 +94,7 @@ def test_cancel_keeps_what_was_fitted_and_another_tab_goes_on_meanwhile(searchin
     assert "cancelled after" in searching.text("search-status")
     best = searching.rows("Leaderboard")[0][0]
     assert best in searching.next().strip
-    assert "Forecast" in searching.traces("forecast-future")
+    assert "Forecast" in searching.traces("outlook-future")
     assert "stands in for the winner" in searching.step("Search").text("search-adopted")
 
 
@@ -146,7 +146,7 @@ def test_next_months_file_keeps_the_model_and_scores_the_forecast(user, tmp_path
     sales[:-3].to_csv(tmp_path / "june.csv")
     sales.mask(sales.index == "2005-05-01", 1.5)["2005":].to_csv(tmp_path / "september.csv")
     model = user.upload(tmp_path / "june.csv").step("Forecast").strip[2:4]
-    promised = user.traces("forecast-future")["Forecast"]["y"][:3]
+    promised = user.traces("outlook-future")["Forecast"]["y"][:3]
 
     user.step("Plot").unfold("Update this one").upload(tmp_path / "september.csv", "Drop the newer")
 
@@ -154,4 +154,4 @@ def test_next_months_file_keeps_the_model_and_scores_the_forecast(user, tmp_path
     assert len(user.traces("plot-timeline")["sales"]["y"]) == len(sales)
     assert user.traces("plot-since_last_time")["Last forecast"]["y"] == promised
     assert user.unfold("revises 1 value").rows("Revised values")[0][::2] == ["2005-05-01", "1.5"]
-    assert user.step("Forecast").traces("forecast-future")["Forecast"]["x"][0].startswith("2010")
+    assert user.step("Forecast").traces("outlook-future")["Forecast"]["x"][0].startswith("2010")

@@ -13,31 +13,51 @@ PASTE = """(input, text) => {
 }"""
 
 
-def test_a_driver_needs_future_values_and_has_two_scenarios(user):
+def test_a_driver_is_forecast_until_it_has_future_values_and_has_two_scenarios(user):
     user.sample("UK road casualties").unfold("Drivers").switch("Seat belt law")
     user.next().click("Log").step("Forecast").type("Horizon in months", 3)
-    assert "needs future values of Seat belt law" in user.text("forecast-future")
+    assert "(forecast)" in user.text("outlook-future")
 
-    user.field("Seat belt law, Jan 1985").evaluate(PASTE, "1\n1\n1\n")
+    user.click("Set future values").field("Seat belt law, Jan 1985").evaluate(PASTE, "1\n1\n1\n")
     user.settle().click("Scenario B").field("to", "future-grid").fill("0")
     user.click("Fill")
 
     # Harvey and Durbin (1986) put the law's effect at 23%.
-    effect = int(re.search(r"lowered the level by (\d+)%", user.text("model-coefficients"))[1])
+    effect = int(re.search(r"lowered the level by (\d+)%", user.text("why-method"))[1])
     assert 17 <= effect <= 27
-    lines = user.traces("forecast-future")
+    lines = user.ask("What will happen?").traces("outlook-future")
     ratio = np.divide(lines["Forecast"]["y"], lines["Scenario B"]["y"])
     assert ratio == pytest.approx(1 - effect / 100, abs=0.01)
-    assert "drivers' actual values" in user.text("forecast-backtest")
     target = (sum(lines["Forecast"]["y"]) + sum(lines["Scenario B"]["y"])) / 2
-    for scenario, likely in (("Scenario B", True), ("Scenario A", False)):
-        chance = user.click(scenario).type("Target", f"{target:,.0f}").text("totals-answers")
-        assert (int(re.search(r"is \D*(\d+)%\.", chance)[1]) > 50) == likely
+    answers = user.type("Target", f"{target:,.0f}").text("outlook-totals")
+    first, second = map(int, re.findall(r"is \D*(\d+)%\.", answers))
+    assert first < 50 < second
+    user.ask("How good is it?").unfold("What flatters")
+    assert "drivers' actual values" in user.text("accuracy-backtest")
+
+
+def test_a_lag_is_suggested_and_future_values_come_from_a_file_and_are_questioned(user, tmp_path):
+    price = monthly(10 + arma(1, 122, [0.5]))
+    sales = 200 - 8 * price.shift(2) + arma(2, 122)
+    pd.DataFrame({"sales": sales, "price": price})[2:].to_csv(tmp_path / "shop.csv")
+    plan = "Plan for 2010\nmonth,note,price\n2010-02,old,3\n2010-03,new,10.5\n2010-04,new,1099\n"
+    (tmp_path / "plan.csv").write_text(plan)
+    user.upload(tmp_path / "shop.csv")
+    if user.text("reading-question"):
+        user.click("sales", "reading-question")
+
+    user.step("Forecast").ask("Why?").unfold("Could another column").click("Use it at lag 2")
+    user.upload(tmp_path / "plan.csv", "From a file")
+
+    assert user.field("price, Mar 2010").input_value() == "10.5"
+    assert "Is 1,099 right for price" in user.text("future-grid")
+    assert "price (lag 2) (driver)" in user.traces("why-parts")
 
 
 def test_typing_on_while_the_last_cell_is_being_saved_loses_nothing(user):
     user.sample("UK road casualties").unfold("Drivers").switch("Petrol price")
-    user.step("Forecast").type("Horizon in months", 3).field("Petrol price, Jan 1985").focus()
+    user.step("Forecast").type("Horizon in months", 3).ask("Why?")
+    user.field("Petrol price, Jan 1985").focus()
 
     for value in ("0.11111", "0.12222", "0.13333"):
         user.page.keyboard.type(value, delay=90)
@@ -45,7 +65,7 @@ def test_typing_on_while_the_last_cell_is_being_saved_loses_nothing(user):
 
     cells = user.settle().region("future-grid").locator(".cell input").all()
     assert [cell.input_value() for cell in cells] == ["0.11111", "0.12222", "0.13333"]
-    assert "Forecast" in user.traces("forecast-future")
+    assert "Forecast" in user.traces("why-parts")
 
 
 def test_a_constant_driver_is_refused_by_name(user, shared):
@@ -61,13 +81,13 @@ def test_a_calendar_effect_is_suggested_and_added(user):
     user.unfold("Calendar").click("Add", "effects-calendar_proposals")
 
     assert "calendar" in user.strip
-    assert "Effects" in user.step("Forecast").text("model-coefficients")
+    assert "Effects" in user.step("Forecast").ask("Why?").text("why-method")
 
 
 def test_a_countrys_holidays_lower_daily_demand(user):
-    user.sample("Victoria electricity").unfold("Calendar").select("Public holidays of", "Australia")
+    user.sample("Victoria electricity").select("Public holidays", "Australia")
 
-    assert "lowered" in user.step("Forecast").text("model-coefficients")
+    assert "lowered" in user.step("Forecast").ask("Why?").text("why-method")
 
 
 def test_the_niles_drop_is_proposed_and_accepted(user):
@@ -77,28 +97,54 @@ def test_the_niles_drop_is_proposed_and_accepted(user):
     proposal.get_by_role("button", name="Accept").click()
 
     assert "1 shock" in user.settle().strip
-    assert re.search("1899.* lowered the level", user.step("Forecast").text("model-coefficients"))
+    assert re.search(
+        "1899.* lowered the level", user.step("Forecast").ask("Why?").text("why-method")
+    )
 
 
-def test_an_accepted_proposal_keeps_its_whole_stretch(user, tmp_path):
+def test_a_closure_is_set_aside_and_a_click_puts_it_back(user, tmp_path):
     series = monthly(100 + arma(0, 120)).rename("visits")
     series["2005-03":"2005-06"] -= 30
     series.to_csv(tmp_path / "lockdown.csv")
 
-    user.upload(tmp_path / "lockdown.csv").click("Accept").unfold("Shocks")
+    assert "Mar 2005 to Jun 2005" in user.upload(tmp_path / "lockdown.csv").text("found-set_aside")
+    assert len(user.traces("plot-timeline")["Set aside"]["x"]) == 4
 
-    assert "One-off, Mar 2005 to Jun 2005" in user.text("effects-shocks")
+    assert "Set aside" not in user.click("Put back").traces("plot-timeline")
+    assert "Set aside" in user.click("Set aside").traces("plot-timeline")
+
+
+def test_an_odd_last_point_is_asked_about(user, shared):
+    user.upload(shared / "awkward-series" / "partial-last-month.csv")
+    assert "Jun 2024" in user.text("found-last_point")
+
+    assert not user.click("It is real").text("found-last_point")
+    assert user.click("Undo").click("It is incomplete").field("to").input_value() == "2024-05-01"
+
+
+def test_a_coming_date_of_an_event_gets_the_effect_of_its_past_ones(user, tmp_path):
+    series = monthly(100 + arma(0, 120)).rename("sales")
+    series[["2003-04-01", "2006-09-01", "2008-02-01"]] += 40
+    series.to_csv(tmp_path / "fairs.csv")
+    user.upload(tmp_path / "fairs.csv").unfold("Events and shocks")
+    user.field("From", "effects-shocks").fill("April 2003")
+    user.field("Name", "effects-shocks").fill("Fair")
+
+    user.click("Mark", "effects-shocks").type("Another date of Fair", "2006-09; 2008-02; 2010-03")
+
+    events = user.step("Forecast").ask("Why?").traces("why-parts")["Events"]["y"]
+    assert events[:4] == pytest.approx([0, 0, 40, 0], abs=3)
 
 
 def test_a_dragged_stretch_is_ignored(user):
     user.drag_chart("plot-timeline", "1955-01-01", "1955-06-01")
     user.field("Mark as", "plot-selection").select_option(label="Period to ignore")
-    user.field("Label", "plot-selection").fill("Strike")
+    user.field("Name", "plot-selection").fill("Strike")
 
-    user.click("Mark", "plot-selection").unfold("Shocks")
+    user.click("Mark", "plot-selection").unfold("Events and shocks")
 
     assert "Period to ignore, Jan 1955 to Jun 1955: Strike" in user.text("effects-shocks")
-    assert user.step("Forecast").traces("forecast-future")["Actual"]["y"].count(None) == 6
+    assert user.step("Forecast").traces("outlook-future")["Actual"]["y"].count(None) == 6
 
 
 def test_a_second_season_is_found_removed_and_added_again(user, tmp_path):
@@ -114,4 +160,4 @@ def test_a_second_season_is_found_removed_and_added_again(user, tmp_path):
     assert "1 further season" not in user.strip
     user.click("Add", "effects-season_proposals")
 
-    assert "early season" in user.step("Forecast").text("model-coefficients")
+    assert "early season" in user.step("Forecast").ask("Why?").text("why-method")

@@ -52,7 +52,7 @@ def test_one_store_is_picked_from_a_long_table(user, shared):
     user.select("Store", "20", "reading-question").click("Weekly_Sales", "reading-question")
 
     assert user.strip[:2] == ["walmart-stores, Store 20", "weekly"]
-    assert "Forecast" in user.step("Forecast").traces("forecast-future")
+    assert "Forecast" in user.step("Forecast").traces("outlook-future")
 
 
 def test_a_long_chart_keeps_its_peak_and_regains_detail_on_zoom(user, tmp_path):
@@ -78,7 +78,7 @@ def test_markup_stays_text_in_pages_charts_and_report(user, tmp_path):
 
     user.upload(path).click_chart("plot-timeline", "2003-01-01")
     assert markup in user.text("plot-timeline")
-    user.field("Label", "plot-selection").fill("</script><b>x")
+    user.field("Name", "plot-selection").fill("</script><b>x")
     user.click("Mark", "plot-selection")
 
     assert (

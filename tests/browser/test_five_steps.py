@@ -6,6 +6,7 @@ import pytest
 AIRLINE = "(0,1,1)(0,1,1)12"
 
 
+@pytest.mark.parametrize("context", ["browser", "firefox"], indirect=True)
 def test_next_four_times_gives_the_airline_model(user, tmp_path):
     assert user.page.url.endswith("/plot")
     assert user.strip == ["AirPassengers", "monthly", "log", "d = 1, D = 1", "last 29 held out"]
@@ -26,11 +27,16 @@ def test_next_four_times_gives_the_airline_model(user, tmp_path):
     assert (first[:2], second[:2]) == ([AIRLINE, "-371.93"], ["(0,1,3)(0,1,1)12", "-371.63"])
 
     user.next()
-    assert f"AIC {first[3]}" in user.text("model-coefficients")
+    assert user.traces("outlook-future")["Forecast"]["x"][0].startswith("1961-01")
+    assert "more accurate than repeating last year" in user.text("outlook-verdict")
+    assert "Yearly season" in user.ask("Why?").traces("why-parts")
+    assert len(user.ask("How good is it?").rows("Backtest")) > 5
+    assert f"AIC\n{first[3]}" in user.ask("Is my SARIMA sound?").text("model-coefficients")
     assert {"Training fit", "Predicted"} <= set(user.traces("model-fit"))
-    assert user.traces("forecast-future")["Forecast"]["x"][0].startswith("1961-01")
     assert "Residual PACF" in user.text("model-residuals")
-    assert "more accurate than repeating last year" in user.text("forecast-backtest")
+    # R's arima(log(AirPassengers), c(0,1,1), c(0,1,1)): ma1 -0.4018 (0.0896), AIC -483.4.
+    assert user.click("All the data").rows("Coefficients")[0][:3] == ["ma1", "-0.4018", "0.0896"]
+    assert "AIC\n-483.39" in user.text("model-coefficients")
 
     user.click("Textbook")
     table = pd.read_csv(user.download("Forecast as CSV", tmp_path), index_col="time")
@@ -111,10 +117,10 @@ def test_families_are_ranked_by_forecast_error(user):
 def test_failing_residuals_offer_the_next_step(user):
     user.open("/acf-pacf").select("Seasonal MA Q", 0).step("Forecast")
 
-    user.click("Spike at lag 12: try Q = 1")
+    user.ask("Is my SARIMA sound?").click("Spike at lag 12: try Q = 1")
 
     assert AIRLINE in user.strip
-    assert "look like noise" in user.text("model-residuals")
+    assert "look like noise" in user.text("model-verdict")
 
 
 def test_forecast_it_for_me_fills_in_every_step(user, tmp_path):
@@ -122,8 +128,8 @@ def test_forecast_it_for_me_fills_in_every_step(user, tmp_path):
     user.page.wait_for_url("**/forecast")
     user.settle()
 
-    blend = user.traces("forecast-recommended")["Recommended"]["y"]
-    assert user.traces("forecast-future")["Forecast"]["y"] == blend
+    blend = user.traces("outlook-future")["Forecast"]["y"]
+    assert user.ask("Why?").traces("why-method")["Recommended"]["y"] == blend
     assert pd.read_csv(
         user.download("Forecast as CSV", tmp_path)
     ).forecast.tolist() == pytest.approx(blend)
@@ -132,11 +138,11 @@ def test_forecast_it_for_me_fills_in_every_step(user, tmp_path):
 
 def test_totals_and_the_chance_of_a_target_agree_with_the_chart(user):
     user.open("/forecast")
-    upper = user.traces("forecast-future")["80% band, upper"]["y"][0]
+    upper = user.traces("outlook-future")["80% band, upper"]["y"][0]
 
-    user.type("to", "1961-01", "totals-answers").type("Target", upper)
+    user.type("to", "1961-01", "outlook-totals").type("Target", upper)
 
-    assert "is 10%" in user.text("totals-answers")
+    assert "is 10%" in user.text("outlook-totals")
     assert len(user.click("Quarter").rows("Totals")) == 8
 
 

@@ -45,9 +45,8 @@ def future(study: Study, shown: Viewed) -> Chart:
     events = (each for each in study.analysis.effects.shocks if each.kind == "one-off")
     shapes = [shape for event in events for shape in shock_marks(event, table.index)]
     y = draw.axis(zeroline=shown.name != "level", ticksuffix=shown.unit)
-    subject = study.name if shown.name == "level" else f"{study.name}, {shown.label.lower()}"
     return Chart(
-        f"{subject}: the next {counted(len(table), study.frequency.unit)}",
+        f"{study.name}: the next {counted(len(table), study.frequency.unit)}",
         draw.figure(traces, 300, y=y, legend=True, shapes=shapes),
         _future_reading(study, shown),
         "The forecast comes from all the data, hold-out included. The line is the median: the "
@@ -66,9 +65,12 @@ def _future_reading(study: Study, shown: Viewed) -> str:
         return number(table[column].iloc[row], 3 if shown.unit else 4) + shown.unit
 
     first, last = (stamp(time, study.frequency.name) for time in table.index[[0, -1]])
-    start = f"goes from {told(0, 'forecast')} ({first}) to" if len(table) > 1 else "is"
+    subject = "forecast" if shown.name == "level" else shown.label.lower()
+    start = f"goes from {told(0, 'forecast')} ({first}) to"
+    if table["forecast"].nunique() == 1:
+        start = "stays at" if len(table) > 1 else "is"
     reading = (
-        f"It {start} {told(-1, 'forecast')} ({last}), where the {widest}% band is "
+        f"The {subject} {start} {told(-1, 'forecast')} ({last}), where the {widest}% band is "
         f"{told(-1, f'lower_{widest}')} to {told(-1, f'upper_{widest}')}."
     )
     if shown.name == "level" and table[f"lower_{widest}"].min() == study.distribution().floor:
