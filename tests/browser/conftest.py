@@ -3,7 +3,7 @@ from playwright.sync_api import sync_playwright
 
 from tests.browser.driver import CHROMIUM, FIREFOX, Server, User, launch
 
-# Firefox is driven by WebDriver BiDi, which lacks the emulation that Playwright asks for by default.
+# Firefox is driven by WebDriver BiDi, which lacks the emulation that Playwright asks for.
 UNEMULATED = dict.fromkeys(("color_scheme", "reduced_motion", "forced_colors", "contrast"), "null")
 
 
