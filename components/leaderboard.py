@@ -81,7 +81,7 @@ def board(view: View, job: SearchJob, adopted: Model | None) -> Any:
     )
     return card(
         "Leaderboard",
-        html.P(_reading(ranked), className="reading"),
+        html.P(_reading(ranked, job), className="reading"),
         *(_preprocessings(job, list(winners.values()), adopted) if len(winners) > 1 else ()),
         table("Leaderboard", header, rows, "board"),
         note(flattery) if sort == "holdout_rmse" else None,
@@ -90,14 +90,19 @@ def board(view: View, job: SearchJob, adopted: Model | None) -> Any:
     )
 
 
-def _reading(ranked: list[Estimate]) -> str:
+def _reading(ranked: list[Estimate], job: SearchJob) -> str:
     best = ranked[0]
     rivals = [each for each in ranked[1:] if each.problem is best.problem]
     close = sum(each.score < best.score + 2 for each in rivals)
+    instead = ""
+    if job.finished and best.usable and job.winner is not best:
+        instead = (
+            f"{job.winner.model.label} wins, as it is simpler or sounder and forecasts as well. "
+        )
     return (
         f"{best.model.label} has the best AICc of {counted(len(ranked), 'model')}, with "
         f"{counted(close, 'other') if close else 'no other'} about as good. "
-        "Click a row to adopt it."
+        f"{instead}Click a row to adopt it."
     )
 
 

@@ -81,7 +81,8 @@ def adopted(view: View) -> Any:
     study, model = view.study, _adopted(view)
     if model is None:
         return None
-    best = running_search(view).best_so_far()
+    job = running_search(view)
+    best = job.best_so_far() and (job.winner if job.finished else job.best_so_far())
     standing: list[Any] = [badge("Suggested", "good"), " "]
     if study.analysis.orders:
         back = controls.button("Follow the winner", follow_winner, look="link")

@@ -109,7 +109,8 @@ class Study:
         usual = suggest_horizon(self.forecasts.seasonal)
         drivers = self._drivers_ahead(replace(self.analysis.effects, future=()), usual.value, 0)
         known = int(drivers.notna().all(axis=1).cummin().sum())
-        if 0 < known < usual.value:
+        lag = min((driver.lag for driver in self.analysis.effects.drivers), default=0)
+        if lag < known < usual.value:  # a lag alone is no reason to stop short
             return Suggestion(known, "The file gives the drivers' values this far ahead.")
         return usual
 

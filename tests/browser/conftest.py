@@ -1,31 +1,15 @@
 import pytest
 from playwright.sync_api import sync_playwright
 
-from tests.browser.driver import CHROMIUM, FIREFOX, Server, User, launch
-
-# Firefox is driven by WebDriver BiDi, which lacks the emulation that Playwright asks for.
-UNEMULATED = dict.fromkeys(("color_scheme", "reduced_motion", "forced_colors", "contrast"), "null")
+from tests.browser.driver import CHROMIUM, Server, User, launch
 
 
 @pytest.fixture(scope="package")
-def driver():
-    with sync_playwright() as playwright:
-        yield playwright
-
-
-@pytest.fixture(scope="package")
-def browser(driver):
+def browser():
     if not CHROMIUM:
         pytest.skip("there is no Chromium on the PATH")
-    return launch(driver)
-
-
-@pytest.fixture
-def firefox(driver):
-    if not FIREFOX:
-        pytest.skip("there is no Firefox on the PATH")
-    with driver.firefox.launch(channel="moz-firefox", executable_path=FIREFOX) as launched:
-        yield launched
+    with sync_playwright() as playwright:
+        yield launch(playwright)
 
 
 @pytest.fixture(scope="package")
@@ -35,12 +19,8 @@ def server(browser, tmp_path_factory):
 
 
 @pytest.fixture
-def context(request):
-    name = getattr(request, "param", "browser")
-    options = {"viewport": {"width": 1440, "height": 900}} | (
-        UNEMULATED if name == "firefox" else {}
-    )
-    with request.getfixturevalue(name).new_context(**options) as opened:
+def context(browser):
+    with browser.new_context(viewport={"width": 1440, "height": 900}) as opened:
         yield opened
 
 

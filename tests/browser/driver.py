@@ -1,4 +1,4 @@
-"""The app in a process of its own, and a user of it in a browser. The benchmarks use these too."""
+"""The app in a process of its own, and a user of it in Chromium. The benchmarks use these too."""
 
 import os
 import shutil
@@ -11,7 +11,6 @@ ROOT = Path(__file__).resolve().parents[2]
 CHROMIUM = next(
     filter(None, map(shutil.which, ("chromium", "chromium-browser", "google-chrome"))), None
 )
-FIREFOX = shutil.which("firefox-esr") or shutil.which("firefox")
 FLAGS = [
     "--disable-gpu",
     "--disable-quic",

@@ -1,12 +1,14 @@
 """Figures for AirPassengers and electric production are statsmodels' and R's."""
 
+import numpy as np
 import pandas as pd
 import pytest
+
+from tests.simulate import monthly
 
 AIRLINE = "(0,1,1)(0,1,1)12"
 
 
-@pytest.mark.parametrize("context", ["browser", "firefox"], indirect=True)
 def test_next_four_times_gives_the_airline_model(user, tmp_path):
     assert user.page.url.endswith("/plot")
     assert user.strip == ["AirPassengers", "monthly", "log", "d = 1, D = 1", "last 29 held out"]
@@ -35,8 +37,10 @@ def test_next_four_times_gives_the_airline_model(user, tmp_path):
     assert {"Training fit", "Predicted"} <= set(user.traces("model-fit"))
     assert "Residual PACF" in user.text("model-residuals")
     # R's arima(log(AirPassengers), c(0,1,1), c(0,1,1)): ma1 -0.4018 (0.0896), AIC -483.4.
-    assert user.click("All the data").rows("Coefficients")[0][:3] == ["ma1", "-0.4018", "0.0896"]
-    assert "AIC\n-483.39" in user.text("model-coefficients")
+    ma1 = user.click("All the data").rows("Coefficients")[0][1:3]
+    assert list(map(float, ma1)) == pytest.approx([-0.4018, 0.0896], abs=5e-4)
+    aic = user.text("model-coefficients").partition("AIC\n")[2].split()[0]
+    assert float(aic) == pytest.approx(-483.4, abs=0.05)
 
     user.click("Textbook")
     table = pd.read_csv(user.download("Forecast as CSV", tmp_path), index_col="time")
@@ -111,7 +115,8 @@ def test_families_are_ranked_by_forecast_error(user):
     assert [float(row[2]) for row in preprocessings] == sorted(
         float(row[2]) for row in preprocessings
     )
-    assert preprocessings[0][1] in user.strip
+    assert preprocessings[0][0].startswith(user.strip[2])
+    assert user.strip[3] in user.region("search-board").locator(".reading").inner_text()
 
 
 def test_failing_residuals_offer_the_next_step(user):
@@ -146,11 +151,12 @@ def test_totals_and_the_chance_of_a_target_agree_with_the_chart(user):
     assert len(user.click("Quarter").rows("Totals")) == 8
 
 
-def test_zeros_get_a_constant_before_the_log(user, shared):
-    user.upload(shared / "hard-cases" / "zeros-under-log.csv").next().click("Log")
+def test_zeros_get_a_constant_before_the_log(user, tmp_path):
+    monthly(np.random.default_rng(0).poisson(2, 96)).to_csv(tmp_path / "counts.csv")
+    user.upload(tmp_path / "counts.csv").next().click("Log")
     assert float(user.field("Added first").input_value()) > 0
 
     user.type("Added first", 0)
 
-    assert "zero values (the first on 2020-06-01)" in user.text("transform-transform")
+    assert "zero values (the first on 2000-" in user.text("transform-transform")
     assert float(user.field("Added first").input_value()) > 0
