@@ -60,7 +60,7 @@ def viewed(study: Study) -> Viewed:
     history = past.iloc[:0] if is_total else past.diff(lag)
     if is_relative:
         history *= 100 / past.shift(lag)
-    return Viewed(name, labels[name], history, study.by_scenario(table), "%" * is_relative)
+    return Viewed(name, labels[name], history, study.by_scenario(table), "%" if is_relative else "")
 
 
 def _changes(last: np.ndarray, paths: np.ndarray, is_relative: bool) -> np.ndarray:

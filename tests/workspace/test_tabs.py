@@ -1,5 +1,6 @@
 """Tabs, their actions and the store, without a browser."""
 
+import base64
 import json
 import os
 import random
@@ -26,6 +27,7 @@ from lagwise.reporting.charts import transform as charts
 from lagwise.sarima.spec import Orders
 from lagwise.workspace.choices import Analysis, Ranges
 from lagwise.workspace.jobs import Lane
+from lagwise.workspace.saving import to_json
 from lagwise.workspace.store import AnalysisStore
 from tests.simulate import as_source, seasonal_sales
 from tests.workspace.test_saving import EVERYTHING, VERSION_1
@@ -305,3 +307,14 @@ def test_random_actions_with_restarts_change_only_what_they_name(start, seed):
         assert visitor.tab(other.key).analysis == others
         assert not deleted & set(kept(tab))
         assert set(names) <= set(kept(tab))
+
+
+def test_a_page_cannot_name_weights_and_a_file_that_names_them_opens_without(start):
+    tab, theirs = start().tab(KEY), Analysis(as_source(seasonal_sales()), pretrained="/a/folder")
+
+    with pytest.raises(LagwiseError, match="offers no such weights"):
+        do(tab, "choose", "pretrained", "/a/folder")
+    with pytest.raises(LagwiseError, match="without the pretrained model"):
+        do(tab, "upload", False, "a.lagwise.json", base64.b64encode(to_json(theirs)).decode())
+
+    assert tab.analysis == replace(theirs, pretrained=None)
