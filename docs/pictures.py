@@ -1,4 +1,4 @@
-"""Takes the walk-through's pictures: python -m docs.pictures. They look best with the font Inter."""
+"""Takes the walk-through's pictures: python -m docs.pictures. They look best in the font Inter."""
 
 import tempfile
 
