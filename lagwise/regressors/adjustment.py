@@ -159,7 +159,7 @@ def zeros_before_launch(values: np.ndarray) -> int:
     """A first run of zeros, if it is far longer than the later zeros make likely."""
     first = int((values != 0).argmax())
     later = values[first:]
-    if len(later) < 3 or later.min() < 0:
+    if not first or len(later) < 3 or later.min() < 0:
         return 0
     longest_later = np.diff(np.flatnonzero(np.r_[later, 1])).max() - 1
     chance = ((np.sum(later == 0) + 0.5) / (len(later) + 1)) ** first

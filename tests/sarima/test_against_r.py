@@ -1,6 +1,7 @@
-"""Expected values are R's forecast::Arima, from the JSON files beside the data."""
+"""Expected values are R's: r_reference.R makes the samples', and ../shared has its own."""
 
 import json
+from pathlib import Path
 
 import numpy as np
 import pandas as pd
@@ -35,8 +36,31 @@ def call(path, case):
     cases("reference-fits", "fits.json", "loglik") + cases("hard-cases", "cases.json", "loglik"),
 )
 def test_fit_matches_r(shared, folder, case):
-    expected, model = case["expect"], call(shared / folder, case)
+    assert_matches(call(shared / folder, case), case["expect"])
 
+
+@pytest.mark.parametrize(
+    "case",
+    json.loads(Path(__file__).with_name("r_reference.json").read_text()),
+    ids=lambda case: case["file"],
+)
+def test_the_samples_match_r(case):
+    table = pd.read_csv(Path(__file__).parents[2] / "data" / case["file"])
+    values = table[case["value"]][: -case["ahead"]].astype(float)
+    values.iloc[np.array(case["gaps"], int) - 1] = np.nan
+    arguments = dict(case["call"])
+    names = arguments.pop("regressors")
+
+    model = fit(values, regressors=table[names] if names else None, **arguments)
+    found = correlogram(values.to_numpy(), 5)
+
+    assert_matches(model, case["expect"])
+    slack = 0.1 if case["gaps"] else 1e-6  # R scales a lag with gaps in its own way
+    assert found.acf.values == pytest.approx(case["expect"]["acf"], abs=slack)
+    assert found.pacf.values == pytest.approx(case["expect"]["pacf"], abs=2 * slack)
+
+
+def assert_matches(model, expected):
     assert model.loglik == pytest.approx(expected["loglik"], abs=0.05)
     assert model.aic == pytest.approx(expected.get("aic", model.aic), abs=0.1)
     table = model.forecast(len(expected["forecast"]))
