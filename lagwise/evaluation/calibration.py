@@ -12,10 +12,10 @@ from scipy import special
 
 from lagwise.core.distribution import KNOTS
 from lagwise.core.timeseries import TimeSeries
-from lagwise.evaluation.cross_validation import USUAL_ORIGINS, inner_origins, usual_horizon
+from lagwise.evaluation.cross_validation import inner_origins, usual_horizon
 
 DOF = 6.0  # of Student's t: forecast errors have heavier tails than the normal
-QUICK_ORIGINS = 100
+ORIGINS = 100
 MODEL_WORTH = 4  # the model's own deviation counts as this many independent past errors
 SHAPE_WORTH = 60  # and the t's shape as this many
 HINDSIGHT = 1.1  # past errors flatter a model that was chosen with them in view
@@ -49,12 +49,12 @@ def widening(n: int, n_parameters: float, horizon: int) -> np.ndarray:
     return np.sqrt(estimated * (1 + np.arange(1, horizon + 1) / n))
 
 
-def calibration_origins(series: TimeSeries, is_quick: bool = True) -> tuple[np.ndarray, int]:
-    """The cuts, and the steps to forecast from each. There are few unless a cut costs no fit.
+def calibration_origins(series: TimeSeries) -> tuple[np.ndarray, int]:
+    """The cuts, and the steps to forecast from each.
 
     The data alone fix them, so that a forecast's first steps do not depend on its length.
     """
-    cuts = inner_origins(series, QUICK_ORIGINS if is_quick else USUAL_ORIGINS)
+    cuts = inner_origins(series, ORIGINS)
     return cuts, max(min(3 * usual_horizon(series), len(series) // 2), 1)
 
 

@@ -54,13 +54,14 @@ def hindcasts(
     cuts: np.ndarray,
     horizon: int,
 ) -> Hindcasts:
-    """By the fit's own short cut if it has one. NaN where there is no forecast."""
+    """By the fit's own short cut if it has one, and else from a few of the cuts; NaN elsewhere."""
     if isinstance(fitted, HasHindcasts):
         return fitted.hindcasts(cuts, horizon)
     found = Hindcasts(*np.full((2, len(cuts), horizon), np.nan))
-    for row, (_, made) in enumerate(rolling_forecasts(forecaster, series, cuts, horizon)):
+    few = cuts[:: -max(len(cuts) // USUAL_ORIGINS, 1)][:USUAL_ORIGINS]
+    for cut, made in rolling_forecasts(forecaster, series, few, horizon):
         if isinstance(made, ForecastDistribution):
-            steps = len(made.index)
+            row, steps = cuts.searchsorted(cut), len(made.index)
             found.centre[row, :steps], found.deviation[row, :steps] = centre_and_deviation(made)
     return found
 

@@ -15,7 +15,6 @@ from lagwise.core.transform import Transform
 from lagwise.errors import LagwiseError
 from lagwise.evaluation.calibration import DOF, Calibration, calibrate, calibration_origins
 from lagwise.evaluation.cross_validation import (
-    HasHindcasts,
     Hindcasts,
     centre_and_deviation,
     hindcasts,
@@ -53,14 +52,14 @@ class Ensemble:
             with suppress(LagwiseError):
                 if member.weight:
                     fits[member] = member.method.fit(series)
-        is_quick = all(isinstance(each, HasHindcasts) for each in fits.values())
-        (cuts, reach), usual = calibration_origins(series, is_quick), usual_horizon(series)
+        (cuts, reach), usual = calibration_origins(series), usual_horizon(series)
         past = [hindcasts(member.method, fit, series, cuts, reach) for member, fit in fits.items()]
         centres, deviations = np.array(past).swapaxes(0, 1)
         actual = windows(series.array, cuts, reach)
         weights = np.array([member.weight for member in fits])
         if len(cuts):
-            independent = min((len(series) - cuts[0]) / usual, len(cuts))
+            shared = np.isfinite(centres[:, :, 0]).all(axis=0).sum()
+            independent = min((len(series) - cuts[0]) / usual, shared)
             weights = _weights(
                 weights, np.abs(actual - centres)[..., :usual], independent, len(series)
             )
@@ -119,7 +118,10 @@ def _weights(prior: np.ndarray, errors: np.ndarray, independent: float, n: int) 
 
 
 def _blended(weights: np.ndarray, centres: np.ndarray, deviations: np.ndarray) -> Hindcasts:
-    """The variance is the members' mean, and half of their disagreement."""
-    centre = np.tensordot(weights, centres, 1)
-    variances = deviations**2 + (centres - centre) ** 2 / 2
-    return Hindcasts(centre, np.sqrt(np.tensordot(weights, variances, 1)))
+    """Of the members that have a forecast. The variance is their mean, and half their spread."""
+    shares = (~np.isnan(centres).T * weights).T
+    with np.errstate(invalid="ignore"):
+        shares /= shares.sum(axis=0)
+    centre = np.sum(shares * np.nan_to_num(centres), axis=0)
+    variances = np.nan_to_num(deviations**2 + (centres - centre) ** 2 / 2)
+    return Hindcasts(centre, np.sqrt(np.sum(shares * variances, axis=0)))

@@ -13,10 +13,10 @@ import pandas as pd
 from scipy import special
 
 from lagwise.core.distribution import LocationScale, psi_of
+from lagwise.core.quiet import quietly
 from lagwise.core.timeseries import TimeSeries
 from lagwise.core.transform import Transform
 from lagwise.errors import SpecError
-from lagwise.evaluation.cross_validation import Hindcasts
 from lagwise.forecasters.ensemble import Member
 from lagwise.forecasters.innovations import require_observations
 
@@ -55,30 +55,17 @@ class PretrainedFit:
     series: TimeSeries
 
     def forecast(self, horizon: int, future: pd.DataFrame | None = None) -> LocationScale:
-        centre, deviation = (
-            each[0] for each in self.hindcasts(np.array([len(self.series)]), horizon)
-        )
-        index, floor = self.series.future_index(horizon), self.series.floor
-        return LocationScale(index, Transform(), centre, deviation, psi_of(deviation), floor=floor)
-
-    def hindcasts(self, cuts: np.ndarray, horizon: int) -> Hindcasts:
-        """One batch for all the origins."""
         import torch
 
-        if not len(cuts):
-            return Hindcasts(*np.zeros((2, 0, horizon)))
-        values = self.series.array
-        centre, unit = np.nanmean(values), np.nanstd(values) or 1.0  # it works in single precision
-        pasts = [torch.tensor((values[:cut][-CONTEXT:] - centre) / unit).float() for cut in cuts]
-        found, _ = _pipeline(self.weights).predict_quantiles(
-            pasts, prediction_length=horizon, quantile_levels=[0.1, 0.5, 0.9]
-        )
-        low, middle, high = np.array(
-            [each.numpy().reshape(horizon, 3).T for each in found], float
-        ).swapaxes(0, 1)
-        return Hindcasts(
-            centre + unit * middle, unit * np.abs(high - low) / (2 * special.ndtri(0.9))
-        )
+        series, values = self.series, self.series.array[-CONTEXT:]
+        mean, unit = np.nanmean(values), np.nanstd(values) or 1.0  # it works in single precision
+        pipeline, past = _pipeline(self.weights), torch.tensor((values - mean) / unit).float()
+        with quietly():  # about horizons past the one that it was trained on
+            found, _ = pipeline.predict_quantiles([past], horizon, quantile_levels=[0.1, 0.5, 0.9])
+        low, centre, high = mean + unit * found[0].double().numpy().reshape(horizon, 3).T
+        deviation = np.abs(high - low) / (2 * special.ndtri(0.9))
+        index, psi = series.future_index(horizon), psi_of(deviation)
+        return LocationScale(index, Transform(), centre, deviation, psi, floor=series.floor)
 
 
 @lru_cache(maxsize=1)

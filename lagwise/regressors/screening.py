@@ -36,7 +36,12 @@ def surprises(table: np.ndarray, days: np.ndarray) -> Surprises:
     left = np.nan_to_num(left[:, seen])
     left -= ndimage.median_filter(left, (1, 15), mode="mirror")
     contrast = profile[6] - np.median(profile[:5], axis=0)
-    signals = [left.mean(axis=0), *([(contrast - contrast.mean()) @ left] if len(left) > 1 else [])]
+    signals = np.array([left.mean(axis=0), (contrast - contrast.mean()) @ left][: len(left)])
+    for day in set(
+        weekday[seen]
+    ):  # the weekly pattern changes, and many holidays keep to one weekday
+        own = weekday[seen] == day
+        signals[:, own] -= ndimage.median_filter(signals[:, own], (1, 13), mode="mirror")
     spread = np.quantile(np.abs(signals), 0.68, axis=1, keepdims=True)
     return Surprises(days[seen], np.clip(signals / np.maximum(spread, 1e-9), -LARGEST, LARGEST))
 
@@ -56,7 +61,7 @@ def detect_place(found: Surprises) -> Place | None:
     if screen.score(nations[0], False) < CLEAR - 1:
         return None
     best = max((screen.best_region(place) for place in nations[:SHORTLIST]), key=screen.score)
-    is_clear = screen.score(best) > CLEAR and screen.clear_holidays(best) >= CLEAR_HOLIDAYS
+    is_clear = screen.score(best) > CLEAR and screen.is_kept_widely(best)
     return best if is_clear else None
 
 
@@ -106,12 +111,14 @@ class _Screen:
         better = [place for place in regions if self.score(place) > 1.03 * self.score(nation)]
         return next(filter(is_own, sorted(better, key=self.score, reverse=True)), nation)
 
-    def clear_holidays(self, place: Place) -> int:
+    def is_kept_widely(self, place: Place) -> bool:
+        """Whether several holidays stand out, and a good share of those that are seen."""
         holidays = holidays_of(place, *self._years)
         pooled = self._t(holidays.days_off, holidays.weekend)
         signal = int(np.abs(pooled).argmax())
         each = [self._t(dates, holidays.weekend)[signal] for dates in holidays.named.values()]
-        return int(np.sum(np.sign(pooled[signal]) * np.array(each) > STANDS_OUT))
+        clear = np.sum(np.sign(pooled[signal]) * np.array(each) > STANDS_OUT)
+        return bool(clear >= max(CLEAR_HOLIDAYS, 0.4 * np.count_nonzero(each)))
 
 
 def month_and_day(days: np.ndarray) -> np.ndarray:

@@ -59,6 +59,10 @@ class StructuralModel:
         needed = dict.fromkeys(() if grid.is_daily else terms.optional, UNLIKELY)
         if terms.place and needed:
             needed |= dict.fromkeys(listed_feasts(terms.place, *years_of(grid.starts)), LIKELY)
+        if grid.slots == 1:
+            needed |= {blocks.WEEK: LIKELY, blocks.CALENDAR: UNLIKELY}
+            if not terms.place:  # a country's holidays are likely to matter; other dates are not
+                needed[blocks.HOLIDAYS] = 2 * UNLIKELY
         for name, length in (
             (blocks.YEAR, self.series.year),
             (blocks.SEASON, max(terms.cycles, default=1)),

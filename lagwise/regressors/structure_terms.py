@@ -22,6 +22,7 @@ from lagwise.regressors.screening import (
     DATE_KEYS,
     YEAR_END,
     detect_place,
+    month_and_day,
     recurring_dates,
     surprises,
 )
@@ -84,7 +85,9 @@ def choose_terms(
     holidays = holidays_of(terms.place, *years_of(grid.starts)) if terms.place else None
     listed = listed_feasts(terms.place, *years_of(grid.starts)) if terms.place else ()
     dates = recurring_dates(found, holidays.days_off if holidays else grid.starts[:0])
-    dates = tuple(dict.fromkeys([*(YEAR_END if place is not False else ()), *dates]))
+    # Until the level is seen to come back in January, the holidays cannot be told from it.
+    has_year_end = place is not False and 115 in month_and_day(grid.starts[30:])
+    dates = tuple(dict.fromkeys([*(YEAR_END if has_year_end else ()), *dates]))
     return replace(terms, optional=listed, dates=dates)
 
 
