@@ -14,7 +14,7 @@
 
   Object.assign((window.dashAgGridComponentFunctions ??= {}), {
     SeriesName: ({ data }) =>
-      element("span", { className: data.isTotal ? "total" : "opens", title: data.name }, data.name),
+      element("span", { className: `name ${data.isTotal ? "total" : "opens"}`, title: data.name }, data.name),
     Concern: ({ data }) => data.look && element("span", { className: `tag ${data.tone}` }, data.look),
     Pencil: ({ data }) =>
       element("i", {
@@ -55,6 +55,11 @@
       api.addEventListener("cellClicked", choose);
       api.addEventListener("cellKeyDown", choose);
     }
+    const isNarrow = innerWidth < 600; // the names then stay in view, and take two lines
+    if (isNarrow !== shown.isNarrow) {
+      const name = isNarrow ? { pinned: "left", width: 170 } : { pinned: null, flex: 340 };
+      api.applyColumnState({ state: [{ colId: "name", ...name }] });
+    }
     if (quickFilterText !== shown.quickFilterText) api.updateGridOptions({ quickFilterText });
     if (text !== shown.text || only !== shown.only) {
       const rows = JSON.parse(text);
@@ -62,10 +67,11 @@
       api.updateGridOptions({ rowData, pinnedTopRowData: rows.filter((row) => row.isTop) });
       document.querySelector(".series").style.setProperty("--rows", rows.length);
     }
-    shown = { api, text, only, quickFilterText };
+    shown = { api, text, only, quickFilterText, isNarrow };
   }
 
   document.addEventListener("input", ({ target }) => target.closest(".find-series") && update());
+  addEventListener("resize", update);
   new MutationObserver((changes) => {
     if (changes.some(({ target }) => target.closest(".series > .region"))) update();
   }).observe(document.body, { childList: true, subtree: true, attributeFilter: ["data-rows", "class"] });

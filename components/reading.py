@@ -15,7 +15,7 @@ from components.reading_menus import Menu, menus_for, option_label
 from components.regions import Regions, Turn, View
 from components.tab import Asking, Tab
 from components.tables import forecast_all
-from lagwise.errors import LagwiseError
+from lagwise.errors import LagwiseError, ReadError
 from lagwise.io import Option, Preview, ReadChoices
 from lagwise.workspace.dataset import dataset
 from lagwise.workspace.focus import refocused
@@ -39,21 +39,34 @@ def reread(tab: Tab, choices: str) -> None:
 
 
 @action
-def answer(tab: Tab, choices: str, for_all: bool = False) -> GoTo | None:
-    """`for_all` leads on to the table, once no question is left."""
-    if asking := tab.screen.asking:
-        read(
-            tab,
-            asking.source,
-            ReadChoices.from_json(json.loads(choices)),
-            asking.updating,
-            asking.resume,
-        )
-        if for_all or asking.for_all:
-            if not tab.screen.asking:
-                return forecast_all(tab)
-            tab.screen.asking = tab.screen.asking._replace(for_all=True)
-    return None
+def answer(tab: Tab, choices: str) -> GoTo | None:
+    if not (asking := tab.screen.asking):
+        return None
+    chosen = ReadChoices.from_json(json.loads(choices))
+    read(tab, asking.source, chosen, asking.updating, asking.resume)
+    return _on_to_table(tab) if asking.for_all else None
+
+
+@action
+def answer_all(tab: Tab) -> GoTo | None:
+    """The five steps need a series too, so the first that can be read is taken."""
+    if not (asking := tab.screen.asking):
+        return None
+    for option in getattr(asking.error, "options", ())[:SIDE_BY_SIDE]:
+        with suppress(LagwiseError):
+            read(tab, asking.source, option.choices)
+            if not tab.screen.asking or getattr(tab.screen.asking.error, "options", ()):
+                return _on_to_table(tab)
+    raise ReadError("The first series cannot be read. Pick one that can, and open All series.")
+
+
+def _on_to_table(tab: Tab) -> GoTo | None:
+    """Once no question is left but which series is meant."""
+    if not (asking := tab.screen.asking):
+        return forecast_all(tab)
+    tab.screen.asking = asking._replace(for_all=True)
+    offered = getattr(asking.error, "options", ())
+    return answer_all(tab) if offered and "where" in offered[0].changes else None
 
 
 @action
@@ -110,9 +123,7 @@ def _all_of_them(asking: Asking, offered: Sequence[Option]) -> Any:
             is_wide and dataset(asking.source, choices, None, None).reading.keys
         ):
             label = "Or forecast them all"
-            return controls.buttons(
-                controls.button(label, answer, _packed(choices), True, look="soft")
-            )
+            return controls.buttons(controls.button(label, answer_all, look="soft"))
     return None
 
 

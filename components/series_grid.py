@@ -35,13 +35,13 @@ def grid() -> dag.AgGrid:
     natural = {"function": "naturalOrder"}
     plain = {"sortable": False, "filter": False, "getQuickFilterText": {"function": "''"}}
     columns = [
-        _column("name", "Series", 150, flex=280, cellRenderer="SeriesName", comparator=natural),
-        _figure("total", "Forecast", 115, "The total over the horizon"),
+        _column("name", "Series", 160, flex=340, cellRenderer="SeriesName", comparator=natural),
+        _figure("total", "Forecast", 105, "The total over the horizon"),
         _column("look", "Needs a look", 160, cellRenderer="Concern", tooltipField="why"),
         _column("spark", "Past and ahead", 140, cellRenderer="Sparkline", **plain),
-        _figure("change", "On last year", 135, "In percent of the same periods a year before"),
+        _figure("change", "On last year", 125, "In percent of the same periods a year before"),
         _figure(
-            "excess", "Backtest error", 145, "In percent more or less than repeating last season"
+            "excess", "Backtest error", 135, "In percent more or less than repeating last season"
         ),
         _column("method", "Method", 170, flex=220, tooltipField="method"),
         _column("id", "Override", 90, flex=0, width=90, cellRenderer="Pencil", **plain),

@@ -116,6 +116,8 @@ def notices(view: View) -> Any:
 @regions.add()
 def strip(view: View) -> html.Nav:
     study, job = view.study, view.tab.job
+    if view.path == ALL_SERIES.path:  # the rest is about one series
+        return _strip([(study.analysis.source.name, PLOT)])
     parts = [(study.title, PLOT), (study.frequency.name.replace("none", "undated"), PLOT)]
     try:
         parts.append((study.preprocessing.transform.label, TRANSFORM))
@@ -127,8 +129,10 @@ def strip(view: View) -> html.Nav:
         parts.append(("no model", SEARCH))
     parts += [(study.effects_label, PLOT), (study.holdout_label, PLOT)]
     parts += [(f"{study.analysis.forecaster} forecast", FORECAST)] * (not study.charts_own_model)
-    if view.path == ALL_SERIES.path:  # the rest is about one series
-        parts = [(study.analysis.source.name, PLOT), parts[1]]
+    return _strip(parts)
+
+
+def _strip(parts: list[tuple[str, Step]]) -> html.Nav:
     links = [html.Li(dcc.Link(text, step.href)) for text, step in parts if text]
     return html.Nav(html.Ul(links), className="strip", **controls.aria(label="This analysis"))
 

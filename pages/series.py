@@ -17,6 +17,7 @@ from lagwise.regressors.holiday_dates import countries
 from lagwise.reporting.charts.table import row_chart
 from lagwise.workspace import table_rows
 from lagwise.workspace.table import TableStudy
+from lagwise.workspace.table_files import MERGED
 
 UPDATES = 25  # of a large grid while its rows arrive
 MOST_DRIVERS = 12
@@ -51,7 +52,7 @@ def settings(view: View, study: TableStudy) -> list[Any]:
         controls.switch("Totals that add up", bool(study.plan.totals), tables.set_totals),
     ]
     if 0 < frequency.days < 100:
-        names: dict[str | None, str] = {"": "As each series shows", None: "None"}
+        names: dict[str | None, str] = {"": "Automatic", None: "None"}
         names.update(countries().items())
         chosen = table.effects.calendar.country if table.own_calendar else ""
         found.append(controls.select("Holidays", names, chosen, tables.set_table_country))
@@ -79,7 +80,8 @@ def downloads(view: View, study: TableStudy) -> Any:
 @of_table
 def status(view: View, study: TableStudy) -> Any:
     if not (left := len(study.pending)):
-        return key_figures(table_rows.headline(study, table_rows.finished_rows(study)))
+        merge = [alert(x, "neutral") for x in study.plan.notes[:1] if MERGED in x]
+        return [*merge, key_figures(table_rows.headline(study, table_rows.finished_rows(study)))]
     done, job = len(study.jobs) - left, view.tab.table_job
     words = f"{done:,} of {len(study.jobs):,} forecasts made"
     if job and job.stopped.is_set():
@@ -157,7 +159,7 @@ def overriding(view: View, study: TableStudy) -> Any:
     )
     shared = " It is shared among its series." * (row.key in study.plan.totals)
     return card(
-        f"Override {row.name}",
+        f"Override: {row.name}",
         note(
             f"For what you know and the past does not.{shared} The downloads keep both forecasts."
         ),

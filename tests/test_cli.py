@@ -1,6 +1,7 @@
 import io
 import json
 import os
+import re
 import subprocess
 import sys
 
@@ -9,11 +10,13 @@ import pytest
 
 from lagwise import __version__, auto_forecast
 from lagwise.cli import main
+from lagwise.io import ReadChoices, Source
 from lagwise.workspace.choices import Analysis
 from lagwise.workspace.saving import to_json
 from lagwise.workspace.study import Study
 from tests.browser.driver import ROOT
-from tests.simulate import arma, as_source, monthly, seasonal_sales
+from tests.panel.tables import assert_adds_up, stores
+from tests.simulate import arma, as_source, monthly, seasonal_sales, shop
 
 SALES = seasonal_sales(n=60)
 
@@ -169,3 +172,96 @@ def test_future_driver_rows_are_used_or_named_as_unused(run, tmp_path):
     assert "future values of price, which this forecast does not use" in messages
     assert "does not use" not in silence
     assert driven.forecast.tolist() == pytest.approx([500 - 20 * 20] * 3, abs=15)
+
+
+def test_read_does_not_import_what_forecasts():
+    code = (
+        "import sys; from lagwise.cli import main; main(['read', 'data/Nile.csv']); "
+        "sys.exit(bool({'numba', 'statsmodels', 'lagwise.forecasters'} & set(sys.modules)))"
+    )
+
+    assert subprocess.call([sys.executable, "-c", code], cwd=ROOT) == 0
+
+
+def test_holidays_and_events_are_auto_forecasts_and_the_verdict_is_told(run, tmp_path):
+    sales = shop(400)[0]
+    sales[["2021-03-03", "2021-09-09"]] *= 2
+    sales.to_csv(tmp_path / "a.csv")
+    dates = ["2021-03-03", "2021-09-09", "2022-02-10"]
+    flags = ["--country=DE", "--subdivision=BY", f"--event=Fair={','.join(dates)}", "--origins=3"]
+
+    _, table, messages = run("forecast", tmp_path / "a.csv", "--horizon=5", *flags)
+
+    expected = auto_forecast(sales, 5, country="DE", subdivision="BY", events={"Fair": dates})
+    assert table.set_index("time").to_numpy() == pytest.approx(expected.to_numpy())
+    assert "Over 3 past forecasts" in messages
+
+
+@pytest.mark.parametrize("reader", ["csv", "xlsx", "parquet"])
+def test_output_is_written_in_the_format_of_its_name(run, shops, tmp_path, reader):
+    path = tmp_path / "new" / f"out.{reader}"
+
+    status, printed, _ = run(
+        "forecast", shops, "--where=shop=North", "--horizon=2", "--output", path
+    )
+
+    table = (
+        pd.read_excel(path, engine="openpyxl")
+        if reader == "xlsx"
+        else getattr(pd, f"read_{reader}")(path)
+    )
+    assert (status, printed) == (0, None)
+    assert table.forecast.tolist() == pytest.approx(auto_forecast(SALES, 2).forecast.tolist())
+
+
+def test_bad_flags_are_refused_before_any_work_and_the_input_stays(run, shops, tmp_path):
+    before = shops.read_bytes()
+    os.link(shops, tmp_path / "twin.csv")
+    for flags, words in [
+        (["--output", shops], "being read"),
+        (["--output", tmp_path / "twin.csv"], "being read"),
+        (["--output", tmp_path / "out.pdf"], ".parquet"),
+        (["--output", shops / "out.csv"], "Cannot write"),
+        (["--subdivision=BY"], "no country"),
+        (["--event=Fair=soon"], "2020-03-15"),
+        (["--driver=price"], "no driver called price"),
+        (["--pretrained", tmp_path / "absent"], "pretrained|weights"),
+    ]:
+        status, _, message = run("forecast", shops, "--by=shop", *flags)
+
+        assert (status, message.count("\n"), shops.read_bytes()) == (2, 1, before)
+        assert re.search(words, message)
+
+
+def test_totals_with_one_workbook_and_one_report(run, tmp_path):
+    stores(Gone=SALES[:20]).to_csv(tmp_path / "a.csv", index=False)
+    files = ["--output", tmp_path / "o.xlsx", "--report", tmp_path / "r.html"]
+
+    status, _, messages = run(
+        "forecast", tmp_path / "a.csv", "--by=region", "--by=store", "--totals", *files
+    )
+
+    assert status == 0
+    assert_adds_up(pd.read_excel(tmp_path / "o.xlsx", engine="openpyxl"))
+    assert "region South, store Gone needs a look: Its values stop at Aug 2001" in messages
+    assert "What needs a look" in (tmp_path / "r.html").read_text("utf-8")
+
+
+def test_statsforecasts_table_needs_no_flags_and_a_folder_gets_a_report_for_each(run, tmp_path):
+    parts = pd.concat({"a": SALES, "b/c": SALES * 2}, names=["unique_id", "ds"])
+    parts.rename("y").reset_index().to_parquet(tmp_path / "a.parquet")
+
+    status, table, _ = run("forecast", tmp_path / "a.parquet", "--report", tmp_path / "reports")
+
+    assert (status, table.unique_id.unique().tolist()) == (0, ["a", "b/c"])
+    assert sorted(os.listdir(tmp_path / "reports")) == ["1-a.html", "2-b-c.html"]
+
+
+def test_by_applies_a_saved_analysis_with_its_whole_file_to_each_series(run, shops, tmp_path):
+    reading = ReadChoices(where={"shop": "North"})
+    analysis = Analysis(Source.from_path(shops), reading, horizon=1, forecaster="Naive")
+    (tmp_path / "a.lagwise.json").write_bytes(to_json(analysis))
+
+    _, table, _ = run("forecast", tmp_path / "a.lagwise.json", "--by=shop")
+
+    assert table.forecast.tolist() == pytest.approx([SALES.iloc[-1], 2 * SALES.iloc[-1]])

@@ -101,6 +101,8 @@ def _flat(table: Any) -> pd.DataFrame:
     """With its index among its columns, if that holds keys or times."""
     if not isinstance(table, pd.DataFrame):
         raise ReadError(f"The table is a {type(table).__name__}. Pass a DataFrame or a path.")
+    if table.empty:
+        raise ReadError("The table has no rows. Check how it was filtered.")
     is_telling = any(table.index.names) or not pd.api.types.is_numeric_dtype(table.index)
     is_repeated = set(table.index.names) <= set(table.columns)
     return table.reset_index(drop=is_repeated or not is_telling).rename(columns=str)

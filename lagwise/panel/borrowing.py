@@ -36,31 +36,38 @@ class Borrowing:
         if is_intermittent(series) or not _follows(series.values[ratio.notna()], ratio.dropna()):
             return self.recommended.fit(series)
         assumptions = self.recommended.assumptions
-        # What is left has no yearly season, though it may have its own week or day.
-        period = series.period if series.period < series.year / 2 else 1
+        has_year = ratio.count() > series.year
+        # Before then, the ratio can show only a week or a day of its own.
+        period = series.period if has_year or series.period < series.year / 2 else 1
         share = replace(self.recommended, assumptions=replace(assumptions, place=False)).fit(
             replace(series, values=ratio, chosen_period=period)
         )
         shared = Recommended(Assumptions(assumptions.place, assumptions.shocks))
-        return BorrowedFit(
-            share, shared.fit(TimeSeries(reference, series.frequency, series.chosen_period))
-        )
+        siblings = shared.fit(TimeSeries(reference, series.frequency, series.chosen_period))
+        return BorrowedFit(share, siblings, self.recommended.fit(series) if has_year else None)
 
 
 @dataclass(frozen=True, eq=False)
 class BorrowedFit:
     share: FittedForecaster
     siblings: FittedForecaster
+    alone: FittedForecaster | None  # of a series that has been through a year; it counts for half
 
     def forecast(self, horizon: int, future: pd.DataFrame | None = None) -> Sampled:
         share, siblings = self.share.forecast(horizon, future), self.siblings.forecast(horizon)
         order = np.random.default_rng(0).permutation(PATHS)  # or both would err alike
         paths = share.paths(PATHS).clip(0) * siblings.paths(PATHS)[order].clip(0)
+        if self.alone:
+            alone = self.alone.forecast(horizon, future).paths(PATHS)
+            ranks = paths.argsort(axis=0).argsort(axis=0)  # so that the quantiles are averaged
+            paths = (paths + np.take_along_axis(np.sort(alone, axis=0), ranks, axis=0)) / 2
         return Sampled(share.index, paths, floor=0.0)
 
 
 def launch(values: np.ndarray) -> int:
     """The position of the first value after any zeros that only fill the time before it."""
+    if values[0] > 0 or not np.nansum(values):
+        return 0
     seen = np.flatnonzero(~np.isnan(values))
     return int(seen[zeros_before_launch(values[seen])])
 

@@ -12,6 +12,7 @@ from lagwise.core.memo import Memo, once, remembered
 from lagwise.core.timeseries import TimeSeries
 from lagwise.evaluation.cross_validation import usual_horizon
 from lagwise.io import Panel
+from lagwise.io.words import is_total
 from lagwise.panel.borrowing import launch, sibling_mean
 from lagwise.panel.hierarchy import ALL, Key, ancestors, totals_of
 
@@ -52,6 +53,12 @@ class Collection:
     @once
     def totals(self) -> dict[Key, list[Key]]:
         return totals_of(list(self.spans))
+
+    @once
+    def subtotals(self) -> frozenset[Key]:
+        """Series that are named as if they held others, such as "Total"."""
+        names = set(filter(is_total, {text for key in self.spans for text in key}))
+        return frozenset(key for key in self.spans if names.intersection(key))
 
     @property
     def drivers(self) -> list[str]:

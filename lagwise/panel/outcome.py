@@ -27,8 +27,9 @@ from lagwise.panel.borrowing import BorrowedFit, Borrowing, launch
 from lagwise.panel.reconciliation import SCORES
 from lagwise.regressors.seasons import with_season
 
-FAILED, ENDED, BREAK, WORSE, SHORT, LATE, INCOMPLETE = CONCERNS = (
+FAILED, DOUBLED, ENDED, BREAK, WORSE, SHORT, LATE, INCOMPLETE = CONCERNS = (
     "Failed",
+    "Counted twice",
     "Ended",
     "Recent break",
     "Worse than baseline",
@@ -37,7 +38,7 @@ FAILED, ENDED, BREAK, WORSE, SHORT, LATE, INCOMPLETE = CONCERNS = (
     "Incomplete",
 )
 ERRORS_KEPT = 120  # the latest, from which the correlation between series is taken
-BORROWED = "It takes its seasons and holidays from the longer series beside it."
+BORROWED = "It borrows seasons and holidays from the longer series beside it."
 
 
 class Score(NamedTuple):

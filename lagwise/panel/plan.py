@@ -25,7 +25,7 @@ from lagwise.panel.hierarchy import Key
 from lagwise.panel.outcome import ENDED, FAILED, Outcome, Task
 from lagwise.panel.reconciliation import SCORES
 
-MOST_VALUES = 50_000_000  # series times steps ahead
+MOST_VALUES = 20_000_000  # series times steps ahead
 Work = Callable[[], Outcome]
 
 
@@ -44,15 +44,15 @@ class Settings:
 class Plan:
     """What would fail for every series is refused here, once."""
 
-    def __init__(self, collection: Collection, settings: Settings) -> None:
+    def __init__(self, collection: Collection, settings: Settings, most: int = MOST_VALUES) -> None:
         self.collection, self.settings = collection, settings
         self.is_aligned = settings.totals or not collection.is_ragged
         self.totals = collection.totals if settings.totals else {}
         self.nodes = [*self.totals, *collection.spans]
-        if check_horizon(settings.horizon) * len(self.nodes) > MOST_VALUES:
+        if check_horizon(settings.horizon) * len(self.nodes) > most:
             raise LimitError(
                 f"{len(self.nodes):,} series for {settings.horizon:,} steps pass the limit of "
-                f"{MOST_VALUES:,} forecasts. Shorten the horizon, or split the table."
+                f"{most:,} forecasts. Shorten the horizon, or split the table."
             )
         if absent := [name for name in settings.drivers if name not in collection.drivers]:
             others = listed(collection.drivers, "or")

@@ -10,7 +10,7 @@ from lagwise.core.distribution import Sampled
 from lagwise.core.wording import listed
 from lagwise.errors import DataError
 from lagwise.panel.hierarchy import Key, summing_matrix
-from lagwise.panel.outcome import INCOMPLETE, Outcome
+from lagwise.panel.outcome import DOUBLED, INCOMPLETE, Outcome
 from lagwise.panel.overrides import Override
 from lagwise.panel.plan import Plan
 from lagwise.panel.reconciliation import SCORES, error_covariance, mint, summed_deviations
@@ -168,5 +168,9 @@ def _total(plan: Plan, base: Outcome, leaves: dict[Key, Outcome], key: Key) -> O
     if failed := [plan.collection.name(x) for x in plan.totals[key] if leaves[x].failure]:
         named = listed([*failed[:3], *[f"{len(failed) - 3:,} more"] * (len(failed) > 3)])
         concerns[INCOMPLETE] = f"It leaves out {named}, which failed."
+    subtotals = [x for x in plan.totals[key] if x in plan.collection.subtotals]
+    if 0 < len(subtotals) < len(plan.totals[key]):
+        name = plan.collection.name(subtotals[0])
+        concerns[DOUBLED] = f"It includes {name}, which may be a total itself. If so, remove that."
     known = (concerns, "Sum of its series", plan.future, columns, columns["forecast"], floor)
     return Outcome(*known, score=base.score)

@@ -17,18 +17,24 @@ from lagwise.panel.executors import CORES, LocalProcesses
 from lagwise.panel.hierarchy import Key
 from lagwise.panel.outcome import Outcome
 from lagwise.panel.overrides import Override
-from lagwise.panel.plan import Plan, Settings, Work, outcomes
+from lagwise.panel.plan import MOST_VALUES, Plan, Settings, Work, outcomes
 from lagwise.panel.result import PanelForecast, assemble
 from lagwise.regressors.adjustment import Assumptions
 from lagwise.regressors.drivers import driver_terms
 from lagwise.regressors.structure_terms import PlaceChoice
 from lagwise.workspace.choices import Analysis
 from lagwise.workspace.focus import collection_of, decisive_choices, focused, table_of
+from lagwise.workspace.held import HeldMemo
 from lagwise.workspace.jobs import Lane
 from lagwise.workspace.study import Study
 
 MOST_WORKERS = 8  # of the app; each holds some 200 MB
+MOST_IN_APP = 1_000_000  # series times steps ahead, of which each takes some 300 bytes
 Job = tuple[Key, Analysis | None]  # a series or total, and the user's own choices on it
+
+
+class _Done(dict[Job, Outcome]):
+    """A plain dict cannot be referred to weakly."""
 
 
 @cache
@@ -57,12 +63,12 @@ class TableStudy:
             tuple(driver.column for driver in effects.drivers),
             origins=origins,
         )
-        self.plan = Plan(collection, settings)
+        self.plan = Plan(collection, settings, MOST_IN_APP if limit == MAX_BYTES else MOST_VALUES)
         self.own = {k: x for k, x in decisive_choices(analysis).items() if k in collection.spans}
         self.jobs: list[Job] = [*((key, None) for key in self.plan.nodes), *self.own.items()]
         # With a backtest, a series' own forecast is the same with totals and without.
         shared = replace(settings, totals=self.plan.is_aligned) if origins else settings
-        self._done: dict[Job, Outcome] = self.memo("outcomes", 3).get(shared, dict)
+        self._done = collection.memos.setdefault("outcomes", HeldMemo(3)).get(shared, _Done)
         self.work_key: Hashable = (collection, settings, tuple(self.own.items()))
 
     def memo(self, name: str, capacity: int) -> Memo:
@@ -71,7 +77,7 @@ class TableStudy:
     @property
     def adds_up(self) -> bool:
         """Columns side by side may be unlike things, and so may series that end far apart."""
-        is_mixed = self.table.is_wide or self.collection.is_ragged
+        is_mixed = self.table.is_wide or self.collection.is_ragged or self.collection.subtotals
         return not is_mixed and self.analysis.reading.aggregate != "mean"
 
     @property

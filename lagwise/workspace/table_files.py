@@ -25,6 +25,7 @@ from lagwise.workspace.updating import (
 )
 
 NOTE = "These data come from a saved table, which holds only the series and drivers that it uses."
+MERGED = "was merged into"
 WITNESSES = 5  # the largest series, most of which must look the same in a newer file
 
 
@@ -60,7 +61,7 @@ def updated_table(study: TableStudy, source: Source, choices: ReadChoices) -> An
         raise DataError(
             f"{source.name} lacks the driver {listed(absent)}. Export it too, or remove the driver."
         )
-    merged = Collection(_merged(old, new, f"{source.name} was merged into {analysis.source.name}"))
+    merged = Collection(_merged(old, new, f"{source.name} {MERGED} {analysis.source.name}"))
     if analysis.overrides:
         analysis = carried_over(analysis, study.forecast.of, merged.calendar)
     return replace(analysis, source=table_snapshot(source.name, merged), update=None)

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from lagwise.core.wording import counted, number
+from lagwise.core.wording import compact, counted
 from lagwise.panel.hierarchy import ALL, Key
 from lagwise.panel.outcome import CONCERNS, Outcome
 from lagwise.workspace.overriding import Score, scores
@@ -75,7 +75,7 @@ def headline(study: TableStudy, found: list[Row]) -> list[tuple[str, str, str]]:
     if study.plan.totals:
         whole = next(each for each in found if set(each.key) == {ALL})
         change = "" if math.isnan(whole.change) else f"{whole.change:+.1%} on last year"
-        figures = [(f"Total of the next {span}", number(whole.total, 3), change)]
+        figures = [(f"Total of the next {span}", compact(whole.total), change)]
     gains = np.array([each.outcome.score.gain for each in series])
     if len(gains := gains[~np.isnan(gains)]):
         median = np.median(gains)

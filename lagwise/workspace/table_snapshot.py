@@ -5,15 +5,15 @@ import json
 import numpy as np
 import pandas as pd
 
-from lagwise.core.memo import Memo
 from lagwise.errors import LagwiseError, ReadError, SavedFileError
 from lagwise.io import MAX_BYTES, Panel, ReadChoices, Reading, Source, read_panel
 from lagwise.io.limits import MAX_CELLS
 from lagwise.panel.collection import Collection
 from lagwise.panel.hierarchy import Key
+from lagwise.workspace.held import HeldMemo
 
 _START = b'{"lagwise table":'
-_KEPT = Memo(capacity=8)
+_KEPT = HeldMemo(capacity=4)
 
 
 def table_snapshot(name: str, collection: Collection) -> Source:

@@ -1,0 +1,266 @@
+"""The table as the app holds it: choices on single series, overrides, saving and next month."""
+
+import io
+from concurrent.futures import ThreadPoolExecutor
+from dataclasses import replace
+
+import numpy as np
+import openpyxl
+import pandas as pd
+import pytest
+
+from lagwise import LagwiseError, forecast_many
+from lagwise.forecasters.sarima import OWN_MODEL
+from lagwise.io import ReadChoices
+from lagwise.panel.overrides import Override
+from lagwise.regressors import Calendar, Driver, Effects
+from lagwise.reporting.table_report import table_report
+from lagwise.reporting.table_workbook import table_workbook
+from lagwise.sarima.spec import Orders
+from lagwise.workspace import focus, table_rows
+from lagwise.workspace.choices import Analysis
+from lagwise.workspace.overriding import scores, typed_override
+from lagwise.workspace.saving import from_json, to_json
+from lagwise.workspace.sharing import minimised
+from lagwise.workspace.study import Study
+from lagwise.workspace.table import TableStudy
+from lagwise.workspace.table_files import minimised_table, updated_table
+from lagwise.workspace.updating import updated
+from tests.panel.tables import as_file, assert_adds_up, stores
+from tests.simulate import as_source, seasonal_sales
+
+AYR, BATH, NORTH, TOTAL = ("North", "Ayr"), ("South", "Bath"), ("North", "(all)"), ("(all)",) * 2
+JANUARY, FEBRUARY = "2004-01-01", "2004-02-01"
+
+
+def opened(table, **choices):
+    choices = choices or {"value": "sales", "where": {"store": "Ayr"}}
+    analysis = Analysis(as_file(table), ReadChoices(**choices), horizon=3)
+    return focus.as_table(analysis, Study(analysis).data.reading)
+
+
+def done(analysis):
+    study = TableStudy(analysis)
+    with ThreadPoolExecutor(1) as executor:
+        list(study.run(executor))
+    return study
+
+
+def overriding(analysis, *overrides):
+    return done(replace(analysis, overrides=overrides))
+
+
+def test_the_app_gives_forecast_manys_numbers(table):
+    made = done(opened(table)).forecast.table()
+
+    pd.testing.assert_frame_equal(made, forecast_many(table, 3, totals=True))
+
+
+def test_choices_made_in_the_five_steps_return_to_the_table_and_move_no_other_series(table):
+    before = focus.with_table(opened(table), totals=False)
+    chosen = replace(focus.focused(before, BATH), forecaster=OWN_MODEL, orders=Orders(1, 0, 0, 1))
+    away = focus.refocused(chosen, replace(chosen.reading, where={"store": "Oban"}))
+
+    made = done(away).forecast
+
+    assert made.of(BATH).to_numpy() == pytest.approx(Study(chosen).forecast().to_numpy(), 1e-4)
+    assert made.of(AYR).to_numpy() == pytest.approx(Study(before).forecast().to_numpy())
+    assert (away.orders, focus.focused(away, BATH).orders) == (None, chosen.orders)
+    assert not TableStudy(focus.without_choices(away, BATH)).own
+    summed = done(focus.with_table(away, totals=True)).forecast
+    assert summed.of(AYR).equals(done(opened(table)).forecast.of(AYR))
+    assert_adds_up(summed.table())
+
+
+def test_other_visitors_tables_do_not_push_out_one_that_is_in_use(table):
+    study = done(opened(table))
+
+    for n in range(5):
+        TableStudy(replace(study.analysis, horizon=5 + n))
+        TableStudy(opened(stores(20 + n)))
+
+    assert not TableStudy(study.analysis).pending
+
+
+def test_a_setting_of_the_table_reaches_the_series_in_focus(table):
+    effects = Effects(calendar=Calendar("GB"))
+
+    changed = focus.with_table(replace(opened(table), lags=10), effects=effects, own_calendar=True)
+
+    assert (changed.effects, changed.lags, TableStudy(changed).own) == (effects, 10, {})
+
+
+def test_each_column_of_a_wide_table_opens_before_and_after_saving(table):
+    wide = table.pivot(index="month", columns="store", values="sales").reset_index()
+    analysis = opened(wide, value="Oban")
+
+    for each in (analysis, from_json(to_json(minimised_table(TableStudy(analysis))))):
+        assert Study(focus.focused(each, ("Deal",))).data.series.tolist() == wide.Deal.tolist()
+
+
+def test_totals_follow_overrides_and_the_statistical_forecast_stays(table):
+    analysis = opened(table)
+    plain = done(analysis).forecast
+
+    made = overriding(
+        analysis,
+        Override("scale", 1.5, JANUARY, FEBRUARY, "Promotion", BATH),
+        Override("set", 1000, FEBRUARY, FEBRUARY, "Contract", NORTH),
+    ).forecast
+
+    assert (made.of(BATH).forecast / plain.of(BATH).forecast).tolist() == pytest.approx(
+        [1.5, 1.5, 1]
+    )
+    assert made.of(NORTH).forecast[FEBRUARY] == pytest.approx(1000)
+    shares = [(each.of(AYR) / each.of(NORTH)).forecast[FEBRUARY] for each in (made, plain)]
+    assert shares[0] == pytest.approx(shares[1])
+    assert made.table().statistical.tolist() == pytest.approx(plain.table().forecast.tolist())
+    assert_adds_up(made.table())
+
+
+@pytest.mark.parametrize("seed", range(8))
+def test_any_overrides_leave_a_table_that_adds_up_and_the_last_one_holds(table, seed):
+    random, analysis = np.random.default_rng(seed), opened(table)
+    nodes = TableStudy(analysis).plan.nodes
+    overrides = [
+        Override(
+            kind,
+            float(random.choice([0, 0.5, 3])),
+            JANUARY,
+            FEBRUARY,
+            "x",
+            nodes[random.integers(7)],
+        )
+        for kind in [*random.choice(["set", "scale"], 4), "set"]
+    ]
+
+    made = overriding(analysis, *overrides).forecast
+
+    assert_adds_up(made.table())
+    assert made.of(overrides[-1].series).forecast[JANUARY] == pytest.approx(overrides[-1].value)
+    ordered = made.table()[["lower_95", "lower_80", "forecast", "upper_80", "upper_95"]].to_numpy()
+    assert (np.diff(ordered, prepend=0) >= 0).all()
+
+
+def test_the_saved_file_gives_the_same_table_from_only_what_it_uses():
+    table = stores().assign(margin=0.987654, price=np.random.default_rng(0).integers(5, 9, 192))
+    table.loc[table.store == "Deal", "price"] = 123456
+    analysis = opened(table).with_effects(drivers=(Driver("price"),))
+    study = overriding(
+        focus.focused(analysis, BATH), Override("scale", 2, JANUARY, JANUARY, "x", TOTAL)
+    )
+
+    sent = from_json(to_json(minimised_table(study)))
+
+    pd.testing.assert_frame_equal(done(sent).forecast.table(), study.forecast.table())
+    assert not any(each in sent.source.content for each in (b"margin", b"987654", b"123456"))
+    assert b"Ayr" not in to_json(minimised(Study(study.analysis)))
+
+
+@pytest.mark.parametrize("months", [2, 6, 50])
+def test_next_months_file_is_merged_and_scores_the_overrides(table, months):
+    later = stores(50)
+    later.loc[(later.store == "Bath") & (later.month >= JANUARY), "sales"] *= 1.5
+    study = overriding(
+        opened(table),
+        Override("scale", 1.5, JANUARY, "2004-03-01", "Promotion", BATH),
+        Override("scale", 0.5, FEBRUARY, FEBRUARY, "Strike", NORTH),
+    )
+    newer = as_file(later.groupby("store").tail(months), "next.csv")
+
+    merged = TableStudy(from_json(to_json(updated_table(study, newer, study.analysis.reading))))
+
+    expected = later[later.store == "Bath"].set_index("month").sales
+    np.testing.assert_allclose(merged.collection.series(BATH), expected)
+    outcomes = {x.override.reason: x.outcome for x in table_rows.override_scores(merged)}
+    assert outcomes == {"Promotion": "Helped", "Strike": "Hurt"}
+    assert [each.reason for each in merged.analysis.overrides] == ["Promotion"]
+    assert Study(merged.analysis).data.series.index[-1] == pd.Timestamp(FEBRUARY)
+
+
+def test_a_file_of_other_values_is_not_merged(table):
+    study = TableStudy(opened(table))
+
+    for other in (table.assign(sales=table.sales * 40), table.assign(store=table.store + "x")):
+        with pytest.raises(LagwiseError, match="new analysis"):
+            updated_table(study, as_file(other), study.analysis.reading)
+
+
+def test_a_ledgers_quiet_series_is_zero_after_a_merge():
+    days = pd.Timestamp("2020-01-01") + pd.to_timedelta(
+        np.random.default_rng(0).integers(0, 1460, 900), "D"
+    )
+    orders = pd.DataFrame(
+        {"date": days, "part": np.resize(["bolt", "nut"], len(days)), "qty": 4}
+    ).reset_index(names="order id")
+    old, new = orders[orders.date < "2023-09"], orders[orders.date >= "2023-09"]
+    study = TableStudy(opened(old, where={"part": "nut"}, aggregate="sum", frequency="monthly"))
+
+    merged = updated_table(study, as_file(new[new.part == "nut"]), study.analysis.reading)
+
+    assert TableStudy(merged).collection.series(("bolt",))["2023-09":].tolist() == [0] * 4
+
+
+def test_a_single_series_is_overridden_and_scored_too():
+    sales = seasonal_sales(n=50)
+    plain = Study(Analysis(as_source(sales[:48]), horizon=3).automatic())
+    fields = {"kind": "scale", "amount": "+50 %", "first": "Feb 2004", "last": "", "reason": "Ad"}
+    study = Study(replace(plain.analysis, overrides=(typed_override(fields, (), sales[:48], 3),)))
+
+    table = study.forecast()
+    after = updated(study, as_source(sales[-6:]), ReadChoices())
+
+    assert (table.upper_80 / plain.forecast().upper_80).tolist() == pytest.approx([1, 1.5, 1])
+    assert table.statistical.tolist() == plain.forecast().forecast.tolist()
+    (score,) = scores(after.past_overrides, lambda _: sales)
+    assert score.overridden == pytest.approx(table.forecast[FEBRUARY] - sales[FEBRUARY])
+    assert (score.outcome, after.overrides) == ("Hurt", ())
+
+
+@pytest.mark.parametrize(
+    ("changes", "words"),
+    [
+        ({"amount": "lots"}, "not a number"),
+        ({"amount": "-120"}, "more than 100%"),
+        ({"amount": "-1", "kind": "set"}, "below zero"),
+        ({"last": "2004"}, "lengthen the horizon"),
+        ({"first": "Dec 2003"}, "runs from 2004-01-01"),
+        ({"first": "Mar 2004", "last": "Jan 2004"}, "Swap"),
+        ({"reason": " "}, "no reason"),
+    ],
+)
+def test_a_mistyped_override_is_refused(changes, words):
+    fields = {"kind": "scale", "amount": "5", "first": JANUARY, "last": "", "reason": "Ad"}
+
+    with pytest.raises(LagwiseError, match=words):
+        typed_override(fields | changes, (), seasonal_sales(n=48), 3)
+
+
+def test_the_workbook_and_report_hold_it_all_and_text_stays_text():
+    name, reason = "=1+<i>1", "{=SUM(1)}<script>"
+    table = stores(**{name: seasonal_sales(7, 48)[-8:], "New": seasonal_sales(7, 48)[-1:]})
+    study = overriding(opened(table), Override("set", 5, JANUARY, JANUARY, reason, ("South", name)))
+
+    content, page = table_workbook(study), table_report(study).partition("</main>")[0]
+
+    sheets = pd.read_excel(io.BytesIO(content), None, engine="openpyxl")
+    assert list(sheets) == ["Forecast", "Wide", "Accuracy", "Overrides", "Notes"]
+    assert sheets["Wide"].set_index("store").loc[name, "Jan 2004"] == 5
+    assert sheets["Accuracy"].set_index("store").needs_a_look["New"] == "Failed"
+    assert sheets["Overrides"].reason.tolist() == [reason]
+    book = openpyxl.load_workbook(io.BytesIO(content))
+    assert not [cell for sheet in book for row in sheet for cell in row if cell.data_type == "f"]
+    assert ("<i>" in page, "<script>" in page, "It leaves out South, New" in page) == (
+        False,
+        False,
+        True,
+    )
+
+
+def test_the_change_on_last_year_is_on_the_same_months(table):
+    study = done(opened(table))
+    last_year = table[table.month.between("2003-01-01", "2003-03-01")].sales.sum()
+
+    total = table_rows.finished_rows(study)[0]
+
+    assert total.change == pytest.approx(study.forecast.of(TOTAL).forecast.sum() / last_year - 1)
