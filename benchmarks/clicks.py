@@ -1,17 +1,14 @@
-"""How long a click takes to show in Chromium: on AirPassengers, and on 45,000 hourly points.
+"""How long a click takes to show in Chromium, on AirPassengers.
 
 python -m benchmarks.clicks
 """
 
 import statistics
 import tempfile
-import time
 from collections.abc import Callable, Iterator
-from pathlib import Path
 
 from playwright.sync_api import sync_playwright
 
-from benchmarks.search import SHARED
 from tests.browser.driver import Server, User, launch
 
 Step = tuple[str, Callable[[], object]]
@@ -50,7 +47,7 @@ def clicks(user: User) -> Iterator[Step]:
     yield press("Pin to compare")
     yield "Next: Forecast", user.next
     yield "horizon", lambda: user.type("Horizon in months", 12)
-    yield from map(press, ("Textbook", "Recommended", "Undo", "Quarter"))
+    yield from map(press, ("Textbook", "Recommended", "Undo"))
 
 
 def short_series(user: User) -> None:
@@ -69,26 +66,12 @@ def short_series(user: User) -> None:
     print(f"median of {len(waits)} clicks: {statistics.median(waits):.0f} ms")
 
 
-def long_series(user: User, server: Server) -> None:
-    path = SHARED / "real-files" / "pjm-ekpc-hourly.csv"
-    steps: list[Step] = [("upload and plot", lambda: user.open().upload(path))]
-    steps += [(name, user.next) for name in ("transform", "ACF / PACF", "search", "forecast")]
-    for name, step in steps:
-        began = time.perf_counter()
-        step()
-        print(f"{time.perf_counter() - began:6.1f} s  {name}")
-    status = Path(f"/proc/{server.process.pid}/status").read_text()
-    peak = int(status.partition("VmHWM:")[2].split()[0]) >> 10
-    print(f"{' · '.join(user.strip)}: the server peaked at {peak} MB")
-
-
 def main() -> None:
     with tempfile.TemporaryDirectory() as folder, Server(folder) as server, sync_playwright() as pw:
         page = launch(pw).new_page(viewport={"width": 1440, "height": 900})
         page.goto(server.address)
         user = User(page, server.url)
         short_series(user)
-        long_series(user, server)
 
 
 if __name__ == "__main__":

@@ -50,12 +50,9 @@ def together() -> None:
     results = {}
     for name, threads in (("at once", TOGETHER), ("in turn", 1)):
         with tempfile.TemporaryDirectory() as folder, Server(folder) as server:
-            walk(server, TOGETHER)  # start-up
-            began = time.perf_counter()
             with ThreadPoolExecutor(threads) as pool:
                 walks = pool.map(partial(walk, server), range(TOGETHER))
                 results[name] = list(tqdm(walks, name, TOGETHER))
-            print(f"{TOGETHER} analyses {name}: {time.perf_counter() - began:.1f} s, no error")
     same = sum(one == other for one, other in zip(*results.values(), strict=True))
     print(f"{same} of {TOGETHER} show the same five pages either way")
 

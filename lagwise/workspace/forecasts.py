@@ -1,6 +1,7 @@
 """The series as every forecaster of an analysis gets it, and the fits and backtests made of it."""
 
 from dataclasses import replace
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -26,6 +27,7 @@ from lagwise.regressors.adjustment import Assumptions
 from lagwise.regressors.holiday_dates import Place
 from lagwise.regressors.seasons import with_season
 from lagwise.regressors.shock_terms import covered
+from lagwise.workspace.jobs import wherever_free
 
 MOST_FOUND_SHOCKS = 12  # each costs a SARIMA a column, or a gap
 NEIGHBOURS = 8  # points that show the level beside a shock
@@ -65,7 +67,7 @@ class Forecasts:
 
     @remembered(24)
     def backtest(self, forecaster: Forecaster, origins: tuple[int, ...], horizon: int) -> Backtest:
-        found = backtest(forecaster, self.series, origins, horizon)
+        found = wherever_free(partial(backtest, forecaster, self.series, origins, horizon))
         return replace(found, scale=self.mase_scale)
 
     @once

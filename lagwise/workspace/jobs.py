@@ -2,16 +2,29 @@
 
 import threading
 import time
-from collections.abc import Hashable, Iterator, Sequence
+from collections.abc import Callable, Hashable, Iterator, Sequence
 from contextlib import contextmanager, nullcontext
+from typing import TypeVar
 
 from lagwise.core.memo import once
 from lagwise.errors import FitError
+from lagwise.panel.executors import CORES, LocalProcesses
 from lagwise.sarima.estimate import Estimate
 from lagwise.sarima.estimator import Estimator
 from lagwise.sarima.search import Grid, Search
 from lagwise.sarima.selection import soundest
 from lagwise.sarima.spec import Preprocessing
+
+T = TypeVar("T")
+CROWD = 4  # tasks at once; one tab has fewer
+_IN_HAND: set[object] = set()  # those of all lanes, running or waiting
+_SPARE_CORES = LocalProcesses(max(CORES - 1, 1))  # each starts when it is first needed
+
+
+def wherever_free(task: Callable[[], T]) -> T:
+    """In a worker process while many tabs compete for Python's one lock, and otherwise here."""
+    is_crowded = CORES > 1 and len(_IN_HAND) >= CROWD
+    return _SPARE_CORES.submit(task).result() if is_crowded else task()
 
 
 class Lane:
@@ -30,6 +43,7 @@ class Lane:
     @contextmanager
     def turn(self) -> Iterator[None]:
         task = object()
+        _IN_HAND.add(task)
         with self._changed:
             self._waiting.append(task)
             while True:
@@ -45,6 +59,7 @@ class Lane:
         try:
             yield
         finally:
+            _IN_HAND.discard(task)
             with self._changed:
                 del self._running[task]
                 self._changed.notify_all()
