@@ -36,7 +36,7 @@ def _tables(study: Study) -> dict[str, pd.DataFrame]:
     wanted = {
         "future-values": bool(study.analysis.effects.drivers),
         "fitted": study.has_model,
-        "leaderboard": study.has_model and (not study.analysis.orders or study.job.finished),
+        "leaderboard": study.is_searched,
         "adjusted": False,
     }
     tables = {}

@@ -210,8 +210,10 @@ class Study:
     @property
     def has_model(self) -> bool:
         """Whether the user's SARIMA is charted, or else known without waiting for a search."""
-        if self.charts_own_model or self.analysis.orders:
-            return True
+        return bool(self.charts_own_model or self.analysis.orders or self.is_searched)
+
+    @property
+    def is_searched(self) -> bool:
         try:
             return self.training.has_job and self.job.finished
         except LagwiseError:

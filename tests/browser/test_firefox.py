@@ -20,7 +20,7 @@ def firefox(tmp_path):
     log = str(tmp_path / "gecko.log")
     client = Marionette(bin=FIREFOX, port=0, headless=True, gecko_log=log, prefs=prefs)
     try:
-        client.start_session()
+        client.start_session({"strictFileInteractability": False})  # the picker is hidden
         client.timeout.script = PATIENCE_MS / 1000
         client.set_window_rect(width=1440, height=1000)
         yield client

@@ -29,7 +29,7 @@ def _recent(series: pd.Series, shown: int, study: Study) -> pd.Series:
 
 def future(study: Study, shown: Viewed) -> Chart:
     table, past, levels = shown.table, shown.past, study.analysis.levels
-    most = max(4 * len(table), 100)
+    most = max(4 * len(table), 100) if len(past) > 150 else 150
     traces = [
         draw.line(past.iloc[-most:], "Actual (latest)" if len(past) > most else "Actual", GREY),
         *draw.bands(table, BLUE, levels),
