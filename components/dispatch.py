@@ -65,7 +65,8 @@ def respond(visitor: Visitor, request: Json) -> Json:
     files = [one for one in results if isinstance(one, Download)]
     return {
         "analysis": name,
-        "pending": not drawing.done.is_set() or drawing.live_view is not None,
+        # A dropped poll of the last page can arrive late, and abandon this page's drawing.
+        "pending": not drawing.done.is_set() or drawing.abandoned or bool(drawing.live_view),
         "downloads": [dcc.send_bytes(one.content, one.name) for one in files],
         "goTo": next((one.href for one in results[::-1] if isinstance(one, GoTo)), None),
     } | _changes(drawing, request)

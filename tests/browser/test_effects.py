@@ -144,7 +144,7 @@ def test_a_dragged_stretch_is_ignored(user):
     user.click("Mark", "plot-selection").unfold("Events and shocks")
 
     assert "Period to ignore, Jan 1955 to Jun 1955: Strike" in user.text("effects-shocks")
-    assert user.step("Forecast").traces("outlook-future")["Actual"]["y"].count(None) == 6
+    assert user.step("Forecast").ask("Is my").traces("model-fit")["Actual"]["y"].count(None) == 6
 
 
 def test_a_second_season_is_found_removed_and_added_again(user, tmp_path):

@@ -105,7 +105,7 @@ def test_the_script_prints_what_is_charted(analysis, tmp_path):
 
 @pytest.mark.parametrize("analysis", SCRIPTED.values(), ids=SCRIPTED)
 def test_statsmodels_own_fit_in_the_tutorial_script_gives_the_textbook_forecast(analysis, tmp_path):
-    study = Study(replace(analysis, textbook_bands=True))
+    study = Study(replace(analysis, textbook_bands=True, orders=analysis.orders or Orders(1)))
 
     table = printed_by("sarima.py", study, tmp_path)
 
