@@ -49,10 +49,13 @@ def together() -> None:
     """Each tab's pages must equal those of a server that has the shops one after another."""
     results = {}
     for name, threads in (("at once", TOGETHER), ("in turn", 1)):
-        with tempfile.TemporaryDirectory() as folder, Server(folder) as server:
-            with ThreadPoolExecutor(threads) as pool:
-                walks = pool.map(partial(walk, server), range(TOGETHER))
-                results[name] = list(tqdm(walks, name, TOGETHER))
+        with (
+            tempfile.TemporaryDirectory() as folder,
+            Server(folder) as server,
+            ThreadPoolExecutor(threads) as pool,
+        ):
+            walks = pool.map(partial(walk, server), range(TOGETHER))
+            results[name] = list(tqdm(walks, name, TOGETHER))
     same = sum(one == other for one, other in zip(*results.values(), strict=True))
     print(f"{same} of {TOGETHER} show the same five pages either way")
 
