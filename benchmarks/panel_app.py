@@ -12,6 +12,7 @@ import numpy as np
 import pandas as pd
 from playwright.sync_api import sync_playwright
 
+from tests.browser import driver
 from tests.browser.driver import Server, User, launch
 
 STORES = Path(__file__).resolve().parents[2] / "shared" / "real-files" / "walmart-stores.csv"
@@ -42,7 +43,7 @@ def forecast_all(user: User, label: str) -> None:
     user.step("All series")
     started = time.perf_counter()
     user.page.get_by_role("button", name="Forecast them all").click()
-    user.page.locator("#series-grid .opens").first.wait_for(timeout=120_000)
+    user.page.locator("#series-grid .opens").first.wait_for()
     first = time.perf_counter() - started
     user.page.locator(".key-figures").wait_for(timeout=3_600_000)
     user.settle()
@@ -64,13 +65,16 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--rows", type=int, default=10_000, help="300 or more")
     rows = parser.parse_args().rows
+    driver.PATIENCE_MS = 600_000  # a slow result is still a result
     with (
         tempfile.TemporaryDirectory() as folder,
         Server(folder) as server,
         sync_playwright() as run,
     ):
         page = launch(run).new_page(viewport={"width": 1440, "height": 900})
-        user = User(page, server.url).open(f"/?token={server.token}")
+        user = User(page, server.url)
+        page.set_default_timeout(120_000)
+        user.open(f"/?token={server.token}")
         user.upload(STORES).select("Store", "1", "reading-question").click("Weekly_Sales")
         forecast_all(user, "45 stores")
         user.step("Plot").upload(parts(Path(folder) / "parts.csv", rows))
