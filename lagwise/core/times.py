@@ -11,6 +11,7 @@ import pandas as pd
 from lagwise.core.indexed import extended_dates
 from lagwise.errors import SpecError
 
+ONE_DAY, ONE_MONTH = np.timedelta64(1, "D"), np.timedelta64(1, "M")
 _WHOLE_PERIOD = re.compile(r"[12]\d{3}(-\d\d){0,2}")
 _ISO_DATE = re.compile(r"\d{4}-\d\d")
 

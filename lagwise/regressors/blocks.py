@@ -9,6 +9,7 @@ from collections.abc import Iterator, Sequence
 import numpy as np
 from scipy.signal import lfilter
 
+from lagwise.core.times import ONE_DAY, ONE_MONTH
 from lagwise.regressors.grid import Grid, days_within, weekdays, years_of
 from lagwise.regressors.holiday_dates import Holidays, feast_dates
 from lagwise.regressors.screening import month_and_day
@@ -55,10 +56,10 @@ def year_blocks(days: np.ndarray, weekend: Sequence[int], fine: bool) -> Iterato
 def month_day_block(days: np.ndarray, fine: bool) -> Block:
     """Pay days and month ends, by date and by working day."""
     first = days.astype("datetime64[M]").astype(days.dtype)
-    last = (days.astype("datetime64[M]") + 1).astype(days.dtype) - 1
+    last = (days.astype("datetime64[M]") + ONE_MONTH).astype(days.dtype) - ONE_DAY
     ends = [
         days == last,
-        days == last - 1,
+        days == last - ONE_DAY,
         days == np.busday_offset(last, 0, "backward"),
         days == np.busday_offset(first, 0, "forward"),
     ]
@@ -87,21 +88,29 @@ def holiday_day_blocks(days: np.ndarray, holidays: Holidays, fine: bool) -> Iter
     is_working = ~np.isin(weekday, holidays.weekend)
 
     def is_free(offset: int) -> np.ndarray:
-        return np.isin(days + offset, off) | np.isin((weekday + offset) % 7, holidays.weekend)
+        return np.isin(days + offset * ONE_DAY, off) | np.isin(
+            (weekday + offset) % 7, holidays.weekend
+        )
 
-    on, before, after = (np.isin(days + offset, off) for offset in (0, 1, -1))
+    on, before, after = (np.isin(days + offset * ONE_DAY, off) for offset in (0, 1, -1))
     before, after = before & ~on, after & ~on
     bridge = (before | after) & is_working & is_free(1) & is_free(-1)
     yield Block(HOLIDAYS, (on & is_working)[:, None], 100.0)
     beside = [each & kind for each in (before, after) for kind in (is_working, ~is_working)]
-    long_weekend = ~is_working & ~on & (np.isin(days + 2, off) | np.isin(days - 2, off))
+    long_weekend = (
+        ~is_working & ~on & (np.isin(days + 2 * ONE_DAY, off) | np.isin(days - 2 * ONE_DAY, off))
+    )
     special = [on & ~is_working, np.isin(days, holidays.in_lieu), bridge, long_weekend, *beside]
     yield Block(HOLIDAYS, np.column_stack(special), 2.0)
     yield Block(HOLIDAYS, on[:, None] * _dummies(weekday, 7), 0.5)
     # A holiday that falls on a weekend makes less of a difference.
     weight = np.where(is_working, 1.0, 0.4)[:, None]
     for offsets in ([0], [-1, 1]) if fine else ([0],):
-        columns = [np.isin(days - at, dates) for dates in holidays.named.values() for at in offsets]
+        columns = [
+            np.isin(days - at * ONE_DAY, dates)
+            for dates in holidays.named.values()
+            for at in offsets
+        ]
         if columns:
             yield Block(HOLIDAYS, weight * np.column_stack(columns), 2.0, sparse=True)
 
@@ -122,7 +131,7 @@ def holiday_week_block(starts: np.ndarray, ends: np.ndarray, holidays: Holidays)
     )
     yield Block(HOLIDAYS, counts[:, None], 0.3)
     columns = [
-        days_within(dates - early, starts, ends) > 0
+        days_within(dates - early * ONE_DAY, starts, ends) > 0
         for dates in holidays.named.values()
         for early in (0, 7)
     ]
@@ -133,12 +142,17 @@ def holiday_week_block(starts: np.ndarray, ends: np.ndarray, holidays: Holidays)
 def feast_columns(feast: str, starts: np.ndarray, ends: np.ndarray) -> np.ndarray:
     """Each row's share of the weeks before a feast that moves, the day, and the week after."""
     dates = feast_dates(feast, *years_of(starts))
-    if ends[0] - starts[0] == 1:
+    if ends[0] - starts[0] == ONE_DAY:
         windows = [*FEAST_WINDOWS[:1], (-9, -6), (-6, -3), *((at, at + 1) for at in range(-3, 2))]
         return np.column_stack(
-            [np.isin(starts, dates[:, None] + np.arange(*each)) for each in [*windows, (2, 7)]]
+            [
+                np.isin(starts, dates[:, None] + np.arange(*each) * ONE_DAY)
+                for each in [*windows, (2, 7)]
+            ]
         ).astype(float)
-    spans = (np.sort((dates[:, None] + np.arange(*each)).ravel()) for each in FEAST_WINDOWS)
+    spans = (
+        np.sort((dates[:, None] + np.arange(*each) * ONE_DAY).ravel()) for each in FEAST_WINDOWS
+    )
     shares = np.column_stack([days_within(span, starts, ends) for span in spans])
     return shares / np.diff(FEAST_WINDOWS).T
 

@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 
 from lagwise.core.frequency import Frequency
-from lagwise.core.times import local_days
+from lagwise.core.times import ONE_DAY, ONE_MONTH, local_days
 from lagwise.regressors.holiday_dates import feast_dates
 from lagwise.regressors.holiday_terms import feast_periods, holiday_days, holiday_weeks
 from lagwise.regressors.spec import Calendar
@@ -19,7 +19,7 @@ LABELS = {
     "trading_days": "trading days",
 }
 _MONTHS_IN = {"monthly": 1, "quarterly": 3}
-_EASTER_DAYS = np.arange(-6, 2)  # from the Monday before Easter Sunday to the Monday after
+_EASTER_DAYS = np.arange(-6, 2) * ONE_DAY  # from the Monday before Easter to the Monday after
 
 
 def calendar_options(frequency: Frequency) -> tuple[str, ...]:
@@ -44,7 +44,7 @@ def calendar_terms(
         build = holiday_weeks if frequency.name == "weekly" else holiday_days
         return build(index, past, calendar.place, frequency)
     first = local_days(index).astype("datetime64[M]")
-    months = first[:, None] + np.arange(_MONTHS_IN[frequency.name])
+    months = first[:, None] + np.arange(_MONTHS_IN[frequency.name]) * ONE_MONTH
     columns = {
         column_name(field): column(months).sum(axis=1)
         for field, column in _PER_PERIOD.items()
@@ -83,7 +83,9 @@ def _usual_easter() -> np.ndarray:
 
 
 def _days_in(months: np.ndarray) -> np.ndarray:
-    return ((months + 1).astype("datetime64[D]") - months.astype("datetime64[D]")).astype(float)
+    return ((months + ONE_MONTH).astype("datetime64[D]") - months.astype("datetime64[D]")).astype(
+        float
+    )
 
 
 def _month_length(months: np.ndarray) -> np.ndarray:
@@ -92,7 +94,9 @@ def _month_length(months: np.ndarray) -> np.ndarray:
 
 def _trading_days(months: np.ndarray) -> np.ndarray:
     """Weekdays beyond five sevenths of the month, which keeps them apart from its length."""
-    weekdays = np.busday_count(months.astype("datetime64[D]"), (months + 1).astype("datetime64[D]"))
+    weekdays = np.busday_count(
+        months.astype("datetime64[D]"), (months + ONE_MONTH).astype("datetime64[D]")
+    )
     return weekdays - 5 / 7 * _days_in(months)
 
 

@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 
 from lagwise.core.frequency import Frequency
-from lagwise.core.times import local_days
+from lagwise.core.times import ONE_DAY, ONE_MONTH, local_days
 
 MOST_SLOTS = 48  # finer data share the effects of their half-hour
 FEWEST_DAYS = 14  # of data finer than daily, below which no weekday or holiday can be measured
@@ -38,7 +38,7 @@ class Grid:
 
     @property
     def is_daily(self) -> bool:
-        return self.is_dated and bool(self.ends[0] - self.starts[0] == 1)
+        return self.is_dated and bool(self.ends[0] - self.starts[0] == ONE_DAY)
 
     def gather(self, values: np.ndarray) -> np.ndarray:
         """The mean of the first points' values in each (slot, row); NaN where there is none."""
@@ -66,9 +66,9 @@ def grid_of(index: pd.Index, past: int, frequency: Frequency) -> Grid:
         return plain
     days, slots = local_days(index), min(round(per_day), MOST_SLOTS)
     seconds = (index.tz_localize(None).to_numpy() - days) // np.timedelta64(1, "s")
-    starts = np.arange(days[0], days.max() + 1)
+    starts = np.arange(days[0], days.max() + ONE_DAY, ONE_DAY)
     row = (days - days[0]).astype(int)
-    return Grid(row, seconds * slots // 86_400, slots, past, starts, starts + 1)
+    return Grid(row, seconds * slots // 86_400, slots, past, starts, starts + ONE_DAY)
 
 
 def row_spans(index: pd.DatetimeIndex, frequency: Frequency) -> tuple[np.ndarray, np.ndarray]:
@@ -78,15 +78,15 @@ def row_spans(index: pd.DatetimeIndex, frequency: Frequency) -> tuple[np.ndarray
     """
     days = local_days(index)
     if frequency.days < 2:
-        return days, days + 1
+        return days, days + ONE_DAY
     months = frequency.days * 12 / 365.25
     if abs(months - round(months)) < 1e-6:
         first = days.astype("datetime64[M]")
-        return first.astype(days.dtype), (first + round(months)).astype(days.dtype)
+        return first.astype(days.dtype), (first + round(months) * ONE_MONTH).astype(days.dtype)
     length = round(frequency.days)
     if length % 7 == 0 and index[0].weekday() not in (_MONDAY, _SUNDAY):
-        days = days + 1 - length
-    return days, np.r_[days[1:], days[-1] + length]
+        days = days + (1 - length) * ONE_DAY
+    return days, np.r_[days[1:], days[-1] + length * ONE_DAY]
 
 
 def weekdays(days: np.ndarray) -> np.ndarray:

@@ -12,6 +12,7 @@ from dateutil.easter import EASTER_ORTHODOX, easter
 from holidays.registry import COUNTRIES
 
 from lagwise.core.quiet import quietly
+from lagwise.core.times import ONE_DAY
 from lagwise.core.wording import listed
 from lagwise.errors import SpecError
 
@@ -124,7 +125,7 @@ def feast_dates(feast: str, first_year: int, last_year: int) -> np.ndarray:
 def listed_feasts(place: Place, first_year: int, last_year: int) -> tuple[str, ...]:
     """Those with a holiday beside them. Easter is kept in many countries that give no day off."""
     years = max(first_year, last_year - 6), last_year
-    near = holidays_of(place, *years).days_off[:, None] + np.arange(-2, 3)
+    near = holidays_of(place, *years).days_off[:, None] + np.arange(-2, 3) * ONE_DAY
     found = [
         name
         for name in FEASTS

@@ -4,6 +4,7 @@ import numpy as np
 import pandas as pd
 
 from lagwise.core.frequency import Frequency
+from lagwise.core.times import ONE_DAY
 from lagwise.regressors.grid import days_within, row_spans, weekdays, years_of
 from lagwise.regressors.holiday_dates import Place, feast_dates, holidays_of, listed_feasts
 
@@ -24,8 +25,8 @@ def holiday_days(
     is_working, days_off = ~np.isin(weekdays(days), holidays.weekend), holidays.days_off
     groups = _grouped(holidays.named, days[:past][is_working[:past]], MOST_DAYS)
     groups["days off in lieu"] = holidays.in_lieu
-    groups["the day before a holiday"] = np.setdiff1d(days_off - 1, days_off)
-    groups["the day after a holiday"] = np.setdiff1d(days_off + 1, days_off)
+    groups["the day before a holiday"] = np.setdiff1d(days_off - ONE_DAY, days_off)
+    groups["the day after a holiday"] = np.setdiff1d(days_off + ONE_DAY, days_off)
     columns = {name: np.isin(days, dates) & is_working for name, dates in groups.items()}
     columns["a holiday at a weekend"] = np.isin(days, days_off) & ~is_working
     if frequency.days <= 1 / 6:
@@ -41,13 +42,13 @@ def holiday_weeks(
     """1 in the week of each holiday, and in a second column for the week beside it."""
     starts, ends = row_spans(index, frequency)
     named = holidays_of(place, *years_of(starts)).named
-    groups = _grouped(named, np.arange(starts[0], ends[past - 1]), MOST_WEEKS)
+    groups = _grouped(named, np.arange(starts[0], ends[past - 1], ONE_DAY), MOST_WEEKS)
     # A Sunday may as well end its week as start it, and the holiday then lies one row later.
     side, offset = ("after", 7) if index[0].weekday() == _SUNDAY else ("before", -7)
     columns = {}
     for name, dates in groups.items():
         columns[f"the week of {name}"] = days_within(dates, starts, ends) > 0
-        columns[f"the week {side} {name}"] = days_within(dates + offset, starts, ends) > 0
+        columns[f"the week {side} {name}"] = days_within(dates + offset * ONE_DAY, starts, ends) > 0
     return _table(columns, index)
 
 

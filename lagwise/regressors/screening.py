@@ -9,6 +9,7 @@ import numpy as np
 import pandas as pd
 from scipy import ndimage
 
+from lagwise.core.times import ONE_DAY
 from lagwise.regressors.grid import weekdays, years_of
 from lagwise.regressors.holiday_dates import Place, countries, holidays_of, subdivisions
 
@@ -48,7 +49,7 @@ def surprises(table: np.ndarray, days: np.ndarray) -> Surprises:
 
 def detect_place(found: Surprises) -> Place | None:
     """The country, and region, whose holidays stand out most; None without clear evidence."""
-    recent = found.days > found.days[-1] - SCREENED_DAYS
+    recent = found.days > found.days[-1] - SCREENED_DAYS * ONE_DAY
     days, sizes = found.days[recent], found.sizes[:, recent]
     # The turn of the year is special nearly everywhere, so it tells no country from another.
     telling = ~np.isin(month_and_day(days), YEAR_END)
@@ -93,7 +94,7 @@ class _Screen:
     def best_region(self, nation: Place) -> Place:
         """A region must win on two holidays of its own, not on days beside the country's."""
         common = holidays_of(nation, *self._years)
-        near = np.sort(common.days_off[:, None] + np.arange(-1, 2), axis=None)
+        near = np.sort(common.days_off[:, None] + np.arange(-1, 2) * ONE_DAY, axis=None)
         sign = np.sign(self._t(common.days_off, common.weekend))
 
         def is_own(place: Place) -> bool:
