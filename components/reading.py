@@ -55,7 +55,7 @@ def answer_all(tab: Tab) -> GoTo | None:
     for option in getattr(asking.error, "options", ())[:SIDE_BY_SIDE]:
         with suppress(LagwiseError):
             read(tab, asking.source, option.choices)
-            if not tab.screen.asking or getattr(tab.screen.asking.error, "options", ()):
+            if not tab.screen.asking or getattr(tab.screen.asking.error, "options", None):
                 return _on_to_table(tab)
     raise ReadError("The first series cannot be read. Pick one that can, and open All series.")
 

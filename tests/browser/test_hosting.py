@@ -88,7 +88,9 @@ def test_two_users_each_see_their_own_while_one_searches(team, visit, tmp_path):
     bob.page.wait_for_url("**/lagwise/forecast")
     assert bob.settle().download("Forecast as CSV", tmp_path).name == "Nile-forecast.csv"
 
-    ann.click("Cancel")
+    # Not by its button, which is gone if the search has ended meanwhile.
+    ann.page.evaluate("dash_clientside.lagwise.send('cancel_search', [], '')")
+    ann.settle()
     elsewhere = visit(team[1], "ann").text("loading-kept")
     assert "ann.csv" in elsewhere
     assert "Nile" not in elsewhere
