@@ -55,10 +55,11 @@
       api.addEventListener("cellClicked", choose);
       api.addEventListener("cellKeyDown", choose);
     }
-    const isNarrow = innerWidth < 600; // the names then stay in view, and take two lines
+    const isNarrow = innerWidth < 600; // the names then stay in view, and wrap
     if (isNarrow !== shown.isNarrow) {
       const name = isNarrow ? { pinned: "left", width: 170 } : { pinned: null, flex: 340 };
       api.applyColumnState({ state: [{ colId: "name", ...name }] });
+      api.updateGridOptions({ rowHeight: isNarrow ? 46 : 34 });
     }
     if (quickFilterText !== shown.quickFilterText) api.updateGridOptions({ quickFilterText });
     if (text !== shown.text || only !== shown.only) {
