@@ -15,6 +15,7 @@ from lagwise.regressors.holiday_dates import Holidays, holidays_of
 from lagwise.regressors.shock_terms import covered, shock_terms
 from lagwise.regressors.spec import Shock
 from lagwise.regressors.structure import (
+    LONGEST_OWN_SEASON,
     Effect,
     StructuralModel,
     fit_structure,
@@ -80,11 +81,14 @@ class Adjustment:
         if is_small_count(self.series.array):
             noise = np.maximum(noise, np.sqrt(max(np.nanmean(self.series.array), 1.0)))
         found = find_outliers(model.irregular, longest, self._settled, noise)
-        year = self.series.year
+        year, sources = self.series.year, [model.irregular]
+        # Of two or three years none is the odd one out, so a peak that is only larger stays.
+        if not grid.is_daily and len(self.series) < 4 * year and year > LONGEST_OWN_SEASON:
+            sources.append(model.transformed)
         return [
             each
             for each in found
-            if each.kind == "shift" or not recurs(model.irregular, *each[1:], year)
+            if each.kind == "shift" or not any(recurs(x, *each[1:], year) for x in sources)
         ]
 
     @property

@@ -173,6 +173,15 @@ def test_a_yearly_peak_in_weekly_data_is_repeated_in_full():
         assert explanation.set_aside(fitted) == []
 
 
+def test_a_yearly_peak_that_was_larger_once_is_no_shock():
+    weeks = pd.date_range("2010-02-05", periods=143, freq="7D")
+    sales = pd.Series(1000 * np.exp(0.02 * arma(0, 143)), weeks)
+    sales["2010-12-17":"2010-12-24"] *= 2.1
+    sales["2011-12-16":"2011-12-23"] *= 1.5
+
+    assert explanation.set_aside(Recommended().fit(timed(sales))) == []
+
+
 @pytest.mark.parametrize("seed", range(4))
 def test_a_random_walk_gets_no_effects(seed):
     walk = daily(500 + np.cumsum(arma(seed, 900)))
