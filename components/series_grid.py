@@ -13,7 +13,7 @@ from dash import html
 
 from lagwise.core.wording import number
 from lagwise.panel.hierarchy import ALL
-from lagwise.panel.outcome import FAILED
+from lagwise.panel.task import FAILED
 from lagwise.workspace.table import TableStudy
 from lagwise.workspace.table_rows import Row, needing_a_look, past_values
 

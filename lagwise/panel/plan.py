@@ -22,11 +22,11 @@ from lagwise.panel.borrowing import Borrowing
 from lagwise.panel.collection import Collection
 from lagwise.panel.executors import K, completed
 from lagwise.panel.hierarchy import Key
-from lagwise.panel.outcome import ENDED, FAILED, Outcome, Task
 from lagwise.panel.reconciliation import SCORES
+from lagwise.panel.task import ENDED, FAILED, SeriesResult, Task
 
 MOST_VALUES = 20_000_000  # series times steps ahead
-Work = Callable[[], Outcome]
+Work = Callable[[], SeriesResult]
 
 
 @dataclass(frozen=True)
@@ -127,23 +127,23 @@ class Plan:
     def _ended(self, sentence: str) -> Work:
         zeros, quantiles = self._zeros, np.zeros((len(SCORES), len(self.future)))
         known = ({ENDED: sentence}, "None", self.future, zeros, zeros["forecast"], 0.0, quantiles)
-        return partial(Outcome, *known)
+        return partial(SeriesResult, *known)
 
 
 def outcomes(
     keys: Iterable[K], work: Callable[[K], Work], executor: Executor, window: int | None = None
-) -> Generator[tuple[K, Outcome], None, None]:
+) -> Generator[tuple[K, SeriesResult], None, None]:
     """As they finish. Whatever goes wrong with one series costs that series alone."""
 
     def prepared(key: K) -> Work:
         try:
             return work(key)
         except LagwiseError as error:
-            return partial(Outcome, {FAILED: str(error)})
+            return partial(SeriesResult, {FAILED: str(error)})
 
     for key, found in completed(((key, prepared(key)) for key in keys), executor, window):
         if isinstance(found, BaseException):
-            found = Outcome(
+            found = SeriesResult(
                 {FAILED: str(found) if isinstance(found, LagwiseError) else repr(found)}
             )
         yield key, found

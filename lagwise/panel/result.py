@@ -10,10 +10,10 @@ from lagwise.core.distribution import Sampled
 from lagwise.core.wording import listed
 from lagwise.errors import DataError
 from lagwise.panel.hierarchy import Key, summing_matrix
-from lagwise.panel.outcome import DOUBLED, INCOMPLETE, Outcome
 from lagwise.panel.overrides import Override
 from lagwise.panel.plan import Plan
 from lagwise.panel.reconciliation import SCORES, error_covariance, mint, summed_deviations
+from lagwise.panel.task import DOUBLED, INCOMPLETE, SeriesResult
 
 STATISTICAL = "statistical"
 _ONE_SIGMA = np.searchsorted(SCORES, [-1, 1])
@@ -22,7 +22,7 @@ _ONE_SIGMA = np.searchsorted(SCORES, [-1, 1])
 @dataclass(frozen=True, eq=False)
 class PanelForecast:
     plan: Plan
-    nodes: dict[Key, Outcome]  # totals first
+    nodes: dict[Key, SeriesResult]  # totals first
 
     @property
     def failures(self) -> dict[Key, str]:
@@ -49,8 +49,8 @@ class PanelForecast:
 
 def assemble(
     plan: Plan,
-    base: Mapping[Key, Outcome],
-    own: Mapping[Key, Outcome] | None = None,
+    base: Mapping[Key, SeriesResult],
+    own: Mapping[Key, SeriesResult] | None = None,
     overrides: Iterable[Override] = (),
 ) -> PanelForecast:
     """`own` are forecasts that the user has shaped. They are not moved, and move no other."""
@@ -71,7 +71,7 @@ def assemble(
     return PanelForecast(plan, totals | leaves)
 
 
-def _reconciled(plan: Plan, base: Mapping[Key, Outcome]) -> dict[Key, np.ndarray]:
+def _reconciled(plan: Plan, base: Mapping[Key, SeriesResult]) -> dict[Key, np.ndarray]:
     """A total that lacks the forecast of one of its series, or has but one, is only summed."""
     leaves = [key for key in plan.collection.spans if not base[key].failure]
     totals = [
@@ -93,7 +93,7 @@ def _reconciled(plan: Plan, base: Mapping[Key, Outcome]) -> dict[Key, np.ndarray
     return {key: np.maximum(row, base[key].floor) for key, row in zip(leaves, found, strict=True)}
 
 
-def _recentred(outcome: Outcome, centre: np.ndarray) -> Outcome:
+def _recentred(outcome: SeriesResult, centre: np.ndarray) -> SeriesResult:
     """With `centre` as its mean and its forecast. The bands move along, unless at the floor."""
     floor, shift = outcome.floor, centre - outcome.mean
     moved = {
@@ -113,8 +113,8 @@ def _around(centre: np.ndarray, columns: dict[str, np.ndarray]) -> dict[str, np.
 
 
 def _overridden(
-    plan: Plan, leaves: dict[Key, Outcome], overrides: list[Override]
-) -> dict[Key, Outcome]:
+    plan: Plan, leaves: dict[Key, SeriesResult], overrides: list[Override]
+) -> dict[Key, SeriesResult]:
     """In order. Those of a total are passed down to its series, so that all still adds up."""
     changed: dict[Key, tuple[np.ndarray, np.ndarray]] = {}
     for override in overrides:
@@ -134,7 +134,9 @@ def _overridden(
     }
 
 
-def _with_statistical(outcome: Outcome, change: tuple[np.ndarray, np.ndarray] | None) -> Outcome:
+def _with_statistical(
+    outcome: SeriesResult, change: tuple[np.ndarray, np.ndarray] | None
+) -> SeriesResult:
     before = outcome.columns["forecast"]
     if change:
         centre, spread = change
@@ -151,7 +153,9 @@ def _with_statistical(outcome: Outcome, change: tuple[np.ndarray, np.ndarray] | 
     return replace(outcome, columns=outcome.columns | {STATISTICAL: before})
 
 
-def _total(plan: Plan, base: Outcome, leaves: dict[Key, Outcome], key: Key) -> Outcome:
+def _total(
+    plan: Plan, base: SeriesResult, leaves: dict[Key, SeriesResult], key: Key
+) -> SeriesResult:
     members = [leaves[each] for each in plan.totals[key] if not leaves[each].failure]
     if not members:
         return leaves[plan.totals[key][0]]
@@ -173,4 +177,4 @@ def _total(plan: Plan, base: Outcome, leaves: dict[Key, Outcome], key: Key) -> O
         name = plan.collection.name(subtotals[0])
         concerns[DOUBLED] = f"It includes {name}, which may be a total itself. If so, remove that."
     known = (concerns, "Sum of its series", plan.future, columns, columns["forecast"], floor)
-    return Outcome(*known, score=base.score)
+    return SeriesResult(*known, score=base.score)

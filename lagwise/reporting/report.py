@@ -18,7 +18,7 @@ from lagwise.sarima.equation import equation
 from lagwise.stats.correlogram import pattern
 from lagwise.workspace import attribution, reasons, summaries, updating
 from lagwise.workspace.comparison import charted_name, compare, full_name
-from lagwise.workspace.outlook import Outlook, is_counted
+from lagwise.workspace.key_figures import KeyFigures, is_counted
 from lagwise.workspace.study import Study
 from lagwise.workspace.views import viewed
 
@@ -99,7 +99,7 @@ def _numbers(study: Study) -> Html:
 
 
 def _totals(study: Study) -> Html:
-    outlook = Outlook(study)
+    outlook = KeyFigures(study)
     yield f"<h3>{'Averages' if outlook.question.average else 'Totals'}</h3>"
     if outlook.totals.units:
         yield markup.table(summaries.total_rows(study))

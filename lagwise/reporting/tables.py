@@ -9,7 +9,7 @@ from lagwise.reporting.csv_text import timed
 from lagwise.reporting.settings import settings
 from lagwise.workspace import attribution
 from lagwise.workspace.comparison import compare
-from lagwise.workspace.outlook import Outlook, is_counted
+from lagwise.workspace.key_figures import KeyFigures, is_counted
 from lagwise.workspace.study import Study
 from lagwise.workspace.views import viewed
 
@@ -34,7 +34,7 @@ def totals_table(study: Study) -> pd.DataFrame:
     """Over the whole horizon, and by the chosen unit of time."""
 
     def of(scenario: int) -> pd.DataFrame:
-        outlook = Outlook(study, scenario)
+        outlook = KeyFigures(study, scenario)
         totals, average = outlook.totals, bool(outlook.question.average)
         tables = [pd.DataFrame([totals.whole(average)], ["Whole horizon"])]
         if unit := totals.unit_for(outlook.question):

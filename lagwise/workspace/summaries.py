@@ -13,7 +13,7 @@ from lagwise.regressors.naming import driver_names, shock_groups
 from lagwise.sarima.summary import Summary
 from lagwise.workspace import attribution
 from lagwise.workspace.comparison import Comparison, charted_name
-from lagwise.workspace.outlook import KeyFigure, Outlook, is_counted, outlooks
+from lagwise.workspace.key_figures import KeyFigure, KeyFigures, figures_by_scenario, is_counted
 from lagwise.workspace.study import Study
 from lagwise.workspace.totals import actuals_in
 from lagwise.workspace.views import viewed
@@ -43,13 +43,16 @@ def trail_rows(study: Study) -> Rows:
 
 
 def headline(study: Study) -> list[KeyFigure]:
-    main, *others = outlooks(study)
+    main, *others = figures_by_scenario(study)
     second = [each.whole()._replace(label=f"In {each.name.replace('S', 's')}") for each in others]
     return [main.headline[0], *second, *main.headline[1:]]
 
 
-def for_each_scenario(study: Study, tell: Callable[[Outlook], str]) -> list[str]:
-    return [f"{each.name}: " * study.has_second_scenario + tell(each) for each in outlooks(study)]
+def for_each_scenario(study: Study, tell: Callable[[KeyFigures], str]) -> list[str]:
+    return [
+        f"{each.name}: " * study.has_second_scenario + tell(each)
+        for each in figures_by_scenario(study)
+    ]
 
 
 def span_sentences(study: Study) -> list[str]:
@@ -78,7 +81,7 @@ def forecast_rows(study: Study, most: int | None = None) -> Rows:
 
 def total_rows(study: Study) -> Rows:
     """By the chosen unit of time, which there must be."""
-    found, levels = outlooks(study), study.analysis.levels
+    found, levels = figures_by_scenario(study), study.analysis.levels
     question, unit = found[0].question, found[0].totals.unit_for(found[0].question)
     main, *others = (each.totals.table(str(unit), bool(question.average)) for each in found)
     levels = (found[0].main_level,) if others else levels

@@ -15,10 +15,10 @@ from lagwise.forecasters.verdicts import FEWEST_ORIGINS
 from lagwise.io import MAX_BYTES
 from lagwise.panel.executors import CORES, LocalProcesses
 from lagwise.panel.hierarchy import Key
-from lagwise.panel.outcome import Outcome
 from lagwise.panel.overrides import Override
 from lagwise.panel.plan import MOST_VALUES, Plan, Settings, Work, outcomes
 from lagwise.panel.result import PanelForecast, assemble
+from lagwise.panel.task import SeriesResult
 from lagwise.regressors.adjustment import Assumptions
 from lagwise.regressors.drivers import driver_terms
 from lagwise.regressors.structure_terms import PlaceChoice
@@ -33,7 +33,7 @@ MOST_IN_APP = 1_000_000  # series times steps ahead, of which each takes some 30
 Job = tuple[Key, Analysis | None]  # a series or total, and the user's own choices on it
 
 
-class _Done(dict[Job, Outcome]):
+class _Done(dict[Job, SeriesResult]):
     """A plain dict cannot be referred to weakly."""
 
 
@@ -94,7 +94,7 @@ class TableStudy:
         return [job for job in self.jobs if job not in self._done]
 
     @property
-    def so_far(self) -> dict[Key, Outcome]:
+    def so_far(self) -> dict[Key, SeriesResult]:
         """Base forecasts, in the order in which they were finished."""
         done, wanted = dict(self._done), set(self.jobs)
         return {job[0]: each for job, each in done.items() if job in wanted}

@@ -8,7 +8,7 @@ import numpy as np
 
 from lagwise.core.wording import compact, counted
 from lagwise.panel.hierarchy import ALL, Key
-from lagwise.panel.outcome import CONCERNS, Outcome
+from lagwise.panel.task import CONCERNS, SeriesResult
 from lagwise.workspace.overriding import Score, scores
 from lagwise.workspace.table import TableStudy
 
@@ -20,14 +20,14 @@ class Row(NamedTuple):
     change: float  # on the same periods a year before; NaN if any of them is unknown
     method: str
     concerns: list[str]  # the gravest first
-    outcome: Outcome
+    outcome: SeriesResult
 
     @property
     def why(self) -> str:
         return " ".join(self.outcome.concerns[label] for label in self.concerns)
 
 
-def rows(study: TableStudy, nodes: Mapping[Key, Outcome]) -> list[Row]:
+def rows(study: TableStudy, nodes: Mapping[Key, SeriesResult]) -> list[Row]:
     return [row(study, key, each) for key, each in nodes.items()]
 
 
@@ -35,7 +35,7 @@ def finished_rows(study: TableStudy) -> list[Row]:
     return study.memo("rows", 2).get(study.forecast, lambda: rows(study, study.forecast.nodes))
 
 
-def row(study: TableStudy, key: Key, outcome: Outcome) -> Row:
+def row(study: TableStudy, key: Key, outcome: SeriesResult) -> Row:
     method = f"Your choice: {outcome.method}" if key in study.own else outcome.method
     concerns = sorted(outcome.concerns, key=CONCERNS.index)
     total = math.nan if outcome.failure else float(outcome.mean.sum())

@@ -8,7 +8,7 @@ import pandas as pd
 
 from lagwise.core.frequency import Frequency
 from lagwise.workspace.choices import ViewName
-from lagwise.workspace.outlook import Outlook, year_lag
+from lagwise.workspace.key_figures import KeyFigures, year_lag
 from lagwise.workspace.study import Study
 
 _IN_PERCENT = re.compile(r"%|(?<![a-z])(per ?cent|pct|yield|rate)", re.IGNORECASE)
@@ -44,7 +44,7 @@ def viewed(study: Study) -> Viewed:
     is_relative = not is_total and past.min() > 0 and not _IN_PERCENT.search(study.name)
 
     def table(scenario: int) -> pd.DataFrame:
-        outlook = Outlook(study, scenario)
+        outlook = KeyFigures(study, scenario)
         if is_total:
             paths = outlook.totals.running()
         else:

@@ -16,8 +16,8 @@ from lagwise.sarima.estimate import Estimate
 from lagwise.workspace import updating
 from lagwise.workspace.choices import Update
 from lagwise.workspace.comparison import Comparison, full_name
+from lagwise.workspace.key_figures import is_counted
 from lagwise.workspace.leaderboard import held_out_forecast
-from lagwise.workspace.outlook import is_counted
 from lagwise.workspace.study import Study
 from lagwise.workspace.views import Viewed
 

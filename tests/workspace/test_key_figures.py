@@ -11,7 +11,7 @@ from lagwise.regressors.spec import FutureValue
 from lagwise.sarima.spec import Orders
 from lagwise.workspace import attribution
 from lagwise.workspace.choices import Analysis, Question, Table
-from lagwise.workspace.outlook import Outlook
+from lagwise.workspace.key_figures import KeyFigures
 from lagwise.workspace.saving import from_json, to_json
 from lagwise.workspace.study import Study
 from lagwise.workspace.typed import levels
@@ -43,7 +43,7 @@ def test_the_bands_of_a_random_walks_changes_and_sums_follow_from_their_variance
 
 
 def test_the_headline_of_a_repeated_year_is_that_years_total_and_peak():
-    outlook = Outlook(Study(Analysis(as_source(SALES), forecaster="Seasonal naive", horizon=12)))
+    outlook = KeyFigures(Study(Analysis(as_source(SALES), forecaster="Seasonal naive", horizon=12)))
 
     total, peak, change = outlook.headline
 

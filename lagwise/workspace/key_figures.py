@@ -37,11 +37,11 @@ def is_counted(study: Study) -> bool:
     return is_intermittent(series) or is_small_count(series.array)
 
 
-def outlooks(study: Study) -> list["Outlook"]:
-    return [Outlook(study, scenario) for scenario in study.scenarios]
+def figures_by_scenario(study: Study) -> list["KeyFigures"]:
+    return [KeyFigures(study, scenario) for scenario in study.scenarios]
 
 
-class Outlook:
+class KeyFigures:
     def __init__(self, study: Study, scenario: int = 0) -> None:
         self._study, self.distribution = study, study.distribution(scenario)
         self.name = f"Scenario {'AB'[scenario]}"

@@ -54,7 +54,7 @@ class Score(NamedTuple):
 
 
 @dataclass(frozen=True, eq=False)
-class Outcome:
+class SeriesResult:
     """A base forecast. One that failed has only its concern."""
 
     concerns: dict[str, str]  # why it needs a look: each label with its sentence
@@ -86,7 +86,7 @@ class Task:
     origins: int  # of the backtest
     is_joint: bool  # whether it may become part of a total
 
-    def __call__(self) -> Outcome:
+    def __call__(self) -> SeriesResult:
         series, future = TimeSeries(self.values, self.frequency, self.period), None
         if self.drivers is not None:
             past = pd.DataFrame(exog.past_values(self.drivers, self.values), series.index)
@@ -94,7 +94,7 @@ class Task:
             future = self.drivers.iloc[len(series) :]
         fitted, steps = self.forecaster.fit(series), self.lag + self.horizon
         made, kept = fitted.forecast(steps, future), slice(self.lag, None)
-        found = Outcome(
+        found = SeriesResult(
             _concerns(series, fitted, self.lag),
             _method(fitted) or self.forecaster.name,
             made.index[kept],

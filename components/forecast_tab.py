@@ -17,7 +17,7 @@ from lagwise.reporting.charts import forecasts
 from lagwise.workspace import summaries, typed
 from lagwise.workspace.attribution import assumption_sentences
 from lagwise.workspace.comparison import compare
-from lagwise.workspace.outlook import Outlook, is_counted, outlooks
+from lagwise.workspace.key_figures import KeyFigures, figures_by_scenario, is_counted
 from lagwise.workspace.totals import span_of, timeline
 from lagwise.workspace.views import view_labels, viewed
 
@@ -81,7 +81,7 @@ def stock(view: View) -> Any:
     study = view.study
     if not is_counted(study):
         return None
-    asked = Outlook(study).question
+    asked = KeyFigures(study).question
     fields = [
         controls.amount(f"Lead time in {study.frequency.unit}s", asked.lead_time, ask, "lead_time"),
         controls.entry("Service level in %", f"{asked.service_level:g}", ask, "service_level"),
@@ -97,7 +97,7 @@ def stock(view: View) -> Any:
 @regions.add("Simulating totals…", Turn.SOON)
 @needs_forecast
 def totals(view: View) -> Any:
-    study, main = view.study, outlooks(view.study)[0]
+    study, main = view.study, figures_by_scenario(view.study)[0]
     found, question = main.totals, main.question
     kinds = {False: "Total", True: "Average"}
     menus = [controls.segmented("Summary", kinds, question.average, ask, "average", css="bare")]
