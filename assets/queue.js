@@ -28,6 +28,13 @@
     document.addEventListener(kind, () => (typingIn = null), true);
   }
 
+  // A button that is replaced between press and release loses its click, as Cancel would.
+  let pressedIn = null;
+  document.addEventListener("pointerdown", ({ target }) => {
+    pressedIn = target.closest("button, tr")?.closest("[data-region]")?.dataset.region;
+  });
+  for (const kind of ["pointerup", "pointercancel"]) addEventListener(kind, () => (pressedIn = null));
+
   function setState(state) {
     if (document.body.dataset.state !== "offline") document.body.dataset.state = state;
   }
@@ -64,7 +71,8 @@
       const { region } = slot.dataset;
       slot.classList.toggle("dimmed", dimmed.includes(region));
       if (!changed[region]) continue;
-      if (region === typingIn || queue.some((action) => action.region === region)) {
+      const isInUse = region === typingIn || region === pressedIn;
+      if (isInUse || queue.some((action) => action.region === region)) {
         postponed = true;
       } else {
         page.shown[region] = changed[region][0];

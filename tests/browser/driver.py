@@ -167,6 +167,7 @@ class User:
     def click_chart(self, region, x, index=0):
         at = self.point(region, x, index)
         self.page.mouse.move(*at, steps=2)
+        self.page.wait_for_timeout(150)  # Plotly throttles hovering, and clicks what is hovered
         self.page.locator(".hoverlayer .legend").wait_for()
         with self.page.expect_response("**/actions"):
             self.page.mouse.click(*at)

@@ -77,7 +77,8 @@ def searching(user, tmp_path):
     user.upload(tmp_path / "slow.csv").step("Search")
     user.page.evaluate(
         """() => {
-            for (const name of "pq") dash_clientside.lagwise.send("set_search", [name, [0, 8]], "");
+            for (const [name, most] of Object.entries({ p: 8, q: 8, P: 2, Q: 2 }))
+                dash_clientside.lagwise.send("set_search", [name, [0, most]], "");
         }"""
     )
     user.page.get_by_text("models fitted").wait_for()
@@ -89,7 +90,13 @@ def test_cancel_keeps_what_was_fitted_and_another_tab_goes_on_meanwhile(searchin
     assert other.rows("Leaderboard")[0][1] == "-371.93"
 
     searching.page.reload()
-    searching.click("Cancel")
+    searching.page.get_by_text("models fitted").wait_for()
+    box = searching.page.evaluate(
+        "document.querySelector('[data-click*=cancel_search]').getBoundingClientRect().toJSON()"
+    )
+    # A slow click, during which the progress goes on changing.
+    searching.page.mouse.click(box["x"] + 9, box["y"] + 9, delay=800)
+    searching.settle()
 
     assert "cancelled after" in searching.text("search-status")
     best = searching.rows("Leaderboard")[0][0]
