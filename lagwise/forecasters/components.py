@@ -52,10 +52,8 @@ def forecast_components(
         transform = fitted.estimate.model.preprocessing.transform
         line = replace(fitted.forecast(horizon, known), floor=-np.inf).median
         effects = _regression_effects(fitted, known)
-        past = (
-            transform.apply(series.filled)
-            - sum(effects.values(), np.zeros(len(series) + horizon))[: len(series)]
-        )
+        past = transform.apply(fitted.series.filled)
+        past = past - sum(part[:-horizon] for part in effects.values())
     else:
         line, past = median, series.filled
     ahead: dict[str, np.ndarray] = {}

@@ -68,8 +68,9 @@ class SarimaFit:
         problem = self.estimate.problem
         if not problem.n_regressors:
             return self.estimate
-        table = regressors_of(self.sarima.effects, self.series, future)
-        table = table.reindex(columns=problem.regressors.columns, fill_value=0.0)
+        built = regressors_of(self.sarima.effects, self.series, future)
+        # Its own rows stand: a training fit has the hold-out's, with holidays grouped as there.
+        table = problem.regressors.reindex(built.index).fillna(built)
         return replace(
             self.estimate, problem=PreparedSeries(problem.series, problem.preprocessing, table)
         )
