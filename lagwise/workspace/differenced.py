@@ -10,7 +10,7 @@ from lagwise.core.memo import once, remembered
 from lagwise.core.series import difference, fill_gaps
 from lagwise.core.suggestion import Suggestion
 from lagwise.errors import LagwiseError, LimitError
-from lagwise.sarima.candidates import candidates
+from lagwise.sarima.candidates import candidates, highest_seasonal_order
 from lagwise.sarima.estimator import Estimator
 from lagwise.sarima.prepared import lenient_problem
 from lagwise.sarima.search import Search
@@ -61,8 +61,8 @@ class Differenced:
             p, q, P, Q, _ = np.max([Orders(), *self.candidates], axis=0).tolist()
         except LagwiseError:
             p = q = P = Q = 0
-        seasons = self._split.training.count() // self.preprocessing.period
-        seasonal = 0 if seasons < 2 else 1 if seasons - self.preprocessing.D < 3 else 2
+        points = self._split.training.count() - self.preprocessing.lost
+        seasonal = highest_seasonal_order(points, self.preprocessing.period)
         full = Ranges((0, max(p, 3)), (0, max(q, 3)), (0, max(P, seasonal)), (0, max(Q, seasonal)))
         if self._is_quick(full):
             return Suggestion(full, "The ranges cover the candidates of step 3.")

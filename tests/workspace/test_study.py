@@ -8,13 +8,14 @@ import pytest
 from lagwise import LagwiseError, fit
 from lagwise.core.transform import Transform
 from lagwise.io import ReadChoices, Source
-from lagwise.regressors import Driver, Effects, FutureValue
+from lagwise.regressors import Calendar, Driver, Effects, FutureValue, Season
 from lagwise.reporting.charts.thinning import kept_points
 from lagwise.sarima.spec import Orders
+from lagwise.workspace.attribution import components
 from lagwise.workspace.choices import Analysis, Ranges
 from lagwise.workspace.comparison import compare
 from lagwise.workspace.study import Study
-from tests.simulate import arma, as_source, monthly, seasonal_sales
+from tests.simulate import arma, as_source, monthly, seasonal_sales, shop
 
 SALES = seasonal_sales()
 
@@ -53,6 +54,34 @@ def test_a_series_that_never_goes_below_zero_gets_no_negative_band(choices):
 
     assert table.min().min() >= 0
     assert table.lower_95.iloc[-1] < 3
+
+
+def test_the_holdout_is_forecast_with_the_holidays_that_the_training_fit_has():
+    # Only with the hold-out are spring's holidays seen in three years, and so stand alone.
+    sales, effects = shop(900)[0], Effects(calendar=Calendar(country="US"))
+    chosen = {"holdout": 180, "orders": Orders(q=1), "effects": effects}
+    results = Study(Analysis(as_source(sales), **chosen)).model_results
+
+    assert results.held_out(True).forecast.to_numpy() == pytest.approx(
+        results.trained.forecast(180).forecast.to_numpy()
+    )
+
+
+def test_the_components_add_up_where_a_sarima_learns_from_the_latest_points_alone():
+    effects = Effects(seasons=(Season(365.25, 1),))
+    study = Study(
+        Analysis(as_source(shop(5600)[0]), orders=Orders(q=1), effects=effects, own_seasons=True)
+    )
+
+    assert study.most_history == 5000
+    assert components(study).sum(axis=1).to_numpy() == pytest.approx(study.distribution().median)
+
+
+@pytest.mark.parametrize(("months", "highest"), [(28, 0), (36, 1), (60, 2)])
+def test_seasonal_terms_are_searched_only_with_enough_points_a_season_apart(months, highest):
+    ranges = Study(Analysis(as_source(seasonal_sales(n=months)), holdout=0, d=0, D=1)).ranges
+
+    assert ranges.P == ranges.Q == (0, highest)
 
 
 def test_typing_a_future_value_does_not_restart_the_search():
