@@ -59,8 +59,10 @@ def _prewhitened(values: np.ndarray) -> np.ndarray:
 def _refined(tapered: np.ndarray, number: int) -> float:
     """A season rarely fits the series a whole number of times: find the top between the bins."""
     n = len(tapered)
-    turned = tapered * np.exp(-2j * np.pi * number * np.arange(n) / n)
-    starts = np.unique(np.linspace(0, n, 256, endpoint=False).astype(int))
-    sums = np.add.reduceat(turned, starts)  # what is left turns slowly, so blocks of it will do
-    heights = np.abs(np.exp(-2j * np.pi * np.outer(_REFINEMENT, starts / n)) @ sums)
+    width = math.ceil(n / 256)
+    blocks = np.r_[tapered, np.zeros(-n % width)].reshape(-1, width)
+    # Within a block, a fraction of a bin hardly turns the wave.
+    sums = blocks @ np.exp(-2j * np.pi * number * np.arange(width) / n)
+    turns = np.outer(number + _REFINEMENT, np.arange(0, n, width) / n)
+    heights = np.abs(np.exp(-2j * np.pi * turns) @ sums)
     return max(n / (number + float(_REFINEMENT[heights.argmax()])), 2.0)
