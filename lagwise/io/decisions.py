@@ -24,7 +24,7 @@ class Option:
 
     @property
     def label(self) -> str:
-        """The changes as users of the API and the command line give them."""
+        """The changes as users of the API give them."""
         return " with ".join(_argument(name, value) for name, value in self.changes.items())
 
 

@@ -1,21 +1,19 @@
 """Reading all the series of a file at once, as a long table."""
 
 import os
-import re
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
 import numpy as np
 import pandas as pd
 
-from lagwise.core.calendars import DAY, Floats, Ints, sorted_unique
+from lagwise.core.calendars import DAY, Calendar, Floats, Ints, sorted_unique
 from lagwise.core.frequency import UNDATED
 from lagwise.core.wording import counted
 from lagwise.errors import ReadError
 from lagwise.io.choices import ColumnRef, ReadChoices
-from lagwise.io.dates.candidates import TimeSource, time_sources
-from lagwise.io.dates.cells import NO_OFFSET
-from lagwise.io.dates.choice import choose_time, choose_times
+from lagwise.io.dates.candidates import TimeSource
+from lagwise.io.dates.choice import choose_time, choose_times, numbered_periods
 from lagwise.io.dates.columns import Times
 from lagwise.io.decisions import Stage
 from lagwise.io.limits import MAX_BYTES, require_allowed_shape
@@ -23,8 +21,16 @@ from lagwise.io.numbers.columns import read_other, read_values
 from lagwise.io.reader import NO_CHOICES, run
 from lagwise.io.series.duplicates import settle_duplicates
 from lagwise.io.series.exogenous import exogenous_columns
-from lagwise.io.series.keys import COLUMN_KEY, group_codes, measures, panel_keys, stacking_keys
-from lagwise.io.series.observations import Observations, dated_observations
+from lagwise.io.series.keys import (
+    COLUMN_KEY,
+    attributes,
+    categories,
+    group_codes,
+    measures,
+    panel_keys,
+    stacking_keys,
+)
+from lagwise.io.series.observations import are_events, dated_observations
 from lagwise.io.series.placement import Placement, Slotted, onto_calendar
 from lagwise.io.series.selection import choose_value, matching_rows
 from lagwise.io.series.totals import incomplete_periods
@@ -32,7 +38,6 @@ from lagwise.io.source import Source
 from lagwise.io.tables.opening import open_table
 from lagwise.io.tables.table import Column, Table
 from lagwise.io.wording import quoted_list
-from lagwise.io.words import unit_named
 
 _FIXED = ("time", "value")
 
@@ -52,6 +57,7 @@ class Panel:
     is_ledger: bool
     name: str  # of the values, in the file
     notes: tuple[str, ...] = ()
+    possible_keys: tuple[str, ...] = ()  # the columns of recurring names, the fewest names first
 
 
 def read_panel(
@@ -59,15 +65,21 @@ def read_panel(
     choices: ReadChoices = NO_CHOICES,
     by: ColumnRef | Sequence[ColumnRef] | None = None,
     limit: int = MAX_BYTES,
+    onto: Calendar | None = None,
 ) -> Panel:
-    """Read every series of a file of up to `limit` bytes. `by` names the key columns."""
+    """Read every series of a file of up to `limit` bytes. `by` names the key columns.
+
+    `onto` is as in `read_source`.
+    """
     source = source if isinstance(source, Source) else Source.from_path(source, limit)
     names = [by] if isinstance(by, str | int) else list(by or ())
-    panel, account = run(_read(source, choices, names, limit), choices)
+    panel, account = run(_read(source, choices, names, limit, onto), choices)
     return replace(panel, notes=account["notes"])
 
 
-def _read(source: Source, choices: ReadChoices, by: list[ColumnRef], limit: int) -> Stage[Panel]:
+def _read(
+    source: Source, choices: ReadChoices, by: list[ColumnRef], limit: int, onto: Calendar | None
+) -> Stage[Panel]:
     table = yield from open_table(source, choices, limit)
     time, times = yield from _times(table, choices)
     rows = yield from matching_rows(table, choices)
@@ -90,14 +102,23 @@ def _read(source: Source, choices: ReadChoices, by: list[ColumnRef], limit: int)
         firsts = rows[np.unique(series, return_index=True)[1]]
         labels = {key.label: key.texts[key.codes[firsts]].tolist() for key in keys}
         name = value.label
-        taken = (value, *keys, *found_keys, *time.parts, *table.filters(choices))
-    found = yield from dated_observations(table, time, times, rows, values, choices, series)
-    slotted = yield from onto_calendar(found, choices)
+        taken = (
+            value,
+            *keys,
+            *found_keys,
+            *time.parts,
+            *table.filters(choices),
+            *attributes(table, keys),
+        )
+    found = yield from dated_observations(table, time, times, rows, values, choices, series, onto)
+    slotted = yield from onto_calendar(
+        found, choices if times.orders else replace(choices, frequency=None)
+    )
     summed = tuple(key for key in stacking if key not in keys)
     placement, values, owners = yield from _stack(slotted, summed, choices, limit)
     index, frequency = placement.index, placement.frequency.name
     if not times.orders:
-        index, frequency = index.asi8 // DAY, UNDATED.name
+        index, frequency = index.asi8 // DAY, choices.frequency or UNDATED.name
     elif not times.years_known:
         index = index.factorize(sort=True)[0]
     front = {key: pd.array(texts, "str")[owners] for key, texts in labels.items()}
@@ -108,15 +129,14 @@ def _read(source: Source, choices: ReadChoices, by: list[ColumnRef], limit: int)
     count, total = np.count_nonzero(np.diff(owners)) + 1, int(series.max()) + 1
     yield f"Read {count:,} series, told apart by {quoted_list(list(labels))}."
     yield f"Left out {total - count:,} series without any value." if count < total else ""
-    return Panel(frame, tuple(front), frequency, placement.empty == 0, name)
+    names = {*keys, *stacking, *categories(table)} - {COLUMN_KEY, value, *table.filters(choices)}
+    possible = tuple(c.label for c in sorted(names, key=lambda c: (len(c.texts), c.position)))
+    return Panel(frame, tuple(front), frequency, placement.empty == 0, name, (), possible)
 
 
 def _times(table: Table, choices: ReadChoices) -> Stage[tuple[TimeSource, Times]]:
-    """The dates, or else a column that numbers the periods, with each number taken as a day."""
-    for column in () if time_sources(table) else table.columns:
-        if unit_named(column.label) and all(re.fullmatch("[0-9]{1,6}", t) for t in column.texts):
-            days, ones = column.texts.astype(np.int64)[column.codes] * DAY, np.ones_like(table.rows)
-            return TimeSource((column,)), Times((), days, ones * NO_OFFSET, ones, False, None)
+    if numbered := numbered_periods(table):
+        return numbered
     if not (time := (yield from choose_time(table, choices))):
         raise ReadError("Several series need dates to line them up. Choose the time column.")
     return time, (yield from choose_times(table, time, choices))
@@ -136,7 +156,11 @@ def _stack(
     starts, ends = np.full((2, found.series.max() + 1), [[length], [-1]])
     np.minimum.at(starts, found.series[seen], slots[seen])
     np.maximum.at(ends, found.series, slots)
-    is_ledger = aggregate == "sum" and not summed and _are_events(found[seen], slotted)
+    is_ledger = (
+        aggregate == "sum"
+        and not summed
+        and are_events(found.times[seen], found.series[seen], slotted.native)
+    )
     sizes = np.maximum(np.maximum(ends, last - first if is_ledger else 0) - starts + 1, 0)
     require_allowed_shape(int(sizes.sum()), 3, limit)
     shifts, owners = np.cumsum(sizes) - sizes - starts, np.arange(len(sizes)).repeat(sizes)
@@ -163,14 +187,3 @@ def _stack(
             )
             values[shifts[number] + gaps - first] = np.nan
     return placement, np.where(periods > last - first, np.nan, values), owners
-
-
-def _are_events(seen: Observations, slotted: Slotted) -> bool:
-    """Whether rows are events, which a series has several or none of at a time, or readings."""
-    if slotted.native is None:
-        return True
-    slots = pd.Series(slotted.native.slots(seen.times)).groupby(seen.series)
-    distinct = slots.nunique().sum()
-    return bool(
-        distinct < 0.95 * len(seen.rows) or distinct < 0.8 * (slots.max() - slots.min() + 1).sum()
-    )

@@ -8,23 +8,27 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from lagwise.core.calendars import Floats
+from lagwise.core.calendars import DAY, Calendar, Floats, Ints, find_calendar, sorted_unique
 from lagwise.core.frequency import UNDATED
 from lagwise.core.wording import counted
 from lagwise.errors import LagwiseError
 from lagwise.io.choices import ColumnRef, ReadChoices
-from lagwise.io.dates.choice import choose_time, choose_times
+from lagwise.io.dates.candidates import TimeSource, time_parts
+from lagwise.io.dates.choice import choose_time, choose_times, numbered_periods
+from lagwise.io.dates.columns import Times
 from lagwise.io.decisions import Decision, Result, Stage
 from lagwise.io.numbers.columns import read_values
 from lagwise.io.preview import CellsInUse, Preview
 from lagwise.io.series.exogenous import exogenous_columns
-from lagwise.io.series.keys import panel_keys
-from lagwise.io.series.observations import dated_observations
-from lagwise.io.series.placement import Placement, place, place_in_file_order
-from lagwise.io.series.selection import choose_series
+from lagwise.io.series.keys import attributes, group_codes, panel_keys, stacking_keys
+from lagwise.io.series.observations import Observations, are_events, dated_observations
+from lagwise.io.series.placement import Placement, place, place_in_file_order, stated_frequency
+from lagwise.io.series.selection import Selection, choose_series
 from lagwise.io.source import Source
 from lagwise.io.tables.opening import open_table
+from lagwise.io.tables.table import Column, Table
 from lagwise.io.wording import listed
+from lagwise.io.words import mentions_time, unit_named
 
 NO_CHOICES = ReadChoices()
 
@@ -43,6 +47,7 @@ class Reading:
     notes: tuple[str, ...] = ()
     decisions: tuple[Decision, ...] = ()
     preview: Preview = field(default_factory=Preview)
+    parts: int = 1  # how many of the file's series were combined into the last value
 
     @property
     def future(self) -> pd.DataFrame:
@@ -66,9 +71,14 @@ def read_series(
     return read_source(Source.from_path(path), ReadChoices.from_json(other_choices))
 
 
-def read_source(source: Source, choices: ReadChoices = NO_CHOICES) -> Reading:
-    """Read one series. Any LagwiseError raised carries `choices`, `decisions` and `preview`."""
-    reading, account = run(_read(source, choices), choices)
+def read_source(
+    source: Source, choices: ReadChoices = NO_CHOICES, onto: Calendar | None = None
+) -> Reading:
+    """Read one series. Any LagwiseError raised carries `choices`, `decisions` and `preview`.
+
+    `onto` is the calendar of a history that the file adds to, which may then hold a single period.
+    """
+    reading, account = run(_read(source, choices, onto), choices)
     return replace(reading, **account)
 
 
@@ -96,18 +106,17 @@ def run(stage: Stage[Result], choices: ReadChoices) -> tuple[Result, dict[str, A
         raise
 
 
-def _read(source: Source, choices: ReadChoices) -> Stage[Reading]:
+def _read(source: Source, choices: ReadChoices, onto: Calendar | None) -> Stage[Reading]:
     table = yield from open_table(source, choices)
-    time = yield from choose_time(table, choices)
-    is_dated = choices.frequency != UNDATED.name
-    times = (yield from choose_times(table, time, choices)) if time and is_dated else None
+    time, times = yield from _times(table, choices)
     chosen = yield from choose_series(table, time.parts if time else (), times, choices)
     values = yield from read_values(table, chosen.value, chosen.rows, choices)
     if time and times:
-        found = yield from dated_observations(table, time, times, chosen.rows, values, choices)
-        placement = yield from place(found, chosen.keys, choices)
-        if not times.years_known:
-            placement = replace(placement, index=pd.RangeIndex(len(placement.index)))
+        ledger = _whole_ledger(table, times, chosen, choices)
+        found = yield from dated_observations(
+            table, time, times, chosen.rows, values, choices, onto=onto, ledger=ledger
+        )
+        placement = yield from _placed(found, times, chosen.keys, choices)
     else:
         placement = yield from place_in_file_order(table, chosen.rows, values, choices)
     yield replace(chosen.cells, rows=np.sort(placement.rows))
@@ -115,9 +124,59 @@ def _read(source: Source, choices: ReadChoices) -> Stage[Reading]:
     series = yield from _series(placement, values, chosen.value.label)
     keys = panel_keys(table, times, chosen.value, chosen.keys) if times else ()
     taken = (chosen.value, *chosen.keys, *keys, *chosen.cells.time, *chosen.cells.filters)
-    columns = exogenous_columns(table, placement, taken, choices.decimal)
+    columns = exogenous_columns(
+        table, placement, (*taken, *attributes(table, keys)), choices.decimal
+    )
     frequency, names = placement.frequency, tuple(key.label for key in keys)
-    return Reading(series, frequency.period, frequency.name, series.name, columns, names, choices)
+    latest = placement.rows[(placement.positions == len(series) - 1) & ~np.isnan(values)]
+    parts = len(latest) if onto else 1
+    if chosen.keys:
+        parts = len(set(zip(*(key.codes[latest] for key in chosen.keys), strict=True)))
+    known = (frequency.period, frequency.name, series.name, columns, names, choices)
+    return Reading(series, *known, parts=parts)
+
+
+def _times(table: Table, choices: ReadChoices) -> Stage[tuple[TimeSource | None, Times | None]]:
+    """Numbered periods count as times only where they line up several series."""
+    if not choices.no_dates and (numbered := numbered_periods(table)):
+        keys = stacking_keys(table, numbered[1], None, ())
+        if keys and not any(unit_named(key.label) for key in keys):
+            return numbered
+    time = yield from choose_time(table, choices)
+    is_dated = choices.frequency != UNDATED.name
+    return time, (yield from choose_times(table, time, choices)) if time and is_dated else None
+
+
+def _whole_ledger(
+    table: Table, times: Times, chosen: Selection, choices: ReadChoices
+) -> Ints | None:
+    """The times of all events, if the filters pick one product or customer out of a ledger."""
+    filters = chosen.cells.filters
+    if choices.aggregate != "sum" or not filters or set(chosen.keys) - set(filters):
+        return None
+    rows = np.flatnonzero(times.readable & (chosen.value.texts != "")[chosen.value.codes])
+    names_time = any(c in time_parts(table) or mentions_time(c.label) for c in filters)
+    if names_time or not len(rows) or np.ptp(times.grains[rows]):
+        return None
+    moments, series = (
+        sorted_unique(times.local[rows]),
+        group_codes(*(c.codes[rows] for c in filters)),
+    )
+    is_ledger = len(moments) > 1 and are_events(times.local[rows], series, find_calendar(moments))
+    return moments if is_ledger else None
+
+
+def _placed(
+    found: Observations, times: Times, keys: tuple[Column, ...], choices: ReadChoices
+) -> Stage[Placement]:
+    if times.orders:
+        placement = yield from place(found, keys, choices)
+        numbers = pd.RangeIndex(len(placement.index))
+        return placement if times.years_known else replace(placement, index=numbers)
+    placement = yield from place(found, keys, replace(choices, frequency=None))
+    frequency, days = (yield from stated_frequency(choices)), placement.index.asi8 // DAY
+    numbers = pd.RangeIndex(days[0], days[-1] + 1, np.diff(days).max(initial=1))
+    return replace(placement, index=numbers, frequency=frequency)
 
 
 def _series(placement: Placement, values: Floats, name: str) -> Stage[pd.Series]:

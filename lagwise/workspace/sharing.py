@@ -25,7 +25,8 @@ def minimised(study: Study) -> Analysis:
     calendar = extended(series.index, reach, study.horizon if used else 0)
     columns = study.data.reading.columns[used].reindex(calendar)
     padded = series.reindex(calendar[: reach + len(series)])  # lagged drivers start earlier
-    source = snapshot(analysis.source.name, padded, columns, study.frequency.name, NOTE)
+    known = (padded, columns, study.frequency.name, NOTE)
+    source = snapshot(analysis.source.name, *known, parts=study.data.reading.parts)
     if update := analysis.update:
         times = set(map(time_key, series.index))
         revisions = tuple(each for each in update.revisions if each.time in times)

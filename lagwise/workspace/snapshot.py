@@ -9,6 +9,7 @@ import json
 import numpy as np
 import pandas as pd
 
+from lagwise.core.calendars import Calendar
 from lagwise.core.frequency import frequency_named
 from lagwise.core.times import extended
 from lagwise.errors import SavedFileError
@@ -19,7 +20,7 @@ _START = b'{"lagwise series":'
 
 
 def snapshot(
-    name: str, series: pd.Series, columns: pd.DataFrame, frequency: str, *notes: str
+    name: str, series: pd.Series, columns: pd.DataFrame, frequency: str, *notes: str, parts: int = 1
 ) -> Source:
     """The columns are on the series' calendar, and may run on after it."""
     index = series.index
@@ -30,6 +31,7 @@ def snapshot(
         "lagwise series": series.name,
         "notes": notes,
         "frequency": frequency,
+        "parts": parts,
         "first": index[0].isoformat() if is_dated else int(index[0]),
         "step": index.freqstr if is_dated else int(index[1] - index[0]),
         "values": _plain(series),
@@ -42,12 +44,12 @@ def is_snapshot(source: Source) -> bool:
     return source.content.startswith(_START)
 
 
-def read(source: Source, choices: ReadChoices) -> Reading:
+def read(source: Source, choices: ReadChoices, onto: Calendar | None = None) -> Reading:
     """A data file or a snapshot. The choices only say how a snapshot's own file was read."""
     if is_table_snapshot(source):
         return read_one(source, choices)
     if not is_snapshot(source):
-        return read_source(source, choices)
+        return read_source(source, choices, onto)
     try:
         fields = json.loads(source.content)
         name, frequency = str(fields["lagwise series"]), frequency_named(fields["frequency"])
@@ -58,16 +60,15 @@ def read(source: Source, choices: ReadChoices) -> Reading:
         else:
             index = pd.RangeIndex(first, first + length * step, step)
         series = pd.Series(values, index[: len(values)], float, name)
-        columns, notes = (
-            pd.DataFrame(fields["columns"], index, dtype=float),
-            tuple(map(str, fields["notes"])),
-        )
+        columns = pd.DataFrame(fields["columns"], index, dtype=float)
+        notes, parts = tuple(map(str, fields["notes"])), int(fields.get("parts", 1))
     except (ValueError, TypeError, KeyError, AttributeError):
         raise SavedFileError(
             "The data in the saved analysis are damaged. Load the data file again."
         ) from None
     series.attrs.update(period=frequency.period, frequency=frequency.name)
-    return Reading(series, frequency.period, frequency.name, name, columns, (), choices, notes)
+    known = (frequency.period, frequency.name, name, columns, (), choices, notes)
+    return Reading(series, *known, parts=parts)
 
 
 def _plain(values: pd.Series) -> list[float | None]:

@@ -7,21 +7,24 @@ import pandas as pd
 
 from lagwise.core.times import extended
 from lagwise.core.wording import counted, listed
-from lagwise.errors import DataError, ReadError
-from lagwise.io import Panel, ReadChoices, Source
+from lagwise.errors import DataError
+from lagwise.io import Panel, ReadChoices, Source, read_panel
 from lagwise.panel.collection import Collection
 from lagwise.panel.hierarchy import Key
 from lagwise.workspace.choices import Analysis
-from lagwise.workspace.focus import kept_choices, table_choices
+from lagwise.workspace.focus import collection_of, kept_choices, table_choices
 from lagwise.workspace.overriding import carried_over
+from lagwise.workspace.study import Study
 from lagwise.workspace.table import TableStudy
-from lagwise.workspace.table_snapshot import as_reading, laid_out, read_table, table_snapshot
+from lagwise.workspace.table_snapshot import as_reading, laid_out, table_snapshot
 from lagwise.workspace.updating import (
     AS_NEW,
     FEWEST_SHARED,
     calendar_of_both,
     on_calendar_of,
+    read_like,
     require_same_series,
+    with_date_order,
 )
 
 NOTE = "These data come from a saved table, which holds only the series and drivers that it uses."
@@ -40,7 +43,7 @@ def _drivers_in_use(study: TableStudy) -> dict[str, list[Key]]:
 
 def minimised_table(study: TableStudy) -> Analysis:
     """Without the file's other columns, rows and sheets, or notes that may quote them."""
-    collection, users = study.collection, _drivers_in_use(study)
+    collection, users = collection_of(study.analysis), _drivers_in_use(study)
     whole = collection.panel.table
     table, owners = whole[[*collection.keys, "time", "value"]], _owners(whole, collection.keys)
     for name in (name for name in collection.drivers if name in users):
@@ -54,8 +57,14 @@ def minimised_table(study: TableStudy) -> Analysis:
 
 def updated_table(study: TableStudy, source: Source, choices: ReadChoices) -> Analysis:
     """History stays, new values and series are added, and changed values replace the old."""
-    old, analysis = study.collection, study.analysis
-    new = _read_like(old, source, table_choices(study.table, choices), study.table.keys)
+    old, analysis = collection_of(study.analysis), study.analysis
+    before = Study(analysis).data.reading
+    new, settled = read_like(
+        before,
+        table_choices(study.table, choices),
+        lambda each, onto: Collection(read_panel(source, each, study.table.keys, onto=onto)),
+        lambda x: x.frequency == old.frequency and len(x.calendar) >= FEWEST_SHARED,
+    )
     _require_same_table(old, new, source.name)
     if absent := [name for name in _drivers_in_use(study) if name not in new.drivers]:
         raise DataError(
@@ -64,20 +73,10 @@ def updated_table(study: TableStudy, source: Source, choices: ReadChoices) -> An
     merged = Collection(_merged(old, new, f"{source.name} {MERGED} {analysis.source.name}"))
     if analysis.overrides:
         analysis = carried_over(analysis, study.forecast.of, merged.calendar)
-    return replace(analysis, source=table_snapshot(source.name, merged), update=None)
-
-
-def _read_like(
-    old: Collection, source: Source, choices: ReadChoices, keys: tuple[str, ...]
-) -> Collection:
-    """A file with a period or two cannot show its frequency."""
-    try:
-        found = read_table(source, choices, keys)
-        if len(found.calendar) >= FEWEST_SHARED:
-            return found
-    except ReadError:
-        pass
-    return read_table(source, replace(choices, frequency=old.frequency.name), keys)
+    reading = with_date_order(replace(analysis.reading, date_order=settled.date_order), before)
+    return replace(
+        analysis, source=table_snapshot(source.name, merged), reading=reading, update=None
+    )
 
 
 def _require_same_table(old: Collection, new: Collection, file: str) -> None:

@@ -1,11 +1,15 @@
 """Carrying an analysis over to a newer file."""
 
+from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import asdict, replace
+from functools import partial
+from typing import Any, TypeVar
 
 import numpy as np
 import pandas as pd
 
+from lagwise.core.calendars import Calendar, find_calendar
 from lagwise.core.limits import MAX_POINTS
 from lagwise.core.times import time_key
 from lagwise.core.wording import counted, listed, number, stamp
@@ -20,12 +24,19 @@ from lagwise.workspace.study import Study
 FEWEST_SHARED = 3  # the latest value or two may have been part-filled, and prove nothing
 LEVEL_JUMP = 5  # the factor past which values that share no time are taken for another series
 AS_NEW = "Load it as a new analysis"
+Found = TypeVar("Found")
 
 
 def updated(old: Study, source: Source, choices: ReadChoices) -> Analysis:
     """The same model on the merged data, with a record of the last forecast and of revisions."""
     before = old.data.reading
-    after = on_calendar_of(before, _read_like(before, source, choices), source.name)
+    after, _ = read_like(
+        before,
+        choices,
+        partial(read, source),
+        lambda x: x.frequency == before.frequency and x.series.count() >= FEWEST_SHARED,
+    )
+    after = on_calendar_of(before, after, source.name)
     require_same_series(before, after, source.name)
     if absent := [each.column for each in old.effects.drivers if each.column not in after.columns]:
         raise DataError(
@@ -43,20 +54,42 @@ def updated(old: Study, source: Source, choices: ReadChoices) -> Analysis:
         analysis = carried_over(analysis, lambda _: old.forecast(), after.series.dropna().index)
     update = Update(old.analysis.source.name, forecast, _revisions(before.series, after.series))
     merged = _merged(before, after, source, old.analysis.source.name)
-    return replace(analysis, source=merged, reading=after.choices, update=update)
+    choices = after.choices if merged == source else with_date_order(after.choices, after, before)
+    return replace(analysis, source=merged, reading=choices, update=update)
 
 
-def _read_like(before: Reading, source: Source, choices: ReadChoices) -> Reading:
-    """What the file leaves open is settled as it was last time."""
+def with_date_order(choices: ReadChoices, *readings: Reading) -> ReadChoices:
+    """Merged data no longer show it, and next month's file may be too short to."""
+    orders = (choices.date_order, *(_guess(each, "date_order") for each in readings))
+    return replace(choices, date_order=next(filter(None, orders), None))
+
+
+def read_like(
+    before: Reading,
+    choices: ReadChoices,
+    read_as: Callable[[ReadChoices, Calendar | None], Found],
+    is_telling: Callable[[Found], bool],
+) -> tuple[Found, ReadChoices]:
+    """What a newer file leaves open, or is too short to show, is settled as it was last time."""
+    order, index = choices.date_order or _guess(before, "date_order"), before.series.index
+    onto = (
+        find_calendar(index.tz_localize(None).asi8) if isinstance(index, pd.DatetimeIndex) else None
+    )
+    with suppress(ReadError):
+        if is_telling(found := read_as(choices, onto)):
+            return found, choices
+    settled = replace(choices, date_order=order)
     try:
-        found = read(source, choices)
+        return read_as(settled, onto), settled
     except AmbiguousError:
         with suppress(ReadError):
-            return read(source, replace(choices, value=before.name))
+            named = replace(settled, value=before.name)
+            return read_as(named, onto), named
         raise
-    if found.series.count() < FEWEST_SHARED:  # too few to show their frequency
-        return replace(read(source, replace(choices, frequency=before.frequency)), choices=choices)
-    return found
+
+
+def _guess(reading: Reading, field: str) -> Any:
+    return next((each.value for each in reading.decisions if each.field == field), None)
 
 
 def on_calendar_of(before: Reading, after: Reading, file: str) -> Reading:
@@ -130,6 +163,12 @@ def require_same_series(before: Reading, after: Reading, file: str) -> None:
         raise DataError(f"The analysis is of {was}, and {file} was read as {now}. {proof}")
     if verdict:
         return
+    if after.parts < before.parts:
+        raise DataError(
+            f"The analysis combines {before.parts:,} series, and {file} ends with only "
+            f"{after.parts:,}. Add the missing ones. If they have closed, export it with the last "
+            f"{FEWEST_SHARED} known periods too."
+        )
     known, level = before.series.dropna().abs(), after.series.abs().median()
     recent = known.iloc[-max(2 * before.period, 12) :]
     if not recent.min() / LEVEL_JUMP <= level <= recent.max() * LEVEL_JUMP:
@@ -140,8 +179,7 @@ def require_same_series(before: Reading, after: Reading, file: str) -> None:
 
 
 def _aggregate(reading: Reading) -> str | None:
-    guesses = (each.value for each in reading.decisions if each.field == "aggregate")
-    return reading.choices.aggregate or next(guesses, None)
+    return reading.choices.aggregate or _guess(reading, "aggregate")
 
 
 def _identity(reading: Reading, with_aggregate: bool) -> str:
@@ -161,9 +199,9 @@ def _merged(before: Reading, after: Reading, source: Source, old_file: str) -> S
     series = series.reindex(calendar_of_both(before.series.index, after.series.index))
     columns = columns.reindex(calendar_of_both(series.index, columns.index))
     note = f"The values of {source.name} were merged into those of {old_file}."
-    return snapshot(
-        source.name, series.rename(after.name), columns, after.frequency, note, *after.notes
-    )
+    latest = after if after.series.index[-1] == series.index[-1] and before.parts > 1 else before
+    known = (series.rename(after.name), columns, after.frequency)
+    return snapshot(source.name, *known, note, *after.notes, parts=latest.parts)
 
 
 def _revisions(old: pd.Series, new: pd.Series) -> tuple[Revision, ...]:

@@ -161,3 +161,71 @@ def test_one_series_from_parquet(read):
     assert reading.columns.promo.tolist() == [1, 0] * 12
     with pytest.raises(ReadError, match="cannot be opened as Parquet"):
         read(file.getvalue()[:-20])
+
+
+def test_what_never_changes_within_a_store_is_no_driver(read):
+    number = LONG.store.map(dict(zip("ABCD", (101, 102, 103, 104), strict=True)))
+    table = LONG.assign(number=number, area=7.5 * number, price=LONG.index / 8)
+
+    assert list(panel(table, value="sales").table) == ["store", "time", "value", "price"]
+    one = read(table.to_csv(index=False), value="sales", where={"store": "B"})
+    assert list(one.columns) == ["price"]
+
+
+@pytest.mark.parametrize("order", ["store", "month"])
+def test_series_with_numbered_periods_are_not_joined_end_to_end(order, read):
+    table = LONG.assign(month=LONG.index % 24 + 1).sort_values(order, kind="stable")
+    content = table.to_csv(index=False)
+
+    with pytest.raises(AmbiguousError, match="stacks 4 series"):
+        read(content)
+    one = read(content, where={"store": "B"}, frequency="monthly")
+    assert one.series.to_dict() == dict(enumerate(WIDE.B, start=1))
+    assert (one.keys, one.period) == (("store",), 12)
+    assert read(content, aggregate="sum").series.tolist() == WIDE.sum(axis=1).tolist()
+    assert panel(table, frequency="monthly").table.value.tolist() == LONG.sales.tolist()
+
+
+REGIONS = LONG.assign(region=np.where(LONG.store < "C", "North", "South"))
+
+
+@pytest.mark.parametrize(
+    "levels", [["region", "store"], ["region", "store", "month"], ["month", "region", "store"]]
+)
+def test_names_that_a_pivot_table_writes_once_hold_for_the_rows_below(levels):
+    table = REGIONS.set_index([*dict.fromkeys([*levels, "month"])]).sales.sort_index()
+    table = (table if "month" in levels else table.unstack()).reset_index().astype(str)
+    table.columns = [str(name)[:10] for name in table]
+    for depth in range(len(levels) - 1, 0, -1):
+        table.loc[table.duplicated(levels[:depth]), levels[depth - 1]] = ""
+
+    found = panel(table).table
+
+    assert found.region.tolist() == REGIONS.region.tolist()
+    assert found.pivot(index="time", columns="store", values="value").equals(WIDE)
+
+
+def test_the_files_own_totals_are_not_counted_twice(read):
+    by_region = REGIONS.groupby(["month", "region"], as_index=False).sales.sum()
+    whole = LONG.groupby("month", as_index=False).sales.sum()
+    totals = [by_region.assign(region=by_region.region + " Total"), whole.assign(region="Total")]
+    table = pd.concat([REGIONS, *totals])[["month", "region", "store", "sales"]]
+
+    found = read(table.to_csv(index=False), aggregate="sum")
+
+    assert found.series.tolist() == WIDE.sum(axis=1).tolist()
+
+
+def test_one_part_of_a_ledger_is_at_zero_until_the_ledger_ends(read):
+    days = pd.date_range("2020-01-01", "2020-12-31")
+    orders = [(day, "bolt", 2) for day in days] + [
+        ("2020-03-20", "nut", 5),
+        ("2020-09-03", "nut", 7),
+    ]
+    table = pd.DataFrame(orders, columns=["date", "part", "units"])
+    content = table.assign(date=pd.to_datetime(table.date)).to_csv(index=False)
+
+    found = read(content, where={"part": "nut"}, aggregate="sum", frequency="monthly")
+
+    assert found.series.tolist() == [5, 0, 0, 0, 0, 0, 7, 0, 0, 0]
+    assert found.series.index[0] == pd.Timestamp("2020-03")

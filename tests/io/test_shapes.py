@@ -23,8 +23,8 @@ def ones(index):
 
 def test_a_long_table_is_narrowed_down_by_answering(read):
     choices = {}
-    for _ in range(2):
-        with pytest.raises(AmbiguousError, match="stacks 2 series") as asked:
+    for count in (4, 2):
+        with pytest.raises(AmbiguousError, match=f"stacks {count} series") as asked:
             read(LONG, **choices)
         choices = asked.value.options[1].choices.to_json()
 

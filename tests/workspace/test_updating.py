@@ -4,12 +4,13 @@ import pandas as pd
 import pytest
 
 from lagwise import LagwiseError
-from lagwise.io import ReadChoices
+from lagwise.io import ReadChoices, Source
 from lagwise.regressors import Driver, Effects
 from lagwise.sarima.spec import Orders
 from lagwise.workspace import updating
 from lagwise.workspace.choices import Analysis, Revision
 from lagwise.workspace.study import Study
+from tests.panel.tables import as_file, stores
 from tests.simulate import arma, as_source, monthly, seasonal_sales
 
 SALES = seasonal_sales(n=78)
@@ -23,8 +24,8 @@ def update(table, old=OLD, **choices):
 
 @pytest.mark.parametrize(
     ("first", "last"),
-    [(0, 78), (72, 78), (6, 78), (0, 60), (71, 73)],
-    ids=["all", "latest six", "rolling window", "older file", "two rows"],
+    [(0, 78), (72, 78), (6, 78), (0, 60), (71, 73), (72, 73)],
+    ids=["all", "latest six", "rolling window", "older file", "two rows", "one row"],
 )
 def test_an_update_keeps_the_history_and_the_model_and_scores_the_forecast(first, last):
     new = update(SALES[first:last])
@@ -98,3 +99,53 @@ def test_a_forecast_of_totals_is_not_scored_against_averages():
 
     assert updating.reread_as(new, replace(totals, aggregate="mean")).update is None
     assert updating.reread_as(new, replace(totals, decimal=".")).update
+
+
+@pytest.mark.parametrize("dates", ["%d/%m/%Y", "%m/%d/%Y", "%d.%m.%y", "%b-%y", "%Y%m", "%YM%m"])
+def test_month_after_month_comes_in_one_row_that_is_read_like_the_first_file(dates):
+    def file(part):
+        table = pd.DataFrame(
+            {"Month": part.index.strftime(dates), "sales": part, "costs": part / 2}
+        )
+        return Source("sales.csv", table.to_csv(index=False, sep=";").encode())
+
+    analysis = replace(OLD, source=file(SALES[:72]), reading=ReadChoices(value="sales"))
+    for at in (72, 73, 74):
+        analysis = updating.updated(Study(analysis), file(SALES[at : at + 1]), analysis.reading)
+
+    assert Study(analysis).data.series.equals(SALES[:75])
+
+
+def test_one_more_week_keeps_its_weekday():
+    weeks = pd.Series(50 + arma(0, 41), pd.date_range("2024-01-05", periods=41, freq="W-FRI"))
+    weeks = weeks.round(2).rename("sales")
+
+    new = update(weeks[40:], Analysis(as_source(weeks[:40]), orders=Orders()))
+
+    assert new.data.series.equals(weeks)
+
+
+def test_a_month_of_days_is_added_only_if_it_is_whole():
+    days = pd.Series(100 + arma(0, 1096), pd.date_range("2020", periods=1096)).round()
+    totals = ReadChoices(frequency="monthly", aggregate="sum")
+    old = Analysis(as_source(days[:"2022-06"]), totals, orders=Orders())
+
+    for last in ("2022-07-31", "2022-08-20"):
+        assert update(days["2022-07":last], old).data.series["2022-07":].tolist() == [
+            days["2022-07"].sum()
+        ]
+    with pytest.raises(LagwiseError, match="fill no whole month"):
+        update(days["2022-07":"2022-07-20"], old)
+
+
+@pytest.mark.parametrize("months", [1, 4])
+def test_a_total_over_stores_is_not_continued_without_one_of_them(months):
+    table = stores(48 + months)
+    is_new = table.month >= "2004"
+    old = Analysis(as_file(table[~is_new]), ReadChoices(aggregate="sum"), orders=Orders())
+
+    new = updating.updated(Study(old), as_file(table[is_new]), old.reading)
+
+    assert Study(new).data.series.tolist() == pytest.approx(table.groupby("month").sales.sum())
+    with pytest.raises(LagwiseError, match="combines 4 series"):
+        updating.updated(Study(old), as_file(table[is_new & (table.store != "Ayr")]), old.reading)

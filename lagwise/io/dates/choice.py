@@ -9,7 +9,7 @@ from lagwise.core.wording import counted
 from lagwise.errors import ReadError
 from lagwise.io.choices import ALL_ORDERS, CENTURIES, ReadChoices
 from lagwise.io.dates.candidates import TimeSource, source_for, time_sources
-from lagwise.io.dates.cells import Grain
+from lagwise.io.dates.cells import NO_OFFSET, Grain
 from lagwise.io.dates.columns import Times, likeliest, read_times
 from lagwise.io.decisions import Decision, Stage, decided, question
 from lagwise.io.numbers.cells import is_number, to_number
@@ -50,6 +50,16 @@ def choose_time(table: Table, choices: ReadChoices) -> Stage[TimeSource | None]:
     if chosen:
         yield from (CellsInUse(table.sheet, table, chosen.parts), chosen.note)
     return chosen
+
+
+@remembered
+def numbered_periods(table: Table) -> tuple[TimeSource, Times] | None:
+    """In a table without dates, a column that numbers the periods. Each number counts as a day."""
+    for column in () if time_sources(table) else table.columns:
+        if unit_named(column.label) and all(re.fullmatch("[0-9]{1,6}", t) for t in column.texts):
+            days, ones = column.texts.astype(np.int64)[column.codes] * DAY, np.ones_like(table.rows)
+            return TimeSource((column,)), Times((), days, ones * NO_OFFSET, ones, False, None)
+    return None
 
 
 def choose_times(table: Table, source: TimeSource, choices: ReadChoices) -> Stage[Times]:

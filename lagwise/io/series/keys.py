@@ -111,6 +111,18 @@ def panel_keys(
     return tuple(keys)
 
 
+@remembered
+def attributes(table: Table, keys: tuple[Column, ...]) -> list[Column]:
+    """Numbers that never change within a series, as a store's number or floor area."""
+    if keys in ((), (COLUMN_KEY,)):
+        return []
+    groups = group_codes(*(key.codes for key in keys))
+    if 3 * (count := _distinct(groups)) > len(groups):  # too few periods to tell
+        return []
+    few = (column for column in measures(table) if 1 < len(column.texts) <= count)
+    return [column for column in few if _distinct(groups, column.codes) == count]
+
+
 def group_codes(*codes: Ints) -> Ints:
     """A number from 0 for each distinct combination of codes, in order of appearance."""
     combined = codes[0] if len(codes) > 1 else pd.factorize(codes[0])[0]

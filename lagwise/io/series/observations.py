@@ -3,9 +3,9 @@
 import datetime
 from dataclasses import dataclass, replace
 from functools import cached_property
-from typing import Any
 
 import numpy as np
+import pandas as pd
 
 from lagwise.core.calendars import DAY, Calendar, Floats, Ints, Mask, find_calendar, sorted_unique
 from lagwise.core.frequency import frequency_named
@@ -32,6 +32,8 @@ class Observations:
     offsets: Ints
     values: Floats  # NaN in rows that hold only other columns
     series: Ints
+    onto: Calendar | None = None  # of the history that they are added to; one period is then enough
+    ledger: Ints | None = None  # the times of all events, where these are only some of them
 
     @property
     def observed(self) -> Mask:
@@ -49,16 +51,16 @@ class Observations:
     def __getitem__(self, which: Mask | Ints) -> "Observations":
         if which.dtype == bool and which.all():
             return self
-        arrays: tuple[Any, ...] = (self.rows, self.times, self.offsets, self.values, self.series)
-        return Observations(self.table, *(array[which] for array in arrays))
+        arrays = ("rows", "times", "offsets", "values", "series")
+        return replace(self, **{name: getattr(self, name)[which] for name in arrays})
 
     def cited(self, which: Mask) -> str:
         """Rows with their times: "row 7 (2020-03-14), row 9 (2020-03-21)"."""
         pairs = zip(self.row_numbers[which], self.times[which], strict=True)
         return listed((f"row {row} ({time_text(time)})" for row, time in pairs), int(which.sum()))
 
-    def require_two_times(self) -> "Observations":
-        if (count := len(self.moments)) < 2:
+    def require_enough(self) -> "Observations":
+        if (count := len(self.moments)) < (1 if self.onto or self.ledger is not None else 2):
             raise ReadError(
                 f"The chosen rows hold a number for {counted(count, 'date')}; a series needs at "
                 "least two. Check the time column, the value column and any filter."
@@ -74,12 +76,18 @@ def dated_observations(
     values: Floats,
     choices: ReadChoices,
     series: Ints | None = None,
+    onto: Calendar | None = None,
+    ledger: Ints | None = None,
 ) -> Stage[Observations]:
     """The rows that have a time, without any that lie far from the rest."""
     series = np.zeros(len(rows), np.int64) if series is None else series
-    found = Observations(table, rows, times.local[rows], times.offsets[rows], values, series)
+    dated = (times.local[rows], times.offsets[rows])
+    found = Observations(table, rows, *dated, values, series, onto, ledger)
     found = found[(yield from dated_rows(table, time, times, rows, found.observed, choices))]
-    far = _far_from_the_rest(found.times, found.require_two_times().moments)
+    moments = found.require_enough().moments
+    far = _far_from_the_rest(found.times, moments if ledger is None else ledger)
+    if ledger is not None:
+        found = replace(found, ledger=ledger[~_far_from_the_rest(ledger, ledger)])
     if not (suspects := far & found.observed).any():
         return found
     yield (decision := decided("keep_far_dates", choices.keep_far_dates))
@@ -99,6 +107,17 @@ def dated_observations(
     raise question(problem, decision.options(choices))
 
 
+def are_events(times: Ints, series: Ints, native: Calendar | None) -> bool:
+    """Whether rows are events, which a series has several or none of at a time, or readings."""
+    if native is None:
+        return True
+    slots = pd.Series(native.slots(times)).groupby(series)
+    distinct = slots.nunique().sum()
+    return bool(
+        distinct < 0.95 * len(times) or distinct < 0.8 * (slots.max() - slots.min() + 1).sum()
+    )
+
+
 def span(calendar: Calendar, moments: Ints) -> int:
     """The number of periods from the first moment to the last."""
     return int(np.ptp(calendar.slots(moments[[0, -1]]))) + 1
@@ -111,7 +130,8 @@ def in_one_zone(
     if not (has_offset := found.offsets != NO_OFFSET).any():
         return found, None
     offsets = found.offsets[has_offset]
-    step = frequency_named(frequency).days * DAY if frequency else np.median(np.diff(found.moments))
+    steps = np.diff(found.moments) if len(found.moments) > 1 else DAY
+    step = frequency_named(frequency).days * DAY if frequency else np.median(steps)
     if np.ptp(offsets) == 0 or step > 0.8 * DAY:
         if offsets.any():
             yield "The times are local clock times; their UTC offset was dropped."

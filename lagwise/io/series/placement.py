@@ -70,7 +70,7 @@ def place(found: Observations, keys: tuple[Column, ...], choices: ReadChoices) -
         seen, slots[found.observed], target, target != native, choices
     )
     kept, empty = (slots >= first) & (slots <= end), np.nan
-    if keys and native and how in ("sum", "mean"):
+    if keys and native and found.ledger is None and how in ("sum", "mean"):
         gaps = yield from incomplete_periods(seen, keys, native, target, choices)
         if len(whole := slots[kept & found.observed & ~np.isin(slots, gaps)]) and len(gaps):
             first, last, end = (
@@ -79,6 +79,8 @@ def place(found: Observations, keys: tuple[Column, ...], choices: ReadChoices) -
                 end if whole[-1] == last else whole[-1],
             )
             kept = (slots >= first) & (slots <= end) & ~np.isin(slots, gaps)
+    elif found.ledger is not None:
+        empty = 0.0
     elif how == "sum":
         empty = yield from _total_without_rows(seen, native, target)
     index, positions = target.index(first, end - first + 1, slotted.zone), slots[kept] - first
@@ -86,11 +88,17 @@ def place(found: Observations, keys: tuple[Column, ...], choices: ReadChoices) -
     return Placement(found.rows[kept], positions, index, length, target.frequency, how, empty)
 
 
+def stated_frequency(choices: ReadChoices) -> Stage[Frequency]:
+    """Without dates, only the user can say."""
+    frequency = frequency_named(choices.frequency or UNDATED.name)
+    yield decided("frequency", frequency.name, (*FREQUENCIES, frequency.name))
+    return frequency
+
+
 def place_in_file_order(
     table: Table, rows: Ints, values: Floats, choices: ReadChoices
 ) -> Stage[Placement]:
-    frequency = frequency_named(choices.frequency or UNDATED.name)
-    yield decided("frequency", frequency.name, (*FREQUENCIES, frequency.name))
+    frequency = yield from stated_frequency(choices)
     yield "There are no dates, so the values were taken in file order, evenly spaced."
     if any(is_total(column.texts[column.codes[rows[-1]]]) for column in table.columns):
         yield f"Left out the total in {row_list(table.rows[rows[-1:]] + 1)}."
@@ -110,14 +118,16 @@ def place_in_file_order(
 
 def onto_calendar(found: Observations, choices: ReadChoices) -> Stage[Slotted]:
     found, zone = yield from in_one_zone(found, choices.frequency)
-    found = (yield from in_order(found)).require_two_times()
-    native = find_calendar(found.moments)
-    if native and choices.aggregate == "sum" and not native.place(found.moments)[1].all():
+    found = (yield from in_order(found)).require_enough()
+    ledger = None if zone else found.ledger
+    moments = found.moments if ledger is None else np.union1d(found.moments, ledger)
+    native = _own_calendar(moments, found.onto, choices)
+    if native and choices.aggregate == "sum" and not native.place(moments)[1].all():
         # A total must count every row, so a sale on a Saturday is no stray.
         native = Calendar.named("daily") if native.kind == "weekdays" else None
-    target = yield from choose_calendar(found.moments, native, choices)
+    target = yield from choose_calendar(moments, native, choices, found.onto)
     found, slots = yield from _into_slots(found, native, target)
-    moments, seen_slots = found.moments, slots[found.observed]
+    moments, seen_slots = found.moments if ledger is None else moments, slots[found.observed]
     if (length := span(target, moments)) > MAX_POINTS:
         raise LimitError(
             f"A {target.frequency.name} calendar from {time_text(moments[0])} to "
@@ -126,10 +136,28 @@ def onto_calendar(found: Observations, choices: ReadChoices) -> Stage[Slotted]:
         )
     yield _calendar_note(found[found.observed], seen_slots, native, target)
     first, last = int(seen_slots.min()), int(seen_slots.max())
-    if target != native and len(sorted_unique(seen_slots)) < len(moments):
-        first, last = yield from full_span(moments, native, target, bool(choices.keep_partial))
-    end = last if last < seen_slots.max() else min(int(slots.max()), first + MAX_POINTS - 1)
+    if ledger is not None:  # A product that has not sold lately is at zero until the ledger ends.
+        last = int(target.slots(moments)[-1])
+    if target != native and (
+        found.onto or len(sorted_unique(target.slots(moments))) < len(moments)
+    ):
+        keep, fewest = bool(choices.keep_partial), 1 if found.onto else 2
+        start, last = yield from full_span(moments, native, target, keep, fewest)
+        first = min(max(first, start), last)
+    end = min(max(int(slots.max()), last), first + MAX_POINTS - 1)
+    end = last if last < seen_slots.max() else end
     return Slotted(found, slots, native, target, zone, first, last, end)
+
+
+def _own_calendar(moments: Ints, onto: Calendar | None, choices: ReadChoices) -> Calendar | None:
+    """One or two times cannot show a calendar, so they take the history's if they lie on it."""
+    if onto and len(moments) < 3:
+        slots, belongs = onto.place(moments)
+        if choices.frequency:  # They may be the first few rows of a period that is to be totalled.
+            belongs = onto.starts(slots) == moments
+        if belongs.all() and np.diff(slots).all():
+            return onto
+    return find_calendar(moments)
 
 
 def _into_slots(
@@ -144,7 +172,7 @@ def _into_slots(
             f"Left out {counted(strays.sum(), 'stray row')} off the {target.frequency.name} "
             f"calendar: {found.cited(strays)}."
         )
-    return found[belongs].require_two_times(), slots[belongs]
+    return found[belongs].require_enough(), slots[belongs]
 
 
 def _calendar_note(

@@ -17,7 +17,9 @@ from lagwise.io.wording import time_text
 _FOR_TRANSACTIONS = ("hourly", "daily", "weekly", "monthly", "quarterly", "yearly")
 
 
-def choose_calendar(times: Ints, native: Calendar | None, choices: ReadChoices) -> Stage[Calendar]:
+def choose_calendar(
+    times: Ints, native: Calendar | None, choices: ReadChoices, onto: Calendar | None
+) -> Stage[Calendar]:
     """The calendar of the chosen frequency, or else the rows' own."""
     own = native.frequency.name if native else None
     wanted, offered = choices.frequency or own, _sensible(times, native)
@@ -36,7 +38,7 @@ def choose_calendar(times: Ints, native: Calendar | None, choices: ReadChoices) 
             f"The rows are {own}, so they cannot give a {wanted} series. Choose {own} or a coarser "
             "frequency."
         )
-    if frequency_named(wanted).days > np.ptp(times) / DAY + 1:
+    if not onto and frequency_named(wanted).days > np.ptp(times) / DAY + 1:
         raise ReadError(f"The rows do not fill two {wanted} periods. Choose a finer frequency.")
     return Calendar.named(wanted)
 
@@ -64,15 +66,21 @@ def _ways_to_group(times: Ints, offered: list[str], choices: ReadChoices) -> tup
 
 
 def full_span(
-    times: Ints, native: Calendar | None, target: Calendar, keep: bool
+    times: Ints, native: Calendar | None, target: Calendar, keep: bool, fewest: int
 ) -> Stage[tuple[int, int]]:
     """The first and last slot to use: a part-filled one is left out unless it is to be kept."""
     first, last = target.slots(times[[0, -1]]).tolist()
     is_open = target.slots(_expected_neighbours(times, native, target)) == [first, last]
     is_late, is_early = (is_open & _unusual_ends(times, target)).tolist()
-    if not (is_late or is_early) or last - first + 1 - is_late - is_early < 2:
+    is_too_short = last - first + 1 - is_late - is_early < fewest
+    if not (is_late or is_early) or (is_too_short and fewest > 1):
         return first, last
     yield decided("keep_partial", keep)
+    if is_too_short and not keep:
+        raise ReadError(
+            f"The rows, from {time_text(times[0])} to {time_text(times[-1])}, fill no whole "
+            f"{target.frequency.unit}. Export a longer stretch, or keep part-filled periods."
+        )
     ends = [("first", times[:1], "start")] * is_late + [("last", times[-1:], "end")] * is_early
     for end, time, verb in ends:
         yield (

@@ -13,10 +13,10 @@ from lagwise.io.dates.columns import Times
 from lagwise.io.decisions import Decision, Stage, decided, question
 from lagwise.io.numbers.columns import holds_numbers, numeric_columns
 from lagwise.io.preview import CellsInUse
-from lagwise.io.series.keys import categories, is_label, stacking_keys
+from lagwise.io.series.keys import categories, group_codes, is_label, stacking_keys
+from lagwise.io.series.subtotals import left_out, subtotals
 from lagwise.io.tables.table import Column, Table, normalised
 from lagwise.io.wording import quoted, quoted_list
-from lagwise.io.words import is_total
 
 _MOST_OFFERED_GROUPS = 1_000
 _MOST_CATEGORIES = 50
@@ -50,10 +50,9 @@ def choose_series(
     value = value or _only_measure(table, _candidates(table, (*time, *keys), choices), rows)
     yield (cells := CellsInUse(table.sheet, table, time, value, rows, tuple(filters)))
     yield _value_decision(_candidates(table, (*time, *keys), choices), value, rows)
-    for key in keys:
-        yield from _settle_groups(key, value, rows, choices)
+    rows = yield from _settle_groups(keys, value, rows, choices)
     value = yield from choose_value(table, time, keys, rows, choices)
-    return Selection(value, rows, keys, replace(cells, value=value))
+    return Selection(value, rows, keys, replace(cells, value=value, rows=rows))
 
 
 def choose_value(
@@ -134,20 +133,30 @@ def _matching_codes(column: Column, wanted: str) -> Ints:
 
 
 def _settle_groups(
-    key: Column, value: Column | None, rows: Ints, choices: ReadChoices
-) -> Stage[None]:
-    """Ask which of a key's series is meant, unless they are to be combined."""
-    present, label = key.present(rows), quoted(key.label)
-    if len({text.casefold() for text in present}) < 2:
-        return
+    keys: Columns, value: Column | None, rows: Ints, choices: ReadChoices
+) -> Stage[Ints]:
+    """Ask which series is meant, unless they are to be combined; then give the rows to combine."""
+    keys = tuple(k for k in keys if len({text.casefold() for text in k.present(rows)}) > 1)
+    if not keys:
+        return rows
+    series = group_codes(*(key.codes[rows] for key in keys))
+    labels = quoted_list([key.label for key in keys])
     if choices.aggregate is None:
+        key = keys[0]
         groups = pd.Series(rows).groupby(key.codes[rows], sort=False)
         examples = {
             text: value.example(group.to_numpy()) if value else ""
-            for text, (_, group) in zip(present[:_MOST_OFFERED_GROUPS], groups, strict=False)
+            for text, (_, group) in zip(
+                key.present(rows)[:_MOST_OFFERED_GROUPS], groups, strict=False
+            )
         }
         options = Decision("where", None, examples, column=key.label).options(choices)
-        raise question(f"The table stacks {len(present):,} series, told apart by {label}.", options)
-    totals = [text for text in present if is_total(text)]
-    warning = f" One of them, {quoted(totals[0])}, seems to hold the others." if totals else ""
-    yield f"Combined the {len(present):,} series of {label}.{warning}"
+        raise question(
+            f"The table stacks {series.max() + 1:,} series, told apart by {labels}.", options
+        )
+    firsts = rows[np.unique(series, return_index=True)[1]]
+    names = list(zip(*(key.texts[key.codes[firsts]] for key in keys), strict=True))
+    totals = subtotals(names)
+    yield f"Combined the {len(names) - len(totals):,} series of {labels}."
+    yield left_out(totals)
+    return rows[np.array([name not in totals for name in names])[series]]

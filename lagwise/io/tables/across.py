@@ -11,7 +11,7 @@ from lagwise.io.dates.cells import is_clock, is_part_of_year
 from lagwise.io.dates.numeric import YEARS
 from lagwise.io.limits import require_allowed_shape
 from lagwise.io.numbers.cells import is_missing, is_number
-from lagwise.io.tables.headers import named_columns
+from lagwise.io.tables.headers import filled_down, named_columns
 from lagwise.io.tables.layout import is_figure, rows_below, surroundings
 from lagwise.io.tables.table import (
     Cells,
@@ -119,7 +119,7 @@ def _rows_of_numbers(sheet: Sheet, header_row: int, positions: Ints) -> Ints:
 def _melt(sheet: Sheet, header_row: int, body: Ints, label: str, periods: Cells) -> Table | None:
     positions = np.flatnonzero(periods != "")
     header = _aligned_header(sheet, header_row)
-    labels = named_columns(sheet, body, header[None], positions[0])
+    labels = filled_down(named_columns(sheet, body, header[None], positions[0]))
     is_dated_down = any(holds_dates(c) and not is_part_of_year(c.sample[0]) for c in labels)
     if is_dated_down and label not in ("Day", "Hour"):
         return None

@@ -1,10 +1,11 @@
 """Which rows above the data are its header, and what they call each column."""
 
 from collections import Counter
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import takewhile
 
 import numpy as np
+import pandas as pd
 
 from lagwise.core.calendars import Ints, Mask
 from lagwise.errors import ReadError
@@ -17,6 +18,7 @@ from lagwise.io.words import mentions_time
 
 _SEARCHED_ROWS = 40
 _MOST_HEADER_ROWS = 3
+_MOST_WRITTEN = 0.7  # of the cells of a column whose blanks repeat the cell above
 
 
 @dataclass(frozen=True, eq=False)
@@ -147,3 +149,24 @@ def _has_row_names(sheet: Sheet, body: Ints, width: int) -> bool:
         sheet.cells[body, width] != ""
     )
     return bool(is_index and is_one_longer)
+
+
+def filled_down(columns: tuple[Column, ...]) -> tuple[Column, ...]:
+    """A pivot table writes a group's name or date only in its first row, in its leading columns."""
+    filled, opens = list(columns), np.zeros(len(columns[0].codes) if columns else 0, bool)
+    for at, column in enumerate(columns[:-1]):
+        is_written = (column.texts != "")[column.codes]
+        if (
+            not is_written[0]
+            or is_written.mean() > _MOST_WRITTEN
+            or any(map(is_number, column.sample))
+        ):
+            break
+        names = (np.cumsum(opens) * len(column.texts) + column.codes)[is_written]
+        if len(np.unique(names)) < len(names):  # a name that recurs in its group was not left out
+            break
+        opens |= is_written
+        codes = column.codes[np.maximum.accumulate(np.arange(len(opens)) * opens)]
+        codes, used = pd.factorize(codes)
+        filled[at] = replace(column, texts=column.texts[used], codes=codes)
+    return tuple(filled)

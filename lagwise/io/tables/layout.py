@@ -10,7 +10,7 @@ from lagwise.core.wording import counted
 from lagwise.io.dates.candidates import is_written_date
 from lagwise.io.dates.numeric import counted_from_start
 from lagwise.io.numbers.cells import DURATION, is_missing, is_number, take_apart
-from lagwise.io.tables.headers import find_header, header_cells, named_columns
+from lagwise.io.tables.headers import filled_down, find_header, header_cells, named_columns
 from lagwise.io.tables.table import Cells, Sheet, Table, remembered, spread
 from lagwise.io.wording import quoted, row_list
 
@@ -33,7 +33,7 @@ def find_table(sheet: Sheet, header_row: int | None) -> Table | None:
         header_rows = (header_row - 1,) if header_row else ()
     headers = header_cells(sheet, header_rows, body)
     body = _with_blank_lines(sheet, body)
-    first, *others = named_columns(sheet, body, headers)
+    first, *others = filled_down(named_columns(sheet, body, headers))
     above = sheet.cells[: min(header_rows, default=0)][-_COMMENT_ROWS:, :2]
     first, note = counted_from_start(first, map(" ".join, above))
     notes = (*surroundings(sheet, body, header_rows), note)
@@ -143,11 +143,12 @@ def _body(cells: Cells, rows: Ints, anchor: int) -> Ints:
     ):
         first -= 1
     last = next((at for at in range(len(rows) - 1, first, -1) if is_anchored(rows[at])), first)
-    while (
-        last + 1 < len(rows)
-        and rows[last + 1] == rows[last] + 1
-        and _is_gap(cells[rows[last + 1]], anchor)
-    ):
+    # Under a date that is written once for all its rows, the last date has rows to come.
+    is_outline = anchor == 0 and np.mean(cells[rows[first : last + 1], anchor] == "") > 0.3
+    while last + 1 < len(rows) and rows[last + 1] == rows[last] + 1:
+        row = cells[rows[last + 1]]
+        if not (_is_gap(row, anchor) or (is_outline and not row[0] and any(map(is_figure, row)))):
+            break
         last += 1
     return rows[first : last + 1]
 
