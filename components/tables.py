@@ -75,6 +75,19 @@ def toggle_table_driver(tab: Tab, column: str) -> None:
 
 
 @action
+def toggle_table_key(tab: Tab, column: str) -> None:
+    """Each way to split the file is an analysis of its own, whose choices come back with it."""
+
+    def split(analysis: Analysis) -> Any:
+        table, reading = analysis.table, analysis.reading
+        return table and ({*table.keys}, table.where, reading.value, reading.frequency)
+
+    new = focus.with_key_toggled(tab.analysis, column)
+    TableStudy(new)
+    tab.open(new, lambda other: split(other) == split(new))
+
+
+@action
 def open_series(tab: Tab, key: list[str]) -> GoTo:
     tab.change(focus.focused(tab.analysis, tuple(key)))
     tab.screen = Screen(series=tuple(key), only_flagged=tab.screen.only_flagged)

@@ -1,12 +1,15 @@
 """All series: the whole table forecast at once, with its totals and overrides."""
 
 import math
+from collections.abc import Iterable, Sequence
+from itertools import islice
 from typing import Any
 
 import dash_bootstrap_components as dbc
 from dash import dcc, html
 
 from components import controls, overrides, series_grid, steps, tables
+from components.actions import Action
 from components.cards import alert, bullets, card, fold, icon, key_figures, note, panel
 from components.figures import chart_card
 from components.loading import takes_file, upload
@@ -20,7 +23,7 @@ from lagwise.workspace.table import TableStudy
 from lagwise.workspace.table_files import MERGED
 
 UPDATES = 25  # of a large grid while its rows arrive
-MOST_DRIVERS = 12
+MOST_CHIPS = 12
 regions = Regions("table")
 
 
@@ -168,22 +171,31 @@ def overriding(view: View, study: TableStudy) -> Any:
     )
 
 
+def _chips(names: Iterable[str], pressed: Sequence[str], act: Action) -> Any:
+    def chip(name: str) -> Any:
+        state = controls.aria(pressed=str(name in pressed).lower())
+        return controls.button(name, act, name, look="chip", **state)
+
+    return controls.buttons(*map(chip, dict.fromkeys([*islice(names, MOST_CHIPS), *pressed])))
+
+
+@regions.add()
+@of_table
+def keys(view: View, study: TableStudy) -> Any:
+    if study.table.is_wide or len(possible := study.collection.panel.possible_keys) < 2:
+        return None
+    caption = html.Span("A series for each", className="caption")
+    return [caption, _chips(possible, study.table.keys, tables.toggle_table_key)]
+
+
 @regions.add()
 @of_table
 def drivers(view: View, study: TableStudy) -> Any:
-    used = study.plan.settings.drivers
-    chips = [
-        controls.button(
-            name,
-            tables.toggle_table_driver,
-            name,
-            look="chip",
-            **controls.aria(pressed=str(name in used).lower()),
-        )
-        for name in dict.fromkeys([*study.collection.drivers[:MOST_DRIVERS], *used])
-    ]
+    if not (names := study.collection.drivers):
+        return None
+    chips = _chips(names, study.plan.settings.drivers, tables.toggle_table_driver)
     about = note("Future values come from the file's last rows, and are otherwise forecast.")
-    return card("Drivers for all series", controls.buttons(*chips), about) if chips else None
+    return card("Drivers for all series", chips, about)
 
 
 find = controls.labelled(
@@ -193,7 +205,7 @@ steps.register_page(
     __name__,
     steps.ALL_SERIES,
     [regions],
-    controls=[panel(settings.slot(), downloads.slot())],
+    controls=[panel(settings.slot(), downloads.slot(), keys.slot())],
     results=[
         start.slot(),
         status.slot(),

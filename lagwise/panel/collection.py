@@ -1,6 +1,7 @@
 """A panel taken apart into series on one calendar, and the histories of their totals."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 from typing import NamedTuple
 
 import numpy as np
@@ -12,7 +13,7 @@ from lagwise.core.memo import Memo, once, remembered
 from lagwise.core.timeseries import TimeSeries
 from lagwise.evaluation.cross_validation import usual_horizon
 from lagwise.io import Panel
-from lagwise.io.words import is_total
+from lagwise.io.series.subtotals import left_out, subtotals
 from lagwise.panel.borrowing import launch, sibling_mean
 from lagwise.panel.hierarchy import ALL, Key, ancestors, totals_of
 
@@ -55,10 +56,14 @@ class Collection:
         return totals_of(list(self.spans))
 
     @once
-    def subtotals(self) -> frozenset[Key]:
-        """Series that are named as if they held others, such as "Total"."""
-        names = set(filter(is_total, {text for key in self.spans for text in key}))
-        return frozenset(key for key in self.spans if names.intersection(key))
+    def without_subtotals(self) -> "Collection":
+        """What totals are made from: a series such as "Total" would count twice."""
+        if not (totals := subtotals(self.spans)):
+            return self
+        table = self.panel.table
+        kept = table[~pd.MultiIndex.from_frame(table[list(self.keys)]).isin(totals)]
+        notes = (*self.panel.notes, left_out(totals))
+        return Collection(replace(self.panel, table=kept.reset_index(drop=True), notes=notes))
 
     @property
     def drivers(self) -> list[str]:
@@ -124,7 +129,9 @@ class Collection:
         is_dated = isinstance(self.calendar, pd.DatetimeIndex)
         if not is_dated:
             return len({span.stop for span in self.spans.values()}) > 1
-        return len(self.ended) > len(self.spans) / 2
+        # Discontinued parts may outnumber the rest, but each of them stopped at a time of its own.
+        *earlier, latest = np.bincount([span.stop for span in self.spans.values()])
+        return len(self.ended) > len(self.spans) / 2 and latest <= max(earlier)
 
     def like_for_like(
         self, members: Sequence[Key], drivers: Sequence[str]

@@ -45,6 +45,7 @@ class Plan:
     """What would fail for every series is refused here, once."""
 
     def __init__(self, collection: Collection, settings: Settings, most: int = MOST_VALUES) -> None:
+        collection = collection.without_subtotals if settings.totals else collection
         self.collection, self.settings = collection, settings
         self.is_aligned = settings.totals or not collection.is_ragged
         self.totals = collection.totals if settings.totals else {}

@@ -13,7 +13,7 @@ from lagwise.panel.hierarchy import Key, summing_matrix
 from lagwise.panel.overrides import Override
 from lagwise.panel.plan import Plan
 from lagwise.panel.reconciliation import SCORES, error_covariance, mint, summed_deviations
-from lagwise.panel.task import DOUBLED, INCOMPLETE, SeriesResult
+from lagwise.panel.task import INCOMPLETE, SeriesResult
 
 STATISTICAL = "statistical"
 _ONE_SIGMA = np.searchsorted(SCORES, [-1, 1])
@@ -172,9 +172,5 @@ def _total(
     if failed := [plan.collection.name(x) for x in plan.totals[key] if leaves[x].failure]:
         named = listed([*failed[:3], *[f"{len(failed) - 3:,} more"] * (len(failed) > 3)])
         concerns[INCOMPLETE] = f"It leaves out {named}, which failed."
-    subtotals = [x for x in plan.totals[key] if x in plan.collection.subtotals]
-    if 0 < len(subtotals) < len(plan.totals[key]):
-        name = plan.collection.name(subtotals[0])
-        concerns[DOUBLED] = f"It includes {name}, which may be a total itself. If so, remove that."
     known = (concerns, "Sum of its series", plan.future, columns, columns["forecast"], floor)
     return SeriesResult(*known, score=base.score)

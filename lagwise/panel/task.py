@@ -21,15 +21,14 @@ from lagwise.forecasters.exact import FEWEST_TO_MODEL, DegenerateFit
 from lagwise.forecasters.intermittent import Intermittent
 from lagwise.forecasters.naive import Naive, SeasonalNaive
 from lagwise.forecasters.recommended import RecommendedFit
-from lagwise.forecasters.verdicts import verdict
+from lagwise.forecasters.verdicts import FEWEST_ORIGINS, verdict
 from lagwise.forecasters.with_effects import WithEffectsFit
 from lagwise.panel.borrowing import BorrowedFit, Borrowing, launch
 from lagwise.panel.reconciliation import SCORES
 from lagwise.regressors.seasons import with_season
 
-FAILED, DOUBLED, ENDED, BREAK, WORSE, SHORT, LATE, INCOMPLETE = CONCERNS = (
+FAILED, ENDED, BREAK, WORSE, SHORT, LATE, INCOMPLETE = CONCERNS = (
     "Failed",
-    "Counted twice",
     "Ended",
     "Recent break",
     "Worse than baseline",
@@ -124,6 +123,8 @@ class Task:
         own = backtest(self.forecaster, series, cuts, self.horizon, ())
         baseline = backtest(rival, seasonal, cuts, self.horizon, ())
         said = verdict(own, {rival.name: baseline}, seasonal)
+        if own.shared_with(baseline).n_origins < min(self.origins, FEWEST_ORIGINS):
+            return Score(verdict=said.sentence), False
         errors = (own.shared_with(baseline).accuracy.mae, baseline.shared_with(own).accuracy.mae)
         return Score(*errors, said.sentence), said.tone == "bad"
 
@@ -150,7 +151,8 @@ def _errors(series: TimeSeries, fitted: FittedForecaster) -> np.ndarray:
     """Standardised one-step errors. A method that keeps none has the naive forecast's."""
     if isinstance(rest := _rest(fitted), EnsembleFit):
         own = rest.series
-        cuts = np.arange(max(len(own) - ERRORS_KEPT, min(len(own) // 2, 60)), len(own))
+        end = np.flatnonzero(~np.isnan(own.array))[-1] + 1  # a closure at the end is blanked out
+        cuts = np.arange(max(end - ERRORS_KEPT, min(end // 2, 60)), end)
         pairs = zip(rest.methods, rest.fits, strict=True)
         past = np.array([hindcasts(*pair, own, cuts, 1) for pair in pairs])[..., 0]
         centre, deviation = np.tensordot(rest.weights, past, 1)

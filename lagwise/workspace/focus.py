@@ -4,8 +4,8 @@ from dataclasses import replace
 from typing import Any
 
 from lagwise.errors import ReadError, SpecError
-from lagwise.io import MAX_BYTES, ReadChoices, Reading, Source
-from lagwise.io.series.keys import COLUMN_KEY
+from lagwise.io import MAX_BYTES, AmbiguousError, ReadChoices, Reading, Source
+from lagwise.io.series.keys import COLUMN_KEY, names_level
 from lagwise.panel.collection import Collection
 from lagwise.panel.hierarchy import Key
 from lagwise.workspace.choices import Analysis, Table
@@ -43,11 +43,31 @@ def as_table(analysis: Analysis, reading: Reading) -> Analysis:
     collection = collection_of(replace(analysis, table=table))
     found = matching(collection, analysis.reading, reading.name)
     if len(found) != 1:  # several series taken together, which is none of the table's
-        longest = max(collection.spans, key=lambda key: len(collection.values(key)))
-        return focused(Analysis(analysis.source, analysis.reading, table=table), longest)
+        return _on_longest(Analysis(analysis.source, analysis.reading, table=table))
     if own_choices(analysis) == Analysis(NO_DATA):
         analysis = analysis.automatic()
     return _rekeyed(analysis, replace(table, focus=found[0]))
+
+
+def with_key_toggled(analysis: Analysis, column: str) -> Analysis:
+    """The file as a table of other series, to which no choice on a series carries over."""
+    table, panel = table_of(analysis), collection_of(analysis).panel
+    wanted = set(table.keys) ^ {column}
+    if not (keys := tuple(key for key in panel.possible_keys if key in wanted)):
+        raise SpecError("The series need at least one column to tell them apart. Add one first.")
+    table = replace(table, keys=keys, focus=(), others=())
+    kept = _fields(analysis, ("source", "reading", "horizon", "pretrained"))
+    new = Analysis(**kept, table=table)
+    try:
+        return _on_longest(new)
+    except AmbiguousError:  # the rows that the column told apart must now be combined
+        how = "mean" if names_level(panel.name) else "sum"
+        return _on_longest(replace(new, reading=replace(new.reading, aggregate=how)))
+
+
+def _on_longest(analysis: Analysis) -> Analysis:
+    collection = collection_of(analysis)
+    return focused(analysis, max(collection.spans, key=lambda key: len(collection.values(key))))
 
 
 def alone(analysis: Analysis) -> Analysis:

@@ -13,6 +13,7 @@ from lagwise.forecasters.pretrained import pretrained_members
 from lagwise.forecasters.recommended import Recommended
 from lagwise.forecasters.verdicts import FEWEST_ORIGINS
 from lagwise.io import MAX_BYTES
+from lagwise.io.series.keys import names_level
 from lagwise.panel.executors import CORES, LocalProcesses
 from lagwise.panel.hierarchy import Key
 from lagwise.panel.overrides import Override
@@ -64,6 +65,7 @@ class TableStudy:
             origins=origins,
         )
         self.plan = Plan(collection, settings, MOST_IN_APP if limit == MAX_BYTES else MOST_VALUES)
+        self.collection = collection = self.plan.collection
         self.own = {k: x for k, x in decisive_choices(analysis).items() if k in collection.spans}
         self.jobs: list[Job] = [*((key, None) for key in self.plan.nodes), *self.own.items()]
         # With a backtest, a series' own forecast is the same with totals and without.
@@ -77,8 +79,10 @@ class TableStudy:
     @property
     def adds_up(self) -> bool:
         """Columns side by side may be unlike things, and so may series that end far apart."""
-        is_mixed = self.table.is_wide or self.collection.is_ragged or self.collection.subtotals
-        return not is_mixed and self.analysis.reading.aggregate != "mean"
+        is_level = self.analysis.reading.aggregate == "mean" or names_level(
+            self.collection.panel.name
+        )
+        return not (self.table.is_wide or self.collection.is_ragged or is_level)
 
     @property
     def title(self) -> str:

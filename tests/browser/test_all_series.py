@@ -58,6 +58,20 @@ def test_from_a_file_to_next_months_score(user, tmp_path):
     assert "8 values added" in user.text("table-status")
 
 
+def test_each_way_to_split_the_table_keeps_its_own_choices(user, tmp_path):
+    stores().to_csv(tmp_path / "stores.csv", index=False)
+    user.upload(tmp_path / "stores.csv").click("Or forecast them all")
+    user.page.wait_for_url("**/series")
+    user.settle().field("Amount").fill("50")
+    user.field("Reason").fill("Festival")
+    user.click("Override", "table-overriding")
+
+    user.click("store", "table-keys")
+    assert sorted(names(user)) == ["North", "South", "Total"]
+    assert "Festival" not in user.text()
+    assert "Festival" in user.click("store", "table-keys").text()
+
+
 def test_cancel_keeps_the_rows_so_far_and_resume_goes_on(user, tmp_path):
     parts = {("R", f"S{n}"): seasonal_sales(n, 40) for n in range(60)}
     long(parts).drop(columns="region").to_csv(tmp_path / "parts.csv", index=False)

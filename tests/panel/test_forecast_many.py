@@ -107,10 +107,23 @@ def test_any_mix_of_series_adds_up_with_ordered_bands_and_nothing_negative(seed)
     assert (np.diff(ordered) >= 0).all()
 
 
-def test_a_total_among_the_series_is_pointed_out():
-    made = forecast_many(stores(Total=SALES), 1, totals=True)
+def test_a_total_among_the_series_is_not_counted_twice(table):
+    whole = table.groupby("month", as_index=False).sales.sum().assign(region="Total", store="All")
 
-    assert "may be a total itself" in made.attrs["attention"]["Total"]
+    made = forecast_many(pd.concat([table, whole]), 2, totals=True)
+
+    pd.testing.assert_frame_equal(made, forecast_many(table, 2, totals=True))
+    assert '"Total All"' in " ".join(made.attrs["notes"])
+
+
+def test_discontinued_parts_are_ended_even_if_they_are_most():
+    ends = {"A": 48, "B": 48, "C": 20, "D": 26, "E": 31}
+    parts = {("R", name): seasonal_sales(n, n) for name, n in ends.items()}
+
+    made = forecast_many(long(parts), 1).set_index("store")
+
+    assert set(made.time) == {pd.Timestamp("2004-01")}
+    assert (made.forecast > 0).tolist() == [True, True, False, False, False]
 
 
 def test_totals_do_not_depend_on_the_units(table):
@@ -198,3 +211,13 @@ def test_the_backtest_names_a_recent_break():
 def test_a_mistake_is_refused_once_with_its_cause(table, options, words):
     with pytest.raises(LagwiseError, match=words):
         forecast_many(**{"table": table, "horizon": 2} | options)
+
+
+def test_a_series_that_ends_in_a_closure_is_part_of_the_total():
+    orders = [1, 0, 1, 0, 0, 1, 1, 0, 0, 0, 0, 0, 1, 1, 0, 1, 0, 1, 0, 2, 1, 0, 1, 1, 0, 0, 0, 0]
+    shut = {
+        "Shut": seasonal_sales(5, 28).where(np.arange(28) < 25, 0),
+        "Slow": monthly(orders) * 19.99,
+    }
+
+    assert not forecast_many(stores(28, **shut), 12, totals=True).attrs["failed"]

@@ -264,3 +264,67 @@ def test_the_change_on_last_year_is_on_the_same_months(table):
     total = table_rows.finished_rows(study)[0]
 
     assert total.change == pytest.approx(study.forecast.of(TOTAL).forecast.sum() / last_year - 1)
+
+
+@pytest.mark.parametrize("is_wide", [False, True])
+def test_a_file_with_just_the_newest_month_is_merged(is_wide):
+    def laid_out(rows):
+        rows = (
+            rows.pivot(index="month", columns="store", values="sales").reset_index()
+            if is_wide
+            else rows
+        )
+        return rows.assign(month=rows.month.dt.strftime("%d/%m/%Y"))
+
+    table = stores(50)
+    analysis = opened(
+        laid_out(table[table.month < JANUARY]), **({"value": "Ayr"} if is_wide else {})
+    )
+
+    for month in (JANUARY, FEBRUARY):
+        newer = as_file(laid_out(table[table.month == month]), f"{month}.csv")
+        analysis = updated_table(TableStudy(analysis), newer, analysis.reading)
+
+    merged = TableStudy(analysis).collection.series(BATH[is_wide:])
+    assert merged.tolist() == pytest.approx(table[table.store == "Bath"].sales.tolist())
+
+
+def test_a_ledger_is_split_by_other_columns():
+    random = np.random.default_rng(0)
+    days = pd.Timestamp("2020-01-01") + pd.to_timedelta(random.integers(0, 731, 2000), "D")
+    names = {"part": random.choice(list("ABC"), 2000), "shop": random.choice(["X", "Y"], 2000)}
+    orders = pd.DataFrame({"date": days, **names, "units": random.integers(1, 9, 2000)})
+    by_part = opened(orders, aggregate="sum", frequency="monthly")
+
+    both = focus.with_key_toggled(by_part, "shop")
+    by_shop = focus.with_key_toggled(both, "part")
+
+    assert [each.table.keys for each in (by_part, both, by_shop)] == [
+        ("part",),
+        ("shop", "part"),
+        ("shop",),
+    ]
+    for each, key in ((both, ("Y", "B")), (by_shop, ("X",))):
+        expected = (
+            orders.groupby(list(each.table.keys))
+            .get_group(key)
+            .resample("MS", on="date")
+            .units.sum()
+        )
+        assert TableStudy(each).collection.series(key).tolist() == expected.tolist()
+        assert Study(focus.focused(each, key)).data.series.tolist() == expected.tolist()
+    with pytest.raises(LagwiseError, match="at least one"):
+        focus.with_key_toggled(by_shop, "shop")
+
+
+def test_stores_are_summed_when_their_key_is_dropped(table):
+    regions = TableStudy(focus.with_key_toggled(opened(table), "store")).collection
+
+    expected = table[table.region == "North"].groupby("month").sales.sum()
+    assert regions.series(("North",)).tolist() == pytest.approx(expected.tolist())
+
+
+def test_prices_are_not_totalled(table):
+    prices = opened(table.rename(columns={"sales": "price"}), where={"store": "Ayr"})
+
+    assert not TableStudy(prices).plan.totals
