@@ -265,3 +265,17 @@ def test_by_applies_a_saved_analysis_with_its_whole_file_to_each_series(run, sho
     _, table, _ = run("forecast", tmp_path / "a.lagwise.json", "--by=shop")
 
     assert table.forecast.tolist() == pytest.approx([SALES.iloc[-1], 2 * SALES.iloc[-1]])
+
+
+def test_a_question_names_the_flags_that_answer_it(run, tmp_path):
+    path = tmp_path / "stores.csv"
+    stores().eval("costs = sales / 3").to_csv(path, index=False)
+
+    asked = run("forecast", path)[2]
+
+    assert 'stacks 4 series, told apart by "region", "store"' in asked
+    assert "--where region=North, --where region=South" in asked
+    assert "add --by region --by store." in asked
+    assert "--value sales, --value costs" in run("read", path, "--where=store=Ayr")[2]
+    one = ("--where=store=Ayr", "--value=sales", "--driver=Cost")
+    assert "no driver called Cost. Use costs." in run("forecast", path, *one)[2]

@@ -101,6 +101,13 @@ def parser() -> argparse.ArgumentParser:
     return main
 
 
+def _explained(error: LagwiseError) -> str:
+    """The reader's questions are answered here with flags."""
+    if not getattr(error, "options", ()):
+        return str(error)
+    return import_module("lagwise.cli.reading").with_answers(error)
+
+
 def main(argv: Sequence[str] | None = None) -> int:
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):  # Windows gives redirected output a code page.
@@ -118,7 +125,7 @@ def main(argv: Sequence[str] | None = None) -> int:
         sys.stdout.flush()  # so that a full disk is met here
         return status
     except LagwiseError as error:
-        print(f"lagwise: {' '.join(str(error).split())}", file=sys.stderr)
+        print(f"lagwise: {' '.join(_explained(error).split())}", file=sys.stderr)
         return 2
     except KeyboardInterrupt:
         return 130

@@ -5,7 +5,8 @@ from dataclasses import replace
 
 from lagwise.cli import many, output
 from lagwise.cli.effects import with_effect_flags
-from lagwise.cli.reading import saved_analysis, tell, with_flags
+from lagwise.cli.reading import as_argument, saved_analysis, tell, with_flags
+from lagwise.core.wording import listed
 from lagwise.errors import ReadError
 from lagwise.forecasters.pretrained import DEFAULT_WEIGHTS
 from lagwise.io import MAX_PANEL_BYTES, AmbiguousError, ReadChoices, Source
@@ -44,15 +45,21 @@ def run(arguments: argparse.Namespace) -> int:
 
 def _study(analysis: Analysis, arguments: argparse.Namespace) -> Study:
     try:
-        series = Study(analysis).data.time_series(())
+        data = Study(analysis).data
     except AmbiguousError as error:
-        if error.options and (pair := error.options[0].changes.get("where")):
-            raise ReadError(f'{error} To forecast them all, add --by "{pair[0]}".') from None
+        keys = [each.column for each in getattr(error, "decisions", ()) if each.is_key]
+        if keys and "where" in error.options[0].changes:
+            flags = " ".join(f"--by {as_argument(key)}" for key in keys)
+            error.add_note(f"To forecast them all, add {flags}.")
         raise
+    drivers = list(data.reading.columns)
+    if absent := [name for name in arguments.driver or () if name not in drivers]:
+        others = f"Use {listed(drivers, 'or')}." if drivers else "It has no further numbers."
+        raise ReadError(f"The file has no driver called {listed(absent, 'or')}. {others}")
     return Study(
         replace(
             analysis,
-            effects=with_effect_flags(analysis.effects, arguments, series),
+            effects=with_effect_flags(analysis.effects, arguments, data.time_series(())),
             own_calendar=analysis.own_calendar or bool(arguments.country),
             origins=arguments.origins or analysis.origins,
         )

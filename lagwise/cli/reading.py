@@ -1,13 +1,16 @@
 """`lagwise read`. A data file is read without importing what forecasts it, which takes seconds."""
 
 import argparse
+import re
 import sys
 from collections.abc import Iterable
 from dataclasses import fields, replace
-from typing import TYPE_CHECKING
+from itertools import starmap
+from typing import TYPE_CHECKING, Any
 
 from lagwise.errors import ReadError
-from lagwise.io import MAX_PANEL_BYTES, ReadChoices, Source, read_source
+from lagwise.io import MAX_PANEL_BYTES, AmbiguousError, ReadChoices, Source, read_source
+from lagwise.io.wording import listed
 from lagwise.reporting.csv_text import timed, to_csv
 
 if TYPE_CHECKING:
@@ -31,6 +34,29 @@ def run(arguments: argparse.Namespace) -> int:
 def tell(notes: Iterable[str]) -> None:
     for note in notes:
         print(note, file=sys.stderr)
+
+
+def with_answers(error: AmbiguousError) -> str:
+    answers = (" ".join(starmap(_flag, each.changes.items())) for each in error.options)
+    return " ".join(
+        [
+            error.problem,
+            f"Choose one: {listed(answers, len(error.options))}.",
+            *getattr(error, "__notes__", ()),
+        ]
+    )
+
+
+def _flag(name: str, value: Any) -> str:
+    name = name.replace("_", "-")
+    if isinstance(value, bool):
+        return f"--{name}" if value else f"--no-{name}"
+    return f"--{name} {as_argument('='.join(value) if name == 'where' else str(value))}"
+
+
+def as_argument(text: str) -> str:
+    """In double quotes if it needs any, as Windows knows no others."""
+    return text if re.fullmatch(r"[\w=.-]+", text) else f'"{text}"'
 
 
 def with_flags(choices: ReadChoices, arguments: argparse.Namespace) -> ReadChoices:
