@@ -117,9 +117,9 @@ def totals(view: View) -> Any:
         controls.side_by_side(*fields),
         *(alert(answer, "neutral") for answer in summaries.span_sentences(study)),
     ]
+    halves = ([by_period, note(found.note)], span) if by_period else ([*span, note(found.note)],)
     return card(
         "Totals and targets",
-        html.Div([by_period, html.Div(span, className="stack")], className="columns"),
-        note(found.note),
+        html.Div([html.Div(each, className="stack") for each in halves], className="columns"),
         aside=controls.buttons(*menus),
     )

@@ -14,7 +14,7 @@ from components.cards import fold, icon, note
 from components.regions import Regions, Turn, View
 from components.tab import Asking, Tab
 from lagwise.errors import LagwiseError, LimitError, ReadError
-from lagwise.io import MAX_BYTES, MAX_POINTS, ReadChoices, Source
+from lagwise.io import MAX_BYTES, ReadChoices, Source
 from lagwise.io.source import too_large
 from lagwise.workspace.choices import Analysis
 from lagwise.workspace.dataset import is_same_series
@@ -119,9 +119,7 @@ def drop_zone(updating: bool, title: str, detail: str) -> html.Div:
 
 @regions.add(turn=Turn.FIRST)
 def new_data(view: View) -> Any:
-    limits = (
-        f"CSV, Excel or a saved analysis. Up to {MAX_BYTES >> 20} MB and {MAX_POINTS:,} points."
-    )
+    limits = f"CSV, Excel, Parquet or a saved analysis, up to {MAX_BYTES >> 20} MB."
     return drop_zone(False, "Drop a file, or click to choose", limits)
 
 

@@ -65,10 +65,12 @@ def coefficients(view: View) -> Any:
     summary = fitted.summary()
     header, *rows = summaries.coefficient_rows(summary)
     facts = [html.Div([html.Dt(name), html.Dd(value)]) for name, value in summary.facts.items()]
+    errors = [] if _is_final(view) else summaries.error_rows(view.study)
     return card(
         full_name(fitted.model),
         html.Dl(facts, className="facts"),
         table("Coefficients", header, rows, "short") if rows else None,
+        table("Errors", errors[0], errors[1:]) if errors else None,
         fold(
             "The equation",
             html.Div([html.Div(line) for line in equation(fitted)], className="equation"),
@@ -83,10 +85,8 @@ def fit(view: View) -> Any:
     study = view.study
     if _is_final(view):
         return chart_card(view, "fit", fit_on_all(study))
-    header, *rows = summaries.error_rows(study)
     unseen = summaries.unseen_effects(study)
-    errors = table("Errors", header, rows)
-    return chart_card(view, "fit", fit_and_holdout(study), errors, unseen and note(unseen))
+    return chart_card(view, "fit", fit_and_holdout(study), unseen and note(unseen))
 
 
 @regions.add(turn=Turn.SOON)

@@ -8,7 +8,7 @@ from dash import html
 
 from components import controls, questions
 from components.actions import Action, action
-from components.cards import badge, fold, note
+from components.cards import badge, card, fold, note
 from components.regions import Turn, View
 from components.tab import Tab
 from lagwise.core.frequency import Frequency
@@ -85,8 +85,9 @@ def single(view: View) -> Any:
         "Override the forecast",
         note("For what you know and the past does not. The downloads keep both forecasts."),
         override_form(study.future_index, study.frequency, add_override),
+        css="large",
     )
     listed = override_list(
         own, scored, lambda x: bool(x.covers(study.future_index).any()), study.frequency
     )
-    return html.Div([listed, form], className="card overrides")
+    return [card("Overrides", listed) if listed else None, form]

@@ -42,7 +42,7 @@ def report(study: Study) -> str:
     body = [_joined(study, [_headline, _drivers, _trust]), '<h2 class="appendix">Appendix</h2>']
     for title, parts in sections.items():
         body.append(f"<details><summary>{title}</summary>{_joined(study, parts)}</details>")
-    return markup.document(f"Forecast of {study.name}", study.analysis.source.name, body)
+    return markup.document(f"Forecast of {study.subject}", study.analysis.source.name, body)
 
 
 def _joined(study: Study, parts: Sequence[Part]) -> str:

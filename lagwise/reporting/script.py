@@ -21,6 +21,9 @@ from lagwise.workspace.sharing import minimised
 from lagwise.workspace.study import Study
 
 ANALYSIS = f"analysis{SUFFIX}"
+_SCENARIO_B = """
+second = future[[f"{name}_b" for name in REGRESSORS]]
+table = table.join(forecast(second).add_prefix("scenario_b_"))"""
 
 
 def script_bundle(study: Study) -> bytes:
@@ -57,7 +60,8 @@ def _charted(study: Study) -> dict[str, str | bytes]:
 
 
 def _tutorial(study: Study) -> dict[str, str | bytes]:
-    problem = study.model_results.fit(True).ahead(assumed_drivers(study)).problem
+    fit = study.model_results.fit(True)
+    problem, *others = (fit.ahead(assumed_drivers(study, x)).problem for x in study.scenarios)
     model, (p, q, P, Q, constant) = study.model, study.model.orders
     preprocessing = model.preprocessing
     # The user's names could be formulas or code, so they appear only as Python literals.
@@ -65,6 +69,8 @@ def _tutorial(study: Study) -> dict[str, str | bytes]:
     values = problem.series.reindex(problem.series.index.append(study.future_index))
     data = pd.DataFrame({"value": values}).iloc[problem.span.start :]
     data[list(columns)] = problem.levels(constant, study.horizon)
+    for other in others:
+        data[[f"{name}_b" for name in columns]] = other.levels(constant, study.horizon)
     transformed, restored = _formulas(study, preprocessing.transform)
     code = _filled(
         "tutorial.py.txt",
@@ -79,6 +85,7 @@ def _tutorial(study: Study) -> dict[str, str | bytes]:
         seasonal_order=(P, preprocessing.D, Q, preprocessing.period * model.is_seasonal),
         levels=study.analysis.levels,
         restored=restored,
+        scenario_b=_SCENARIO_B * len(others),
     )
     return {"sarima.py": code, "data.csv": to_csv(timed(data))}
 

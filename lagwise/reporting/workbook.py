@@ -25,7 +25,9 @@ def workbook(study: Study) -> bytes:
     tables = _tables(study) | {CHART_DATA: _chart_data(shown)}
 
     def add_chart(book: xlsxwriter.Workbook) -> None:
-        chart = _chart(book, tables[CHART_DATA], shown, date_format(study.frequency))
+        view = "" if shown.name == "level" else f": {shown.label.lower()}{shown.unit and ' in %'}"
+        title = f"Forecast of {study.subject}{view}"
+        chart = _chart(book, tables[CHART_DATA], title, date_format(study.frequency))
         book.worksheets()[0].insert_chart(1, tables["Forecast"].shape[1] + 1, chart)
 
     return book_of(tables, study.frequency, add_chart)
@@ -57,7 +59,7 @@ def _chart_data(shown: Viewed) -> pd.DataFrame:
 
 
 def _chart(
-    book: xlsxwriter.Workbook, table: pd.DataFrame, shown: Viewed, dates: str
+    book: xlsxwriter.Workbook, table: pd.DataFrame, title: str, dates: str
 ) -> xlsxwriter.chart.Chart:
     chart = book.add_chart({"type": "line"})
     for column, name in enumerate(table.columns[1:], start=1):
@@ -70,10 +72,15 @@ def _chart(
             }
         )
     is_dated = table["time"].dtype.kind == "M"
-    labels = {"num_format": dates if is_dated else "0", "label_position": "low"}
+    labels = {
+        "num_format": dates if is_dated else "0",
+        "label_position": "low",
+        "major_tick_mark": "none",
+    }
     chart.set_x_axis(labels | {"text_axis": True, "interval_unit": max(len(table) // 8, 1)})
-    chart.set_y_axis({"major_gridlines": {"visible": True, "line": {"color": "#e6e9ef"}}})
-    chart.set_title({"name": f"{shown.label}{shown.unit and ' in %'}", "name_font": {"size": 12}})
+    grid = {"visible": True, "line": {"color": "#e6e9ef"}}
+    chart.set_y_axis({"major_gridlines": grid, "line": {"none": True}})
+    chart.set_title({"name": title, "name_font": {"size": 12}})
     chart.set_legend({"position": "bottom"})
     chart.set_size({"width": 820, "height": 400})
     return chart

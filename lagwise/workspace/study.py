@@ -121,9 +121,17 @@ class Study:
     @property
     def title(self) -> str:
         stem = self.analysis.source.name.rpartition(".")[0] or self.analysis.source.name
+        return self._picked_from(stem)
+
+    @property
+    def subject(self) -> str:
+        """What is forecast, such as "Sales, Store 12"."""
+        return self._picked_from(self.name)
+
+    def _picked_from(self, whole: str) -> str:
         where = self.analysis.reading.where
         picked = (f"{column} {text}" if len(text) < 3 else text for column, text in where)
-        return ", ".join([stem, *picked])
+        return ", ".join([whole, *picked])
 
     @once
     def own_preprocessing(self) -> Preprocessing:

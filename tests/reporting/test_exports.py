@@ -141,6 +141,18 @@ def test_a_forecaster_added_to_the_policy_can_be_charted_and_is_reported(monkeyp
     assert "<td>Newcomer</td>" in report(study).partition("How good it is")[2]
 
 
+def test_the_tutorial_script_forecasts_scenario_b_too(tmp_path):
+    high = (FutureValue(1, NASTY, "2010-02-01", 250),)
+    analysis = SCRIPTED["regressors"].with_effects(future=high)
+    study = Study(replace(analysis, textbook_bands=True, orders=Orders(1)))
+
+    table, chart = printed_by("sarima.py", study, tmp_path), study.forecast()
+
+    lift, expected = (each.scenario_b_forecast - each.forecast for each in (table, chart))
+    assert lift.tolist() == pytest.approx(expected.tolist(), rel=0.1, abs=1e-6)
+    assert abs(lift.iloc[1]) > 1
+
+
 def test_the_workbook_has_real_dates_and_numbers_and_no_formula():
     study = Study(SCRIPTED["regressors"])
 
@@ -151,6 +163,7 @@ def test_the_workbook_has_real_dates_and_numbers_and_no_formula():
     assert "not available" not in [sheet["A1"].value for sheet in book]
     assert book["Forecast"]["A2"].value == datetime(2010, 1, 1)
     assert book["Forecast"]["B2"].value == pytest.approx(study.forecast().forecast.iloc[0])
+    assert book["Forecast"]["B2"].number_format == "#,##0.0"  # the values are in the hundreds
     cells = [cell for sheet in book for row in sheet for cell in row]
     assert NASTY in [cell.value for cell in cells]
     assert "f" not in {cell.data_type for cell in cells}

@@ -82,6 +82,11 @@ def dots(x: Any, y: Any, name: str, colour: str, size: int = 6, **more: Any) -> 
 def band(lower: pd.Series, upper: pd.Series, name: str, colour: str, opacity: float) -> list[Json]:
     shared: Json = {"legendgroup": name, "showlegend": False}
     filled: Json = {"fill": "tonexty", "fillcolor": faint(colour, opacity), "showlegend": True}
+    if len(lower) == 1:  # an area needs two times, so a single one gets a bar
+        reach = {"array": (upper - lower).tolist(), "arrayminus": [0], "symmetric": False}
+        bar = reach | {"color": faint(colour, 2 * opacity), "thickness": 10, "width": 0}
+        shared |= {"mode": "lines"}
+        filled |= {"error_y": bar}
     return [
         line(upper, f"{name}, upper", colour, 0, **shared),
         line(lower, name, colour, 0, **shared | filled, hovertemplate=_LOWER.format(plain(name))),

@@ -47,7 +47,7 @@ def future(study: Study, shown: Viewed) -> Chart:
     y = draw.axis(zeroline=shown.name != "level", ticksuffix=shown.unit)
     return Chart(
         f"{study.name}: the next {counted(len(table), study.frequency.unit)}",
-        draw.figure(traces, 300, y=y, legend=True, shapes=shapes),
+        draw.figure(traces, 280, y=y, legend=True, shapes=shapes),
         _future_reading(study, shown),
         "The forecast comes from all the data, hold-out included. The line is the median: the "
         "value is as likely to fall above it as below. An 80% band should hold four values in "
@@ -115,7 +115,7 @@ def fit_and_holdout(study: Study) -> Chart:
         )
     return Chart(
         "Training fit and hold-out",
-        draw.figure(traces, 190, legend=True, shapes=shapes),
+        draw.figure(traces, 240, legend=True, shapes=shapes),
         reading,
         "The training fit looks only one step ahead, so it always looks good. The hold-out is the "
         "real test: one forecast from the end of the training part, of values never seen.",
