@@ -14,6 +14,7 @@ from lagwise.forecasters.recommended import Recommended
 from lagwise.regressors.adjustment import Assumptions, zeros_before_launch
 
 PATHS = 2_000
+ROUGHEST = 10  # times the median sibling's mean squared step, up to which one counts in full
 BENEFIT_OF_DOUBT = 3.0  # a ratio may be rougher than its series by this, over its number of values
 
 
@@ -56,7 +57,8 @@ class BorrowedFit:
     def forecast(self, horizon: int, future: pd.DataFrame | None = None) -> Sampled:
         share, siblings = self.share.forecast(horizon, future), self.siblings.forecast(horizon)
         order = np.random.default_rng(0).permutation(PATHS)  # or both would err alike
-        paths = share.paths(PATHS).clip(0) * siblings.paths(PATHS)[order].clip(0)
+        # The ratio may dip below zero, as cutting each dip off would inflate the mean.
+        paths = share.paths(PATHS) * siblings.paths(PATHS)[order].clip(0)
         if self.alone:
             alone = self.alone.forecast(horizon, future).paths(PATHS)
             ranks = paths.argsort(axis=0).argsort(axis=0)  # so that the quantiles are averaged
@@ -80,12 +82,22 @@ def _follows(values: pd.Series, ratio: pd.Series) -> bool:
     return bool(relative < own * (1 + BENEFIT_OF_DOUBT / len(ratio)))
 
 
-def sibling_mean(rows: Iterable[np.ndarray], length: int, recent: int) -> np.ndarray:
-    """Of series that span the calendar, each over the mean of its `recent` values."""
-    sums, counts = np.zeros((2, length))
-    for values in rows:
-        seen = ~np.isnan(values)
-        if (level := values[seen][-recent:].mean()) > 0 and values[seen].min() >= 0:
-            sums[seen] += values[seen] / level
-            counts += seen
-    return np.divide(sums, counts, out=np.full(length, np.nan), where=counts > 0)
+def sibling_mean(
+    siblings: Iterable[tuple[int, np.ndarray]], length: int, recent: int
+) -> np.ndarray:
+    """Of series given by their start and values, each over the mean of its `recent` values.
+
+    Those that are far rougher than most count for less, so that one's spike is not everyone's.
+    """
+    scaled = []
+    for start, values in siblings:
+        seen = values[~np.isnan(values)]
+        if len(seen) > 1 and (level := seen[-recent:].mean()) > 0 and seen.min() >= 0:
+            scaled.append((start, values, level, np.mean((np.diff(seen) / level) ** 2)))
+    sums, weights = np.zeros((2, length))
+    usual = ROUGHEST * np.median([each[-1] for each in scaled] or [0])
+    for start, values, level, roughness in scaled:
+        weight = (usual / roughness) ** 2 if roughness > usual > 0 else 1.0
+        sums[start : start + len(values)] += weight * np.nan_to_num(values) / level
+        weights[start : start + len(values)] += weight * ~np.isnan(values)
+    return np.divide(sums, weights, out=np.full(length, np.nan), where=weights > 0)

@@ -186,11 +186,9 @@ class Collection:
 
     @remembered(64)
     def _sibling_mean(self, total: Key) -> pd.Series | None:
-        def placed(key: Key) -> np.ndarray:
-            row, (*_, start, stop) = np.full(len(self.calendar), np.nan), self.spans[key]
+        def placed(key: Key) -> tuple[int, np.ndarray]:
             first = launch(self.values(key))
-            row[start + first : stop] = self.values(key)[first:]
-            return row
+            return self.spans[key].start + first, self.values(key)[first:]
 
         recent = max(round(self.blank.year), 1)
         mean = sibling_mean(map(placed, self._lenders[total]), len(self.calendar), recent)

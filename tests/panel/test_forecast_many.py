@@ -221,3 +221,14 @@ def test_a_series_that_ends_in_a_closure_is_part_of_the_total():
     }
 
     assert not forecast_many(stores(28, **shut), 12, totals=True).attrs["failed"]
+
+
+def test_a_new_series_borrows_neither_a_siblings_spike_nor_growth_from_its_own_doubt():
+    random = np.random.default_rng(3)
+    parts = {("R", f"S{n}"): monthly(random.normal(100, 5, 48)) for n in range(5)}
+    parts["R", "S0"].iloc[-2:] = 2000
+    parts["R", "New"] = monthly(np.r_[np.zeros(44), 20, 11, 7, 15])[-4:]
+
+    made = forecast_many(long(parts), 12, totals=True)
+
+    assert made[made.store == "New"].forecast.between(7, 20).all()
