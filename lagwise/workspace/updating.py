@@ -82,9 +82,10 @@ def read_like(
     try:
         return read_as(settled, onto), settled
     except AmbiguousError:
-        with suppress(ReadError):
-            named = replace(settled, value=before.name)
-            return read_as(named, onto), named
+        marked = replace(settled, decimal=choices.decimal or _guess(before, "decimal"))
+        for further in (marked, replace(marked, value=before.name)):
+            with suppress(ReadError):
+                return read_as(further, onto), further
         raise
 
 
@@ -163,6 +164,13 @@ def require_same_series(before: Reading, after: Reading, file: str) -> None:
         raise DataError(f"The analysis is of {was}, and {file} was read as {now}. {proof}")
     if verdict:
         return
+    if (
+        isinstance(index := after.series.index, pd.RangeIndex)
+        and index[0] == before.series.index[0]
+    ):
+        raise DataError(
+            f"{file} has no dates to place its values by. Export it with the whole history."
+        )
     if after.parts < before.parts:
         raise DataError(
             f"The analysis combines {before.parts:,} series, and {file} ends with only "

@@ -149,3 +149,19 @@ def test_a_total_over_stores_is_not_continued_without_one_of_them(months):
     assert Study(new).data.series.tolist() == pytest.approx(table.groupby("month").sales.sum())
     with pytest.raises(LagwiseError, match="combines 4 series"):
         updating.updated(Study(old), as_file(table[is_new & (table.store != "Ayr")]), old.reading)
+
+
+def test_one_row_may_stand_under_a_title():
+    row = Source("next.csv", b"Sales report\n\nMonth,sales\n2006-01-01,150\n")
+
+    assert Study(updating.updated(Study(OLD), row, OLD.reading)).data.series["2006-01-01"] == 150
+
+
+def test_values_without_dates_do_not_overwrite_the_first_ones():
+    def file(part):
+        return Source("sales.csv", part.rename("sales").to_csv(index=False).encode())
+
+    old = Study(Analysis(file(SALES[:72]), orders=Orders()))
+
+    with pytest.raises(LagwiseError, match="no dates"):
+        updating.updated(old, file(SALES[72:74]), ReadChoices())

@@ -116,7 +116,7 @@ def _anchor_column(sample: Cells) -> int | None:
     numbers, dates = _counts(sample, is_figure), _counts(sample, is_written_date)
     if not numbers.any():
         return None
-    if dates.max() >= max(2, 0.3 * numbers.max()):
+    if dates.max() >= max(min(2, numbers.max()), 0.3 * numbers.max()):
         return int(np.argmax(dates >= 0.9 * dates.max()))
     return int(np.argmax(numbers >= 0.7 * numbers.max()))
 
