@@ -119,22 +119,36 @@ def notes(
         )
     if isinstance(fit, WithEffectsFit):
         return (*found, *_effect_notes(fitted, fit.adjustment, horizon, future))
-    found += [fit.note] if isinstance(fit, DegenerateFit) else _intermittent_notes(fit, horizon)
+    if isinstance(fit, IntermittentFit):
+        return (*found, *_intermittent_notes(fitted, fit, horizon, future))
+    found.append(fit.note)
     if unused := list(series.drivers):
         found.append(f"The series has too few values to show an effect of {listed(unused)}.")
     return tuple(found)
 
 
-def _intermittent_notes(fit: IntermittentFit, horizon: int) -> list[str]:
+def _intermittent_notes(
+    fitted: RecommendedFit, fit: IntermittentFit, horizon: int, future: pd.DataFrame | None
+) -> list[str]:
     series = fit.series
     found = [
         f"Demand is intermittent: {(series.values == 0).sum() / series.values.count():.0%} of the "
         "values are zero. The forecast is the median; plan with the mean of "
-        f"{number(fit.forecast(horizon).mean.mean(), 3)} a {series.frequency.unit}."
+        f"{number(fitted.forecast(horizon, future).mean.mean(), 3)} a {series.frequency.unit}."
     ]
     if len(fit.one_offs):
         times = (stamp(time, series.frequency.name) for time in series.index[fit.one_offs])
         found.append(f"The size of the demand on {listed(times)} is set aside as a one-off.")
+    is_felt = fit.effects.any(axis=1)
+    for names, sentence in (
+        (fit.effects.index[is_felt], "It allows for {}."),
+        (fit.effects.index[~is_felt], "The demand shows no clear effect of {}."),
+        (
+            lacking_drivers(series, horizon, future),
+            "Future values of {} are not given, so they are forecast.",
+        ),
+    ):
+        found += [sentence.format(listed(names))] if len(names) else []
     return found
 
 

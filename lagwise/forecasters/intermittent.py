@@ -1,6 +1,7 @@
 """Intermittent demand: how often it comes, and how large it then is (Teunter et al. 2011)."""
 
 from dataclasses import dataclass
+from typing import ClassVar
 
 import numpy as np
 import pandas as pd
@@ -8,14 +9,22 @@ from scipy import stats
 from scipy.signal import lfilter
 
 from lagwise.core.distribution import Sampled, correlated_ranks
+from lagwise.core.times import extended
 from lagwise.core.timeseries import TimeSeries
 from lagwise.forecasters.innovations import require_observations
+from lagwise.regressors.adjustment import Assumptions
+from lagwise.regressors.grid import days_within, row_spans, years_of
+from lagwise.regressors.holiday_dates import holidays_of
+from lagwise.regressors.shock_terms import shock_terms
+from lagwise.stats.rate_regression import rate_effects
 
 MANY_ZEROS = 0.35
 ORDERLY = 0.8  # demand that recurs this often, a step or a season later, is not sporadic
 DISCOUNTS = np.array([1.0, 0.99, 0.97, 0.93, 0.87, 0.8])  # of the past, at each step
 ONE_OFF = 6.0  # times the upper quartile of the other sizes
 PATHS = 2000
+LARGEST_EFFECT = 6.0  # on the log, however far out a driver's future value is
+GOLDEN = (5**0.5 - 1) / 2
 
 
 def is_intermittent(series: TimeSeries) -> bool:
@@ -37,8 +46,12 @@ def _recurrence(values: np.ndarray, lag: int) -> float:
     return np.count_nonzero(later > 0) / (np.count_nonzero(~np.isnan(later)) + 1)
 
 
+@dataclass(frozen=True)
 class Intermittent:
-    name, description = "Intermittent demand", "The recent chance of demand, and its past sizes"
+    """Drivers, events and a named country's holidays multiply the chance and the sizes."""
+
+    assumptions: Assumptions = Assumptions()
+    name: ClassVar[str] = "Intermittent demand"
 
     def fit(self, series: TimeSeries) -> "IntermittentFit":
         require_observations(series)
@@ -46,35 +59,88 @@ class Intermittent:
         season = _season(values, series.period)
         positions = (np.arange(len(values)) - len(values)) % series.period
         exposure, sold = ~np.isnan(values) * season[positions], values > 0
-        chance, discount = _chance(sold * 1.0, exposure)
-        sizes, ages = values[sold], len(values) - np.flatnonzero(sold)
+        columns = _columns(series, self.assumptions, pd.DataFrame())
+        effects = _effects(values, columns, exposure)
+        on_chance, on_size = np.exp(columns.to_numpy() @ effects.to_numpy()).T
+        chance, discount = _chance(sold * 1.0, exposure * on_chance)
+        is_whole = bool(np.all(values[sold] % 1 == 0))
+        sizes, ages = (
+            _scaled(values, 1 / on_size, is_whole)[sold],
+            len(values) - np.flatnonzero(sold),
+        )
         is_usual = sizes <= ONE_OFF * np.quantile(sizes, 0.75, method="lower")
         is_usual |= len(sizes) < 4 or np.sum(~is_usual) > 2
         levels, shares = _sizes(sizes[is_usual], discount ** (ages[is_usual] / 2))
         memory = min(1 / max(1 - discount, 1e-9), len(values))
         one_offs = np.flatnonzero(sold)[~is_usual]
         return IntermittentFit(
-            series, (chance * season).clip(0, 1), levels, shares, memory, one_offs
+            series, self.assumptions, chance * season, levels, shares, effects, memory, one_offs
         )
 
 
 @dataclass(frozen=True, eq=False)
 class IntermittentFit:
     series: TimeSeries
+    assumptions: Assumptions
     chances: np.ndarray  # of demand, at each step of the coming season
     sizes: np.ndarray  # in order
     shares: np.ndarray  # cumulative, of the sizes
+    effects: pd.DataFrame  # of each column, on the logs of the chance and the size
     memory: float  # the steps that the rate is in effect measured over
     one_offs: np.ndarray  # the positions of sizes that are set aside
 
     def forecast(self, horizon: int, future: pd.DataFrame | None = None) -> Sampled:
+        """Every driver's future must be known."""
+        future = pd.DataFrame(index=range(horizon)) if future is None else future
+        columns = _columns(self.series, self.assumptions, future).iloc[-horizon:]
+        logs = columns[self.effects.index].to_numpy() @ self.effects.to_numpy()
+        on_chance, on_size = np.exp(logs.clip(-LARGEST_EFFECT, LARGEST_EFFECT)).T
         # Doubt about the rate ties the steps together, and so widens a lead time's total.
         psi = np.r_[1.0, np.full(horizon - 1, 1 / self.memory)]
-        beyond = 1 - (correlated_ranks(psi, PATHS) + 0.5) / PATHS
-        chance = np.maximum(np.resize(self.chances, horizon), 1e-9)
+        ranks = correlated_ranks(psi, PATHS)
+        beyond = 1 - (ranks + 0.5) / PATHS
+        chance = np.resize(self.chances, horizon) * on_chance
+        on_size, chance = on_size * chance.clip(1), chance.clip(1e-9, 1)  # keeps the mean
         size = self.shares.searchsorted(1 - beyond / chance).clip(max=len(self.sizes) - 1)
-        samples = np.where(beyond < chance, self.sizes[size], 0.0)
+        sizes = _scaled(self.sizes[size], on_size, bool(np.all(self.sizes % 1 == 0)), ranks)
+        samples = np.where(beyond < chance, sizes, 0.0)
         return Sampled(self.series.future_index(horizon), samples, floor=0.0)
+
+
+def _columns(series: TimeSeries, assumptions: Assumptions, future: pd.DataFrame) -> pd.DataFrame:
+    """For the past and the steps ahead. A driver counts from its usual value, in its own range."""
+    index, past = extended(series.index, after=len(future)), series.drivers
+    table = shock_terms(assumptions.shocks, index, series.frequency)
+    for name, values in past.items():
+        whole = np.r_[values, future.get(name, ())]
+        table[name] = np.nan_to_num((whole - values.median()) / (values.max() - values.min() or 1))
+    if assumptions.place and 0 < series.frequency.days <= 7:
+        starts, ends = row_spans(index, series.frequency)
+        days_off = holidays_of(assumptions.place, *years_of(starts)).days_off
+        table[f"the holidays of {assumptions.place.name}"] = days_within(days_off, starts, ends)
+    return table.astype(float)
+
+
+def _effects(values: np.ndarray, columns: pd.DataFrame, exposure: np.ndarray) -> pd.DataFrame:
+    table, seen = pd.DataFrame(0.0, columns.columns, ["chance", "size"]), exposure > 0
+    if columns.shape[1]:
+        given = columns.to_numpy()[seen], exposure[seen]
+        on_mean = rate_effects(values[seen], *given)
+        table["chance"] = rate_effects((values[seen] > 0) * 1.0, *given) * (on_mean != 0)
+        table["size"] = on_mean - table["chance"]
+    return table
+
+
+def _scaled(
+    sizes: np.ndarray, factors: np.ndarray, is_whole: bool, turns: np.ndarray | None = None
+) -> np.ndarray:
+    """Whole sizes stay whole and keep their mean: they round up and down by evenly spread turns."""
+    turns = np.arange(len(sizes)) if turns is None else turns
+    return (
+        np.maximum(np.floor(sizes * factors + turns * GOLDEN % 1), 1)
+        if is_whole
+        else sizes * factors
+    )
 
 
 def _chance(sold: np.ndarray, exposure: np.ndarray) -> tuple[float, float]:

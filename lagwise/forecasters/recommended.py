@@ -34,12 +34,12 @@ class Recommended:
         history = usable_history(with_season(series), self.assumptions)
         is_open = replace(history, values=history.values.mask(closed_points(history)))
         if is_intermittent(is_open):
-            return RecommendedFit(series, history, Intermittent().fit(history))
+            return RecommendedFit(series, history, Intermittent(self.assumptions).fit(history))
         is_plain = not (history.drivers.shape[1] or self.assumptions.shocks)
         is_short = is_open.values.count() < FEWEST_TO_MODEL
         exact = degenerate_fit(history) if is_plain or is_short else None
         if is_short and not exact:
-            return RecommendedFit(series, history, Intermittent().fit(history))
+            return RecommendedFit(series, history, Intermittent(self.assumptions).fit(history))
         ensemble = Ensemble((*policy.MEMBERS, *self.extra))
         return RecommendedFit(
             series, history, exact or WithEffects(ensemble, self.assumptions).fit(history)
@@ -60,7 +60,7 @@ class RecommendedFit:
     def forecast(self, horizon: int, future: pd.DataFrame | None = None) -> ForecastDistribution:
         if isinstance(self.fit, WithEffectsFit):
             return with_future_drivers(self.fit.forecast, self.series, horizon, future)
-        return self.fit.forecast(check_horizon(horizon))
+        return self.fit.forecast(horizon, future_drivers(self.series, horizon, future)[0])
 
 
 def lacking_drivers(series: TimeSeries, horizon: int, future: pd.DataFrame | None) -> list[str]:

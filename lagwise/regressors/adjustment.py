@@ -10,7 +10,7 @@ from lagwise.core.memo import once
 from lagwise.core.times import key_at
 from lagwise.core.timeseries import TimeSeries
 from lagwise.regressors.closures import Closures, closures
-from lagwise.regressors.grid import years_of
+from lagwise.regressors.grid import weekdays, years_of
 from lagwise.regressors.holiday_dates import Holidays, holidays_of
 from lagwise.regressors.shock_terms import covered, shock_terms
 from lagwise.regressors.spec import Shock
@@ -22,7 +22,7 @@ from lagwise.regressors.structure import (
     is_small_count,
 )
 from lagwise.regressors.structure_terms import PlaceChoice
-from lagwise.stats.outliers import Outlier, find_outliers, recurs
+from lagwise.stats.outliers import Outlier, find_outliers, persists, recurs
 
 MOST_CELLS = 20_000  # points of data finer than daily, counting a half-hour's as one
 YEARS_OF_DAYS, YEARS_OF_WEEKS, SEASONS_OF_OTHERS = 6, 10, 20
@@ -85,11 +85,18 @@ class Adjustment:
         # Of two or three years none is the odd one out, so a peak that is only larger stays.
         if not grid.is_daily and len(self.series) < 4 * year and year > LONGEST_OWN_SEASON:
             sources.append(model.transformed)
-        return [
-            each
-            for each in found
-            if each.kind == "shift" or not any(recurs(x, *each[1:], year) for x in sources)
-        ]
+
+        def is_seasonal(outlier: Outlier) -> bool:
+            if grid.is_daily and persists(model.irregular, *outlier[1:], self._week):
+                return True
+            return any(recurs(values, *outlier[1:], year) for values in sources)
+
+        return [each for each in found if each.kind == "shift" or not is_seasonal(each)]
+
+    @property
+    def _week(self) -> int:
+        grid = self.model.grid
+        return round(len(set(weekdays(grid.starts))) * len(self.series) / grid.past_rows)
 
     @property
     def _settled(self) -> int:

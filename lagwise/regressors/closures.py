@@ -11,7 +11,7 @@ from lagwise.core.timeseries import TimeSeries
 from lagwise.regressors.holiday_dates import Holidays
 from lagwise.regressors.screening import month_and_day
 
-SIGHTINGS = 4  # the latest ones, at all of which a time must have been closed
+SIGHTINGS = 4  # separate closures in a row, after which a time that was open counts as closed
 CLEAR_OF_ZERO = 10  # a count with this median is not zero by chance
 
 
@@ -82,14 +82,14 @@ def _date_keys(
 def _always_closed(
     key: np.ndarray, closed: np.ndarray, is_open: np.ndarray, fewest: int
 ) -> np.ndarray:
-    """Whether each point's key was closed at least `fewest` times, and not open of late."""
+    """Whether each point's key was never open and closed `fewest` times, or has closed of late."""
     key, seen = key - key.min(), np.flatnonzero(closed | is_open)
     last_open = np.full(key.max() + 1, -1)
     np.maximum.at(last_open, key[: len(is_open)][is_open], np.flatnonzero(is_open))
     since = seen[closed[seen] & (seen > last_open[key[seen]])]
-    counts = np.bincount(key[since], minlength=len(last_open))
     # A run of zeros at the end is a closure of its own, which says nothing of the timetable.
-    reopened = np.bincount(key[since], since < last_open.max(), len(last_open))
-    return (reopened >= np.where(last_open < 0, fewest, fewest * SIGHTINGS))[key] & (counts > 0)[
-        key
-    ]
+    since = since[since < last_open.max()]
+    counts = np.bincount(key[since], minlength=len(last_open))
+    spells = np.unique(np.column_stack([key[since], np.cumsum(is_open)[since]]), axis=0)
+    apart = np.bincount(spells[:, 0], minlength=len(last_open))
+    return np.where(last_open < 0, counts >= fewest, apart >= SIGHTINGS)[key]

@@ -47,6 +47,22 @@ def surprises(table: np.ndarray, days: np.ndarray) -> Surprises:
     return Surprises(days[seen], np.clip(signals / np.maximum(spread, 1e-9), -LARGEST, LARGEST))
 
 
+def with_closed_days(found: Surprises, closed: np.ndarray) -> Surprises:
+    """A short closure, on a weekday that is usually open, is as deep a dip as any."""
+    after = found.days.searchsorted(closed).clip(1, len(found.days) - 1)
+    is_short = found.days[after] - found.days[after - 1] < 7 * ONE_DAY
+    is_new = (found.days[after - 1] < closed) & (closed < found.days[after])
+    is_rare = np.bincount(weekdays(closed), minlength=7) < np.bincount(
+        weekdays(found.days), minlength=7
+    )
+    kept = is_short & is_new & is_rare[weekdays(closed)]
+    dips = -LARGEST * np.eye(len(found.sizes), 1)
+    return Surprises(
+        np.insert(found.days, after[kept], closed[kept]),
+        np.insert(found.sizes, after[kept], dips.repeat(kept.sum(), axis=1), axis=1),
+    )
+
+
 def detect_place(found: Surprises) -> Place | None:
     """The country, and region, whose holidays stand out most; None without clear evidence."""
     recent = found.days > found.days[-1] - SCREENED_DAYS * ONE_DAY

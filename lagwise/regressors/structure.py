@@ -166,7 +166,7 @@ def fit_structure(
                 ),
             )
         ]
-    terms = choose_terms(series, grid, transforms[0].apply(series.array), place, cycles)
+    terms = choose_terms(series, grid, transforms[0].apply(series.array), closed, place, cycles)
     if len(transforms) > 1:
         # With straight effects, as a bend would make up for the wrong transform.
         models = [_fitted(series, grid, replace(terms, bends=False), each) for each in transforms]

@@ -25,6 +25,7 @@ from lagwise.regressors.screening import (
     month_and_day,
     recurring_dates,
     surprises,
+    with_closed_days,
 )
 from lagwise.stats.level_regression import Block
 
@@ -60,6 +61,7 @@ def choose_terms(
     series: TimeSeries,
     grid: Grid,
     transformed: np.ndarray,
+    closed: np.ndarray,
     place: PlaceChoice,
     more: tuple[float, ...],
 ) -> Terms:
@@ -81,7 +83,9 @@ def choose_terms(
         is_months = series.frequency.days > 30 and years > 3
         return replace(terms, optional=(*feasts, *([TRADING_DAYS] if is_months else [])))
     found = surprises(grid.gather(transformed), grid.starts)
-    terms = replace(terms, place=detect_place(found)) if place is None else terms
+    if place is None:
+        closed_days = grid.starts[np.unique(grid.row[closed])]
+        terms = replace(terms, place=detect_place(with_closed_days(found, closed_days)))
     holidays = holidays_of(terms.place, *years_of(grid.starts)) if terms.place else None
     listed = listed_feasts(terms.place, *years_of(grid.starts)) if terms.place else ()
     dates = recurring_dates(found, holidays.days_off if holidays else grid.starts[:0])

@@ -12,6 +12,7 @@ THRESHOLD = 5.0  # robust deviations of the one-step error
 ALPHAS = (0.05, 0.1, 0.2, 0.35, 0.5, 0.75, 1.0)
 FEWEST = 12
 CALM = 12  # points after a shift
+LASTING = 3  # seasons
 NEARBY = 41  # points whose spread counts where it is larger than usual
 
 
@@ -87,10 +88,22 @@ def recurs(values: np.ndarray, start: int, stop: int, size: float, year: float) 
     return False
 
 
+def persists(values: np.ndarray, start: int, stop: int, size: float, period: int) -> bool:
+    """Whether the same peak or dip shows in each of the latest seasons, which have thus changed."""
+    recent = values[-LASTING * period :]
+    if len(recent) == len(values) or 2 * (stop - start) >= period or np.isnan(recent).all():
+        return False
+    departures = np.nan_to_num((recent - np.nanmedian(recent)) / size).reshape(LASTING, period)
+    positions = (np.arange(start, stop) - len(values)) % period
+    return bool(np.all(departures[:, positions].mean(axis=1) > 0.5))
+
+
 def _length_of_return(away: np.ndarray, alpha: float) -> int:
     """The points until the level is back; 0 if it is not, or may just have wandered back."""
     wander = np.sqrt(1 + alpha**2 * np.arange(len(away)))
-    back = np.flatnonzero(away < np.minimum(1.5 * wander, np.maximum.accumulate(away) / 3))
+    near = 1.5 * wander
+    near[-1] = THRESHOLD if len(away) < 4 else near[-1]  # the series ends, and leaves no more tries
+    back = np.flatnonzero(away < np.minimum(near, np.maximum.accumulate(away) / 3))
     if not len(back) or away[: back[0]].mean() < 2 * wander[back[0] - 1]:
         return 0
     return int(back[0])

@@ -18,24 +18,24 @@ from lagwise.sarima.spec import Preprocessing
 T = TypeVar("T")
 CROWD = 4  # tasks at once; one tab has fewer
 _IN_HAND: set[object] = set()  # those of all lanes, running or waiting
-_SPARE_CORES = LocalProcesses(max(CORES - 1, 1))  # each starts when it is first needed
+_WORKERS = LocalProcesses(niceness=5)  # each starts when it is first needed, and yields to clicks
 
 
 def wherever_free(task: Callable[[], T]) -> T:
     """In a worker process while many tabs compete for Python's one lock, and otherwise here."""
     is_crowded = CORES > 1 and len(_IN_HAND) >= CROWD
-    return _SPARE_CORES.submit(task).result() if is_crowded else task()
+    return _WORKERS.submit(task).result() if is_crowded else task()
 
 
 class Lane:
-    """Runs one task at a time, in order of arrival.
+    """Runs `abreast` tasks at a time, in order of arrival.
 
     A task that outlasts its `lease`, in seconds, lets the next one start, so that short tasks
     never wait for long ones. No more than `most` run in all.
     """
 
-    def __init__(self, lease: float, most: int) -> None:
-        self._lease, self._most = lease, most
+    def __init__(self, lease: float, most: int, abreast: int = 1) -> None:
+        self._lease, self._most, self._abreast = lease, most, abreast
         self._changed = threading.Condition()
         self._waiting: list[object] = []
         self._running: dict[object, float] = {}  # when each lease ends
@@ -50,7 +50,7 @@ class Lane:
                 now = time.monotonic()
                 leases = [end - now for end in self._running.values() if end > now]
                 is_next = self._waiting[0] is task and len(self._running) < self._most
-                if is_next and not leases:
+                if is_next and len(leases) < self._abreast:
                     break
                 self._changed.wait(min(leases) if is_next else None)
             # Tasks that share the processor take longer, and must not let ever more in.

@@ -2,6 +2,7 @@
 
 import json
 
+import holidays
 import numpy as np
 import pandas as pd
 import pytest
@@ -154,6 +155,42 @@ def test_a_shop_that_closes_each_christmas_is_closed_again():
     assert found.index[found == 0].strftime("%F").tolist() == ["2023-12-25"]
 
 
+def test_closures_alone_show_whose_holidays_a_shop_keeps():
+    sales, closed = shop(1000)[0], holidays.country_holidays("DE")
+    sales[[day in closed or day.day_of_week == 6 for day in sales.index]] = 0
+
+    found = auto_forecast(sales[:-190], 190)["forecast"]
+
+    assert found.index[found == 0].equals(sales[-190:].index[sales[-190:] == 0])
+
+
+@pytest.mark.parametrize("factor", [0, 2])
+def test_sundays_that_have_changed_for_seven_weeks_stay_changed(factor):
+    sales, truth = shop(728)
+    changed = sales.index[6::7][-11:]
+    sales[changed] *= factor
+
+    found = auto_forecast(sales[:700], 28)["forecast"] / truth[700:]
+
+    assert found[changed[-4:]].to_numpy() == pytest.approx(factor, rel=0.2)
+
+
+def test_a_long_closure_that_has_just_ended_is_no_timetable():
+    sales = shop(400)[0]
+    sales.iloc[-100:-2] = 0
+
+    assert auto_forecast(sales, 14)["forecast"].all()
+
+
+@pytest.mark.parametrize("seed", range(6))
+def test_a_spike_just_before_the_last_day_is_set_aside(seed):
+    sales, truth = shop(328, seed)
+    sales.iloc[298] *= 4
+    sales.iloc[299] = truth.iloc[299] * 1.08
+
+    assert miss(auto_forecast(sales[:300], 28), truth[300:]) < 0.05
+
+
 @pytest.mark.parametrize("n", range(13, 24, 2))
 def test_a_clear_season_is_used_before_its_second_year_ends(n):
     sales, truth = months(n, noise=0.02)
@@ -203,6 +240,33 @@ def test_intermittent_demand_has_its_rate_and_its_lead_time_stock():
     assert not made.median.any()
     assert made.mean == pytest.approx([0.4] * 14, rel=0.2)
     assert made.stock(14, 0.95) == pytest.approx(np.quantile(totals, 0.95), abs=2)
+
+
+@pytest.mark.parametrize("given", ["events", "regressors", "country"])
+def test_intermittent_demand_follows_promotions_and_holidays(given):
+    days, calendar = pd.date_range("2019", "2025-01-20"), holidays.country_holidays("US")
+    is_busy = np.array([day in calendar for day in days])
+    rate = np.where(is_busy, 4.0, 0.3)
+    demand = pd.Series(np.random.default_rng(0).poisson(rate), days)
+    known = {
+        "events": {"Sale": days[is_busy]},
+        "regressors": pd.DataFrame({"promotion": is_busy * 1.0}, days),
+        "country": "US",
+    }
+
+    found = auto_forecast(demand[:-30], 30, **{given: known[given]})
+
+    assert found.attrs["mean"] == pytest.approx(rate[-30:], rel=0.25)
+    assert (found % 1 == 0).all(axis=None)
+
+
+def test_an_unrelated_driver_leaves_intermittent_demand_as_it_is():
+    demand = daily(np.random.default_rng(0).poisson(0.3, 400))
+
+    found = auto_forecast(demand, 14, regressors=daily(arma(1, 414)).to_frame("noise"))
+
+    assert found.attrs["mean"] == auto_forecast(demand, 14).attrs["mean"]
+    assert "The demand shows no clear effect of noise." in found.attrs["notes"]
 
 
 def test_events_share_an_effect_with_their_coming_dates():
