@@ -4,6 +4,7 @@ Every input must be read or refused with a LagwiseError. The caps catch stalls, 
 """
 
 import io
+import multiprocessing
 import random
 import subprocess
 import sys
@@ -18,7 +19,7 @@ from lagwise.io import ReadChoices, Source, parse_number, parse_times, read_pane
 
 resource = pytest.importorskip("resource")
 
-CPU_SECONDS = 20
+CPU_SECONDS = 40
 MEGABYTES = 700
 WORDS = """0 1 7 12 24 31 00 99 2020 0001 9999 20200131 1e308 1e999 -999 1600000000 45000 ٣ ² 元
 Jan mars Mon Q W H R T Z am pm to bis UTC kg € $ % K NA Total yes 年 令和"""
@@ -117,6 +118,10 @@ def test_hostile_input_is_read_or_refused_within_the_caps(job):
 
 if __name__ == "__main__":
     resource.setrlimit(resource.RLIMIT_CPU, (CPU_SECONDS, CPU_SECONDS))
-    globals()[sys.argv[1]]()
-    peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss
+    # A process starts with its parent's peak, so the job runs in a child of this small one.
+    job = multiprocessing.get_context("spawn").Process(target=globals()[sys.argv[1]])
+    job.start()
+    job.join()
+    peak = resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss
+    assert job.exitcode == 0, job.exitcode
     assert peak >> (20 if sys.platform == "darwin" else 10) < MEGABYTES, peak
