@@ -150,7 +150,22 @@ def adjust(series: TimeSeries, assumptions: Assumptions) -> Adjustment:
         columns = shock_terms(assumptions.shocks, series.index, series.frequency)
         with_shocks = replace(series, drivers=series.drivers.reindex(series.index).join(columns))
     model = fit_structure(with_shocks, assumptions.place, assumptions.cycles)
-    return Adjustment(series, assumptions, model)
+    first = Adjustment(series, assumptions, model)
+    if model.grid.is_daily or model.leaves_season or not (deep := _deep_spells(first)).any():
+        return first
+    # A season of weeks is seen only a few times, so a lockdown hides it. Measure it again without.
+    cleared = replace(with_shocks, values=series.values.mask(deep))
+    again = fit_structure(cleared, assumptions.place, assumptions.cycles)
+    return replace(first, model=replace(again, series=model.series))
+
+
+def _deep_spells(adjustment: Adjustment) -> np.ndarray:
+    """The points of one-offs that last, and that dwarf the series' own swings."""
+    values = adjustment.model.transformed
+    swing, deep = np.nanmedian(np.abs(values - np.nanmedian(values))), np.zeros(len(values), bool)
+    for kind, start, stop, size in adjustment.set_aside:
+        deep[start:stop] |= kind == "one-off" and stop - start > 3 and abs(size) > 2 * swing
+    return deep
 
 
 def usable_history(series: TimeSeries, assumptions: Assumptions) -> TimeSeries:

@@ -82,6 +82,7 @@ class StructuralModel:
         if len(repeats) < min(FEW_REPEATS, lag):
             # So little overlaps that any shape would fit: what does overlap must agree closely.
             misses = (repeats - (repeats.median() if len(repeats) > 2 else 0)).abs()
+            misses = misses.nsmallest(len(misses) - (len(misses) > 4))  # one may be an outlier
             is_close = misses.mean() < 0.6 * pd.Series(values).diff().abs().mean()
             return CLEAR_SEASON if is_close else np.inf
         if lag < 12 or self.evidence(name) > CLEAR_SEASON:

@@ -45,22 +45,36 @@ def find_outliers(
     limits = (THRESHOLD * (1 + 8 / len(seen)) * spreads).tolist()
     found: list[Outlier] = []
     points, at, level = level_only.tolist(), 0, float(np.median(level_only[:3]))
+    before = level  # the latest one-off
     while at < len(points):
         error = points[at] - level
-        if abs(error) <= limits[at]:
+        is_sudden, length = abs(error) > limits[at], 0
+        # A collapse that starts within a period takes two of them to show in full.
+        second = points[min(at + 1, len(points) - 1)] - level
+        if is_sudden or (
+            2 * abs(error) > limits[at]
+            and second * math.copysign(1, error) > math.hypot(1, alpha) * limits[at]
+        ):
+            away = (
+                math.copysign(1, error) * (level_only[at : at + longest + 1] - level) / spreads[at]
+            )
+            length = _length_of_return(away, alpha)
+        if not (is_sudden or length):
             level, at = level + alpha * error, at + 1
             continue
-        away = math.copysign(1, error) * (level_only[at : at + longest + 1] - level) / spreads[at]
-        length = _length_of_return(away, alpha)
         if length:
             size = float(np.median(level_only[at : at + length])) - level
             found.append(Outlier("one-off", at, at + length, size))
-            at += length
+            at, before = at + length, level
             continue
         size, lasted = (
             float(np.median(level_only[at : at + max(settled, 3)])) - level,
             len(points) - at,
         )
+        if found and _is_rest_of_recovery(found[-1], at, level - before, size):
+            found[-1], level = found[-1]._replace(stop=at), level + size
+            at += 1
+            continue
         came_back = [each.stop - each.start for each in found if each.kind == "one-off"]
         if lasted < max([settled, *came_back]):
             # Where the level wanders freely, or has jumped before, a jump tends to stay.
@@ -96,6 +110,12 @@ def persists(values: np.ndarray, start: int, stop: int, size: float, period: int
     departures = np.nan_to_num((recent - np.nanmedian(recent)) / size).reshape(LASTING, period)
     positions = (np.arange(start, stop) - len(values)) % period
     return bool(np.all(departures[:, positions].mean(axis=1) > 0.5))
+
+
+def _is_rest_of_recovery(last: Outlier, at: int, behind: float, jump: float) -> bool:
+    """Whether a jump soon after a one-off brings the level, still `behind`, back to normal."""
+    is_soon = last.kind == "one-off" and at - last.stop < last.stop - last.start
+    return is_soon and behind * last.size > 0 and abs(behind + jump) < abs(behind) / 2
 
 
 def _length_of_return(away: np.ndarray, alpha: float) -> int:

@@ -64,6 +64,35 @@ def test_a_shock_in_daily_data_is_not_repeated(factor, days):
     assert miss(auto_forecast(sales[:400], 30), truth[400:]) < 0.03
 
 
+@pytest.mark.parametrize("seed", range(3))
+def test_a_lockdown_in_weekly_data_does_not_hide_the_season(seed):
+    weeks = pd.date_range("2020-01-06", periods=166, freq="W-MON")
+    truth = pd.Series(3000 * (1 + 0.2 * np.sin(weeks.day_of_year / 58.1)), weeks)
+    sales = truth[:140] * np.exp(0.03 * arma(seed, 140))
+    sales.iloc[10:24] *= np.linspace(0.1, 0.7, 14)
+
+    assert miss(auto_forecast(sales, 26), truth[140:]) < 0.05
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_a_collapse_that_starts_and_ends_slowly_bends_no_band(seed):
+    clean, truth = months(48, seed)
+    hit = clean.copy()
+    hit.iloc[21:27] *= [0.8, 0.1, 0.2, 0.4, 0.6, 0.8]
+
+    found = auto_forecast(hit, 12)
+
+    assert miss(found, truth) < 0.04
+    assert width(found) < 1.6 * width(auto_forecast(clean, 12))
+
+
+def test_an_odd_last_point_does_not_hide_a_season_of_twenty_months():
+    sales, truth = months(20)
+    sales.iloc[-1] *= 0.3
+
+    assert miss(auto_forecast(sales, 12), truth) < 0.06
+
+
 @pytest.mark.parametrize("rate", [0.4, 4])
 def test_one_huge_order_does_not_bend_small_counts(rate):
     counts = monthly(np.random.default_rng(0).poisson(rate, 60))
