@@ -5,7 +5,7 @@ import logging
 import threading
 from collections.abc import Callable
 from contextlib import nullcontext
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from enum import IntEnum
 from typing import Any, NamedTuple
 
@@ -56,6 +56,7 @@ class Region:
     waiting: str | None  # shown until it is first ready; later the last content stays, dimmed
     turn: Turn
     is_shown: Callable[[Screen], bool]  # otherwise it is empty, and costs nothing
+    draft: Build | None = None  # a quicker version, drawn before all other regions
 
     def slot(self, css: str = "") -> html.Div:
         marks: dict[str, Any] = {"data-region": self.name}
@@ -70,9 +71,12 @@ class Regions:
     members: list[Region] = field(default_factory=list)
     is_shown: Callable[[Screen], bool] = lambda screen: True
 
-    def add(self, waiting: str | None = None, turn: Turn = Turn.USUAL) -> Callable[[Build], Region]:
+    def add(
+        self, waiting: str | None = None, turn: Turn = Turn.USUAL, draft: Build | None = None
+    ) -> Callable[[Build], Region]:
         def register(build: Build) -> Region:
-            region = Region(f"{self.prefix}-{build.__name__}", build, waiting, turn, self.is_shown)
+            name = f"{self.prefix}-{build.__name__}"
+            region = Region(name, build, waiting, turn, self.is_shown, draft)
             self.members.append(region)
             return region
 
@@ -127,12 +131,14 @@ class Drawing:
         return built
 
     def _run(self, view: View, visitor: Visitor) -> None:
+        drafts = [replace(x, build=x.draft, turn=Turn.FIRST) for x in self.regions if x.draft]
+        queue = drafts + self.regions
         for turns, lane in (
             ((Turn.FIRST, Turn.USUAL), visitor.clicks),
             ((Turn.SOON,), visitor.clicks),
             ((Turn.SLOW,), visitor.background),
         ):
-            regions = [region for turn in turns for region in self.regions if region.turn == turn]
+            regions = [region for turn in turns for region in queue if region.turn == turn]
             with lane.turn() if regions and not self.abandoned else nullcontext():
                 for region in regions:
                     if not self.abandoned:

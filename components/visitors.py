@@ -1,7 +1,6 @@
 """What the server holds for each visitor. Every limit here is per visitor."""
 
 import hashlib
-import os
 import re
 import threading
 from collections import OrderedDict
@@ -9,6 +8,7 @@ from pathlib import Path
 
 from components.tab import Tab
 from lagwise.core.memo import Memo
+from lagwise.panel.executors import CORES
 from lagwise.workspace.jobs import Lane
 from lagwise.workspace.store import AnalysisStore
 
@@ -17,7 +17,6 @@ MOST_TABS = 64
 MOST_BYTES = 300 << 20
 MOST_REQUESTS = 24  # at once, so that the server's other threads stay free for the others
 HOSTED_QUOTA = 1 << 30  # bytes on disk
-CORES = os.cpu_count() or 1
 
 
 class Visitor:
@@ -25,7 +24,7 @@ class Visitor:
         self.store, self.requests = store, threading.Semaphore(MOST_REQUESTS)
         # Python threads that run together are slower than the same ones in turn.
         self.clicks = Lane(lease=0.25, most=MOST_REQUESTS)
-        self.background = Lane(lease=3.0, most=max(CORES, 8))
+        self.background = Lane(lease=3.0, most=max(CORES, 8), abreast=CORES)
         self.searches = Lane(lease=1.0, most=max(CORES // 2, 3))
         self._tabs: OrderedDict[str, Tab] = OrderedDict()
         self._lock = threading.Lock()

@@ -113,12 +113,16 @@ def since_last_time(view: View) -> Any:
     return chart_card(view, "last-forecast", forecasts.last_forecast(view.study, update), revised)
 
 
-@regions.add("Drawing the series…")
-def timeline(view: View) -> Any:
-    chart = charts.timeline(view.study)
+def _timeline(view: View, with_outliers: bool = False) -> Any:
+    chart = charts.timeline(view.study, with_outliers)
     return chart_card(
         view, "timeline", chart, on_point=(effects.select_point,), on_zoom=effects.select_stretch
     )
+
+
+@regions.add("Drawing the series…", draft=_timeline)
+def timeline(view: View) -> Any:
+    return _timeline(view, with_outliers=True)
 
 
 @regions.add(turn=Turn.FIRST)

@@ -14,7 +14,7 @@ from lagwise.stats.decomposition import seasons_overlaid
 from lagwise.workspace.study import Study
 
 
-def timeline(study: Study) -> Chart:
+def timeline(study: Study, with_outliers: bool = True) -> Chart:
     series, read = study.data.series, study.data.reading.series
     traces = [draw.line(series, study.name, BLUE)]
     if len(read) > len(series):
@@ -22,7 +22,7 @@ def timeline(study: Study) -> Chart:
         traces.insert(0, draw.line(unused, "Outside the date range", draw.faint(GREY, 0.6)))
     shocks = study.analysis.effects.shocks
     shapes = [shape for shock in shocks for shape in shock_marks(shock, series.index)]
-    aside = [each for each in study.forecasts.set_aside if not each.is_kept]
+    aside = [x for x in study.forecasts.set_aside if not x.is_kept] if with_outliers else []
     shapes += [draw.rule(x.times[0], "shift", ORANGE) for x in aside if x.outlier.kind == "shift"]
     if times := [time for x in aside if x.outlier.kind != "shift" for time in x.times]:
         odd = series.loc[times]
