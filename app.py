@@ -1,5 +1,6 @@
 """Creates the app and serves it."""
 
+import gc
 import os
 import threading
 from pathlib import Path
@@ -53,4 +54,6 @@ def create_app(config: Config) -> Dash:
 if __name__ == "__main__":
     settings = Config.from_arguments(parser().parse_args())
     threading.Thread(target=warm_up.compile_kernel, daemon=True).start()
-    serving.serve(create_app(settings), settings)
+    app = create_app(settings)
+    gc.freeze()  # otherwise each full collection searches all the modules, and holds up a click
+    serving.serve(app, settings)

@@ -13,6 +13,7 @@ from benchmarks.release import RELEASE, ROOT, SHARED, run_in
 
 PROBE = Path(__file__).with_name("waiting_probe.py")
 PARTS = ("hourly", "daily", "report", "fresh", "tabs")
+REPEATS = {"daily": 3, "fresh": 3}  # short times vary most, so they are medians
 
 
 def main() -> None:
@@ -23,8 +24,16 @@ def main() -> None:
     trees = {"now": ROOT} if given.alone else {"1.0.0": RELEASE, "now": ROOT}
     hourly = SHARED / "real-files" / "pjm-ekpc-hourly.csv"
     for part in given.parts or PARTS:
-        answers = {name: run_in(tree, PROBE, part, hourly) for name, tree in trees.items()}
-        table = pd.DataFrame({name: json.loads(text) for name, text in answers.items()})
+        runs = [
+            pd.DataFrame(
+                {
+                    name: json.loads(run_in(tree, PROBE, part, hourly))
+                    for name, tree in trees.items()
+                }
+            )
+            for _ in range(REPEATS.get(part, 1))
+        ]
+        table = pd.concat(runs).groupby(level=0, sort=False).median()
         if not given.alone:
             table["times"] = table["1.0.0"] / table["now"]
         print(f"\n{part}\n{table.round(1).to_string()}", flush=True)

@@ -14,6 +14,7 @@ reply     analysis, pending, changed (digest and content by region), dimmed, dow
 """
 
 import logging
+import time
 from contextlib import suppress
 from dataclasses import replace
 from typing import Any
@@ -33,6 +34,7 @@ from lagwise.errors import LagwiseError
 
 Json = dict[str, Any]
 PATIENCE = 0.45  # seconds for which a click waits for a whole page before it shows a part
+LEAST_PATIENCE = 0.15  # after an action that has taken most of them
 GRACE = 0.015  # in which a slow region that is already known arrives with the rest
 POLL = 3.0  # for which a poll waits for news; the browser drops it when there is a click
 LIVE_POLL = 0.4  # between drawings of a search in progress
@@ -45,6 +47,7 @@ STALE = (
 
 def respond(visitor: Visitor, request: Json) -> Json:
     tab = visitor.tab(request["tab"], request.get("duplicateOf"))
+    began = time.monotonic()
     job = tab.table_job if request["path"] == ALL_SERIES.path else tab.job
     if request["polling"] and tab.drawing and tab.drawing.live_view and job:
         with suppress(LagwiseError):  # the regions tell of it
@@ -60,7 +63,7 @@ def respond(visitor: Visitor, request: Json) -> Json:
         drawing, name = _drawing(visitor, tab, request), tab.name
     if request["polling"]:
         drawing.wait_for_news(POLL)
-    elif drawing.quick_done.wait(PATIENCE):
+    elif drawing.quick_done.wait(max(began + PATIENCE - time.monotonic(), LEAST_PATIENCE)):
         drawing.done.wait(GRACE)
     files = [one for one in results if isinstance(one, Download)]
     return {

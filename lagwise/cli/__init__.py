@@ -2,12 +2,14 @@
 
 import argparse
 import errno
+import gc
 import io
 import os
 import sys
 from collections.abc import Sequence
 from importlib import import_module
 from pathlib import Path
+from types import ModuleType
 
 from lagwise.cli import serving, signals
 from lagwise.errors import LagwiseError
@@ -108,6 +110,15 @@ def _explained(error: LagwiseError) -> str:
     return import_module("lagwise.cli.reading").with_answers(error)
 
 
+def _imported(name: str) -> ModuleType:
+    """Modules stay for good, and searching them for garbage would take half a second."""
+    gc.disable()
+    module = import_module(name)
+    gc.freeze()
+    gc.enable()
+    return module
+
+
 def main(argv: Sequence[str] | None = None) -> int:
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):  # Windows gives redirected output a code page.
@@ -121,7 +132,7 @@ def main(argv: Sequence[str] | None = None) -> int:
         with signals.stopping_at_once():
             # Imported only now, as that takes seconds, which --help should not.
             module = {"read": "reading", "forecast": "forecasting"}[arguments.command]
-            status = import_module(f"lagwise.cli.{module}").run(arguments)
+            status = _imported(f"lagwise.cli.{module}").run(arguments)
         sys.stdout.flush()  # so that a full disk is met here
         return status
     except LagwiseError as error:
