@@ -229,13 +229,14 @@ class Estimator:
     def _scout(self) -> "Estimator | None":
         """Where passes are dear, the many starts run on a cheaper stand-in for the series.
 
-        That is its latest stretch, with the gaps filled and the regression taken out.
+        That is the series or its latest stretch, with the gaps filled and the regression taken out.
         """
         problem, preprocessing = self.problem, self.problem.preprocessing
         n = len(problem.filled)
         is_wide = problem.n_regressors > MANY_REGRESSORS and n > 10 * problem.n_regressors
-        window = n if n <= LONG else max(LONG // 2, 8 * preprocessing.period)
         is_gappy = problem.has_gaps and n * (preprocessing.period + 4) ** 2 > MOST_GAPPY_WORK / 5
+        # A step around gaps is so dear that it should start from the whole series' optimum.
+        window = n if is_gappy or n <= LONG else max(LONG // 2, 8 * preprocessing.period)
         if not (is_gappy or is_wide or n > max(LONG, 2 * window)):
             return None
         errors, constant = problem.filled, not preprocessing.lost
