@@ -35,8 +35,9 @@ def monthly(count: int) -> list[tuple[np.ndarray, np.ndarray]]:
 
 def timed(pasts: list[np.ndarray], **options: Any) -> tuple[np.ndarray, float]:
     """With the start of the workers, and the reading of the table."""
+    end = max(map(len, pasts)) + 1  # for all, or under totals most would count as ended
     table = pd.concat(
-        pd.DataFrame({"unique_id": f"s{number}", "ds": np.arange(1, len(past) + 1), "y": past})
+        pd.DataFrame({"unique_id": f"s{number}", "ds": np.arange(end - len(past), end), "y": past})
         for number, past in enumerate(pasts)
     )
     started = time.perf_counter()
@@ -68,9 +69,10 @@ def speed(arguments: argparse.Namespace) -> pd.DataFrame:
 
 
 def growth(arguments: argparse.Namespace) -> pd.DataFrame:
-    """The same series ten times over, so that only their number differs."""
-    pasts = [past for past, _ in monthly(max(arguments.series // 10, 2))]
-    seconds = pd.Series({len(pasts) * n: timed(pasts * n, totals=True)[1] for n in (1, 10)})
+    """A random tenth of the series and then all, reconciled to their total."""
+    pasts = [past for past, _ in monthly(arguments.series)]
+    counts = (len(pasts) // 10, len(pasts))
+    seconds = pd.Series({n: timed(pasts[:n], totals=True)[1] for n in counts})
     return pd.DataFrame({"seconds": seconds, "ratio": seconds / seconds.iloc[0]})
 
 
