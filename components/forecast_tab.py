@@ -105,7 +105,8 @@ def totals(view: View) -> Any:
     if unit := found.unit_for(question):
         header, *rows = summaries.total_rows(study)
         options = {name: name.capitalize() for name in found.units}
-        menus.insert(0, controls.segmented("By", options, unit, ask, "by", css="bare"))
+        if len(options) > 1:
+            menus.insert(0, controls.segmented("By", options, unit, ask, "by", css="bare"))
         by_period = table("Totals", header, rows, "short")
     first = question.first or key_at(found.index, -study.horizon)
     fields = [

@@ -11,7 +11,7 @@ import dash_ag_grid as dag
 import numpy as np
 from dash import html
 
-from lagwise.core.wording import number
+from lagwise.core.wording import compact
 from lagwise.panel.hierarchy import ALL
 from lagwise.panel.task import FAILED
 from lagwise.workspace.table import TableStudy
@@ -36,8 +36,8 @@ def grid() -> dag.AgGrid:
     plain = {"sortable": False, "filter": False, "getQuickFilterText": {"function": "''"}}
     columns = [
         _column("name", "Series", 160, flex=340, cellRenderer="SeriesName", comparator=natural),
-        _figure("total", "Forecast", 105, "The total over the horizon"),
-        _column("look", "Needs a look", 160, cellRenderer="Concern", tooltipField="why"),
+        _figure("total", "Forecast", 125, "The total over the horizon"),
+        _column("look", "Needs a look", 180, cellRenderer="Concern", tooltipField="why"),
         _column("spark", "Past and ahead", 140, cellRenderer="Sparkline", **plain),
         _figure("change", "On last year", 125, "In percent of the same periods a year before"),
         _figure(
@@ -80,7 +80,7 @@ def rows_holder(packed: str) -> html.Div:
 def _row(study: TableStudy, row: Row) -> dict[str, Any]:
     change, excess = 100 * row.change, -100 * row.outcome.score.gain
     figures = {
-        "total": (row.total, number(row.total)),
+        "total": (row.total, compact(row.total)),
         "change": (round(change, 2), f"{change:+.1f}%"),
         "excess": (round(excess, 1), f"{abs(excess):.0f}% {'more' if excess > 0 else 'less'}"),
     }

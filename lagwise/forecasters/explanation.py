@@ -67,11 +67,15 @@ def members(
 
 
 def set_aside(fitted: RecommendedFit) -> list[SetAside]:
-    """The outliers, in order of time, with those that the user has put back."""
+    """The outliers and closures, in order of time, with those that the user has put back."""
     adjustment = fitted.adjustment
     if adjustment is None:
         return []
-    index = adjustment.series.index
+    index, spells = adjustment.series.index, adjustment.closed_spells
+    found = [x for x in adjustment.outliers if adjustment.is_kept(x) or x in adjustment.set_aside]
+    # Zeros that last are believed, and zeros that were put back come up again as outliers.
+    found += spells[: len(spells) - adjustment.ending.is_closed]
+    by_start = {each.start: each for each in found}
     return [
         SetAside(
             key_at(index, each.start),
@@ -80,8 +84,7 @@ def set_aside(fitted: RecommendedFit) -> list[SetAside]:
             _outlier_sentence(adjustment, each),
             adjustment.is_kept(each),
         )
-        for each in adjustment.outliers
-        if adjustment.is_kept(each) or each in adjustment.set_aside
+        for _, each in sorted(by_start.items())
     ]
 
 
@@ -89,6 +92,11 @@ def _outlier_sentence(adjustment: Adjustment, outlier: Outlier) -> str:
     series = adjustment.series
     ends = (series.index[at] for at in (outlier.start, outlier.stop - 1))
     first, last = (stamp(time, series.frequency.name) for time in ends)
+    subject = f"{first} was" if outlier.stop - outlier.start == 1 else f"{first} to {last} were"
+    if np.isinf(outlier.size):
+        if outlier.kind == "unsettled":
+            return f"The last value ({first}) is zero."
+        return f"{subject} zero, as in a closure or a stock-out."
     transform = replace(adjustment.model.transform, shift=0.0)
     size = Units(transform, 1.0).size(outlier.size)
     side = "higher" if outlier.size > 0 else "lower"
@@ -96,7 +104,6 @@ def _outlier_sentence(adjustment: Adjustment, outlier: Outlier) -> str:
         return f"From {first} on, the level is {size} {side}."
     if outlier.kind == "unsettled":
         return f"The last value ({first}) is {size} {side} than expected."
-    subject = f"{first} was" if outlier.stop - outlier.start == 1 else f"{first} to {last} were"
     return f"{subject} {size} {side} than expected."
 
 
@@ -172,7 +179,7 @@ def _effect_notes(
     if unused := [name for name in model.series.drivers if DRIVER + name not in model.shown]:
         found.append(f"Left out, as it never varies in the past: {listed(unused)}.")
     found += _driver_notes(fitted.series, horizon, future)
-    aside = [each for each in set_aside(fitted) if not each.is_kept]
+    aside = [x for x in set_aside(fitted) if not x.is_kept and np.isfinite(x.outlier.size)]
     if len(aside) > 3:
         found.append(
             f"{len(aside):,} outliers and shifts are allowed for, so as not to be repeated."

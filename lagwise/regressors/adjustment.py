@@ -62,7 +62,21 @@ class Adjustment:
         return self.model.effect(future)
 
     def closures(self, horizon: int) -> Closures:
-        return closures(self.series, self._holidays(horizon), horizon)
+        """Without the zeros that the user has put back."""
+        found = closures(self.series, self._holidays(horizon), horizon)
+        return found._replace(unplanned=found.unplanned & np.isnan(self.model.series.array))
+
+    @once
+    def closed_spells(self) -> list[Outlier]:
+        """Runs of zeros that no timetable or date accounts for, those that the user keeps too."""
+        at = np.flatnonzero(closures(self.series, self._holidays(0), 0).unplanned)
+        opened = np.cumsum(self.series.array > 0)[at]
+        runs = np.split(at, np.flatnonzero(np.diff(opened)) + 1) if len(at) else []
+        last = len(self.series) - 1
+        return [
+            Outlier("unsettled" if x[0] == last else "one-off", int(x[0]), int(x[-1]) + 1, -np.inf)
+            for x in runs
+        ]
 
     def _holidays(self, horizon: int) -> Holidays | None:
         place, starts = self.model.terms.place, self.model.grid.starts
@@ -150,12 +164,19 @@ def adjust(series: TimeSeries, assumptions: Assumptions) -> Adjustment:
         columns = shock_terms(assumptions.shocks, series.index, series.frequency)
         with_shocks = replace(series, drivers=series.drivers.reindex(series.index).join(columns))
     model = fit_structure(with_shocks, assumptions.place, assumptions.cycles)
-    first = Adjustment(series, assumptions, model)
+    first, real = Adjustment(series, assumptions, model), np.zeros(len(series), bool)
+    if assumptions.kept:
+        unplanned = first.closures(0).unplanned
+        for _, start, stop, _ in filter(first.is_kept, first.closed_spells):
+            real[start:stop] = unplanned[start:stop]
+    if real.any():
+        model = fit_structure(with_shocks, model.terms.place or False, assumptions.cycles, real)
+        first = replace(first, model=model)
     if model.grid.is_daily or model.leaves_season or not (deep := _deep_spells(first)).any():
         return first
     # A season of weeks is seen only a few times, so a lockdown hides it. Measure it again without.
     cleared = replace(with_shocks, values=series.values.mask(deep))
-    again = fit_structure(cleared, assumptions.place, assumptions.cycles)
+    again = fit_structure(cleared, assumptions.place, assumptions.cycles, real)
     return replace(first, model=replace(again, series=model.series))
 
 

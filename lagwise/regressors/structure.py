@@ -151,10 +151,13 @@ class StructuralModel:
 
 
 def fit_structure(
-    series: TimeSeries, place: PlaceChoice = None, cycles: tuple[float, ...] = ()
+    series: TimeSeries,
+    place: PlaceChoice = None,
+    cycles: tuple[float, ...] = (),
+    real: np.ndarray | np.bool_ = np.False_,
 ) -> StructuralModel:
-    """`cycles` are season lengths beyond the series' own."""
-    if (closed := closed_points(series)).any():
+    """`cycles` are season lengths beyond the series' own; `real` zeros are no closures."""
+    if (closed := closed_points(series) & ~real).any():
         series = replace(series, values=series.values.mask(closed))
     grid = grid_of(series.index, len(series), series.frequency)
     transforms = _transforms(series, grid)

@@ -2,7 +2,6 @@
 
 from dataclasses import replace
 from functools import partial
-from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -121,17 +120,13 @@ class Forecasts:
         if not (self._findings and (adjustment := self._findings.adjustment)):
             return ()
         index, history = self.series.index, adjustment.series.index
-        spans: list[tuple[str, Any, Any]] = [
-            (each.kind, history[each.start], history[each.stop - 1])
-            for each in adjustment.set_aside
+        spans = [
+            ("ignore" if np.isinf(x.outlier.size) else x.outlier.kind, x.times[0], x.times[-1])
+            for x in self.set_aside
+            if not x.is_kept
         ]
-        closed = pd.Series(
-            adjustment.closures(0).unplanned & (not adjustment.ending.is_closed), history
-        )
-        runs = closed[closed].groupby((~closed).cumsum()[closed])
-        spans += [("ignore", run.index[0], run.index[-1]) for _, run in runs]
         shocks = []
-        for kind, *ends in sorted(spans, key=lambda span: span[1])[-MOST_FOUND_SHOCKS:]:
+        for kind, *ends in spans[-MOST_FOUND_SHOCKS:]:
             first, last = index.get_indexer(ends)
             if first < len(index) - LONG:  # too long ago to matter
                 continue

@@ -145,6 +145,33 @@ def test_what_is_set_aside_can_be_put_back():
     assert kept.forecast(12).median.sum() < 0.95 * auto_forecast(sales, 12)["forecast"].sum()
 
 
+def test_a_stock_out_is_listed_and_can_be_put_back_while_sundays_stay_closed():
+    sales = shop(400)[0]
+    sales[sales.index.day_of_week == 6] = 0
+    sales.iloc[388:398] = 0
+    before = Recommended().fit(timed(sales))
+    (aside,) = explanation.set_aside(before)
+
+    kept = Recommended(Assumptions(kept=(aside.key,))).fit(timed(sales))
+
+    assert aside.sentence.startswith("2022-01-27 to 2022-02-05 were zero")
+    assert [each.is_kept for each in explanation.set_aside(kept)][:1] == [True]
+    made = kept.forecast(14)
+    assert not made.median[made.index.day_of_week == 6].any()
+    assert width(made.table()) > 1.5 * width(before.forecast(14).table())
+
+
+def test_a_last_zero_is_asked_about_and_believed_if_it_is_real():
+    sales = months(60)[0]
+    sales.iloc[-1] = 0
+    (aside,) = explanation.set_aside(Recommended().fit(timed(sales)))
+
+    kept = Recommended(Assumptions(kept=(aside.key,))).fit(timed(sales))
+
+    assert (aside.outlier.kind, aside.key) == ("unsettled", "2004-12-01")
+    assert kept.forecast(12).median.sum() < 0.95 * auto_forecast(sales, 12)["forecast"].sum()
+
+
 def test_a_series_that_has_stopped_stays_at_zero():
     sales = months(60)[0]
     sales.iloc[-6:] = 0
