@@ -36,7 +36,7 @@ def grid() -> dag.AgGrid:
     plain = {"sortable": False, "filter": False, "getQuickFilterText": {"function": "''"}}
     columns = [
         _column("name", "Series", 160, flex=340, cellRenderer="SeriesName", comparator=natural),
-        _figure("total", "Forecast", 125, "The total over the horizon"),
+        _figure("total", "Forecast", 110, "The total over the horizon"),
         _column("look", "Needs a look", 180, cellRenderer="Concern", tooltipField="why"),
         _column("spark", "Past and ahead", 140, cellRenderer="Sparkline", **plain),
         _figure("change", "On last year", 125, "In percent of the same periods a year before"),

@@ -68,6 +68,8 @@ def members(
 
 def set_aside(fitted: RecommendedFit) -> list[SetAside]:
     """The outliers and closures, in order of time, with those that the user has put back."""
+    if isinstance(fitted.fit, IntermittentFit):
+        return [_huge_order(fitted.fit, int(at)) for at in fitted.fit.one_offs]
     adjustment = fitted.adjustment
     if adjustment is None:
         return []
@@ -86,6 +88,18 @@ def set_aside(fitted: RecommendedFit) -> list[SetAside]:
         )
         for _, each in sorted(by_start.items())
     ]
+
+
+def _huge_order(fit: IntermittentFit, at: int) -> SetAside:
+    series, size = fit.series, fit.series.array[at]
+    key, time = key_at(series.index, at), stamp(series.index[at], series.frequency.name)
+    return SetAside(
+        key,
+        Outlier("one-off", at, at + 1, size),
+        series.index[at : at + 1],
+        f"The demand of {number(size)} on {time} is far larger than the others.",
+        key in fit.assumptions.kept,
+    )
 
 
 def _outlier_sentence(adjustment: Adjustment, outlier: Outlier) -> str:
@@ -143,9 +157,7 @@ def _intermittent_notes(
         "values are zero. The forecast is the median; plan with the mean of "
         f"{number(fitted.forecast(horizon, future).mean.mean(), 3)} a {series.frequency.unit}."
     ]
-    if len(fit.one_offs):
-        times = (stamp(time, series.frequency.name) for time in series.index[fit.one_offs])
-        found.append(f"The size of the demand on {listed(times)} is set aside as a one-off.")
+    found += [f"{x.sentence} Its size is set aside." for x in set_aside(fitted) if not x.is_kept]
     is_felt = fit.effects.any(axis=1)
     for names, sentence in (
         (fit.effects.index[is_felt], "It allows for {}."),

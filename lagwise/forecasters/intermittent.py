@@ -9,7 +9,7 @@ from scipy import stats
 from scipy.signal import lfilter
 
 from lagwise.core.distribution import Sampled, correlated_ranks
-from lagwise.core.times import extended
+from lagwise.core.times import extended, key_at
 from lagwise.core.timeseries import TimeSeries
 from lagwise.forecasters.innovations import require_observations
 from lagwise.regressors.adjustment import Assumptions
@@ -70,9 +70,10 @@ class Intermittent:
         )
         is_usual = sizes <= ONE_OFF * np.quantile(sizes, 0.75, method="lower")
         is_usual |= len(sizes) < 4 or np.sum(~is_usual) > 2
+        one_offs = np.flatnonzero(sold)[~is_usual]
+        is_usual[~is_usual] = [key_at(series.index, at) in self.assumptions.kept for at in one_offs]
         levels, shares = _sizes(sizes[is_usual], discount ** (ages[is_usual] / 2))
         memory = min(1 / max(1 - discount, 1e-9), len(values))
-        one_offs = np.flatnonzero(sold)[~is_usual]
         return IntermittentFit(
             series, self.assumptions, chance * season, levels, shares, effects, memory, one_offs
         )
@@ -87,7 +88,7 @@ class IntermittentFit:
     shares: np.ndarray  # cumulative, of the sizes
     effects: pd.DataFrame  # of each column, on the logs of the chance and the size
     memory: float  # the steps that the rate is in effect measured over
-    one_offs: np.ndarray  # the positions of sizes that are set aside
+    one_offs: np.ndarray  # the positions of sizes that are set aside, or that the user keeps
 
     def forecast(self, horizon: int, future: pd.DataFrame | None = None) -> Sampled:
         """Every driver's future must be known."""

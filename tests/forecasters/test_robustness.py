@@ -161,6 +161,18 @@ def test_a_stock_out_is_listed_and_can_be_put_back_while_sundays_stay_closed():
     assert width(made.table()) > 1.5 * width(before.forecast(14).table())
 
 
+def test_a_huge_order_in_sporadic_demand_can_be_put_back():
+    counts = monthly(np.random.default_rng(0).poisson(0.4, 60))
+    counts.iloc[56] = 90
+    before = Recommended().fit(timed(counts))
+    (aside,) = explanation.set_aside(before)
+
+    kept = Recommended(Assumptions(kept=(aside.key,))).fit(timed(counts))
+
+    assert (aside.key, explanation.set_aside(kept)[0].is_kept) == ("2004-09-01", True)
+    assert before.forecast(12).mean.mean() < 1 < kept.forecast(12).mean.mean()  # 90 / 60 is 1.5
+
+
 def test_a_last_zero_is_asked_about_and_believed_if_it_is_real():
     sales = months(60)[0]
     sales.iloc[-1] = 0
