@@ -75,7 +75,7 @@ def month_wave_block(days: np.ndarray) -> Block:
 
 def trading_day_block(starts: np.ndarray, ends: np.ndarray) -> Block:
     """The weekdays that a month has five of, and the leap day."""
-    counts = [np.busday_count(starts, ends, np.arange(7) == weekday) for weekday in range(7)]
+    counts = [np.busday_count(starts, ends, weekday) for weekday in np.eye(7, dtype=int).tolist()]
     length = (ends - starts).astype(int)
     is_odd = np.isin(length, (28, 29))
     leap = np.where(is_odd, length - 28.25, 0.0)

@@ -212,7 +212,7 @@ def test_a_gap_at_the_end_moves_the_forecast_on():
 
 
 def test_very_short_series():
-    assert auto_forecast([5, 9, 7], 2)["forecast"].tolist() == [7, 7]
+    assert auto_forecast([5, 9, 7], 2)["forecast"].tolist() == pytest.approx([7, 7])
     with pytest.raises(LagwiseError, match="too few observations"):
         auto_forecast([5, 9], 2)
 

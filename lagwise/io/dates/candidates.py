@@ -193,7 +193,7 @@ def _unlabelled(table: Table, previous: Column, largest: int) -> Column | None:
 def _day_of_year(year: str, day: str) -> str:
     if not (YEARS.spelled_out(year) and day.isascii() and day.isdigit() and len(day) < 4):
         return ""
-    return str(np.datetime64(f"{year[:4]}-01-01") + (int(day) - 1))
+    return str(np.datetime64(f"{year[:4]}-01-01") + np.timedelta64(int(day) - 1, "D"))
 
 
 def _with_clock(table: Table, dates: TimeSource) -> TimeSource:
