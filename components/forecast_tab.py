@@ -86,7 +86,7 @@ def stock(view: View) -> Any:
         controls.amount(f"Lead time in {study.frequency.unit}s", asked.lead_time, ask, "lead_time"),
         controls.entry("Service level in %", f"{asked.service_level:g}", ask, "service_level"),
     ]
-    answers = summaries.for_each_scenario(study, lambda outlook: outlook.stock)
+    answers = summaries.for_each_scenario(study, lambda figures: figures.stock)
     return card(
         "Stock to hold",
         controls.side_by_side(*fields),

@@ -1,5 +1,6 @@
 """Step 1: load a series, see how it was read, and look at it."""
 
+from functools import partial
 from typing import Any
 
 from dash import html
@@ -113,14 +114,14 @@ def since_last_time(view: View) -> Any:
     return chart_card(view, "last-forecast", forecasts.last_forecast(view.study, update), revised)
 
 
-def _timeline(view: View, with_outliers: bool = False) -> Any:
+def _timeline(view: View, with_outliers: bool) -> Any:
     chart = charts.timeline(view.study, with_outliers)
     return chart_card(
         view, "timeline", chart, on_point=(effects.select_point,), on_zoom=effects.select_stretch
     )
 
 
-@regions.add("Drawing the series…", draft=_timeline)
+@regions.add("Drawing the series…", draft=partial(_timeline, with_outliers=False))
 def timeline(view: View) -> Any:
     return _timeline(view, with_outliers=True)
 

@@ -92,13 +92,13 @@ def set_aside(fitted: RecommendedFit) -> list[SetAside]:
 
 def _huge_order(fit: IntermittentFit, at: int) -> SetAside:
     series, size = fit.series, fit.series.array[at]
-    key, time = key_at(series.index, at), stamp(series.index[at], series.frequency.name)
+    time = stamp(series.index[at], series.frequency.name)
     return SetAside(
-        key,
+        key_at(series.index, at),
         Outlier("one-off", at, at + 1, size),
         series.index[at : at + 1],
         f"The demand of {number(size)} on {time} is far larger than the others.",
-        key in fit.assumptions.kept,
+        fit.assumptions.keeps(series.index, at),
     )
 
 
@@ -107,7 +107,7 @@ def _outlier_sentence(adjustment: Adjustment, outlier: Outlier) -> str:
     ends = (series.index[at] for at in (outlier.start, outlier.stop - 1))
     first, last = (stamp(time, series.frequency.name) for time in ends)
     subject = f"{first} was" if outlier.stop - outlier.start == 1 else f"{first} to {last} were"
-    if np.isinf(outlier.size):
+    if outlier.is_closure:
         if outlier.kind == "unsettled":
             return f"The last value ({first}) is zero."
         return f"{subject} zero, as in a closure or a stock-out."
@@ -191,7 +191,7 @@ def _effect_notes(
     if unused := [name for name in model.series.drivers if DRIVER + name not in model.shown]:
         found.append(f"Left out, as it never varies in the past: {listed(unused)}.")
     found += _driver_notes(fitted.series, horizon, future)
-    aside = [x for x in set_aside(fitted) if not x.is_kept and np.isfinite(x.outlier.size)]
+    aside = [x for x in set_aside(fitted) if not (x.is_kept or x.outlier.is_closure)]
     if len(aside) > 3:
         found.append(
             f"{len(aside):,} outliers and shifts are allowed for, so as not to be repeated."

@@ -9,7 +9,7 @@ from scipy import stats
 from scipy.signal import lfilter
 
 from lagwise.core.distribution import Sampled, correlated_ranks
-from lagwise.core.times import extended, key_at
+from lagwise.core.times import extended
 from lagwise.core.timeseries import TimeSeries
 from lagwise.forecasters.innovations import require_observations
 from lagwise.regressors.adjustment import Assumptions
@@ -71,7 +71,7 @@ class Intermittent:
         is_usual = sizes <= ONE_OFF * np.quantile(sizes, 0.75, method="lower")
         is_usual |= len(sizes) < 4 or np.sum(~is_usual) > 2
         one_offs = np.flatnonzero(sold)[~is_usual]
-        is_usual[~is_usual] = [key_at(series.index, at) in self.assumptions.kept for at in one_offs]
+        is_usual[~is_usual] = [self.assumptions.keeps(series.index, at) for at in one_offs]
         levels, shares = _sizes(sizes[is_usual], discount ** (ages[is_usual] / 2))
         memory = min(1 / max(1 - discount, 1e-9), len(values))
         return IntermittentFit(

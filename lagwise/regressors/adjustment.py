@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 import pandas as pd
 
-from lagwise.core.memo import once
+from lagwise.core.memo import once, remembered
 from lagwise.core.times import key_at
 from lagwise.core.timeseries import TimeSeries
 from lagwise.regressors.closures import Closures, closures
@@ -37,6 +37,9 @@ class Assumptions:
     cycles: tuple[float, ...] = ()  # season lengths beyond the series' own
     kept: tuple[str, ...] = ()  # the first times of outliers that are not to be set aside
 
+    def keeps(self, index: pd.Index, at: int) -> bool:
+        return bool(self.kept) and key_at(index, at) in self.kept
+
 
 class Ending(NamedTuple):
     """Last points that are not believed yet, or zeros that have lasted long enough to be."""
@@ -63,13 +66,13 @@ class Adjustment:
 
     def closures(self, horizon: int) -> Closures:
         """Without the zeros that the user has put back."""
-        found = closures(self.series, self._holidays(horizon), horizon)
+        found = self._all_closures(horizon)
         return found._replace(unplanned=found.unplanned & np.isnan(self.model.series.array))
 
     @once
     def closed_spells(self) -> list[Outlier]:
         """Runs of zeros that no timetable or date accounts for, those that the user keeps too."""
-        at = np.flatnonzero(closures(self.series, self._holidays(0), 0).unplanned)
+        at = np.flatnonzero(self._all_closures(0).unplanned)
         opened = np.cumsum(self.series.array > 0)[at]
         runs = np.split(at, np.flatnonzero(np.diff(opened)) + 1) if len(at) else []
         last = len(self.series) - 1
@@ -77,6 +80,10 @@ class Adjustment:
             Outlier("unsettled" if x[0] == last else "one-off", int(x[0]), int(x[-1]) + 1, -np.inf)
             for x in runs
         ]
+
+    @remembered(2)
+    def _all_closures(self, horizon: int) -> Closures:
+        return closures(self.series, self._holidays(horizon), horizon)
 
     def _holidays(self, horizon: int) -> Holidays | None:
         place, starts = self.model.terms.place, self.model.grid.starts
@@ -119,10 +126,7 @@ class Adjustment:
         return round(3 * len(self.series) / grid.past_rows) if grid.is_daily else 2
 
     def is_kept(self, outlier: Outlier) -> bool:
-        return (
-            bool(self.assumptions.kept)
-            and key_at(self.series.index, outlier.start) in self.assumptions.kept
-        )
+        return self.assumptions.keeps(self.series.index, outlier.start)
 
     @once
     def set_aside(self) -> list[Outlier]:

@@ -64,7 +64,7 @@ def _headline(study: Study) -> Html:
     yield markup.text(*summaries.cautions(study))
     yield markup.chart(forecasts.future(study, viewed(study)))
     if is_counted(study):
-        yield markup.text(*summaries.for_each_scenario(study, lambda outlook: outlook.stock))
+        yield markup.text(*summaries.for_each_scenario(study, lambda figures: figures.stock))
 
 
 def _drivers(study: Study) -> Html:
@@ -99,11 +99,11 @@ def _numbers(study: Study) -> Html:
 
 
 def _totals(study: Study) -> Html:
-    outlook = KeyFigures(study)
-    yield f"<h3>{'Averages' if outlook.question.average else 'Totals'}</h3>"
-    if outlook.totals.units:
+    figures = KeyFigures(study)
+    yield f"<h3>{'Averages' if figures.question.average else 'Totals'}</h3>"
+    if figures.totals.units:
         yield markup.table(summaries.total_rows(study))
-    yield markup.text(*summaries.span_sentences(study), outlook.totals.note)
+    yield markup.text(*summaries.span_sentences(study), figures.totals.note)
 
 
 def _components(study: Study) -> Html:

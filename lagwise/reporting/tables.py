@@ -34,10 +34,10 @@ def totals_table(study: Study) -> pd.DataFrame:
     """Over the whole horizon, and by the chosen unit of time."""
 
     def of(scenario: int) -> pd.DataFrame:
-        outlook = KeyFigures(study, scenario)
-        totals, average = outlook.totals, bool(outlook.question.average)
+        figures = KeyFigures(study, scenario)
+        totals, average = figures.totals, bool(figures.question.average)
         tables = [pd.DataFrame([totals.whole(average)], ["Whole horizon"])]
-        if unit := totals.unit_for(outlook.question):
+        if unit := totals.unit_for(figures.question):
             tables.append(totals.table(unit, average))
         table = pd.concat(tables).rename(columns={"mean": "average" if average else "total"})
         return table.rename_axis("period").reset_index()

@@ -24,6 +24,11 @@ class Outlier(NamedTuple):
     stop: int
     size: float
 
+    @property
+    def is_closure(self) -> bool:
+        """A run of zeros, which lies infinitely far below the level on the log."""
+        return math.isinf(self.size)
+
 
 def find_outliers(
     values: np.ndarray, longest: int, settled: int, least_spread: np.ndarray | float = 0.0

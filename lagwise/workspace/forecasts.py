@@ -121,7 +121,7 @@ class Forecasts:
             return ()
         index, history = self.series.index, adjustment.series.index
         spans = [
-            ("ignore" if np.isinf(x.outlier.size) else x.outlier.kind, x.times[0], x.times[-1])
+            ("ignore" if x.outlier.is_closure else x.outlier.kind, x.times[0], x.times[-1])
             for x in self.set_aside
             if not x.is_kept
         ]

@@ -44,18 +44,18 @@ def viewed(study: Study) -> Viewed:
     is_relative = not is_total and past.min() > 0 and not _IN_PERCENT.search(study.name)
 
     def table(scenario: int) -> pd.DataFrame:
-        outlook = KeyFigures(study, scenario)
+        figures = KeyFigures(study, scenario)
         if is_total:
-            paths = outlook.totals.running()
+            paths = figures.totals.running()
         else:
-            paths = np.maximum(outlook.totals.paths, outlook.distribution.floor)
+            paths = np.maximum(figures.totals.paths, figures.distribution.floor)
             paths = _changes(past.to_numpy()[-lag:], paths, is_relative)
         levels = study.analysis.levels
         shares = [0.5, *(0.5 + side * level / 200 for level in levels for side in (-1, 1))]
         found = np.quantile(paths, shares, axis=0)
         if is_total:  # means add up, so that the line ends at the expected total
-            found = np.maximum([paths.mean(axis=0), *found[1:]], outlook.distribution.floor)
-        return pd.DataFrame(found.T, study.future_index, list(outlook.distribution.columns(levels)))
+            found = np.maximum([paths.mean(axis=0), *found[1:]], figures.distribution.floor)
+        return pd.DataFrame(found.T, study.future_index, list(figures.distribution.columns(levels)))
 
     history = past.iloc[:0] if is_total else past.diff(lag)
     if is_relative:
