@@ -12,8 +12,9 @@ from dash import Dash
 from flask import Flask
 from flask_bootstrap import Bootstrap5
 
-from components import access, dispatch, serving, shell
-from components.visitors import Visitors
+from components.frame import shell
+from components.server import access, dispatch, serving
+from components.server.visitors import Visitors
 from lagwise.cli import parser
 from lagwise.cli.serving import Config
 from lagwise.sarima.kernel import warm_up

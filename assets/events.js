@@ -1,5 +1,5 @@
 // Turns what the user does into actions. An element says which in a data-<event> attribute:
-// a JSON list of the action's name and first arguments. See components/controls.py.
+// a JSON list of the action's name and first arguments. See components/frame/controls.py.
 (() => {
   const lagwise = ((window.dash_clientside ??= {}).lagwise ??= {});
 

@@ -1,4 +1,4 @@
-// The action queue's browser end; components/dispatch.py describes it and is the server's.
+// The action queue's browser end; components/server/dispatch.py describes it and is the server's.
 // <body data-state> is busy during a request, pending while parts are still being computed,
 // idle after that, and offline if the server does not answer.
 (() => {

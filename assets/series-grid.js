@@ -1,5 +1,5 @@
 // The grid of all series: its cells, its clicks, and its rows, which arrive in a data-rows attribute.
-// See components/series_grid.py.
+// See components/planning/series_grid.py.
 (() => {
   const lagwise = ((window.dash_clientside ??= {}).lagwise ??= {});
   const element = (...parts) => React.createElement(...parts);

@@ -16,7 +16,7 @@ import pandas as pd
 import psutil
 from tqdm import tqdm
 
-from components.regions import UNEXPECTED
+from components.frame.regions import UNEXPECTED
 from tests.browser.client import Client
 from tests.browser.driver import Server
 from tests.simulate import arma, as_source, seasonal_sales

@@ -8,15 +8,15 @@ from itertools import islice
 from typing import Any, NamedTuple
 from uuid import uuid4
 
-from components import samples
+from components.inputs import samples
 from lagwise.errors import LagwiseError, SavedFileError, SpecError
 from lagwise.forecasters.pretrained import DEFAULT_WEIGHTS, pretrained_members
 from lagwise.io import Source
+from lagwise.workspace.background.jobs import Lane, SearchJob
 from lagwise.workspace.choices import Analysis
-from lagwise.workspace.jobs import Lane, SearchJob
-from lagwise.workspace.store import AnalysisStore, Stamp, outline
+from lagwise.workspace.planning.table import TableJob, TableStudy
+from lagwise.workspace.storage.store import AnalysisStore, Stamp, outline
 from lagwise.workspace.study import Study
-from lagwise.workspace.table import TableJob, TableStudy
 
 UNDO_STEPS = 200
 UNDO_FILES = 4  # each may hold 20 MB

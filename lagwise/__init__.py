@@ -12,7 +12,7 @@ if TYPE_CHECKING:
     from lagwise.panel.api import forecast_many
     from lagwise.sarima.fitted import fit
     from lagwise.sarima.search import search
-    from lagwise.workspace.sharing import open_analysis
+    from lagwise.workspace.storage.sharing import open_analysis
 
 __all__ = [
     "LagwiseError",

@@ -4,10 +4,12 @@ from typing import Any
 
 from dash import html
 
-from components import controls, steps
-from components.actions import action
-from components.cards import badge, bullets, card, note, panel
-from components.choosing import (
+from components.frame import controls, steps
+from components.frame.actions import action
+from components.frame.cards import badge, bullets, card, note, panel
+from components.frame.figures import chart_card
+from components.frame.regions import Regions, View
+from components.modelling.choosing import (
     adopt,
     as_arguments,
     choose_number,
@@ -15,14 +17,12 @@ from components.choosing import (
     order_menus,
     set_order,
 )
-from components.figures import chart_card
-from components.regions import Regions, View
 from components.tab import Tab
 from lagwise.errors import LagwiseError
 from lagwise.reporting.charts.correlations import correlation_charts
 from lagwise.sarima.spec import Model
 from lagwise.stats.correlogram import pattern
-from lagwise.workspace.reasons import PROVISIONAL
+from lagwise.workspace.steps.reasons import PROVISIONAL
 from lagwise.workspace.study import Study
 
 regions = Regions("acf")

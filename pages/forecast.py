@@ -4,27 +4,27 @@ from typing import Any
 
 from dash import html
 
-from components import (
+from components.frame import controls, steps
+from components.frame.actions import action
+from components.frame.cards import note, panel
+from components.frame.regions import Regions, Turn, View
+from components.modelling.choosing import choose, choose_number, search_status
+from components.planning import overrides
+from components.results import (
     accuracy,
     attribution,
-    controls,
     forecast_tab,
     future_values,
     model_checks,
-    overrides,
     questions,
-    steps,
 )
-from components.actions import action
-from components.cards import note, panel
-from components.choosing import choose, choose_number, search_status
-from components.downloads import download_buttons
-from components.regions import Regions, Turn, View
+from components.results.downloads import download_buttons
 from components.tab import Tab, offered_weights
 from lagwise.forecasters import pretrained
 from lagwise.forecasters.recommended import RECOMMENDED
 from lagwise.forecasters.sarima import OWN_MODEL
-from lagwise.workspace import reasons, typed
+from lagwise.workspace.entry import typed
+from lagwise.workspace.steps import reasons
 
 regions = Regions("forecast")
 tabs = regions.add(turn=Turn.FIRST)(questions.tabs)

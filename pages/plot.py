@@ -5,18 +5,22 @@ from typing import Any
 
 from dash import html
 
-from components import controls, effects, found, loading, reading, steps
-from components.actions import GoTo, action
-from components.cards import card, fold, icon, note, panel, table
-from components.choosing import choose, choose_number
-from components.figures import chart_card, chart_or_reason
-from components.regions import Regions, Turn, View
+from components.frame import controls, steps
+from components.frame.actions import GoTo, action
+from components.frame.cards import card, fold, icon, note, panel, table
+from components.frame.figures import chart_card, chart_or_reason
+from components.frame.regions import Regions, Turn, View
+from components.inputs import loading, reading
+from components.modelling import effects, found
+from components.modelling.choosing import choose, choose_number
 from components.tab import Tab
 from lagwise.core.times import key_at
 from lagwise.core.wording import number
 from lagwise.reporting.charts import forecasts
 from lagwise.reporting.charts import plot as charts
-from lagwise.workspace import reasons, typed, updating
+from lagwise.workspace.entry import typed
+from lagwise.workspace.steps import reasons
+from lagwise.workspace.storage import updating
 
 METHODS = {"stl": "STL", "additive": "Additive", "multiplicative": "Multiplicative"}
 REVISIONS_SHOWN = 50

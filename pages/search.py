@@ -5,10 +5,13 @@ from typing import Any
 
 from dash import html
 
-from components import controls, leaderboard, steps
-from components.actions import action
-from components.cards import alert, badge, card, note, panel, table
-from components.choosing import (
+from components.frame import controls, steps
+from components.frame.actions import action
+from components.frame.cards import alert, badge, card, note, panel, table
+from components.frame.figures import chart_card
+from components.frame.regions import Regions, View
+from components.modelling import leaderboard
+from components.modelling.choosing import (
     as_arguments,
     choose,
     follow_winner,
@@ -16,17 +19,15 @@ from components.choosing import (
     running_search,
     search_status,
 )
-from components.figures import chart_card
-from components.regions import Regions, View
 from components.tab import Tab
 from lagwise.core.wording import aligned
 from lagwise.errors import LagwiseError
 from lagwise.reporting.charts.forecasts import holdout_comparison
 from lagwise.sarima.estimate import Estimate
 from lagwise.sarima.spec import Model
-from lagwise.workspace import reasons
-from lagwise.workspace.comparison import full_name, pinned_models
-from lagwise.workspace.leaderboard import aic_groups, checks
+from lagwise.workspace.results.comparison import full_name, pinned_models
+from lagwise.workspace.steps import reasons
+from lagwise.workspace.steps.leaderboard import aic_groups, checks
 
 SLIDERS = {"p": ("AR p", 8), "q": ("MA q", 8), "P": ("Seasonal AR P", 3), "Q": ("Seasonal MA Q", 3)}
 regions = Regions("search")

@@ -8,19 +8,20 @@ from typing import Any
 import dash_bootstrap_components as dbc
 from dash import dcc, html
 
-from components import controls, overrides, series_grid, steps, tables
-from components.actions import Action
-from components.cards import alert, bullets, card, fold, icon, key_figures, note, panel
-from components.figures import chart_card
-from components.loading import takes_file, upload
-from components.regions import Regions, Turn, View
-from components.tables import of_table
+from components.frame import controls, steps
+from components.frame.actions import Action
+from components.frame.cards import alert, bullets, card, fold, icon, key_figures, note, panel
+from components.frame.figures import chart_card
+from components.frame.regions import Regions, Turn, View
+from components.inputs.loading import takes_file, upload
+from components.planning import overrides, series_grid, tables
+from components.planning.tables import of_table
 from lagwise.core.wording import listed
 from lagwise.regressors.holiday_dates import countries
 from lagwise.reporting.charts.table import row_chart
-from lagwise.workspace import table_rows
-from lagwise.workspace.table import TableStudy
-from lagwise.workspace.table_files import MERGED
+from lagwise.workspace.planning import table_rows
+from lagwise.workspace.planning.table import TableStudy
+from lagwise.workspace.storage.table_files import MERGED
 
 UPDATES = 25  # of a large grid while its rows arrive
 MOST_CHIPS = 12

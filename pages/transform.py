@@ -3,19 +3,19 @@
 from dataclasses import replace
 from typing import Any
 
-from components import controls, steps
-from components.actions import action
-from components.cards import alert, card, fold, note, panel, row, table
-from components.figures import chart_card, chart_or_reason
-from components.regions import Regions, View
+from components.frame import controls, steps
+from components.frame.actions import action
+from components.frame.cards import alert, card, fold, note, panel, row, table
+from components.frame.figures import chart_card, chart_or_reason
+from components.frame.regions import Regions, View
 from components.tab import Tab
 from lagwise.core.transform import Transform, proposed_shift
 from lagwise.reporting.charts import transform as charts
 from lagwise.stats.spread import starting_lambda
 from lagwise.stats.stationarity import RECENT
-from lagwise.workspace import reasons
-from lagwise.workspace.summaries import trail_rows
-from lagwise.workspace.typed import decimal
+from lagwise.workspace.entry.typed import decimal
+from lagwise.workspace.results.summaries import trail_rows
+from lagwise.workspace.steps import reasons
 
 KINDS = {"none": "None", "log": "Log", "boxcox": "Box-Cox"}
 regions = Regions("transform")

@@ -12,7 +12,7 @@ from lagwise import __version__, auto_forecast
 from lagwise.cli import main
 from lagwise.io import ReadChoices, Source
 from lagwise.workspace.choices import Analysis
-from lagwise.workspace.saving import to_json
+from lagwise.workspace.storage.saving import to_json
 from lagwise.workspace.study import Study
 from tests.browser.driver import ROOT
 from tests.panel.tables import assert_adds_up, stores

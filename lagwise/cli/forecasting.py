@@ -14,7 +14,7 @@ from lagwise.reporting.report import report
 from lagwise.reporting.tables import forecast_table
 from lagwise.reporting.workbook import workbook
 from lagwise.workspace.choices import Analysis
-from lagwise.workspace.comparison import compare
+from lagwise.workspace.results.comparison import compare
 from lagwise.workspace.study import Study
 
 

@@ -23,11 +23,17 @@ from lagwise.reporting.report import report
 from lagwise.reporting.table_report import table_report
 from lagwise.reporting.table_workbook import table_workbook
 from lagwise.workspace.choices import Analysis, Table
-from lagwise.workspace.focus import collection_of, own_choices, table_of, usual_choices, with_table
-from lagwise.workspace.snapshot import is_snapshot, snapshot
+from lagwise.workspace.planning.focus import (
+    collection_of,
+    own_choices,
+    table_of,
+    usual_choices,
+    with_table,
+)
+from lagwise.workspace.planning.table import TableStudy
+from lagwise.workspace.planning.table_rows import needing_a_look, rows
+from lagwise.workspace.storage.snapshot import is_snapshot, snapshot
 from lagwise.workspace.study import Study
-from lagwise.workspace.table import TableStudy
-from lagwise.workspace.table_rows import needing_a_look, rows
 
 MOST_NAMED = 50  # of those that need a look; failures are all named
 _ENDS = 1 << 16  # bytes at a file's start or end, which hold a CSV's header or Parquet's

@@ -20,7 +20,7 @@ if TYPE_CHECKING:
 def run(arguments: argparse.Namespace) -> int:
     source = Source.from_path(arguments.file, MAX_PANEL_BYTES)
     if source.is_saved_analysis:
-        from lagwise.workspace.snapshot import read
+        from lagwise.workspace.storage.snapshot import read
 
         analysis = saved_analysis(source, arguments)
         reading = read(analysis.source, analysis.reading)
@@ -65,9 +65,9 @@ def with_flags(choices: ReadChoices, arguments: argparse.Namespace) -> ReadChoic
 
 
 def saved_analysis(source: Source, arguments: argparse.Namespace) -> "Analysis":
-    from lagwise.workspace.saving import from_json
-    from lagwise.workspace.snapshot import is_snapshot
-    from lagwise.workspace.table_snapshot import is_table_snapshot
+    from lagwise.workspace.storage.saving import from_json
+    from lagwise.workspace.storage.snapshot import is_snapshot
+    from lagwise.workspace.storage.table_snapshot import is_table_snapshot
 
     analysis = from_json(source.content)
     is_flagged = with_flags(ReadChoices(), arguments) != ReadChoices()

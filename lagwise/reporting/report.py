@@ -16,11 +16,13 @@ from lagwise.reporting.charts.residuals import residual_charts
 from lagwise.sarima.diagnostics import ljung_box
 from lagwise.sarima.equation import equation
 from lagwise.stats.correlogram import pattern
-from lagwise.workspace import attribution, reasons, summaries, updating
-from lagwise.workspace.comparison import charted_name, compare, full_name
-from lagwise.workspace.key_figures import KeyFigures, is_counted
+from lagwise.workspace.results import attribution, summaries
+from lagwise.workspace.results.comparison import charted_name, compare, full_name
+from lagwise.workspace.results.key_figures import KeyFigures, is_counted
+from lagwise.workspace.results.views import viewed
+from lagwise.workspace.steps import reasons
+from lagwise.workspace.storage import updating
 from lagwise.workspace.study import Study
-from lagwise.workspace.views import viewed
 
 Html = Iterator[str]
 Part = Callable[[Study], Html]

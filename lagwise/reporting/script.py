@@ -15,9 +15,9 @@ from lagwise.core.transform import Transform
 from lagwise.errors import LagwiseError
 from lagwise.reporting.csv_text import timed, to_csv
 from lagwise.version import __version__
-from lagwise.workspace.attribution import assumed_drivers
-from lagwise.workspace.saving import SUFFIX, to_json
-from lagwise.workspace.sharing import minimised
+from lagwise.workspace.results.attribution import assumed_drivers
+from lagwise.workspace.storage.saving import SUFFIX, to_json
+from lagwise.workspace.storage.sharing import minimised
 from lagwise.workspace.study import Study
 
 ANALYSIS = f"analysis{SUFFIX}"

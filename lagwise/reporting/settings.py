@@ -7,9 +7,9 @@ from lagwise.errors import LagwiseError
 from lagwise.regressors import driver_names, season_name, shock_time
 from lagwise.regressors.calendar_terms import LABELS
 from lagwise.version import __version__
-from lagwise.workspace import reasons
-from lagwise.workspace.attribution import assumption_sentences, override_sentences
-from lagwise.workspace.comparison import charted_name, full_name
+from lagwise.workspace.results.attribution import assumption_sentences, override_sentences
+from lagwise.workspace.results.comparison import charted_name, full_name
+from lagwise.workspace.steps import reasons
 from lagwise.workspace.study import Study
 
 Row = tuple[str, str, str]

@@ -6,9 +6,9 @@ from collections.abc import Sequence
 from lagwise.core.wording import number
 from lagwise.reporting import markup
 from lagwise.reporting.charts.table import row_chart
-from lagwise.workspace.overriding import described
-from lagwise.workspace.table import TableStudy
-from lagwise.workspace.table_rows import (
+from lagwise.workspace.planning.overriding import described
+from lagwise.workspace.planning.table import TableStudy
+from lagwise.workspace.planning.table_rows import (
     Row,
     finished_rows,
     headline,

@@ -4,9 +4,9 @@ import pandas as pd
 
 from lagwise.core.wording import stamp
 from lagwise.reporting.sheets import book_of
-from lagwise.workspace.overriding import described
-from lagwise.workspace.table import TableStudy
-from lagwise.workspace.table_rows import Row, finished_rows, override_scores
+from lagwise.workspace.planning.overriding import described
+from lagwise.workspace.planning.table import TableStudy
+from lagwise.workspace.planning.table_rows import Row, finished_rows, override_scores
 
 
 def table_workbook(study: TableStudy) -> bytes:

@@ -7,11 +7,11 @@ import pandas as pd
 from lagwise.errors import TooShortError
 from lagwise.reporting.csv_text import timed
 from lagwise.reporting.settings import settings
-from lagwise.workspace import attribution
-from lagwise.workspace.comparison import compare
-from lagwise.workspace.key_figures import KeyFigures, is_counted
+from lagwise.workspace.results import attribution
+from lagwise.workspace.results.comparison import compare
+from lagwise.workspace.results.key_figures import KeyFigures, is_counted
+from lagwise.workspace.results.views import viewed
 from lagwise.workspace.study import Study
-from lagwise.workspace.views import viewed
 
 
 def forecast_table(study: Study) -> pd.DataFrame:

@@ -8,8 +8,8 @@ from lagwise.reporting.charts.drawing import BLUE, GREY, ORANGE
 from lagwise.reporting.csv_text import timed
 from lagwise.reporting.sheets import book_of, date_format
 from lagwise.reporting.tables import TABLES
+from lagwise.workspace.results.views import Viewed, viewed
 from lagwise.workspace.study import Study
-from lagwise.workspace.views import Viewed, viewed
 
 CHART_DATA = "Chart data"
 _BAND = {"color": BLUE, "width": 0.75, "dash_type": "dash"}

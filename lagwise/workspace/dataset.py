@@ -17,10 +17,10 @@ from lagwise.regressors import Driver, Effects, Season, default_seasons, locate,
 from lagwise.regressors.adjustment import Assumptions
 from lagwise.regressors.drivers import driver_terms
 from lagwise.workspace.choices import Analysis
-from lagwise.workspace.forecasts import Forecasts
-from lagwise.workspace.snapshot import read
-from lagwise.workspace.split import TrainTestSplit
-from lagwise.workspace.training import Training
+from lagwise.workspace.results.forecasts import Forecasts
+from lagwise.workspace.steps.split import TrainTestSplit
+from lagwise.workspace.steps.training import Training
+from lagwise.workspace.storage.snapshot import read
 
 HOLDOUT_SHARE = 0.2
 MOST_HELD_OUT = 240

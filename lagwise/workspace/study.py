@@ -26,14 +26,14 @@ from lagwise.regressors.drivers import driver_terms
 from lagwise.sarima.spec import Model, Orders, Preprocessing
 from lagwise.stats.correlogram import Correlogram, default_lags
 from lagwise.stats.stationarity import Stationarity
+from lagwise.workspace.background.jobs import SearchJob
 from lagwise.workspace.choices import Analysis, Ranges
 from lagwise.workspace.dataset import dataset
-from lagwise.workspace.differenced import Differenced
-from lagwise.workspace.forecasts import Forecasts
-from lagwise.workspace.jobs import SearchJob
-from lagwise.workspace.model_results import ModelResults
-from lagwise.workspace.split import TrainTestSplit
-from lagwise.workspace.training import Training
+from lagwise.workspace.results.forecasts import Forecasts
+from lagwise.workspace.steps.differenced import Differenced
+from lagwise.workspace.steps.model_results import ModelResults
+from lagwise.workspace.steps.split import TrainTestSplit
+from lagwise.workspace.steps.training import Training
 
 
 class Study:

@@ -7,7 +7,7 @@ import pytest
 from axe_playwright_python.sync_playwright import Axe
 
 from app import create_app
-from components.access import single_use_token
+from components.server.access import single_use_token
 from lagwise.cli.serving import Config
 from tests.browser.driver import ROOT
 

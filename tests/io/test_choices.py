@@ -3,7 +3,7 @@ import pickle
 
 import pytest
 
-from components.reading_menus import menus_for
+from components.inputs.reading_menus import menus_for
 from lagwise.errors import LagwiseError
 from lagwise.io import AmbiguousError, ReadChoices, Source, read_source
 

@@ -17,15 +17,15 @@ from lagwise.regressors import Calendar, Driver, Effects
 from lagwise.reporting.table_report import table_report
 from lagwise.reporting.table_workbook import table_workbook
 from lagwise.sarima.spec import Orders
-from lagwise.workspace import focus, table_rows
 from lagwise.workspace.choices import Analysis
-from lagwise.workspace.overriding import scores, typed_override
-from lagwise.workspace.saving import from_json, to_json
-from lagwise.workspace.sharing import minimised
+from lagwise.workspace.planning import focus, table_rows
+from lagwise.workspace.planning.overriding import scores, typed_override
+from lagwise.workspace.planning.table import TableStudy
+from lagwise.workspace.storage.saving import from_json, to_json
+from lagwise.workspace.storage.sharing import minimised
+from lagwise.workspace.storage.table_files import minimised_table, updated_table
+from lagwise.workspace.storage.updating import updated
 from lagwise.workspace.study import Study
-from lagwise.workspace.table import TableStudy
-from lagwise.workspace.table_files import minimised_table, updated_table
-from lagwise.workspace.updating import updated
 from tests.panel.tables import as_file, assert_adds_up, stores
 from tests.simulate import as_source, seasonal_sales
 

@@ -26,10 +26,10 @@ from lagwise.reporting.script import script_bundle
 from lagwise.reporting.tables import settings_table
 from lagwise.reporting.workbook import workbook
 from lagwise.sarima.spec import Orders
-from lagwise.workspace.attribution import assumed_drivers
 from lagwise.workspace.choices import Analysis, Question
+from lagwise.workspace.results.attribution import assumed_drivers
+from lagwise.workspace.results.views import viewed
 from lagwise.workspace.study import Study
-from lagwise.workspace.views import viewed
 from tests.simulate import arma, as_source, monthly, seasonal_sales
 
 SALES = seasonal_sales()

@@ -9,13 +9,13 @@ from lagwise.io import ReadChoices
 from lagwise.regressors import Driver, Effects
 from lagwise.regressors.spec import FutureValue
 from lagwise.sarima.spec import Orders
-from lagwise.workspace import attribution
 from lagwise.workspace.choices import Analysis, Question, Table
-from lagwise.workspace.key_figures import KeyFigures
-from lagwise.workspace.saving import from_json, to_json
+from lagwise.workspace.entry.typed import levels
+from lagwise.workspace.results import attribution
+from lagwise.workspace.results.key_figures import KeyFigures
+from lagwise.workspace.results.views import viewed
+from lagwise.workspace.storage.saving import from_json, to_json
 from lagwise.workspace.study import Study
-from lagwise.workspace.typed import levels
-from lagwise.workspace.views import viewed
 from tests.simulate import arma, as_source, monthly, seasonal_sales
 
 SALES = seasonal_sales()

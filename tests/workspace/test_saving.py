@@ -10,8 +10,8 @@ from lagwise.io import ReadChoices, Source
 from lagwise.regressors import Calendar, Driver, Effects, FutureValue, Season, Shock
 from lagwise.sarima.spec import Model, Orders, Preprocessing
 from lagwise.workspace.choices import Analysis, PastForecast, Question, Ranges, Revision, Update
-from lagwise.workspace.saving import from_json, to_json
-from lagwise.workspace.sharing import minimised
+from lagwise.workspace.storage.saving import from_json, to_json
+from lagwise.workspace.storage.sharing import minimised
 from lagwise.workspace.study import Study
 from tests.simulate import arma, as_source, seasonal_sales
 

@@ -11,9 +11,9 @@ from lagwise.io import ReadChoices, Source
 from lagwise.regressors import Calendar, Driver, Effects, FutureValue, Season
 from lagwise.reporting.charts.thinning import kept_points
 from lagwise.sarima.spec import Orders
-from lagwise.workspace.attribution import components
 from lagwise.workspace.choices import Analysis, Ranges
-from lagwise.workspace.comparison import compare
+from lagwise.workspace.results.attribution import components
+from lagwise.workspace.results.comparison import compare
 from lagwise.workspace.study import Study
 from tests.simulate import arma, as_source, monthly, seasonal_sales, shop
 

@@ -14,21 +14,21 @@ import pandas as pd
 import pytest
 
 from app import create_app
-from components import visitors
-from components.actions import ACTIONS
-from components.choosing import as_arguments
-from components.dispatch import respond
-from components.visitors import Visitor
+from components.frame.actions import ACTIONS
+from components.modelling.choosing import as_arguments
+from components.server import visitors
+from components.server.dispatch import respond
+from components.server.visitors import Visitor
 from lagwise.cli.serving import Config
 from lagwise.core.transform import Transform
 from lagwise.errors import LagwiseError
 from lagwise.io import ReadChoices
 from lagwise.reporting.charts import transform as charts
 from lagwise.sarima.spec import Orders
+from lagwise.workspace.background.jobs import Lane
 from lagwise.workspace.choices import Analysis, Ranges
-from lagwise.workspace.jobs import Lane
-from lagwise.workspace.saving import to_json
-from lagwise.workspace.store import AnalysisStore
+from lagwise.workspace.storage.saving import to_json
+from lagwise.workspace.storage.store import AnalysisStore
 from tests.simulate import as_source, seasonal_sales
 from tests.workspace.test_saving import EVERYTHING, VERSION_1
 

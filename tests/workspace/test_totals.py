@@ -7,8 +7,8 @@ from lagwise.core.frequency import frequency_named
 from lagwise.core.series import future_index
 from lagwise.core.transform import Transform
 from lagwise.workspace.choices import Analysis, Question
+from lagwise.workspace.results.totals import Totals
 from lagwise.workspace.study import Study
-from lagwise.workspace.totals import Totals
 from tests.simulate import as_source, monthly, seasonal_sales
 
 SALES = seasonal_sales()

@@ -6,8 +6,8 @@ import pytest
 
 from lagwise import LagwiseError
 from lagwise.core.times import key_at, locate, locate_end
-from lagwise.workspace import typed
-from lagwise.workspace.pasting import parse_pasted
+from lagwise.workspace.entry import typed
+from lagwise.workspace.entry.pasting import parse_pasted
 
 GRID = pd.DataFrame(np.nan, pd.date_range("2025", periods=12, freq="MS"), ["price", "promo"])
 HOURS = pd.date_range("2025", periods=96, freq="h")

@@ -7,8 +7,8 @@ from lagwise import LagwiseError
 from lagwise.io import ReadChoices, Source
 from lagwise.regressors import Driver, Effects
 from lagwise.sarima.spec import Orders
-from lagwise.workspace import updating
 from lagwise.workspace.choices import Analysis, Revision
+from lagwise.workspace.storage import updating
 from lagwise.workspace.study import Study
 from tests.panel.tables import as_file, stores
 from tests.simulate import arma, as_source, monthly, seasonal_sales

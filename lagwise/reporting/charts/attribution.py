@@ -8,7 +8,7 @@ from lagwise.forecasters.components import LEVEL
 from lagwise.reporting.charts import drawing as draw
 from lagwise.reporting.charts.drawing import BLUE, GREY, ORANGE, PALETTE, Chart
 from lagwise.stats.cross_correlation import CrossCorrelation
-from lagwise.workspace import attribution
+from lagwise.workspace.results import attribution
 from lagwise.workspace.study import Study
 
 MOST_BARS = 200

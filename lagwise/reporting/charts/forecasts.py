@@ -13,13 +13,13 @@ from lagwise.reporting.charts import drawing as draw
 from lagwise.reporting.charts.drawing import BLUE, GREEN, GREY, ORANGE, PALETTE, Chart
 from lagwise.reporting.charts.plot import shock_marks
 from lagwise.sarima.estimate import Estimate
-from lagwise.workspace import updating
 from lagwise.workspace.choices import Update
-from lagwise.workspace.comparison import Comparison, full_name
-from lagwise.workspace.key_figures import is_counted
-from lagwise.workspace.leaderboard import held_out_forecast
+from lagwise.workspace.results.comparison import Comparison, full_name
+from lagwise.workspace.results.key_figures import is_counted
+from lagwise.workspace.results.views import Viewed
+from lagwise.workspace.steps.leaderboard import held_out_forecast
+from lagwise.workspace.storage import updating
 from lagwise.workspace.study import Study
-from lagwise.workspace.views import Viewed
 
 
 def _recent(series: pd.Series, shown: int, study: Study) -> pd.Series:

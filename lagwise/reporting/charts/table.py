@@ -6,8 +6,8 @@ from lagwise.core.wording import compact, counted
 from lagwise.panel.result import STATISTICAL
 from lagwise.reporting.charts import drawing as draw
 from lagwise.reporting.charts.drawing import BLUE, GREY, Chart
-from lagwise.workspace.table import TableStudy
-from lagwise.workspace.table_rows import Row
+from lagwise.workspace.planning.table import TableStudy
+from lagwise.workspace.planning.table_rows import Row
 
 
 def row_chart(study: TableStudy, row: Row, height: int = 280) -> Chart:

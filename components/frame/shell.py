@@ -1,0 +1,177 @@
+"""What every page has around it: the stepper, the strip that shows the analysis, undo and save."""
+
+from typing import Any
+
+import dash
+from dash import dcc, html
+
+from components.frame import controls
+from components.frame.actions import Download, action
+from components.frame.cards import alert, icon, waiting
+from components.frame.regions import Live, Regions, Turn, View
+from components.frame.steps import ALL_SERIES, FORECAST, PLOT, SEARCH, STEPS, TRANSFORM, Step
+from components.results.downloads import file_name
+from components.tab import Tab
+from lagwise.errors import LagwiseError
+from lagwise.sarima.kernel import warm_up
+from lagwise.workspace.planning.table import TableStudy
+from lagwise.workspace.storage.saving import SUFFIX, to_json
+from lagwise.workspace.storage.sharing import minimised
+from lagwise.workspace.storage.table_files import minimised_table
+
+INDEX = """<!DOCTYPE html>
+<html lang="en">
+<head>{%metas%}<title>{%title%}</title>
+<link rel="icon" href="{base}assets/icon.svg">{%css%}
+<script src="{base}assets/theme.js"></script></head>
+<body data-base="{base}">{%app_entry%}<input type="file" id="picker" hidden>
+{%config%}{%scripts%}{%renderer%}</body>
+</html>"""
+
+regions = Regions("shell")
+
+
+@action
+def move_in_history(tab: Tab, steps: int) -> None:
+    tab.move(steps)
+
+
+@action
+def save_analysis(tab: Tab) -> Download:
+    if tab.analysis.table:
+        table = TableStudy(tab.analysis)
+        return Download(file_name(table.title, SUFFIX), to_json(minimised_table(table)))
+    return Download(file_name(tab.study.title, SUFFIX), to_json(minimised(tab.study)))
+
+
+@regions.add(turn=Turn.FIRST)
+def stepper(view: View) -> html.Nav:
+    marks: dict[Step, Any] = {step: number for number, step in enumerate(STEPS, start=1)}
+    if view.study.data.reading.keys:
+        marks[ALL_SERIES] = icon("table")
+    items = [
+        html.Li(
+            dcc.Link(
+                [html.Span(number, className="number"), html.Span(step.name, className="name")],
+                step.href,
+            ),
+            className="all-series" * (step is ALL_SERIES),
+            **controls.aria(current="step" if step.path == view.path else "false"),
+        )
+        for step, number in marks.items()
+    ]
+    return html.Nav(html.Ol(items), className="stepper", **controls.aria(label="Steps"))
+
+
+def _following(view: View) -> Step | None:
+    if view.screen.asking and view.path == PLOT.path:
+        return None
+    return dict(zip((step.path for step in STEPS), STEPS[1:], strict=False)).get(view.path)
+
+
+@regions.add(turn=Turn.FIRST)
+def page_end(view: View) -> Any:
+    if not (following := _following(view)):
+        return None
+    label: list[Any] = [f"Continue to {following.name}", icon("arrow-right")]
+    return dcc.Link(label, following.href, className="btn btn-primary")
+
+
+@regions.add(turn=Turn.FIRST)
+def onward(view: View) -> Any:
+    if not (following := _following(view)):
+        return None
+    label: list[Any] = [
+        "Next",
+        html.Span(f": {following.name}", className="where"),
+        icon("arrow-right"),
+    ]
+    return dcc.Link(label, following.href, className="btn btn-primary")
+
+
+@regions.add(turn=Turn.FIRST)
+def tools(view: View) -> list[Any]:
+    tab = view.tab
+    return [
+        controls.tool(
+            "Undo", "arrow-counterclockwise", move_in_history, -1, off=not tab.can_move(-1)
+        ),
+        controls.tool("Redo", "arrow-clockwise", move_in_history, 1, off=not tab.can_move(1)),
+        controls.tool("Save the analysis as a file", "floppy", save_analysis),
+    ]
+
+
+@regions.add(turn=Turn.FIRST)
+def notices(view: View) -> Any:
+    shown = [alert(view.tab.unsaved)] if view.tab.unsaved else []
+    if (asking := view.screen.asking) and view.path != PLOT.path:
+        back = dcc.Link("Answer in step 1", PLOT.href)
+        shown.append(alert([f"{asking.source.name} is not loaded yet. ", back], "warning"))
+    if warm_up.running.is_set():
+        note = "Preparing the fitting engine. This takes about 20 seconds, on the first start only."
+        return Live([*shown, waiting(note, "notice")])
+    return shown
+
+
+@regions.add()
+def strip(view: View) -> html.Nav:
+    study, job = view.study, view.tab.job
+    if view.path == ALL_SERIES.path:  # the rest is about one series
+        return _strip([(study.analysis.source.name, PLOT)])
+    parts = [(study.title, PLOT), (study.frequency.name.replace("none", "undated"), PLOT)]
+    try:
+        parts.append((study.preprocessing.transform.label, TRANSFORM))
+        if study.analysis.orders or (job and job.finished):
+            parts.append((study.model.label, SEARCH))
+        else:
+            parts.append((study.preprocessing.label.rpartition(f"{parts[-1][0]}, ")[2], TRANSFORM))
+    except LagwiseError:
+        parts.append(("no model", SEARCH))
+    parts += [(study.effects_label, PLOT), (study.holdout_label, PLOT)]
+    parts += [(f"{study.analysis.forecaster} forecast", FORECAST)] * (not study.charts_own_model)
+    return _strip(parts)
+
+
+def _strip(parts: list[tuple[str, Step]]) -> html.Nav:
+    links = [html.Li(dcc.Link(text, step.href)) for text, step in parts if text]
+    return html.Nav(html.Ul(links), className="strip", **controls.aria(label="This analysis"))
+
+
+def layout() -> html.Div:
+    theme = html.Button(
+        icon("circle-half"),
+        id="theme",
+        className="btn tool",
+        title="Light or dark",
+        **controls.aria(label="Light or dark"),
+    )
+    brand = dcc.Link(
+        [html.Img(src=dash.get_asset_url("icon.svg"), alt=""), "lagwise"],
+        PLOT.href,
+        className="brand",
+    )
+    offline = "The lagwise server does not answer. This page will go on once it is back."
+    return html.Div(
+        [
+            dcc.Download("download"),
+            dcc.Location("go-to", refresh="callback-nav"),
+            html.Header(
+                [
+                    html.Div(
+                        [brand, stepper.slot(), html.Div([tools.slot(), theme], className="tools")],
+                        className="bar",
+                    ),
+                    html.Div([strip.slot(), onward.slot()], className="bar lower"),
+                ],
+                className="top",
+            ),
+            html.Main(
+                [
+                    html.Div(alert(offline), id="offline"),
+                    notices.slot(),
+                    dash.page_container,
+                    page_end.slot("page-end"),
+                ]
+            ),
+        ]
+    )

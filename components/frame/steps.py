@@ -1,0 +1,72 @@
+"""The five steps, and the frame that each of their pages has."""
+
+from typing import Any, NamedTuple
+
+import dash
+from dash import dcc, html
+
+from components.frame.regions import Region, Regions
+
+
+class Step(NamedTuple):
+    path: str
+    name: str
+    heading: str
+    purpose: str
+
+    @property
+    def href(self) -> str:
+        """Its path under the app's base path."""
+        return dash.get_relative_path(self.path)
+
+
+STEPS = (
+    Step("/plot", "Plot", "Look at the series", "Load your data and see its trend and season."),
+    Step(
+        "/transform",
+        "Transform",
+        "Make it stationary",
+        "Steady the spread and take out trend and season. Uses the training part only.",
+    ),
+    Step(
+        "/acf-pacf",
+        "ACF / PACF",
+        "Read the correlations",
+        "See which lags matter and which models they point to. Uses the training part only.",
+    ),
+    Step(
+        "/search",
+        "Search",
+        "Find the best model",
+        "Fit every model in the ranges to the training part, and rank them.",
+    ),
+    Step("/forecast", "Forecast", "Forecast, and check it", "See ahead, and how far to trust it."),
+)
+PLOT, TRANSFORM, ACF_PACF, SEARCH, FORECAST = STEPS
+ALL_SERIES = Step("/series", "All series", "All series", "Forecast the whole table at once.")
+_REGIONS: dict[str, list[Region]] = {}
+
+
+def regions_of(path: str) -> list[Region]:
+    return _REGIONS.get(path, [])
+
+
+def register_page(
+    module: str, step: Step, groups: list[Regions], controls: list[Any], results: list[Any]
+) -> None:
+    """Controls go left and results right. Dash imports only files that mention this name."""
+    _REGIONS[step.path] = [region for group in groups for region in group.members]
+    heading = html.Div(
+        [html.H1(step.heading, tabIndex="-1"), html.P(step.purpose)], className="page-heading"
+    )
+    layout = html.Div(
+        [
+            dcc.Store("step", data=step.path),
+            heading,
+            html.Div(controls, className="controls"),
+            html.Div(results, className="results"),
+        ],
+        className=f"page page-{step.path[1:]}",
+        key=step.path,
+    )
+    dash.register_page(module, step.path, title=f"{step.name} · lagwise", layout=layout)

@@ -1,0 +1,1 @@
+"""The way in: uploads, samples, and how a file was read."""

@@ -1,0 +1,193 @@
+"""Step 1's way in: uploads, pasted text, samples, kept analyses and next month's file."""
+
+import base64
+from functools import partial
+from itertools import islice
+from typing import Any
+
+import dash_bootstrap_components as dbc
+from dash import html
+
+from components.frame import controls
+from components.frame.actions import Action, action
+from components.frame.cards import fold, icon, note
+from components.frame.regions import Regions, Turn, View
+from components.inputs import samples
+from components.tab import Asking, Tab
+from lagwise.errors import LagwiseError, LimitError, ReadError
+from lagwise.io import MAX_BYTES, ReadChoices, Source
+from lagwise.io.source import too_large
+from lagwise.workspace.choices import Analysis
+from lagwise.workspace.dataset import is_same_series
+from lagwise.workspace.planning.table import TableStudy
+from lagwise.workspace.storage.saving import MAX_SAVED_BYTES, from_json
+from lagwise.workspace.storage.store import Kept
+from lagwise.workspace.storage.table_files import updated_table
+from lagwise.workspace.storage.updating import updated
+
+regions = Regions("loading")
+
+
+def read(
+    tab: Tab, source: Source, choices: ReadChoices, updating: bool = False, resume: bool = False
+) -> None:
+    """If a choice could cure a failure, the page asks for it. The present analysis stays."""
+    try:
+        if updating and tab.analysis.table:
+            analysis = updated_table(TableStudy(tab.analysis), source, choices)
+        else:
+            analysis = (
+                updated(tab.study, source, choices) if updating else Analysis(source, choices)
+            )
+        tab.open(analysis, partial(is_same_series, analysis) if resume else None)
+    except LagwiseError as error:
+        if not (getattr(error, "options", ()) or getattr(error, "decisions", ())):
+            raise
+        tab.screen.asking = Asking(source, error, updating, resume)
+
+
+def uploaded(name: str, encoded: str | None) -> Source:
+    """The browser sends no content for a file that is too large."""
+    if encoded is None:
+        raise too_large(name)
+    return Source(name, base64.b64decode(encoded))
+
+
+def takes_file(act: Action, *arguments: Any) -> dict[str, Any]:
+    """Attributes of an element that a file is picked with or dropped on."""
+    limits = {"data-limit": MAX_BYTES, "data-saved-limit": MAX_SAVED_BYTES}
+    return controls.on("upload", act, *arguments) | limits
+
+
+@action
+def upload(tab: Tab, updating: bool, name: str, encoded: str | None) -> None:
+    tab.screen.asking = None
+    source = uploaded(name, encoded)
+    if source.is_saved_analysis:
+        if updating:
+            raise ReadError(
+                f"{name} is a saved analysis. Update with a data file, or open it above."
+            )
+        analysis = from_json(source.content, trusted=True)
+        tab.open(analysis.without_weights())
+        if analysis != analysis.without_weights():
+            raise ReadError(
+                f"{name} is open, but without the pretrained model that it used, so its forecast "
+                'differs. Switch that on in step 5; it needs pip install "lagwise[pretrained]".'
+            )
+    else:
+        read(tab, source, tab.analysis.reading if updating else ReadChoices(), updating)
+
+
+@action
+def paste(tab: Tab, fields: dict[str, str]) -> None:
+    read(tab, Source("Pasted data", fields["text"].encode()), ReadChoices())
+
+
+@action
+def load_sample(tab: Tab, name: str) -> None:
+    read(tab, *samples.sample(name))
+
+
+@action
+def reopen(tab: Tab, name: str) -> None:
+    tab.reopen(name)
+
+
+@action
+def offer_to_delete(tab: Tab, name: str | None) -> None:
+    tab.screen.deleting = name
+
+
+@action
+def delete_kept(tab: Tab, name: str) -> None:
+    tab.store.delete(name)
+    tab.drop_deleted()
+
+
+@action
+def keep_in_memory_only(tab: Tab, on: bool) -> None:
+    tab.store.set_memory_only(on)
+    tab.keep()
+
+
+def drop_zone(updating: bool, title: str, detail: str) -> html.Div:
+    face = html.Button(
+        [icon("upload"), html.Strong(title), html.Span(detail)], className="drop", type="button"
+    )
+    return html.Div([face], **takes_file(upload, updating))
+
+
+@regions.add(turn=Turn.FIRST)
+def new_data(view: View) -> Any:
+    limits = f"CSV, Excel, Parquet or a saved analysis, up to {MAX_BYTES >> 20} MB."
+    return drop_zone(False, "Drop a file, or click to choose", limits)
+
+
+@regions.add(turn=Turn.FIRST)
+def other_ways(view: View) -> list[Any]:
+    options = {
+        name: f"{name[:-4]} ({found['about']})" if "about" in found else name[:-4]
+        for name, found in samples.samples().items()
+    }
+    text = controls.labelled(
+        "Rows of dates and values", dbc.Textarea(name="text", rows=5, size="sm")
+    )
+    return [
+        controls.select("Or try a sample", options, view.study.analysis.source.name, load_sample),
+        fold("Paste from a spreadsheet", controls.form([text], "Read it", paste)),
+    ]
+
+
+@regions.add(turn=Turn.FIRST)
+def newer_file(view: View) -> Any:
+    return drop_zone(
+        True,
+        "Drop the newer file",
+        "Adds its new values, keeps your choices and scores the last forecast.",
+    )
+
+
+def _kept_row(each: Kept, view: View) -> html.Li:
+    is_open = each.name == view.tab.name
+    when = html.Small("Open in this tab" if is_open else f"{each.changed:%d %b %Y, %H:%M}")
+    name = controls.button([each.title, when], reopen, each.name, look="row", disabled=is_open)
+    if each.name != view.screen.deleting:
+        return html.Li(
+            [name, controls.tool(f"Delete {each.title}", "trash3", offer_to_delete, each.name)]
+        )
+    keep = controls.tool("Keep it", "x-lg", offer_to_delete, None)
+    return html.Li([name, controls.button("Delete for good", delete_kept, each.name), keep])
+
+
+@regions.add(turn=Turn.SOON)
+def kept(view: View) -> list[Any]:
+    store, most = view.tab.store, view.screen.recent
+    found = list(islice(store.recent(), most + 1))
+    rows = [_kept_row(each, view) for each in found[:most]]
+    place = "on the server." if store.quota else html.Span(["in ", html.Code(str(store.folder))])
+    where = ["Analyses are saved as you work, for you alone, ", place]
+    if store.memory_only:
+        where = [
+            "Nothing new is written to disk. Work that you do not Save is lost with the server."
+        ]
+    return [
+        html.Ul(rows, className="items") if rows else note("None yet."),
+        controls.button("Show older ones", show_older, look="link") if found[most:] else None,
+        note(where),
+        controls.switch("Keep in memory only", store.memory_only, keep_in_memory_only),
+    ]
+
+
+@action
+def show_older(tab: Tab) -> None:
+    tab.screen.recent += 20
+
+
+@action
+def refuse_request(tab: Tab) -> None:
+    """Sent in place of a request that was turned down for its size."""
+    raise LimitError(
+        "That is more than the proxy in front of lagwise lets through. Send a smaller file, or "
+        "ask whoever runs the server to raise its limit on the size of requests."
+    )

@@ -1,0 +1,1 @@
+"""The parts of steps 1 to 4."""

@@ -1,0 +1,85 @@
+"""Step 1's account of what was found: outliers, and the seasonally adjusted series."""
+
+from typing import Any
+
+from dash import html
+
+from components.frame import controls
+from components.frame.actions import action
+from components.frame.cards import alert, badge, card, fold, icon, item, items, note
+from components.frame.figures import chart_card
+from components.frame.regions import Regions, Turn, View
+from components.results.downloads import download_table
+from components.tab import Tab
+from lagwise.core.times import key_at
+from lagwise.errors import LagwiseError
+from lagwise.forecasters.explanation import SetAside
+from lagwise.reporting.charts import plot as charts
+
+SHOWN = 4
+regions = Regions("found")
+
+
+@action
+def keep_outlier(tab: Tab, start: str, on: bool) -> None:
+    others = tuple(each for each in tab.analysis.rejected_shocks if each != start)
+    tab.choose(rejected_shocks=others + (start,) * on)
+
+
+@action
+def drop_last_point(tab: Tab) -> None:
+    tab.choose(end=key_at(tab.study.data.series.index, -2))
+
+
+def _is_open_question(found: SetAside) -> bool:
+    return found.outlier.kind == "unsettled" and not found.is_kept
+
+
+@regions.add(turn=Turn.SOON)
+def last_point(view: View) -> Any:
+    odd = next(filter(_is_open_question, view.study.forecasts.set_aside), None)
+    if not odd:
+        return None
+    answers = controls.buttons(
+        controls.button("It is real", keep_outlier, odd.key, True),
+        controls.button("It is incomplete: leave it out", drop_last_point),
+    )
+    question = f"{odd.sentence} Is it complete and real? Until you say, it only widens the bands."
+    return alert([html.P(question), answers], "warning")
+
+
+def _outlier(found: SetAside) -> html.Li:
+    is_shift = found.outlier.kind == "shift"
+    if found.is_kept:
+        again = controls.button(
+            "Follow it" if is_shift else "Set aside", keep_outlier, found.key, False
+        )
+        return item([found.sentence, " ", badge("Put back")], again)
+    undo = controls.button("No shift" if is_shift else "Put back", keep_outlier, found.key, True)
+    return item(found.sentence, undo)
+
+
+@regions.add(turn=Turn.SOON)
+def set_aside(view: View) -> Any:
+    found = view.study.forecasts.set_aside
+    members = [_outlier(each) for each in reversed(found) if not _is_open_question(each)]
+    if not members:
+        return None
+    hint = note(
+        "The forecast does not repeat these one-offs, and goes on from the level after a shift. "
+        "The data themselves are never altered."
+    )
+    older = members[SHOWN:]
+    more = fold(f"{len(older)} earlier", items(older), key="outliers") if older else None
+    return card("Set aside", hint, items(members[:SHOWN]), more)
+
+
+@regions.add(turn=Turn.SOON)
+def adjusted(view: View) -> Any:
+    try:
+        chart = charts.seasonally_adjusted(view.study)
+    except LagwiseError:  # there is nothing to take out
+        return None
+    label = [icon("download"), "With components, as CSV"]
+    download = controls.button(label, download_table, "adjusted")
+    return chart_card(view, "adjusted", chart, aside=download)

@@ -1,0 +1,105 @@
+"""Step 5's "Why?": the forecast's components, its drivers, and how it is made."""
+
+from typing import Any
+
+from dash import html
+
+from components.frame import controls
+from components.frame.actions import action
+from components.frame.cards import badge, bullets, card, fold, note, table
+from components.frame.figures import chart_card
+from components.frame.regions import Turn, View
+from components.modelling import effects
+from components.modelling.choosing import needs_forecast
+from components.results import questions
+from components.tab import Tab
+from lagwise.errors import TooShortError
+from lagwise.forecasters import explanation
+from lagwise.forecasters.recommended import RECOMMENDED
+from lagwise.reporting.charts import attribution as charts
+from lagwise.reporting.charts import forecasts
+from lagwise.workspace.results import attribution, summaries
+
+ROWS_SHOWN = 60
+regions = questions.regions_for(questions.WHY, "why")
+
+
+@action
+def show_driver(tab: Tab, column: str) -> None:
+    tab.screen.driver = column
+
+
+@action
+def show_scatter(tab: Tab, on: bool) -> None:
+    tab.screen.scatter = on
+
+
+@regions.add("Splitting the forecast…")
+@needs_forecast
+def parts(view: View) -> Any:
+    study = view.study
+    scenario = view.screen.scenario if study.has_second_scenario else 0
+    header, *rows = summaries.component_rows(study, scenario, ROWS_SHOWN)
+    numbers = fold("The numbers", table("Components", header, rows, "tall"), key="components")
+    return chart_card(view, "components", charts.components(study, scenario), numbers)
+
+
+@regions.add(turn=Turn.SOON)
+def drivers(view: View) -> Any:
+    """Any column can be looked at before it is used."""
+    study, screen = view.study, view.screen
+    lags = {driver.column: driver.lag for driver in study.analysis.effects.drivers}
+    columns = list(dict.fromkeys([*lags, *study.data.reading.columns]))
+    if not columns:
+        return None
+    column = screen.driver if screen.driver in columns else columns[0]
+    lag = lags.get(column, 0)
+    heading = [
+        controls.select("Driver", {name: name for name in columns}, column, show_driver),
+        controls.switch("Use it", column in lags, effects.use_driver, column),
+    ]
+    if column in lags:
+        heading.append(controls.amount("Lag", lag, effects.lag_driver, column, css="inline"))
+    ways = {False: "Over time", True: "Scatter"}
+    beside = chart_card(
+        view,
+        f"driver-{screen.scatter}",
+        charts.driver_beside_series(study, column, lag, screen.scatter),
+        aside=controls.segmented("Plot", ways, screen.scatter, show_scatter, css="bare"),
+    )
+    content = [
+        html.Div(heading, className="toolbar"),
+        html.Div([beside, _correlation(view, column, lags.get(column))], className="pair"),
+    ]
+    return content if lags else fold("Could another column explain it?", *content, css="large")
+
+
+def _correlation(view: View, column: str, lag: int | None) -> Any:
+    try:
+        found = attribution.driver_correlation(view.study, column)
+    except TooShortError as error:
+        return card("Cross-correlation", note(str(error)))
+    offer: Any = None
+    if found.lag is not None:
+        use = controls.button(f"Use it at lag {found.lag}", effects.lag_driver, column, found.lag)
+        offer = badge(f"Lag {lag}, as suggested", "good") if lag == found.lag else use
+    chart = charts.cross_correlation(found, view.study.frequency.unit)
+    return chart_card(view, "cross-correlation", chart, aside=offer)
+
+
+@regions.add(turn=Turn.SOON)
+@needs_forecast
+def method(view: View) -> Any:
+    study = view.study
+    if study.analysis.forecaster != RECOMMENDED:
+        sizes = attribution.effect_sentences(study)
+        return card("Effects", bullets(sizes)) if sizes else None
+    future = attribution.assumed_drivers(study)
+    found = explanation.members(study.forecasts.recommended_fit, study.horizon, future)
+    members = bullets([html.Strong(each.name), f": {each.detail}"] for each in found)
+    chart = forecasts.recommended_members(study, found)
+    how = chart_card(view, "members", chart, note(explanation.RECIPE), members)
+    return [
+        card("What it allows for", bullets(study.notes)) if study.notes else None,
+        fold("How the recommended forecast is made", how, css="large"),
+    ]

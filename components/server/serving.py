@@ -1,0 +1,89 @@
+"""The HTTP server, and the policy that lets a page load nothing from the outside."""
+
+import errno
+import logging
+import mimetypes
+import socket
+import sys
+import threading
+import webbrowser
+from pathlib import Path
+from urllib.parse import quote
+
+import plotly
+import waitress
+from dash import Dash
+from flask import Response, send_file
+
+from components.server.access import TOKEN_HEADER, single_use_token
+from components.server.visitors import MOST_REQUESTS
+from lagwise.cli.serving import Config
+from lagwise.workspace.storage.saving import MAX_SAVED_BYTES
+
+USUAL_PORTS = range(8050, 8070)
+PLOTLY = f"plotly-{plotly.__version__}.js"
+POLICY = (
+    "default-src 'self'; script-src 'self' {hashes}; style-src 'self' 'unsafe-inline'; "
+    "img-src 'self' data: blob:; font-src 'self' data:; frame-ancestors 'none'; "
+    "form-action 'none'; base-uri 'none'"
+)
+# Windows' registry may call these text/plain, which a browser then refuses under nosniff.
+MEDIA_TYPES = {".js": "text/javascript", ".css": "text/css", ".svg": "image/svg+xml"}
+
+
+def add_files_and_policy(app: Dash) -> None:
+    for suffix, media_type in MEDIA_TYPES.items():
+        mimetypes.add_type(media_type, suffix)
+
+    @app.server.get(f"/{PLOTLY}")
+    def plotly_js() -> Response:
+        path = Path(plotly.__file__).parent / "package_data" / "plotly.min.js"
+        return send_file(path, max_age=365 * 86_400)
+
+    @app.server.after_request
+    def add_policy(response: Response) -> Response:
+        # Dash adds an inline script on the first request, so the hashes cannot be taken earlier.
+        hashes = " ".join(app.csp_hashes())
+        response.headers["Content-Security-Policy"] = POLICY.format(hashes=hashes)
+        response.headers["X-Content-Type-Options"] = "nosniff"
+        response.headers["Referrer-Policy"] = "no-referrer"
+        return response
+
+
+def serve(app: Dash, config: Config) -> None:
+    logging.getLogger("waitress.queue").setLevel(logging.ERROR)
+    listener = _listen(config)
+    server = waitress.create_server(
+        app.server,
+        sockets=[listener],
+        url_prefix=config.base,  # stripped if the proxy has not done so
+        threads=4 * MOST_REQUESTS,
+        connection_limit=500,
+        max_request_body_size=2 * MAX_SAVED_BYTES,
+        clear_untrusted_proxy_headers=False,  # X-Forwarded-Proto only marks the cookie Secure
+    )
+    host = socket.gethostname() if config.host in ("0.0.0.0", "::") else config.host
+    address = f"http://{f'[{host}]' if ':' in host else host}:{listener.getsockname()[1]}"
+    address += config.base
+    print(f"lagwise is running at {address}?token={quote(config.token)} (Ctrl-C stops it)")
+    if config.user_header:
+        print(f"It answers only a proxy that sends that token in {TOKEN_HEADER}.")
+    sys.stdout.flush()
+    if config.open_browser and not config.is_hosted:
+        first = f"{address}?token={single_use_token(app.server)}"
+        threading.Thread(target=webbrowser.open, args=[first], daemon=True).start()
+    server.run()
+
+
+def _listen(config: Config) -> socket.socket:
+    """waitress would bind with SO_REUSEADDR, which on Windows takes a port that is in use."""
+    family = socket.AF_INET6 if ":" in config.host else socket.AF_INET
+    for port in USUAL_PORTS if config.port is None else [config.port]:
+        try:
+            return socket.create_server((config.host, port), family=family)
+        except OSError as error:
+            cause = f"cannot listen on {config.host}:{port} ({error}). Check --host and --port."
+            if error.errno == errno.EADDRINUSE:
+                cause = f"port {port} is in use. Choose another with --port."
+    print(f"lagwise: {cause}", file=sys.stderr)
+    sys.exit(2)

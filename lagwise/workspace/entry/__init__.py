@@ -1,0 +1,1 @@
+"""What users type or paste, as numbers and times."""

@@ -1,0 +1,122 @@
+"""Future values copied from a spreadsheet, or read from a file."""
+
+import math
+import re
+from collections import Counter
+
+import numpy as np
+import pandas as pd
+
+from lagwise.core.wording import counted, listed, stamp
+from lagwise.errors import SpecError
+from lagwise.io import ReadChoices, Source, parse_number, parse_times
+from lagwise.io.numbers.cells import YES_NO, is_missing, is_number, possible_marks
+from lagwise.io.reader import run
+from lagwise.io.tables.opening import open_table
+from lagwise.workspace.entry import typed
+
+
+def parse_pasted(text: str, grid: pd.DataFrame, row: int = 0, column: int = 0) -> pd.DataFrame:
+    """The pasted cells under the grid's labels, NaN where there are none.
+
+    They spread down and to the right from the given cell, unless a leading column of dates or a
+    header that names columns of the grid says where they go. Rows outside the grid are dropped.
+    """
+    rows = [[cell.strip() for cell in re.split("[\t;]", line)] for line in text.splitlines()]
+    while rows and not any(rows[-1]):
+        rows.pop()
+    names = list(grid.columns)
+    has_header = len(rows) > 1 and any(c and not _is_value(c) for c in rows[0][1:] or rows[0])
+    header = rows.pop(0) if has_header else []
+    if not rows:
+        raise SpecError("The pasted text holds no numbers. Copy the cells from a spreadsheet.")
+    cells = pd.DataFrame(rows).fillna("")
+    has_times = _has_times(cells, header, grid)
+    if len(cells) == 1 == len(names) and not has_times:  # copied across
+        cells = cells.T.reset_index(drop=True)
+    places = _places(list(cells.pop(0)), grid.index) if has_times else row + np.arange(len(cells))
+    inside = (places >= 0) & (places < len(grid))
+    mark = _decimal_mark(list(cells.to_numpy().flat))
+    filled = grid * math.nan
+    for name, source in _sources(header, list(cells), names, column).items():
+        values = [_number(cell, mark) for cell in cells[source][inside]]
+        filled.iloc[places[inside], names.index(name)] = values
+    return filled
+
+
+def parse_file(source: Source, grid: pd.DataFrame) -> pd.DataFrame:
+    """As if its cells were pasted. It may hold other columns and earlier rows too."""
+    sheet = run(open_table(source, ReadChoices()), ReadChoices())[0].sheet
+    rows = sheet.cells[sheet.widths > 0].tolist()
+    header = next((at for at, row in enumerate(rows) if set(row) & set(grid.columns)), 0)
+    cells = parse_pasted("\n".join(map("\t".join, rows[header:])), grid)
+    if cells.isna().all(axis=None):
+        raise SpecError(
+            f"{source.name} has no values of {listed(grid.columns, 'or')} for the steps ahead. "
+            "Give it a first column of dates, and a column named after each driver."
+        )
+    return cells
+
+
+def _has_times(cells: pd.DataFrame, header: list[str], grid: pd.DataFrame) -> bool:
+    """Years and step numbers look like values, so they count only if they name the grid's rows."""
+    if cells.shape[1] == 1 or (header and header[0] in grid):
+        return False
+    first = [cell for cell in cells[0] if cell]
+    if not all(map(_is_value, first)) or (len(cells) > 1 and cells.shape[1] > grid.shape[1]):
+        return True
+    labels = set(map(str, getattr(grid.index, "year", grid.index)))
+    return len(labels) == len(grid) and bool(first) and set(first) <= labels
+
+
+def _places(texts: list[str], index: pd.Index) -> np.ndarray:
+    """The row of the grid that each text names, or -1."""
+    if isinstance(index, pd.DatetimeIndex):
+        times, local = parse_times(texts, index), index.tz_localize(None)
+        if unread := [text for text in np.array(texts)[times.isna()] if text]:
+            raise SpecError(
+                f"The pasted cell {str(unread[0])[:40]!r} is no date with a year. Write dates "
+                "as 2025-06-01, or paste the values alone."
+            )
+        if (index[0] + index.freq - index[0]).days >= 28:
+            times = times.to_period("M").to_timestamp()  # a month is often dated by its last day
+        places = local.get_indexer(times)
+    else:
+        places = index.get_indexer([typed.whole(text) for text in texts])
+    found = places[places >= 0]
+    if not len(found):
+        raise SpecError(
+            f"None of the pasted times is in the grid, which runs from {stamp(index[0])} to "
+            f"{stamp(index[-1])}. Check them, or raise the horizon."
+        )
+    if len(twice := found[pd.Index(found).duplicated()]):
+        raise SpecError(f"Several pasted rows are for {stamp(index[twice[0]])}. Keep one of them.")
+    return places
+
+
+def _sources(header: list[str], pasted: list[int], names: list[str], first: int) -> dict[str, int]:
+    """For each column of the grid, the pasted one that fills it."""
+    if named := {header[at]: at for at in pasted if at < len(header) and header[at] in names}:
+        return named
+    if len(pasted) > len(names[first:]):
+        raise SpecError(
+            f"The pasted text has {counted(len(pasted), 'column')} of values, and there is room "
+            f"only for {listed(names[first:])}. Copy just those, with or without the dates."
+        )
+    return dict(zip(names[first:], pasted, strict=False))
+
+
+def _is_value(cell: str) -> bool:
+    return is_number(cell) or is_missing(cell) or cell.lower() in YES_NO
+
+
+def _decimal_mark(cells: list[str]) -> str:
+    """What the unambiguous cells use. Without any, "1,234" has a thousands mark."""
+    proofs = Counter(marks for marks in map(possible_marks, cells) if len(marks) == 1)
+    return "," if proofs[","] > proofs["."] else "."
+
+
+def _number(cell: str, mark: str) -> float:
+    if cell.lower() in YES_NO:
+        return YES_NO[cell.lower()]
+    return math.nan if is_missing(cell) else parse_number(cell, mark)

@@ -1,0 +1,1 @@
+"""A whole table: its forecasts, rows and overrides."""

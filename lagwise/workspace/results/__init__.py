@@ -1,0 +1,1 @@
+"""The forecast of one series, and its views."""

@@ -1,0 +1,122 @@
+"""What the charted forecast owes to what: its components, and the drivers' values behind it."""
+
+import numpy as np
+import pandas as pd
+
+from lagwise.core.wording import compact, number, stamp
+from lagwise.forecasters.components import LEVEL, forecast_components
+from lagwise.forecasters.recommended import RECOMMENDED, future_drivers
+from lagwise.regressors import describe, driver_names
+from lagwise.stats.cross_correlation import CrossCorrelation, cross_correlation
+from lagwise.workspace.planning.overriding import described
+from lagwise.workspace.study import Study
+
+OVERRIDES = "Overrides"
+NEGLIGIBLE = 0.02  # of the largest component's reach
+
+
+def assumed_drivers(study: Study, scenario: int = 0) -> pd.DataFrame:
+    """The drivers' values for the steps ahead: as given, or else as forecast."""
+    series, given = study.forecasts.series, study.future(scenario)
+    return study.data.derived.get(
+        (future_drivers, series, study.analysis.effects.future, study.horizon, scenario),
+        lambda: future_drivers(series, study.horizon, given)[0].set_axis(given.index),
+    )
+
+
+def components(study: Study, scenario: int = 0) -> pd.DataFrame:
+    """The columns add up to the charted line."""
+    charted = study.distribution(scenario)
+
+    def split() -> pd.DataFrame:
+        future = assumed_drivers(study, scenario)
+        table = forecast_components(study.fitted, study.forecasts.series, study.horizon, future)
+        rest = charted.median - table.sum(axis=1)
+        is_moved = rest.abs().max() > 1e-6 * np.abs(charted.median).max()
+        return table.assign(**{OVERRIDES: rest}) if is_moved else table
+
+    return study.data.derived.get((components, charted), split)
+
+
+def component_sentences(study: Study, scenario: int = 0) -> list[str]:
+    """The level, and then each component that matters, the largest first."""
+    table, name = components(study, scenario), study.frequency.name
+    first, last = (compact(value) for value in table[LEVEL].iloc[[0, -1]])
+    way = "rises" if table[LEVEL].iloc[-1] > table[LEVEL].iloc[0] else "falls"
+    found = [f"The level {'stays at' if first == last else f'{way} from {first} to'} {last}."]
+    reach = table.drop(columns=LEVEL).abs().max().sort_values(ascending=False)
+    for part in reach.index[reach >= NEGLIGIBLE * reach.max()]:
+        values = table[part]
+        ends = [
+            f"{_signed(values[at])} ({stamp(at, name)})"
+            for side, at in ((-1, values.idxmin()), (1, values.idxmax()))
+            if side * values[at] > NEGLIGIBLE * reach[part]
+        ]
+        found.append(f"{part}: {'from' if ends[1:] else 'up to'} {' to '.join(ends)}.")
+    return found
+
+
+def _signed(value: float) -> str:
+    return f"{'+' if value > 0 else '−'}{compact(float(f'{abs(value):.3g}'))}"
+
+
+def effect_sentences(study: Study) -> list[str]:
+    """What the user's SARIMA measures, if that is charted."""
+    if not study.charts_own_model:
+        return []
+    sizes = describe(study.model_results.final, study.effects, study.frequency)
+    return [each.sentence for each in sizes]
+
+
+def assumption_sentences(study: Study) -> list[str]:
+    """The future values that each scenario rests on."""
+    if study.analysis.effects.drivers and not study.charts_own_model:
+        name = study.forecaster.name
+        if name != RECOMMENDED:
+            return [f"{name} takes no account of the drivers."]
+    found = []
+    for scenario in study.scenarios:
+        given = study.future(scenario)
+        for name, values in assumed_drivers(study, scenario).items():
+            low, high = number(values.min()), number(values.max())
+            extent = f"at {low}" if low == high else f"between {low} and {high}"
+            lacking = given[name].isna()
+            origin = (
+                "forecast" if lacking.all() else "partly forecast" if lacking.any() else "given"
+            )
+            subject = f"Scenario {'AB'[scenario]}" if study.has_second_scenario else "It"
+            found.append(f"{subject} assumes {name} {extent} ({origin}).")
+    return found
+
+
+def override_sentences(study: Study) -> list[str]:
+    return [
+        f"Overridden: {described(each, study.frequency.name)} ({each.reason})."
+        for each in study.analysis.overrides
+        if each.series == study.analysis.focus and each.covers(study.future_index).any()
+    ]
+
+
+def far_out_values(study: Study) -> list[str]:
+    """Questions on future values that leave the past range by more than its width."""
+    found: dict[str, str] = {}
+    for scenario in study.scenarios:
+        for name, driver in driver_names(study.analysis.effects).items():
+            past, values = study.forecasts.series.drivers[name], study.future(scenario)[name]
+            low, high = past.min(), past.max()
+            excess = np.maximum(values - high, low - values)
+            if excess.max() > high - low:
+                at = excess.idxmax()
+                when = "" if driver.lag else f" for {stamp(at, study.frequency.name)}"
+                found.setdefault(
+                    f"Is {number(values[at])} right for {driver.column}{when}",
+                    f"{' in scenario B' * scenario}? Its past values run from {number(low)} to "
+                    f"{number(high)}, so its effect out there is a guess.",
+                )
+    return [question + reason for question, reason in found.items()]
+
+
+def driver_correlation(study: Study, column: str) -> CrossCorrelation:
+    series = study.data.series
+    driver = study.data.reading.columns[column].reindex(series.index)
+    return cross_correlation(series.to_numpy(), driver.to_numpy(), study.forecasts.seasonal.period)

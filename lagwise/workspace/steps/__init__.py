@@ -1,0 +1,1 @@
+"""What steps 2 to 4 work out from the training part."""

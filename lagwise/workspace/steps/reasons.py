@@ -1,0 +1,114 @@
+"""Each choice of an analysis in words: what it is, and what the app suggests and why."""
+
+from typing import NamedTuple
+
+from lagwise.core.wording import counted
+from lagwise.forecasters.recommended import RECOMMENDED
+from lagwise.workspace.choices import Ranges
+from lagwise.workspace.results.comparison import full_name
+from lagwise.workspace.study import Study
+
+PROVISIONAL = "It stands in for the winner, as the search was cancelled."
+
+
+class Reason(NamedTuple):
+    subject: str
+    chosen: str
+    suggested: str
+    why: str
+
+    @property
+    def followed(self) -> bool:
+        return self.chosen == self.suggested
+
+    @property
+    def sentence(self) -> str:
+        if self.followed:
+            return self.why
+        return f"Chosen by the analyst. The suggestion was {self.suggested}: {self.why}"
+
+
+def holdout(study: Study) -> Reason:
+    found = study.data.suggested_holdout
+    return Reason(
+        "Hold-out", counted(study.holdout, "point"), counted(found.value, "point"), found.reason
+    )
+
+
+def history(study: Study) -> Reason:
+    most = study.suggested_history
+    suggested = (
+        f"the latest {most:,} points"
+        if len(study.data.series) - study.holdout > most
+        else "all points"
+    )
+    chosen = suggested if study.most_history else "all points"
+    return Reason(
+        "SARIMA learns from",
+        chosen,
+        suggested,
+        f"{most:,} points settle a model, and more only slow it.",
+    )
+
+
+def season(study: Study) -> Reason:
+    found = study.suggested_seasons
+    return Reason("Season length", str(study.period), str(found.value[0]), found.reason)
+
+
+def transform(study: Study) -> Reason:
+    found = study.training.suggested_transform
+    return Reason("Transform", study.preprocessing.transform.label, found.value.label, found.reason)
+
+
+def seasonal_difference(study: Study) -> Reason:
+    found = study.training.suggested_D(study.preprocessing.transform)
+    return Reason(
+        "Seasonal differences", f"D = {study.preprocessing.D}", f"D = {found.value}", found.reason
+    )
+
+
+def difference(study: Study) -> Reason:
+    found = study.training.suggested_d(study.preprocessing.transform, study.preprocessing.D)
+    return Reason("Differences", f"d = {study.preprocessing.d}", f"d = {found.value}", found.reason)
+
+
+def ranges(study: Study) -> Reason:
+    def described(each: Ranges) -> str:
+        names = "pqPQ" if study.period > 1 else "pq"
+        parts = [f"{name} {getattr(each, name)[0]}–{getattr(each, name)[1]}" for name in names]
+        return ", ".join(parts + ["stepwise"] * each.stepwise)
+
+    found = study.training.differenced(study.own_preprocessing).suggested_ranges
+    return Reason("Search ranges", described(study.ranges), described(found.value), found.reason)
+
+
+def model(study: Study) -> Reason:
+    """Waits for the search."""
+    winner = study.job.winner
+    searched = counted(sum(map(len, study.job.search.found.values())), "model")
+    why = f"It ranks first by AICc ({winner.aicc:.2f}) of the {searched} searched."
+    if winner is not study.job.best_so_far():
+        why = (
+            f"Of the {searched} searched, {study.job.search.ranked()[0].model.label} has a lower "
+            "AICc, but this one is simpler or sounder, and no worse at forecasting."
+        )
+    if len(study.job.search.found) > 1:
+        why = "Its family forecasts the training part best, and in that family its AICc is lowest."
+    return Reason("Model", full_name(study.model), full_name(winner.model), why)
+
+
+def horizon(study: Study) -> Reason:
+    unit, found = study.frequency.unit, study.suggested_horizon
+    return Reason("Horizon", counted(study.horizon, unit), counted(found.value, unit), found.reason)
+
+
+def bands(study: Study) -> str:
+    is_textbook = (
+        study.analysis.textbook_bands
+        if study.charts_own_model
+        else study.analysis.forecaster != RECOMMENDED
+    )
+    if is_textbook:
+        return "Textbook bands: they take the model as true, and are usually too narrow."
+    return "Calibrated bands: they allow for model and parameter uncertainty and for past errors."

@@ -1,0 +1,63 @@
+"""An analysis as one JSON file, data included."""
+
+import json
+from dataclasses import dataclass
+
+from pydantic import ConfigDict, TypeAdapter, ValidationError, with_config
+
+from lagwise.errors import LagwiseError, SavedFileError
+from lagwise.io import MAX_BYTES
+from lagwise.workspace.choices import Analysis
+from lagwise.workspace.storage.migrations import migrated
+
+FORMAT = "lagwise analysis"
+VERSION = 2
+SUFFIX = ".lagwise.json"
+MAX_SAVED_BYTES = 2 * MAX_BYTES  # base64 adds a third, and an update lists its revisions
+
+
+@with_config(
+    ConfigDict(
+        ser_json_bytes="base64", val_json_bytes="base64", ser_json_inf_nan="strings", extra="forbid"
+    )
+)
+@dataclass
+class _File:
+    format: str
+    version: int
+    data_sha256: str
+    analysis: Analysis
+
+
+_ADAPTER = TypeAdapter(_File)
+
+
+def to_json(analysis: Analysis) -> bytes:
+    return _ADAPTER.dump_json(_File(FORMAT, VERSION, analysis.source.digest, analysis), indent=1)
+
+
+def from_json(content: bytes, trusted: bool = False) -> Analysis:
+    """A file may come from anyone, so only a `trusted` one keeps the weights that it names."""
+    damaged = "The saved analysis is damaged ({}). Open another copy, or load the data file again."
+    try:
+        header = json.loads(content)
+    except (ValueError, RecursionError):
+        raise SavedFileError(damaged.format("it is not complete JSON")) from None
+    if not isinstance(header, dict) or header.get("format") != FORMAT:
+        raise SavedFileError("This JSON file is not a saved analysis. Load data as CSV or Excel.")
+    if isinstance(header.get("version"), int) and header["version"] > VERSION:
+        raise SavedFileError(
+            f"The analysis was saved by a newer lagwise (format {header['version']}; this one "
+            f"reads up to {VERSION}). Upgrade lagwise to open it."
+        )
+    try:
+        file = _ADAPTER.validate_json(json.dumps(migrated(header)))
+    except ValidationError as error:
+        first = error.errors()[0]
+        place = ".".join(map(str, first["loc"]))
+        raise SavedFileError(damaged.format(f"{place}: {first['msg']}")) from None
+    except LagwiseError as error:
+        raise SavedFileError(damaged.format(str(error).partition(". ")[0])) from None
+    if file.analysis.source.digest != file.data_sha256:
+        raise SavedFileError(damaged.format("its data do not match their checksum"))
+    return file.analysis if trusted else file.analysis.without_weights()
