@@ -44,7 +44,7 @@ _COMMON_NAMES = {
 
 
 @dataclass(frozen=True)
-class Calendar:
+class Timeline:
     """An endless run of periods, numbered by slot."""
 
     kind: Literal["fixed", "months", "half-months", "weekdays"]
@@ -53,7 +53,7 @@ class Calendar:
     second_day: int = 16  # of half-months, whose first is the 1st; _LAST_DAY for the 15th and last
 
     @classmethod
-    def named(cls, name: str) -> "Calendar":
+    def named(cls, name: str) -> "Timeline":
         """The calendar whose periods start at midnight, on Mondays or in January."""
         if frequency_named(name).name in ("business-daily", "half-monthly"):
             return cls("weekdays" if name == "business-daily" else "half-months")
@@ -136,7 +136,7 @@ class Calendar:
         return next(f"{self.step // n}{unit}" for unit, n in aliases.items() if self.step % n == 0)
 
 
-def find_calendar(times: Ints) -> Calendar | None:
+def find_calendar(times: Ints) -> Timeline | None:
     """The calendar that the times lie on despite gaps and a few strays; None if irregular."""
     times = sorted_unique(times)
     if len(times) < 2:
@@ -147,7 +147,7 @@ def find_calendar(times: Ints) -> Calendar | None:
     return None
 
 
-def fill_ratio(calendar: Calendar, times: Ints) -> float:
+def fill_ratio(calendar: Timeline, times: Ints) -> float:
     """The share of periods that hold a time, without the ends, where a mistyped year lands."""
     slots = sorted_unique(calendar.slots(times))
     trim = len(slots) // 50 + 1 if len(slots) >= 16 else 0
@@ -180,7 +180,7 @@ def _days_of_month(times: Ints) -> Ints:
     return (times - _month_starts(month_numbers(times))) // DAY + 1
 
 
-def _candidates(times: Ints) -> Iterator[Calendar]:
+def _candidates(times: Ints) -> Iterator[Timeline]:
     typical = float(np.median(np.diff(times)))
     if typical < 20 * HOUR:
         yield from _clock_calendars(times, typical)
@@ -191,32 +191,32 @@ def _candidates(times: Ints) -> Iterator[Calendar]:
     if typical >= 27 * DAY and not in_whole_weeks:
         yield from _month_calendars(times)
     if 13 * DAY <= typical <= 17 * DAY and not in_whole_weeks and len(days) > 3:
-        yield from (Calendar("half-months", second_day=day) for day in (15, 16, _LAST_DAY))
+        yield from (Timeline("half-months", second_day=day) for day in (15, 16, _LAST_DAY))
     for step in day_steps:
         if step == 1 and _skips_weekends(days):
-            yield Calendar("weekdays")
-        yield Calendar("fixed", step * DAY, _commonest(days % step)[0] * DAY)
+            yield Timeline("weekdays")
+        yield Timeline("fixed", step * DAY, _commonest(days % step)[0] * DAY)
 
 
-def _clock_calendars(times: Ints, typical: float) -> Iterator[Calendar]:
+def _clock_calendars(times: Ints, typical: float) -> Iterator[Timeline]:
     for resolution in (SECOND, MINUTE) if typical >= MINUTE else (SECOND,):
         rounded = (times + resolution // 2) // resolution * resolution
         for step in _commonest(np.diff(rounded)):
             is_round = step < MINUTE or step % (30 * SECOND) == 0
             if 0 < step < DAY and is_round:
-                yield Calendar("fixed", step, _commonest(rounded % step)[0])
+                yield Timeline("fixed", step, _commonest(rounded % step)[0])
 
 
-def _month_calendars(times: Ints) -> Iterator[Calendar]:
+def _month_calendars(times: Ints) -> Iterator[Timeline]:
     months = sorted_unique(month_numbers(times))
     for step in (*_commonest(np.diff(months)), 12, 3, 1):
         phase = _commonest(months % step)[0]
         in_phase = np.mean(months % step == phase)
         if step in (3, 6, 12):
             if in_phase >= 0.8 and len(sorted_unique(months // step)) >= 0.97 * len(months):
-                yield Calendar("months", step)
+                yield Timeline("months", step)
         elif in_phase == 1:
-            yield Calendar("months", step, phase - phase % 12 if step % 12 == 0 else phase)
+            yield Timeline("months", step, phase - phase % 12 if step % 12 == 0 else phase)
 
 
 def _skips_weekends(days: Ints) -> bool:
@@ -225,7 +225,7 @@ def _skips_weekends(days: Ints) -> bool:
     return weekends_crossed >= 1 and int(weekend_days_seen) <= 0.1 * weekends_crossed
 
 
-def _fits(calendar: Calendar, times: Ints) -> bool:
+def _fits(calendar: Timeline, times: Ints) -> bool:
     slots, belongs = calendar.place(times)
     steps = np.diff(sorted_unique(slots[belongs]))
     strays = len(times) - len(steps) - 1

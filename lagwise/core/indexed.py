@@ -11,7 +11,7 @@ import numpy as np
 import pandas as pd
 from pandas.tseries.api import guess_datetime_format
 
-from lagwise.core.calendars import Calendar, Ints, fill_ratio, find_calendar
+from lagwise.core.calendars import Ints, Timeline, fill_ratio, find_calendar
 from lagwise.core.frequency import UNDATED, Frequency, frequency_named
 from lagwise.core.limits import MAX_POINTS
 from lagwise.errors import DataError, LimitError
@@ -160,7 +160,7 @@ def _spread_out(series: pd.Series) -> tuple[pd.Series, Frequency]:
     return spread.set_axis(regular.rename(index.name)), calendar.frequency
 
 
-def _one_slot_each(calendar: Calendar, times: Ints, index: pd.DatetimeIndex) -> Ints:
+def _one_slot_each(calendar: Timeline, times: Ints, index: pd.DatetimeIndex) -> Ints:
     slots, belongs = calendar.place(times)
     if belongs.all():
         belongs = np.r_[True, np.diff(slots) > 0]

@@ -7,7 +7,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 import pandas as pd
 
-from lagwise.core.calendars import DAY, Calendar, Floats, Ints, sorted_unique
+from lagwise.core.calendars import DAY, Floats, Ints, Timeline, sorted_unique
 from lagwise.core.frequency import UNDATED
 from lagwise.core.wording import counted
 from lagwise.errors import ReadError
@@ -36,7 +36,7 @@ from lagwise.io.series.selection import choose_value, matching_rows
 from lagwise.io.series.totals import incomplete_periods
 from lagwise.io.source import Source
 from lagwise.io.tables.opening import open_table
-from lagwise.io.tables.table import Column, Table
+from lagwise.io.tables.table import CellTable, Column
 from lagwise.io.wording import quoted_list
 
 _FIXED = ("time", "value")
@@ -65,7 +65,7 @@ def read_panel(
     choices: ReadChoices = NO_CHOICES,
     by: ColumnRef | Sequence[ColumnRef] | None = None,
     limit: int = MAX_BYTES,
-    onto: Calendar | None = None,
+    onto: Timeline | None = None,
 ) -> Panel:
     """Read every series of a file of up to `limit` bytes. `by` names the key columns.
 
@@ -78,7 +78,7 @@ def read_panel(
 
 
 def _read(
-    source: Source, choices: ReadChoices, by: list[ColumnRef], limit: int, onto: Calendar | None
+    source: Source, choices: ReadChoices, by: list[ColumnRef], limit: int, onto: Timeline | None
 ) -> Stage[Panel]:
     table = yield from open_table(source, choices, limit)
     time, times = yield from _times(table, choices)
@@ -134,7 +134,7 @@ def _read(
     return Panel(frame, tuple(front), frequency, placement.empty == 0, name, (), possible)
 
 
-def _times(table: Table, choices: ReadChoices) -> Stage[tuple[TimeSource, Times]]:
+def _times(table: CellTable, choices: ReadChoices) -> Stage[tuple[TimeSource, Times]]:
     if numbered := numbered_periods(table):
         return numbered
     if not (time := (yield from choose_time(table, choices))):

@@ -7,7 +7,7 @@ from itertools import chain
 import numpy as np
 
 from lagwise.core.calendars import Ints
-from lagwise.io.tables.table import Column, Sheet, Table
+from lagwise.io.tables.table import CellTable, Column, Sheet
 from lagwise.io.wording import shortened
 
 _SIZE = 12
@@ -31,7 +31,7 @@ class CellsInUse:
     """The part of a sheet that the reader has narrowed down to so far."""
 
     sheet: Sheet
-    table: Table | None = None
+    table: CellTable | None = None
     time: tuple[Column, ...] = ()
     value: Column | None = None
     rows: Ints | None = None  # of the table

@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from lagwise.core.calendars import DAY, Calendar, Floats, Ints, find_calendar, sorted_unique
+from lagwise.core.calendars import DAY, Floats, Ints, Timeline, find_calendar, sorted_unique
 from lagwise.core.frequency import UNDATED
 from lagwise.core.wording import counted
 from lagwise.errors import LagwiseError
@@ -26,7 +26,7 @@ from lagwise.io.series.placement import Placement, place, place_in_file_order, s
 from lagwise.io.series.selection import Selection, choose_series
 from lagwise.io.source import Source
 from lagwise.io.tables.opening import open_table
-from lagwise.io.tables.table import Column, Table
+from lagwise.io.tables.table import CellTable, Column
 from lagwise.io.wording import listed
 from lagwise.io.words import mentions_time, unit_named
 
@@ -72,7 +72,7 @@ def read_series(
 
 
 def read_source(
-    source: Source, choices: ReadChoices = NO_CHOICES, onto: Calendar | None = None
+    source: Source, choices: ReadChoices = NO_CHOICES, onto: Timeline | None = None
 ) -> Reading:
     """Read one series. Any LagwiseError raised carries `choices`, `decisions` and `preview`.
 
@@ -106,7 +106,7 @@ def run(stage: Stage[Result], choices: ReadChoices) -> tuple[Result, dict[str, A
         raise
 
 
-def _read(source: Source, choices: ReadChoices, onto: Calendar | None) -> Stage[Reading]:
+def _read(source: Source, choices: ReadChoices, onto: Timeline | None) -> Stage[Reading]:
     table = yield from open_table(source, choices)
     time, times = yield from _times(table, choices)
     chosen = yield from choose_series(table, time.parts if time else (), times, choices)
@@ -136,7 +136,7 @@ def _read(source: Source, choices: ReadChoices, onto: Calendar | None) -> Stage[
     return Reading(series, *known, parts=parts)
 
 
-def _times(table: Table, choices: ReadChoices) -> Stage[tuple[TimeSource | None, Times | None]]:
+def _times(table: CellTable, choices: ReadChoices) -> Stage[tuple[TimeSource | None, Times | None]]:
     """Numbered periods count as times only where they line up several series."""
     if not choices.no_dates and (numbered := numbered_periods(table)):
         keys = stacking_keys(table, numbered[1], None, ())
@@ -148,7 +148,7 @@ def _times(table: Table, choices: ReadChoices) -> Stage[tuple[TimeSource | None,
 
 
 def _whole_ledger(
-    table: Table, times: Times, chosen: Selection, choices: ReadChoices
+    table: CellTable, times: Times, chosen: Selection, choices: ReadChoices
 ) -> Ints | None:
     """The times of all events, if the filters pick one product or customer out of a ledger."""
     filters = chosen.cells.filters

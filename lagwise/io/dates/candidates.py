@@ -13,7 +13,7 @@ from lagwise.io.dates.cells import is_clock, is_date, is_part_of_year
 from lagwise.io.dates.columns import likeliest, read_times
 from lagwise.io.dates.numeric import YEARS, find_style
 from lagwise.io.numbers.cells import DURATION, is_missing, is_number, take_apart
-from lagwise.io.tables.table import Column, Table, filled_forward, remembered
+from lagwise.io.tables.table import CellTable, Column, filled_forward, kept_with_table
 from lagwise.io.words import mentions_time, unit_named
 
 _EARLIEST_UNNAMED_TIME = np.datetime64("1600", "us").astype(np.int64)
@@ -47,8 +47,8 @@ class TimeSource:
         return replace(spelled, codes=spelled.codes[codes])
 
 
-@remembered
-def time_sources(table: Table) -> list[TimeSource]:
+@kept_with_table
+def time_sources(table: CellTable) -> list[TimeSource]:
     """The candidates, likeliest first."""
     years = [source for c in table.columns if (source := _year_with_parts(table, c))]
     taken = {part for source in years for part in source.parts}
@@ -61,11 +61,11 @@ def time_sources(table: Table) -> list[TimeSource]:
     return _finest_first(varying) if varying else ranked
 
 
-def time_parts(table: Table) -> set[Column]:
+def time_parts(table: CellTable) -> set[Column]:
     return {part for source in time_sources(table) for part in source.parts}
 
 
-def source_for(table: Table, column: Column) -> TimeSource:
+def source_for(table: CellTable, column: Column) -> TimeSource:
     """The time that a user means by naming this column."""
     sources = sorted(time_sources(table), key=lambda source: source.parts[0] is not column)
     named = (source for source in sources if column in source.parts)
@@ -112,7 +112,7 @@ def _numeric(column: Column) -> TimeSource | None:
     return TimeSource((column,), style.as_date, note)
 
 
-def _unasked_numeric(table: Table, column: Column) -> TimeSource | None:
+def _unasked_numeric(table: CellTable, column: Column) -> TimeSource | None:
     """Bare numbers are times only if their header or an even spacing says so."""
     is_named = mentions_time(column.label)
     if len(table.columns) < 2 or not (is_named or column in table.columns[:2]):
@@ -135,7 +135,7 @@ def _runs_like_a_calendar(column: Column) -> bool:
     return fill_ratio(calendar, times) >= 0.8 and (is_sorted or len(times) == len(column.codes))
 
 
-def _numbered(table: Table, unit: str) -> Column | None:
+def _numbered(table: CellTable, unit: str) -> Column | None:
     """The column whose header names this unit and whose cells count it."""
 
     def counts(text: str) -> bool:
@@ -146,7 +146,7 @@ def _numbered(table: Table, unit: str) -> Column | None:
     )
 
 
-def _year_with_parts(table: Table, year: Column) -> TimeSource | None:
+def _year_with_parts(table: CellTable, year: Column) -> TimeSource | None:
     is_named = mentions_time(year.label) or not year.headers
     has_few_values = len(year.texts) <= 0.6 * len(year.codes) + 1
     if not (is_named and has_few_values and _mostly(year, YEARS.spelled_out)):
@@ -175,7 +175,7 @@ def _names_parts_of_years(column: Column) -> bool:
     return is_likely and _mostly(column, is_part_of_year)
 
 
-def _unlabelled(table: Table, previous: Column, largest: int) -> Column | None:
+def _unlabelled(table: CellTable, previous: Column, largest: int) -> Column | None:
     """The next column, if it has no header and runs through the months or days."""
     column = next((c for c in table.columns if c.position == previous.position + 1), None)
     if column is None or column.headers:
@@ -196,7 +196,7 @@ def _day_of_year(year: str, day: str) -> str:
     return str(np.datetime64(f"{year[:4]}-01-01") + np.timedelta64(int(day) - 1, "D"))
 
 
-def _with_clock(table: Table, dates: TimeSource) -> TimeSource:
+def _with_clock(table: CellTable, dates: TimeSource) -> TimeSource:
     """The dates with the time of day from other columns, where they lack one."""
     if _mostly(dates.column, lambda text: ":" in text and not text.endswith("00:00:00"), 0.3):
         return dates
@@ -214,7 +214,7 @@ def _with_clock(table: Table, dates: TimeSource) -> TimeSource:
     return dates
 
 
-def _is_duration(table: Table, dates: TimeSource, clocks: Column) -> bool:
+def _is_duration(table: CellTable, dates: TimeSource, clocks: Column) -> bool:
     """Cells such as "7:30" are amounts if the dates need no time, or nothing else is a number."""
     others = (c for c in table.columns if c is not clocks and c not in dates.parts)
     is_needed = len(dates.column.texts) < len(clocks.codes) or mentions_time(clocks.label)
@@ -222,7 +222,7 @@ def _is_duration(table: Table, dates: TimeSource, clocks: Column) -> bool:
     return clocks.plain is None and not (is_needed and any(figures))
 
 
-def _clocks(table: Table) -> Iterator[tuple[tuple[Column, ...], Callable[..., str], str]]:
+def _clocks(table: CellTable) -> Iterator[tuple[tuple[Column, ...], Callable[..., str], str]]:
     for column in table.columns:
         if column.plain is None and _mostly(column, lambda t: is_clock(t) or t == _DAY_ONE):
             yield (column,), lambda text: "24:00" if text == _DAY_ONE else text, ""

@@ -14,7 +14,7 @@ from lagwise.io.dates.columns import Times, likeliest, read_times
 from lagwise.io.decisions import Decision, Stage, decided, question
 from lagwise.io.numbers.cells import is_number, to_number
 from lagwise.io.preview import CellsInUse
-from lagwise.io.tables.table import Column, Table, remembered
+from lagwise.io.tables.table import CellTable, Column, kept_with_table
 from lagwise.io.wording import quoted, quoted_list
 from lagwise.io.words import mentions_time, unit_named
 
@@ -28,7 +28,7 @@ _GRAIN_FREQUENCIES = {
 }
 
 
-def choose_time(table: Table, choices: ReadChoices) -> Stage[TimeSource | None]:
+def choose_time(table: CellTable, choices: ReadChoices) -> Stage[TimeSource | None]:
     sources = {source.label: source for source in time_sources(table)}
     yield (decision := _time_decision(sources, None, is_open=True))
     chosen = None
@@ -52,8 +52,8 @@ def choose_time(table: Table, choices: ReadChoices) -> Stage[TimeSource | None]:
     return chosen
 
 
-@remembered
-def numbered_periods(table: Table) -> tuple[TimeSource, Times] | None:
+@kept_with_table
+def numbered_periods(table: CellTable) -> tuple[TimeSource, Times] | None:
     """In a table without dates, a column that numbers the periods. Each number counts as a day."""
     for column in () if time_sources(table) else table.columns:
         if unit_named(column.label) and all(re.fullmatch("[0-9]{1,6}", t) for t in column.texts):
@@ -62,7 +62,7 @@ def numbered_periods(table: Table) -> tuple[TimeSource, Times] | None:
     return None
 
 
-def choose_times(table: Table, source: TimeSource, choices: ReadChoices) -> Stage[Times]:
+def choose_times(table: CellTable, source: TimeSource, choices: ReadChoices) -> Stage[Times]:
     """The time of each row, under the chosen or the evident date order."""
     readings, best = _readings(table, source.parts[0], choices.century)
     if order := choices.date_order:
@@ -87,7 +87,12 @@ def choose_times(table: Table, source: TimeSource, choices: ReadChoices) -> Stag
 
 
 def dated_rows(
-    table: Table, source: TimeSource, times: Times, rows: Ints, observed: Mask, choices: ReadChoices
+    table: CellTable,
+    source: TimeSource,
+    times: Times,
+    rows: Ints,
+    observed: Mask,
+    choices: ReadChoices,
 ) -> Stage[Mask]:
     """Which of the rows have a time, of the one grain that is wanted."""
     if len(lost := sorted_unique(rows[~times.readable[rows]])):
@@ -108,8 +113,10 @@ def dated_rows(
     return grains == wanted
 
 
-@remembered
-def _readings(table: Table, column: Column, century: int | None) -> tuple[list[Times], list[Times]]:
+@kept_with_table
+def _readings(
+    table: CellTable, column: Column, century: int | None
+) -> tuple[list[Times], list[Times]]:
     readings = read_times(source_for(table, column).column, century)
     return readings, likeliest(readings)
 
@@ -136,7 +143,9 @@ def _counts_periods(column: Column) -> bool:
     return len(set(rises)) == 1 and 2 * len(rises) >= len(steps)
 
 
-def _refuse_mixed_orders(table: Table, column: Column, times: Times, readings: list[Times]) -> None:
+def _refuse_mixed_orders(
+    table: CellTable, column: Column, times: Times, readings: list[Times]
+) -> None:
     for other in readings:
         only_there = np.flatnonzero(other.readable & ~times.readable & (other.grains == Grain.DAY))
         if other.years_known and len(only_there) > max(1, 0.02 * len(times.local)):

@@ -23,7 +23,7 @@ from lagwise.io.numbers.cells import (
     to_hours,
     to_number,
 )
-from lagwise.io.tables.table import Column, Table, remembered, spread
+from lagwise.io.tables.table import CellTable, Column, kept_with_table, spread
 from lagwise.io.wording import quoted, quoted_list, row_list
 
 _SENTINEL = re.compile(r"-9{2,}(\.9+)?|-9\.9{2,}|9{3,}(\.9+)?|-?1e\+3\d")
@@ -31,8 +31,8 @@ _BARE_NUMBER = re.compile(r"^[-+]|\d[eE][-+]?\d|[\d.,\s'’]")
 _DOTTED_DATE = re.compile(r"\d\d?\.\d\d?\.\d\d")
 
 
-@remembered
-def numeric_columns(table: Table) -> list[Column]:
+@kept_with_table
+def numeric_columns(table: CellTable) -> list[Column]:
     """The columns that hold numbers and are no part of a date."""
     in_time = time_parts(table)
     return [column for column in table.columns if column not in in_time and holds_numbers(column)]
@@ -64,7 +64,9 @@ def _all_present(column: Column, test: Callable[[str], object]) -> bool:
     return all(test(t) or is_missing(t) for t in column.sample) and any(map(test, column.sample))
 
 
-def read_values(table: Table, column: Column, rows: Ints, choices: ReadChoices) -> Stage[Floats]:
+def read_values(
+    table: CellTable, column: Column, rows: Ints, choices: ReadChoices
+) -> Stage[Floats]:
     """The values of the rows, with a note on every cell that is not taken as written."""
     mark = yield from _choose_mark(table, column, choices)
     values = _parsed(table, column, mark)[rows]
@@ -82,7 +84,7 @@ def read_values(table: Table, column: Column, rows: Ints, choices: ReadChoices) 
     return values
 
 
-def read_other(table: Table, column: Column, rows: Ints, decimal: str | None) -> Floats:
+def read_other(table: CellTable, column: Column, rows: Ints, decimal: str | None) -> Floats:
     """The values of a column that may become a regressor."""
     if holds_yes_no(column):
         return np.array([YES_NO.get(text.lower(), np.nan) for text in column.texts])[
@@ -93,8 +95,8 @@ def read_other(table: Table, column: Column, rows: Ints, decimal: str | None) ->
     return np.where(_sentinels(values), np.nan, values)
 
 
-@remembered
-def _parsed(table: Table, column: Column, mark: str) -> Floats:
+@kept_with_table
+def _parsed(table: CellTable, column: Column, mark: str) -> Floats:
     if column.plain is not None and mark == ".":
         return np.where(np.abs(column.plain) < LARGEST, column.plain, np.nan)[column.codes]
     if _holds_durations(column):
@@ -113,7 +115,7 @@ def _unit(column: Column) -> str:
     return unit if count >= 0.8 * units.total() and len(unit) <= 8 and not is_code else ""
 
 
-def _choose_mark(table: Table, column: Column, choices: ReadChoices) -> Stage[str]:
+def _choose_mark(table: CellTable, column: Column, choices: ReadChoices) -> Stage[str]:
     doubtful, proven = _doubtful_cell(table, column), _proven_mark(table, column)
     if not (doubtful or proven or choices.decimal):
         return "."
@@ -134,8 +136,8 @@ def _shown(number: float) -> str:
     return "unreadable" if np.isnan(number) else f"{number:.12g}"
 
 
-@remembered
-def _doubtful_cell(table: Table, column: Column) -> str | None:
+@kept_with_table
+def _doubtful_cell(table: CellTable, column: Column) -> str | None:
     """A cell such as "1.234", which is a number under both marks."""
     looks_grouped = re.compile(r"(?<![\d.,])\d{1,3}[.,]\d{3}(?![\d.,])").search
     return next(
@@ -143,8 +145,8 @@ def _doubtful_cell(table: Table, column: Column) -> str | None:
     )
 
 
-@remembered
-def _proven_mark(table: Table, column: Column) -> str | None:
+@kept_with_table
+def _proven_mark(table: CellTable, column: Column) -> str | None:
     if column.plain is not None:
         return "." if "." in (possible_marks(t) for t in column.texts if "." in t) else None
     return _majority_mark(column.sample) or _majority_mark(column.texts)
@@ -156,8 +158,8 @@ def _majority_mark(texts: Iterable[str]) -> str | None:
     return proofs.most_common(1)[0][0] if proofs else None
 
 
-@remembered
-def _likely_mark(table: Table, column: Column) -> str | None:
+@kept_with_table
+def _likely_mark(table: CellTable, column: Column) -> str | None:
     """The mark for a column in which every mark has three digits after it."""
     cell = _doubtful_cell(table, column)
     if cell is None:
@@ -173,8 +175,8 @@ def _likely_mark(table: Table, column: Column) -> str | None:
     return "." if table.sheet.separator == "," and not is_continental else None
 
 
-@remembered
-def _style(table: Table) -> tuple[str | None, bool]:
+@kept_with_table
+def _style(table: CellTable) -> tuple[str | None, bool]:
     """The mark that the table's numbers prove, and whether the file looks continental."""
     has_dotted_dates = any(_DOTTED_DATE.match(c.sample[0]) for c in table.columns if c.sample)
     mark = _majority_mark(text for c in numeric_columns(table)[:200] for text in c.sample)
@@ -203,7 +205,7 @@ def _sentinels(values: Floats) -> Mask:
     return found
 
 
-def _refuse_second_header(table: Table, rows: Ints) -> None:
+def _refuse_second_header(table: CellTable, rows: Ints) -> None:
     """A row of names among the data starts another table, unless it heads a page of dated rows."""
     for row in table.rows[rows[rows < len(table.rows) - 3][:1_000]] if table.header_rows else ():
         cells, header = table.sheet.cells[[row, table.header_rows[-1]]].tolist()
@@ -220,7 +222,7 @@ def _refuse_second_header(table: Table, rows: Ints) -> None:
             )
 
 
-def _notes_on_blanks(table: Table, column: Column, rows: Ints) -> Iterator[str]:
+def _notes_on_blanks(table: CellTable, column: Column, rows: Ints) -> Iterator[str]:
     markers = [code for code in np.unique(column.codes[rows]) if is_missing(column.texts[code])]
     is_marked = np.isin(column.codes[rows], markers)
     if markers:

@@ -3,7 +3,7 @@
 import numpy as np
 import pandas as pd
 
-from lagwise.core.calendars import DAY, HOUR, Calendar, Floats, Ints, Mask
+from lagwise.core.calendars import DAY, HOUR, Floats, Ints, Mask, Timeline
 from lagwise.core.wording import counted
 from lagwise.io.choices import AGGREGATES, ReadChoices
 from lagwise.io.decisions import Stage, decided, question
@@ -14,7 +14,7 @@ _VERBS = ("Totalled", "Averaged", "Kept the first of", "Kept the last of")
 
 
 def settle_duplicates(
-    seen: Observations, slots: Ints, calendar: Calendar, resampled: bool, choices: ReadChoices
+    seen: Observations, slots: Ints, calendar: Timeline, resampled: bool, choices: ReadChoices
 ) -> Stage[str]:
     """How to combine the rows of a slot, which come in order. Asks unless they are mere copies."""
     how, unit, is_repeat = choices.aggregate, calendar.frequency.unit, np.diff(slots) == 0

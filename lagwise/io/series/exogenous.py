@@ -9,11 +9,11 @@ from lagwise.io.limits import most_cells
 from lagwise.io.numbers.columns import holds_yes_no, numeric_columns, read_other
 from lagwise.io.series.keys import is_label, is_level
 from lagwise.io.series.placement import Placement
-from lagwise.io.tables.table import Column, Table
+from lagwise.io.tables.table import CellTable, Column
 
 
 def exogenous_columns(
-    table: Table, placement: Placement, taken: Iterable[Column], decimal: str | None
+    table: CellTable, placement: Placement, taken: Iterable[Column], decimal: str | None
 ) -> pd.DataFrame:
     numeric, excluded = set(numeric_columns(table)), set(taken)
     free = (c for c in table.columns if c not in excluded and not is_label(table, c))

@@ -9,7 +9,7 @@ from lagwise.core.calendars import Ints
 from lagwise.io.dates.candidates import time_parts
 from lagwise.io.dates.columns import Times
 from lagwise.io.numbers.columns import holds_yes_no, numeric_columns
-from lagwise.io.tables.table import Column, Table, remembered
+from lagwise.io.tables.table import CellTable, Column, kept_with_table
 from lagwise.io.words import folded, is_identifier, unit_named
 
 # The key of a table with one column for each series.
@@ -21,7 +21,7 @@ _LEVEL = re.compile(
 )
 
 
-def is_label(table: Table, column: Column) -> bool:
+def is_label(table: CellTable, column: Column) -> bool:
     """Whether a column's numbers count rows, name things or are parts of dates."""
     if unit_named(column.label):
         return True
@@ -42,14 +42,14 @@ def names_level(header: str) -> bool:
     return bool(_LEVEL.search(folded(header)))
 
 
-@remembered
-def measures(table: Table) -> list[Column]:
+@kept_with_table
+def measures(table: CellTable) -> list[Column]:
     return [column for column in numeric_columns(table) if not is_label(table, column)]
 
 
-@remembered
+@kept_with_table
 def stacking_keys(
-    table: Table, times: Times, value: Column | None, chosen: tuple[Column, ...]
+    table: CellTable, times: Times, value: Column | None, chosen: tuple[Column, ...]
 ) -> tuple[Column, ...]:
     """The columns that tell stacked series apart; none where the rows are transactions."""
     if not times.repeats:
@@ -75,16 +75,16 @@ def stacking_keys(
     return tuple(keys)
 
 
-@remembered
-def categories(table: Table) -> list[Column]:
+@kept_with_table
+def categories(table: CellTable) -> list[Column]:
     """The columns of recurring names or identifiers, by which a ledger can be narrowed down."""
     amounts = set(measures(table))
     return [column for column in _key_candidates(table, None) if column not in amounts]
 
 
-@remembered
+@kept_with_table
 def panel_keys(
-    table: Table, times: Times, value: Column | None, stacking: tuple[Column, ...]
+    table: CellTable, times: Times, value: Column | None, stacking: tuple[Column, ...]
 ) -> tuple[Column, ...]:
     """The keys of all the table's series, outermost first: a store's region comes before it."""
     names = [c for c in categories(table) if c is not value and not holds_yes_no(c)]
@@ -111,8 +111,8 @@ def panel_keys(
     return tuple(keys)
 
 
-@remembered
-def attributes(table: Table, keys: tuple[Column, ...]) -> list[Column]:
+@kept_with_table
+def attributes(table: CellTable, keys: tuple[Column, ...]) -> list[Column]:
     """Numbers that never change within a series, as a store's number or floor area."""
     if keys in ((), (COLUMN_KEY,)):
         return []
@@ -135,7 +135,7 @@ def _distinct(*codes: Ints) -> int:
     return int(group_codes(*codes).max()) + 1
 
 
-def _key_candidates(table: Table, value: Column | None) -> list[Column]:
+def _key_candidates(table: CellTable, value: Column | None) -> list[Column]:
     """Columns of text, then columns of whole numbers."""
     numeric, amounts = set(numeric_columns(table)), measures(table)
     taken = {*time_parts(table), *([value] if value else amounts[-1:])}

@@ -7,7 +7,7 @@ from functools import cached_property
 import numpy as np
 import pandas as pd
 
-from lagwise.core.calendars import DAY, Calendar, Floats, Ints, Mask, find_calendar, sorted_unique
+from lagwise.core.calendars import DAY, Floats, Ints, Mask, Timeline, find_calendar, sorted_unique
 from lagwise.core.frequency import frequency_named
 from lagwise.core.limits import MAX_POINTS
 from lagwise.core.wording import counted
@@ -18,7 +18,7 @@ from lagwise.io.dates.cells import NO_OFFSET
 from lagwise.io.dates.choice import dated_rows
 from lagwise.io.dates.columns import Times
 from lagwise.io.decisions import Stage, decided, question
-from lagwise.io.tables.table import Table
+from lagwise.io.tables.table import CellTable
 from lagwise.io.wording import listed, time_text
 
 
@@ -26,13 +26,13 @@ from lagwise.io.wording import listed, time_text
 class Observations:
     """Rows of a table, each with its time, its value and the number of its series."""
 
-    table: Table
+    table: CellTable
     rows: Ints
     times: Ints
     offsets: Ints
     values: Floats  # NaN in rows that hold only other columns
     series: Ints
-    onto: Calendar | None = None  # of the history that they are added to; one period is then enough
+    onto: Timeline | None = None  # of the history that they are added to; one period is then enough
     ledger: Ints | None = None  # the times of all events, where these are only some of them
 
     @property
@@ -69,14 +69,14 @@ class Observations:
 
 
 def dated_observations(
-    table: Table,
+    table: CellTable,
     time: TimeSource,
     times: Times,
     rows: Ints,
     values: Floats,
     choices: ReadChoices,
     series: Ints | None = None,
-    onto: Calendar | None = None,
+    onto: Timeline | None = None,
     ledger: Ints | None = None,
 ) -> Stage[Observations]:
     """The rows that have a time, without any that lie far from the rest."""
@@ -107,7 +107,7 @@ def dated_observations(
     raise question(problem, decision.options(choices))
 
 
-def are_events(times: Ints, series: Ints, native: Calendar | None) -> bool:
+def are_events(times: Ints, series: Ints, native: Timeline | None) -> bool:
     """Whether rows are events, which a series has several or none of at a time, or readings."""
     if native is None:
         return True
@@ -118,7 +118,7 @@ def are_events(times: Ints, series: Ints, native: Calendar | None) -> bool:
     )
 
 
-def span(calendar: Calendar, moments: Ints) -> int:
+def span(calendar: Timeline, moments: Ints) -> int:
     """The number of periods from the first moment to the last."""
     return int(np.ptp(calendar.slots(moments[[0, -1]]))) + 1
 

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
-from lagwise.core.calendars import Calendar, Floats, Ints, fill_ratio, find_calendar, sorted_unique
+from lagwise.core.calendars import Floats, Ints, Timeline, fill_ratio, find_calendar, sorted_unique
 from lagwise.core.frequency import FREQUENCIES, UNDATED, Frequency, frequency_named
 from lagwise.core.limits import MAX_POINTS
 from lagwise.core.wording import counted
@@ -17,7 +17,7 @@ from lagwise.io.series.duplicates import settle_duplicates
 from lagwise.io.series.observations import Observations, in_one_zone, in_order, span
 from lagwise.io.series.resampling import choose_calendar, full_span
 from lagwise.io.series.totals import incomplete_periods
-from lagwise.io.tables.table import Column, Table
+from lagwise.io.tables.table import CellTable, Column
 from lagwise.io.wording import listed, row_list, time_text
 from lagwise.io.words import is_total
 
@@ -28,8 +28,8 @@ class Slotted:
 
     found: Observations
     slots: Ints
-    native: Calendar | None  # the rows' own calendar; None where they are unevenly spaced
-    target: Calendar
+    native: Timeline | None  # the rows' own calendar; None where they are unevenly spaced
+    target: Timeline
     zone: datetime.tzinfo | None
     first: int
     last: int  # the last slot with a value
@@ -96,7 +96,7 @@ def stated_frequency(choices: ReadChoices) -> Stage[Frequency]:
 
 
 def place_in_file_order(
-    table: Table, rows: Ints, values: Floats, choices: ReadChoices
+    table: CellTable, rows: Ints, values: Floats, choices: ReadChoices
 ) -> Stage[Placement]:
     frequency = yield from stated_frequency(choices)
     yield "There are no dates, so the values were taken in file order, evenly spaced."
@@ -124,7 +124,7 @@ def onto_calendar(found: Observations, choices: ReadChoices) -> Stage[Slotted]:
     native = _own_calendar(moments, found.onto, choices)
     if native and choices.aggregate == "sum" and not native.place(moments)[1].all():
         # A total must count every row, so a sale on a Saturday is no stray.
-        native = Calendar.named("daily") if native.kind == "weekdays" else None
+        native = Timeline.named("daily") if native.kind == "weekdays" else None
     target = yield from choose_calendar(moments, native, choices, found.onto)
     found, slots = yield from _into_slots(found, native, target)
     moments, seen_slots = found.moments if ledger is None else moments, slots[found.observed]
@@ -149,7 +149,7 @@ def onto_calendar(found: Observations, choices: ReadChoices) -> Stage[Slotted]:
     return Slotted(found, slots, native, target, zone, first, last, end)
 
 
-def _own_calendar(moments: Ints, onto: Calendar | None, choices: ReadChoices) -> Calendar | None:
+def _own_calendar(moments: Ints, onto: Timeline | None, choices: ReadChoices) -> Timeline | None:
     """One or two times cannot show a calendar, so they take the history's if they lie on it."""
     if onto and len(moments) < 3:
         slots, belongs = onto.place(moments)
@@ -161,7 +161,7 @@ def _own_calendar(moments: Ints, onto: Calendar | None, choices: ReadChoices) ->
 
 
 def _into_slots(
-    found: Observations, native: Calendar | None, target: Calendar
+    found: Observations, native: Timeline | None, target: Timeline
 ) -> Stage[tuple[Observations, Ints]]:
     """The rows that are on the calendar, and their slots."""
     if target != native and target.kind != "weekdays":
@@ -176,7 +176,7 @@ def _into_slots(
 
 
 def _calendar_note(
-    seen: Observations, slots: Ints, native: Calendar | None, target: Calendar
+    seen: Observations, slots: Ints, native: Timeline | None, target: Timeline
 ) -> str:
     name, unit, starts = target.frequency.name, target.frequency.unit, target.starts(slots)
     if target != native:
@@ -192,7 +192,7 @@ def _calendar_note(
 
 
 def _total_without_rows(
-    seen: Observations, native: Calendar | None, target: Calendar
+    seen: Observations, native: Timeline | None, target: Timeline
 ) -> Stage[float]:
     """Zero where a period without rows had nothing happen, NaN where it had nothing recorded."""
     repeated = 1 - len(seen.moments) / len(seen.times)

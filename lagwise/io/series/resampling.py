@@ -4,7 +4,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from lagwise.core.calendars import DAY, Calendar, Ints, sorted_unique
+from lagwise.core.calendars import DAY, Ints, Timeline, sorted_unique
 from lagwise.core.frequency import FREQUENCIES, frequency_named
 from lagwise.core.limits import MAX_POINTS
 from lagwise.core.wording import counted
@@ -18,8 +18,8 @@ _FOR_TRANSACTIONS = ("hourly", "daily", "weekly", "monthly", "quarterly", "yearl
 
 
 def choose_calendar(
-    times: Ints, native: Calendar | None, choices: ReadChoices, onto: Calendar | None
-) -> Stage[Calendar]:
+    times: Ints, native: Timeline | None, choices: ReadChoices, onto: Timeline | None
+) -> Stage[Timeline]:
     """The calendar of the chosen frequency, or else the rows' own."""
     own = native.frequency.name if native else None
     wanted, offered = choices.frequency or own, _sensible(times, native)
@@ -40,10 +40,10 @@ def choose_calendar(
         )
     if not onto and frequency_named(wanted).days > np.ptp(times) / DAY + 1:
         raise ReadError(f"The rows do not fill two {wanted} periods. Choose a finer frequency.")
-    return Calendar.named(wanted)
+    return Timeline.named(wanted)
 
 
-def _sensible(times: Ints, native: Calendar | None) -> list[str]:
+def _sensible(times: Ints, native: Timeline | None) -> list[str]:
     """The frequencies that the rows can fill, with at least three periods."""
     finest = native.frequency.days / 1.5 if native else 0 if (times % DAY).any() else 1
     days = np.ptp(times) / DAY
@@ -52,7 +52,7 @@ def _sensible(times: Ints, native: Calendar | None) -> list[str]:
 
 
 def _ways_to_group(times: Ints, offered: list[str], choices: ReadChoices) -> tuple[Option, ...]:
-    periods = {name: span(Calendar.named(name), times) for name in offered}
+    periods = {name: span(Timeline.named(name), times) for name in offered}
     usual = [n for n in offered if n in _FOR_TRANSACTIONS and periods[n] <= 10 * len(times)]
     return tuple(
         Option(
@@ -66,7 +66,7 @@ def _ways_to_group(times: Ints, offered: list[str], choices: ReadChoices) -> tup
 
 
 def full_span(
-    times: Ints, native: Calendar | None, target: Calendar, keep: bool, fewest: int
+    times: Ints, native: Timeline | None, target: Timeline, keep: bool, fewest: int
 ) -> Stage[tuple[int, int]]:
     """The first and last slot to use: a part-filled one is left out unless it is to be kept."""
     first, last = target.slots(times[[0, -1]]).tolist()
@@ -91,7 +91,7 @@ def full_span(
     return (first, last) if keep else (first + is_late, last - is_early)
 
 
-def _expected_neighbours(times: Ints, native: Calendar | None, target: Calendar) -> Ints:
+def _expected_neighbours(times: Ints, native: Timeline | None, target: Timeline) -> Ints:
     """The times by which one more row would surely have come, before and after the rows."""
     points = sorted_unique(native.slots(times)) if native else times
     usual = int(np.quantile(np.diff(points), 0.97, method="lower")) if len(points) > 1 else 1
@@ -101,7 +101,7 @@ def _expected_neighbours(times: Ints, native: Calendar | None, target: Calendar)
     return native.starts(beyond) if native else beyond
 
 
-def _unusual_ends(times: Ints, target: Calendar) -> tuple[bool, bool]:
+def _unusual_ends(times: Ints, target: Timeline) -> tuple[bool, bool]:
     """Whether the rows start later, and end earlier, in their period than they mostly do.
 
     A shop's first day is whole even though it has no row before opening time.

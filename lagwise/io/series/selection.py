@@ -15,7 +15,7 @@ from lagwise.io.numbers.columns import holds_numbers, numeric_columns
 from lagwise.io.preview import CellsInUse
 from lagwise.io.series.keys import categories, group_codes, is_label, stacking_keys
 from lagwise.io.series.subtotals import left_out, subtotals
-from lagwise.io.tables.table import Column, Table, normalised
+from lagwise.io.tables.table import CellTable, Column, normalised
 from lagwise.io.wording import quoted, quoted_list
 
 _MOST_OFFERED_GROUPS = 1_000
@@ -36,7 +36,7 @@ class Selection:
 
 
 def choose_series(
-    table: Table, time: Columns, times: Times | None, choices: ReadChoices
+    table: CellTable, time: Columns, times: Times | None, choices: ReadChoices
 ) -> Stage[Selection]:
     yield decided("value", None, (c.label for c in numeric_columns(table) if c not in time))
     value = None if choices.value is None else table.column(choices.value)
@@ -56,7 +56,7 @@ def choose_series(
 
 
 def choose_value(
-    table: Table, time: Columns, keys: Columns, rows: Ints, choices: ReadChoices
+    table: CellTable, time: Columns, keys: Columns, rows: Ints, choices: ReadChoices
 ) -> Stage[Column]:
     candidates = _candidates(table, (*time, *keys), choices)
     named = None if choices.value is None else table.column(choices.value)
@@ -79,7 +79,7 @@ def choose_value(
     return value
 
 
-def matching_rows(table: Table, choices: ReadChoices) -> Stage[Ints]:
+def matching_rows(table: CellTable, choices: ReadChoices) -> Stage[Ints]:
     rows, filters = np.arange(len(table.rows)), table.filters(choices)
     for column, wanted in filters.items():
         if not (matches := np.isin(column.codes[rows], _matching_codes(column, wanted))).any():
@@ -94,14 +94,14 @@ def matching_rows(table: Table, choices: ReadChoices) -> Stage[Ints]:
     return rows
 
 
-def _candidates(table: Table, taken: Columns, choices: ReadChoices) -> list[Column]:
+def _candidates(table: CellTable, taken: Columns, choices: ReadChoices) -> list[Column]:
     """The possible value columns. With no dates, numbers that look like years are among them."""
     columns = filter(holds_numbers, table.columns) if choices.no_dates else numeric_columns(table)
     excluded = {*taken, *table.filters(choices)}
     return [column for column in columns if column not in excluded]
 
 
-def _only_measure(table: Table, candidates: list[Column], rows: Ints) -> Column | None:
+def _only_measure(table: CellTable, candidates: list[Column], rows: Ints) -> Column | None:
     """The one candidate that is left without labels and constants, or "y" beside "ds"."""
     by_label = {column.label: column for column in table.columns}
     if table.origins is not None or {"ds", "y"} <= set(by_label):

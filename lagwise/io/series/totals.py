@@ -3,7 +3,7 @@
 import numpy as np
 import pandas as pd
 
-from lagwise.core.calendars import Calendar, Ints, sorted_unique
+from lagwise.core.calendars import Ints, Timeline, sorted_unique
 from lagwise.core.wording import counted
 from lagwise.io.choices import ReadChoices
 from lagwise.io.decisions import Stage, decided
@@ -18,8 +18,8 @@ _REPORTING_DAYS = 92  # A series that has been silent for longer has ended.
 def incomplete_periods(
     seen: Observations,
     keys: tuple[Column, ...],
-    native: Calendar,
-    target: Calendar,
+    native: Timeline,
+    target: Timeline,
     choices: ReadChoices,
 ) -> Stage[Ints]:
     """The slots of the target calendar to leave as gaps."""

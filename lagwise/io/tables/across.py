@@ -15,9 +15,9 @@ from lagwise.io.tables.headers import filled_down, named_columns
 from lagwise.io.tables.layout import is_figure, rows_below, surroundings
 from lagwise.io.tables.table import (
     Cells,
+    CellTable,
     Column,
     Sheet,
-    Table,
     filled_forward,
 )
 from lagwise.io.wording import quoted, quoted_list
@@ -28,7 +28,7 @@ _SEARCHED_ROWS = 60
 _NUMBERED = {"year": ("Month", 12), "month": ("Day", 31), "date": ("Hour", 24)}
 
 
-def unroll(sheet: Sheet, header_row: int | None) -> Table | None:
+def unroll(sheet: Sheet, header_row: int | None) -> CellTable | None:
     """The unrolled table, or None where no row of periods heads columns of numbers."""
     rows = sheet.filled_rows[: None if sheet.codes.shape[1] > 2 else 0]  # two periods and a label
     for row in rows[:_SEARCHED_ROWS] if header_row is None else rows[rows == header_row - 1]:
@@ -116,7 +116,9 @@ def _rows_of_numbers(sheet: Sheet, header_row: int, positions: Ints) -> Ints:
     return below[below <= last]
 
 
-def _melt(sheet: Sheet, header_row: int, body: Ints, label: str, periods: Cells) -> Table | None:
+def _melt(
+    sheet: Sheet, header_row: int, body: Ints, label: str, periods: Cells
+) -> CellTable | None:
     positions = np.flatnonzero(periods != "")
     header = _aligned_header(sheet, header_row)
     labels = filled_down(named_columns(sheet, body, header[None], positions[0]))
@@ -131,7 +133,7 @@ def _melt(sheet: Sheet, header_row: int, body: Ints, label: str, periods: Cells)
     )
     notes = (*surroundings(sheet, body, (header_row,)), *_notes(header, positions))
     rows, origins = np.repeat(body, len(positions)), np.tile(positions, len(body))
-    return Table(sheet, columns, rows, (header_row,), notes, origins)
+    return CellTable(sheet, columns, rows, (header_row,), notes, origins)
 
 
 def _repeated(column: Column, times: int) -> Column:

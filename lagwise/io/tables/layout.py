@@ -11,7 +11,7 @@ from lagwise.io.dates.candidates import is_written_date
 from lagwise.io.dates.numeric import counted_from_start
 from lagwise.io.numbers.cells import DURATION, is_missing, is_number, take_apart
 from lagwise.io.tables.headers import filled_down, find_header, header_cells, named_columns
-from lagwise.io.tables.table import Cells, Sheet, Table, remembered, spread
+from lagwise.io.tables.table import Cells, CellTable, Sheet, kept_with_table, spread
 from lagwise.io.wording import quoted, row_list
 
 _SAMPLED_ROWS = 120
@@ -20,7 +20,7 @@ _MOST_TABLES = 50
 _COMMENT_ROWS = 5
 
 
-def find_table(sheet: Sheet, header_row: int | None) -> Table | None:
+def find_table(sheet: Sheet, header_row: int | None) -> CellTable | None:
     """The table whose rows are observations, or None where the sheet holds no numbers."""
     rows = rows_below(sheet, header_row or 0)
     anchor = _anchor_column(sheet.cells[rows[spread(len(rows), _SAMPLED_ROWS)], :_SAMPLED_COLUMNS])
@@ -37,7 +37,7 @@ def find_table(sheet: Sheet, header_row: int | None) -> Table | None:
     above = sheet.cells[: min(header_rows, default=0)][-_COMMENT_ROWS:, :2]
     first, note = counted_from_start(first, map(" ".join, above))
     notes = (*surroundings(sheet, body, header_rows), note)
-    return Table(sheet, (first, *others), body, header_rows, notes)
+    return CellTable(sheet, (first, *others), body, header_rows, notes)
 
 
 def rows_below(sheet: Sheet, header_row: int) -> Ints:
@@ -47,7 +47,7 @@ def rows_below(sheet: Sheet, header_row: int) -> Ints:
     return rows[(rows >= header_row) & (rows < end)]
 
 
-@remembered
+@kept_with_table
 def stacked_headers(sheet: Sheet) -> list[int]:
     """The header rows of tables that lie one below the other, set apart by a blank or a title."""
     is_wide = np.r_[False, sheet.widths > 1, False]

@@ -14,14 +14,14 @@ from lagwise.io.source import Source, too_large
 from lagwise.io.tables.across import unroll
 from lagwise.io.tables.binary import PARQUET, WORKBOOKS, read_parquet, read_workbook
 from lagwise.io.tables.layout import find_table, stacked_headers
-from lagwise.io.tables.table import Sheet, Table, remembered
+from lagwise.io.tables.table import CellTable, Sheet, kept_with_table
 from lagwise.io.tables.text import read_text
 from lagwise.io.wording import quoted, quoted_list, shortened
 
 _OFFERED_HEADER_ROWS = 20
 
 
-def open_table(source: Source, choices: ReadChoices, limit: int = MAX_BYTES) -> Stage[Table]:
+def open_table(source: Source, choices: ReadChoices, limit: int = MAX_BYTES) -> Stage[CellTable]:
     if len(source.content) > limit:
         raise too_large(source.name, limit)
     if not source.content or source.content.isspace():
@@ -60,8 +60,8 @@ def _sheets(source: Source, encoding: str | None, separator: str | None, limit: 
     return [read_text(source, encoding, separator, limit)]
 
 
-@remembered
-def _lay_out(sheet: Sheet, header_row: int | None, across: bool | None) -> Table | None:
+@kept_with_table
+def _lay_out(sheet: Sheet, header_row: int | None, across: bool | None) -> CellTable | None:
     if header_row is not None and not 0 <= header_row < len(sheet.cells):
         raise ReadError(f"No data follow row {header_row}. Choose another header row.")
     unrolled = None if across is False else unroll(sheet, header_row)
@@ -114,7 +114,7 @@ def _text_format(separator: str | None, encoding: str | None) -> tuple[Decision,
     return decided("separator", separator, SEPARATORS), decided("encoding", encoding, [encoding])
 
 
-def _header_decision(sheet: Sheet, table: Table | None) -> Decision:
+def _header_decision(sheet: Sheet, table: CellTable | None) -> Decision:
     used = table.header_rows if table else ()
     rows = {*sheet.filled_rows[:_OFFERED_HEADER_ROWS].tolist(), *used, *stacked_headers(sheet)}
     examples = {0: ""} | {row + 1: _line(sheet, row) for row in sorted(rows)}

@@ -121,7 +121,7 @@ class Column:
 
 
 @dataclass(frozen=True, eq=False)
-class Table:
+class CellTable:
     """Named columns with one row per observation, and their place in a sheet."""
 
     sheet: Sheet
@@ -155,11 +155,11 @@ class Table:
         return listed(cells, len(rows))
 
 
-def remembered(function: Function) -> Function:
+def kept_with_table(function: Function) -> Function:
     """Cache a function of a sheet or table for as long as that lives."""
 
     @wraps(function)
-    def cached(table: Sheet | Table, *arguments: Hashable) -> Any:
+    def cached(table: Sheet | CellTable, *arguments: Hashable) -> Any:
         key = (function, arguments)
         if key not in table.memo:
             table.memo.setdefault(key, function(table, *arguments))

@@ -9,7 +9,7 @@ import json
 import numpy as np
 import pandas as pd
 
-from lagwise.core.calendars import Calendar
+from lagwise.core.calendars import Timeline
 from lagwise.core.frequency import frequency_named
 from lagwise.core.times import extended
 from lagwise.errors import SavedFileError
@@ -44,7 +44,7 @@ def is_snapshot(source: Source) -> bool:
     return source.content.startswith(_START)
 
 
-def read(source: Source, choices: ReadChoices, onto: Calendar | None = None) -> Reading:
+def read(source: Source, choices: ReadChoices, onto: Timeline | None = None) -> Reading:
     """A data file or a snapshot. The choices only say how a snapshot's own file was read."""
     if is_table_snapshot(source):
         return read_one(source, choices)

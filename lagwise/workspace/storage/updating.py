@@ -9,7 +9,7 @@ from typing import Any, TypeVar
 import numpy as np
 import pandas as pd
 
-from lagwise.core.calendars import Calendar, find_calendar
+from lagwise.core.calendars import Timeline, find_calendar
 from lagwise.core.limits import MAX_POINTS
 from lagwise.core.times import time_key
 from lagwise.core.wording import counted, listed, number, stamp
@@ -67,7 +67,7 @@ def with_date_order(choices: ReadChoices, *readings: Reading) -> ReadChoices:
 def read_like(
     before: Reading,
     choices: ReadChoices,
-    read_as: Callable[[ReadChoices, Calendar | None], Found],
+    read_as: Callable[[ReadChoices, Timeline | None], Found],
     is_telling: Callable[[Found], bool],
 ) -> tuple[Found, ReadChoices]:
     """What a newer file leaves open, or is too short to show, is settled as it was last time."""
