@@ -102,7 +102,7 @@ def status(view: View, study: TableStudy) -> Any:
 @regions.add()
 @of_table
 def listing(view: View, study: TableStudy) -> list[Any]:
-    nodes = study.so_far if study.pending else study.forecast.nodes
+    nodes = study.so_far if study.pending else study.nodes
     flagged = sum(bool(each.concerns) for each in nodes.values())
     only = view.screen.only_flagged
     options = {False: f"All {len(nodes):,}", True: f"Need a look: {flagged:,}"}
@@ -130,7 +130,7 @@ def rows(view: View, study: TableStudy) -> Any:
 
 
 def _selected(view: View, study: TableStudy) -> table_rows.Row:
-    nodes = study.forecast.nodes
+    nodes = study.nodes
     key = next(each for each in (view.screen.series, *nodes) if each in nodes)
     return table_rows.row(study, key, nodes[key])
 
@@ -155,7 +155,7 @@ def overriding(view: View, study: TableStudy) -> Any:
     if study.pending:
         return None
     row, frequency = _selected(view, study), study.collection.frequency
-    future = study.plan.future if row.outcome.failure else row.outcome.index
+    future = study.plan.future if row.outcome.failure else row.outcome.distribution.index
     scored, numbered = table_rows.override_scores(study), enumerate(study.analysis.overrides)
     form = overrides.override_form(future, frequency, tables.override_row, row.key)
     every = overrides.override_list(

@@ -104,7 +104,7 @@ def _row(study: TableStudy, row: Row) -> dict[str, Any]:
 
 def _spark(study: TableStudy, row: Row) -> list[str]:
     """The past and the forecast, each point a character from "0" up; a space is a gap."""
-    ahead, season = row.outcome.mean, study.collection.blank.period
+    ahead, season = row.outcome.distribution.mean, study.collection.blank.period
     past = past_values(study, row.key)[-max(3 * len(ahead), season + len(ahead)) :]
     stride = math.ceil((len(past) + len(ahead)) / SPARK_POINTS)
     past, ahead = past[::-stride][::-1], ahead[::stride]

@@ -116,7 +116,7 @@ def _tell_concerns(study: TableStudy) -> None:
         for key in study.collection.spans
         if key in failed
     )
-    flagged = {key: x for key, x in study.forecast.nodes.items() if x.concerns and not x.failure}
+    flagged = {key: x for key, x in study.nodes.items() if x.concerns and not x.failure}
     found = needing_a_look(rows(study, flagged))
     tell(f"{_label(study, x.key)} needs a look: {x.why}" for x in found[:MOST_NAMED])
     if more := found[MOST_NAMED:]:

@@ -14,10 +14,10 @@ from lagwise.core.series import regular
 from lagwise.errors import ReadError, SpecError
 from lagwise.forecasters.api import recommended_for
 from lagwise.io import MAX_PANEL_BYTES, ReadChoices, Source, read_panel
+from lagwise.panel.batch import Batch, Settings, outcomes
 from lagwise.panel.collection import Collection
 from lagwise.panel.executors import executor_for
-from lagwise.panel.plan import Plan, Settings, outcomes
-from lagwise.panel.result import assemble
+from lagwise.panel.result import PanelForecast, assemble
 
 FEW = 16  # series, which are done sooner than processes start
 
@@ -65,9 +65,9 @@ def forecast_many(
         origins,
         borrow,
     )
-    plan = Plan(collection, settings)
-    with _executor(executor, len(plan.nodes)) as pool:
-        made = assemble(plan, dict(outcomes(plan.nodes, plan.work, pool)))
+    batch = Batch(collection, settings)
+    with _executor(executor, len(batch.nodes)) as pool:
+        made = PanelForecast(assemble(batch, dict(outcomes(batch.nodes, batch.work, pool))))
     result = made.table()
     if isinstance(table, pd.DataFrame):
         for key in set(collection.keys) & set(table.columns) & set(result.columns):
@@ -75,11 +75,11 @@ def forecast_many(
             result[key] = result[key].map({x: given.get(x, x) for x in result[key].unique()})
     failed = _Shared({collection.name(key): cause for key, cause in made.failures.items()})
     attention = {
-        collection.name(key): " ".join(each.concerns.values())
-        for key, each in made.nodes.items()
-        if each.concerns
+        collection.name(key): " ".join(concerns.values())
+        for key in batch.nodes
+        if (concerns := made.concerns(key))
     }
-    result.attrs = {"notes": plan.notes, "failed": failed, "attention": _Shared(attention)}
+    result.attrs = {"notes": batch.notes, "failed": failed, "attention": _Shared(attention)}
     if failed:
         first = ": ".join(next(iter(failed.items())))
         message = f"{len(failed):,} series failed and have no rows; see .attrs['failed']. {first}"

@@ -2,8 +2,10 @@
 
 from collections.abc import Sequence
 
+import numpy as np
 from scipy import sparse
 
+from lagwise.core.memo import remembered
 from lagwise.errors import DataError
 
 ALL = "(all)"
@@ -26,6 +28,26 @@ def totals_of(leaves: Sequence[Key]) -> dict[Key, list[Key]]:
         for total in ancestors(leaf):
             members.setdefault(total, []).append(leaf)
     return dict(sorted(members.items(), key=lambda pair: -pair[0].count(ALL)))
+
+
+class Members:
+    """Finds the series of any total among these, whichever of the keys it sums over."""
+
+    def __init__(self, keys: Sequence[Key]) -> None:
+        self.keys = list(keys)
+
+    def rows(self, total: Key) -> np.ndarray:
+        """Their positions. A series' own key gives just that series."""
+        return self.groups(tuple(text != ALL for text in total)).get(total, np.zeros(0, int))
+
+    @remembered(64)
+    def groups(self, is_kept: tuple[bool, ...]) -> dict[Key, np.ndarray]:
+        """All totals that keep these of the keys, each with the positions of its series."""
+        found: dict[Key, list[int]] = {}
+        for row, key in enumerate(self.keys):
+            total = tuple(text if kept else ALL for text, kept in zip(key, is_kept, strict=False))
+            found.setdefault(total, []).append(row)
+        return {total: np.array(rows) for total, rows in found.items()}
 
 
 def summing_matrix(totals: Sequence[Key], leaves: Sequence[Key]) -> sparse.csr_array:

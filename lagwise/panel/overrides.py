@@ -3,7 +3,7 @@
 import math
 from collections.abc import Iterable
 from dataclasses import dataclass
-from typing import Literal
+from typing import Literal, NamedTuple
 
 import numpy as np
 import pandas as pd
@@ -11,6 +11,18 @@ import pandas as pd
 from lagwise.core.distribution import ForecastDistribution
 from lagwise.core.times import parse_key
 from lagwise.errors import SpecError
+
+
+class Moves(NamedTuple):
+    """What overrides have made of some forecasts, one series a row."""
+
+    means: np.ndarray
+    spreads: np.ndarray  # factors on the bands' width
+    is_set: np.ndarray  # where a value was given, which is then both the mean and the median
+
+    @classmethod
+    def none(cls, means: np.ndarray) -> "Moves":
+        return cls(means.copy(), np.ones(means.shape), np.zeros(means.shape, bool))
 
 
 @dataclass(frozen=True)
@@ -37,57 +49,67 @@ class Override:
     def covers(self, index: pd.Index) -> np.ndarray:
         return (index >= parse_key(self.first)) & (index <= parse_key(self.last))
 
-    def applied(
-        self, centres: np.ndarray, spreads: np.ndarray, index: pd.Index
-    ) -> tuple[np.ndarray, np.ndarray]:
-        """For the series of a total, one a row: their forecasts, and factors on their bands.
+    def apply(self, moves: Moves, rows: np.ndarray, index: pd.Index) -> None:
+        """To these rows in place. A total is shared out in proportion to their means.
 
-        A total is shared out in proportion to the forecasts. A value that is set higher keeps
-        the bands' width, as knowing of an order adds no doubt.
+        A value that is set higher keeps the bands' width, as knowing of an order adds no doubt.
         """
+        cells = np.ix_(rows, self.covers(index))
+        means = moves.means[cells]
         if self.kind == "scale":
-            moved, factors = centres * self.value, np.full(centres.shape, self.value)
-        else:
-            sizes = np.where(centres.any(axis=0), np.abs(centres), 1.0)
-            shares = sizes / sizes.sum(axis=0)
-            moved = shares * self.value + (centres - shares * centres.sum(axis=0))
-            moved = np.where((centres >= 0).all(axis=0), shares * self.value, moved)
-            is_lower = (moved >= 0) & (moved < centres)
-            factors = np.divide(moved, centres, out=np.ones_like(moved), where=is_lower)
-        span = self.covers(index)
-        return np.where(span, moved, centres), np.where(span, spreads * factors, spreads)
+            moves.means[cells] *= self.value
+            moves.spreads[cells] *= self.value
+            return
+        sizes = np.where(means.any(axis=0), np.abs(means), 1.0)
+        shares = sizes / sizes.sum(axis=0)
+        offsetting = np.where((means >= 0).all(axis=0), 0, means - shares * means.sum(axis=0))
+        moves.means[cells] = moved = shares * self.value + offsetting
+        is_lower = (moved >= 0) & (moved < means)
+        moves.spreads[cells] *= np.divide(moved, means, np.ones_like(moved), where=is_lower)
+        moves.is_set[cells] = True
 
 
 @dataclass(frozen=True, eq=False)
 class Overridden(ForecastDistribution):
-    """A distribution moved to another median, and stretched around it."""
+    """A distribution moved to another mean, and stretched around it."""
 
     statistical: ForecastDistribution
-    centre: np.ndarray
-    spread: np.ndarray
+    moves: Moves  # of this one series
+
+    @classmethod
+    def of(cls, made: ForecastDistribution, moves: Moves) -> "Overridden":
+        floor = made.floor if moves.means.min() >= made.floor else -np.inf
+        return cls(made.index, made, moves, floor=floor)
 
     def _moved(self, values: np.ndarray) -> np.ndarray:
-        median = self.statistical.median
-        is_same = (self.centre == median) & (self.spread == 1)
-        return np.where(is_same, values, self.centre + (values - median) * self.spread)
+        before, (means, spreads, _) = self.statistical.mean, self.moves
+        is_same = (means == before) & (spreads == 1)
+        return np.where(is_same, values, means + (values - before) * spreads)
 
     def quantile(self, share: float) -> np.ndarray:
-        return np.maximum(self._moved(self.statistical.quantile(share)), self.floor)
+        values = np.maximum(self._moved(self.statistical.quantile(share)), self.floor)
+        return np.where(self.moves.is_set, around(self.mean, share, values), values)
 
     def paths(self, count: int) -> np.ndarray:
         return self._moved(self.statistical.paths(count))
 
     @property
     def mean(self) -> np.ndarray:
-        return np.maximum(self._moved(self.statistical.mean), self.floor)
+        return self.moves.means
+
+
+def around(centre: np.ndarray, share: float, quantiles: np.ndarray) -> np.ndarray:
+    """Quantiles as they are shown about a given centre: a band is widened to hold it."""
+    if share == 0.5:
+        return centre
+    return np.minimum(quantiles, centre) if share < 0.5 else np.maximum(quantiles, centre)
 
 
 def overridden(made: ForecastDistribution, overrides: Iterable[Override]) -> ForecastDistribution:
     """In order, so a later one works on what the earlier ones left."""
     if not (active := [each for each in overrides if each.covers(made.index).any()]):
         return made
-    centre, spread = made.median[None], np.ones((1, len(made.index)))
+    moves = Moves.none(made.mean[None])
     for each in active:
-        centre, spread = each.applied(centre, spread, made.index)
-    floor = made.floor if centre.min() >= made.floor else -np.inf
-    return Overridden(made.index, made, centre[0], spread[0], floor=floor)
+        each.apply(moves, np.array([0]), made.index)
+    return Overridden.of(made, Moves(*(each[0] for each in moves)))

@@ -6,10 +6,11 @@ import numpy as np
 from scipy import sparse
 from scipy.sparse.linalg import spsolve
 
+from lagwise.core.tabulated import Tabulated
+
 MOST_DENSE = 1_000  # series and totals; past it, the covariance is its diagonal
 # One-step errors say only so much of how errors further ahead go together.
 LEAST_SHRINKAGE = 0.5
-SCORES = np.linspace(-3, 3, 13)  # the normal scores at which a series reports its quantiles
 SAMPLES = 1_000
 
 
@@ -44,20 +45,17 @@ def mint(
     return (base - weighted.T @ gaps.reshape(totals, -1))[totals:]
 
 
-def summed_deviations(members: Iterable[tuple[np.ndarray, np.ndarray]]) -> np.ndarray:
-    """Joint samples of a total about its mean, from each member's quantiles and past errors.
+def summed_deviations(members: Iterable[tuple[Tabulated, np.ndarray]]) -> np.ndarray:
+    """Joint samples of a total about its mean, from each member's forecast and past errors.
 
     It is a Gaussian copula. Weighting the same random numbers by each series' errors draws with
     their sample correlation, without ever forming the matrix.
     """
     random, shared, total = np.random.default_rng(0), None, np.zeros(())
-    for quantiles, errors in members:
+    for made, errors in members:
         shared = random.standard_normal((SAMPLES, len(errors))) if shared is None else shared
         scores = shared @ _unit_rows(errors) if errors.any() else random.standard_normal(SAMPLES)
-        places = np.interp((scores - scores.mean()) / scores.std(), SCORES, range(len(SCORES)))
-        below = np.minimum(places.astype(int), len(SCORES) - 2)
-        rises = np.diff(quantiles, axis=0)
-        total = total + quantiles[below] + rises[below] * (places - below)[:, None]
+        total = total + made.at_scores((scores - scores.mean()) / scores.std())
     return total - total.mean(axis=0)
 
 

@@ -6,171 +6,213 @@ from dataclasses import dataclass, replace
 import numpy as np
 import pandas as pd
 
-from lagwise.core.distribution import Sampled
+from lagwise.core.distribution import ForecastDistribution, Sampled
+from lagwise.core.memo import once, remembered
+from lagwise.core.point import needs_mean
+from lagwise.core.tabulated import Tabulated
 from lagwise.core.wording import listed
 from lagwise.errors import DataError
-from lagwise.panel.hierarchy import Key, summing_matrix
-from lagwise.panel.overrides import Override
-from lagwise.panel.plan import Plan
-from lagwise.panel.reconciliation import SCORES, error_covariance, mint, summed_deviations
+from lagwise.panel.batch import Batch
+from lagwise.panel.hierarchy import ALL, Key, Members, summing_matrix
+from lagwise.panel.overrides import Moves, Overridden, Override, around
+from lagwise.panel.reconciliation import error_covariance, mint, summed_deviations
 from lagwise.panel.task import INCOMPLETE, SeriesResult
 
-STATISTICAL = "statistical"
-_ONE_SIGMA = np.searchsorted(SCORES, [-1, 1])
+STATISTICAL, MEAN = "statistical", "mean"
+
+
+class StatisticalForecast:
+    """The series' forecasts before overrides. Any group of them sums to a total's."""
+
+    def __init__(self, batch: Batch, results: Mapping[Key, SeriesResult]) -> None:
+        """`results` has each series as reconciled, and the base forecast of each total."""
+        self.batch, self.results = batch, results
+        made = [key for key in batch.collection.spans if key in results]
+        self.members = Members([key for key in made if not results[key].failure])
+        self.distributions = [results[key].distribution for key in self.members.keys]
+        self.means = self._matrix(each.mean for each in self.distributions)
+
+    def _matrix(self, rows: Iterable[np.ndarray]) -> np.ndarray:
+        return np.reshape(list(rows), (-1, self.batch.settings.horizon))
+
+    @once
+    def medians(self) -> np.ndarray:
+        return self._matrix(each.median for each in self.distributions)
+
+    @once
+    def ranges(self) -> np.ndarray:
+        return self._matrix(np.ptp(each.quantiles, axis=0) for each in self.distributions)
+
+    def rows(self, key: Key) -> np.ndarray:
+        """Of a series, or of a total's series if there are totals."""
+        return self.members.rows(key) if self.batch.totals or ALL not in key else np.zeros(0, int)
+
+    @remembered(256)
+    def distribution(self, key: Key) -> Tabulated:
+        rows = self.rows(key)
+        if len(rows) == 1:
+            return self.distributions[rows[0]]
+        members, means = [self.results[self.members.keys[row]] for row in rows], self.means[rows]
+        deviations = summed_deviations((each.distribution, each.errors) for each in members)
+        floor = min(each.distribution.floor for each in members)
+        samples = Sampled(self.batch.future, means.sum(axis=0) + deviations, floor=floor)
+        ties = np.array([each.distribution.correlations for each in members])
+        return replace(
+            Tabulated.of(samples, self.batch.settings.levels),
+            means=means.sum(axis=0),
+            correlations=_weighted(ties, self.ranges[rows]),
+        )
 
 
 @dataclass(frozen=True, eq=False)
 class PanelForecast:
-    plan: Plan
-    nodes: dict[Key, SeriesResult]  # totals first
+    """The final forecast of every series and total, of which all figures are views."""
+
+    statistical: StatisticalForecast
+    overrides: tuple[Override, ...] = ()
+
+    @property
+    def batch(self) -> Batch:
+        return self.statistical.batch
 
     @property
     def failures(self) -> dict[Key, str]:
-        return {key: each.failure for key, each in self.nodes.items() if each.failure}
+        results = ((key, self.statistical.results.get(key)) for key in self.batch.collection.spans)
+        return {key: each.failure for key, each in results if each and each.failure}
+
+    def is_in_force(self, override: Override) -> bool:
+        """Not while its span lies past the horizon, or its total is not forecast."""
+        rows = self.statistical.rows(override.series)
+        return bool(len(rows) and override.covers(self._index(rows)).any())
+
+    def _index(self, rows: np.ndarray) -> pd.Index:
+        return self.statistical.distributions[rows[0]].index
+
+    @once
+    def in_force(self) -> tuple[Override, ...]:
+        return tuple(filter(self.is_in_force, self.overrides))
+
+    @once
+    def moves(self) -> Moves:
+        """In order. Those of a total are passed down to its series, so that all still adds up."""
+        moves = Moves.none(self.statistical.means)
+        for override in self.in_force:
+            rows = self.statistical.rows(override.series)
+            override.apply(moves, rows, self._index(rows))
+        return moves
+
+    @once
+    def shows_means(self) -> bool:
+        """Whether the figure that stands for each forecast is its mean, or else its median."""
+        made = self.statistical
+        return bool(self.batch.totals) or needs_mean(made.means, made.medians)
+
+    @property
+    def statistical_points(self) -> np.ndarray:
+        return self.statistical.means if self.shows_means else self.statistical.medians
+
+    @once
+    def points(self) -> np.ndarray:
+        """That figure after overrides, one series a row."""
+        if self.shows_means:
+            return self.moves.means
+        made, points = self.statistical, self.statistical.medians.copy()
+        for row in {row for each in self.in_force for row in made.rows(each.series)}:
+            points[row] = self.distribution(made.members.keys[row]).median
+        return points
+
+    def distribution(self, key: Key) -> ForecastDistribution:
+        made, rows = self.statistical.distribution(key), self.statistical.rows(key)
+        if not self.in_force:
+            return made
+        means, spreads, is_set = (each[rows] for each in self.moves)
+        spread = spreads[0] if len(rows) == 1 else _weighted(spreads, self.statistical.ranges[rows])
+        return Overridden.of(made, Moves(means.sum(axis=0), spread, is_set.all(axis=0)))
+
+    def concerns(self, key: Key) -> dict[str, str]:
+        """Why it needs a look: each label with its sentence."""
+        found = self.statistical.results.get(key)
+        if ALL not in key:
+            return found.concerns if found else {}
+        concerns = dict(found.concerns) if found and not found.failure else {}
+        name, failed = self.batch.collection.name, self._failed
+        if names := [name(failed.keys[row]) for row in failed.rows(key)]:
+            named = listed([*names[:3], *[f"{len(names) - 3:,} more"] * (len(names) > 3)])
+            concerns[INCOMPLETE] = f"It leaves out {named}, which failed."
+        return concerns
+
+    @once
+    def _failed(self) -> Members:
+        return Members(list(self.failures))
 
     def of(self, key: Key) -> pd.DataFrame | None:
-        found = self.nodes.get(key)
-        return pd.DataFrame(found.columns, found.index) if found and not found.failure else None
+        """The rows of `table` for one series or total, by time."""
+        rows = self.statistical.rows(key)
+        return pd.DataFrame(self._columns(key), self._index(rows)) if len(rows) else None
+
+    def _columns(self, key: Key) -> dict[str, np.ndarray]:
+        final, before = self.distribution(key), self.statistical.distribution(key)
+        columns = final.columns(self.batch.settings.levels)
+        if self.batch.totals:  # medians would not add up
+            sides = {"lower": 0.0, "upper": 1.0}
+            columns = {x: around(final.mean, sides.get(x[:5], 0.5), columns[x]) for x in columns}
+        if self.in_force:
+            columns[STATISTICAL] = before.mean if self.batch.totals else before.median
+        return columns | {MEAN: final.mean}
 
     def table(self) -> pd.DataFrame:
-        """The keys, the time, the forecast and its bands."""
-        made = {key: each for key, each in self.nodes.items() if not each.failure}
-        first, *others = made.values()
-        keys = pd.DataFrame(list(made), columns=self.plan.collection.keys, dtype="str")
-        keys = keys.rename(columns={name: f"{name} (key)" for name in first.columns})
-        columns = {
-            name: np.concatenate([each.columns[name] for each in made.values()])
-            for name in first.columns
-        }
-        times = first.index.append([each.index for each in others])
-        table = keys.loc[keys.index.repeat(len(first.index))].reset_index(drop=True)
-        return table.assign(time=times, **columns)
+        """The keys, the time, the forecast, its bands and its mean. Totals come first."""
+        rows = {key: found for key in self.batch.nodes if len(found := self.statistical.rows(key))}
+        made = [self._columns(key) for key in rows]
+        columns = {name: np.concatenate([each[name] for each in made]) for name in made[0]}
+        first, *others = map(self._index, rows.values())
+        keys = pd.DataFrame(list(rows), columns=self.batch.collection.keys, dtype="str")
+        keys = keys.rename(columns={name: f"{name} (key)" for name in columns})
+        table = keys.loc[keys.index.repeat(len(first))].reset_index(drop=True)
+        return table.assign(time=first.append(others), **columns)
 
 
 def assemble(
-    plan: Plan,
-    base: Mapping[Key, SeriesResult],
-    own: Mapping[Key, SeriesResult] | None = None,
-    overrides: Iterable[Override] = (),
-) -> PanelForecast:
+    batch: Batch, base: Mapping[Key, SeriesResult], own: Mapping[Key, SeriesResult] | None = None
+) -> StatisticalForecast:
     """`own` are forecasts that the user has shaped. They are not moved, and move no other."""
-    leaves = {key: base[key] for key in plan.collection.spans} | dict(own or {})
-    if all(each.failure for each in leaves.values()):
-        key, first = next(iter(leaves.items()))
+    results = dict(base) | dict(own or {})
+    if all(results[key].failure for key in batch.collection.spans):
+        key = next(iter(batch.collection.spans))
         raise DataError(
-            f"No series could be forecast. {plan.collection.name(key)}: {first.failure}"
+            f"No series could be forecast. {batch.collection.name(key)}: {results[key].failure}"
         )
-    if plan.totals:
-        centres = _reconciled(plan, base) | {key: each.mean for key, each in (own or {}).items()}
-        leaves = {
-            key: each if each.failure else _recentred(each, centres[key])
-            for key, each in leaves.items()
-        }
-    leaves = _overridden(plan, leaves, list(overrides))
-    totals = {key: _total(plan, base[key], leaves, key) for key in plan.totals}
-    return PanelForecast(plan, totals | leaves)
+    for key, means in _reconciled(batch, base).items():
+        if key not in (own or ()):
+            results[key] = replace(base[key], distribution=base[key].distribution.recentred(means))
+    return StatisticalForecast(batch, results)
 
 
-def _reconciled(plan: Plan, base: Mapping[Key, SeriesResult]) -> dict[Key, np.ndarray]:
+def _reconciled(batch: Batch, base: Mapping[Key, SeriesResult]) -> dict[Key, np.ndarray]:
     """A total that lacks the forecast of one of its series, or has but one, is only summed."""
-    leaves = [key for key in plan.collection.spans if not base[key].failure]
     totals = [
         total
-        for total in plan.totals
-        if len(members := plan.counted_in(total)) > 1
+        for total in batch.totals
+        if len(members := batch.counted_in(total)) > 1
         and not any(base[key].failure for key in (total, *members))
     ]
     if not totals:
-        return {key: base[key].mean for key in leaves}
-    every = [base[key] for key in (*totals, *leaves)]
-    means, errors = np.array([x.mean for x in every]), np.array([x.errors for x in every])
-    widths = np.array([np.diff(x.quantiles[_ONE_SIGMA], axis=0)[0] for x in every])
-    # Sporadic demand has no width between those quantiles, though it is far from certain.
-    ranges = np.array([np.ptp(x.quantiles, axis=0) for x in every])
+        return {}
+    leaves = [key for key in batch.collection.spans if not base[key].failure]
+    errors = np.array([base[key].errors for key in (*totals, *leaves)])
+    every = [base[key].distribution for key in (*totals, *leaves)]
+    means = np.array([each.mean for each in every])
+    widths, ranges = np.array(
+        [each.at_scores(np.array([1, 3])) - each.at_scores(np.array([-1, -3])) for each in every]
+    ).swapaxes(0, 1)
+    # Sporadic demand has no width within one standard deviation, though it is far from certain.
     deviations = np.maximum(widths / 2, ranges / 12).mean(axis=1)
     found = mint(means, summing_matrix(totals, leaves), error_covariance(deviations, errors))
     found = np.where(ranges[len(totals) :] > 0, found, means[len(totals) :])  # closed stays closed
-    return {key: np.maximum(row, base[key].floor) for key, row in zip(leaves, found, strict=True)}
+    floors = np.array([each.floor for each in every[len(totals) :]])
+    return dict(zip(leaves, np.maximum(found, floors[:, None]), strict=True))
 
 
-def _recentred(outcome: SeriesResult, centre: np.ndarray) -> SeriesResult:
-    """With `centre` as its mean and its forecast. The bands move along, unless at the floor."""
-    floor, shift = outcome.floor, centre - outcome.mean
-    moved = {
-        name: np.where(values > floor, np.maximum(values + shift, floor), floor)
-        for name, values in outcome.columns.items()
-    }
-    return replace(outcome, columns=_around(centre, moved), mean=centre)
-
-
-def _around(centre: np.ndarray, columns: dict[str, np.ndarray]) -> dict[str, np.ndarray]:
-    """The mean of sporadic demand can lie outside a band, which is then widened to hold it."""
-    sides = {"lower": np.minimum, "upper": np.maximum}
-    return {
-        name: sides[name[:5]](values, centre) if name[:5] in sides else centre
-        for name, values in columns.items()
-    }
-
-
-def _overridden(
-    plan: Plan, leaves: dict[Key, SeriesResult], overrides: list[Override]
-) -> dict[Key, SeriesResult]:
-    """In order. Those of a total are passed down to its series, so that all still adds up."""
-    changed: dict[Key, tuple[np.ndarray, np.ndarray]] = {}
-    for override in overrides:
-        named = plan.totals.get(override.series, [override.series])
-        keys = [key for key in named if key in leaves and not leaves[key].failure]
-        if keys and override.covers(index := leaves[keys[0]].index).any():
-            ones = np.ones(len(index))
-            before = [changed.get(key, (leaves[key].columns["forecast"], ones)) for key in keys]
-            centres, spreads = np.array(before).swapaxes(0, 1)
-            centres, spreads = override.applied(centres, spreads, index)
-            changed |= zip(keys, zip(centres, spreads, strict=True), strict=True)
-    if not changed:
-        return leaves
-    return {
-        key: each if each.failure else _with_statistical(each, changed.get(key))
-        for key, each in leaves.items()
-    }
-
-
-def _with_statistical(
-    outcome: SeriesResult, change: tuple[np.ndarray, np.ndarray] | None
-) -> SeriesResult:
-    before = outcome.columns["forecast"]
-    if change:
-        centre, spread = change
-        floor = outcome.floor if centre.min() >= outcome.floor else -np.inf
-
-        def moved(values: np.ndarray) -> np.ndarray:
-            return np.maximum(centre + (values - before) * spread, floor)
-
-        columns = {name: moved(values) for name, values in outcome.columns.items()}
-        quantiles = outcome.quantiles * spread if outcome.quantiles.size else outcome.quantiles
-        outcome = replace(
-            outcome, columns=columns, mean=moved(outcome.mean), floor=floor, quantiles=quantiles
-        )
-    return replace(outcome, columns=outcome.columns | {STATISTICAL: before})
-
-
-def _total(
-    plan: Plan, base: SeriesResult, leaves: dict[Key, SeriesResult], key: Key
-) -> SeriesResult:
-    members = [leaves[each] for each in plan.totals[key] if not leaves[each].failure]
-    if not members:
-        return leaves[plan.totals[key][0]]
-    centre, floor = sum(x.columns["forecast"] for x in members), min(x.floor for x in members)
-    if len(members) == 1:
-        columns = members[0].columns
-    else:
-        samples = centre + summed_deviations((x.quantiles, x.errors) for x in members)
-        columns = Sampled(plan.future, samples, floor=floor).columns(plan.settings.levels)
-        columns = _around(np.asarray(centre), columns)
-        if STATISTICAL in members[0].columns:
-            columns[STATISTICAL] = np.sum([x.columns[STATISTICAL] for x in members], axis=0)
-    concerns = {} if base.failure else dict(base.concerns)
-    if failed := [plan.collection.name(x) for x in plan.totals[key] if leaves[x].failure]:
-        named = listed([*failed[:3], *[f"{len(failed) - 3:,} more"] * (len(failed) > 3)])
-        concerns[INCOMPLETE] = f"It leaves out {named}, which failed."
-    known = (concerns, "Sum of its series", plan.future, columns, columns["forecast"], floor)
-    return SeriesResult(*known, score=base.score)
+def _weighted(values: np.ndarray, weights: np.ndarray) -> np.ndarray:
+    """The mean of the rows at each step; the plain one where all weights are zero."""
+    return np.average(values, axis=0, weights=np.where(weights.any(axis=0), weights, 1))

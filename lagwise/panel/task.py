@@ -1,31 +1,25 @@
 """The work on one series, and what comes back from it. This is all that a worker imports."""
 
-import math
 from dataclasses import dataclass, field, replace
-from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
-from scipy import special
 
 from lagwise.core import exog
 from lagwise.core.forecaster import FittedForecaster, Forecaster
 from lagwise.core.frequency import Frequency
+from lagwise.core.tabulated import Tabulated
 from lagwise.core.timeseries import TimeSeries
 from lagwise.core.wording import counted, stamp
-from lagwise.evaluation.backtest import backtest
-from lagwise.evaluation.cross_validation import choose_origins, hindcasts, usual_horizon
+from lagwise.evaluation.cross_validation import hindcasts, usual_horizon
 from lagwise.forecasters import explanation
 from lagwise.forecasters.ensemble import EnsembleFit
 from lagwise.forecasters.exact import FEWEST_TO_MODEL, DegenerateFit
 from lagwise.forecasters.intermittent import Intermittent
-from lagwise.forecasters.naive import Naive, SeasonalNaive
 from lagwise.forecasters.recommended import RecommendedFit
-from lagwise.forecasters.verdicts import FEWEST_ORIGINS, verdict
 from lagwise.forecasters.with_effects import WithEffectsFit
 from lagwise.panel.borrowing import BorrowedFit, Borrowing, launch
-from lagwise.panel.reconciliation import SCORES
-from lagwise.regressors.seasons import with_season
+from lagwise.panel.scoring import BacktestSums, backtest_sums
 
 FAILED, ENDED, BREAK, WORSE, SHORT, LATE, INCOMPLETE = CONCERNS = (
     "Failed",
@@ -40,31 +34,15 @@ ERRORS_KEPT = 120  # the latest, from which the correlation between series is ta
 BORROWED = "It borrows seasons and holidays from the longer series beside it."
 
 
-class Score(NamedTuple):
-    """Mean absolute errors in the backtest; NaN without one."""
-
-    mae: float = math.nan
-    baseline_mae: float = math.nan  # of seasonal naive, or of naive without a season
-    verdict: str = ""
-
-    @property
-    def gain(self) -> float:
-        return 1 - self.mae / self.baseline_mae if self.baseline_mae else math.nan
-
-
 @dataclass(frozen=True, eq=False)
 class SeriesResult:
     """A base forecast. One that failed has only its concern."""
 
     concerns: dict[str, str]  # why it needs a look: each label with its sentence
     method: str = ""
-    index: pd.Index = field(default_factory=lambda: pd.RangeIndex(0))
-    columns: dict[str, np.ndarray] = field(default_factory=dict)
-    mean: np.ndarray = field(default_factory=lambda: np.zeros(0))
-    floor: float = 0.0
-    quantiles: np.ndarray = field(default_factory=lambda: np.zeros(0))  # a row for each of SCORES
+    distribution: Tabulated = field(default_factory=lambda: Tabulated.zero(pd.RangeIndex(0)))
     errors: np.ndarray = field(default_factory=lambda: np.zeros(ERRORS_KEPT))  # 0 where unknown
-    score: Score = field(default_factory=Score)
+    score: BacktestSums = field(default_factory=BacktestSums)
     notes: tuple[str, ...] = ()
 
     @property
@@ -92,41 +70,22 @@ class Task:
             series = replace(series, drivers=past.set_axis(self.drivers.columns, axis=1))
             future = self.drivers.iloc[len(series) :]
         fitted, steps = self.forecaster.fit(series), self.lag + self.horizon
-        made, kept = fitted.forecast(steps, future), slice(self.lag, None)
-        found = SeriesResult(
-            _concerns(series, fitted, self.lag),
-            _method(fitted) or self.forecaster.name,
-            made.index[kept],
-            {name: values[kept] for name, values in made.columns(self.levels).items()},
-            made.mean[kept],
-            made.floor,
-        )
+        made = Tabulated.of(fitted.forecast(steps, future), self.levels, self.lag)
+        method = _method(fitted) or self.forecaster.name
+        found = SeriesResult(_concerns(series, fitted, self.lag), method, made)
         if self.is_joint:
-            quantiles = np.array([made.quantile(share)[kept] for share in special.ndtr(SCORES)])
             errors = np.r_[np.zeros(ERRORS_KEPT), _errors(series, fitted), np.zeros(self.lag)]
-            found = replace(found, quantiles=quantiles, errors=errors[-ERRORS_KEPT:])
+            found = replace(found, errors=errors[-ERRORS_KEPT:])
         if not self.origins:
             return found
-        score, is_worse = self._tested(series)
+        score = backtest_sums(self.forecaster, series, self.horizon, self.origins)
         is_borrowed = isinstance(fitted, BorrowedFit)
         return replace(
             found,
-            concerns=found.concerns | ({WORSE: score.verdict} if is_worse else {}),
+            concerns=found.concerns | ({WORSE: score.sentence} if score.is_clearly_worse else {}),
             score=score,
             notes=(BORROWED,) if is_borrowed else explanation.notes(fitted, steps, future),
         )
-
-    def _tested(self, series: TimeSeries) -> tuple[Score, bool]:
-        seasonal = with_season(series)
-        cuts = choose_origins(seasonal, self.horizon, self.origins)
-        rival = SeasonalNaive() if cuts and 1 < seasonal.period < cuts[0] else Naive()
-        own = backtest(self.forecaster, series, cuts, self.horizon, ())
-        baseline = backtest(rival, seasonal, cuts, self.horizon, ())
-        said = verdict(own, {rival.name: baseline}, seasonal)
-        if own.shared_with(baseline).n_origins < min(self.origins, FEWEST_ORIGINS):
-            return Score(verdict=said.sentence), False
-        errors = (own.shared_with(baseline).accuracy.mae, baseline.shared_with(own).accuracy.mae)
-        return Score(*errors, said.sentence), said.tone == "bad"
 
 
 def _rest(fitted: FittedForecaster) -> object:

@@ -31,7 +31,7 @@ def _wide(study: TableStudy, found: list[Row]) -> pd.DataFrame:
     made = [each for each in found if not each.outcome.failure]
     times = study.plan.future if study.plan.is_aligned else range(1, study.horizon + 1)
     labels = [stamp(time, study.collection.frequency.name) for time in times]
-    values = pd.DataFrame([each.outcome.columns["forecast"] for each in made], columns=labels)
+    values = pd.DataFrame([each.outcome.distribution.mean for each in made], columns=labels)
     return _keyed(study, made, values)
 
 
@@ -40,8 +40,8 @@ def _accuracy(study: TableStudy, found: list[Row]) -> pd.DataFrame:
         {
             "total": each.total,
             "change_on_last_year": each.change,
-            "mae": each.outcome.score.mae,
-            "baseline_mae": each.outcome.score.baseline_mae,
+            "mae": each.outcome.score.wape,
+            "baseline_mae": each.outcome.score.baseline_error,
             "error_saved": each.outcome.score.gain,
             "method": each.method,
             "needs_a_look": ", ".join(each.concerns),

@@ -20,7 +20,7 @@ def of(made, store):
 def test_each_series_gets_auto_forecasts_numbers_whatever_the_order_of_the_rows(table):
     made = forecast_many(table.sample(frac=1, random_state=0), 3, by=KEYS)
 
-    assert made.columns.tolist() == [*KEYS, "time", *COLUMNS]
+    assert made.columns.tolist() == [*KEYS, "time", *COLUMNS, "mean"]
     for store, rows in table.groupby("store"):
         alone = auto_forecast(rows.set_index("month").sales, 3)
         assert of(made, store).index.tolist() == alone.index.tolist()
@@ -36,7 +36,7 @@ def test_drivers_events_and_levels_are_auto_forecasts_too(table):
     made = forecast_many(both, 3, value="sales", regressors=["price"], **options)
 
     alone = auto_forecast(own.sales.dropna(), 3, regressors=own[["price"]], **options)
-    assert made[made.store == 7].iloc[:, 2:].to_numpy() == pytest.approx(alone.to_numpy())
+    assert made[made.store == 7].iloc[:, 2:-1].to_numpy() == pytest.approx(alone.to_numpy())
     assert_adds_up(
         forecast_many(
             both.assign(region="N").reset_index(),

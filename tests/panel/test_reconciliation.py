@@ -1,11 +1,15 @@
 import numpy as np
+import pandas as pd
 import pytest
 from hierarchicalforecast.methods import MinTrace
 from scipy import sparse
 
+from lagwise.core.distribution import LocationScale
+from lagwise.core.tabulated import Tabulated
+from lagwise.core.transform import Transform
 from lagwise.panel import reconciliation
 from lagwise.panel.hierarchy import summing_matrix, totals_of
-from lagwise.panel.reconciliation import SCORES, error_covariance, mint, shrunk_correlation
+from lagwise.panel.reconciliation import error_covariance, mint, shrunk_correlation
 
 LEAVES = [("N", "a"), ("N", "b"), ("N", "c"), ("S", "d"), ("S", "e")]
 SUMMING = summing_matrix(list(totals_of(LEAVES)), LEAVES)
@@ -64,8 +68,10 @@ def test_joint_samples_have_the_variance_of_a_sum_of_normals(correlation):
     first, other = np.linalg.qr(np.random.default_rng(0).normal(size=(60, 2)))[0].T
     second = correlation * first + np.sqrt(1 - correlation**2) * other
 
-    samples = reconciliation.summed_deviations(
-        [(2 * SCORES[:, None], first), (3 * SCORES[:, None], second)]
-    )
+    def normal(deviation):
+        scale, ones = np.array([deviation]), np.ones(1)
+        return Tabulated.of(LocationScale(pd.RangeIndex(1), Transform(), 0 * ones, scale, ones))
+
+    samples = reconciliation.summed_deviations([(normal(2), first), (normal(3), second)])
 
     assert samples.std() == pytest.approx(np.sqrt(4 + 9 + 12 * correlation), rel=0.05)

@@ -20,7 +20,7 @@ def row_chart(study: TableStudy, row: Row, height: int = 280) -> Chart:
             traces.append(draw.line(table[STATISTICAL], "Before overrides", GREY, 1.6, "dot"))
         change = "" if math.isnan(row.change) else f", {row.change:+.1%} on last year"
         reading = f"{compact(row.total)} in all{change}."
-    sentences = (reading, *row.outcome.concerns.values(), row.outcome.score.verdict)
+    sentences = (reading, *row.outcome.concerns.values(), row.outcome.score.sentence)
     return Chart(
         f"{row.name}: the next {counted(study.horizon, collection.frequency.unit)}",
         draw.figure(traces, height, legend=True),

@@ -14,10 +14,10 @@ from lagwise.forecasters.recommended import Recommended
 from lagwise.forecasters.verdicts import FEWEST_ORIGINS
 from lagwise.io import MAX_BYTES
 from lagwise.io.series.keys import names_level
+from lagwise.panel.batch import MOST_VALUES, Batch, Settings, Work, outcomes
 from lagwise.panel.executors import CORES, LocalProcesses
 from lagwise.panel.hierarchy import Key
 from lagwise.panel.overrides import Override
-from lagwise.panel.plan import MOST_VALUES, Plan, Settings, Work, outcomes
 from lagwise.panel.result import PanelForecast, assemble
 from lagwise.panel.task import SeriesResult
 from lagwise.regressors.adjustment import Assumptions
@@ -64,7 +64,7 @@ class TableStudy:
             tuple(driver.column for driver in effects.drivers),
             origins=origins,
         )
-        self.plan = Plan(collection, settings, MOST_IN_APP if limit == MAX_BYTES else MOST_VALUES)
+        self.plan = Batch(collection, settings, MOST_IN_APP if limit == MAX_BYTES else MOST_VALUES)
         self.collection = collection = self.plan.collection
         self.own = {k: x for k, x in decisive_choices(analysis).items() if k in collection.spans}
         self.jobs: list[Job] = [*((key, None) for key in self.plan.nodes), *self.own.items()]
@@ -90,8 +90,18 @@ class TableStudy:
 
     def is_in_force(self, override: Override) -> bool:
         """Not while its span lies past the horizon, or its total is not forecast."""
-        found = self.forecast.nodes.get(override.series)
-        return bool(found and not found.failure and override.covers(found.index).any())
+        return self.forecast.is_in_force(override)
+
+    @property
+    def nodes(self) -> dict[Key, SeriesResult]:
+        made = self.forecast
+        return {
+            key: replace(each, concerns=made.concerns(key), distribution=made.distribution(key))
+            if len(made.statistical.rows(key))
+            else each
+            for key in self.plan.nodes
+            for each in [made.statistical.results[key]]
+        }
 
     @property
     def pending(self) -> list[Job]:
@@ -130,7 +140,7 @@ class TableStudy:
                 list(self.run(workers := shared_workers(), workers.workers))
             base = {key: self._done[key, None] for key in self.plan.nodes}
             own = {key: self._done[key, each] for key, each in self.own.items()}
-            return assemble(self.plan, base, own, self.analysis.overrides)
+            return PanelForecast(assemble(self.plan, base, own), self.analysis.overrides)
 
         return self.memo("forecasts", 3).get((self.work_key, self.analysis.overrides), assembled)
 

@@ -32,14 +32,14 @@ def rows(study: TableStudy, nodes: Mapping[Key, SeriesResult]) -> list[Row]:
 
 
 def finished_rows(study: TableStudy) -> list[Row]:
-    return study.memo("rows", 2).get(study.forecast, lambda: rows(study, study.forecast.nodes))
+    return study.memo("rows", 2).get(study.forecast, lambda: rows(study, study.nodes))
 
 
 def row(study: TableStudy, key: Key, outcome: SeriesResult) -> Row:
     method = f"Your choice: {outcome.method}" if key in study.own else outcome.method
     concerns = sorted(outcome.concerns, key=CONCERNS.index)
-    total = math.nan if outcome.failure else float(outcome.mean.sum())
-    change = _change(study, key, outcome.mean)
+    total = math.nan if outcome.failure else float(outcome.distribution.mean.sum())
+    change = _change(study, key, outcome.distribution.mean)
     return Row(key, study.collection.name(key), total, change, method, concerns, outcome)
 
 

@@ -8,11 +8,12 @@ from functools import partial
 import numpy as np
 import pandas as pd
 
-from lagwise.core.distribution import LEVELS, Sampled
+from lagwise.core.distribution import LEVELS
 from lagwise.core.forecaster import Forecaster
 from lagwise.core.limits import MAX_HORIZON
 from lagwise.core.memo import once
 from lagwise.core.series import check_horizon
+from lagwise.core.tabulated import Tabulated
 from lagwise.core.wording import counted, listed, stamp
 from lagwise.errors import LagwiseError, LimitError, RegressorError, TooShortError
 from lagwise.evaluation.cross_validation import choose_origins
@@ -22,7 +23,6 @@ from lagwise.panel.borrowing import Borrowing
 from lagwise.panel.collection import Collection
 from lagwise.panel.executors import K, completed
 from lagwise.panel.hierarchy import Key
-from lagwise.panel.reconciliation import SCORES
 from lagwise.panel.task import ENDED, FAILED, SeriesResult, Task
 
 MOST_VALUES = 20_000_000  # series times steps ahead
@@ -41,7 +41,7 @@ class Settings:
     borrow: bool = True
 
 
-class Plan:
+class Batch:
     """What would fail for every series is refused here, once."""
 
     def __init__(self, collection: Collection, settings: Settings, most: int = MOST_VALUES) -> None:
@@ -64,7 +64,7 @@ class Plan:
         if settings.origins:
             choose_origins(collection.blank, settings.horizon, settings.origins)
         self.future = collection.blank.future_index(settings.horizon)
-        self._zeros = Sampled(self.future, np.zeros((1, settings.horizon))).columns(settings.levels)
+        Tabulated.zero(self.future).columns(settings.levels)  # refuses a level that is none
 
     @once
     def notes(self) -> tuple[str, ...]:
@@ -126,9 +126,7 @@ class Plan:
         return Task(forecaster, values, drivers, frequency, period, *ahead, is_joint)
 
     def _ended(self, sentence: str) -> Work:
-        zeros, quantiles = self._zeros, np.zeros((len(SCORES), len(self.future)))
-        known = ({ENDED: sentence}, "None", self.future, zeros, zeros["forecast"], 0.0, quantiles)
-        return partial(SeriesResult, *known)
+        return partial(SeriesResult, {ENDED: sentence}, "None", Tabulated.zero(self.future))
 
 
 def outcomes(

@@ -1,0 +1,95 @@
+"""A forecast distribution as plain numbers, which can be sent between processes and saved."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass, replace
+
+import numpy as np
+import pandas as pd
+from scipy import special
+
+from lagwise.core.distribution import ForecastDistribution
+
+# The central intervals whose ends are always kept, in percent: all deciles, and the usual bands.
+KEPT_LEVELS = (20, 40, 60, 80, 90, 95, 98, 99.8)
+PATHS = 1_000  # from which the correlation between steps is measured
+
+
+@dataclass(frozen=True, eq=False)
+class Tabulated(ForecastDistribution):
+    """Each step's mean and some of its quantiles, between which it is linear in normal scores.
+
+    The steps are tied by a Gaussian copula that keeps each one's correlation with the total of
+    those before it, and with that the variance of every running total.
+    """
+
+    shares: np.ndarray  # in order
+    quantiles: np.ndarray  # a row for each share
+    means: np.ndarray
+    correlations: np.ndarray  # of each step with the total of the earlier ones
+
+    @classmethod
+    def of(
+        cls, made: ForecastDistribution, levels: Iterable[float] = (), first: int = 0
+    ) -> "Tabulated":
+        """The steps from `first` on. The median and the bands at `levels` stay exact."""
+        made.columns(levels := tuple(levels))  # refuses what cannot be shown
+        ends = {0.5 + side * level / 200 for level in (*KEPT_LEVELS, *levels) for side in (-1, 1)}
+        shares = np.array(sorted({0.5, *ends}))
+        quantiles = np.array([made.quantile(share)[first:] for share in shares])
+        correlations = _correlations(made.paths(PATHS)[:, first:])
+        index, means = made.index[first:], made.mean[first:]
+        return cls(index, shares, quantiles, means, correlations, floor=made.floor)
+
+    @classmethod
+    def zero(cls, index: pd.Index) -> "Tabulated":
+        """A certain nothing."""
+        zeros = np.zeros(len(index))
+        return cls(index, np.array([0.25, 0.75]), np.array([zeros, zeros]), zeros, zeros, floor=0.0)
+
+    @property
+    def mean(self) -> np.ndarray:
+        return self.means
+
+    def quantile(self, share: float) -> np.ndarray:
+        if len(kept := np.flatnonzero(self.shares == share)):
+            return self.quantiles[kept[0]]
+        return self.at_scores(special.ndtri([share]))[0]
+
+    def at_scores(self, scores: np.ndarray) -> np.ndarray:
+        """A row of values for each normal score, or for each row of scores with one per step."""
+        places = np.interp(scores, special.ndtri(self.shares), np.arange(len(self.shares)))
+        below = np.minimum(places.astype(int), len(self.shares) - 2)
+        weights, rises = places - below, np.diff(self.quantiles, axis=0)
+        if scores.ndim == 1:
+            return self.quantiles[below] + rises[below] * weights[:, None]
+        steps = np.arange(len(self.index))
+        return self.quantiles[below, steps] + rises[below, steps] * weights
+
+    def paths(self, count: int) -> np.ndarray:
+        """At each step they are evenly spread over the quantiles, and average to the mean."""
+        values = self.at_scores(special.ndtri((np.arange(count) + 0.5) / count))
+        found = values.mean(axis=0)
+        if self.floor == 0:
+            values = values * np.divide(self.means, found, np.ones_like(found), where=found > 0)
+        values = values + self.means - values.mean(axis=0)
+        scores = np.random.default_rng(0).standard_normal((len(self.index), count))
+        total = np.zeros(count)
+        for step, (own, tie) in enumerate(zip(scores, self.correlations, strict=True)):
+            own[:] = tie * total / (total.std() or 1) + np.sqrt(1 - tie**2) * own
+            total += own * values[:, step].std()
+        return np.take_along_axis(values, scores.argsort().argsort().T, axis=0)
+
+    def recentred(self, means: np.ndarray) -> "Tabulated":
+        """With other means. The quantiles move along, unless they lie on the floor."""
+        moved = np.maximum(self.quantiles + means - self.means, self.floor)
+        quantiles = np.where(self.quantiles > self.floor, moved, self.floor)
+        return replace(self, quantiles=quantiles, means=means)
+
+
+def _correlations(paths: np.ndarray) -> np.ndarray:
+    own = paths - paths.mean(axis=0)
+    own /= np.abs(own).max() or 1  # so that no square overflows
+    earlier = np.cumsum(own, axis=1) - own
+    sizes = np.linalg.norm(own, axis=0) * np.linalg.norm(earlier, axis=0)
+    found = np.divide((own * earlier).sum(axis=0), sizes, np.zeros(len(sizes)), where=sizes > 0)
+    return found.clip(-1, 1)
