@@ -2,6 +2,7 @@
 
 python run.py [the app's flags]
 python run.py test [pytest's flags]
+python run.py install dask|pretrained
 """
 
 import hashlib
@@ -11,9 +12,16 @@ import sys
 import venv
 from pathlib import Path
 
+from lagwise.extras import EXTRAS
+
 ROOT = Path(__file__).resolve().parent
 HOME = ROOT / ".venv"
 PYTHON = str(HOME / ("Scripts/python.exe" if os.name == "nt" else "bin/python"))
+
+
+def pip_install(*arguments: str) -> None:
+    if subprocess.call([PYTHON, "-m", "pip", "install", "-q", *arguments]):
+        sys.exit("The installation failed, as pip says above. Mend that, and run this again.")
 
 
 def install(requirements: str) -> None:
@@ -24,16 +32,26 @@ def install(requirements: str) -> None:
     print(f"Installing {requirements} into {HOME}. This takes a minute or two, once.", flush=True)
     if not os.path.exists(PYTHON):
         venv.create(HOME, with_pip=True)
-    if subprocess.call([PYTHON, "-m", "pip", "install", "-q", "-r", str(ROOT / requirements)]):
-        sys.exit("The installation failed, as pip says above. Mend that, and run this again.")
+    pip_install("-r", str(ROOT / requirements))
     kernel = ROOT / "lagwise/sarima/kernel/compiled"
     subprocess.call([PYTHON, "-m", "lagwise.sarima.kernel", str(kernel)], cwd=ROOT)
     done.touch()
 
 
+def install_extras(names: list[str]) -> None:
+    if not names or set(names) - set(EXTRAS):
+        sys.exit(f"Name what to install: {' or '.join(EXTRAS)}.")
+    install("requirements.txt")
+    pip_install("-r", str(ROOT / "requirements.txt"), *(EXTRAS[name] for name in names))
+    print(f"Installed {' and '.join(names)}. Start lagwise again with python run.py.")
+
+
 def main(arguments: list[str]) -> int:
     if sys.version_info < (3, 11):  # noqa: UP036  (this file is how an old Python finds out)
         sys.exit("lagwise needs Python 3.11 or newer. Install one and run this with it.")
+    if arguments[:1] == ["install"]:
+        install_extras(arguments[1:])
+        return 0
     testing = arguments[:1] == ["test"]
     install("requirements-dev.txt" if testing else "requirements.txt")
     command = [PYTHON, "-m", *(["pytest", *arguments[1:]] if testing else ["lagwise", *arguments])]

@@ -44,6 +44,7 @@ STEPS = (
 )
 PLOT, TRANSFORM, ACF_PACF, SEARCH, FORECAST = STEPS
 ALL_SERIES = Step("/series", "All series", "All series", "Forecast the whole table at once.")
+PATHS = {step.path for step in (*STEPS, ALL_SERIES)}
 _REGIONS: dict[str, list[Region]] = {}
 
 

@@ -15,6 +15,7 @@ from components.frame.regions import Regions, Turn, View
 from components.inputs import samples
 from components.tab import Asking, Tab
 from lagwise.errors import LagwiseError, LimitError, ReadError
+from lagwise.extras import install_command
 from lagwise.io import MAX_BYTES, ReadChoices, Source
 from lagwise.io.source import too_large
 from lagwise.workspace.choices import Analysis
@@ -73,7 +74,7 @@ def upload(tab: Tab, updating: bool, name: str, encoded: str | None) -> None:
         if analysis != analysis.without_weights():
             raise ReadError(
                 f"{name} is open, but without the pretrained model that it used, so its forecast "
-                'differs. Switch that on in step 5; it needs pip install "lagwise[pretrained]".'
+                f"differs. Switch that on in step 5; it needs {install_command('pretrained')}."
             )
     else:
         read(tab, source, tab.analysis.reading if updating else ReadChoices(), updating)

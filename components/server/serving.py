@@ -7,14 +7,17 @@ import socket
 import sys
 import threading
 import webbrowser
+from collections.abc import Iterable
 from pathlib import Path
 from urllib.parse import quote
+from wsgiref.types import StartResponse, WSGIApplication, WSGIEnvironment
 
 import plotly
 import waitress
 from dash import Dash
 from flask import Response, send_file
 
+from components.frame.steps import PATHS
 from components.server.access import TOKEN_HEADER, single_use_token
 from components.server.visitors import MOST_REQUESTS
 from lagwise.cli.serving import Config
@@ -54,12 +57,14 @@ def serve(app: Dash, config: Config) -> None:
     logging.getLogger("waitress.queue").setLevel(logging.ERROR)
     listener = _listen(config)
     server = waitress.create_server(
-        app.server,
+        _under(config.base, app.server),
         sockets=[listener],
-        url_prefix=config.base,  # stripped if the proxy has not done so
         threads=4 * MOST_REQUESTS,
         connection_limit=500,
         max_request_body_size=2 * MAX_SAVED_BYTES,
+        # Larger bodies would wait in temporary files, and some data must never reach the disk.
+        inbuf_overflow=sys.maxsize,
+        outbuf_overflow=sys.maxsize,
         clear_untrusted_proxy_headers=False,  # X-Forwarded-Proto only marks the cookie Secure
     )
     host = socket.gethostname() if config.host in ("0.0.0.0", "::") else config.host
@@ -73,6 +78,18 @@ def serve(app: Dash, config: Config) -> None:
         first = f"{address}?token={single_use_token(app.server)}"
         threading.Thread(target=webbrowser.open, args=[first], daemon=True).start()
     server.run()
+
+
+def _under(base: str, application: WSGIApplication) -> WSGIApplication:
+    """Strips the base path, unless the proxy has. Under /forecast/, /forecast is the page."""
+
+    def stripped(environ: WSGIEnvironment, start_response: StartResponse) -> Iterable[bytes]:
+        path = environ["PATH_INFO"]
+        if path.startswith(base) or (f"{path}/" == base and path not in PATHS):
+            environ["PATH_INFO"] = f"/{path[len(base) :]}"
+        return application(environ | {"SCRIPT_NAME": base.rstrip("/")}, start_response)
+
+    return stripped
 
 
 def _listen(config: Config) -> socket.socket:

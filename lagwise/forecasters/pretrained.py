@@ -1,4 +1,4 @@
-"""Chronos, a model pretrained on many other series. It needs the extra `lagwise[pretrained]`.
+"""Chronos, a model pretrained on many other series. It needs the `pretrained` extra.
 
 The weights come from huggingface.co or a folder. The series never leaves the machine.
 """
@@ -17,6 +17,7 @@ from lagwise.core.quiet import quietly
 from lagwise.core.timeseries import TimeSeries
 from lagwise.core.transform import Transform
 from lagwise.errors import SpecError
+from lagwise.extras import install_command
 from lagwise.forecasters.ensemble import Member
 from lagwise.forecasters.innovations import require_observations
 
@@ -72,7 +73,7 @@ class PretrainedFit:
 def _pipeline(weights: str) -> Any:
     if not is_installed():
         raise SpecError(
-            'The pretrained model is not installed. Run pip install "lagwise[pretrained]".'
+            f"The pretrained model is not installed. Run {install_command('pretrained')}."
         )
     from chronos import BaseChronosPipeline
 

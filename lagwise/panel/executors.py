@@ -6,7 +6,7 @@ import subprocess
 import sys
 import threading
 from collections.abc import Callable, Generator, Iterable, Iterator
-from concurrent.futures import BrokenExecutor, Executor, Future, ThreadPoolExecutor
+from concurrent.futures import BrokenExecutor, CancelledError, Executor, Future, ThreadPoolExecutor
 from contextlib import ExitStack, contextmanager, suppress
 from functools import partial
 from itertools import islice
@@ -14,6 +14,7 @@ from queue import Empty, SimpleQueue
 from typing import Any, TypeVar
 
 from lagwise.errors import FitError, SpecError
+from lagwise.extras import install_command
 
 K = TypeVar("K")
 CORES = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
@@ -24,8 +25,8 @@ _WORKER = "import sys; sys.path[:] = sys.argv[2:]; from lagwise.panel.worker imp
 class LocalProcesses(ThreadPoolExecutor):
     """Each thread hands its tasks to a process of its own, and replaces it if it dies.
 
-    One death would break a whole ProcessPoolExecutor. Its workers also run the caller's script
-    again, and outlive a parent that is killed; these end when their input closes.
+    One death would break a whole ProcessPoolExecutor, or loky's, and their workers outlive a
+    parent that is killed; these end when their input closes.
     """
 
     def __init__(self, workers: int = CORES, niceness: int = 0) -> None:
@@ -111,7 +112,7 @@ def executor_for(scheduler: str | None = None, workers: int = CORES) -> Iterator
     try:
         from distributed import Client
     except ImportError:
-        raise SpecError('Dask is not installed. Run pip install "lagwise[dask]".') from None
+        raise SpecError(f"Dask is not installed. Run {install_command('dask')}.") from None
     try:
         client = Client(scheduler, timeout=10, set_as_default=False)
     except (OSError, ValueError) as error:
@@ -127,7 +128,8 @@ def completed(
 ) -> Generator[tuple[K, Any], None, None]:
     """Each task's result, or its exception, as it finishes. Only `window` are in flight at once.
 
-    If the executor breaks as a whole, local processes take over what is left.
+    If the executor breaks as a whole, as when a cluster's scheduler is lost, local processes take
+    over what is left.
     """
     window = window or (4 * executor.workers if isinstance(executor, LocalProcesses) else None)
     waiting, given = iter(tasks), executor
@@ -139,7 +141,9 @@ def completed(
             nonlocal executor
             try:
                 future = executor.submit(task)
-            except BrokenExecutor:
+            except Exception:  # Dask has no one error for a client that has closed
+                if executor is not given:
+                    raise
                 executor = stack.enter_context(executor_for())
                 future = executor.submit(task)
             running[future] = (key, task, executor)
@@ -156,8 +160,8 @@ def completed(
             except Empty:
                 continue
             key, task, used = running.pop(future)
-            error = FitError("It was cancelled.") if future.cancelled() else future.exception()
-            if isinstance(error, BrokenExecutor) and used is given:
+            error = CancelledError() if future.cancelled() else future.exception()
+            if isinstance(error, BrokenExecutor | CancelledError) and used is given:
                 if executor is given:
                     executor = stack.enter_context(executor_for())
                 submit(key, task)

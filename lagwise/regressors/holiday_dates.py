@@ -2,7 +2,8 @@
 
 import re
 from collections import Counter, defaultdict
-from datetime import date, timedelta
+from collections.abc import Iterable
+from datetime import date
 from functools import cache, lru_cache
 from typing import Any, NamedTuple
 
@@ -11,10 +12,10 @@ import numpy as np
 from dateutil.easter import EASTER_ORTHODOX, easter
 from holidays.registry import COUNTRIES
 
-from lagwise.core.quiet import quietly
 from lagwise.core.times import ONE_DAY
 from lagwise.core.wording import listed
 from lagwise.errors import SpecError
+from lagwise.regressors.holiday_projection import Year, projected
 
 _QUALIFIER = re.compile(r"\s*\((estimated|substituted from [^)]*)\)")
 _IN_LIEU = re.compile(r"\(observed|^Day off$")
@@ -26,7 +27,9 @@ _FEAST_SOURCES = {
 }
 FEASTS = ("Easter", "Orthodox Easter", *_FEAST_SOURCES)
 
-Year = frozenset[tuple[date, str]]
+_DAYS_OFF, _CUSTOMARY = ("public", "de_facto"), ("optional", "bank")  # the package's categories
+_LUNAR_TABLES = {"IN": (2001, 2035), "NP": (2010, 2035)}  # which end before the calendars do
+_YEARS_FOR_RULES = 8
 
 
 class Place(NamedTuple):
@@ -42,10 +45,16 @@ class Place(NamedTuple):
 
 
 class Holidays(NamedTuple):
-    named: dict[str, np.ndarray]  # the dates of each, in order
+    named: dict[str, np.ndarray]  # the dates of each, in order, the customary ones included
     in_lieu: np.ndarray  # days off for a holiday that fell on a weekend
     weekend: tuple[int, ...]  # weekdays, from Monday as 0
-    days_off: np.ndarray  # all of them, in order
+    days_off: np.ndarray  # all that the law or general use gives, in order
+    worked: np.ndarray  # weekend days that are worked in exchange for a day off, as in China
+
+    def is_working_weekday(self, days: np.ndarray) -> np.ndarray:
+        """Whether each day would be worked, were it no holiday."""
+        weekmask = [day not in self.weekend for day in range(7)]
+        return np.is_busday(days, weekmask) | np.isin(days, self.worked)
 
 
 @cache
@@ -90,22 +99,33 @@ def place_of(country: Any, subdivision: Any = None) -> Place:
 @lru_cache(maxsize=4096)
 def holidays_of(place: Place, first_year: int, last_year: int, regional: bool = True) -> Holidays:
     """With `regional`, a whole country has the holidays that most of its regions keep as well."""
+    years = range(max(first_year, 2), min(last_year, 9997) + 1)  # a rule may look a year out
+    of_year = _of_most_regions if regional and place.subdivision is None else _year
+    named = _by_name(entry for year in years for entry in of_year(place, year))
+    days_off = _dates(day for days in named.values() for day in days)
+    in_lieu = named.pop("", _dates(()))
+    customary = _by_name(entry for year in years for entry in _customary(place, year))
+    named = {name: days for name, days in customary.items() if name} | named
+    first, last = _covered_years(place.country)
+    worked = _dates(day for year in years if first <= year <= last for day in _worked(place, year))
+    weekend = tuple(sorted(_calendar(place.country).weekend))
+    return Holidays(named, in_lieu, weekend, days_off, worked)
+
+
+def _by_name(entries: Iterable[tuple[date, str]]) -> dict[str, np.ndarray]:
+    """Days in lieu have no name."""
     named: dict[str, list[date]] = defaultdict(list)
-    for year in range(max(first_year, 1), min(last_year, 9999) + 1):
-        whole = regional and place.subdivision is None
-        for day, name in sorted(_of_most_regions(place, year) if whole else _year(place, year)):
-            named["" if _IN_LIEU.search(name) else name].append(day)
-    dates = {
-        name: np.unique(np.array(days, "datetime64[D]"))
+    for day, name in sorted(entries):
+        named["" if _IN_LIEU.search(name) else name].append(day)
+    return {
+        name: _dates(days)
         for name, days in named.items()
         if len(days) < _EVERY_WEEK * len({day.year for day in days})
     }
-    nothing = np.zeros(0, "datetime64[D]")
-    days_off, in_lieu = (
-        np.unique(np.concatenate([nothing, *dates.values()])),
-        dates.pop("", nothing),
-    )
-    return Holidays(dates, in_lieu, tuple(sorted(_calendar(place.country).weekend)), days_off)
+
+
+def _dates(days: Iterable[Any]) -> np.ndarray:
+    return np.unique(np.array(list(days), "datetime64[D]"))
 
 
 @lru_cache(maxsize=128)
@@ -156,29 +176,41 @@ def _of_most_regions(place: Place, year: int) -> Year:
 
 
 @lru_cache(maxsize=32768)
-def _year(place: Place, year: int) -> Year:
-    first = _calendar(place.country).start_year
-    if year < first:
-        return _projected(place, year, first)
-    with quietly():  # about years outside a lunar calendar's tables
-        found = holidays.country_holidays(*place, years=year, language="en_US")
-    return frozenset(
-        (day, _QUALIFIER.sub("", name)) for day in found for name in found.get_list(day)
-    )
+def _year(place: Place, year: int, categories: tuple[str, ...] = _DAYS_OFF) -> Year:
+    first, last = _covered_years(place.country)
+    if first <= year <= last:
+        found = _listed(place, year, categories)
+        return frozenset(
+            (day, _QUALIFIER.sub("", name)) for day in found for name in found.get_list(day)
+        )
+    nearest = range(first, last + 1)[:: 1 if year < first else -1][:_YEARS_FOR_RULES]
+    return projected({each: _year(place, each, categories) for each in nearest}, year)
 
 
-def _projected(place: Place, year: int, first: int) -> Year:
-    """Before the package's first year: the holidays that then kept to a date or to Easter."""
-    found: set[tuple[date, str]] = set()
-    for day, name in _year(place, first):
-        if (day.month, day.day) == (2, 29):
-            continue
-        after_easter: timedelta = day - easter(first)
-        for later in range(first + 1, first + 4):
-            if (day.replace(year=later), name) in _year(place, later):
-                found.add((day.replace(year=year), name))
-                break
-            if (easter(later) + after_easter, name) in _year(place, later):
-                found.add((easter(year) + after_easter, name))
-                break
-    return frozenset(found)
+@lru_cache(maxsize=8192)
+def _worked(place: Place, year: int) -> frozenset[date]:
+    listed_days = _listed(place, year, _DAYS_OFF).weekend_workdays
+    return frozenset(day for day in listed_days if day.year == year)
+
+
+@lru_cache(maxsize=16)
+def _listed(place: Place, year: int, categories: tuple[str, ...]) -> holidays.HolidayBase:
+    kept = set(categories) & set(_calendar(place.country).supported_categories)
+    years = year if kept else None
+    return holidays.country_holidays(*place, years=years, language="en_US", categories=kept or None)
+
+
+@cache
+def _covered_years(country: str) -> tuple[int, int]:
+    """The first and last year for which the package has all of a country's holidays."""
+    calendar = _calendar(country)
+    return _LUNAR_TABLES.get(country, (calendar.start_year, calendar.end_year))
+
+
+@lru_cache(maxsize=8192)
+def _customary(place: Place, year: int) -> Year:
+    """Days that many keep though the law does not ask it, such as Carnival in Brazil."""
+    days_off = {day for day, _ in _year(place, year)}
+    found = frozenset(entry for entry in _year(place, year, _CUSTOMARY) if entry[0] not in days_off)
+    # A list that outnumbers the holidays is one from which each person picks a few.
+    return found if len(found) <= len(days_off) else frozenset()

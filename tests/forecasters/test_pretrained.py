@@ -8,7 +8,7 @@ from lagwise.forecasters.api import recommended_for
 from tests.simulate import shop, timed
 
 TINY = "amazon/chronos-bolt-tiny"
-needs_extra = pytest.mark.skipif(not pretrained.is_installed(), reason="needs lagwise[pretrained]")
+needs_extra = pytest.mark.skipif(not pretrained.is_installed(), reason="needs the pretrained extra")
 
 
 def test_without_the_extra_the_error_says_how_to_get_it(monkeypatch):

@@ -19,6 +19,7 @@ from tests.simulate import arma, shop, timed
         ("CH", "2023-04-07"),  # Good Friday
         ("ES", "2005-03-25"),  # Good Friday, before the package's first year
         ("ES", "2005-12-06"),  # Constitution Day
+        ("SE", "2023-06-23"),  # Midsummer Eve, which no law gives
     ],
 )
 def test_a_country_has_the_holidays_that_most_of_it_keeps(country, day):
@@ -89,3 +90,27 @@ def test_a_holiday_has_its_own_shape_over_the_hours():
     easter_monday = auto_forecast(sales, 24)["forecast"]
 
     assert easter_monday.tolist() == pytest.approx(truth["2022-04-18"].tolist(), rel=0.1)
+
+
+@pytest.mark.parametrize(
+    ("country", "name", "day"),
+    [
+        ("BR", "Carnival", "2024-02-13"),  # customary
+        ("IN", "Holi", "1998-03-13"),  # before the package's lunar tables
+        ("IN", "Eid al-Fitr", "1998-01-30"),
+        ("LK", "Good Friday", "2029-03-30"),  # after its last year
+        ("US", "Thanksgiving Day", "2105-11-26"),
+    ],
+)
+def test_holidays_that_the_packages_default_list_lacks(country, name, day):
+    year = int(day[:4])
+
+    assert np.datetime64(day) in holidays_of(Place(country), year, year).named[name]
+
+
+def test_china_works_some_sundays():
+    days = np.array(["2023-10-08", "2023-10-15", "2023-10-16"], "datetime64[D]")
+
+    working = holidays_of(Place("CN"), 2023, 2023).is_working_weekday(days)
+
+    assert working.tolist() == [True, False, True]

@@ -41,7 +41,10 @@ def entry_point(function: Callable[..., Any]) -> Callable[..., Any]:
     """For functions that Python calls: cached on disk, and run without the GIL."""
     usual = numba.config.CACHE_LOCATOR_CLASSES
     numba.config.CACHE_LOCATOR_CLASSES = f"{__name__}.KernelLocator,InTreeCacheLocator"
+    compiled = numba.njit(function, nogil=True, error_model="numpy")
     try:
-        return numba.njit(function, cache=True, nogil=True, error_model="numpy")
+        with suppress(RuntimeError):  # No folder is writable, so each run compiles it anew.
+            compiled.enable_caching()
+        return compiled
     finally:
         numba.config.CACHE_LOCATOR_CLASSES = usual
