@@ -36,13 +36,14 @@ class Collection:
         table = panel.table
         self.panel, self.keys, self.frequency = panel, panel.keys, frequency_named(panel.frequency)
         self._values = table["value"].to_numpy()
-        groups = table.groupby(list(self.keys), sort=False, dropna=False).ngroup().to_numpy()
+        by = list(self.keys) or np.zeros(len(table))  # a table of one has no keys
+        groups = table.groupby(by, sort=False, dropna=False).ngroup().to_numpy()
         firsts = np.flatnonzero(np.diff(groups, prepend=-1))
         self.whole = _calendar(pd.Index(table["time"].unique()).sort_values())
         starts = self.whole.get_indexer(table["time"].iloc[firsts])
         observed = np.where(np.isnan(self._values), -1, np.arange(len(table)))
         stops = starts + np.maximum.reduceat(observed, firsts) - firsts + 1
-        names = table[list(self.keys)].iloc[firsts].itertuples(index=False, name=None)
+        names = map(tuple, table[list(self.keys)].iloc[firsts].to_numpy().tolist())
         spans = np.c_[firsts, np.diff(firsts, append=len(table)), starts, stops].tolist()
         self.spans: dict[Key, Span] = {
             name: Span(*span) for name, span in zip(names, spans, strict=True) if span[3] > span[2]
@@ -76,7 +77,8 @@ class Collection:
             for column, text in zip(self.keys, key, strict=False)
             if text != ALL
         ]
-        return ", ".join([*parts, "total"] if ALL in key else parts) if parts else "Total"
+        whole = "Total" if key else self.panel.name
+        return ", ".join([*parts, "total"] if ALL in key else parts) if parts else whole
 
     def values(self, key: Key) -> np.ndarray:
         """Of a series from its first value to its last; of a total on the whole calendar.
