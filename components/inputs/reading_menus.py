@@ -15,6 +15,7 @@ TITLES = {
     "keep_partial": "Part-filled periods",
     "keep_far_dates": "Dates far from the rest",
     "keep_sentinels": "-999 and the like mean",
+    "absent": "A period without a row",
     "across": "Time runs",
     "header_row": "Header",
 }
@@ -33,6 +34,7 @@ LABELS: dict[str, dict[Any, str]] = {
     "keep_partial": {False: "Leave out", True: "Keep"},
     "keep_far_dates": {False: "Leave them out", True: "Keep them, with a long gap"},
     "keep_sentinels": {False: "Missing", True: "A real value"},
+    "absent": {"zero": "Is zero", "gap": "Is unknown"},
     "across": {True: "Across the columns", False: "Down the rows"},
     "header_row": {0: "No header"},
     "separator": {

@@ -51,6 +51,7 @@ class Timeline:
     step: int = 1  # microseconds or months
     origin: int = 0  # the start of slot 0, in the unit of `step`
     second_day: int = 16  # of half-months, whose first is the 1st; _LAST_DAY for the 15th and last
+    shift: int = 0  # moves the date of a 4-4-5 period into the month that it mostly covers
 
     @classmethod
     def named(cls, name: str) -> "Timeline":
@@ -83,9 +84,8 @@ class Timeline:
         if self.kind == "half-months":
             split = 16 if self.second_day == _LAST_DAY else self.second_day
             return 2 * month_numbers(times) + (_days_of_month(times) >= split)
-        return (
-            (month_numbers(times) if self.kind == "months" else times) - self.origin
-        ) // self.step
+        steps = month_numbers(times + self.shift) if self.kind == "months" else times
+        return (steps - self.origin) // self.step
 
     def starts(self, slots: Ints) -> Ints:
         if self.kind == "weekdays":
@@ -108,7 +108,9 @@ class Timeline:
             return self.slots(times), self.starts(self.slots(times)) == times // DAY * DAY
         if self.kind == "months":
             slots = self.slots(times)
-            return slots, _closest_in_slot(slots + (series << 40), _days_from_usual_day(times))
+            return slots, _closest_in_slot(
+                slots + (series << 40), _days_from_usual_day(times + self.shift)
+            )
         if self.step == DAY:
             return self.slots(times), np.ones(len(times), bool)
         moments = times if self.within_day else times // DAY * DAY
@@ -190,6 +192,8 @@ def _candidates(times: Ints) -> Iterator[Timeline]:
     in_whole_weeks = len(days) > 3 and np.mean(np.diff(days) % 7 == 0) > 0.9
     if typical >= 27 * DAY and not in_whole_weeks:
         yield from _month_calendars(times)
+    if in_whole_weeks:
+        yield from _fiscal_months(days)
     if 13 * DAY <= typical <= 17 * DAY and not in_whole_weeks and len(days) > 3:
         yield from (Timeline("half-months", second_day=day) for day in (15, 16, _LAST_DAY))
     for step in day_steps:
@@ -219,6 +223,18 @@ def _month_calendars(times: Ints) -> Iterator[Timeline]:
             yield Timeline("months", step, phase - phase % 12 if step % 12 == 0 else phase)
 
 
+def _fiscal_months(days: Ints) -> Iterator[Timeline]:
+    """Twelve periods a year of four or five weeks each, as in the 4-4-5 calendar of retailers."""
+    weeks = np.diff(days) // 7
+    weeks = weeks[weeks < 8]  # without gaps
+    if len(weeks) >= len(days) / 2 and weeks.min() == 4 and 4.15 < weeks.mean() <= 4.5:
+        starts_week = weekdays(days[0] * DAY) in (6, 0)  # Sunday or Monday; other days end periods
+        for shift in (0, 15 * DAY if starts_week else -15 * DAY):
+            is_next = np.diff(month_numbers(days * DAY + shift)) == np.round(np.diff(days) / 30.44)
+            if is_next.all():
+                yield Timeline("months", shift=shift)
+
+
 def _skips_weekends(days: Ints) -> bool:
     weekend_days_seen = np.count_nonzero(weekdays(days * DAY) >= 5)
     weekends_crossed = len(sorted_unique((days * DAY - _MONDAY) // WEEK)) - 1
@@ -234,7 +250,7 @@ def _fits(calendar: Timeline, times: Ints) -> bool:
     neighbours = float(np.mean(steps == 1))
     if calendar.kind != "months":
         return neighbours >= _FEWEST_NEIGHBOURS
-    drift = _days_from_usual_day(times)
+    drift = _days_from_usual_day(times + calendar.shift)
     if not drift.any():
         return calendar.step in (1, 3, 12) or neighbours >= 0.6
     return neighbours >= (_FEWEST_NEIGHBOURS if np.mean(drift <= 6) >= 0.7 else 0.9)

@@ -14,6 +14,7 @@ from pandas.tseries.api import guess_datetime_format
 from lagwise.core.calendars import Ints, Timeline, fill_ratio, find_calendar
 from lagwise.core.frequency import UNDATED, Frequency, frequency_named
 from lagwise.core.limits import MAX_POINTS
+from lagwise.core.zones import midnight_zone
 from lagwise.errors import DataError, LimitError
 
 _IRREGULAR_OFFSETS = (
@@ -49,7 +50,10 @@ def on_calendar(series: pd.Series) -> tuple[pd.Series, Frequency]:
 def as_times(index: pd.Index) -> pd.Index:
     """A DatetimeIndex if the labels are periods, dates or dates written out; else the index."""
     if isinstance(index, pd.DatetimeIndex):  # Nanoseconds end in the year 2262.
-        return index.as_unit("us") if index.unit == "ns" else index
+        index = index.as_unit("us") if index.unit == "ns" else index
+        is_utc = str(index.tz) == "UTC" and not index.hasnans
+        zone = midnight_zone(index.as_unit("us").asi8) if is_utc else None
+        return index.tz_convert(zone) if zone else index
     kind = index.inferred_type
     if kind == "period":
         return as_times(pd.PeriodIndex(index).to_timestamp())
@@ -97,7 +101,7 @@ def _parsed(texts: pd.Index) -> Iterator[pd.DatetimeIndex]:
     has_offsets = texts.str.extract(r":\d\d([-+][\d:]+)$")[0].nunique() > 1
     for each in filter(None, formats):
         with suppress(ValueError):
-            yield pd.to_datetime(texts, format=each, utc=has_offsets).as_unit("us")
+            yield as_times(pd.to_datetime(texts, format=each, utc=has_offsets).as_unit("us"))
 
 
 def _regularity(index: pd.DatetimeIndex) -> float:

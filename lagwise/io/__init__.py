@@ -4,9 +4,10 @@ from lagwise.core.limits import MAX_POINTS
 from lagwise.io.choices import ReadChoices
 from lagwise.io.decisions import AmbiguousError, Decision, Option
 from lagwise.io.limits import MAX_BYTES, MAX_PANEL_BYTES
-from lagwise.io.panel import Panel, read_panel
+from lagwise.io.panel import read_panel
 from lagwise.io.preview import Preview
 from lagwise.io.reader import Reading, read_series, read_source
+from lagwise.io.series.stacking import Panel
 from lagwise.io.source import Source
 from lagwise.io.typed import parse_number, parse_times
 

@@ -13,6 +13,7 @@ DATE_ORDERS = ("day-first", "month-first", "year-first", "year-span", "year-quar
 YEARLESS_ORDERS = ("day-month", "month-day")
 ALL_ORDERS = (*DATE_ORDERS, *YEARLESS_ORDERS)
 SEPARATORS = (",", ";", "\t", "|", " ", "")
+ABSENT = ("zero", "gap")
 CENTURIES = (1800, 1900, 2000)
 
 _ALLOWED: dict[str, tuple[Any, ...]] = {
@@ -21,6 +22,7 @@ _ALLOWED: dict[str, tuple[Any, ...]] = {
     "decimal": (".", ","),
     "separator": SEPARATORS,
     "century": CENTURIES,
+    "absent": ABSENT,
 }
 
 
@@ -45,6 +47,7 @@ class ReadChoices:
     header_row: int | None = None  # 0: there is no header
     separator: str | None = None
     encoding: str | None = None
+    absent: str | None = None  # what a period without a row is
 
     def __post_init__(self) -> None:
         object.__setattr__(self, "where", _as_pairs(self.where))

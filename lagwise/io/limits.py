@@ -4,7 +4,6 @@ from lagwise.errors import LimitError
 
 MAX_BYTES = 20 * 1024 * 1024
 MAX_PANEL_BYTES = 500 * 1024 * 1024  # for many series, on the command line
-MAX_UNPACKED_BYTES = 200 * 1024 * 1024
 MAX_CELLS = 10_000_000
 MAX_COLUMNS = 20_000
 
@@ -25,9 +24,10 @@ def require_allowed_shape(height: int, width: int, limit: int, spent: int = 0) -
     return cells
 
 
-def require_allowed_unpacking(name: str, size: int, limit: int) -> None:
-    if size > (most := max(MAX_UNPACKED_BYTES, 4 * limit)):
-        raise LimitError(
-            f"{name} unpacks to {size >> 20:,} MB; the limit is {most >> 20:,} MB. "
-            "Save the data that you need as CSV."
-        )
+def unpacking_memory(limit: int) -> int:
+    """The bytes of memory in which a workbook or Parquet file of `limit` bytes must open."""
+    return max(1 << 30, 12 * limit)
+
+
+def unpacking_seconds(limit: int) -> int:
+    return 30 * max(limit // MAX_BYTES, 1)

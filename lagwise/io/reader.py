@@ -10,6 +10,7 @@ import pandas as pd
 
 from lagwise.core.calendars import DAY, Floats, Ints, Timeline, find_calendar, sorted_unique
 from lagwise.core.frequency import UNDATED
+from lagwise.core.limits import MAX_POINTS
 from lagwise.core.wording import counted
 from lagwise.errors import LagwiseError
 from lagwise.io.choices import ColumnRef, ReadChoices
@@ -17,11 +18,12 @@ from lagwise.io.dates.candidates import TimeSource, time_parts
 from lagwise.io.dates.choice import choose_time, choose_times, numbered_periods
 from lagwise.io.dates.columns import Times
 from lagwise.io.decisions import Decision, Result, Stage
-from lagwise.io.numbers.columns import read_values
+from lagwise.io.numbers.columns import read_other, read_values
 from lagwise.io.preview import CellsInUse, Preview
+from lagwise.io.series.absence import Rows, absent_is_zero
 from lagwise.io.series.exogenous import exogenous_columns
 from lagwise.io.series.keys import attributes, group_codes, panel_keys, stacking_keys
-from lagwise.io.series.observations import Observations, are_events, dated_observations
+from lagwise.io.series.observations import Observations, are_events, dated_observations, span
 from lagwise.io.series.placement import Placement, place, place_in_file_order, stated_frequency
 from lagwise.io.series.selection import Selection, choose_series
 from lagwise.io.source import Source
@@ -112,7 +114,7 @@ def _read(source: Source, choices: ReadChoices, onto: Timeline | None) -> Stage[
     chosen = yield from choose_series(table, time.parts if time else (), times, choices)
     values = yield from read_values(table, chosen.value, chosen.rows, choices)
     if time and times:
-        ledger = _whole_ledger(table, times, chosen, choices)
+        ledger = yield from _whole_ledger(table, times, chosen, choices)
         found = yield from dated_observations(
             table, time, times, chosen.rows, values, choices, onto=onto, ledger=ledger
         )
@@ -149,21 +151,33 @@ def _times(table: CellTable, choices: ReadChoices) -> Stage[tuple[TimeSource | N
 
 def _whole_ledger(
     table: CellTable, times: Times, chosen: Selection, choices: ReadChoices
-) -> Ints | None:
-    """The times of all events, if the filters pick one product or customer out of a ledger."""
+) -> Stage[Ints | None]:
+    """The times of all the table's rows, if it is a ledger of which these may be a part."""
     filters = chosen.cells.filters
-    if choices.aggregate != "sum" or not filters or set(chosen.keys) - set(filters):
-        return None
     rows = np.flatnonzero(times.readable & (chosen.value.texts != "")[chosen.value.codes])
     names_time = any(c in time_parts(table) or mentions_time(c.label) for c in filters)
     if names_time or not len(rows) or np.ptp(times.grains[rows]):
         return None
-    moments, series = (
-        sorted_unique(times.local[rows]),
-        group_codes(*(c.codes[rows] for c in filters)),
-    )
-    is_ledger = len(moments) > 1 and are_events(times.local[rows], series, find_calendar(moments))
-    return moments if is_ledger else None
+    local, moments = times.local[rows], sorted_unique(times.local[rows])
+    native = find_calendar(moments)
+    series = group_codes(np.zeros_like(rows), *(c.codes[rows] for c in {*filters, *chosen.keys}))
+    is_one_part = choices.aggregate == "sum" and filters and set(chosen.keys) <= set(filters)
+    if (
+        is_one_part
+        and choices.absent != "gap"
+        and len(moments) > 1
+        and are_events(local, series, native)
+    ):
+        return moments
+    if (
+        native is None
+        or choices.aggregate not in (None, "sum")
+        or span(native, moments) > MAX_POINTS
+    ):
+        return None
+    values = read_other(table, chosen.value, rows, choices.decimal)
+    whole = Rows(native.slots(local), series, values, native)
+    return moments if (yield from absent_is_zero(whole, chosen.value.label, choices)) else None
 
 
 def _placed(

@@ -26,6 +26,7 @@ _HEADER_WORDS = {
 }
 _HEADER_MEANINGS = {word: unit for unit, words in _HEADER_WORDS.items() for word in words.split()}
 _HEADER_FILLERS = re.compile(r"\b(number|num|no|nr|name|of|the|iso|calendar|fiscal|ending|id)\b")
+_ENDS_IN_NUMBER = re.compile(r"[^\W\d][-_ .#]?\d+$")  # "Q10" and "SKU 1001" are things' names
 _TOTAL = re.compile(r"(grand |sub)?(totale?s?|totaal|sum|summe|gesamt|insgesamt|average|mean)\W*")
 
 
@@ -44,6 +45,8 @@ def words_of(text: str) -> list[str]:
 @lru_cache(maxsize=1024)
 def unit_named(header: str) -> str | None:
     """The unit of time, or "date", that is all that a header names: "Month no." gives "month"."""
+    if _ENDS_IN_NUMBER.search(header):
+        return None
     words = _HEADER_FILLERS.sub("", " ".join(words_of(header))).split()
     if words[1:] == ["year"] or words[1:] == ["month"]:  # "day of year"
         words = words[:1] if " of " in folded(header).replace("_", " ") else words
@@ -63,7 +66,7 @@ def is_total(text: str) -> bool:
 
 def is_identifier(header: str) -> bool:
     """Whether a header names a label, as "Order ID" and "store_nbr" do, and not an amount."""
-    *thing, last = _camel_words(header) or [""]
+    *thing, last = ([] if _ENDS_IN_NUMBER.search(header) else _camel_words(header)) or [""]
     return last in ("id", "sku", "zip") or (bool(thing) and last in ("no", "nr", "nbr"))
 
 

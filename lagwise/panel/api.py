@@ -11,9 +11,10 @@ import pandas as pd
 
 from lagwise.core.distribution import LEVELS
 from lagwise.core.series import regular
-from lagwise.errors import ReadError, SpecError
+from lagwise.errors import SpecError
 from lagwise.forecasters.api import recommended_for
-from lagwise.io import MAX_PANEL_BYTES, ReadChoices, Source, read_panel
+from lagwise.io import MAX_PANEL_BYTES, ReadChoices, read_panel
+from lagwise.io.tables.binary import flattened
 from lagwise.panel.batch import Batch, Settings, outcomes
 from lagwise.panel.collection import Collection
 from lagwise.panel.executors import executor_for
@@ -51,10 +52,7 @@ def forecast_many(
 ) -> pd.DataFrame:
     """The recommended forecast of every series. `.attrs` holds `notes`, `failed`, `attention`."""
     choices = ReadChoices.from_json(reading | {"time": time, "value": value})
-    if not isinstance(table, str | os.PathLike):
-        table = _flat(table)
-    source = _as_source(table) if isinstance(table, pd.DataFrame) else table
-    collection = Collection(read_panel(source, choices, by, MAX_PANEL_BYTES))
+    collection = Collection(read_panel(table, choices, by, MAX_PANEL_BYTES))
     settings = Settings(
         horizon,
         recommended_for(collection.blank, country, subdivision, events, pretrained),
@@ -69,7 +67,8 @@ def forecast_many(
     with _executor(executor, len(batch.nodes)) as pool:
         made = PanelForecast(assemble(batch, dict(outcomes(batch.nodes, batch.work, pool))))
     result = made.table()
-    if isinstance(table, pd.DataFrame):
+    if isinstance(table, pd.DataFrame):  # The keys get their own types back.
+        table = flattened(table)
         for key in set(collection.keys) & set(table.columns) & set(result.columns):
             given = {str(each).strip(): each for each in table[key].unique()}
             result[key] = result[key].map({x: given.get(x, x) for x in result[key].unique()})
@@ -95,28 +94,3 @@ def _executor(given: Any, tasks: int) -> AbstractContextManager[Executor]:
     if not hasattr(given, "submit"):
         raise SpecError(f"The executor is {given!r}. Pass a concurrent.futures.Executor.")
     return nullcontext(given)
-
-
-def _flat(table: Any) -> pd.DataFrame:
-    """With its index among its columns, if that holds keys or times."""
-    if not isinstance(table, pd.DataFrame):
-        raise ReadError(f"The table is a {type(table).__name__}. Pass a DataFrame or a path.")
-    if table.empty:
-        raise ReadError("The table has no rows. Check how it was filtered.")
-    is_telling = any(table.index.names) or not pd.api.types.is_numeric_dtype(table.index)
-    is_repeated = set(table.index.names) <= set(table.columns)
-    return table.reset_index(drop=is_repeated or not is_telling).rename(columns=str)
-
-
-def _as_source(table: pd.DataFrame) -> Source:
-    """As Parquet, so that a DataFrame is read by the same rules as a file."""
-    if table.columns.has_duplicates:
-        raise ReadError("Two columns of the table have the same name. Rename one.")
-    plain = table.infer_objects()
-    plain.attrs = {}
-    for name, column in plain.items():
-        if isinstance(column.dtype, pd.PeriodDtype):
-            plain[name] = column.dt.to_timestamp()
-        elif column.dtype in (object, "category"):
-            plain[name] = column.astype("str")
-    return Source("The table", plain.to_parquet(index=False))

@@ -13,12 +13,15 @@ from lagwise.core.memo import Memo, once, remembered
 from lagwise.core.timeseries import TimeSeries
 from lagwise.evaluation.cross_validation import usual_horizon
 from lagwise.io import Panel
+from lagwise.io.series.keys import names_level
 from lagwise.io.series.subtotals import left_out, subtotals
+from lagwise.io.series.totals import NEGLIGIBLE_SHARE
 from lagwise.panel.borrowing import launch, sibling_mean
 from lagwise.panel.hierarchy import ALL, Key, ancestors, totals_of
 
 LEAST_SILENCE = 3  # periods; a series that lacks no more than these is only late in reporting
 LEAST_COVERAGE = 0.5  # of a total, by the series that have a value
+STEADY = 0.01  # of its size; a price's usual step is less, and that of sales is more
 FEWEST_SIBLINGS = 3  # under one total; with fewer, those of the next total up join in
 
 
@@ -36,14 +39,16 @@ class Collection:
         table = panel.table
         self.panel, self.keys, self.frequency = panel, panel.keys, frequency_named(panel.frequency)
         self._values = table["value"].to_numpy()
-        by = list(self.keys) or np.zeros(len(table))  # a table of one has no keys
-        groups = table.groupby(by, sort=False, dropna=False).ngroup().to_numpy()
-        firsts = np.flatnonzero(np.diff(groups, prepend=-1))
+        opens = np.arange(len(table)) == 0  # whether a row is the first of its series
+        for key in self.keys:
+            texts = np.asarray(table[key].array)
+            opens[1:] |= texts[1:] != texts[:-1]
+        firsts = np.flatnonzero(opens)
         self.whole = _calendar(pd.Index(table["time"].unique()).sort_values())
         starts = self.whole.get_indexer(table["time"].iloc[firsts])
-        observed = np.where(np.isnan(self._values), -1, np.arange(len(table)))
+        observed = np.where(np.isnan(self._values), -1, np.arange(len(table), dtype=np.int32))
         stops = starts + np.maximum.reduceat(observed, firsts) - firsts + 1
-        names = map(tuple, table[list(self.keys)].iloc[firsts].to_numpy().tolist())
+        names = map(tuple, table.iloc[firsts][list(self.keys)].to_numpy().tolist())
         spans = np.c_[firsts, np.diff(firsts, append=len(table)), starts, stops].tolist()
         self.spans: dict[Key, Span] = {
             name: Span(*span) for name, span in zip(names, spans, strict=True) if span[3] > span[2]
@@ -62,7 +67,10 @@ class Collection:
         if not (totals := subtotals(self.spans)):
             return self
         table = self.panel.table
-        kept = table[~pd.MultiIndex.from_frame(table[list(self.keys)]).isin(totals)]
+        is_kept = np.ones(len(table), bool)
+        for row, rows, _, _ in map(self.spans.__getitem__, totals):
+            is_kept[row : row + rows] = False
+        kept = table[is_kept]
         notes = (*self.panel.notes, left_out(totals))
         return Collection(replace(self.panel, table=kept.reset_index(drop=True), notes=notes))
 
@@ -83,7 +91,7 @@ class Collection:
     def values(self, key: Key) -> np.ndarray:
         """Of a series from its first value to its last; of a total on the whole calendar.
 
-        A total is unknown where one of its series is under way and has no value.
+        A total is unknown where series that matter to it are under way and have no value.
         """
         if span := self.spans.get(key):
             return self._values[span.row : span.row + span.stop - span.start]
@@ -91,11 +99,15 @@ class Collection:
 
     @remembered(64)
     def _summed(self, total: Key) -> np.ndarray:
-        sums = np.zeros(len(self.calendar))
+        sums, due, lacking = np.zeros((3, len(self.calendar)))
         for key in self.totals[total]:
-            span = self.spans[key]
-            sums[span.start : span.stop] += self.values(key)
-            sums[span.stop :] += 0 if key in self.ended else np.nan
+            values, (_, _, start, stop) = self.values(key), self.spans[key]
+            size, end = np.nanmean(np.abs(values)), stop if key in self.ended else None
+            sums[start:stop] += np.nan_to_num(values)
+            due[start:end] += size
+            lacking[start:stop] += size * np.isnan(values)
+            lacking[stop:end] += size
+        sums[lacking > NEGLIGIBLE_SHARE * due] = np.nan
         sums[: min(self.spans[key].start for key in self.totals[total])] = np.nan
         return sums
 
@@ -113,16 +125,30 @@ class Collection:
     def silence(self) -> int:
         return max(LEAST_SILENCE, usual_horizon(self.blank) // 4)
 
+    def is_level(self, key: Key) -> bool:
+        """Whether it is a price or a rate, which goes on when it is no longer reported."""
+        if names_level(self.panel.name):
+            return True
+        values = self.values(key)[~np.isnan(self.values(key))]
+        if not (values % 1).any():  # "Index cards" are counted
+            return False
+        is_steady = np.median(np.abs(np.diff(values, prepend=0))) < STEADY * np.median(
+            np.abs(values)
+        )
+        return bool(is_steady) or any(map(names_level, key[-1:]))
+
     @once
     def ended(self) -> frozenset[Key]:
-        """Those that have been silent for long, and for longer than ever before."""
+        """The amounts that have been silent for long, and for longer than ever before."""
 
         def longest_gap(key: Key) -> int:
             return np.diff(np.flatnonzero(~np.isnan(self.values(key)))).max(initial=1) - 1
 
         lags = {key: len(self.calendar) - span.stop for key, span in self.spans.items()}
         return frozenset(
-            key for key, lag in lags.items() if lag > self.silence and lag > longest_gap(key)
+            key
+            for key, lag in lags.items()
+            if lag > self.silence and lag > longest_gap(key) and not self.is_level(key)
         )
 
     @property

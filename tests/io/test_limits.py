@@ -1,13 +1,16 @@
 import io
-import zipfile
 
+import numpy as np
 import pandas as pd
+import psutil
+import pyarrow as pa
 import pytest
 import xlsxwriter
+from pyarrow import parquet
 
-from lagwise.errors import LimitError, ReadError
+from lagwise.errors import LagwiseError, LimitError, ReadError
 from lagwise.io import MAX_BYTES, MAX_POINTS, AmbiguousError, read_series
-from lagwise.io.limits import MAX_UNPACKED_BYTES
+from lagwise.io.tables import unpacking
 
 
 def with_mistyped_year(step):
@@ -56,21 +59,48 @@ def test_a_mistyped_year_within_the_limit_is_asked_about(read):
         read(with_mistyped_year("MS"))
 
 
-def test_a_workbook_that_unpacks_to_something_huge(read):
+def with_one_string_in_every_cell():
     file = io.BytesIO()
-    archive = zipfile.ZipFile(file, "w", zipfile.ZIP_DEFLATED, compresslevel=1)
-    with archive, archive.open("xl/worksheets/sheet1.xml", "w") as sheet:
-        for _ in range(MAX_UNPACKED_BYTES // 2**20 + 1):
-            sheet.write(bytes(2**20))
-    with pytest.raises(LimitError, match="unpacks to 201 MB"):
-        read(file.getvalue())
+    with xlsxwriter.Workbook(file, {"in_memory": True}) as book:
+        book.add_worksheet().write_column(0, 0, ["x" * 32_000] * 60_000)
+    return file.getvalue()
 
 
-def test_a_workbook_with_a_cell_in_its_far_corner(read):
+def with_a_cell_in_the_far_corner():
     file = io.BytesIO()
     with xlsxwriter.Workbook(file, {"in_memory": True}) as book:
         sheet = book.add_worksheet()
         sheet.write("A1", 1)
         sheet.write("XFD20000", 1)
-    with pytest.raises(LimitError, match="20,000 rows and 16,384 columns"):
-        read(file.getvalue())
+    return file.getvalue()
+
+
+@pytest.mark.parametrize("content", [with_one_string_in_every_cell, with_a_cell_in_the_far_corner])
+def test_a_small_workbook_that_swells_is_refused_and_leaves_no_process(read, content):
+    before = set(psutil.Process().children())
+
+    with pytest.raises(LagwiseError, match=r"limit of 1,024 MB|far too large"):
+        read(content())
+
+    assert set(psutil.Process().children()) <= before
+
+
+def test_a_file_that_takes_too_long_to_unpack(read, workbook, monkeypatch):
+    monkeypatch.setattr(unpacking, "unpacking_seconds", lambda limit: 0)
+    monkeypatch.setattr(unpacking, "_LOOK_EVERY", 0)
+
+    with pytest.raises(LimitError, match="limit of 0 seconds"):
+        read(workbook(slow=[[1], [2]]))
+
+
+def test_parquet_columns_that_would_swell_cost_nothing(read):
+    days, file = pd.date_range("2000", periods=60_000, freq="h"), io.BytesIO()
+    remarks = pa.DictionaryArray.from_arrays(np.zeros(len(days), np.int32), ["x" * 100_000])
+    lists = pa.FixedSizeListArray.from_arrays(np.zeros(len(days) * 100, bool), 100)
+    columns = {"time": days, "load": days.hour + 0.5, "remark": remarks, "flags": lists}
+    parquet.write_table(pa.table(columns), file, store_schema=False)
+
+    found = read(file.getvalue())
+
+    assert found.series.tolist() == (days.hour + 0.5).tolist()
+    assert 'Left out "flags", which hold lists or bytes.' in found.notes

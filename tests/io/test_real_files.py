@@ -41,6 +41,16 @@ def test_public_file_asks_for_the_choices_it_needs(shared, case):
     assert asked.value.preview.rows
 
 
+def test_exports_of_shops_read_as_their_makers_meant(shared):
+    for case in json.loads((shared / "exports" / "expected.json").read_text("utf-8")):
+        series = read_series(shared / "exports" / case["file"], **case["choices"]).series
+
+        assert (series.count(), series.sum()) == (case["n_observed"], pytest.approx(case["sum"]))
+        assert series.iloc[[0, -1]].tolist() == pytest.approx(
+            [case["first_value"], case["last_value"]]
+        )
+
+
 def test_reference_series_read_with_only_the_value_named(shared):
     for path in [*shared.glob("reference-fits/*.csv"), *shared.glob("hard-cases/*.csv")]:
         plain = pd.read_csv(path)

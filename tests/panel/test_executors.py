@@ -58,6 +58,20 @@ def test_a_dask_cluster_gives_the_same_numbers(table, tmp_path):
         pd.testing.assert_frame_equal(found, local, rtol=1e-9)
 
 
+def test_local_processes_finish_the_work_when_the_scheduler_is_lost():
+    options = {"host": "127.0.0.1", "dashboard_address": "127.0.0.1:0", "processes": False}
+    tasks, found = ((n, partial(time.sleep, 0.05)) for n in range(40)), {}
+
+    cluster = LocalCluster(n_workers=1, threads_per_worker=1, protocol="tcp", **options)
+    with cluster, executor_for(cluster.scheduler_address) as executor:
+        for key, outcome in completed(tasks, executor, window=10):
+            if not found:
+                cluster.sync(cluster.scheduler.close)
+            found[key] = outcome
+
+    assert found == dict.fromkeys(range(40))
+
+
 @pytest.fixture
 def running(tmp_path):
     """A command that is under way, and its workers."""

@@ -117,14 +117,31 @@ def _unasked_numeric(table: CellTable, column: Column) -> TimeSource | None:
     is_named = mentions_time(column.label)
     if len(table.columns) < 2 or not (is_named or column in table.columns[:2]):
         return None
-    if not is_named and any(map(holds_dates, table.columns)):
+    has_rival = any(map(holds_dates, table.columns))
+    if has_rival and not is_named:
         return None
     is_bare = _mostly(column, is_number, 0.3) and not holds_dates(column)
-    source = _numeric(column) if is_bare else None
-    return source if source and (is_named or _runs_like_a_calendar(source.column)) else None
+    if not (source := _numeric(column) if is_bare else None):
+        return None
+    # Beside written dates, "Dates" with values near 2,000 may well be a fruit.
+    is_believed = is_named and not (has_rival and max(map(len, column.sample)) <= 5)
+    return source if is_believed or runs_like_a_calendar(source.column) else None
 
 
-def _runs_like_a_calendar(column: Column) -> bool:
+def numbers_its_unit(column: Column) -> bool:
+    """Whether the header names a unit of time, and the cells bear that out."""
+    if not (unit := unit_named(column.label)) or column.plain is None:
+        return bool(unit)
+    numbers = np.unique(column.plain[~np.isnan(column.plain)])
+    low, high = (1000, 2999) if unit == "year" else (0, _LARGEST.get(unit, 0))
+    is_in_range = np.all((low <= numbers) & (numbers <= high) & (numbers % 1 == 0))
+    steps = np.diff(numbers).round(6)
+    return (
+        bool(is_in_range and unit != "day") or not len(steps) or np.mean(steps == steps.min()) > 0.9
+    )
+
+
+def runs_like_a_calendar(column: Column) -> bool:
     if not (best := next(iter(likeliest(read_times(column, None))), None)):
         return False
     times = pd.unique(best.local[best.readable])
@@ -202,7 +219,7 @@ def _with_clock(table: CellTable, dates: TimeSource) -> TimeSource:
         return dates
     spell_date, count = dates.spell or str, len(dates.parts)
     for parts, spell_clock, note in _clocks(table):
-        if _is_duration(table, dates, parts[0]):
+        if _is_amount(table, dates, parts[0]):
             continue
         return TimeSource(
             (*dates.parts, *parts),
@@ -214,12 +231,14 @@ def _with_clock(table: CellTable, dates: TimeSource) -> TimeSource:
     return dates
 
 
-def _is_duration(table: CellTable, dates: TimeSource, clocks: Column) -> bool:
+def _is_amount(table: CellTable, dates: TimeSource, clocks: Column) -> bool:
     """Cells such as "7:30" are amounts if the dates need no time, or nothing else is a number."""
     others = (c for c in table.columns if c is not clocks and c not in dates.parts)
-    is_needed = len(dates.column.texts) < len(clocks.codes) or mentions_time(clocks.label)
+    dates_repeat = len(dates.column.texts) < len(clocks.codes)
+    if clocks.plain is not None:
+        return not dates_repeat and len(clocks.texts) > 1
     figures = (take_apart(text) or DURATION.fullmatch(text) for c in others for text in c.sample)
-    return clocks.plain is None and not (is_needed and any(figures))
+    return not ((dates_repeat or mentions_time(clocks.label)) and any(figures))
 
 
 def _clocks(table: CellTable) -> Iterator[tuple[tuple[Column, ...], Callable[..., str], str]]:

@@ -5,11 +5,22 @@ import re
 from functools import lru_cache
 from typing import NamedTuple
 
+from babel.core import get_global
+
 from lagwise.io.tables.table import StoredNumber
 
+# The ISO 4217 codes of the currencies in use since 2000, by their last day.
+_CODES = "|".join(
+    {
+        code
+        for currencies in get_global("territory_currencies").values()
+        for code, _, end, is_tender in currencies
+        if is_tender and (end is None or end >= (2000,))
+    }
+)
 _CURRENCY = (
-    r"(?:[A-Z]{0,3}[$€£¥₹₽₩₺₪₴₫₦₱฿¢¤]|USD|EUR|GBP|CHF|JPY|CNY|CAD|AUD|NZD|SEK|NOK|DKK|PLN|CZK|HUF"
-    r"|RON|BRL|MXN|INR|ZAR|RUB|TRY|kr\.?|zł|Kč|Ft|lei|Fr\.|Rs\.?|Rp|R)"
+    rf"(?:[A-Z]{{0,3}}[$€£¥₹₽₩₺₪₴₫₦₱฿¢¤]|(?=[A-Z]{{3}})(?:{_CODES})"
+    r"|kr\.?|zł|Kč|Ft|lei|Fr\.|Rs\.?|Rp|RM|R)"
 )
 _TO_ASCII = str.maketrans("\xa0\u202f\u2009０１２３４５６７８９．，－％", "   0123456789.,-%")
 _GROUPING = "[ '’]"

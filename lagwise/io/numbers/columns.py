@@ -28,6 +28,7 @@ from lagwise.io.wording import quoted, quoted_list, row_list
 
 _SENTINEL = re.compile(r"-9{2,}(\.9+)?|-9\.9{2,}|9{3,}(\.9+)?|-?1e\+3\d")
 _BARE_NUMBER = re.compile(r"^[-+]|\d[eE][-+]?\d|[\d.,\s'’]")
+_CODE = re.compile(r"[A-Z]+ ?\d+[A-Z]?|\d+[A-Z]")
 _DOTTED_DATE = re.compile(r"\d\d?\.\d\d?\.\d\d")
 
 
@@ -35,7 +36,14 @@ _DOTTED_DATE = re.compile(r"\d\d?\.\d\d?\.\d\d")
 def numeric_columns(table: CellTable) -> list[Column]:
     """The columns that hold numbers and are no part of a date."""
     in_time = time_parts(table)
-    return [column for column in table.columns if column not in in_time and holds_numbers(column)]
+    found = [column for column in table.columns if column not in in_time and holds_numbers(column)]
+    return [column for column in found if not _holds_codes(column)] or found
+
+
+def _holds_codes(column: Column) -> bool:
+    """Recurring cells such as "R1" or "2B" are names, though one alone could be money."""
+    recur = 3 * len(column.texts) <= len(column.codes)
+    return column.plain is None and recur and _all_present(column, _CODE.fullmatch)
 
 
 def holds_numbers(column: Column) -> bool:
@@ -73,7 +81,7 @@ def read_values(
     _refuse_second_header(table, rows[np.isnan(values)])
     yield from _notes_on_blanks(table, column, rows[np.isnan(values)])
     yield _note_on_notation(column, mark)
-    if (sentinels := _sentinels(values)).any():
+    if (sentinels := sentinel_cells(values)).any():
         yield decided("keep_sentinels", bool(choices.keep_sentinels))
         if not choices.keep_sentinels:
             yield (
@@ -92,7 +100,7 @@ def read_other(table: CellTable, column: Column, rows: Ints, decimal: str | None
         ]
     mark = _proven_mark(table, column) or decimal or _likely_mark(table, column) or "."
     values = _parsed(table, column, mark)[rows]
-    return np.where(_sentinels(values), np.nan, values)
+    return np.where(sentinel_cells(values), np.nan, values)
 
 
 @kept_with_table
@@ -191,11 +199,13 @@ def _crosses_a_thousand(column: Column) -> bool:
     return max(unmarked, default=0) == 3 and min(before_mark, default=3) < 3
 
 
-def _sentinels(values: Floats) -> Mask:
+def sentinel_cells(values: Floats) -> Mask:
     """Cells such as -999 that lie far outside all other values."""
     found = np.zeros(len(values), bool)
-    distinct = np.unique(values[~np.isnan(values)])
-    if len(distinct) < 4:
+    ends = (np.fmin.reduce(values, initial=np.inf), np.fmax.reduce(values, initial=-np.inf))
+    if not any(_SENTINEL.fullmatch(f"{end:.12g}") for end in ends):
+        return found
+    if len(distinct := np.unique(values[~np.isnan(values)])) < 4:
         return found
     for extreme, rest in ((distinct[0], distinct[1:]), (distinct[-1], distinct[:-1])):
         if _SENTINEL.fullmatch(f"{extreme:.12g}"):

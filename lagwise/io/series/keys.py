@@ -6,11 +6,16 @@ import numpy as np
 import pandas as pd
 
 from lagwise.core.calendars import Ints
-from lagwise.io.dates.candidates import time_parts
+from lagwise.io.dates.candidates import (
+    numbers_its_unit,
+    runs_like_a_calendar,
+    time_parts,
+    time_sources,
+)
 from lagwise.io.dates.columns import Times
 from lagwise.io.numbers.columns import holds_yes_no, numeric_columns
 from lagwise.io.tables.table import CellTable, Column, kept_with_table
-from lagwise.io.words import folded, is_identifier, unit_named
+from lagwise.io.words import folded, is_identifier
 
 # The key of a table with one column for each series.
 COLUMN_KEY = Column.of(np.array([], object), "series")
@@ -22,14 +27,26 @@ _LEVEL = re.compile(
 
 
 def is_label(table: CellTable, column: Column) -> bool:
-    """Whether a column's numbers count rows, name things or are parts of dates."""
-    if unit_named(column.label):
+    """Whether a column's numbers count rows, name things or are parts of dates.
+
+    A header only suggests it, as "Dates" may be a fruit and "Vitamin ID" a product.
+    """
+    if numbers_its_unit(column):
         return True
     if (numbers := column.plain) is None or np.isin(numbers, (0, 1)).all():
-        return numbers is None and is_identifier(column.label)
-    is_first = column is table.columns[0] and len(table.columns) > 1
+        return numbers is None and is_identifier(column.label) and not _has_a_row_a_period(table)
     counts_rows = len(numbers) == len(column.codes) and np.all(np.diff(numbers) == 1)
-    return is_identifier(column.label) or bool(is_first and (counts_rows or len(numbers) == 1))
+    is_idle = bool(counts_rows or len(numbers) == 1)
+    if is_identifier(column.label):
+        return is_idle or not _has_a_row_a_period(table)
+    return is_idle and column is table.columns[0] and len(table.columns) > 1
+
+
+@kept_with_table
+def _has_a_row_a_period(table: CellTable) -> bool:
+    """Then the rows are no orders, stores or people, and need no identifier."""
+    times = [source.column for source in time_sources(table)[:1]]
+    return any(len(c.texts) == len(c.codes) and runs_like_a_calendar(c) for c in times)
 
 
 def is_level(column: Column) -> bool:
@@ -136,9 +153,10 @@ def _distinct(*codes: Ints) -> int:
 
 
 def _key_candidates(table: CellTable, value: Column | None) -> list[Column]:
-    """Columns of text, then columns of whole numbers."""
+    """Columns of text, then columns of whole numbers, then flags such as a promotion's."""
     numeric, amounts = set(numeric_columns(table)), measures(table)
     taken = {*time_parts(table), *([value] if value else amounts[-1:])}
     free = [c for c in table.columns if c not in taken and 1 < len(c.texts) <= len(c.codes) / 2]
     whole = (c for c in free if c in numeric and all(map(str.isdigit, c.sample)))
-    return [*(c for c in free if c not in numeric), *whole][: 4 * _MOST_KEYS]
+    found = [*(c for c in free if c not in numeric), *whole]
+    return sorted(found, key=holds_yes_no)[: 4 * _MOST_KEYS]

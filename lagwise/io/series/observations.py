@@ -3,6 +3,7 @@
 import datetime
 from dataclasses import dataclass, replace
 from functools import cached_property
+from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
@@ -11,6 +12,7 @@ from lagwise.core.calendars import DAY, Floats, Ints, Mask, Timeline, find_calen
 from lagwise.core.frequency import frequency_named
 from lagwise.core.limits import MAX_POINTS
 from lagwise.core.wording import counted
+from lagwise.core.zones import fixed_zone, local_times, midnight_zone, zone_showing
 from lagwise.errors import LimitError, ReadError
 from lagwise.io.choices import ReadChoices
 from lagwise.io.dates.candidates import TimeSource
@@ -20,6 +22,17 @@ from lagwise.io.dates.columns import Times
 from lagwise.io.decisions import Stage, decided, question
 from lagwise.io.tables.table import CellTable
 from lagwise.io.wording import listed, time_text
+
+
+class SteadyClock(NamedTuple):
+    """Times of a zone, counted at one of its UTC offsets so that none is skipped or repeated."""
+
+    zone: datetime.tzinfo
+    offset: int
+
+    def in_zone(self, index: pd.DatetimeIndex) -> pd.DatetimeIndex:
+        start = index[0].tz_localize(fixed_zone(self.offset)).tz_convert(self.zone)
+        return pd.date_range(start, periods=len(index), freq=index.freq, unit="us")
 
 
 @dataclass(frozen=True, eq=False)
@@ -34,6 +47,7 @@ class Observations:
     series: Ints
     onto: Timeline | None = None  # of the history that they are added to; one period is then enough
     ledger: Ints | None = None  # the times of all events, where these are only some of them
+    zone: datetime.tzinfo | None = None  # where the table names one
 
     @property
     def observed(self) -> Mask:
@@ -82,7 +96,8 @@ def dated_observations(
     """The rows that have a time, without any that lie far from the rest."""
     series = np.zeros(len(rows), np.int64) if series is None else series
     dated = (times.local[rows], times.offsets[rows])
-    found = Observations(table, rows, *dated, values, series, onto, ledger)
+    zone = table.sheet.zones.get(time.parts[0].position)
+    found = Observations(table, rows, *dated, values, series, onto, ledger, zone)
     found = found[(yield from dated_rows(table, time, times, rows, found.observed, choices))]
     moments = found.require_enough().moments
     far = _far_from_the_rest(found.times, moments if ledger is None else ledger)
@@ -125,22 +140,25 @@ def span(calendar: Timeline, moments: Ints) -> int:
 
 def in_one_zone(
     found: Observations, frequency: str | None
-) -> Stage[tuple[Observations, datetime.tzinfo | None]]:
-    """Times within a day whose UTC offset changes are moved to the offset of the latest."""
-    if not (has_offset := found.offsets != NO_OFFSET).any():
-        return found, None
+) -> Stage[tuple[Observations, SteadyClock | None]]:
+    """Days and longer periods follow the local clock. Shorter ones need a steady one."""
+    has_offset = found.offsets != NO_OFFSET
     offsets = found.offsets[has_offset]
+    if not offsets.any() and len(offsets) and (zone := midnight_zone(sorted_unique(found.times))):
+        yield f"The times are midnights of {zone}, stored in UTC; they were given its dates."
+        return replace(found, times=local_times(found.times, zone)), None
     steps = np.diff(found.moments) if len(found.moments) > 1 else DAY
     step = frequency_named(frequency).days * DAY if frequency else np.median(steps)
-    if np.ptp(offsets) == 0 or step > 0.8 * DAY:
+    if not len(offsets) or step > 0.8 * DAY or not (found.zone or np.ptp(offsets)):
         if offsets.any():
             yield "The times are local clock times; their UTC offset was dropped."
         return found, None
     latest = offsets[np.argmax(found.times[has_offset])]
-    zone = datetime.timezone(datetime.timedelta(microseconds=int(latest)))
-    yield f"The UTC offset changes within the file, so all times are given in {zone}."
-    shift = latest - np.where(has_offset, found.offsets, latest)
-    return replace(found, times=found.times + shift), zone
+    instants = found.times - np.where(has_offset, found.offsets, latest)
+    if not (zone := found.zone):
+        zone = zone_showing(instants[has_offset], found.times[has_offset]) or fixed_zone(latest)
+        yield f"The UTC offset changes within the file, so the times are given in {zone}."
+    return replace(found, times=instants + latest), SteadyClock(zone, int(latest))
 
 
 def in_order(found: Observations) -> Stage[Observations]:

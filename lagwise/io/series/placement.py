@@ -1,6 +1,5 @@
 """Putting rows on a regular calendar."""
 
-import datetime
 from dataclasses import dataclass
 
 import numpy as np
@@ -14,7 +13,7 @@ from lagwise.errors import LimitError, ReadError
 from lagwise.io.choices import ReadChoices
 from lagwise.io.decisions import Stage, decided
 from lagwise.io.series.duplicates import settle_duplicates
-from lagwise.io.series.observations import Observations, in_one_zone, in_order, span
+from lagwise.io.series.observations import Observations, SteadyClock, in_one_zone, in_order, span
 from lagwise.io.series.resampling import choose_calendar, full_span
 from lagwise.io.series.totals import incomplete_periods
 from lagwise.io.tables.table import CellTable, Column
@@ -30,10 +29,14 @@ class Slotted:
     slots: Ints
     native: Timeline | None  # the rows' own calendar; None where they are unevenly spaced
     target: Timeline
-    zone: datetime.tzinfo | None
+    clock: SteadyClock | None
     first: int
     last: int  # the last slot with a value
     end: int  # the last slot with a row: those after `last` hold future values of other columns
+
+    def index(self, first: int, length: int) -> pd.DatetimeIndex:
+        index = self.target.index(first, length)
+        return self.clock.in_zone(index) if self.clock else index
 
 
 @dataclass(frozen=True, eq=False)
@@ -81,9 +84,11 @@ def place(found: Observations, keys: tuple[Column, ...], choices: ReadChoices) -
             kept = (slots >= first) & (slots <= end) & ~np.isin(slots, gaps)
     elif found.ledger is not None:
         empty = 0.0
+    elif choices.absent:
+        empty = 0.0 if choices.absent == "zero" else np.nan
     elif how == "sum":
         empty = yield from _total_without_rows(seen, native, target)
-    index, positions = target.index(first, end - first + 1, slotted.zone), slots[kept] - first
+    index, positions = slotted.index(first, end - first + 1), slots[kept] - first
     length = last - first + 1
     return Placement(found.rows[kept], positions, index, length, target.frequency, how, empty)
 
@@ -117,9 +122,9 @@ def place_in_file_order(
 
 
 def onto_calendar(found: Observations, choices: ReadChoices) -> Stage[Slotted]:
-    found, zone = yield from in_one_zone(found, choices.frequency)
+    found, clock = yield from in_one_zone(found, choices.frequency)
     found = (yield from in_order(found)).require_enough()
-    ledger = None if zone else found.ledger
+    ledger = None if clock else found.ledger
     moments = found.moments if ledger is None else np.union1d(found.moments, ledger)
     native = _own_calendar(moments, found.onto, choices)
     if native and choices.aggregate == "sum" and not native.place(moments)[1].all():
@@ -146,7 +151,7 @@ def onto_calendar(found: Observations, choices: ReadChoices) -> Stage[Slotted]:
         first = min(max(first, start), last)
     end = min(max(int(slots.max()), last), first + MAX_POINTS - 1)
     end = last if last < seen_slots.max() else end
-    return Slotted(found, slots, native, target, zone, first, last, end)
+    return Slotted(found, slots, native, target, clock, first, last, end)
 
 
 def _own_calendar(moments: Ints, onto: Timeline | None, choices: ReadChoices) -> Timeline | None:

@@ -4,7 +4,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from lagwise.core.calendars import DAY, Ints, Timeline, sorted_unique
+from lagwise.core.calendars import DAY, WEEK, Ints, Timeline, sorted_unique, weekdays
 from lagwise.core.frequency import FREQUENCIES, frequency_named
 from lagwise.core.limits import MAX_POINTS
 from lagwise.core.wording import counted
@@ -14,6 +14,7 @@ from lagwise.io.decisions import Option, Stage, decided, question
 from lagwise.io.series.observations import span
 from lagwise.io.wording import time_text
 
+_NEGLIGIBLE = 0.02  # of a period
 _FOR_TRANSACTIONS = ("hourly", "daily", "weekly", "monthly", "quarterly", "yearly")
 
 
@@ -71,7 +72,7 @@ def full_span(
     """The first and last slot to use: a part-filled one is left out unless it is to be kept."""
     first, last = target.slots(times[[0, -1]]).tolist()
     is_open = target.slots(_expected_neighbours(times, native, target)) == [first, last]
-    is_late, is_early = (is_open & _unusual_ends(times, target)).tolist()
+    is_late, is_early = (is_open & _unusual_ends(times, native, target)).tolist()
     is_too_short = last - first + 1 - is_late - is_early < fewest
     if not (is_late or is_early) or (is_too_short and fewest > 1):
         return first, last
@@ -101,16 +102,43 @@ def _expected_neighbours(times: Ints, native: Timeline | None, target: Timeline)
     return native.starts(beyond) if native else beyond
 
 
-def _unusual_ends(times: Ints, target: Timeline) -> tuple[bool, bool]:
+def _unusual_ends(times: Ints, native: Timeline | None, target: Timeline) -> tuple[bool, bool]:
     """Whether the rows start later, and end earlier, in their period than they mostly do.
 
-    A shop's first day is whole even though it has no row before opening time.
+    A shop's first day is whole even though it has no row before opening time, and so is a month
+    whose last order is on Friday the 29th.
     """
     slots = target.slots(times)
     opens = np.flatnonzero(np.diff(slots, prepend=slots[0] - 1))
     closes = np.r_[opens[1:] - 1, len(times) - 1]
-    if len(opens) < 3:
-        return True, True
-    leads = times[opens] - target.starts(slots[opens])
-    tails = target.starts(slots[closes] + 1) - times[closes]
-    return leads[0] > np.quantile(leads[1:], 0.75), tails[-1] > np.quantile(tails[:-1], 0.75)
+    rows = np.bincount(weekdays(times), minlength=7)
+    is_open = (rows > 0.1 * rows.mean()) | (np.ptp(times) < 2 * WEEK)
+
+    origin = np.datetime64(int(target.starts(slots[:1])[0] // DAY), "D")
+
+    def open_time(moments: Ints) -> Ints:
+        """The clock stands still on days of the week that have no rows."""
+        days = (moments // DAY).astype("datetime64[D]")
+        since_midnight = moments % DAY * is_open[weekdays(moments)]
+        return np.busday_count(origin, days, is_open) * DAY + since_midnight
+
+    edges = (
+        target.starts(slots[opens]),
+        times[opens],
+        times[closes],
+        target.starts(slots[closes] + 1),
+    )
+    starts, firsts, lasts, ends = open_time(np.array(edges))
+    leads, tails = firsts - starts, ends - lasts
+    if len(opens) < 3:  # too few to tell what is usual, but a day must at least be missing
+        least = DAY if target.frequency.days >= 7 else 0
+        return leads[0] >= least, tails[-1] > least
+    slack = _NEGLIGIBLE * np.median(ends - starts)
+    idle_runs = np.diff(sorted_unique(open_time(times) // DAY)) - 1  # open days without a row
+    idle_runs = idle_runs[: 0 if native and native.frequency.days > 2 else None]
+
+    def is_unusual(silence: int, others: Ints) -> bool:
+        happens_often = silence > DAY and 2 * np.sum(idle_runs >= silence // DAY) >= len(opens)
+        return bool(silence > np.quantile(others, 0.75) + slack and not happens_often)
+
+    return is_unusual(leads[0], leads[1:]), is_unusual(tails[-1] - 1, tails[:-1])

@@ -12,6 +12,7 @@ from lagwise.io.series.observations import Observations
 from lagwise.io.tables.table import Column
 from lagwise.io.wording import listed, quoted_list, time_text
 
+NEGLIGIBLE_SHARE = 0.01  # of a total, which stays known without a series that small
 _REPORTING_DAYS = 92  # A series that has been silent for longer has ended.
 
 
@@ -47,7 +48,9 @@ def incomplete_periods(
     share = (absent / np.maximum(due, 1e-300)).round(9)
     # Where rows are missing all the time, no row means no sales: only far more than usual counts.
     usual = np.median(share)
-    lacking = np.flatnonzero(share > (2 * usual + 0.02 if usual else 0))
+    lacking = np.flatnonzero(
+        share > (2 * (usual + NEGLIGIBLE_SHARE) if usual else NEGLIGIBLE_SHARE)
+    )
     if not len(lacking):
         return lacking
     yield decided("keep_partial", keep := bool(choices.keep_partial))

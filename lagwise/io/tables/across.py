@@ -1,5 +1,6 @@
 """Tables whose time runs across the columns, unrolled to one row per value."""
 
+import re
 from dataclasses import replace
 
 import numpy as np
@@ -24,6 +25,8 @@ from lagwise.io.wording import quoted, quoted_list
 from lagwise.io.words import mentions_time, unit_named
 
 _SEARCHED_ROWS = 60
+_COUNTED = re.compile(r"(w|wk|week|d|day|m|month|q|quarter|p|period|t)[-_ ]?([0-9]{1,4})", re.I)
+_FEWEST_COUNTED = 6
 # After a column of years, headers 1 to 12 are months; and so on.
 _NUMBERED = {"year": ("Month", 12), "month": ("Day", 31), "date": ("Hour", 24)}
 
@@ -33,7 +36,11 @@ def unroll(sheet: Sheet, header_row: int | None) -> CellTable | None:
     rows = sheet.filled_rows[: None if sheet.codes.shape[1] > 2 else 0]  # two periods and a label
     for row in rows[:_SEARCHED_ROWS] if header_row is None else rows[rows == header_row - 1]:
         header = _aligned_header(sheet, row)
-        label, periods = _numbered_periods(header) or _named_periods(sheet.cells, row, header)
+        label, periods = (
+            _numbered_periods(header)
+            or _counted_periods(sheet, row, header)
+            or _named_periods(sheet.cells, row, header)
+        )
         positions = np.flatnonzero(periods != "")
         if _are_enough(sheet, row, positions) and len(
             body := _rows_of_numbers(sheet, row, positions)
@@ -71,6 +78,20 @@ def _numbered_periods(header: Cells) -> tuple[str, Cells] | None:
     ]:
         return None
     return label, np.where(np.isin(np.arange(len(header)) - start, range(count)), header, "")
+
+
+def _counted_periods(sheet: Sheet, row: int, header: Cells) -> tuple[str, Cells] | None:
+    """Headers that count on, such as W0 to W51 or d_1 to d_1913, with no year to go with them."""
+    matches = [_COUNTED.fullmatch(text) for text in header]
+    counted_at = [(at, match) for at, match in enumerate(matches) if match]
+    if len(counted_at) < _FEWEST_COUNTED or len({match[1] for _, match in counted_at}) > 1:
+        return None
+    start = counted_at[0][0]
+    around = [*sheet.cells[row - 1 : row].ravel(), *sheet.cells[row + 1 : row + 2, :start].ravel()]
+    has_years = any(map(YEARS.spelled_out, around))
+    if has_years or not start or set(np.diff([int(match[2]) for _, match in counted_at])) != {1}:
+        return None
+    return "Period", np.array([match[2] if match else "" for match in matches], object)
 
 
 def _named_periods(cells: Cells, row: int, header: Cells) -> tuple[str, Cells]:
@@ -122,7 +143,7 @@ def _melt(
     positions = np.flatnonzero(periods != "")
     header = _aligned_header(sheet, header_row)
     labels = filled_down(named_columns(sheet, body, header[None], positions[0]))
-    is_dated_down = any(holds_dates(c) and not is_part_of_year(c.sample[0]) for c in labels)
+    is_dated_down = any(holds_dates(c) and not any(map(is_part_of_year, c.sample)) for c in labels)
     if is_dated_down and label not in ("Day", "Hour"):
         return None
     require_allowed_shape(len(body) * len(positions), len(labels) + 2, sheet.limit)

@@ -1,105 +1,112 @@
-"""Workbooks and Parquet files as sheets."""
+"""Cells that have types, as sheets: those of workbooks, Parquet files and DataFrames."""
 
 import datetime
-import io
-import re
-import zipfile
-from collections.abc import Iterable, Iterator
-from contextlib import contextmanager
-from itertools import chain
+import json
+from collections.abc import Iterable
 from typing import Any
 
 import numpy as np
 import pandas as pd
-from python_calamine import CalamineWorkbook, SheetTypeEnum, SheetVisibleEnum
+import pyarrow as pa
 
 from lagwise.core.calendars import Ints
-from lagwise.errors import LagwiseError, ReadError
-from lagwise.io.limits import require_allowed_shape, require_allowed_unpacking
+from lagwise.errors import ReadError
+from lagwise.io.limits import require_allowed_shape, unpacking_memory
 from lagwise.io.source import Source
 from lagwise.io.tables.table import Sheet, StoredNumber
+from lagwise.io.tables.unpacking import too_large_unpacked, unpacked
+from lagwise.io.wording import quoted_list
 
 WORKBOOKS = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")
 PARQUET = b"PAR1\x15"
-_FILLED_CELL = re.compile(rb"""\br=["']([A-Z]{1,4})(\d{1,12})[^<>]{1,300}(?<!/)>(?!</)""")
+_PANEL_COLUMNS = 3  # a key, the time and the value
+_WITH_NULLS = {pa.int64(): pd.Int64Dtype(), pa.uint64(): pd.UInt64Dtype()}  # too long for floats
 
 
 def read_workbook(source: Source, limit: int) -> list[Sheet]:
     sheets, spent = [], 0
-    with _opening(source, "a workbook"):
-        if source.content.startswith(WORKBOOKS[0]):
-            _require_modest_contents(source, limit)
-        workbook = CalamineWorkbook.from_filelike(io.BytesIO(source.content))
-    for about in (s for s in workbook.sheets_metadata if s.typ == SheetTypeEnum.WorkSheet):
-        with _opening(source, "a workbook"):
-            sheet = workbook.get_sheet_by_name(about.name, load_merged_cells=False)
-            spent = require_allowed_shape(sheet.total_height, sheet.total_width, limit, spent)
-            rows = sheet.to_python(skip_empty_area=False)
-        codes, cells = pd.factorize(np.fromiter(chain([""], *rows), object))
-        lengths = np.array([len(row) for row in rows], np.int64)
-        is_hidden = about.visible != SheetVisibleEnum.Visible
-        sheets.append(
-            _sheet(about.name, cells, codes[1:], lengths, limit=limit, is_hidden=is_hidden)
-        )
+    for found in unpacked(source, "workbook", limit):
+        height, width = found["shape"]
+        spent = require_allowed_shape(height, width, limit, spent)
+        codes, lengths = np.array(found["codes"], np.int64), np.full(height, width)
+        origin = {"limit": limit, "is_hidden": found["is_hidden"]}
+        sheets.append(_sheet(found["name"], found["cells"], codes, lengths, **origin))
     return sheets
 
 
-def read_parquet(source: Source, limit: int) -> Sheet:
-    from pyarrow import parquet
+def read_parquet(source: Source, limit: int) -> tuple[pd.DataFrame, str]:
+    """Its rows, and a note on any columns that were not read."""
+    table, skipped = unpacked(source, "parquet", limit)
+    require_allowed_shape(table.num_rows, min(table.num_columns, _PANEL_COLUMNS), limit)
+    if table.nbytes > unpacking_memory(limit) // 2:  # the DataFrame is a second copy
+        raise too_large_unpacked(source, f"{unpacking_memory(limit) >> 20:,} MB of memory")
+    try:
+        table = _with_periods(table)
+        options = {"split_blocks": True, "self_destruct": True, "date_as_object": False}
+        frame = flattened(table.to_pandas(types_mapper=_WITH_NULLS.get, **options))
+    except (ValueError, TypeError, LookupError, pa.ArrowException) as error:
+        raise ReadError(
+            f"{source.name} cannot be opened as Parquet ({error}). Save the data as CSV."
+        ) from None
+    pa.default_memory_pool().release_unused()
+    note = f"Left out {quoted_list(skipped)}, which hold lists or bytes." if skipped else ""
+    return frame, note
 
-    with _opening(source, "Parquet"):
-        about = parquet.read_metadata(io.BytesIO(source.content))
-        require_allowed_shape(about.num_rows, about.num_columns, limit)
-        unpacked = sum(about.row_group(n).total_byte_size for n in range(about.num_row_groups))
-        require_allowed_unpacking(source.name, unpacked, limit)
-        frame = pd.read_parquet(io.BytesIO(source.content))
-    is_counter = frame.index.name is None and pd.api.types.is_integer_dtype(frame.index)
-    frame = frame.reset_index(drop=is_counter, allow_duplicates=True)
-    cells, codes = ["", *frame], np.empty((len(frame) + 1, frame.shape[1]), np.int64)
+
+def _with_periods(table: pa.Table) -> pa.Table:
+    """pandas' periods arrive as bare ordinals, as the unpacker does not import it."""
+    for at, field in enumerate(table.schema):
+        if (field.metadata or {}).get(b"ARROW:extension:name") == b"pandas.period":
+            step = json.loads(field.metadata[b"ARROW:extension:metadata"])["freq"]
+            periods = pd.PeriodIndex.from_ordinals(table[at].fill_null(pd.NaT.value), freq=step)
+            table = table.set_column(at, field.name, pa.array(periods.array))
+    return table
+
+
+def flattened(frame: pd.DataFrame) -> pd.DataFrame:
+    """With an index of keys or times among its columns, and periods as their starts."""
+    is_telling = any(frame.index.names) or not pd.api.types.is_numeric_dtype(frame.index)
+    is_repeated = set(frame.index.names) <= set(frame.columns)
+    frame = frame.reset_index(drop=is_repeated or not is_telling, allow_duplicates=True)
+    frame = frame.rename(columns=str).infer_objects()
     for at, (_, column) in enumerate(frame.items()):
-        if column.dtype in (object, np.float32):  # lists have no hash; 0.1 must stay 0.1
-            column = column.astype("str").astype(object if column.dtype == object else float)
-        found, distinct = pd.factorize(column)
+        if isinstance(column.dtype, pd.PeriodDtype):
+            frame.isetitem(at, column.dt.to_timestamp())
+    return frame
+
+
+def frame_sheet(name: str, frame: pd.DataFrame, limit: int, note: str = "") -> Sheet:
+    """Its header is the first row."""
+    require_allowed_shape(len(frame), frame.shape[1], limit)
+    cells, codes = ["", *frame], np.empty((len(frame) + 1, frame.shape[1]), np.int64)
+    zones = {}
+    for at, (_, column) in enumerate(frame.items()):
+        found, distinct = factorized(column)
         codes[0, at], codes[1:, at] = at + 1, np.where(found < 0, 0, found + len(cells))
-        cells += distinct.tolist()
+        cells += distinct
+        if isinstance(column.dtype, pd.DatetimeTZDtype):
+            zones[at] = column.dt.tz
     lengths = np.full(len(codes), frame.shape[1])
-    return _sheet(source.name, cells, codes.ravel(), lengths, limit=limit)
+    origin = {"limit": limit, "header_row": 1, "zones": zones, "note": note}
+    return _sheet(name, cells, codes.ravel(), lengths, **origin)
+
+
+def factorized(column: pd.Series) -> tuple[Ints, list[Any]]:
+    """Each cell's number, -1 for a blank, and the distinct cells."""
+    if column.dtype == object:  # lists have no hash, and True equals 1
+        column = column.astype("str")
+    found, distinct = pd.factorize(column)
+    if column.dtype == np.float32:  # 0.1 must stay 0.1
+        distinct = distinct.to_numpy().astype(str).astype(float)
+    return found, distinct.tolist()
 
 
 def _sheet(name: str, cells: Iterable[Any], codes: Ints, lengths: Ints, **origin: Any) -> Sheet:
-    texts = np.fromiter(map(_as_text, cells), object)
+    texts = np.fromiter(map(as_text, cells), object)
     return Sheet.of(name, texts, codes * texts.astype(bool)[codes], lengths, **origin)
 
 
-@contextmanager
-def _opening(source: Source, kind: str) -> Iterator[None]:
-    """Turns a library's failure on the file's bytes into a refusal."""
-    try:
-        yield
-    except (LagwiseError, KeyboardInterrupt, SystemExit, MemoryError):
-        raise
-    except BaseException as error:  # A panic in the Rust parser is not an Exception.
-        raise ReadError(
-            f"{source.name} cannot be opened as {kind}: it is damaged, protected by a password or "
-            "another kind of file. Save the data as xlsx or CSV."
-        ) from error
-
-
-def _require_modest_contents(source: Source, limit: int) -> None:
-    """The parser allocates each sheet's whole rectangle, so the sizes must be known beforehand."""
-    with zipfile.ZipFile(io.BytesIO(source.content)) as archive:
-        require_allowed_unpacking(source.name, sum(e.file_size for e in archive.infolist()), limit)
-        spent = 0
-        for name in archive.namelist():
-            if "sheets/" in name and name.endswith(".xml"):
-                cells = _FILLED_CELL.findall(archive.read(name))
-                letters = max({c for c, _ in cells}, key=lambda c: (len(c), c), default=b"")
-                width = sum((c - 64) * 26**i for i, c in enumerate(letters[::-1]))
-                height = max(map(int, {row for _, row in cells}), default=0)
-                spent = require_allowed_shape(height, width, limit, spent)
-
-
-def _as_text(cell: Any) -> str:
+def as_text(cell: Any) -> str:
     if isinstance(cell, float):
         return StoredNumber(repr(cell).removesuffix(".0"))
     if isinstance(cell, datetime.timedelta):

@@ -137,7 +137,8 @@ def _main_row(above: list[_Row]) -> _Row | None:
     touching = takewhile(lambda row: above[0].number - row.number == above.index(row), above)
     # Among rows of metadata, the title comes first.
     best = max(reversed([row for row in touching if row.names] or above), key=lambda row: row.names)
-    return best if best.names else None
+    is_numbered = above[0].corner and all(above[0].cells[above[0].others])  # as products may be
+    return best if best.names else above[0] if is_numbered else None
 
 
 def _has_row_names(sheet: Sheet, body: Ints, width: int) -> bool:

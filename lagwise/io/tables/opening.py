@@ -12,7 +12,7 @@ from lagwise.io.numbers.columns import numeric_columns
 from lagwise.io.preview import CellsInUse
 from lagwise.io.source import Source, too_large
 from lagwise.io.tables.across import unroll
-from lagwise.io.tables.binary import PARQUET, WORKBOOKS, read_parquet, read_workbook
+from lagwise.io.tables.binary import PARQUET, WORKBOOKS, frame_sheet, read_parquet, read_workbook
 from lagwise.io.tables.layout import find_table, stacked_headers
 from lagwise.io.tables.table import CellTable, Sheet, kept_with_table
 from lagwise.io.tables.text import read_text
@@ -21,11 +21,15 @@ from lagwise.io.wording import quoted, quoted_list, shortened
 _OFFERED_HEADER_ROWS = 20
 
 
-def open_table(source: Source, choices: ReadChoices, limit: int = MAX_BYTES) -> Stage[CellTable]:
+def require_content(source: Source, limit: int) -> None:
     if len(source.content) > limit:
         raise too_large(source.name, limit)
     if not source.content or source.content.isspace():
         raise ReadError(f"{source.name} is empty. Choose a file with a column of numbers.")
+
+
+def open_table(source: Source, choices: ReadChoices, limit: int = MAX_BYTES) -> Stage[CellTable]:
+    require_content(source, limit)
     if not source.content.startswith((*WORKBOOKS, PARQUET)):
         yield from _text_format(choices.separator, choices.encoding)
     load = _sheets if len(source.content) <= MAX_BYTES else _sheets.__wrapped__
@@ -33,11 +37,15 @@ def open_table(source: Source, choices: ReadChoices, limit: int = MAX_BYTES) -> 
     sheet = yield from _choose_sheet(sheets, choices.sheet)
     if sheet.encoding:
         yield from _text_format(sheet.separator, sheet.encoding)
-    yield CellsInUse(sheet)
+    return (yield from table_in(sheet, choices))
+
+
+def table_in(sheet: Sheet, choices: ReadChoices) -> Stage[CellTable]:
+    yield from (CellsInUse(sheet), sheet.note)
     yield _header_decision(sheet, None)
     header_row = choices.header_row
     if header_row is None:
-        header_row = 1 if source.content.startswith(PARQUET) else _choose_stacked(sheet, choices)
+        header_row = sheet.header_row or _choose_stacked(sheet, choices)
     if (table := _lay_out(sheet, header_row, choices.across)) is None:
         raise ReadError(
             f"{quoted(sheet.name)} holds no column of numbers. Choose a CSV file or workbook with "
@@ -56,7 +64,8 @@ def _sheets(source: Source, encoding: str | None, separator: str | None, limit: 
     if source.content.startswith(WORKBOOKS):
         return read_workbook(source, limit)
     if source.content.startswith(PARQUET):
-        return [read_parquet(source, limit)]
+        frame, note = read_parquet(source, limit)
+        return [frame_sheet(source.name, frame, limit, note)]
     return [read_text(source, encoding, separator, limit)]
 
 

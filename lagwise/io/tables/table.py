@@ -1,5 +1,6 @@
 """A sheet of raw cells, and the table of named columns found in it."""
 
+import datetime
 import re
 from collections.abc import Callable, Hashable
 from contextlib import suppress
@@ -31,7 +32,7 @@ class StoredNumber(str):
 
 @dataclass(frozen=True, eq=False)
 class Sheet:
-    """The raw cells of a text file, a worksheet or a Parquet file."""
+    """The raw cells of a text file, a worksheet, a Parquet file or a DataFrame."""
 
     name: str
     texts: Cells  # stripped; the first is blank
@@ -41,6 +42,9 @@ class Sheet:
     separator: str | None = None  # None unless it is text, as is the encoding
     encoding: str | None = None
     is_hidden: bool = False
+    header_row: int | None = None  # from 1, where the format fixes it
+    zones: dict[int, datetime.tzinfo] = field(default_factory=dict)  # of columns, by position
+    note: str = ""
     memo: dict[Hashable, Any] = field(default_factory=dict)
 
     @classmethod

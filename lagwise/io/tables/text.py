@@ -5,7 +5,7 @@ import io
 import re
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
-from itertools import chain, islice
+from itertools import chain, dropwhile, islice
 
 import chardet
 import numpy as np
@@ -62,7 +62,9 @@ def _encoding(source: Source) -> str:
 
 def _separator(head: str) -> str:
     """The mark that cuts most of the text into dates and numbers."""
-    lines = [line[:1000] for line in head.split("\n") if line.strip() and line[0] != "#"]
+    lines = [line[:1000] for line in head.split("\n") if line.strip()]
+    # Only the lines at the top are comments. Further down, "#1200" is an order's number.
+    lines = list(dropwhile(lambda line: line[0] == "#", lines)) or lines
     lines = [lines[at] for at in spread(len(lines), 24)]
     scores = {}
     for mark, weight in _MARKS.items():
