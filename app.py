@@ -13,7 +13,7 @@ from flask import Flask
 from flask_bootstrap import Bootstrap5
 
 from components.frame import shell
-from components.server import access, dispatch, serving
+from components.server import access, callbacks, serving
 from components.server.visitors import Visitors
 from lagwise.cli import parser
 from lagwise.cli.serving import Config
@@ -41,14 +41,14 @@ def create_app(config: Config) -> Dash:
             f"{base}bootstrap/static/css/font/bootstrap-icons.min.css",
         ],
         assets_ignore="theme.js",  # the index loads it earlier
-        external_scripts=[base + serving.PLOTLY],
         index_string=shell.INDEX.replace("{base}", base),
         suppress_callback_exceptions=True,
         enable_mcp=False,
     )
+    app.renderer = "new DashRenderer({callback_resolved: dash_clientside.lagwise.resolved})"
     app.layout = shell.layout()
-    serving.add_files_and_policy(app)
-    dispatch.register(app, Visitors(config.folder))
+    serving.add_policy(app)
+    callbacks.register(app, Visitors(config.folder))
     return app
 
 

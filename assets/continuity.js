@@ -1,40 +1,36 @@
-// A redrawn region has new elements. This carries the focus and open fold-outs over to them.
+// Dash reuses a redrawn region's elements where it can. This covers the rest: focus and fold-outs.
 (() => {
   const FOCUSABLE = "button, input, select, textarea, summary, a, [role=slider]";
   const opened = new Set();
   let focus = null;
 
-  document.addEventListener(
-    "toggle",
-    ({ target }) => opened[target.open ? "add" : "delete"](target.dataset.fold),
-    true,
-  );
-
+  document.addEventListener("toggle", ({ target }) => opened[target.open ? "add" : "delete"](target.dataset.fold), true);
   document.addEventListener("focusin", ({ target }) => {
     const region = target.closest("[data-region]");
     focus = region && { target, region, at: [...region.querySelectorAll(FOCUSABLE)].indexOf(target) };
   });
   document.addEventListener("pointerdown", () => (focus = null), true);
 
-  function restore(changes) {
-    if (changes.every(({ target }) => target.closest(".chart"))) return;
-    for (const fold of document.querySelectorAll("details:not([data-seen])")) {
-      fold.dataset.seen = "";
-      if (opened.has(fold.dataset.fold)) fold.open = true;
+  // Calls `update` for each element that is new, or now stands for something else.
+  function forNew(selector, identity, update) {
+    for (const element of document.querySelectorAll(selector)) {
+      if (element.seenAs !== identity(element)) update(element);
+      element.seenAs = identity(element);
     }
+  }
+
+  function restore(changes) {
+    if (changes.every(({ target }) => target.closest?.(".chart"))) return;
+    forNew("details", (fold) => fold.dataset.fold, (fold) => (fold.open = opened.has(fold.dataset.fold)));
+    forNew(".refusal", (message) => message.textContent, (message) => message.scrollIntoView({ block: "nearest" }));
+    forNew(".slider [role=slider]", () => true, (thumb) => {
+      thumb.ariaLabel = `${thumb.closest(".slider").ariaLabel}, ${thumb.ariaLabel}`;
+    });
     if (focus && !focus.target.isConnected && document.activeElement === document.body) {
       const members = focus.region.querySelectorAll(FOCUSABLE);
       members[Math.min(focus.at, members.length - 1)]?.focus({ preventScroll: true });
     }
-    for (const message of document.querySelectorAll(".refusal:not([data-seen])")) {
-      message.dataset.seen = "";
-      message.scrollIntoView({ block: "nearest" });
-    }
-    for (const thumb of document.querySelectorAll(".slider [role=slider]:not([data-seen])")) {
-      thumb.dataset.seen = "";
-      thumb.ariaLabel = `${thumb.closest(".slider").ariaLabel}, ${thumb.ariaLabel}`;
-    }
   }
 
-  new MutationObserver(restore).observe(document.body, { childList: true, subtree: true });
+  new MutationObserver(restore).observe(document.body, { childList: true, subtree: true, attributeFilter: ["data-fold"] });
 })();

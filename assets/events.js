@@ -93,9 +93,19 @@
     lagwise.send("move_in_history", [steps], "shell-notices");
   });
 
-  lagwise.act = act;
-  lagwise.slid = (value, id) => {
-    act(document.getElementById(JSON.stringify(id)), "slide", value);
+  // Plotly would take a swipe for a zoom, and miss a tap. Left alone, a tap arrives as a click.
+  addEventListener("touchstart", (event) => event.target.closest(".chart") && event.stopPropagation(), true);
+
+  // The clientside callbacks of Dash's own components.
+  const reporting = (event, read) => (value, id) => {
+    const found = value ? read(value) : undefined;
+    if (found !== undefined) act(document.getElementById(JSON.stringify(id)), event, found);
     return dash_clientside.no_update;
   };
+  lagwise.slid = reporting("slide", (ends) => ends);
+  lagwise.pointed = reporting("point", ({ points }) => points[0].x);
+  lagwise.zoomed = reporting("zoom", (change) => {
+    if ("xaxis.range[0]" in change) return [change["xaxis.range[0]"], change["xaxis.range[1]"]];
+    return change["xaxis.autorange"] ? null : undefined;
+  });
 })();

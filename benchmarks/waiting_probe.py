@@ -30,7 +30,7 @@ from tests.simulate import arma, as_source, seasonal_sales
 IS_RELEASE = __version__ == "1.0.0"
 STEPS = ("/plot", "/transform", "/acf-pacf", "/search")
 QUESTIONS = () if IS_RELEASE else ("why", "accuracy", "sarima")  # 1.0.0 has them on one page
-CHART, VERDICT = "data-figure", "past forecasts, it was"
+CHART, VERDICT = '"Graph"', "past forecasts, it was"
 TABS = 20
 Figures = dict[str, float]
 
@@ -42,8 +42,8 @@ class Tab(Client):
         super().__init__(server.url, *([] if IS_RELEASE else [server.token]))
         self.arrivals: dict[str, float] = {}
 
-    def _ask(self, *arguments: Any, **named: Any) -> Any:
-        reply = super()._ask(*arguments, **named)
+    def ask(self, *arguments: Any, **named: Any) -> Any:
+        reply = super().ask(*arguments, **named)
         for text in (CHART, VERDICT):
             if any(text in content for _, content in reply["changed"].values()):
                 self.arrivals.setdefault(text, time.perf_counter())

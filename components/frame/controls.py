@@ -82,7 +82,7 @@ def select(
 
 def box(value: Any = "", **more: Any) -> dbc.Input:
     text = "" if value is None else value
-    return dbc.Input(value=text, type="text", size="sm", autocomplete="off", **more)
+    return dbc.Input(value=text, type="text", size="sm", autocomplete="off", debounce=True, **more)
 
 
 def entry(

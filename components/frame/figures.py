@@ -1,10 +1,9 @@
 """Charts on the page."""
 
-import json
 from collections.abc import Callable
 from typing import Any
 
-from dash import html
+from dash import dcc, html
 
 from components.frame import controls
 from components.frame.actions import Action, action
@@ -41,15 +40,16 @@ def chart_card(
     if on_zoom or is_long(chart.figure):
         marks |= controls.on("zoom", on_zoom or zoom, name)
         window = view.screen.zooms.get(name)
-    figure = for_screen(chart.figure, window) | {"config": CONFIG}
-    marks |= {"data-chart": name, "data-figure": json.dumps(figure)}  # for assets/charts.js
+    graph = dcc.Graph(
+        {"chart": name}, figure=for_screen(chart.figure, window), config=CONFIG, responsive=True
+    )
     size = {"height": chart.figure["layout"]["height"]}
     folds = [each for each in below if isinstance(each, html.Details)]
     guide = fold("How to read this", note(chart.guide), css="guide", key=name)
     return card(
         chart.title,
         html.P(chart.reading, className="reading"),
-        html.Div(className="chart", role="figure", style=size, **marks),
+        html.Div(graph, className="chart", role="figure", style=size, **marks),
         *(each for each in below if not isinstance(each, html.Details)),
         html.Div([*folds, guide], className="folds"),
         aside=aside,

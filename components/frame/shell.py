@@ -9,7 +9,7 @@ from components.frame import controls
 from components.frame.actions import Download, action
 from components.frame.cards import alert, icon, waiting
 from components.frame.regions import Live, Regions, Turn, View
-from components.frame.steps import ALL_SERIES, FORECAST, PLOT, SEARCH, STEPS, TRANSFORM, Step
+from components.frame.steps import ALL_SERIES, FORECAST, PATHS, PLOT, SEARCH, STEPS, TRANSFORM, Step
 from components.results.downloads import file_name
 from components.tab import Tab
 from lagwise.errors import LagwiseError
@@ -24,10 +24,12 @@ INDEX = """<!DOCTYPE html>
 <head>{%metas%}<title>{%title%}</title>
 <link rel="icon" href="{base}assets/icon.svg">{%css%}
 <script src="{base}assets/theme.js"></script></head>
-<body data-base="{base}">{%app_entry%}<input type="file" id="picker" hidden>
+<body data-base="{base}" data-key="">{%app_entry%}<input type="file" id="picker" hidden>
 {%config%}{%scripts%}{%renderer%}</body>
 </html>"""
 
+POLL_MS = 50
+DOWNLOADS = [f"download-{n}" for n in range(6)]  # quick clicks may ask for several at once
 regions = Regions("shell")
 
 
@@ -153,7 +155,12 @@ def layout() -> html.Div:
     offline = "The lagwise server does not answer. This page will go on once it is back."
     return html.Div(
         [
-            dcc.Download("download"),
+            *(dcc.Store({"queue": path}) for path in sorted(PATHS)),
+            dcc.Store("sender"),  # who is asking, and for which page
+            dcc.Store("shown", data={}),  # a digest of each region's content
+            dcc.Store("status"),
+            dcc.Interval("poll", interval=POLL_MS, max_intervals=0),
+            *map(dcc.Download, DOWNLOADS),
             dcc.Location("go-to", refresh="callback-nav"),
             html.Header(
                 [

@@ -1,8 +1,4 @@
-"""The action queue's server end; assets/queue.js is the browser's.
-
-A control names an action. The browser sends its actions one request at a time, and the server
-applies them in order and answers with the regions that changed. Dash callbacks, one for each
-control, would race on rapid clicks, fire again on every redraw, and not report a failed request.
+"""Applying a tab's actions in order, and finding the regions that they changed.
 
 request   tab, duplicateOf   the browser tab's key, and the key that it inherited
           path               the page
@@ -13,22 +9,19 @@ request   tab, duplicateOf   the browser tab's key, and the key that it inherite
 reply     analysis, pending, changed (digest and content by region), dimmed, downloads, goTo
 """
 
+import json
 import logging
 import time
 from contextlib import suppress
 from dataclasses import replace
 from typing import Any
 
-from dash import MATCH, ClientsideFunction, Dash, Input, Output, State, dcc
-from flask import g
-from flask import request as http
-
 from components.frame import shell
 from components.frame.actions import ACTIONS, Download, GoTo
 from components.frame.cards import waiting
 from components.frame.regions import UNEXPECTED, Content, Drawing, Region, Turn, View
 from components.frame.steps import ALL_SERIES, regions_of
-from components.server.visitors import Visitor, Visitors
+from components.server.visitors import Visitor
 from components.tab import Tab
 from lagwise.errors import LagwiseError
 
@@ -36,7 +29,7 @@ Json = dict[str, Any]
 PATIENCE = 0.45  # seconds for which a click waits for a whole page before it shows a part
 LEAST_PATIENCE = 0.15  # after an action that has taken most of them
 GRACE = 0.015  # in which a slow region that is already known arrives with the rest
-POLL = 3.0  # for which a poll waits for news; the browser drops it when there is a click
+POLL = 3.0  # for which a poll waits for news; a click ends it
 LIVE_POLL = 0.4  # between drawings of a search in progress
 WAITING, HIDDEN = "waiting", "hidden"  # in place of a digest
 STALE = (
@@ -45,7 +38,8 @@ STALE = (
 )
 
 
-def respond(visitor: Visitor, request: Json) -> Json:
+def respond(visitor: Visitor, request: Json) -> Json | None:
+    """None for a poll that a later click or page has overtaken."""
     tab = visitor.tab(request["tab"], request.get("duplicateOf"))
     began = time.monotonic()
     job = tab.table_job if request["path"] == ALL_SERIES.path else tab.job
@@ -54,6 +48,8 @@ def respond(visitor: Visitor, request: Json) -> Json:
             job.wait(LIVE_POLL)
     results = []
     with tab.lock:
+        if request["polling"] and tab.drawing and tab.drawing.path != request["path"]:
+            return None
         tab.drop_deleted()
         if request["actions"] and request.get("analysis") not in (None, tab.name):
             tab.problem = (shell.notices.name, STALE)
@@ -63,16 +59,19 @@ def respond(visitor: Visitor, request: Json) -> Json:
         drawing, name = _drawing(visitor, tab, request), tab.name
     if request["polling"]:
         drawing.wait_for_news(POLL)
+        if drawing.abandoned:
+            return None
     elif drawing.quick_done.wait(max(began + PATIENCE - time.monotonic(), LEAST_PATIENCE)):
         drawing.done.wait(GRACE)
-    files = [one for one in results if isinstance(one, Download)]
-    return {
+    changes = _changes(drawing, request)
+    if tab.problem and request["actions"]:
+        _keep_typed(changes["changed"], request["actions"][-1])
+    return changes | {
         "analysis": name,
-        # A dropped poll of the last page can arrive late, and abandon this page's drawing.
-        "pending": not drawing.done.is_set() or drawing.abandoned or bool(drawing.live_view),
-        "downloads": [dcc.send_bytes(one.content, one.name) for one in files],
+        "pending": not drawing.done.is_set() or bool(drawing.live_view),
+        "downloads": [one for one in results if isinstance(one, Download)],
         "goTo": next((one.href for one in results[::-1] if isinstance(one, GoTo)), None),
-    } | _changes(drawing, request)
+    }
 
 
 def _apply(tab: Tab, wanted: Json) -> Download | GoTo | None:
@@ -85,6 +84,19 @@ def _apply(tab: Tab, wanted: Json) -> Download | GoTo | None:
         logging.exception("The action %s failed", wanted["name"])
         tab.problem = (wanted["region"], UNEXPECTED)
     return None
+
+
+def _keep_typed(changed: Json, refused: Json) -> None:
+    """A form that is turned down comes back as it was filled in."""
+    fields, region = [None, *refused["args"]][-1], refused["region"]
+
+    def refilled(node: Json) -> Json:
+        if (name := node.get("name")) not in fields:
+            return node
+        return node | {"value": json.dumps(fields[name]) if "options" in node else fields[name]}
+
+    if isinstance(fields, dict) and region in changed:
+        changed[region][1] = json.dumps(json.loads(changed[region][1], object_hook=refilled))
 
 
 def _touched(request: Json) -> set[str]:
@@ -130,28 +142,3 @@ def _changes(drawing: Drawing, request: Json) -> Json:
         elif shown.get(name) not in (WAITING, HIDDEN):
             dimmed.append(name)
     return {"changed": changed, "dimmed": dimmed}
-
-
-def register(app: Dash, visitors: Visitors) -> None:
-    @app.server.post("/actions")
-    def actions() -> tuple[Json, int]:
-        visitor = visitors.get(g.visitor)
-        if not visitor.requests.acquire(blocking=False):
-            return {}, 429
-        try:
-            return respond(visitor, http.get_json()), 200
-        finally:
-            visitor.requests.release()
-
-    # Dash runs a callback for a new page only if it has an output there.
-    app.clientside_callback(
-        ClientsideFunction("lagwise", "opened"), Output("step", "clear_data"), Input("step", "data")
-    )
-    slider = {"slider": MATCH}
-    app.clientside_callback(
-        ClientsideFunction("lagwise", "slid"),
-        Output(slider, "className"),
-        Input(slider, "value"),
-        State(slider, "id"),
-        prevent_initial_call=True,
-    )

@@ -8,14 +8,12 @@ import sys
 import threading
 import webbrowser
 from collections.abc import Iterable
-from pathlib import Path
 from urllib.parse import quote
 from wsgiref.types import StartResponse, WSGIApplication, WSGIEnvironment
 
-import plotly
 import waitress
 from dash import Dash
-from flask import Response, send_file
+from flask import Response
 
 from components.frame.steps import PATHS
 from components.server.access import TOKEN_HEADER, single_use_token
@@ -24,7 +22,6 @@ from lagwise.cli.serving import Config
 from lagwise.workspace.storage.saving import MAX_SAVED_BYTES
 
 USUAL_PORTS = range(8050, 8070)
-PLOTLY = f"plotly-{plotly.__version__}.js"
 POLICY = (
     "default-src 'self'; script-src 'self' {hashes}; style-src 'self' 'unsafe-inline'; "
     "img-src 'self' data: blob:; font-src 'self' data:; frame-ancestors 'none'; "
@@ -34,17 +31,12 @@ POLICY = (
 MEDIA_TYPES = {".js": "text/javascript", ".css": "text/css", ".svg": "image/svg+xml"}
 
 
-def add_files_and_policy(app: Dash) -> None:
+def add_policy(app: Dash) -> None:
     for suffix, media_type in MEDIA_TYPES.items():
         mimetypes.add_type(media_type, suffix)
 
-    @app.server.get(f"/{PLOTLY}")
-    def plotly_js() -> Response:
-        path = Path(plotly.__file__).parent / "package_data" / "plotly.min.js"
-        return send_file(path, max_age=365 * 86_400)
-
     @app.server.after_request
-    def add_policy(response: Response) -> Response:
+    def with_policy(response: Response) -> Response:
         # Dash adds an inline script on the first request, so the hashes cannot be taken earlier.
         hashes = " ".join(app.csp_hashes())
         response.headers["Content-Security-Policy"] = POLICY.format(hashes=hashes)

@@ -27,7 +27,7 @@ UNTIL_SETTLED = """async (patience) => {
     const settled = () => document.body.dataset.state === "idle"
         && document.querySelector(`.page-${location.pathname.split("/").pop()} .region > *`)
         && !document.querySelector(".waiting, .slider:not(:has([role=slider]))")
-        && !dash_clientside.lagwise.undrawn().length;
+        && !document.querySelector(".chart:not(:has(.main-svg)), .dash-graph--pending");
     for (let calm = 0, began = Date.now(); calm < 3; calm = settled() ? calm + 1 : 0) {
         if (Date.now() - began > patience) throw Error(`Still ${document.body.dataset.state}`);
         await new Promise((resume) => setTimeout(resume, 20));
@@ -169,7 +169,7 @@ class User:
         self.page.mouse.move(*at, steps=2)
         self.page.wait_for_timeout(150)  # Plotly throttles hovering, and clicks what is hovered
         self.page.locator(".hoverlayer .legend").wait_for()
-        with self.page.expect_response("**/actions"):
+        with self.page.expect_response("**/_dash-update-component*"):
             self.page.mouse.click(*at)
         return self.settle()
 
@@ -177,6 +177,6 @@ class User:
         self.page.mouse.move(*self.point(region, first))
         self.page.mouse.down()
         self.page.mouse.move(*self.point(region, last), steps=5)
-        with self.page.expect_response("**/actions"):
+        with self.page.expect_response("**/_dash-update-component*"):
             self.page.mouse.up()
         return self.settle()

@@ -9,7 +9,7 @@ from axe_playwright_python.sync_playwright import Axe
 from app import create_app
 from components.server.access import single_use_token
 from lagwise.cli.serving import Config
-from tests.browser.driver import ROOT
+from tests.browser.driver import ROOT, Server, User
 
 PATHS = ["/plot", "/transform", "/acf-pacf", "/search", "/forecast"]
 
@@ -69,6 +69,41 @@ def test_the_token_becomes_a_cookie_for_this_host_name_only(server):
     assert get(server, "/plot", Cookie=cookie, Host="other.example").status == 400
     policy = get(server, "/plot", Cookie=cookie).headers["Content-Security-Policy"]
     assert policy.startswith("default-src 'self';")
+
+
+def test_the_cookie_that_other_ports_are_sent_opens_no_data(user, browser):
+    user.sample("Nile")
+
+    with browser.new_context() as elsewhere:
+        elsewhere.add_cookies(user.page.context.cookies())
+        page = elsewhere.new_page()
+        page.goto(user.url)
+
+        page.get_by_text("Open the address that lagwise printed").wait_for()
+        assert "Nile" not in page.content()
+
+
+def test_a_tap_on_a_chart_is_a_click(browser, server):
+    with browser.new_context(
+        viewport={"width": 390, "height": 844}, has_touch=True, is_mobile=True
+    ) as phone:
+        user = User(phone.new_page(), server.url).open(f"/?token={server.token}")
+
+        user.page.touchscreen.tap(*user.point("plot-timeline", "1955-07-01"))
+
+        user.page.get_by_text("Did something happen here?").wait_for()
+        assert user.field("From", "plot-selection").input_value().startswith("1955-0")
+
+
+def test_a_base_path_may_be_the_name_of_a_page(context, tmp_path):
+    with Server(tmp_path, "--base-path=/forecast") as hosted:
+        user = User(context.new_page(), hosted.url).open(f"/?token={hosted.token}")
+        # As a proxy that strips the base path asks for step 5.
+        cookie = "{name}={value}".format(**context.cookies()[0])
+        stripped = get(hosted, "/forecast", Cookie=cookie)
+
+        assert "Forecast" in user.open("/forecast").traces("outlook-future")
+        assert stripped.status == 200
 
 
 def test_cookies_outlive_a_restart_but_not_a_new_fixed_token(tmp_path):
