@@ -14,6 +14,7 @@ from lagwise.forecasters.pretrained import DEFAULT_WEIGHTS, pretrained_members
 from lagwise.io import Source
 from lagwise.workspace.background.jobs import Lane, SearchJob
 from lagwise.workspace.choices import Analysis
+from lagwise.workspace.planning.desk import Desk
 from lagwise.workspace.planning.table import TableJob, TableStudy
 from lagwise.workspace.storage.store import AnalysisStore, Stamp, outline
 from lagwise.workspace.study import Study
@@ -54,8 +55,7 @@ class Screen:
     final_fit: bool = False  # whether the SARIMA's checks are of its fit on all the data
     deleting: str | None = None  # the kept analysis whose deletion awaits a second click
     recent: int = 5  # how many kept analyses are listed
-    series: tuple[str, ...] = ()  # the row of the table that is charted
-    only_flagged: bool = False
+    desk: Desk = field(default_factory=Desk)  # the All series page
 
 
 def offered_weights() -> str:
@@ -86,17 +86,20 @@ class Tab:
             if found := self.store.open_tab(self.key):
                 name, choices = found
                 kept = self._read(name)
-                if outline(kept) != choices:  # another tab has changed it since
-                    self._stored[name] = (Stamp(), choices)
-                return Entry(name, Study(replace(choices, source=kept.source)).analysis)
+                if outline(kept).source == choices.source and outline(kept) != choices:
+                    self._stored[name] = (Stamp(), choices)  # another tab has changed it since
+                    kept = replace(
+                        choices, source=kept.source, archive=kept.archive, stored=kept.stored
+                    )
+                return Entry(name, Study(kept).analysis)
         except LagwiseError as error:
             self.unsaved = f"This tab's last analysis could not be restored. {error}"
         return None
 
     def _read(self, name: str) -> Analysis:
-        with self.store.lock:
-            analysis = self.store.open(name)
-            self._stored[name] = (self.store.stamp(name), outline(analysis))
+        stamp = self.store.stamp(name)  # first, so that a write in between is noticed
+        analysis = self.store.open(name)
+        self._stored[name] = (stamp, outline(analysis))
         return analysis
 
     def duplicate(self, other: "Tab") -> None:
@@ -142,13 +145,34 @@ class Tab:
             raise error
         self._push(Entry(self.name, analysis))
 
+    def change_table(self, analysis: Analysis) -> None:
+        """Refused if it would fail for every series, whatever it does to the one in focus."""
+        if analysis != self.analysis:
+            self._push(Entry(self.name, TableStudy(Study(analysis).analysis).analysis))
+
+    def hold(self, made: Analysis) -> None:
+        """Takes over its stored forecast, if it is the present analysis, without an Undo step."""
+        with self.lock:
+            runs = [each.stored and each.stored.runs for each in (made, self.analysis)]
+            if made == self.analysis and runs[0] != runs[1]:
+                self._amend(stored=made.stored)
+                if self.name in self._stored:  # an untouched sample is not kept
+                    self.keep(has_new_records=True)
+
+    def _amend(self, **records: Any) -> None:
+        entry = Entry(self.name, replace(self.analysis, **records))
+        self._history = [*self._history[: self._at], entry, *self._history[self._at + 1 :]]
+
     def open(self, analysis: Analysis, is_same: Callable[[Analysis], bool] | None = None) -> None:
         """Another analysis; Undo returns to the present one.
 
         An earlier one of the same file is taken up instead if it is equal, or if `is_same`.
         """
         Study(analysis)
-        self._show(self._recalled(analysis, is_same or analysis.__eq__))
+        entry = self._recalled(analysis, is_same or analysis.__eq__)
+        if analysis.stored:  # a saved file brings its own
+            entry = Entry(entry.name, replace(entry.analysis, stored=analysis.stored))
+        self._show(entry)
 
     def _recalled(self, wanted: Analysis, is_same: Callable[[Analysis], bool]) -> Entry:
         latest = {entry.name: entry for entry in self._history[: self._at + 1]}
@@ -157,7 +181,7 @@ class Tab:
             if is_candidate and is_same(entry.analysis):
                 return entry
         source = outline(wanted).source
-        for name, _, kept in islice(self.store.recent(), MOST_RECALLED):
+        for name, _, kept, _ in islice(self.store.recent(), MOST_RECALLED):
             if kept and kept.source == source and is_same(replace(kept, source=wanted.source)):
                 return Entry(name, self._read(name))
         return Entry(uuid4().hex, wanted)
@@ -170,6 +194,19 @@ class Tab:
         self.screen = Screen()
         if entry != self._history[self._at]:
             self._push(entry)
+        self.hold(entry.analysis)
+
+    def kept_before(self, is_same: Callable[[Analysis], bool]) -> Analysis | None:
+        """The latest analysis whose outline is such, from this tab's history or the store."""
+        for entry in reversed({each.name: each for each in self._history[: self._at + 1]}.values()):
+            if is_same(outline(entry.analysis)):
+                return entry.analysis
+        found = (
+            x
+            for x in islice(self.store.recent(), MOST_RECALLED)
+            if x.outline and is_same(x.outline)
+        )
+        return next((self.store.open(each.name) for each in found), None)
 
     def drop_deleted(self) -> None:
         """An analysis that was deleted, in whichever tab, leaves the history too."""
@@ -189,7 +226,9 @@ class Tab:
     def move(self, steps: int) -> None:
         """Undo, or redo."""
         if self.can_move(steps):
-            name, self._at = self.name, self._at + steps
+            name, archive, self._at = self.name, self.analysis.archive, self._at + steps
+            if name == self.name and len(archive) > len(self.analysis.archive):
+                self._amend(archive=archive)  # it only grows
             self.screen = replace(self.screen, asking=None) if name == self.name else Screen()
             self._settle()
 
@@ -207,27 +246,29 @@ class Tab:
             self.screen.first_row = 0
             self.release()
         job = self.table_job
-        if job and (job.study.analysis.source != self.analysis.source or not self.analysis.table):
+        if job and _table_key(job.study.analysis) != _table_key(self.analysis):
             self.stop_table()
         if not self.analysis.orders:  # only the search can give a model then
             self.cancelled = False
 
-    def keep(self) -> None:
+    def keep(self, has_new_records: bool = False) -> None:
         try:
-            with self.store.lock:
+            with self.store.locked():
                 if self.store.memory_only:
                     self.store.forget_tab(self.key)
                 elif not self.store.is_deleted(self.name):
-                    self._write()
+                    self._write(has_new_records)
             self.unsaved = None
         except SavedFileError as error:
             self.unsaved = str(error)
 
-    def _write(self) -> None:
+    def _write(self, has_new_records: bool) -> None:
         stamp, stored = self._stored.get(self.name, (Stamp(), None))
         now = self.store.stamp(self.name)
-        if stored != outline(self.analysis) or now == Stamp():
-            if now not in (stamp, Stamp()):  # another tab's changes stay, and this becomes a copy
+        is_overtaken = now not in (stamp, Stamp()) and self.store.outline(self.name) != stored
+        is_changed = stored != outline(self.analysis) or now == Stamp()
+        if is_changed or (has_new_records and not is_overtaken):
+            if is_overtaken:  # another tab's changes stay, and this becomes a copy
                 old, new = self.name, uuid4().hex
                 self._history = [
                     Entry(new if name == old else name, each) for name, each in self._history
@@ -296,6 +337,10 @@ def _fault(study: Study) -> LagwiseError | None:
     except LagwiseError as error:
         return error
     return None
+
+
+def _table_key(analysis: Analysis) -> Hashable:
+    return analysis.source, bool(analysis.table)
 
 
 def _search_key(analysis: Analysis) -> Hashable:

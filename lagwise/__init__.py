@@ -12,7 +12,7 @@ if TYPE_CHECKING:
     from lagwise.panel.api import forecast_many
     from lagwise.sarima.fitted import fit
     from lagwise.sarima.search import search
-    from lagwise.workspace.storage.sharing import open_analysis
+    from lagwise.workspace.planner import open_analysis, open_planner
 
 __all__ = [
     "LagwiseError",
@@ -22,6 +22,7 @@ __all__ = [
     "fit",
     "forecast_many",
     "open_analysis",
+    "open_planner",
     "read_series",
     "search",
 ]
@@ -31,7 +32,8 @@ _HOMES = {
     "cross_validate": "forecasters.api",
     "fit": "sarima.fitted",
     "forecast_many": "panel.api",
-    "open_analysis": "workspace.sharing",
+    "open_analysis": "workspace.planner",
+    "open_planner": "workspace.planner",
     "read_series": "io",
     "search": "sarima.search",
 }

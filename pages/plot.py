@@ -15,12 +15,11 @@ from components.modelling import effects, found
 from components.modelling.choosing import choose, choose_number
 from components.tab import Tab
 from lagwise.core.times import key_at
-from lagwise.core.wording import number
 from lagwise.reporting.charts import forecasts
 from lagwise.reporting.charts import plot as charts
 from lagwise.workspace.entry import typed
+from lagwise.workspace.planning import review
 from lagwise.workspace.steps import reasons
-from lagwise.workspace.storage import updating
 
 METHODS = {"stl": "STL", "additive": "Additive", "multiplicative": "Multiplicative"}
 REVISIONS_SHOWN = 50
@@ -95,27 +94,18 @@ def season(view: View) -> list[Any]:
 def since_last_time(view: View) -> Any:
     if not (update := view.study.analysis.update):
         return None
-    rows = [
-        [
-            each.time,
-            *("missing" if value is None else number(value, 7) for value in (each.old, each.new)),
-        ]
-        for each in update.revisions[-REVISIONS_SHOWN:]
-    ]
-    revised: Any = note(updating.revisions_reading(update))
+    header, *rows = review.revision_rows(update, REVISIONS_SHOWN)
+    revised: Any = note(review.update_sentence(update))
     if rows:
-        revised = fold(
-            updating.revisions_reading(update),
-            table("Revised values", ["Time", "Was", "Is now"], rows),
-        )
+        revised = fold(review.update_sentence(update), table("Revised values", header, rows))
     if view.study.data.series.index[-1] < view.study.data.reading.series.last_valid_index():
         cut = "The model still ends at the date that you set, before the data do. "
         use = controls.button("Model to the end", set_range, "end", "", look="link")
         revised = html.Div([revised, note([cut, use])])
-    scored = updating.scorecard(view.study, update)
+    scored = review.scorecard(view.study)
     if scored.empty:
-        return card("How the last forecast did", note(updating.scorecard_reading(scored)), revised)
-    return chart_card(view, "last-forecast", forecasts.last_forecast(view.study, update), revised)
+        return card("How the last forecast did", note(review.scorecard_reading(scored)), revised)
+    return chart_card(view, "last-forecast", forecasts.last_forecast(view.study), revised)
 
 
 def _timeline(view: View, with_outliers: bool) -> Any:

@@ -1,45 +1,39 @@
-"""All series: the whole table forecast at once, with its totals and overrides."""
+"""All series: the whole table forecast at once, and the planner's cycle on it."""
 
-import math
-from collections.abc import Iterable, Sequence
-from itertools import islice
 from typing import Any
 
 import dash_bootstrap_components as dbc
-from dash import dcc, html
+from dash import html
 
 from components.frame import controls, steps
-from components.frame.actions import Action
-from components.frame.cards import alert, bullets, card, fold, icon, key_figures, note, panel
+from components.frame.cards import alert, bullets, card, fold, icon, key_figures, note, panel, table
 from components.frame.figures import chart_card
 from components.frame.regions import Regions, Turn, View
-from components.inputs.loading import takes_file, upload
-from components.planning import overrides, series_grid, tables
-from components.planning.tables import of_table
+from components.inputs import loading
+from components.planning import columns, grid, looking_back, orders, overrides, plans, tables
+from components.planning.tables import chosen_row, look, of_forecast, of_table
+from components.results.downloads import saved_notice
 from lagwise.core.wording import listed
-from lagwise.regressors.holiday_dates import countries
+from lagwise.panel.hierarchy import ALL
 from lagwise.reporting.charts.table import row_chart
-from lagwise.workspace.planning import table_rows
+from lagwise.workspace.planning import review
+from lagwise.workspace.planning.overview import overview
 from lagwise.workspace.planning.table import TableStudy
-from lagwise.workspace.storage.table_files import MERGED
 
-UPDATES = 25  # of a large grid while its rows arrive
-MOST_CHIPS = 12
+REVISIONS_SHOWN = 200
 regions = Regions("table")
 
 
 @regions.add(turn=Turn.FIRST)
 def start(view: View) -> Any:
     analysis, keys = view.study.analysis, view.study.data.reading.keys
-    if view.screen.asking or not keys:
-        words = "Its question is open." if view.screen.asking else "This file holds one series."
-        return alert([f"{words} ", dcc.Link("Load a table in step 1", steps.PLOT.href)], "neutral")
-    if analysis.table:
+    if analysis.table or not keys or view.screen.asking:
         return None
     by = "" if keys == ("series",) else f", told apart by {listed(keys)}"
     about = (
-        "Each gets the recommended forecast and a backtest, and those that need a look come first. "
-        "You can then open any of them in the five steps, or override a series or a total."
+        "Each gets the recommended forecast and a backtest. You can then override a series or a "
+        "total in the planning grid, compare plans, make an order list, and next month see how "
+        "good the plan was."
     )
     heading = html.H2(f"{analysis.source.name} holds several series{by}")
     go = controls.button("Forecast them all", tables.forecast_all, look="primary")
@@ -49,18 +43,13 @@ def start(view: View) -> Any:
 @regions.add()
 @of_table
 def settings(view: View, study: TableStudy) -> list[Any]:
-    table, frequency = study.table, study.collection.frequency
-    label = f"Horizon in {frequency.unit}s"
-    found: list[Any] = [
+    label, analysis = f"Horizon in {study.collection.frequency.unit}s", study.analysis
+    names = {"": "As in the data file"} | {each.name: each.name for each in analysis.plans}
+    return [
+        controls.entry("Name", analysis.title, loading.rename, css="name"),
         controls.amount(label, study.horizon, tables.set_table_horizon),
-        controls.switch("Totals that add up", bool(study.plan.totals), tables.set_totals),
+        controls.select("Plan", names, analysis.plan, plans.use_plan) if analysis.plans else None,
     ]
-    if 0 < frequency.days < 100:
-        names: dict[str | None, str] = {"": "Automatic", None: "None"}
-        names.update(countries().items())
-        chosen = table.effects.calendar.country if table.own_calendar else ""
-        found.append(controls.select("Holidays", names, chosen, tables.set_table_country))
-    return found
 
 
 @regions.add()
@@ -71,28 +60,23 @@ def downloads(view: View, study: TableStudy) -> Any:
         "forecasts.csv": ("download", "CSV"),
         "report.html": ("file-earmark-text", "Report"),
     }
-    off = bool(study.pending)
     buttons = [
-        controls.button([icon(symbol), name], tables.download_all, kind, disabled=off)
+        controls.button([icon(symbol), name], tables.download_all, kind, disabled=study.pending > 0)
         for kind, (symbol, name) in faces.items()
     ]
-    newer = html.Button([icon("upload"), "Add a newer file"], className="btn btn-plain")
-    return controls.buttons(*buttons, html.Div(newer, **takes_file(upload, True)))
+    newer = html.Button([icon("upload"), "Add a newer file"], className="btn btn-soft")
+    return controls.buttons(*buttons, html.Div(newer, **loading.takes_file(loading.upload, True)))
 
 
-@regions.add()
-@of_table
-def status(view: View, study: TableStudy) -> Any:
-    if not (left := len(study.pending)):
-        merge = [alert(x, "neutral") for x in study.plan.notes[:1] if MERGED in x]
-        return [*merge, key_figures(table_rows.headline(study, table_rows.finished_rows(study)))]
-    done, job = len(study.jobs) - left, view.tab.table_job
-    words = f"{done:,} of {len(study.jobs):,} forecasts made"
+def _progress(view: View, study: TableStudy) -> Any:
+    jobs, job = sum(len(run.jobs) for run in study.runs), view.tab.table_job
+    done = jobs - study.pending
+    words = f"{done:,} of {jobs:,} forecasts made"
     if job and job.stopped.is_set():
         resume = controls.button("Resume", tables.forecast_all, look="link")
         return alert([f"Cancelled with {words}. ", resume], "neutral")
-    bar = html.Div(dbc.Progress(value=100 * done / len(study.jobs)), **controls.aria(hidden="true"))
-    later = ". They are made to add up once all are in" * bool(study.plan.totals)
+    bar = html.Div(dbc.Progress(value=100 * done / jobs), **controls.aria(hidden="true"))
+    later = ". They are made to add up once all are in" * bool(study.batch.totals)
     cancel = controls.button("Cancel", tables.cancel_table)
     return card(
         "Forecasting…", bar, html.Div(note(f"{words}{later}."), role="status"), aside=cancel
@@ -101,118 +85,119 @@ def status(view: View, study: TableStudy) -> Any:
 
 @regions.add()
 @of_table
-def listing(view: View, study: TableStudy) -> list[Any]:
-    nodes = study.so_far if study.pending else study.nodes
-    flagged = sum(bool(each.concerns) for each in nodes.values())
-    only = view.screen.only_flagged
-    options = {False: f"All {len(nodes):,}", True: f"Need a look: {flagged:,}"}
-    css = "bare" + " only-flagged" * only
-    return [
-        controls.segmented("Show", options, only, tables.show_only_flagged, css=css),
-        note("Click a series to open it in the five steps."),
-    ]
-
-
-@regions.add()
-@of_table
-def rows(view: View, study: TableStudy) -> Any:
-    memo = study.memo("grid", 3)
-    if not study.pending:
-        key: Any = study.forecast
-        packed = memo.get(
-            key, lambda: series_grid.packed_rows(study, table_rows.finished_rows(study))
+def status(view: View, study: TableStudy) -> list[Any]:
+    found = []
+    if update := study.analysis.update:
+        header, *rows = review.revision_rows(update, REVISIONS_SHOWN)
+        revised = (
+            fold("The revisions", table("Revised values", header, rows, "short")) if rows else None
         )
-        return series_grid.rows_holder(packed)
-    nodes, batch = study.so_far, math.ceil(len(study.jobs) / UPDATES)
-    key = (study.work_key, len(nodes) // batch, min(len(nodes), 20))
-    packed = memo.get(key, lambda: series_grid.packed_rows(study, table_rows.rows(study, nodes)))
-    return series_grid.rows_holder(packed)
-
-
-def _selected(view: View, study: TableStudy) -> table_rows.Row:
-    nodes = study.nodes
-    key = next(each for each in (view.screen.series, *nodes) if each in nodes)
-    return table_rows.row(study, key, nodes[key])
+        found.append(alert([review.update_sentence(update), revised], "neutral"))
+    if study.pending:
+        return [*found, _progress(view, study)]
+    view.tab.hold(study.with_forecast())
+    saved = study.runs[0].saved if study.analysis.table else view.study.saved()
+    return [*found, saved_notice(saved)]
 
 
 @regions.add()
 @of_table
+def tabs(view: View, study: TableStudy) -> Any:
+    """Each appears when the data call for it."""
+    offered = {
+        "grid": ("Planning grid", True),
+        "accuracy": ("How good were we?", review.cycles(study)),
+        "plans": ("Plans", study.collection.drivers and study.batch.is_aligned),
+        "orders": ("Orders", not study.is_level),
+    }
+    members = [
+        controls.button(
+            label,
+            look,
+            "part",
+            name,
+            look="tab",
+            role="tab",
+            **controls.aria(selected=str(name == view.screen.desk.part).lower()),
+        )
+        for name, (label, is_offered) in offered.items()
+        if is_offered or name == view.screen.desk.part
+    ]
+    return html.Div(members, className="tabs", role="tablist", **controls.aria(label="Parts"))
+
+
+@grid.regions.add()
+@of_forecast
+def figures(view: View, study: TableStudy) -> Any:
+    budget = review.budget_figure(study, study.top)
+    return key_figures([*overview(study).headline(), *filter(None, [budget])])
+
+
+@grid.regions.add(turn=Turn.SOON)
+@of_forecast
 def chart(view: View, study: TableStudy) -> Any:
-    if study.pending:
-        return None
-    row = _selected(view, study)
-    opening = controls.button("Open in the five steps", tables.open_series, row.key, look="soft")
-    reset = controls.button("Forget my choices", tables.forget_choices, row.key)
-    aside = controls.buttons(reset if row.key in study.own else None, opening)
-    notes = fold("How it was made", bullets([*row.outcome.notes, *study.plan.notes]))
-    is_total = row.key in study.plan.totals
-    return chart_card(view, "row", row_chart(study, row), notes, aside=None if is_total else aside)
+    key = chosen_row(view, study)
+    opening = controls.button("Open in the five steps", tables.open_series, key, look="soft")
+    reset = controls.button("Forget my choices", tables.forget_choices, key)
+    aside = controls.buttons(reset if key in study.own else None, opening)
+    own = study.result.statistical.results[key].notes if ALL not in key else ()
+    notes = bullets([f"Method: {study.method(key)}.", *own, *review.table_notes(study)])
+    budget = review.budget_figure(study, key) if key != study.top else None
+    return chart_card(
+        view,
+        "row",
+        row_chart(study, key),
+        note(f"{budget.label}: {budget.value}. {budget.detail}") if budget else None,
+        fold("How it was made", notes),
+        aside=None if ALL in key else aside,
+    )
 
 
-@regions.add()
-@of_table
+@grid.regions.add()
+@of_forecast
 def overriding(view: View, study: TableStudy) -> Any:
-    if study.pending:
-        return None
-    row, frequency = _selected(view, study), study.collection.frequency
-    future = study.plan.future if row.outcome.failure else row.outcome.distribution.index
-    scored, numbered = table_rows.override_scores(study), enumerate(study.analysis.overrides)
-    form = overrides.override_form(future, frequency, tables.override_row, row.key)
+    collection, name = study.collection, study.analysis.cycle_name
+    standing = (each for each in review.override_decisions(study) if not each.score)
     every = overrides.override_list(
-        numbered, scored, study.is_in_force, frequency, study.collection.name
+        standing, collection.frequency, collection.name if collection.keys else None
     )
-    shared = " It is shared among its series." * (row.key in study.plan.totals)
     return card(
-        f"Override: {row.name}",
-        note(
-            f"For what you know and the past does not.{shared} The downloads keep both forecasts."
-        ),
-        None if row.outcome.failure else form,
-        every,
+        "This cycle's overrides",
+        every or note("None yet. That of a total is shared among its series, so that all adds up."),
+        controls.entry("Name of this cycle (optional)", name, looking_back.name_cycle, css="cycle"),
+        note("When you add a newer file, this forecast is archived with and without overrides."),
     )
 
 
-def _chips(names: Iterable[str], pressed: Sequence[str], act: Action) -> Any:
-    def chip(name: str) -> Any:
-        state = controls.aria(pressed=str(name in pressed).lower())
-        return controls.button(name, act, name, look="chip", **state)
-
-    return controls.buttons(*map(chip, dict.fromkeys([*islice(names, MOST_CHIPS), *pressed])))
-
-
-@regions.add()
-@of_table
-def keys(view: View, study: TableStudy) -> Any:
-    if study.table.is_wide or len(possible := study.collection.panel.possible_keys) < 2:
-        return None
-    caption = html.Span("A series for each", className="caption")
-    return [caption, _chips(possible, study.table.keys, tables.toggle_table_key)]
-
-
-@regions.add()
-@of_table
-def drivers(view: View, study: TableStudy) -> Any:
-    if not (names := study.collection.drivers):
-        return None
-    chips = _chips(names, study.plan.settings.drivers, tables.toggle_table_driver)
-    about = note("Future values come from the file's last rows, and are otherwise forecast.")
-    return card("Drivers for all series", chips, about)
-
-
-find = controls.labelled(
-    "Find a series", controls.box(placeholder="Find a series"), "bare find-series"
-)
 steps.register_page(
     __name__,
     steps.ALL_SERIES,
-    [regions],
-    controls=[panel(settings.slot(), downloads.slot(), keys.slot())],
+    [regions, columns.regions, grid.regions, looking_back.regions, plans.regions, orders.regions],
+    controls=[panel(settings.slot(), downloads.slot(), columns.roles.slot("whole"))],
     results=[
         start.slot(),
         status.slot(),
-        html.Div([find, listing.slot(), rows.slot(), series_grid.grid()], className="card series"),
-        chart.slot("wider reveal"),
+        tabs.slot(),
+        figures.slot(),
+        html.Div(
+            [
+                grid.toolbar.slot("toolbar"),
+                grid.rows.slot(),
+                grid.grid(),
+                grid.editor.slot("toolbar"),
+            ],
+            className="card planning",
+        ),
+        chart.slot("wider"),
         overriding.slot("narrower"),
-        drivers.slot(),
+        looking_back.scope.slot(),
+        looking_back.past.slot("wider"),
+        looking_back.by_lag.slot("narrower"),
+        looking_back.changes.slot("wider"),
+        looking_back.archive.slot("narrower"),
+        plans.listing.slot(),
+        plans.comparison.slot(),
+        orders.policy.slot(),
+        orders.order_list.slot(),
     ],
 )

@@ -6,18 +6,14 @@ import dash
 from dash import dcc, html
 
 from components.frame import controls
-from components.frame.actions import Download, action
+from components.frame.actions import action
 from components.frame.cards import alert, icon, waiting
 from components.frame.regions import Live, Regions, Turn, View
 from components.frame.steps import ALL_SERIES, FORECAST, PATHS, PLOT, SEARCH, STEPS, TRANSFORM, Step
-from components.results.downloads import file_name
+from components.results.downloads import save_analysis
 from components.tab import Tab
 from lagwise.errors import LagwiseError
 from lagwise.sarima.kernel import warm_up
-from lagwise.workspace.planning.table import TableStudy
-from lagwise.workspace.storage.saving import SUFFIX, to_json
-from lagwise.workspace.storage.sharing import minimised
-from lagwise.workspace.storage.table_files import minimised_table
 
 INDEX = """<!DOCTYPE html>
 <html lang="en">
@@ -38,18 +34,10 @@ def move_in_history(tab: Tab, steps: int) -> None:
     tab.move(steps)
 
 
-@action
-def save_analysis(tab: Tab) -> Download:
-    if tab.analysis.table:
-        table = TableStudy(tab.analysis)
-        return Download(file_name(table.title, SUFFIX), to_json(minimised_table(table)))
-    return Download(file_name(tab.study.title, SUFFIX), to_json(minimised(tab.study)))
-
-
 @regions.add(turn=Turn.FIRST)
 def stepper(view: View) -> html.Nav:
     marks: dict[Step, Any] = {step: number for number, step in enumerate(STEPS, start=1)}
-    if view.study.data.reading.keys:
+    if view.study.data.reading.keys or view.study.analysis.archive or view.path == ALL_SERIES.path:
         marks[ALL_SERIES] = icon("table")
     items = [
         html.Li(
@@ -119,7 +107,7 @@ def notices(view: View) -> Any:
 def strip(view: View) -> html.Nav:
     study, job = view.study, view.tab.job
     if view.path == ALL_SERIES.path:  # the rest is about one series
-        return _strip([(study.analysis.source.name, PLOT)])
+        return _strip([(study.analysis.name or study.analysis.source.name, PLOT)])
     parts = [(study.title, PLOT), (study.frequency.name.replace("none", "undated"), PLOT)]
     try:
         parts.append((study.preprocessing.transform.label, TRANSFORM))

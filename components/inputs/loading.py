@@ -1,7 +1,7 @@
 """Step 1's way in: uploads, pasted text, samples, kept analyses and next month's file."""
 
 import base64
-from functools import partial
+from contextlib import suppress
 from itertools import islice
 from typing import Any
 
@@ -13,38 +13,69 @@ from components.frame.actions import Action, action
 from components.frame.cards import fold, icon, note
 from components.frame.regions import Regions, Turn, View
 from components.inputs import samples
-from components.tab import Asking, Tab
+from components.tab import Asking, Screen, Tab
 from lagwise.errors import LagwiseError, LimitError, ReadError
 from lagwise.extras import install_command
 from lagwise.io import MAX_BYTES, ReadChoices, Source
 from lagwise.io.source import too_large
 from lagwise.workspace.choices import Analysis
 from lagwise.workspace.dataset import is_same_series
-from lagwise.workspace.planning.table import TableStudy
+from lagwise.workspace.planning.focus import refocused
+from lagwise.workspace.planning.review import nothing_new
+from lagwise.workspace.storage.holding import still_holding
 from lagwise.workspace.storage.saving import MAX_SAVED_BYTES, from_json
 from lagwise.workspace.storage.store import Kept
-from lagwise.workspace.storage.table_files import updated_table
 from lagwise.workspace.storage.updating import updated
 
+LONGEST_NAME = 80
 regions = Regions("loading")
 
 
 def read(
-    tab: Tab, source: Source, choices: ReadChoices, updating: bool = False, resume: bool = False
+    tab: Tab, source: Source, choices: ReadChoices, updating: bool = False, resume: bool = True
 ) -> None:
     """If a choice could cure a failure, the page asks for it. The present analysis stays."""
     try:
-        if updating and tab.analysis.table:
-            analysis = updated_table(TableStudy(tab.analysis), source, choices)
+        if updating:
+            _update(tab, source, choices)
+        elif resume:
+            _resume(tab, Analysis(source, choices))
         else:
-            analysis = (
-                updated(tab.study, source, choices) if updating else Analysis(source, choices)
-            )
-        tab.open(analysis, partial(is_same_series, analysis) if resume else None)
+            tab.open(Analysis(source, choices))
     except LagwiseError as error:
         if not (getattr(error, "options", ()) or getattr(error, "decisions", ())):
             raise
         tab.screen.asking = Asking(source, error, updating, resume)
+
+
+def _update(tab: Tab, source: Source, choices: ReadChoices) -> None:
+    analysis = updated(old := tab.analysis, source, choices)
+    if analysis is old:
+        raise ReadError(nothing_new(source.name))
+    tab.change_table(analysis)
+    tab.screen = Screen(desk=tab.screen.desk)
+
+
+def _resume(tab: Tab, new: Analysis) -> None:
+    """The choices that were made on this series come back, even from before the last update."""
+    files = tab.analysis.files if new.source == tab.analysis.source else ()
+
+    def is_same(other: Analysis) -> bool:
+        return bool(is_same_series(new, other) or refocused(other, new.reading))
+
+    def is_earlier(outline: Analysis) -> bool:
+        is_alike = all(
+            getattr(outline.reading, x) == getattr(new.reading, x) for x in ("where", "value")
+        )
+        return is_alike and not outline.table and outline.source.content.decode() in files[:-1]
+
+    if files[1:] and (earlier := tab.kept_before(is_earlier)):
+        with suppress(LagwiseError):
+            carried = updated(earlier, new.source, new.reading)
+            tab.open(earlier)
+            return tab.change(carried)
+    tab.open(new, is_same)
+    return tab.change(refocused(tab.analysis, new.reading) or tab.analysis)
 
 
 def uploaded(name: str, encoded: str | None) -> Source:
@@ -70,11 +101,11 @@ def upload(tab: Tab, updating: bool, name: str, encoded: str | None) -> None:
                 f"{name} is a saved analysis. Update with a data file, or open it above."
             )
         analysis = from_json(source.content, trusted=True)
-        tab.open(analysis.without_weights())
+        tab.open(still_holding(analysis.without_weights(), analysis.stored))
         if analysis != analysis.without_weights():
             raise ReadError(
-                f"{name} is open, but without the pretrained model that it used, so its forecast "
-                f"differs. Switch that on in step 5; it needs {install_command('pretrained')}."
+                f"{name} is open, but without the pretrained model that it used, so a fresh "
+                f"forecast differs. Switch it on in step 5, after {install_command('pretrained')}."
             )
     else:
         read(tab, source, tab.analysis.reading if updating else ReadChoices(), updating)
@@ -86,8 +117,13 @@ def paste(tab: Tab, fields: dict[str, str]) -> None:
 
 
 @action
+def rename(tab: Tab, name: str) -> None:
+    tab.choose(name=name.strip()[:LONGEST_NAME])
+
+
+@action
 def load_sample(tab: Tab, name: str) -> None:
-    read(tab, *samples.sample(name))
+    read(tab, *samples.sample(name), resume=False)
 
 
 @action
@@ -112,17 +148,17 @@ def keep_in_memory_only(tab: Tab, on: bool) -> None:
     tab.keep()
 
 
-def drop_zone(updating: bool, title: str, detail: str) -> html.Div:
+def drop_zone(title: str, detail: str, act: Action, *arguments: Any) -> html.Div:
     face = html.Button(
         [icon("upload"), html.Strong(title), html.Span(detail)], className="drop", type="button"
     )
-    return html.Div([face], **takes_file(upload, updating))
+    return html.Div([face], **takes_file(act, *arguments))
 
 
 @regions.add(turn=Turn.FIRST)
 def new_data(view: View) -> Any:
     limits = f"CSV, Excel, Parquet or a saved analysis, up to {MAX_BYTES >> 20} MB."
-    return drop_zone(False, "Drop a file, or click to choose", limits)
+    return drop_zone("Drop a file, or click to choose", limits, upload, False)
 
 
 @regions.add(turn=Turn.FIRST)
@@ -143,9 +179,10 @@ def other_ways(view: View) -> list[Any]:
 @regions.add(turn=Turn.FIRST)
 def newer_file(view: View) -> Any:
     return drop_zone(
-        True,
         "Drop the newer file",
         "Adds its new values, keeps your choices and scores the last forecast.",
+        upload,
+        True,
     )
 
 
@@ -175,6 +212,9 @@ def kept(view: View) -> list[Any]:
     return [
         html.Ul(rows, className="items") if rows else note("None yet."),
         controls.button("Show older ones", show_older, look="link") if found[most:] else None,
+        fold(
+            "Rename this one", controls.entry("Name", view.study.analysis.title, rename, css="bare")
+        ),
         note(where),
         controls.switch("Keep in memory only", store.memory_only, keep_in_memory_only),
     ]

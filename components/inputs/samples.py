@@ -2,6 +2,7 @@
 
 import json
 from pathlib import Path
+from typing import Any
 
 from lagwise.errors import ReadError
 from lagwise.io import ReadChoices, Source
@@ -10,7 +11,7 @@ FOLDER = Path(__file__).resolve().parents[2] / "data"
 FIRST = "AirPassengers.csv"
 
 
-def samples() -> dict[str, dict[str, str]]:
+def samples() -> dict[str, dict[str, Any]]:
     """By file name, with what samples.json says of each."""
     described = json.loads((FOLDER / "samples.json").read_text("utf-8"))
     names = sorted(path.name for path in FOLDER.iterdir() if path.suffix.lower() == ".csv")
@@ -20,4 +21,6 @@ def samples() -> dict[str, dict[str, str]]:
 def sample(name: str) -> tuple[Source, ReadChoices]:
     if (found := samples().get(name)) is None:
         raise ReadError(f"There is no sample called {name}. Pick one from the list.")
-    return Source.from_path(FOLDER / name), ReadChoices(value=found.get("value"))
+    return Source.from_path(FOLDER / name), ReadChoices.from_json(
+        {x: found.get(x) for x in ("value", "where")}
+    )

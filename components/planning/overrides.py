@@ -1,23 +1,34 @@
 """The overrides of a forecast: the form, the list, and how the earlier ones did."""
 
 from collections.abc import Callable, Iterable
+from dataclasses import replace
 from typing import Any
 
-import pandas as pd
-from dash import html
+from dash import dcc, html
 
 from components.frame import controls
-from components.frame.actions import Action, action
+from components.frame.actions import action
 from components.frame.cards import badge, card, fold, note
 from components.frame.regions import Turn, View
+from components.frame.steps import ALL_SERIES
 from components.results import questions
 from components.tab import Tab
 from lagwise.core.frequency import Frequency
 from lagwise.core.times import key_at
-from lagwise.panel.overrides import Override
-from lagwise.workspace.planning.overriding import Score, described, scores, typed_override
+from lagwise.panel.hierarchy import Key
+from lagwise.planning.accuracy import value_added
+from lagwise.workspace.planning import review
+from lagwise.workspace.planning.editing import NO_REASON
+from lagwise.workspace.planning.overriding import (
+    IN_FORCE,
+    Decision,
+    decisions,
+    described,
+    typed_override,
+)
 
-TONES = {"Helped": "good", "Hurt": "bad"}
+TONES = {"Helped": "good", "Hurt": "bad", "Not in force": "warning"}
+MOST_LISTED = 100
 regions = questions.regions_for(questions.OUTLOOK, "overrides")
 
 
@@ -29,13 +40,54 @@ def add_override(tab: Tab, fields: dict[str, str]) -> None:
 
 
 @action
-def remove_override(tab: Tab, position: int) -> None:
-    overrides = tab.analysis.overrides
-    tab.choose(overrides=(*overrides[:position], *overrides[position + 1 :]))
+def remove_overrides(tab: Tab, key: list[str], reason: str) -> None:
+    kept = (x for x in tab.analysis.overrides if (x.series, x.reason) != (tuple(key), reason))
+    tab.choose(overrides=tuple(kept))
 
 
-def override_form(future: pd.Index, frequency: Frequency, act: Action, *arguments: Any) -> Any:
-    kinds = {"scale": "Change by %", "set": f"Set each {frequency.unit} to"}
+@action
+def give_reason(tab: Tab, key: list[str], reason: str) -> None:
+    lacking = (tuple(key), NO_REASON)
+    overrides = tuple(
+        replace(each, reason=reason.strip()) if (each.series, each.reason) == lacking else each
+        for each in tab.analysis.overrides
+    )
+    tab.choose(overrides=overrides)
+
+
+def override_list(
+    found: Iterable[Decision], frequency: Frequency, name_of: Callable[[Key], str] | None = None
+) -> Any:
+    def item(decision: Decision) -> html.Li:
+        (first, *_), status, score = decision
+        subject = html.Strong(f"{name_of(first.series)}: ") if name_of else None
+        reason: Any = html.Small(first.reason)
+        if first.reason == NO_REASON and not score:
+            more: dict[str, Any] = {"css": "bare", "placeholder": "Give a reason", "maxLength": 200}
+            reason = controls.entry("Give a reason", "", give_reason, first.series, **more)
+        text = [subject, described(decision.overrides, frequency.name), reason]
+        label = f"Remove: {first.reason}"
+        remove = controls.tool(label, "x-lg", remove_overrides, first.series, first.reason)
+        return html.Li(
+            [
+                html.Div([*text, html.Small(score.sentence) if score else None]),
+                None if status == IN_FORCE else badge(status, TONES.get(status, "neutral")),
+                None if score else remove,
+            ]
+        )
+
+    items = [item(each) for each in list(found)[:MOST_LISTED]]
+    return html.Ul(items, className="items overrides", tabIndex="0") if items else None
+
+
+@regions.add(turn=Turn.FIRST)
+def single(view: View) -> Any:
+    """Folded away, below those that are in force."""
+    study, analysis, future = view.study, view.study.analysis, view.study.future_index
+    own = [each for each in analysis.overrides if each.series == analysis.focus]
+    scored = value_added(analysis.archive, review.history(analysis)) if analysis.archive else []
+    scored = [each for each in scored if each.overrides[0].series == analysis.focus]
+    kinds = {"scale": "Change by %", "set": f"Set each {study.frequency.unit} to"}
     fields = {
         "How": controls.menu(kinds, "scale", "kind"),
         "Amount": controls.box(name="amount", required=True),
@@ -44,51 +96,14 @@ def override_form(future: pd.Index, frequency: Frequency, act: Action, *argument
         "Reason": controls.box(name="reason", required=True, maxLength=200),
     }
     labelled = [controls.labelled(*each) for each in fields.items()]
-    return controls.form(labelled, "Override", act, *arguments, css="pairs override")
-
-
-def override_list(
-    numbered: Iterable[tuple[int, Override]],
-    scored: Iterable[Score],
-    is_in_force: Callable[[Override], bool],
-    frequency: Frequency,
-    name_of: Callable[[tuple[str, ...]], str] | None = None,
-) -> Any:
-    def text(each: Override, *more: str) -> html.Div:
-        subject = html.Strong(f"{name_of(each.series)}: ") if name_of else None
-        small = map(html.Small, (each.reason, *more))
-        return html.Div([subject, described(each, frequency.name), *small])
-
-    items = [
-        html.Li(
-            [
-                text(each),
-                None if is_in_force(each) else badge("Not in force", "warning"),
-                controls.tool(f"Remove: {each.reason}", "x-lg", remove_override, position),
-            ]
-        )
-        for position, each in numbered
-    ]
-    for each in scored:
-        tag = badge(each.outcome, TONES.get(each.outcome, "neutral"))
-        items.append(html.Li([text(each.override, each.sentence), tag]))
-    return html.Ul(items, className="items") if items else None
-
-
-@regions.add(turn=Turn.FIRST)
-def single(view: View) -> Any:
-    """Folded away, below those that are in force."""
-    study, analysis = view.study, view.study.analysis
-    own = [pair for pair in enumerate(analysis.overrides) if pair[1].series == analysis.focus]
-    past = (each for each in analysis.past_overrides if each.override.series == analysis.focus)
-    scored = scores(past, lambda _: study.data.reading.series)
+    grid = dcc.Link("The planning grid", ALL_SERIES.href)
     form = fold(
         "Override the forecast",
-        note("For what you know and the past does not. The downloads keep both forecasts."),
-        override_form(study.future_index, study.frequency, add_override),
+        note(["For what you know and the past does not. ", grid, " also has plans and orders."]),
+        controls.form(labelled, "Override", add_override, css="pairs override"),
         css="large",
     )
     listed = override_list(
-        own, scored, lambda x: bool(x.covers(study.future_index).any()), study.frequency
+        decisions(own, study.overrides_in_force.__contains__, scored), study.frequency
     )
     return [card("Overrides", listed) if listed else None, form]

@@ -1,4 +1,4 @@
-"""What the controls of the All series page do, and the job behind it."""
+"""The All series page's job, and what its controls for the whole table do."""
 
 from collections.abc import Callable
 from dataclasses import replace
@@ -6,40 +6,50 @@ from functools import wraps
 from typing import Any
 
 from components.frame.actions import Download, GoTo, action
-from components.frame.regions import Build, Live, View
+from components.frame.regions import Build, Live, Regions, View
 from components.frame.steps import ALL_SERIES, FORECAST
 from components.results.downloads import file_name
 from components.tab import Screen, Tab
 from lagwise.errors import SpecError
-from lagwise.regressors import Calendar, Driver
-from lagwise.reporting.csv_text import to_csv
+from lagwise.panel.hierarchy import Key
+from lagwise.reporting.csv_text import csv_file
 from lagwise.reporting.table_report import table_report
 from lagwise.reporting.table_workbook import table_workbook
-from lagwise.workspace.choices import Analysis
 from lagwise.workspace.entry import typed
-from lagwise.workspace.planning import focus
-from lagwise.workspace.planning.overriding import typed_override
+from lagwise.workspace.planning import comparing, focus, review
+from lagwise.workspace.planning.overview import overview
 from lagwise.workspace.planning.table import TableStudy
 
 DOWNLOADS: dict[str, Callable[[TableStudy], bytes]] = {
-    "forecasts.csv": lambda study: to_csv(study.forecast.table()).encode(),
+    "forecasts.csv": lambda study: csv_file(study.result.table()),
     "forecasts.xlsx": table_workbook,
     "report.html": lambda study: table_report(study).encode(),
+    "accuracy.csv": lambda study: csv_file(review.accuracy_table(study)),
+    "plans.csv": lambda study: csv_file(comparing.plans_table(study)),
+    "orders.csv": lambda study: csv_file(study.orders),
 }
 
 
-def _change(tab: Tab, analysis: Analysis) -> None:
-    TableStudy(analysis)  # refuses what would fail for every series
-    tab.change(analysis)
+def regions_for(part: str) -> Regions:
+    """Those of one tab of the page."""
+    return Regions(f"table-{part}", is_shown=lambda screen: screen.desk.part == part)
+
+
+@action
+def look(tab: Tab, name: str, value: Any) -> None:
+    """Sets one field of the desk."""
+    given: Any = tuple(value) if isinstance(value, list) else value
+    tab.screen.desk = replace(tab.screen.desk, **{name: given})
 
 
 @action
 def forecast_all(tab: Tab) -> GoTo:
     """Starts, or goes on after Cancel."""
-    if not tab.analysis.table:
-        analysis = focus.as_table(tab.analysis, tab.study.data.reading)
+    reading = tab.study.data.reading
+    if reading.keys and not tab.analysis.table:
+        analysis = focus.as_table(tab.analysis, reading)
         TableStudy(analysis)
-        (tab.change if analysis.reading == tab.analysis.reading else tab.open)(analysis)
+        (tab.change_table if analysis.reading == tab.analysis.reading else tab.open)(analysis)
     tab.stop_table()
     return GoTo(ALL_SERIES.href)
 
@@ -52,78 +62,40 @@ def cancel_table(tab: Tab) -> None:
 
 @action
 def set_table_horizon(tab: Tab, text: str) -> None:
-    _change(tab, replace(tab.analysis, horizon=typed.whole(text)))
-
-
-@action
-def set_totals(tab: Tab, on: bool) -> None:
-    _change(tab, focus.with_table(tab.analysis, totals=on))
-
-
-@action
-def set_table_country(tab: Tab, country: str | None) -> None:
-    """An empty one leaves it to each series, and None means no holidays."""
-    effects = replace(focus.table_of(tab.analysis).effects, calendar=Calendar(country or None))
-    _change(tab, focus.with_table(tab.analysis, effects=effects, own_calendar=country != ""))
-
-
-@action
-def toggle_table_driver(tab: Tab, column: str) -> None:
-    effects = focus.table_of(tab.analysis).effects
-    kept = tuple(each for each in effects.drivers if each.column != column)
-    drivers = (*kept, Driver(column)) if kept == effects.drivers else kept
-    _change(tab, focus.with_table(tab.analysis, effects=replace(effects, drivers=drivers)))
-
-
-@action
-def toggle_table_key(tab: Tab, column: str) -> None:
-    """Each way to split the file is an analysis of its own, whose choices come back with it."""
-
-    def split(analysis: Analysis) -> Any:
-        table, reading = analysis.table, analysis.reading
-        return table and ({*table.keys}, table.where, reading.value, reading.frequency)
-
-    new = focus.with_key_toggled(tab.analysis, column)
-    TableStudy(new)
-    tab.open(new, lambda other: split(other) == split(new))
+    tab.change_table(replace(tab.analysis, horizon=typed.whole(text)))
 
 
 @action
 def open_series(tab: Tab, key: list[str]) -> GoTo:
-    tab.change(focus.focused(tab.analysis, tuple(key)))
-    tab.screen = Screen(series=tuple(key), only_flagged=tab.screen.only_flagged)
+    if tab.analysis.table:
+        tab.change_table(focus.focused(tab.analysis, tuple(key)))
+    tab.screen = Screen(desk=tab.screen.desk)
     return GoTo(FORECAST.href)
 
 
 @action
-def select_series(tab: Tab, key: list[str]) -> None:
-    tab.screen.series = tuple(key)
-
-
-@action
 def forget_choices(tab: Tab, key: list[str]) -> None:
-    tab.change(focus.without_choices(tab.analysis, tuple(key)))
-
-
-@action
-def show_only_flagged(tab: Tab, on: bool) -> None:
-    tab.screen.only_flagged = on
-
-
-@action
-def override_row(tab: Tab, key: list[str], fields: dict[str, str]) -> None:
-    study = TableStudy(tab.analysis)
-    past = study.collection.series(tuple(key))
-    past = past.reindex(study.collection.calendar) if study.plan.is_aligned else past
-    new = typed_override(fields, tuple(key), past, study.horizon)
-    tab.choose(overrides=(*tab.analysis.overrides, new))
+    tab.change_table(focus.without_choices(tab.analysis, tuple(key)))
 
 
 @action
 def download_all(tab: Tab, kind: str) -> Download:
     if (study := TableStudy(tab.analysis)).pending:
         raise SpecError("Some series are not forecast yet. Let the table finish first.")
-    return Download(file_name(study.title, f"-{kind}"), DOWNLOADS[kind](study))
+    return Download(file_name(tab.analysis.title, f"-{kind}"), DOWNLOADS[kind](study))
+
+
+def finished_study(tab: Tab) -> TableStudy:
+    if not (study := TableStudy(tab.analysis)).is_ready:
+        raise SpecError("Some series are not forecast yet. Let the table finish first.")
+    return study
+
+
+def chosen_row(view: View, study: TableStudy) -> Key:
+    """The user's, or else the total or the first series."""
+    found = overview(study)
+    wanted = (view.screen.desk.row, study.top, next(iter(study.collection.spans)))
+    return next(key for key in wanted if key is not None and found.has(key))
 
 
 def of_table(build: Callable[[View, TableStudy], Any]) -> Build:
@@ -131,7 +103,7 @@ def of_table(build: Callable[[View, TableStudy], Any]) -> Build:
 
     @wraps(build)
     def drawn(view: View) -> Any:
-        if not view.study.analysis.table:
+        if view.screen.asking or (view.study.data.reading.keys and not view.study.analysis.table):
             return None
         study = TableStudy(view.study.analysis)
         job = view.tab.forecast_table(study) if study.pending else None
@@ -141,3 +113,10 @@ def of_table(build: Callable[[View, TableStudy], Any]) -> Build:
         return Live(content) if job and not job.stopped.is_set() else content
 
     return drawn
+
+
+def of_forecast(build: Callable[[View, TableStudy], Any]) -> Build:
+    """As `of_table`, and nothing until the forecast is whole."""
+    return of_table(
+        wraps(build)(lambda view, study: build(view, study) if study.is_ready else None)
+    )

@@ -12,6 +12,7 @@ from components.frame.figures import chart_card
 from components.frame.regions import Turn, View
 from components.modelling.choosing import needs_forecast
 from components.results import questions
+from components.results.downloads import saved_notice
 from components.tab import Tab
 from lagwise.core.times import key_at
 from lagwise.reporting.charts import forecasts
@@ -54,7 +55,10 @@ def future(view: View) -> list[Any]:
     drivers = None
     if assumed := assumption_sentences(study):
         drivers = note([" ".join(assumed), " ", questions.link("Set future values", questions.WHY)])
+    if not study.analysis.table:
+        view.tab.hold(study.with_forecast())
     return [
+        saved_notice(study.saved()),
         *(alert(caution, "warning") for caution in summaries.cautions(study)),
         key_figures(summaries.headline(study)),
         chart_card(

@@ -26,7 +26,7 @@ regions = questions.regions_for(questions.WHY, "future")
 def _grid(study: Study, scenario: int) -> pd.DataFrame:
     data = study.data
     return effects.future_grid(
-        study.analysis.effects, data.series, data.reading.columns, study.horizon, scenario
+        study.analysis.effects, data.series, study.columns, study.horizon, scenario
     )
 
 

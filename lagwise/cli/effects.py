@@ -4,11 +4,21 @@ import argparse
 from dataclasses import replace
 
 from lagwise.core.timeseries import TimeSeries
+from lagwise.core.wording import listed
 from lagwise.errors import SpecError
 from lagwise.regressors import Driver, Effects
 from lagwise.regressors.shock_terms import event_shocks
 
 NO_COUNTRY = "none"
+
+
+def unused_note(drivers: list[str]) -> list[str]:
+    if not drivers:
+        return []
+    return [
+        f"The file has future values of {listed(drivers)}, which this forecast does not use. "
+        f'To use them, add --driver "{drivers[0]}".'
+    ]
 
 
 def with_effect_flags(

@@ -1,49 +1,103 @@
 """`lagwise forecast`: results to stdout or a file, everything else to stderr."""
 
 import argparse
+import sys
 from dataclasses import replace
 
 from lagwise.cli import many, output
-from lagwise.cli.effects import with_effect_flags
+from lagwise.cli.effects import unused_note, with_effect_flags
 from lagwise.cli.reading import as_argument, saved_analysis, tell, with_flags
 from lagwise.core.wording import listed
 from lagwise.errors import ReadError
 from lagwise.forecasters.pretrained import DEFAULT_WEIGHTS
+from lagwise.forecasters.verdicts import FEWEST_ORIGINS
 from lagwise.io import MAX_PANEL_BYTES, AmbiguousError, ReadChoices, Source
 from lagwise.reporting.report import report
 from lagwise.reporting.tables import forecast_table
 from lagwise.reporting.workbook import workbook
 from lagwise.workspace.choices import Analysis
+from lagwise.workspace.entry.planning_files import with_override_file, with_plan_file
+from lagwise.workspace.planning import focus
+from lagwise.workspace.planning.roles import planned_reach
+from lagwise.workspace.planning.table import TableStudy
 from lagwise.workspace.results.comparison import compare
+from lagwise.workspace.storage.files import write_whole
+from lagwise.workspace.storage.saving import to_json
+from lagwise.workspace.storage.sharing import minimised
 from lagwise.workspace.study import Study
 
 
 def run(arguments: argparse.Namespace) -> int:
     """A saved analysis as it was saved; a data file as "Forecast it for me" would do it."""
-    output.check_paths(arguments)
     source = Source.from_path(arguments.file, MAX_PANEL_BYTES)
+    output.check_paths(arguments, source)
     if source.is_saved_analysis:
         analysis = saved_analysis(source, arguments)
     else:
         analysis = Analysis(source, with_flags(ReadChoices(), arguments)).automatic()
+    if arguments.fresh:
+        analysis = replace(analysis, stored=None)
+    is_asked = arguments.by or arguments.totals or arguments.scheduler or arguments.split
+    if is_asked or analysis.table or focus.names_its_series(analysis):
+        return forecast(_table_with_flags(analysis, arguments), arguments)
+    return forecast(_series_with_flags(analysis, arguments), arguments)
+
+
+def forecast(analysis: Analysis, arguments: argparse.Namespace) -> int:
+    """The saved file is written last, so that a run that fails leaves it as it was."""
     if arguments.horizon is not None:
         analysis = replace(analysis, horizon=arguments.horizon)
     if weights := arguments.pretrained:
         analysis = replace(analysis, pretrained=DEFAULT_WEIGHTS if weights is True else weights)
-    if many.is_wanted(analysis, arguments):
-        return many.run(analysis, arguments)
-    study = _study(analysis, arguments)
-    table = forecast_table(study)
-    tell([*study.data.reading.notes, *_unused_future(study), *study.notes])
+    origins = FEWEST_ORIGINS if arguments.origins is None else arguments.origins
+
+    def table() -> TableStudy:
+        return TableStudy(analysis, MAX_PANEL_BYTES, origins if analysis.table else 0)
+
+    for path in arguments.future or ():
+        analysis = with_plan_file(table(), Source.from_path(path), path.stem)
+    if arguments.overrides:
+        analysis = with_override_file(table(), Source.from_path(arguments.overrides))
+    study = table() if analysis.table or arguments.save else None
+    status = many.run(study, arguments) if study and analysis.table else _one(analysis, arguments)
+    if study and arguments.save:
+        sys.stdout.flush()
+        write_whole(arguments.save, to_json(minimised(study)))
+    return status
+
+
+def _one(analysis: Analysis, arguments: argparse.Namespace) -> int:
+    study = Study(replace(analysis, origins=arguments.origins or analysis.origins))
+    table, saved = forecast_table(study), study.saved()
+    used = {driver.column for driver in analysis.effects.drivers}
+    collection = study.data.collection
+    unused = planned_reach(collection, (x for x in collection.drivers if x not in used))
+    tell([*study.data.reading.notes, *unused_note(list(unused)), *study.notes])
+    tell([f"{saved.sentence} Add --fresh for a new one."] if saved else [])
     if arguments.origins != 0:
         tell([compare(study, with_models=False).verdict.sentence])
     if arguments.report:
-        output.write(arguments.report, report(study).encode())
+        write_whole(arguments.report, report(study).encode())
     output.write_table(table, lambda: workbook(study), arguments.output)
     return 0
 
 
-def _study(analysis: Analysis, arguments: argparse.Namespace) -> Study:
+def _table_with_flags(analysis: Analysis, arguments: argparse.Namespace) -> Analysis:
+    if arguments.by or not analysis.table:
+        analysis = focus.as_whole_table(analysis, tuple(arguments.by or ()), MAX_PANEL_BYTES)
+    if arguments.split:
+        analysis = focus.with_split(analysis, arguments.split, MAX_PANEL_BYTES)
+    table, blank = focus.table_of(analysis), focus.collection_of(analysis, MAX_PANEL_BYTES).blank
+    return focus.with_table(
+        analysis,
+        MAX_PANEL_BYTES,
+        effects=with_effect_flags(table.effects, arguments, blank),
+        own_calendar=table.own_calendar or bool(arguments.country),
+        totals=table.totals if arguments.totals is None else arguments.totals,
+    )
+
+
+def _series_with_flags(analysis: Analysis, arguments: argparse.Namespace) -> Analysis:
     try:
         data = Study(analysis).data
     except AmbiguousError as error:
@@ -56,17 +110,8 @@ def _study(analysis: Analysis, arguments: argparse.Namespace) -> Study:
     if absent := [name for name in arguments.driver or () if name not in drivers]:
         others = f"Use {listed(drivers, 'or')}." if drivers else "It has no further numbers."
         raise ReadError(f"The file has no driver called {listed(absent, 'or')}. {others}")
-    return Study(
-        replace(
-            analysis,
-            effects=with_effect_flags(analysis.effects, arguments, data.time_series(())),
-            own_calendar=analysis.own_calendar or bool(arguments.country),
-            origins=arguments.origins or analysis.origins,
-        )
+    return replace(
+        analysis,
+        effects=with_effect_flags(analysis.effects, arguments, data.time_series(())),
+        own_calendar=analysis.own_calendar or bool(arguments.country),
     )
-
-
-def _unused_future(study: Study) -> list[str]:
-    reading, used = study.data.reading, [driver.column for driver in study.analysis.effects.drivers]
-    ahead = reading.columns.loc[reading.columns.index > reading.series.last_valid_index()]
-    return many.unused_note([name for name, x in ahead.items() if x.count() and name not in used])

@@ -1,4 +1,4 @@
-"""Where `lagwise forecast` writes. Paths are checked before the work, so that none is wasted."""
+"""Where the commands write. Paths are checked before the work, so that none is wasted."""
 
 import argparse
 import os
@@ -9,22 +9,35 @@ from pathlib import Path
 import pandas as pd
 
 from lagwise.errors import SpecError
-from lagwise.reporting.csv_text import to_csv
+from lagwise.io import Source
+from lagwise.reporting.csv_text import csv_file, to_csv
+from lagwise.workspace.storage.files import write_whole
 
 FORMATS = (".csv", ".xlsx", ".parquet")
 PAGES = (".html", ".htm")
 
 
-def check_paths(arguments: argparse.Namespace) -> None:
-    output, report = arguments.output, arguments.report
+def check_paths(arguments: argparse.Namespace, source: Source) -> None:
+    """`source` is the first file that is read. A saved analysis may be saved over."""
+    given = vars(arguments)
+    output, report, save = (given.get(name) for name in ("output", "report", "save"))
     if report and report.is_file() and report.suffix.lower() not in PAGES:
         raise SpecError(f"{report} exists and is no report. Give --report a new .html file.")
     if output and (output.suffix.lower() not in FORMATS or output.is_dir()):
         raise SpecError(f"Cannot write {output}. Give --output a .csv, .xlsx or .parquet file.")
-    if output and report and output.resolve() == report.resolve():
-        raise SpecError(f"Both the table and the report would be {output}. Give each a name.")
-    for path in filter(None, (output, report)):
-        if path.exists() and arguments.file.exists() and path.samefile(arguments.file):
+    if (
+        save
+        and save.exists()
+        and not (save.is_file() and Source.from_path(save, 100).is_saved_analysis)
+    ):
+        raise SpecError(f"{save} exists and is no saved analysis. Give --save a new .json file.")
+    written = [path for path in (output, report, save) if path]
+    if len({path.resolve() for path in written}) < len(written):
+        raise SpecError(f"Two of the results would be {written[0]}. Give each a name.")
+    inputs = [*map(given.get, ("file", "plan", "stock", "overrides")), *(given.get("future") or ())]
+    for path in written:
+        is_read = path.exists() and any(x and x.exists() and path.samefile(x) for x in inputs)
+        if is_read and not (path is save and source.is_saved_analysis):
             raise SpecError(f"{path} is the file that is being read. Write to another.")
         folder = next(each for each in path.resolve().parents if each.exists())
         if not folder.is_dir() or not os.access(folder, os.W_OK):
@@ -35,20 +48,8 @@ def write_table(table: pd.DataFrame, workbook: Callable[[], bytes], path: Path |
     if path is None:
         sys.stdout.write(to_csv(table))
     elif path.suffix.lower() == ".csv":
-        write(path, to_csv(table).encode())
+        write_whole(path, csv_file(table))
     else:
-        write(path, workbook() if path.suffix.lower() == ".xlsx" else table.to_parquet(index=False))
-
-
-def write(path: Path, content: bytes) -> None:
-    """Whole or not at all, so that a full disk does not cost last month's file."""
-    draft = path.with_name(f".{path.name}.{os.getpid()}")
-    try:
-        path.parent.mkdir(parents=True, exist_ok=True)
-        try:
-            draft.write_bytes(content)
-            draft.replace(path)
-        finally:
-            draft.unlink(missing_ok=True)
-    except OSError as error:
-        raise SpecError(f"Cannot write {path}: {error.strerror}. Check the path.") from None
+        write_whole(
+            path, workbook() if path.suffix.lower() == ".xlsx" else table.to_parquet(index=False)
+        )

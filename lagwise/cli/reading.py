@@ -67,12 +67,10 @@ def with_flags(choices: ReadChoices, arguments: argparse.Namespace) -> ReadChoic
 def saved_analysis(source: Source, arguments: argparse.Namespace) -> "Analysis":
     from lagwise.workspace.storage.saving import from_json
     from lagwise.workspace.storage.snapshot import is_snapshot
-    from lagwise.workspace.storage.table_snapshot import is_table_snapshot
 
     analysis = from_json(source.content)
     is_flagged = with_flags(ReadChoices(), arguments) != ReadChoices()
-    is_read = is_snapshot(analysis.source) or is_table_snapshot(analysis.source)
-    if is_read and (is_flagged or getattr(arguments, "by", None)):
+    if is_snapshot(analysis.source) and (is_flagged or getattr(arguments, "by", None)):
         raise ReadError(
             f"{source.name} holds data that are already read. Leave out --by and the "
             "reading flags, or give the data file."

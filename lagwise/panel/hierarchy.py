@@ -41,6 +41,14 @@ class Members:
         return self.groups(tuple(text != ALL for text in total)).get(total, np.zeros(0, int))
 
     @remembered(64)
+    def owners(self, is_kept: tuple[bool, ...]) -> np.ndarray:
+        """For each series, the place of its total among those `groups`."""
+        found = np.zeros(len(self.keys), int)
+        for at, rows in enumerate(self.groups(is_kept).values()):
+            found[rows] = at
+        return found
+
+    @remembered(64)
     def groups(self, is_kept: tuple[bool, ...]) -> dict[Key, np.ndarray]:
         """All totals that keep these of the keys, each with the positions of its series."""
         found: dict[Key, list[int]] = {}

@@ -30,6 +30,7 @@ class StatisticalForecast:
         made = [key for key in batch.collection.spans if key in results]
         self.members = Members([key for key in made if not results[key].failure])
         self.distributions = [results[key].distribution for key in self.members.keys]
+        self.indexes = [each.index for each in self.distributions]
         self.means = self._matrix(each.mean for each in self.distributions)
 
     def _matrix(self, rows: Iterable[np.ndarray]) -> np.ndarray:
@@ -85,8 +86,14 @@ class PanelForecast:
         rows = self.statistical.rows(override.series)
         return bool(len(rows) and override.covers(self._index(rows)).any())
 
+    def index_of(self, key: Key) -> pd.Index:
+        return self._index(self.statistical.rows(key))
+
+    def floor(self, key: Key) -> float:
+        return min(self.statistical.distributions[row].floor for row in self.statistical.rows(key))
+
     def _index(self, rows: np.ndarray) -> pd.Index:
-        return self.statistical.distributions[rows[0]].index
+        return self.statistical.indexes[rows[0]]
 
     @once
     def in_force(self) -> tuple[Override, ...]:
@@ -166,7 +173,7 @@ class PanelForecast:
         made = [self._columns(key) for key in rows]
         columns = {name: np.concatenate([each[name] for each in made]) for name in made[0]}
         first, *others = map(self._index, rows.values())
-        keys = pd.DataFrame(list(rows), columns=self.batch.collection.keys, dtype="str")
+        keys = pd.DataFrame(list(rows), range(len(rows)), list(self.batch.collection.keys), "str")
         keys = keys.rename(columns={name: f"{name} (key)" for name in columns})
         table = keys.loc[keys.index.repeat(len(first))].reset_index(drop=True)
         return table.assign(time=first.append(others), **columns)

@@ -44,6 +44,10 @@ class BacktestSums(NamedTuple):
         return _ratio(self.excess, self.volume)
 
     @property
+    def baseline_wape(self) -> float:
+        return _ratio(self.baseline_error, self.volume)
+
+    @property
     def gain(self) -> float:
         """The share of the baseline's absolute error that the median saves."""
         return 1 - _ratio(self.median_error, self.baseline_error)
@@ -66,7 +70,7 @@ class BacktestSums(NamedTuple):
         lean = f"{abs(self.bias):.0%} too {'high' if self.bias > 0 else 'low'}"
         return (
             f"{counted(int(self.origins), 'past forecast')} missed by {self.wape:.0%} and ran "
-            f"{lean}. Repeating the past missed by {self.baseline_error / self.volume:.0%}."
+            f"{lean}. Repeating the past missed by {self.baseline_wape:.0%}."
         )
 
 

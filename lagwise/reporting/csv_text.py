@@ -25,5 +25,11 @@ def to_csv(table: pd.DataFrame) -> str:
     return safe.rename(columns=inert).to_csv(index=False, lineterminator="\n")
 
 
+def csv_file(table: pd.DataFrame) -> bytes:
+    """Excel takes a file for UTF-8 only if it starts with a byte order mark."""
+    text = to_csv(table)
+    return text.encode("ascii" if text.isascii() else "utf-8-sig")
+
+
 def timed(table: pd.DataFrame) -> pd.DataFrame:
     return table.rename_axis("time").reset_index()

@@ -33,6 +33,10 @@ def figures(found: Iterable[tuple[str, str, str]]) -> str:
     return f'<div class="figures">{"".join(cards)}</div>'
 
 
+def heading(title: str) -> str:
+    return f"<h3>{escape(title)}</h3>"
+
+
 def bullets(sentences: Iterable[str]) -> str:
     return f"<ul>{''.join(f'<li>{escape(sentence)}</li>' for sentence in sentences)}</ul>"
 

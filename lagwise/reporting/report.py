@@ -16,12 +16,12 @@ from lagwise.reporting.charts.residuals import residual_charts
 from lagwise.sarima.diagnostics import ljung_box
 from lagwise.sarima.equation import equation
 from lagwise.stats.correlogram import pattern
+from lagwise.workspace.planning import review
 from lagwise.workspace.results import attribution, summaries
 from lagwise.workspace.results.comparison import charted_name, compare, full_name
 from lagwise.workspace.results.key_figures import KeyFigures, is_counted
 from lagwise.workspace.results.views import viewed
 from lagwise.workspace.steps import reasons
-from lagwise.workspace.storage import updating
 from lagwise.workspace.study import Study
 
 Html = Iterator[str]
@@ -63,7 +63,8 @@ def _choices(rows: list[settings.Row]) -> str:
 
 def _headline(study: Study) -> Html:
     yield markup.figures(summaries.headline(study))
-    yield markup.text(*summaries.cautions(study))
+    saved = study.saved()
+    yield markup.text(*summaries.cautions(study), saved.sentence if saved else None)
     yield markup.chart(forecasts.future(study, viewed(study)))
     if is_counted(study):
         yield markup.text(*summaries.for_each_scenario(study, lambda figures: figures.stock))
@@ -96,7 +97,7 @@ def _numbers(study: Study) -> Html:
     if study.horizon > MOST_ROWS:
         yield markup.text(f"These are the first {MOST_ROWS} of {study.horizon:,} steps.")
     yield markup.text(
-        "The forecast is the median: the value is as likely to fall above it as below."
+        "The value is as likely to fall above the median as below it. Totals are sums of means."
     )
 
 
@@ -135,8 +136,8 @@ def _backtest(study: Study) -> Html:
 
 def _since_last_time(study: Study) -> Html:
     if update := study.analysis.update:
-        yield markup.text(updating.revisions_reading(update))
-        yield markup.chart(forecasts.last_forecast(study, update))
+        yield markup.text(review.update_sentence(update))
+        yield markup.chart(forecasts.last_forecast(study))
 
 
 def _data(study: Study) -> Html:

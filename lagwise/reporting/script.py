@@ -15,7 +15,10 @@ from lagwise.core.transform import Transform
 from lagwise.errors import LagwiseError
 from lagwise.reporting.csv_text import timed, to_csv
 from lagwise.version import __version__
+from lagwise.workspace.planning.focus import alone
+from lagwise.workspace.planning.table import TableStudy
 from lagwise.workspace.results.attribution import assumed_drivers
+from lagwise.workspace.storage.holding import still_holding
 from lagwise.workspace.storage.saving import SUFFIX, to_json
 from lagwise.workspace.storage.sharing import minimised
 from lagwise.workspace.study import Study
@@ -45,15 +48,19 @@ def _filled(template: str, **values: Any) -> str:
 
 
 def _charted(study: Study) -> dict[str, str | bytes]:
-    analysis = replace(minimised(study), update=None)
+    analysis = replace(alone(study.analysis), update=None, archive=(), stock=None)
     if study.charts_own_model:  # so that the script need not search
         analysis = replace(analysis.adopting(study.model), across_preprocessing=False)
-    choices = {
+    choices: dict[str, Any] = {
         "forecaster": study.forecaster.name,
         "horizon": study.horizon,
         "levels": analysis.levels,
         "pretrained": analysis.pretrained,
     }
+    analysis = replace(analysis, **choices)
+    if study.saved():
+        analysis = still_holding(analysis, study.analysis.stored)
+    analysis = minimised(TableStudy(analysis))
     lines = (f"    {name}={value!a}," for name, value in choices.items() if value)
     code = _filled("script.py.txt", file=ANALYSIS, choices="\n".join(lines))
     return {"forecast.py": code, ANALYSIS: to_json(analysis)}

@@ -13,7 +13,7 @@ from lagwise.core.frequency import Frequency
 from lagwise.errors import LimitError
 
 MOST_ROWS = 1_048_575  # below the header
-_SHARES = ("change_on_last_year", "error_saved", "held_")
+_SHARES = ("change_on_last_year", "error_saved", "held_", "wape", "bias")
 _WORDY = ("setting", "value", "reason", "override", "note", "why", "method", "series")
 
 
@@ -75,7 +75,9 @@ def _number_format(label: str, values: pd.Series) -> str:
     if label.startswith(_SHARES):
         return "0.0%"
     sizes = values[np.isfinite(values) & (values != 0)].abs()
-    if sizes.empty or not (sizes % 1).any():
+    if sizes.empty:
+        return "General"
+    if not (sizes % 1).any():
         return "#,##0"
     decimals = 3 - math.floor(math.log10(sizes.quantile(0.1)))
     return "General" if decimals > 6 else f"#,##0.{'0' * decimals}".rstrip(".")

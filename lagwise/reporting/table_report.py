@@ -1,77 +1,93 @@
 """A table's forecasts as one HTML file that opens offline and prints."""
 
-import math
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 
 from lagwise.core.wording import number
 from lagwise.reporting import markup
-from lagwise.reporting.charts.table import row_chart
+from lagwise.reporting.charts.table import past_cycles_chart, row_chart
+from lagwise.workspace.planning import comparing, review, tabulation
+from lagwise.workspace.planning.desk import Desk
 from lagwise.workspace.planning.overriding import described
+from lagwise.workspace.planning.overview import overview
 from lagwise.workspace.planning.table import TableStudy
-from lagwise.workspace.planning.table_rows import (
-    Row,
-    finished_rows,
-    headline,
-    needing_a_look,
-    override_scores,
-)
 
 MOST_CHARTS = 6
 MOST_ROWS = 500
 
 
 def table_report(study: TableStudy) -> str:
-    found = finished_rows(study)
-    flagged = needing_a_look(found)
-    largest = sorted((x for x in found if not x.outcome.failure), key=lambda x: -abs(x.total))
-    body = [markup.figures(headline(study, found)), markup.chart(row_chart(study, largest[0]))]
+    found, name = overview(study, study.result), study.collection.name
+    made = (key for key in study.batch.nodes if len(study.result.statistical.rows(key)))
+    largest = sorted(found.rows(list(made)), key=lambda row: -abs(row.total))
+    first, flagged = largest[0].key, found.needing_a_look()
+    figures = [*found.headline(), *filter(None, [review.budget_figure(study, study.top)])]
+    body = [markup.figures(figures), markup.chart(row_chart(study, first))]
     if flagged:
-        reasons = [(each.name, ", ".join(each.concerns), each.why) for each in flagged]
+        reasons = [
+            (name(key), ", ".join(concerns := found.concerns(key)), " ".join(concerns.values()))
+            for key in flagged
+        ]
         body += [
             "<h2>What needs a look</h2>",
-            _listed(("Series", "What", "Why"), reasons, "choices"),
+            _listed([("Series", "What", "Why"), *reasons], "choices"),
         ]
-    body += _overrides(study)
-    header = ("Series", "Total", "On last year", "Error against baseline", "Method")
-    charted = [x for x in dict.fromkeys(x.key for x in (*flagged, *largest)) if x != largest[0].key]
-    by_key = {each.key: each for each in found}
+    header = ("Series", "Total", "On last year", "Error", "Bias")
+    cells = [(x.name, number(x.total), *tabulation.shares(x)) for x in largest]
+    charted = [key for key in dict.fromkeys([*flagged, *(x.key for x in largest)]) if key != first]
     body += [
+        *_plans(study),
+        *_overrides(study),
+        *_past_cycles(study),
         "<h2>The series, largest first</h2>",
-        _listed(header, [_cells(each) for each in largest]),
-        markup.text(
-            "The baseline repeats the last season. Errors are those of past forecasts of each "
-            "series or total by itself, before reconciliation and overrides."
-        ),
+        _listed([header, *cells]),
+        markup.text(f"Totals are sums of means. {tabulation.BACKTEST_NOTE}"),
         '<h2 class="appendix">A closer look</h2>',
-        *(markup.chart(row_chart(study, by_key[key], 220)) for key in charted[:MOST_CHARTS]),
+        *(markup.chart(row_chart(study, key, 220)) for key in charted[:MOST_CHARTS]),
         "<h2>How it was made</h2>",
-        markup.bullets(study.plan.notes),
+        markup.bullets(review.table_notes(study)),
     ]
-    return markup.document(f"Forecasts of {study.title}", study.analysis.source.name, body)
+    analysis = study.analysis
+    return markup.document(f"Forecasts of {analysis.title}", analysis.source.name, body)
 
 
-def _listed(header: tuple[str, ...], cells: Sequence[Sequence[str]], css: str = "") -> str:
-    more = f"These are the first {MOST_ROWS} of {len(cells):,}. The workbook has them all."
-    return markup.table([header, *cells[:MOST_ROWS]], css) + markup.text(
-        more * (len(cells) > MOST_ROWS)
+def _listed(rows: Sequence[Sequence[str]], css: str = "") -> str:
+    more = f"These are the first {MOST_ROWS} of {len(rows) - 1:,}. The workbook has them all."
+    return markup.table(rows[: MOST_ROWS + 1], css) + markup.text(
+        more * (len(rows) > MOST_ROWS + 1)
     )
 
 
-def _cells(row: Row) -> list[str]:
-    change, excess = row.change, -row.outcome.score.gain
-    return [
-        row.name,
-        number(row.total),
-        "–" if math.isnan(change) else f"{change:+.1%}",
-        "–" if math.isnan(excess) else f"{excess:+.0%}",
-        row.method,
-    ]
+def _plans(study: TableStudy) -> Iterator[str]:
+    if not study.drivers:
+        return
+    yield "<h2>What it assumes</h2>"
+    for run in comparing.runs_in_order(study):
+        yield markup.heading(comparing.name_of(run) + " (in force)" * (run is study.runs[0]))
+        yield markup.bullets(comparing.assumptions(study, run))
+    if len(study.runs) > 1:
+        for level in list(comparing.levels_of(study))[:-1] or comparing.levels_of(study):
+            yield _listed(tabulation.plan_rows(study, level))
 
 
-def _overrides(study: TableStudy) -> list[str]:
-    listed = [(each, "") for each in study.analysis.overrides]
-    listed += [(x.override, f" ({x.outcome}. {x.sentence})") for x in override_scores(study)]
+def _overrides(study: TableStudy) -> Iterator[str]:
     name, frequency = study.collection.name, study.collection.frequency.name
-    cells = [(name(x.series), described(x, frequency), x.reason + score) for x, score in listed]
-    header = ("Series", "Override", "Reason")
-    return ["<h2>Overrides</h2>", _listed(header, cells, "choices")] if cells else []
+    rows = [
+        (
+            name(group[0].series),
+            described(group, frequency),
+            f"{group[0].reason} ({status}.{f' {score.sentence}' if score else ''})",
+        )
+        for group, status, score in review.override_decisions(study)
+    ]
+    if rows:
+        yield "<h2>Overrides</h2>"
+        yield _listed([("Series", "Override", "Reason"), *rows], "choices")
+
+
+def _past_cycles(study: TableStudy) -> Iterator[str]:
+    if len(points := review.points_of(study, study.top, Desk())):
+        yield "<h2>How good the past forecasts were</h2>"
+        yield markup.text(*review.verdicts(points))
+        yield markup.table(tabulation.lag_rows(points))
+        if study.batch.totals or not study.collection.keys:
+            yield markup.chart(past_cycles_chart(study, study.top))

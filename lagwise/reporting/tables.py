@@ -15,7 +15,7 @@ from lagwise.workspace.study import Study
 
 
 def forecast_table(study: Study) -> pd.DataFrame:
-    """The levels, then the mean of small counts, then the charted view if that is another."""
+    """The levels, with the mean of small counts, then the charted view if that is another."""
     table, shown = study.forecast(), viewed(study)
     if is_counted(study):
         table["mean"] = study.distribution().mean

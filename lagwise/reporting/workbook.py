@@ -4,7 +4,7 @@ import pandas as pd
 import xlsxwriter
 
 from lagwise.errors import LagwiseError
-from lagwise.reporting.charts.drawing import BLUE, GREY, ORANGE
+from lagwise.reporting.charts.drawing import BLUE, GREEN, GREY, ORANGE
 from lagwise.reporting.csv_text import timed
 from lagwise.reporting.sheets import book_of, date_format
 from lagwise.reporting.tables import TABLES
@@ -16,6 +16,7 @@ _BAND = {"color": BLUE, "width": 0.75, "dash_type": "dash"}
 _LINES = {
     "actual": {"color": GREY, "width": 1.25},
     "forecast": {"color": BLUE, "width": 2.25},
+    "mean": {"color": GREEN, "width": 2.25},
     "scenario_b_forecast": {"color": ORANGE, "width": 2.25},
 }
 
@@ -54,7 +55,7 @@ def _tables(study: Study) -> dict[str, pd.DataFrame]:
 
 def _chart_data(shown: Viewed) -> pd.DataFrame:
     past = shown.past.iloc[-max(4 * len(shown.table), 48) :].to_frame("actual")
-    lines = shown.table.filter(regex="^(lower|upper)_|forecast$|^statistical")
+    lines = shown.table.filter(regex="^(lower|upper)_|forecast$|mean$|^statistical")
     return timed(pd.concat([past, lines]) if len(past) else lines)
 
 

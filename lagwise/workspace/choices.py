@@ -13,13 +13,19 @@ from lagwise.forecasters.pretrained import Pretrained
 from lagwise.forecasters.recommended import RECOMMENDED
 from lagwise.forecasters.sarima import OWN_MODEL
 from lagwise.io import ReadChoices, Source
+from lagwise.panel.hierarchy import Key
 from lagwise.panel.overrides import Override
+from lagwise.planning.archive import Archive
+from lagwise.planning.orders import OrderPolicy, Stock
+from lagwise.planning.plans import Plan
+from lagwise.planning.stored import StoredForecast
 from lagwise.regressors import Effects
 from lagwise.sarima.search import Grid
 from lagwise.sarima.spec import Model, Orders, Preprocessing
 from lagwise.stats.decomposition import Method
 
 MAX_PINS = 6
+MAX_PLANS = 6
 MAX_LEVELS = 5
 ViewName = Literal["level", "change", "yearly_change", "running_total"]
 
@@ -67,53 +73,48 @@ class Question:
 
 
 @dataclass(frozen=True)
-class PastForecast:
-    time: str
-    forecast: float
-    lower_80: float
-    upper_80: float
-    lower_95: float
-    upper_95: float
-
-
-@dataclass(frozen=True)
 class Revision:
     time: str
     old: float | None  # None is a gap
     new: float | None
+    series: Key = ()
 
 
 @dataclass(frozen=True)
 class Update:
-    """What the analysis said before a newer file was merged into its data."""
+    """What the latest newer file changed in the data."""
 
     file: str
-    forecast: tuple[PastForecast, ...] = ()
+    added: int = 0  # values
     revisions: tuple[Revision, ...] = ()
+    new: tuple[Key, ...] = ()
+    moved: tuple[Key, ...] = ()  # to another group
+    missing: tuple[Key, ...] = ()  # from the file, though they had not ended
+    digests: tuple[str, ...] = ()  # of all the files so far
 
 
 @dataclass(frozen=True)
-class PastOverride:
-    """One overridden step, as it stood before its actual value came."""
+class Roles:
+    """The columns that the forecast is valued in and measured against."""
 
-    override: Override
-    time: str
-    statistical: float
-    overridden: float
+    price: str | None = None  # of one unit, for revenue
+    budget: str | None = None
 
 
 @dataclass(frozen=True)
-class Table:
+class TableChoices:
     """All the series of the file. The analysis' other fields are those of the one in `focus`."""
 
     keys: tuple[str, ...]
     where: tuple[tuple[str | int, str], ...] = ()  # the filters that narrow the whole table
     is_wide: bool = False  # each series is a column
-    focus: tuple[str, ...] = ()
+    split: str = ""  # the keys that its header is made of, as in "State / Industry"
+    focus: Key = ()
     totals: bool | None = None
     effects: Effects = field(default_factory=Effects)  # of the series without choices of their own
     own_calendar: bool = False
-    others: tuple[tuple[tuple[str, ...], "Analysis"], ...] = ()  # their choices, without data
+    available: str | None = None  # the column that is 0 where nothing could be sold
+    others: tuple[tuple[Key, "Analysis"], ...] = ()  # their choices, without data
 
 
 @dataclass(frozen=True)
@@ -152,8 +153,17 @@ class Analysis:
     question: Question = Question()
     update: Update | None = None
     overrides: tuple[Override, ...] = ()
-    past_overrides: tuple[PastOverride, ...] = ()
-    table: Table | None = None
+    table: TableChoices | None = None
+    name: str = ""  # otherwise that of the data file
+    roles: Roles | None = None
+    plans: tuple[Plan, ...] = ()
+    plan: str = ""  # the name of the one in force; otherwise the data file's own values are
+    stock: Stock | None = None
+    order_policy: OrderPolicy = field(default_factory=OrderPolicy)
+    cycle_name: str = ""  # under which the next update archives the forecast
+    # Records, which are no choices: two analyses are equal whatever these hold.
+    archive: Archive = field(default=(), compare=False, repr=False)
+    stored: StoredForecast | None = field(default=None, compare=False, repr=False)
 
     def __post_init__(self) -> None:
         for name, value, lowest in (
@@ -172,9 +182,26 @@ class Analysis:
             )
         if len(self.pins) > MAX_PINS:
             raise SpecError(f"At most {MAX_PINS} models can be compared. Unpin one first.")
+        if len(self.plans) > MAX_PLANS:
+            raise SpecError(f"At most {MAX_PLANS} plans can be compared. Remove one first.")
+        if len({each.name for each in self.plans}) < len(self.plans):
+            raise SpecError("Two plans have the same name. Give each its own.")
 
     @property
-    def focus(self) -> tuple[str, ...]:
+    def title(self) -> str:
+        return self.name or self.source.name.rpartition(".")[0] or self.source.name
+
+    @property
+    def files(self) -> tuple[str, ...]:
+        """The digests of the files that its data come from."""
+        return (self.update and self.update.digests) or (self.source.digest,)
+
+    @property
+    def plan_in_force(self) -> Plan | None:
+        return next((each for each in self.plans if each.name == self.plan), None)
+
+    @property
+    def focus(self) -> Key:
         """The keys by which overrides name the series of the five steps."""
         return self.table.focus if self.table else ()
 

@@ -6,13 +6,14 @@ import pandas as pd
 
 from lagwise.core import exog
 from lagwise.core.frequency import frequency_named
-from lagwise.core.memo import Memo, remembered
+from lagwise.core.memo import Memo, once, remembered
 from lagwise.core.suggestion import Suggestion
 from lagwise.core.times import locate_end
 from lagwise.core.timeseries import TimeSeries
 from lagwise.core.wording import counted, stamp
 from lagwise.errors import LagwiseError, SpecError, TooShortError
 from lagwise.io import ReadChoices, Source
+from lagwise.panel.collection import Collection
 from lagwise.regressors import Driver, Effects, Season, default_seasons, locate, masked
 from lagwise.regressors.adjustment import Assumptions
 from lagwise.regressors.drivers import driver_terms
@@ -20,7 +21,7 @@ from lagwise.workspace.choices import Analysis
 from lagwise.workspace.results.forecasts import Forecasts
 from lagwise.workspace.steps.split import TrainTestSplit
 from lagwise.workspace.steps.training import Training
-from lagwise.workspace.storage.snapshot import read
+from lagwise.workspace.storage.snapshot import read, table_of_one
 
 HOLDOUT_SHARE = 0.2
 MOST_HELD_OUT = 240
@@ -52,6 +53,11 @@ class Dataset:
         self.distributions = Memo(capacity=6)
         self.derived = Memo(capacity=16)  # overridden forecasts, totals, components, comparisons
         self.series: pd.Series = part.loc[part.first_valid_index() : part.last_valid_index()]
+
+    @once
+    def collection(self) -> Collection:
+        """As a table of one."""
+        return table_of_one(replace(self.reading, series=self.series))
 
     @property
     def suggested_holdout(self) -> Suggestion[int]:

@@ -1,17 +1,21 @@
 """An analysis with its suggestions filled in: what the pages, downloads and command line ask."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Hashable
+from contextlib import suppress
 from dataclasses import replace
 from itertools import product
 
+import numpy as np
 import pandas as pd
 
 from lagwise.core.distribution import ForecastDistribution
 from lagwise.core.forecaster import FittedForecaster, Forecaster
 from lagwise.core.limits import sarima_history
 from lagwise.core.memo import once
+from lagwise.core.point import needs_mean
 from lagwise.core.series import check_horizon, future_index
 from lagwise.core.suggestion import Suggestion
+from lagwise.core.tabulated import Tabulated
 from lagwise.core.transform import Transform
 from lagwise.core.wording import counted
 from lagwise.errors import LagwiseError
@@ -19,7 +23,10 @@ from lagwise.evaluation.backtest import Backtest
 from lagwise.evaluation.cross_validation import suggest_horizon
 from lagwise.forecasters import explanation
 from lagwise.forecasters.sarima import Sarima
-from lagwise.panel.overrides import Overridden, overridden
+from lagwise.panel.overrides import Overridden, Override, overridden
+from lagwise.panel.task import SeriesResult
+from lagwise.planning.plans import digest_of
+from lagwise.planning.stored import StoredForecast, StoredRun
 from lagwise.regressors import Effects, Season
 from lagwise.regressors.adjustment import Assumptions
 from lagwise.regressors.drivers import driver_terms
@@ -34,6 +41,7 @@ from lagwise.workspace.steps.differenced import Differenced
 from lagwise.workspace.steps.model_results import ModelResults
 from lagwise.workspace.steps.split import TrainTestSplit
 from lagwise.workspace.steps.training import Training
+from lagwise.workspace.storage.holding import held, holding
 
 
 class Study:
@@ -116,12 +124,27 @@ class Study:
 
     @once
     def horizon(self) -> int:
+        if self._stored:
+            return self._stored.horizon
         return self.analysis.horizon or self.suggested_horizon.value
+
+    @once
+    def _stored(self) -> StoredForecast | None:
+        """A table's is that of its rows, while the five steps show a series by itself."""
+        return None if self.analysis.table else held(self.analysis)
+
+    @once
+    def columns(self) -> pd.DataFrame:
+        """The file's other columns, under the plan in force."""
+        columns, plan = self.data.reading.columns, self.analysis.plan_in_force
+        if not plan:
+            return columns
+        planned = plan.frame(self.analysis.focus, columns.index)
+        return planned[planned.index > self.data.series.index[-1]].combine_first(columns)
 
     @property
     def title(self) -> str:
-        stem = self.analysis.source.name.rpartition(".")[0] or self.analysis.source.name
-        return self._picked_from(stem)
+        return self._picked_from(self.analysis.title)
 
     @property
     def subject(self) -> str:
@@ -249,21 +272,82 @@ class Study:
         return self._drivers_ahead(self.analysis.effects, self.horizon, scenario)
 
     def _drivers_ahead(self, effects: Effects, horizon: int, scenario: int) -> pd.DataFrame:
-        index, columns = self.data.series.index, self.data.reading.columns
-        return driver_terms(effects, index, columns, horizon, scenario).iloc[-horizon:]
+        return driver_terms(effects, self.data.series.index, self.columns, horizon, scenario).iloc[
+            -horizon:
+        ]
+
+    @once
+    def overrides_in_force(self) -> tuple[Override, ...]:
+        own = (each for each in self.analysis.overrides if each.series == self.analysis.focus)
+        return tuple(each for each in own if each.covers(self.future_index).any())
 
     def distribution(self, scenario: int = 0) -> ForecastDistribution:
         """What is charted: the statistical forecast under the user's overrides."""
-        own = tuple(each for each in self.analysis.overrides if each.series == self.analysis.focus)
-        made = self.statistical(scenario)
+        made, own = self.statistical(scenario), self.overrides_in_force
         return self.data.derived.get((made, own), lambda: overridden(made, own))
 
     def statistical(self, scenario: int = 0) -> ForecastDistribution:
-        fitted, future = self.fitted, self.analysis.effects.future
+        """As it was saved, until the user asks for a fresh one."""
+        if not (run := self.saved(scenario)):
+            return self.fresh(scenario)
         return self.data.distributions.get(
-            (fitted, future, self.horizon, scenario),
+            run, lambda: run.series[0].distribution(self.future_index)
+        )
+
+    def fresh(self, scenario: int = 0) -> ForecastDistribution:
+        fitted = self.fitted
+        return self.data.distributions.get(
+            (fitted, self.future_key, scenario),
             lambda: fitted.forecast(self.horizon, self.future(scenario)),
         )
+
+    @property
+    def future_key(self) -> Hashable:
+        """All that the drivers' future values depend on."""
+        analysis = self.analysis
+        return analysis.effects.future, digest_of(analysis.plan_in_force), self.horizon
+
+    def _stored_run(self, scenario: int) -> StoredRun | None:
+        plan = digest_of(self.analysis.plan_in_force)
+        return self._stored.run(plan, scenario) if self._stored else None
+
+    def saved(self, scenario: int = 0) -> StoredRun | None:
+        """The stored forecast, where a fresh one would differ from it."""
+        if not (run := self._stored_run(scenario)):
+            return None
+
+        def is_same() -> bool:
+            with suppress(LagwiseError):
+                both = (run.series[0].distribution(self.future_index), self.fresh(scenario))
+                stored, fresh = ([each.mean, *each.columns().values()] for each in both)
+                return np.allclose(stored, fresh, rtol=1e-9, atol=0)
+            return False
+
+        return None if self.data.derived.get((is_same.__name__, run), is_same) else run
+
+    def with_forecast(self) -> Analysis:
+        """The analysis, holding its forecast. None has been made while that waits for a search."""
+        if self.charts_own_model and not (self.analysis.orders or self.is_searched):
+            return self.analysis
+
+        def record(scenario: int) -> StoredRun:
+            made = Tabulated.of(self.fresh(scenario), self.analysis.levels)
+            result = SeriesResult({}, self.forecaster.name, made)
+            return StoredRun.of({(): result}, digest_of(self.analysis.plan_in_force), scenario)
+
+        with suppress(LagwiseError):
+            runs = [self._stored_run(each) or record(each) for each in self.scenarios]
+            return holding(self.analysis, self.horizon, runs)
+        return self.analysis
+
+    @property
+    def shows_mean(self) -> bool:
+        """Whether the forecast is charted by its mean, as its medians would not add up to that."""
+        made = self.statistical()
+        return needs_mean(made.mean, made.median)
+
+    def point(self, made: ForecastDistribution) -> np.ndarray:
+        return made.mean if self.shows_mean else made.median
 
     @property
     def notes(self) -> tuple[str, ...]:
@@ -291,10 +375,16 @@ class Study:
         return table(0)
 
     def forecast(self) -> pd.DataFrame:
-        table = self.by_scenario(lambda each: self.distribution(each).table(self.analysis.levels))
-        if isinstance(made := self.distribution(), Overridden):
-            table.insert(1 + 2 * len(self.analysis.levels), "statistical", made.statistical.median)
-        return table
+        """The median and the bands, with the mean beside them where that is what is charted."""
+
+        def of(scenario: int) -> pd.DataFrame:
+            made = self.distribution(scenario)
+            table = made.table(self.analysis.levels)
+            if isinstance(made, Overridden) and not scenario:
+                table["statistical"] = made.statistical.median
+            return table.assign(mean=made.mean) if self.shows_mean else table
+
+        return self.by_scenario(of)
 
     @property
     def origins(self) -> tuple[int, ...]:

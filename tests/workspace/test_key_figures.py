@@ -9,7 +9,7 @@ from lagwise.io import ReadChoices
 from lagwise.regressors import Driver, Effects
 from lagwise.regressors.spec import FutureValue
 from lagwise.sarima.spec import Orders
-from lagwise.workspace.choices import Analysis, Question, Table
+from lagwise.workspace.choices import Analysis, Question, TableChoices
 from lagwise.workspace.entry.typed import levels
 from lagwise.workspace.results import attribution
 from lagwise.workspace.results.key_figures import KeyFigures
@@ -79,7 +79,7 @@ def test_levels_are_sorted_and_a_decimal_comma_is_refused():
 
 def test_a_file_from_someone_else_names_no_weights():
     own = replace(SHOP, pretrained="someone/weights", forecaster="Chronos")
-    table = Table(("shop",), others=((("a",), own),))
+    table = TableChoices(("shop",), others=((("a",), own),))
 
     opened = from_json(to_json(replace(own, table=table)))
 

@@ -9,7 +9,8 @@ from lagwise.errors import SavedFileError
 from lagwise.io import ReadChoices, Source
 from lagwise.regressors import Calendar, Driver, Effects, FutureValue, Season, Shock
 from lagwise.sarima.spec import Model, Orders, Preprocessing
-from lagwise.workspace.choices import Analysis, PastForecast, Question, Ranges, Revision, Update
+from lagwise.workspace.choices import Analysis, Question, Ranges, Revision, Update
+from lagwise.workspace.planning.table import TableStudy
 from lagwise.workspace.storage.saving import from_json, to_json
 from lagwise.workspace.storage.sharing import minimised
 from lagwise.workspace.study import Study
@@ -22,7 +23,14 @@ ROWS = [
 ]
 EVERYTHING = Analysis(
     Source("Umsätze.csv", "".join(["Monat;Ort;Umsatz;Preis\r\n", *ROWS]).encode("cp1252")),
-    ReadChoices(time=1, value="Umsatz", where=(("Ort", "Köln"),), decimal=",", encoding="cp1252"),
+    ReadChoices(
+        time=1,
+        value="Umsatz",
+        where=(("Ort", "Köln"),),
+        decimal=",",
+        encoding="cp1252",
+        absent="gap",
+    ),
     start="2015-03-01",
     end="2020-12-01",
     holdout=6,
@@ -49,11 +57,7 @@ EVERYTHING = Analysis(
     forecaster="Recommended",
     textbook_bands=True,
     question=Question("quarter", True, "2021-01-01", "2021-02-01", 180.0),
-    update=Update(
-        "alt.csv",
-        (PastForecast("2020-12-01", 175.0, 170.0, 180.0, 165.0, float("inf")),),
-        (Revision("2019-01-01", 150.5, None),),
-    ),
+    update=Update("Umsätze.csv", revisions=(Revision("2019-01-01", 150.5, None),)),
 )
 
 
@@ -62,6 +66,9 @@ def test_a_version_1_file_opens_whole():
 
     assert analysis == EVERYTHING
     assert Study(analysis).forecast().shape == (2, 10)
+    (cycle,) = analysis.archive
+    assert (cycle.times, cycle.final.values.item()) == (("2020-12-01",), 175.0)
+    assert [band.upper.values.item() for band in cycle.bands] == [180.0, float("inf")]
 
 
 def test_every_choice_survives_saving():
@@ -96,7 +103,7 @@ def test_a_damaged_or_newer_file_is_explained(content, words):
 
 
 def sent(study):
-    return Study(from_json(to_json(minimised(study))))
+    return Study(from_json(to_json(minimised(TableStudy(study.analysis)))))
 
 
 def test_the_file_to_send_holds_only_what_the_analysis_uses():

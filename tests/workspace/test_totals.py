@@ -114,5 +114,5 @@ def test_a_total_under_a_log_is_a_sum_of_means():
 
     # The mean of a log-normal is exp(σ²/2).
     assert totals.table("year", False)["mean"].item() == pytest.approx(12 * np.exp(0.125), rel=0.01)
-    assert "are means" in totals.note
+    assert "sums of means" in totals.note
     assert "are means" not in totals_of(NOISE).note

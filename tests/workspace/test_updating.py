@@ -8,6 +8,7 @@ from lagwise.io import ReadChoices, Source
 from lagwise.regressors import Driver, Effects
 from lagwise.sarima.spec import Orders
 from lagwise.workspace.choices import Analysis, Revision
+from lagwise.workspace.planning import review
 from lagwise.workspace.storage import updating
 from lagwise.workspace.study import Study
 from tests.panel.tables import as_file, stores
@@ -19,13 +20,13 @@ OLD = Analysis(as_source(SALES[:72]), orders=Orders(0, 1, 0, 1))
 
 def update(table, old=OLD, **choices):
     reading = replace(old.reading, **choices)
-    return Study(updating.updated(Study(old), as_source(table, "newer.csv"), reading))
+    return Study(updating.updated(old, as_source(table, "newer.csv"), reading))
 
 
 @pytest.mark.parametrize(
     ("first", "last"),
-    [(0, 78), (72, 78), (6, 78), (0, 60), (71, 73), (72, 73)],
-    ids=["all", "latest six", "rolling window", "older file", "two rows", "one row"],
+    [(0, 78), (72, 78), (6, 78), (71, 73), (72, 73)],
+    ids=["all", "latest six", "rolling window", "two rows", "one row"],
 )
 def test_an_update_keeps_the_history_and_the_model_and_scores_the_forecast(first, last):
     new = update(SALES[first:last])
@@ -33,13 +34,52 @@ def test_an_update_keeps_the_history_and_the_model_and_scores_the_forecast(first
     assert new.data.series.equals(SALES[: max(last, 72)])
     assert (new.model, new.analysis.update.revisions) == (Study(OLD).model, ())
     assert bool(new.data.reading.decisions) == ((first, last) == (0, 78))  # the file itself is kept
-    scored = updating.scorecard(new, new.analysis.update)
+    scored = review.scorecard(new)
     assert scored.actual.tolist() == SALES[72:last].tolist()
     assert scored.forecast.tolist() == Study(OLD).forecast().forecast[: len(scored)].tolist()
 
 
-def test_months_between_the_files_stay_gaps_and_a_blank_erases_nothing():
-    assert update(SALES[74:]).data.series.isna().sum() == 2
+def test_a_file_that_skips_months_is_refused_unless_it_shows_them_blank():
+    with pytest.raises(LagwiseError, match="skips Jan 2006 to Feb 2006"):
+        update(SALES[74:])
+
+    assert update(SALES.drop(SALES.index[72:74])[66:]).data.series.isna().sum() == 2
+
+
+def test_an_older_file_does_not_undo_revisions_and_the_same_one_changes_nothing():
+    revised = update(SALES.mask(SALES.index == "2005-06-01", 300)).analysis
+
+    for older in (SALES[:72], SALES[:75], SALES[:60]):
+        with pytest.raises(LagwiseError, match="older"):
+            update(older, revised)
+    for same in (Study(revised).data.series, Study(revised).data.series[-5:]):
+        assert update(same, revised).analysis is revised
+
+
+def test_earlier_history_can_be_added():
+    late = replace(OLD, source=as_source(SALES[24:72]))
+
+    new = update(SALES[:30], late)
+
+    assert (new.data.series.equals(SALES[:72]), new.analysis.archive) == (True, ())
+
+
+def test_a_part_filled_month_does_not_replace_a_whole_one(shared):
+    def orders(name):
+        return Source.from_path(shared / "failing-inputs" / f"orders-{name}.csv")
+
+    monthly_sums = ReadChoices(value="Amount", frequency="monthly", aggregate="sum")
+    for choices in (monthly_sums, replace(monthly_sums, keep_partial=True)):
+        for newer in ("from-mid-march", "next-quarter"):
+            old = Analysis(orders("to-march"), choices).automatic()
+
+            series = Study(updating.updated(old, orders(newer), choices)).data.series
+
+            assert round(series["2024-03-01"]) == 39_101  # the sum of March's rows
+            assert not series["2024-04":].hasnans
+
+
+def test_a_blank_erases_nothing():
     assert update(SALES.mask(SALES.index == "2001-01-01")).data.series.equals(SALES)
 
 
@@ -97,7 +137,8 @@ def test_a_forecast_of_totals_is_not_scored_against_averages():
     totals = ReadChoices(frequency="monthly", aggregate="sum")
     new = update(days, Analysis(as_source(days[:"2022-06"]), totals, orders=Orders()))
 
-    assert updating.reread_as(new, replace(totals, aggregate="mean")).update is None
+    with pytest.raises(LagwiseError, match="other values"):
+        updating.reread_as(new, replace(totals, aggregate="mean"))
     assert updating.reread_as(new, replace(totals, decimal=".")).update
 
 
@@ -111,7 +152,7 @@ def test_month_after_month_comes_in_one_row_that_is_read_like_the_first_file(dat
 
     analysis = replace(OLD, source=file(SALES[:72]), reading=ReadChoices(value="sales"))
     for at in (72, 73, 74):
-        analysis = updating.updated(Study(analysis), file(SALES[at : at + 1]), analysis.reading)
+        analysis = updating.updated(analysis, file(SALES[at : at + 1]), analysis.reading)
 
     assert Study(analysis).data.series.equals(SALES[:75])
 
@@ -144,24 +185,24 @@ def test_a_total_over_stores_is_not_continued_without_one_of_them(months):
     is_new = table.month >= "2004"
     old = Analysis(as_file(table[~is_new]), ReadChoices(aggregate="sum"), orders=Orders())
 
-    new = updating.updated(Study(old), as_file(table[is_new]), old.reading)
+    new = updating.updated(old, as_file(table[is_new]), old.reading)
 
     assert Study(new).data.series.tolist() == pytest.approx(table.groupby("month").sales.sum())
     with pytest.raises(LagwiseError, match="combines 4 series"):
-        updating.updated(Study(old), as_file(table[is_new & (table.store != "Ayr")]), old.reading)
+        updating.updated(old, as_file(table[is_new & (table.store != "Ayr")]), old.reading)
 
 
 def test_one_row_may_stand_under_a_title():
     row = Source("next.csv", b"Sales report\n\nMonth,sales\n2006-01-01,150\n")
 
-    assert Study(updating.updated(Study(OLD), row, OLD.reading)).data.series["2006-01-01"] == 150
+    assert Study(updating.updated(OLD, row, OLD.reading)).data.series["2006-01-01"] == 150
 
 
 def test_values_without_dates_do_not_overwrite_the_first_ones():
     def file(part):
         return Source("sales.csv", part.rename("sales").to_csv(index=False).encode())
 
-    old = Study(Analysis(file(SALES[:72]), orders=Orders()))
+    old = Analysis(file(SALES[:72]), orders=Orders())
 
     with pytest.raises(LagwiseError, match="no dates"):
         updating.updated(old, file(SALES[72:74]), ReadChoices())

@@ -4,6 +4,7 @@ import math
 
 import pandas as pd
 
+from lagwise.core.distribution import LEVELS
 from lagwise.core.wording import counted, number, stamp
 from lagwise.errors import TooShortError
 from lagwise.evaluation.metrics import accuracy
@@ -13,12 +14,10 @@ from lagwise.reporting.charts import drawing as draw
 from lagwise.reporting.charts.drawing import BLUE, GREEN, GREY, ORANGE, PALETTE, Chart
 from lagwise.reporting.charts.plot import shock_marks
 from lagwise.sarima.estimate import Estimate
-from lagwise.workspace.choices import Update
+from lagwise.workspace.planning import review
 from lagwise.workspace.results.comparison import Comparison, full_name
-from lagwise.workspace.results.key_figures import is_counted
 from lagwise.workspace.results.views import Viewed
 from lagwise.workspace.steps.leaderboard import held_out_forecast
-from lagwise.workspace.storage import updating
 from lagwise.workspace.study import Study
 
 
@@ -29,19 +28,20 @@ def _recent(series: pd.Series, shown: int, study: Study) -> pd.Series:
 
 def future(study: Study, shown: Viewed) -> Chart:
     table, past, levels = shown.table, shown.past, study.analysis.levels
+    line = _line(table)
     most = max(4 * len(table), 100) if len(past) > 150 else 150
     traces = [
         draw.line(past.iloc[-most:], "Actual (latest)" if len(past) > most else "Actual", GREY),
         *draw.bands(table, BLUE, levels),
-        draw.line(table["forecast"], "Forecast", BLUE, 2.2),
+        draw.line(table[line], "Mean" if line == "mean" else "Forecast", BLUE, 2.2),
     ][past.empty :]
-    if shown.name == "level" and is_counted(study):
-        mean = pd.Series(study.distribution().mean, table.index)
-        traces.append(draw.line(mean, "Mean", GREEN, 2, "dot"))
+    if line == "mean":
+        traces.append(draw.line(table["forecast"], "Median", GREEN, 1.6, "dot"))
     if "statistical" in table:
-        traces.append(draw.line(table["statistical"], "Before overrides", GREY, 1.6, "dot"))
+        before = pd.Series(study.point(study.statistical()), table.index)
+        traces.append(draw.line(before, "Before overrides", GREY, 1.6, "dot"))
     if "scenario_b_forecast" in table:
-        traces.append(draw.line(table["scenario_b_forecast"], "Scenario B", ORANGE, 2.2, "dash"))
+        traces.append(draw.line(table[f"scenario_b_{line}"], "Scenario B", ORANGE, 2.2, "dash"))
     events = (each for each in study.analysis.effects.shocks if each.kind == "one-off")
     shapes = [shape for event in events for shape in shock_marks(event, table.index)]
     y = draw.axis(zeroline=shown.name != "level", ticksuffix=shown.unit)
@@ -49,11 +49,16 @@ def future(study: Study, shown: Viewed) -> Chart:
         f"{study.name}: the next {counted(len(table), study.frequency.unit)}",
         draw.figure(traces, 280, y=y, legend=True, shapes=shapes),
         _future_reading(study, shown),
-        "The forecast comes from all the data, hold-out included. The line is the median: the "
-        "value is as likely to fall above it as below. An 80% band should hold four values in "
+        "The forecast comes from all the data, hold-out included. The value is as likely to fall "
+        "above the median as below it. Where medians would not add up to the expected total, the "
+        "line is the mean. An 80% band should hold four values in "
         "five, if the future behaves like the past. Changes and running totals get their bands "
         "from simulated futures, and a running total's line is their mean.",
     )
+
+
+def _line(table: pd.DataFrame) -> str:
+    return "mean" if "mean" in table else "forecast"
 
 
 def _future_reading(study: Study, shown: Viewed) -> str:
@@ -65,18 +70,20 @@ def _future_reading(study: Study, shown: Viewed) -> str:
         return number(table[column].iloc[row], 3 if shown.unit else 4) + shown.unit
 
     first, last = (stamp(time, study.frequency.name) for time in table.index[[0, -1]])
-    subject = "forecast" if shown.name == "level" else shown.label.lower()
-    start = f"goes from {told(0, 'forecast')} ({first}) to"
-    if table["forecast"].nunique() == 1:
+    line = _line(table)
+    figure = "mean forecast" if line == "mean" else "median forecast"
+    subject = figure if shown.name == "level" else shown.label.lower()
+    start = f"goes from {told(0, line)} ({first}) to"
+    if table[line].nunique() == 1:
         start = "stays at" if len(table) > 1 else "is"
     reading = (
-        f"The {subject} {start} {told(-1, 'forecast')} ({last}), where the {widest}% band is "
+        f"The {subject} {start} {told(-1, line)} ({last}), where the {widest}% band is "
         f"{told(-1, f'lower_{widest}')} to {told(-1, f'upper_{widest}')}."
     )
     if shown.name == "level" and table[f"lower_{widest}"].min() == study.distribution().floor:
         reading += " The bands stop at zero, as the series has never gone below it."
     if "scenario_b_forecast" in table:
-        gap = (table["scenario_b_forecast"] - table["forecast"]).mean()
+        gap = (table[f"scenario_b_{line}"] - table[line]).mean()
         size = number(abs(gap), 3) + (shown.unit and " points")
         reading += f" Scenario B is {size} {'lower' if gap < 0 else 'higher'} on average."
     return reading
@@ -199,10 +206,10 @@ def recommended_members(study: Study, found: list[explanation.MemberForecast]) -
     )
 
 
-def last_forecast(study: Study, update: Update) -> Chart:
-    table = updating.scorecard(study, update)
+def last_forecast(study: Study) -> Chart:
+    table = review.scorecard(study)
     if table.empty:
-        raise TooShortError(updating.scorecard_reading(table))
+        raise TooShortError(review.scorecard_reading(table))
     traces = [
         draw.line(
             _recent(study.data.reading.series.loc[: table.index[-1]], len(table), study),
@@ -210,13 +217,13 @@ def last_forecast(study: Study, update: Update) -> Chart:
             GREY,
             2,
         ),
-        *draw.bands(table, ORANGE),
+        *draw.bands(table, ORANGE, [x for x in LEVELS if f"lower_{x}" in table]),
         draw.line(table["forecast"], "Last forecast", ORANGE, 2),
     ]
     return Chart(
         "How the last forecast did",
         draw.figure(traces, 240, legend=True),
-        updating.scorecard_reading(table),
+        review.scorecard_reading(table),
         "The forecast made before the update, against the values that have come in since. One "
         "value in five is expected outside the dark band.",
     )

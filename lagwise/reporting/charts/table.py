@@ -1,30 +1,95 @@
-"""One row of a table of forecasts."""
+"""One series or total of a table: its forecast, its past forecasts, and its plans."""
 
 import math
 
+import numpy as np
+import pandas as pd
+
 from lagwise.core.wording import compact, counted
-from lagwise.panel.result import STATISTICAL
+from lagwise.panel.hierarchy import Key
+from lagwise.panel.result import MEAN
+from lagwise.planning.cells import actuals, summed
 from lagwise.reporting.charts import drawing as draw
-from lagwise.reporting.charts.drawing import BLUE, GREY, Chart
+from lagwise.reporting.charts.drawing import BLUE, GREY, PALETTE, Chart, Json
+from lagwise.workspace.planning import comparing, review
+from lagwise.workspace.planning.overview import overview
 from lagwise.workspace.planning.table import TableStudy
-from lagwise.workspace.planning.table_rows import Row
+
+MOST_CYCLES = len(PALETTE) - 1
 
 
-def row_chart(study: TableStudy, row: Row, height: int = 280) -> Chart:
-    table, collection = study.forecast.of(row.key), study.collection
-    past = collection.series(row.key).iloc[-max(4 * study.horizon, 2 * collection.blank.period) :]
-    traces, reading = [draw.line(past, "Actual", GREY)], ""
+def _actual(study: TableStudy, key: Key, points: int) -> Json:
+    collection, members = review.history_of(study), overview(study).members
+    keys = [members.keys[row] for row in members.rows(key)]
+    if len(keys) == 1:
+        return draw.line(collection.series(keys[0]).iloc[-points:], "Actual", GREY)
+    times = collection.calendar[-points:]
+    return draw.line(pd.Series(summed(actuals(collection, keys, times)), times), "Actual", GREY)
+
+
+def row_chart(study: TableStudy, key: Key, height: int = 250) -> Chart:
+    made, found, collection = study.result, overview(study), study.collection
+    row, table = found.row(key), made.of(key)
+    traces = [_actual(study, key, max(4 * study.horizon, 2 * collection.blank.period))]
+    reading = ""
     if table is not None:
-        traces += [*draw.bands(table, BLUE), draw.line(table["forecast"], "Forecast", BLUE, 2.2)]
-        if STATISTICAL in table and not table[STATISTICAL].equals(table["forecast"]):
-            traces.append(draw.line(table[STATISTICAL], "Before overrides", GREY, 1.6, "dot"))
+        line = table[MEAN if made.shows_means else "forecast"]
+        name = f"Forecast ({study.figure})"
+        traces += [
+            *draw.bands(table, BLUE, study.batch.settings.levels),
+            draw.line(line, name, BLUE, 2.2),
+        ]
+        before = made.statistical_points[made.statistical.rows(key)].sum(axis=0)
+        if not np.allclose(before, line):
+            traces.append(
+                draw.line(pd.Series(before, line.index), "Before overrides", GREY, 1.6, "dot")
+            )
         change = "" if math.isnan(row.change) else f", {row.change:+.1%} on last year"
-        reading = f"{compact(row.total)} in all{change}."
-    sentences = (reading, *row.outcome.concerns.values(), row.outcome.score.sentence)
+        reading = f"{compact(row.total)} expected in all{change}."
+    sentences = (reading, *found.concerns(key).values(), row.score.sentence)
     return Chart(
         f"{row.name}: the next {counted(study.horizon, collection.frequency.unit)}",
         draw.figure(traces, height, legend=True),
         " ".join(dict.fromkeys(filter(None, sentences))),
         "Four values in five should land in the dark band, and nineteen in twenty in the light "
         "one. The bands of a total allow for its series rising and falling together.",
+    )
+
+
+def past_cycles_chart(study: TableStudy, key: Key) -> Chart:
+    collection, members = review.history_of(study), overview(study).members
+    cycles, rows = review.cycles(study)[-MOST_CYCLES:], members.rows(key)
+    since = int((collection.calendar >= cycles[0].index(collection.calendar)[0]).sum())
+    traces = [_actual(study, key, since + max(since, 8))]
+    traces[0]["line"]["width"] = 2.6
+    for cycle, colour in zip(cycles, PALETTE[len(cycles) - 1 :: -1], strict=True):
+        times = cycle.index(collection.calendar)
+        values = pd.Series(summed(cycle.at(cycle.final, members.keys, times)[rows]), times).dropna()
+        name = cycle.label(collection.calendar, collection.frequency.name)
+        traces.append(
+            draw.line(values, name, colour, 1.4, mode="lines+markers", marker={"size": 4})
+        )
+    return Chart(
+        f"{collection.name(key)}: past forecasts against what happened",
+        draw.figure(traces, 260, legend=True),
+        f"The final forecast of {counted(len(cycles), 'cycle')}, as frozen at each update.",
+        "The grey line is what happened. Forecasts that lie on one side of it, cycle after cycle, "
+        "are biased.",
+    )
+
+
+def plans_chart(study: TableStudy, key: Key) -> Chart:
+    traces, totals = [_actual(study, key, 3 * study.horizon)], {}
+    for run, colour in zip(comparing.runs_in_order(study), PALETTE, strict=False):
+        made, name = study.result_of(run), comparing.name_of(run)
+        if len(rows := made.statistical.rows(key)):
+            values = pd.Series(made.moves.means[rows].sum(axis=0), made.index_of(key))
+            totals[name] = values.sum()
+            traces.append(draw.line(values, name, colour, 2))
+    best = max(totals, key=totals.__getitem__, default=None)
+    return Chart(
+        f"{study.collection.name(key)} under each plan",
+        draw.figure(traces, 240, legend=True),
+        f"{best} sells the most, with {compact(totals[best])} units." if best else "",
+        "Each line is the mean forecast under one plan, after your overrides.",
     )

@@ -7,6 +7,7 @@ from collections import Counter
 import numpy as np
 import pandas as pd
 
+from lagwise.core.times import extended
 from lagwise.core.wording import counted, listed, stamp
 from lagwise.errors import SpecError
 from lagwise.io import ReadChoices, Source, parse_number, parse_times
@@ -36,10 +37,10 @@ def parse_pasted(text: str, grid: pd.DataFrame, row: int = 0, column: int = 0) -
         cells = cells.T.reset_index(drop=True)
     places = _places(list(cells.pop(0)), grid.index) if has_times else row + np.arange(len(cells))
     inside = (places >= 0) & (places < len(grid))
-    mark = _decimal_mark(list(cells.to_numpy().flat))
+    mark = decimal_mark(list(cells.to_numpy().flat))
     filled = grid * math.nan
     for name, source in _sources(header, list(cells), names, column).items():
-        values = [_number(cell, mark) for cell in cells[source][inside]]
+        values = [pasted_number(cell, mark) for cell in cells[source][inside]]
         filled.iloc[places[inside], names.index(name)] = values
     return filled
 
@@ -69,20 +70,41 @@ def _has_times(cells: pd.DataFrame, header: list[str], grid: pd.DataFrame) -> bo
     return len(labels) == len(grid) and bool(first) and set(first) <= labels
 
 
-def _places(texts: list[str], index: pd.Index) -> np.ndarray:
-    """The row of the grid that each text names, or -1."""
-    if isinstance(index, pd.DatetimeIndex):
-        times, local = parse_times(texts, index), index.tz_localize(None)
+def places_of(texts: list[str], index: pd.Index) -> np.ndarray:
+    """The place among the times that each text names; -1 for a blank, or one outside them."""
+    if not isinstance(index, pd.DatetimeIndex):
+        times, known = pd.Index([typed.whole(text) for text in texts], float), index
+    else:
+        times, known = parse_times(texts, index), index.tz_localize(None)
         if unread := [text for text in np.array(texts)[times.isna()] if text]:
             raise SpecError(
-                f"The pasted cell {str(unread[0])[:40]!r} is no date with a year. Write dates "
-                "as 2025-06-01, or paste the values alone."
+                f"The cell {str(unread[0])[:40]!r} is no date with a year. Write dates as "
+                "2025-06-01."
             )
-        if (index[0] + index.freq - index[0]).days >= 28:
-            times = times.to_period("M").to_timestamp()  # a month is often dated by its last day
-        places = local.get_indexer(times)
-    else:
-        places = index.get_indexer([typed.whole(text) for text in texts])
+        if (extended(index, after=1)[1] - index[0]).days >= 28 and known.is_month_start.all():
+            times = _period_starts(times, index)
+    firsts = np.flatnonzero(~known.duplicated())  # an hour comes twice when the clocks go back
+    places = np.append(firsts, -1)[known[firsts].get_indexer(times)]
+    if (between := (places < 0) & (times > known[0]) & (times < known[-1])).any():
+        after = known.searchsorted(times[between][0])
+        raise SpecError(
+            f"{texts[between.argmax()][:40]!r} falls between the periods {stamp(index[after - 1])} "
+            f"and {stamp(index[after])}. Date each row as the data are dated."
+        )
+    return places
+
+
+def _period_starts(times: pd.DatetimeIndex, index: pd.DatetimeIndex) -> pd.DatetimeIndex:
+    """A month is often dated by another of its days, and a quarter or a year by its last."""
+    starts = extended(index, 1, 1).tz_localize(None)
+    months = times.to_period("M").to_timestamp()
+    ending = (starts[1:] - pd.DateOffset(months=1)).get_indexer(months)
+    return months.where(ending < 0, starts[ending])
+
+
+def _places(texts: list[str], index: pd.Index) -> np.ndarray:
+    """The row of the grid that each text names, or -1."""
+    places = places_of(texts, index)
     found = places[places >= 0]
     if not len(found):
         raise SpecError(
@@ -92,6 +114,17 @@ def _places(texts: list[str], index: pd.Index) -> np.ndarray:
     if len(twice := found[pd.Index(found).duplicated()]):
         raise SpecError(f"Several pasted rows are for {stamp(index[twice[0]])}. Keep one of them.")
     return places
+
+
+def pasted_line(text: str) -> list[str]:
+    """The cells of one row, or of one column."""
+    rows = [line.split("\t") for line in text.rstrip("\r\n").splitlines()] or [[""]]
+    if len(rows) > 1 and (width := max(map(len, rows))) > 1:
+        raise SpecError(
+            f"The pasted block has {len(rows):,} rows and {width:,} columns. Copy one row, with a "
+            "value for each period."
+        )
+    return [cell.strip() for row in rows for cell in row]
 
 
 def _sources(header: list[str], pasted: list[int], names: list[str], first: int) -> dict[str, int]:
@@ -110,13 +143,13 @@ def _is_value(cell: str) -> bool:
     return is_number(cell) or is_missing(cell) or cell.lower() in YES_NO
 
 
-def _decimal_mark(cells: list[str]) -> str:
+def decimal_mark(cells: list[str]) -> str:
     """What the unambiguous cells use. Without any, "1,234" has a thousands mark."""
     proofs = Counter(marks for marks in map(possible_marks, cells) if len(marks) == 1)
     return "," if proofs[","] > proofs["."] else "."
 
 
-def _number(cell: str, mark: str) -> float:
+def pasted_number(cell: str, mark: str) -> float:
     if cell.lower() in YES_NO:
         return YES_NO[cell.lower()]
     return math.nan if is_missing(cell) else parse_number(cell, mark)

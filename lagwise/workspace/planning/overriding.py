@@ -1,21 +1,20 @@
-"""Overrides as the user types them, and whether they helped once the actual values are in."""
+"""Overrides as the user types them and reads them."""
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import replace
 from typing import NamedTuple
 
-import numpy as np
 import pandas as pd
 
-from lagwise.core.times import extended, key_at, locate, locate_end, parse_key, time_key
+from lagwise.core.times import extended, key_at, locate, locate_end, parse_key
 from lagwise.core.wording import counted, number, stamp
 from lagwise.errors import SpecError
-from lagwise.forecasters.verdicts import CLEAR_MARGIN
+from lagwise.panel.hierarchy import Key
 from lagwise.panel.overrides import Override
-from lagwise.workspace.choices import Analysis, PastOverride
+from lagwise.planning.accuracy import ValueAdded, by_decision
 from lagwise.workspace.entry import typed
 
-Key = tuple[str, ...]
+IN_FORCE = "In force"
 
 
 def typed_override(fields: dict[str, str], series: Key, past: pd.Series, steps: int) -> Override:
@@ -23,8 +22,8 @@ def typed_override(fields: dict[str, str], series: Key, past: pd.Series, steps: 
     amount = typed.decimal(fields["amount"].strip().removesuffix("%"))
     if amount is None:
         raise SpecError("The override has no amount. Type one, such as 15 or -10.")
-    if fields["kind"] == "set" and amount < 0 <= past.min():
-        raise SpecError("The series has never been below zero. Set it to 0 or more.")
+    if fields["kind"] == "set" and past.min() >= 0:
+        require_possible(amount, 0)
     index = extended(past.index, after=steps + 1)[-steps - 2 :]  # with a point to spare at each end
     start = typed.time(fields["first"], index) or key_at(index, 1)
     end = typed.time(fields["last"].strip() or fields["first"], index, end=True)
@@ -40,65 +39,61 @@ def typed_override(fields: dict[str, str], series: Key, past: pd.Series, steps: 
     return Override("scale", 1 + amount / 100, *span)
 
 
-def described(override: Override, frequency: str) -> str:
-    times = (parse_key(key) for key in (override.first, override.last))
-    ends = dict.fromkeys(stamp(int(t) if isinstance(t, float) else t, frequency) for t in times)
-    change = f"{100 * (override.value - 1):+.4g}%"
-    amount = change if override.kind == "scale" else f"Set to {number(override.value)}"
-    return f"{amount}, {' to '.join(ends)}"
-
-
-def carried_over(
-    analysis: Analysis, forecast_of: Callable[[Key], pd.DataFrame | None], known: pd.Index
-) -> Analysis:
-    """With a record of the overridden steps that are now `known`, and without spent overrides."""
-    records = list(analysis.past_overrides)
-    for override in analysis.overrides:
-        if (table := forecast_of(override.series)) is not None and "statistical" in table:
-            due = table[override.covers(table.index) & (table.index <= known[-1])]
-            records += [
-                PastOverride(override, time_key(time), row["statistical"], row["forecast"])
-                for time, row in due.iterrows()
-            ]
-    left = tuple(each for each in analysis.overrides if parse_key(each.last) > known[-1])
-    return replace(analysis, overrides=left, past_overrides=tuple(records))
-
-
-class Score(NamedTuple):
-    """Mean absolute errors, whose difference is the forecast value added."""
-
-    override: Override
-    values: int
-    statistical: float
-    overridden: float
-
-    @property
-    def outcome(self) -> str:
-        if self.overridden < (1 - CLEAR_MARGIN) * self.statistical:
-            return "Helped"
-        return "Hurt" if self.overridden > (1 + CLEAR_MARGIN) * self.statistical else "No change"
-
-    @property
-    def sentence(self) -> str:
-        return (
-            f"Over {counted(self.values, 'value')}, the forecast was off by "
-            f"{number(self.overridden, 3)} on average, and by {number(self.statistical, 3)} "
-            "without overrides."
+def require_possible(amount: float, floor: float) -> None:
+    if amount < floor:
+        raise SpecError(
+            f"That period has already reached {number(floor)}. Set it to that or more."
+            if floor
+            else "The series has never been below zero. Set it to 0 or more."
         )
 
 
-def scores(records: Iterable[PastOverride], actual_of: Callable[[Key], pd.Series]) -> list[Score]:
-    grouped: dict[Override, list[PastOverride]] = {}
-    for record in records:
-        grouped.setdefault(record.override, []).append(record)
-    found = []
-    for override, steps in grouped.items():
-        actual = actual_of(override.series).dropna().rename(time_key)
-        errors = [
-            (actual[each.time] - each.statistical, actual[each.time] - each.overridden)
-            for each in steps
-            if each.time in actual.index
-        ]
-        if errors:
-            found.append(Score(override, len(errors), *np.abs(errors).mean(axis=0).tolist()))
-    return found
+def without_span(
+    overrides: Iterable[Override], series: Key, index: pd.Index, steps: range
+) -> tuple[Override, ...]:
+    """With these steps of the forecast cut out of those of one series or total."""
+    kept = []
+    for each in overrides:
+        if each.series != series or not (is_covered := each.covers(index))[steps].any():
+            kept.append(each)
+            continue
+        if is_covered[: steps.start].any():
+            kept.append(replace(each, last=key_at(index, steps.start - 1)))
+        if is_covered[steps.stop :].any():
+            kept.append(replace(each, first=key_at(index, steps.stop)))
+    return tuple(kept)
+
+
+def described(overrides: Sequence[Override], frequency: str) -> str:
+    """Those of one decision, as in "+15%, Jan 2025 to Mar 2025"."""
+    times = [parse_key(key) for each in overrides for key in (each.first, each.last)]
+    ends = (int(at) if isinstance(at, float) else at for at in (min(times), max(times)))
+    amounts = list(dict.fromkeys(map(_amount, overrides)))
+    what = amounts[0] if len(amounts) == 1 else counted(len(overrides), "value")
+    return f"{what}, {' to '.join(dict.fromkeys(stamp(at, frequency) for at in ends))}"
+
+
+def _amount(override: Override) -> str:
+    change = f"{100 * (override.value - 1):+.4g}%"
+    return change if override.kind == "scale" else f"Set to {number(override.value)}"
+
+
+class Decision(NamedTuple):
+    """The overrides of one series or total for one reason, and how they stand."""
+
+    overrides: tuple[Override, ...]
+    status: str
+    score: ValueAdded | None = None
+
+
+def decisions(
+    overrides: Iterable[Override],
+    is_in_force: Callable[[Override], bool],
+    scores: Iterable[ValueAdded],
+) -> list[Decision]:
+    """Those that stand, and then those whose time has come."""
+    found = [
+        Decision(group, IN_FORCE if any(map(is_in_force, group)) else "Not in force")
+        for group in by_decision(overrides)
+    ]
+    return found + [Decision(each.overrides, each.outcome, each) for each in scores]

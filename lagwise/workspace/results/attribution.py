@@ -6,6 +6,7 @@ import pandas as pd
 from lagwise.core.wording import compact, number, stamp
 from lagwise.forecasters.components import LEVEL, forecast_components
 from lagwise.forecasters.recommended import RECOMMENDED, future_drivers
+from lagwise.planning.accuracy import by_decision
 from lagwise.regressors import describe, driver_names
 from lagwise.stats.cross_correlation import CrossCorrelation, cross_correlation
 from lagwise.workspace.planning.overriding import described
@@ -19,7 +20,7 @@ def assumed_drivers(study: Study, scenario: int = 0) -> pd.DataFrame:
     """The drivers' values for the steps ahead: as given, or else as forecast."""
     series, given = study.forecasts.series, study.future(scenario)
     return study.data.derived.get(
-        (future_drivers, series, study.analysis.effects.future, study.horizon, scenario),
+        (future_drivers, series, study.future_key, scenario),
         lambda: future_drivers(series, study.horizon, given)[0].set_axis(given.index),
     )
 
@@ -91,9 +92,8 @@ def assumption_sentences(study: Study) -> list[str]:
 
 def override_sentences(study: Study) -> list[str]:
     return [
-        f"Overridden: {described(each, study.frequency.name)} ({each.reason})."
-        for each in study.analysis.overrides
-        if each.series == study.analysis.focus and each.covers(study.future_index).any()
+        f"Overridden: {described(group, study.frequency.name)} ({group[0].reason})."
+        for group in by_decision(study.overrides_in_force)
     ]
 
 

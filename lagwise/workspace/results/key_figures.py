@@ -84,11 +84,11 @@ class KeyFigures:
         return KeyFigure(
             f"{'Average' if average else 'Total'} over {self._steps(study.horizon)}",
             compact(found["mean"]),
-            f"{level:g}% band: {lower} to {upper}",
+            f"The mean; {level:g}% band: {lower} to {upper}",
         )
 
     def _peak(self) -> KeyFigure:
-        line, index = self.distribution.median, self.distribution.index
+        line, index = self._study.point(self.distribution), self.distribution.index
         high, low = (
             stamp(index[at], self._study.frequency.name) for at in (line.argmax(), line.argmin())
         )
@@ -112,7 +112,7 @@ class KeyFigures:
         seen, steps = ~np.isnan(before), self._steps(len(before))
         if not seen.any():
             return []
-        was, will = before[seen].mean(), self.totals.paths[:, : len(before)].mean(0)[seen].mean()
+        was, will = before[seen].mean(), self.distribution.mean[: len(before)][seen].mean()
         is_relative = was > 0 and self.distribution.floor == 0
         size = f"{abs(will / was - 1):.1%}" if is_relative else compact(abs(will - was))
         return [

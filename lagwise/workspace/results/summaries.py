@@ -17,7 +17,6 @@ from lagwise.workspace.results.key_figures import (
     KeyFigure,
     KeyFigures,
     figures_by_scenario,
-    is_counted,
 )
 from lagwise.workspace.results.totals import actuals_in
 from lagwise.workspace.results.views import viewed
@@ -70,10 +69,9 @@ def forecast_rows(study: Study, most: int | None = None) -> Rows:
     """As charted."""
     shown, levels = viewed(study), study.analysis.levels
     table = shown.table.rename(columns={"scenario_b_forecast": "Scenario B"})
-    if shown.name == "level" and is_counted(study):
-        table["Mean"] = study.distribution().mean
-    more = [name for name in ("Mean", "Scenario B") if name in table]
-    title = "Forecast" if shown.name == "level" else f"{shown.label}{shown.unit and ' in %'}"
+    table = table.rename(columns={"mean": "Mean", "scenario_b_mean": "Scenario B, mean"})
+    more = [name for name in ("Mean", "Scenario B", "Scenario B, mean") if name in table]
+    title = "Median" if shown.name == "level" else f"{shown.label}{shown.unit and ' in %'}"
     return [["Time", title, *more, *_band_names(levels)]] + [
         [
             stamp(time, study.frequency.name),

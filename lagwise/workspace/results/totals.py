@@ -69,7 +69,7 @@ class Totals:
         self._horizon = len(distribution.index)
         self.index = timeline(past.index, self._horizon)
         self.paths = distribution.paths(int(np.clip(2e6 / self._horizon, 1000, 10_000)))
-        self._medians = distribution.quantile(0.5)
+        self._means = distribution.mean
         self._is_gap = past.isna().to_numpy()
         self._past = np.maximum(fill_gaps(past.to_numpy(), frequency.period), past.min())
         # A shop that is always shut on Sundays sells nothing then, whatever the model says.
@@ -77,10 +77,9 @@ class Totals:
 
     @property
     def note(self) -> str:
-        method = "These are means, as medians do not add."
-        if np.allclose(self.paths.mean(axis=0), self._medians, rtol=1e-9, atol=0):
-            method = "The bands are symmetric, so these are sums of the charted line."
-        method = f"From simulated futures that match the bands. {method}"
+        method = (
+            "These are sums of means, as medians do not add, with bands from simulated futures."
+        )
         if self._counts.all():
             return method
         return f"{method} Times that the data never have, such as closed days, are left out."
@@ -125,7 +124,8 @@ class Totals:
         gaps = int(self._is_gap[behind].sum())
         sums, floor = (future + known) / divisor, (self._floor + known) / divisor
         counts = {"steps": len(steps), "actual_steps": len(behind) - gaps, "gaps": gaps}
-        return np.maximum(sums, floor), _summary(sums, floor, self._levels) | counts
+        mean = {"mean": float(self._means[ahead - len(self._past)].sum() + known) / divisor}
+        return np.maximum(sums, floor), mean | _bands(sums, floor, self._levels) | counts
 
     def whole(self, average: bool) -> dict[str, Any]:
         """Over all the steps ahead."""
@@ -135,9 +135,12 @@ class Totals:
         """Each path's total so far."""
         return np.cumsum(self.paths * self._counts[len(self._past) :], axis=1)
 
+    def running_mean(self) -> np.ndarray:
+        return np.cumsum(self._means * self._counts[len(self._past) :])
+
     def table(self, unit: str, average: bool) -> pd.DataFrame:
         rows = {
-            _period_name(period, unit): self._total(span, average)[1]
+            period_name(period, unit): self._total(span, average)[1]
             for period, span in self._periods(unit).items()
         }
         return pd.DataFrame.from_dict(rows, "index")
@@ -163,20 +166,22 @@ class Totals:
         )
         if question.target is None:
             return Span(total, None)
-        chance = float(np.mean(sums > question.target))
-        shown = "under 1%" if chance < 0.01 else "over 99%" if chance > 0.99 else f"{chance:.0%}"
+        shown = chance_in_words(float(np.mean(sums > question.target)))
         return Span(total, f"The chance that it exceeds {question.target:,.10g} is {shown}.")
 
 
-def _summary(sums: np.ndarray, floor: float, levels: tuple[float, ...]) -> dict[str, float]:
-    """The mean, as medians do not add up, and the bands."""
-    found = {"mean": float(sums.mean())}
+def chance_in_words(chance: float) -> str:
+    return "under 1%" if chance < 0.01 else "over 99%" if chance > 0.99 else f"{chance:.0%}"
+
+
+def _bands(sums: np.ndarray, floor: float, levels: tuple[float, ...]) -> dict[str, float]:
+    found: dict[str, float] = {}
     for level in levels:
         lower, upper = np.percentile(sums, [50 - level / 2, 50 + level / 2])
         found |= {f"lower_{level:g}": lower, f"upper_{level:g}": upper}
     return {name: max(value, floor) for name, value in found.items()}
 
 
-def _period_name(period: pd.Period, unit: str) -> str:
+def period_name(period: pd.Period, unit: str) -> str:
     name = stamp(period.start_time, f"{unit}ly")
     return f"Week of {name}" if unit == "week" else name

@@ -54,7 +54,9 @@ def viewed(study: Study) -> Viewed:
         shares = [0.5, *(0.5 + side * level / 200 for level in levels for side in (-1, 1))]
         found = np.quantile(paths, shares, axis=0)
         if is_total:  # means add up, so that the line ends at the expected total
-            found = np.maximum([paths.mean(axis=0), *found[1:]], figures.distribution.floor)
+            found = np.maximum(
+                [figures.totals.running_mean(), *found[1:]], figures.distribution.floor
+            )
         return pd.DataFrame(found.T, study.future_index, list(figures.distribution.columns(levels)))
 
     history = past.iloc[:0] if is_total else past.diff(lag)

@@ -1,19 +1,20 @@
 """An analysis as one JSON file, data included."""
 
 import json
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from pydantic import ConfigDict, TypeAdapter, ValidationError, with_config
 
 from lagwise.errors import LagwiseError, SavedFileError
 from lagwise.io import MAX_BYTES
 from lagwise.workspace.choices import Analysis
+from lagwise.workspace.storage.holding import held, still_holding
 from lagwise.workspace.storage.migrations import migrated
 
 FORMAT = "lagwise analysis"
-VERSION = 2
+VERSION = 3
 SUFFIX = ".lagwise.json"
-MAX_SAVED_BYTES = 2 * MAX_BYTES  # base64 adds a third, and an update lists its revisions
+MAX_SAVED_BYTES = 6 * MAX_BYTES  # it holds the forecast and the archive too
 
 
 @with_config(
@@ -33,7 +34,8 @@ _ADAPTER = TypeAdapter(_File)
 
 
 def to_json(analysis: Analysis) -> bytes:
-    return _ADAPTER.dump_json(_File(FORMAT, VERSION, analysis.source.digest, analysis), indent=1)
+    kept = replace(analysis, stored=held(analysis))
+    return _ADAPTER.dump_json(_File(FORMAT, VERSION, analysis.source.digest, kept))
 
 
 def from_json(content: bytes, trusted: bool = False) -> Analysis:
@@ -56,8 +58,11 @@ def from_json(content: bytes, trusted: bool = False) -> Analysis:
         first = error.errors()[0]
         place = ".".join(map(str, first["loc"]))
         raise SavedFileError(damaged.format(f"{place}: {first['msg']}")) from None
+    except (ValueError, TypeError, LookupError, AttributeError):
+        raise SavedFileError(damaged.format("it is not as its version says")) from None
     except LagwiseError as error:
         raise SavedFileError(damaged.format(str(error).partition(". ")[0])) from None
     if file.analysis.source.digest != file.data_sha256:
         raise SavedFileError(damaged.format("its data do not match their checksum"))
-    return file.analysis if trusted else file.analysis.without_weights()
+    analysis = file.analysis if trusted else file.analysis.without_weights()
+    return still_holding(analysis, file.analysis.stored)

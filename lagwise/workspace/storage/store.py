@@ -3,26 +3,32 @@
 NAME.lagwise.json     an analysis, with its whole data file
 tabs/KEY.NAME         the choices that a browser tab last had on that analysis
 tabs/deleted.NAME     an empty mark, so that no tab writes it again
+drafts/               files while they are being written
+lock                  held by whichever thread or server is changing any of these
 """
 
 import os
 import tempfile
-import threading
 import time
+from collections import Counter
 from collections.abc import Callable, Iterator
-from contextlib import suppress
+from contextlib import contextmanager, suppress
 from dataclasses import replace
 from datetime import datetime
 from functools import lru_cache
 from pathlib import Path
 from typing import NamedTuple, TypeVar
 
+from filelock import FileLock
+
+from lagwise.core.wording import listed
 from lagwise.errors import SavedFileError
 from lagwise.io import Source
 from lagwise.workspace.choices import Analysis
 from lagwise.workspace.storage.saving import SUFFIX, from_json, to_json
 
 MOST_TAB_FILES = 500
+_OLD_DRAFTS = "tmp????????/tmp????????"
 T = TypeVar("T")
 
 
@@ -38,31 +44,56 @@ class Kept(NamedTuple):
     name: str
     changed: datetime
     outline: Analysis | None  # None if the file is unreadable
+    title: str  # which no other analysis in the list has
 
-    @property
-    def title(self) -> str:
-        if not self.outline:
-            return "Unreadable analysis"
-        reading = self.outline.reading
-        picked = [reading.sheet, reading.value, *(text for _, text in reading.where)]
-        picked += [reading.frequency, reading.aggregate]
-        return " · ".join([self.outline.source.name, *(str(each) for each in picked if each)])
+
+def _title(analysis: Analysis | None) -> str:
+    if not analysis:
+        return "Unreadable analysis"
+    reading, table = analysis.reading, analysis.table
+    picked = [reading.sheet, reading.value, *(text for _, text in reading.where)]
+    if table:
+        by = "" if table.is_wide else f" by {listed(table.keys)}"
+        picked = [reading.sheet, *(text for _, text in table.where), f"all series{by}"]
+    picked += [reading.frequency, reading.aggregate]
+    return " · ".join([analysis.name or analysis.source.name, *(str(x) for x in picked if x)])
 
 
 def outline(analysis: Analysis) -> Analysis:
-    """The analysis with a checksum in place of its data."""
-    return replace(analysis, source=Source(analysis.source.name, analysis.source.digest.encode()))
+    """The analysis with a checksum in place of its data, and without its records."""
+    source = Source(analysis.source.name, analysis.source.digest.encode())
+    return replace(analysis, source=source, archive=(), stored=None)
 
 
 class AnalysisStore:
     """Keys come from the caller and must be safe as file names."""
 
     def __init__(self, folder: Path, quota: int | None = None) -> None:
-        self.folder, self.quota, self.lock = folder, quota, threading.RLock()
+        self.folder, self.quota = folder, quota
+        self._lock, self._drafts = FileLock(folder / "lock", mode=0o600), folder / "drafts"
         self._switch, self._tabs = folder / "memory-only", folder / "tabs"
-        for path in _latest_first(self._tabs, "*")[MOST_TAB_FILES:]:
-            with suppress(SavedFileError):
-                _remove(path)
+        if folder.exists():
+            with suppress(SavedFileError), self.locked():
+                for path in [*_latest_first(self._tabs, "*")[MOST_TAB_FILES:], *self._left_over()]:
+                    _remove(path)
+
+    @contextmanager
+    def locked(self) -> Iterator[None]:
+        """Against other threads and other servers. It may be nested."""
+        with _saving_in(self.folder), self._lock:
+            yield
+
+    def _left_over(self) -> list[Path]:
+        """Under the lock, any draft is a killed server's. Release 2 left its own elsewhere."""
+        return [
+            *self._drafts.glob("*"),
+            *self.folder.glob(_OLD_DRAFTS),
+            *self._tabs.glob(_OLD_DRAFTS),
+        ]
+
+    def _write(self, path: Path, content: bytes) -> None:
+        with self.locked():
+            write_privately(path, content, self._drafts)
 
     @property
     def memory_only(self) -> bool:
@@ -70,7 +101,7 @@ class AnalysisStore:
 
     def set_memory_only(self, on: bool) -> None:
         if on:
-            write_privately(self._switch, b"")
+            self._write(self._switch, b"")
         else:
             _remove(self._switch)
 
@@ -83,7 +114,7 @@ class AnalysisStore:
                     f"Your changes are not being saved, as your analyses fill the "
                     f"{self.quota >> 20:,} MB that each visitor has. Delete some in step 1."
                 )
-        write_privately(path, content)
+        self._write(path, content)
 
     def open(self, name: str) -> Analysis:
         return _read(self._path(name))
@@ -91,27 +122,34 @@ class AnalysisStore:
     def stamp(self, name: str) -> Stamp:
         return _stamp(self._path(name))
 
+    def outline(self, name: str) -> Analysis | None:
+        """Of what is on disk now; None if that is nothing, or unreadable."""
+        return _outline_at(self._path(name), self.stamp(name))
+
     def delete(self, name: str) -> None:
         name = Path(name).name
-        with self.lock:
+        with self.locked():
             tabs = (path for path in self._tabs.glob("*") if path.suffix == f".{name}")
-            for path in [self._path(name), *tabs]:
+            for path in [self._path(name), *tabs, *self._left_over()]:
                 _remove(path)
-            write_privately(self._tabs / f"deleted.{name}", b"")
+            self._write(self._tabs / f"deleted.{name}", b"")
 
     def is_deleted(self, name: str) -> bool:
         return os.path.exists(self._tabs / f"deleted.{name}")
 
     def recent(self) -> Iterator[Kept]:
         """The latest first. A file is read only when its turn comes."""
+        titles: Counter[str] = Counter()
         for path in _latest_first(self.folder, f"*{SUFFIX}"):
             stamp = _stamp(path)
             changed = datetime.fromtimestamp(stamp.changed_ns / 1e9)
-            yield Kept(path.name.removesuffix(SUFFIX), changed, _outline_at(path, stamp))
+            titles[title := _title(found := _outline_at(path, stamp))] += 1
+            title += f" (earlier copy {titles[title] - 1})" * (titles[title] > 1)
+            yield Kept(path.name.removesuffix(SUFFIX), changed, found, title)
 
     def keep_tab(self, key: str, name: str, analysis: Analysis) -> None:
         path = self._tabs / f"{key}.{Path(name).name}"
-        write_privately(path, to_json(outline(analysis)))
+        self._write(path, to_json(outline(analysis)))
         self.forget_tab(key, path)
 
     def forget_tab(self, key: str, but: Path | None = None) -> None:
@@ -128,21 +166,29 @@ class AnalysisStore:
         return self.folder / f"{Path(name).name}{SUFFIX}"
 
 
-def write_privately(path: Path, content: bytes) -> None:
+def write_privately(path: Path, content: bytes, drafts: Path | None = None) -> None:
     """Whole or not at all, and readable by this user alone, as temporary files are."""
-    try:
-        for folder in reversed([each for each in path.parents if not each.exists()]):
-            folder.mkdir(mode=0o700, exist_ok=True)
-        with tempfile.TemporaryDirectory(dir=path.parent) as scratch:
-            handle, draft = tempfile.mkstemp(dir=scratch)
+    with _saving_in(path.parent), _saving_in(drafts := drafts or path.parent):
+        handle, draft = tempfile.mkstemp(dir=drafts)
+        try:
             with open(handle, "wb") as file:
                 file.write(content)
                 file.flush()
                 os.fsync(handle)
             _retried(lambda: os.replace(draft, path))
+        finally:
+            Path(draft).unlink(missing_ok=True)
+
+
+@contextmanager
+def _saving_in(folder: Path) -> Iterator[None]:
+    try:
+        for each in reversed([each for each in (folder, *folder.parents) if not each.exists()]):
+            each.mkdir(mode=0o700, exist_ok=True)
+        yield
     except OSError as error:
         raise SavedFileError(
-            f"Your changes could not be saved in {path.parent} ({error.strerror}). "
+            f"Your changes could not be saved in {folder} ({error.strerror}). "
             "Free some space there, or use Save to download the analysis."
         ) from None
 

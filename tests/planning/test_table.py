@@ -1,7 +1,6 @@
 """The table as the app holds it: choices on single series, overrides, saving and next month."""
 
 import io
-from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
 
 import numpy as np
@@ -11,47 +10,39 @@ import pytest
 
 from lagwise import LagwiseError, forecast_many
 from lagwise.forecasters.sarima import OWN_MODEL
-from lagwise.io import ReadChoices
+from lagwise.io import AmbiguousError
 from lagwise.panel.overrides import Override
 from lagwise.regressors import Calendar, Driver, Effects
 from lagwise.reporting.table_report import table_report
 from lagwise.reporting.table_workbook import table_workbook
 from lagwise.sarima.spec import Orders
 from lagwise.workspace.choices import Analysis
-from lagwise.workspace.planning import focus, table_rows
-from lagwise.workspace.planning.overriding import scores, typed_override
+from lagwise.workspace.planning import focus, review
+from lagwise.workspace.planning.overriding import typed_override
+from lagwise.workspace.planning.overview import overview
 from lagwise.workspace.planning.table import TableStudy
-from lagwise.workspace.storage.saving import from_json, to_json
-from lagwise.workspace.storage.sharing import minimised
-from lagwise.workspace.storage.table_files import minimised_table, updated_table
+from lagwise.workspace.storage.saving import to_json
 from lagwise.workspace.storage.updating import updated
 from lagwise.workspace.study import Study
 from tests.panel.tables import as_file, assert_adds_up, stores
+from tests.planning.studies import (
+    AYR,
+    BATH,
+    FEBRUARY,
+    JANUARY,
+    NORTH,
+    TOTAL,
+    done,
+    merged,
+    opened,
+    overriding,
+    sent,
+)
 from tests.simulate import as_source, seasonal_sales
-
-AYR, BATH, NORTH, TOTAL = ("North", "Ayr"), ("South", "Bath"), ("North", "(all)"), ("(all)",) * 2
-JANUARY, FEBRUARY = "2004-01-01", "2004-02-01"
-
-
-def opened(table, **choices):
-    choices = choices or {"value": "sales", "where": {"store": "Ayr"}}
-    analysis = Analysis(as_file(table), ReadChoices(**choices), horizon=3)
-    return focus.as_table(analysis, Study(analysis).data.reading)
-
-
-def done(analysis):
-    study = TableStudy(analysis)
-    with ThreadPoolExecutor(1) as executor:
-        list(study.run(executor))
-    return study
-
-
-def overriding(analysis, *overrides):
-    return done(replace(analysis, overrides=overrides))
 
 
 def test_the_app_gives_forecast_manys_numbers(table):
-    made = done(opened(table)).forecast.table()
+    made = done(opened(table)).result.table()
 
     pd.testing.assert_frame_equal(made, forecast_many(table, 3, totals=True))
 
@@ -61,7 +52,7 @@ def test_choices_made_in_the_five_steps_return_to_the_table_and_move_no_other_se
     chosen = replace(focus.focused(before, BATH), forecaster=OWN_MODEL, orders=Orders(1, 0, 0, 1))
     away = focus.refocused(chosen, replace(chosen.reading, where={"store": "Oban"}))
 
-    made = done(away).forecast
+    made = done(away).result
 
     assert made.of(BATH).iloc[:, :5].to_numpy() == pytest.approx(
         Study(chosen).forecast().to_numpy(), 1e-4
@@ -69,8 +60,8 @@ def test_choices_made_in_the_five_steps_return_to_the_table_and_move_no_other_se
     assert made.of(AYR).iloc[:, :5].to_numpy() == pytest.approx(Study(before).forecast().to_numpy())
     assert (away.orders, focus.focused(away, BATH).orders) == (None, chosen.orders)
     assert not TableStudy(focus.without_choices(away, BATH)).own
-    summed = done(focus.with_table(away, totals=True)).forecast
-    assert summed.of(AYR).equals(done(opened(table)).forecast.of(AYR))
+    summed = done(focus.with_table(away, totals=True)).result
+    assert summed.of(AYR).equals(done(opened(table)).result.of(AYR))
     assert_adds_up(summed.table())
 
 
@@ -96,19 +87,19 @@ def test_each_column_of_a_wide_table_opens_before_and_after_saving(table):
     wide = table.pivot(index="month", columns="store", values="sales").reset_index()
     analysis = opened(wide, value="Oban")
 
-    for each in (analysis, from_json(to_json(minimised_table(TableStudy(analysis))))):
+    for each in (analysis, sent(TableStudy(analysis))):
         assert Study(focus.focused(each, ("Deal",))).data.series.tolist() == wide.Deal.tolist()
 
 
 def test_totals_follow_overrides_and_the_statistical_forecast_stays(table):
     analysis = opened(table)
-    plain = done(analysis).forecast
+    plain = done(analysis).result
 
     made = overriding(
         analysis,
         Override("scale", 1.5, JANUARY, FEBRUARY, "Promotion", BATH),
         Override("set", 1000, FEBRUARY, FEBRUARY, "Contract", NORTH),
-    ).forecast
+    ).result
 
     assert (made.of(BATH).forecast / plain.of(BATH).forecast).tolist() == pytest.approx(
         [1.5, 1.5, 1]
@@ -123,7 +114,7 @@ def test_totals_follow_overrides_and_the_statistical_forecast_stays(table):
 @pytest.mark.parametrize("seed", range(8))
 def test_any_overrides_leave_a_table_that_adds_up_and_the_last_one_holds(table, seed):
     random, analysis = np.random.default_rng(seed), opened(table)
-    nodes = TableStudy(analysis).plan.nodes
+    nodes = TableStudy(analysis).batch.nodes
     overrides = [
         Override(
             kind,
@@ -136,7 +127,7 @@ def test_any_overrides_leave_a_table_that_adds_up_and_the_last_one_holds(table, 
         for kind in [*random.choice(["set", "scale"], 4), "set"]
     ]
 
-    made = overriding(analysis, *overrides).forecast
+    made = overriding(analysis, *overrides).result
 
     assert_adds_up(made.table())
     assert made.of(overrides[-1].series).forecast[JANUARY] == pytest.approx(overrides[-1].value)
@@ -152,11 +143,13 @@ def test_the_saved_file_gives_the_same_table_from_only_what_it_uses():
         focus.focused(analysis, BATH), Override("scale", 2, JANUARY, JANUARY, "x", TOTAL)
     )
 
-    sent = from_json(to_json(minimised_table(study)))
+    received = sent(study)
 
-    pd.testing.assert_frame_equal(done(sent).forecast.table(), study.forecast.table())
-    assert not any(each in sent.source.content for each in (b"margin", b"987654", b"123456"))
-    assert b"Ayr" not in to_json(minimised(Study(study.analysis)))
+    pd.testing.assert_frame_equal(
+        done(replace(received, stored=None)).result.table(), study.result.table()
+    )
+    assert not any(each in received.source.content for each in (b"margin", b"987654", b"123456"))
+    assert b"Ayr" not in to_json(sent(TableStudy(focus.alone(study.analysis))))
 
 
 @pytest.mark.parametrize("months", [2, 6, 50])
@@ -170,14 +163,14 @@ def test_next_months_file_is_merged_and_scores_the_overrides(table, months):
     )
     newer = as_file(later.groupby("store").tail(months), "next.csv")
 
-    merged = TableStudy(from_json(to_json(updated_table(study, newer, study.analysis.reading))))
+    after = TableStudy(sent(TableStudy(merged(study, newer))))
 
     expected = later[later.store == "Bath"].set_index("month").sales
-    np.testing.assert_allclose(merged.collection.series(BATH), expected)
-    outcomes = {x.override.reason: x.outcome for x in table_rows.override_scores(merged)}
+    np.testing.assert_allclose(after.collection.series(BATH), expected)
+    outcomes = {x.overrides[0].reason: x.outcome for x in review.value_added(after)}
     assert outcomes == {"Promotion": "Helped", "Strike": "Hurt"}
-    assert [each.reason for each in merged.analysis.overrides] == ["Promotion"]
-    assert Study(merged.analysis).data.series.index[-1] == pd.Timestamp(FEBRUARY)
+    assert [each.reason for each in after.analysis.overrides] == ["Promotion"]
+    assert Study(after.analysis).data.series.index[-1] == pd.Timestamp(FEBRUARY)
 
 
 def test_a_file_of_other_values_is_not_merged(table):
@@ -185,7 +178,7 @@ def test_a_file_of_other_values_is_not_merged(table):
 
     for other in (table.assign(sales=table.sales * 40), table.assign(store=table.store + "x")):
         with pytest.raises(LagwiseError, match="new analysis"):
-            updated_table(study, as_file(other), study.analysis.reading)
+            merged(study, other)
 
 
 def test_a_ledgers_quiet_series_is_zero_after_a_merge():
@@ -198,9 +191,11 @@ def test_a_ledgers_quiet_series_is_zero_after_a_merge():
     old, new = orders[orders.date < "2023-09"], orders[orders.date >= "2023-09"]
     study = TableStudy(opened(old, where={"part": "nut"}, aggregate="sum", frequency="monthly"))
 
-    merged = updated_table(study, as_file(new[new.part == "nut"]), study.analysis.reading)
+    with pytest.raises(AmbiguousError, match="only late") as asked:  # no nut sold in the first days
+        merged(study, new[new.part == "nut"])
+    after = updated(study.analysis, as_file(new[new.part == "nut"]), asked.value.options[0].choices)
 
-    assert TableStudy(merged).collection.series(("bolt",))["2023-09":].tolist() == [0] * 4
+    assert TableStudy(after).collection.series(("bolt",))["2023-09":].tolist() == [0] * 4
 
 
 def test_a_single_series_is_overridden_and_scored_too():
@@ -210,11 +205,11 @@ def test_a_single_series_is_overridden_and_scored_too():
     study = Study(replace(plain.analysis, overrides=(typed_override(fields, (), sales[:48], 3),)))
 
     table = study.forecast()
-    after = updated(study, as_source(sales[-6:]), ReadChoices())
+    after = merged(study, as_source(sales[-6:]))
 
     assert (table.upper_80 / plain.forecast().upper_80).tolist() == pytest.approx([1, 1.5, 1])
     assert table.statistical.tolist() == plain.forecast().forecast.tolist()
-    (score,) = scores(after.past_overrides, lambda _: sales)
+    (score,) = review.value_added(TableStudy(after))
     assert score.overridden == pytest.approx(table.forecast[FEBRUARY] - sales[FEBRUARY])
     assert (score.outcome, after.overrides) == ("Hurt", ())
 
@@ -263,9 +258,9 @@ def test_the_change_on_last_year_is_on_the_same_months(table):
     study = done(opened(table))
     last_year = table[table.month.between("2003-01-01", "2003-03-01")].sales.sum()
 
-    total = table_rows.finished_rows(study)[0]
+    total = overview(study).row(TOTAL)
 
-    assert total.change == pytest.approx(study.forecast.of(TOTAL).forecast.sum() / last_year - 1)
+    assert total.change == pytest.approx(study.result.of(TOTAL).forecast.sum() / last_year - 1)
 
 
 @pytest.mark.parametrize("is_wide", [False, True])
@@ -285,10 +280,10 @@ def test_a_file_with_just_the_newest_month_is_merged(is_wide):
 
     for month in (JANUARY, FEBRUARY):
         newer = as_file(laid_out(table[table.month == month]), f"{month}.csv")
-        analysis = updated_table(TableStudy(analysis), newer, analysis.reading)
+        analysis = merged(TableStudy(analysis), newer)
 
-    merged = TableStudy(analysis).collection.series(BATH[is_wide:])
-    assert merged.tolist() == pytest.approx(table[table.store == "Bath"].sales.tolist())
+    series = TableStudy(analysis).collection.series(BATH[is_wide:])
+    assert series.tolist() == pytest.approx(table[table.store == "Bath"].sales.tolist())
 
 
 def test_a_ledger_is_split_by_other_columns():
@@ -329,4 +324,4 @@ def test_stores_are_summed_when_their_key_is_dropped(table):
 def test_prices_are_not_totalled(table):
     prices = opened(table.rename(columns={"sales": "price"}), where={"store": "Ayr"})
 
-    assert not TableStudy(prices).plan.totals
+    assert not TableStudy(prices).batch.totals

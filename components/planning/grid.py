@@ -1,0 +1,222 @@
+"""The planning grid: a tree of totals and series, over the lines of the chosen row.
+
+The grid itself stays on the page, so that it keeps its place and its focus. A region sends it its
+rows and columns, and assets/planning-grid.js turns clicks, typing and pasting into actions.
+"""
+
+import json
+from dataclasses import replace
+from typing import Any
+
+import dash_ag_grid as dag
+import numpy as np
+from dash import html
+
+from components.frame import controls
+from components.frame.actions import action
+from components.frame.cards import icon, note
+from components.frame.regions import View
+from components.inputs import loading
+from components.planning import tables
+from components.planning.tables import chosen_row, look, of_table
+from components.tab import Tab
+from lagwise.panel.hierarchy import ALL, Key
+from lagwise.panel.task import FAILED
+from lagwise.workspace.entry.planning_files import with_override_file
+from lagwise.workspace.planning import editing, worksheet
+from lagwise.workspace.planning.desk import PAGE, Desk
+from lagwise.workspace.planning.overview import Overview, Row, overview
+from lagwise.workspace.planning.table import TableStudy
+from lagwise.workspace.planning.tabulation import amounts, shares
+from lagwise.workspace.planning.tree import Branch, tree
+from lagwise.workspace.planning.worksheet import FINAL, OVERRIDE, Line, Worksheet
+
+Json = dict[str, Any]
+regions = tables.regions_for("grid")
+_FIGURES = {
+    "change": ("Last year", "The change on the same periods a year before"),
+    "wape": ("Error", "The backtest's absolute error, in percent of what was sold"),
+    "bias": ("Bias", "How far the backtest's forecasts ran too high (+) or too low (−)"),
+}
+
+
+@action
+def toggle_branch(tab: Tab, key: list[str]) -> None:
+    look(tab, "toggled", tab.screen.desk.toggled ^ {tuple(key)})
+
+
+@action
+def sort_rows(tab: Tab, column: str, is_descending: bool) -> None:
+    tab.screen.desk = replace(tab.screen.desk, sort=column, is_descending=is_descending)
+
+
+@action
+def type_cells(tab: Tab, key: list[str], driver: str, column: int, text: str) -> None:
+    """Into the line of overrides, or into that of a driver."""
+    desk = tab.screen.desk
+    study = TableStudy(tab.analysis) if driver else tables.finished_study(tab)
+    sheet = Worksheet(study, overview(study), desk.unit)
+    if driver:
+        tab.change_table(editing.with_typed_plan(sheet, tuple(key), driver, column, text))
+    else:
+        tab.change_table(editing.with_typed_overrides(sheet, tuple(key), column, text, desk.reason))
+
+
+@action
+def upload_overrides(tab: Tab, name: str, encoded: str | None) -> None:
+    tab.change_table(
+        with_override_file(tables.finished_study(tab), loading.uploaded(name, encoded))
+    )
+
+
+@regions.add()
+@of_table
+def toolbar(view: View, study: TableStudy) -> list[Any]:
+    desk, keys, frequency = view.screen.desk, study.collection.keys, study.collection.frequency
+    found: list[Any] = []
+    if keys:
+        flagged, label = overview(study).row(study.top).flagged, "Find a series"
+        options = {False: "All", True: f"Need a look: {flagged:,}"}
+        found += [
+            controls.entry(
+                label, desk.search, look, "search", css="bare search", placeholder=label
+            ),
+            controls.segmented(
+                "Show", options, desk.only_flagged, look, "only_flagged", css="bare"
+            ),
+        ]
+    if len(keys) > 1 and study.batch.totals:
+        found.append(
+            controls.segmented("Group by", dict(enumerate(keys)), desk.group, look, "group")
+        )
+    if units := worksheet.units_of(study):
+        names = {"": frequency.unit.capitalize()} | {unit: unit.capitalize() for unit in units}
+        unit = desk.unit if desk.unit in units else ""
+        found.append(controls.segmented("Periods", names, unit, look, "unit", css="bare last"))
+    return found
+
+
+@regions.add()
+@of_table
+def editor(view: View, study: TableStudy) -> list[Any]:
+    label, desk = "Reason for overrides", view.screen.desk
+    face = html.Button([icon("upload"), "From the workbook"], className="btn btn-plain")
+    return [
+        controls.entry(label, desk.reason, look, "reason", css="reason", maxLength=200),
+        note(
+            "Type or paste into the Override line: a value, or a change such as +10%. "
+            f"Each period shows the {study.figure}, and Total adds up means."
+        ),
+        html.Div(face, **loading.takes_file(upload_overrides)),
+    ]
+
+
+@regions.add()
+@of_table
+def rows(view: View, study: TableStudy) -> Any:
+    desk, found, chosen = view.screen.desk, overview(study), chosen_row(view, study)
+    sheet, (branches, left_out) = Worksheet(study, found, desk.unit), tree(found, desk)
+    keys = [each.key for each in branches] * bool(study.collection.keys)
+    listed = [
+        _row(study, found, *each) | {"isChosen": each[0].key == chosen}
+        for each in zip(branches, found.rows(keys), sheet.cells(keys), strict=False)
+    ]
+    if left_out:
+        listed.append(
+            {"id": "more", "name": f"Show more of {left_out:,}", "more": desk.shown + PAGE}
+        )
+    heading = {"id": "heading", "name": found.collection.name(chosen), "kind": "heading"}
+    lines = [_line(chosen, sheet, each) for each in sheet.lines(chosen)]
+    feed = {
+        "columns": _columns(sheet, desk, bool(keys)),
+        "rows": listed or lines,
+        "lines": [heading, *lines] * bool(listed),
+    }
+    marks: Json = {"data-feed": json.dumps(feed, separators=(",", ":"))}
+    return html.Div(hidden=True, **marks)
+
+
+def _row(study: TableStudy, found: Overview, branch: Branch, row: Row, values: np.ndarray) -> Json:
+    concerns, is_total = found.concerns(branch.key), ALL in branch.key
+    is_partial = is_total and not study.is_ready
+    cells = {f"p{at}": text for at, text in enumerate(amounts(values)) if not is_partial}
+    return cells | {
+        "id": json.dumps(branch.key),
+        "key": branch.key,
+        "name": branch.label,
+        "depth": branch.depth,
+        "isOpen": branch.is_open,
+        "kind": "total" if is_total else "series",
+        "flag": f"{row.flagged:,}" * bool(row.flagged) if is_total else next(iter(concerns), ""),
+        "tone": "bad" if FAILED in concerns else "warning",
+        "why": " ".join(concerns.values()) or "Series that need a look",
+        "isOverridden": any(each.series == branch.key for each in found.made.in_force),
+        "total": "" if is_partial else amounts([row.total])[0],
+        "stake": amounts([row.stake])[0],
+        **dict(zip(_FIGURES, [] if is_partial else shares(row), strict=False)),
+    }
+
+
+def _line(key: Key, sheet: Worksheet, line: Line) -> Json:
+    return {f"p{at}": text for at, text in enumerate(amounts(line.values))} | {
+        "id": f"line {line.label} {line.driver}",
+        "key": key,
+        "name": line.label,
+        "total": amounts([line.total])[0],
+        "driver": line.driver,
+        "kind": "entry"
+        if line.driver or line.label == OVERRIDE
+        else "final" * (line.label == FINAL),
+    }
+
+
+def _columns(sheet: Worksheet, desk: Desk, has_tree: bool) -> list[Json]:
+    def figure(field: str, title: str, hint: str, width: int) -> Json:
+        sort = ("desc" if desk.is_descending else "asc") if desk.sort == field else None
+        more = {"sortable": has_tree, "sort": sort, "headerTooltip": hint, "width": width}
+        return {"field": field, "headerName": title, "type": "rightAligned", **more}
+
+    name = figure("name", "Series" * has_tree, "", 250 if has_tree else 120)
+    found = [
+        name | {"type": None, "cellRenderer": "RowName", "pinned": "left"},
+        figure("total", "Total", "The sum of the means over the horizon", 92) | {"period": -1},
+    ]
+    if has_tree and desk.only_flagged:
+        hint = "Its forecast or its latest sales, whichever is more; in money if there is a price"
+        found.append(figure("stake", "At stake", hint, 92))
+    found += [
+        figure(x, *texts, 84 if x == "change" else 70) for x, texts in _FIGURES.items() if has_tree
+    ]
+    for at, period in enumerate(sheet.periods):
+        width = max(80, 7 * len(period.label) + 22)
+        column = {"field": f"p{at}", "headerName": period.label, "minWidth": width, "flex": 1}
+        side = "period" + " past" * (not period.steps) + " first" * (at == 0)
+        classes = {
+            "cellClass": f"ag-right-aligned-cell {side}",
+            "headerClass": f"ag-right-aligned-header {side}",
+        }
+        found.append(column | classes | ({"period": at} if period.steps else {}))
+    return [
+        each | {"context": {"period": each.pop("period")}} if "period" in each else each
+        for each in found
+    ]
+
+
+def grid() -> dag.AgGrid:
+    return dag.AgGrid(
+        id="planning-grid",
+        getRowId="params.data.id",
+        dashGridOptions={
+            "headerHeight": 34,
+            "rowHeight": 28,
+            "animateRows": False,
+            "enableBrowserTooltips": True,
+            "suppressMovableColumns": True,
+            "suppressMultiSort": True,
+            "singleClickEdit": True,
+            "stopEditingWhenCellsLoseFocus": True,
+            "readOnlyEdit": True,
+            "localeText": {"noRowsToShow": "No series to show", "loadingOoo": "Forecasting…"},
+        },
+        style={"height": None},
+    )

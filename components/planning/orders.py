@@ -1,0 +1,108 @@
+"""The All series page's "Orders": what to order, from the stock on hand."""
+
+from dataclasses import replace
+from typing import Any
+
+from dash import html
+
+from components.frame import controls
+from components.frame.actions import action
+from components.frame.cards import alert, card, icon, key_figures, note, table
+from components.frame.regions import Turn, View
+from components.inputs import loading
+from components.planning import tables
+from components.planning.tables import of_forecast, of_table
+from components.tab import Tab
+from lagwise.core.wording import compact, listed
+from lagwise.planning.orders import Stock
+from lagwise.workspace.entry import typed
+from lagwise.workspace.entry.planning_files import read_stock
+from lagwise.workspace.planning import review, tabulation
+from lagwise.workspace.planning.table import TableStudy
+
+MOST_ROWS = 200
+regions = tables.regions_for("orders")
+
+
+@action
+def upload_stock(tab: Tab, name: str, encoded: str | None) -> None:
+    tab.choose(stock=read_stock(TableStudy(tab.analysis), loading.uploaded(name, encoded)))
+
+
+@action
+def type_stock(tab: Tab, name: str, text: str) -> None:
+    """For one series, which needs no file."""
+    stock = tab.analysis.stock or Stock.of_one()
+    tab.choose(stock=stock.with_amount(name, typed.decimal(text) or 0))
+
+
+@action
+def set_order_policy(tab: Tab, name: str, text: str) -> None:
+    value: Any = typed.decimal(text.rstrip("% ")) if name == "service_level" else typed.whole(text)
+    tab.choose(order_policy=replace(tab.analysis.order_policy, **{name: value or 0}))
+
+
+@regions.add()
+@of_table
+def policy(view: View, study: TableStudy) -> Any:
+    chosen, stock, keys = study.analysis.order_policy, study.analysis.stock, study.collection.keys
+    unit = study.collection.frequency.unit
+    labels = {
+        "lead_time": f"Lead time in {unit}s",
+        "review_period": f"{unit.capitalize()}s between orders",
+        "service_level": "Service level in %",
+    }
+    fields = [
+        controls.entry(label, f"{getattr(chosen, name):g}", set_order_policy, name)
+        for name, label in labels.items()
+    ]
+    if not keys:
+        known = stock.values.values[0] if stock else (None, None)
+        for at, (name, label) in enumerate({"on_hand": "On hand", "on_order": "On order"}.items()):
+            fields.insert(at, controls.entry(label, stock and f"{known[at]:g}", type_stock, name))
+        return card("Stock", controls.side_by_side(*fields))
+    detail = (
+        f"A row for each item, with {listed(keys)} and on_hand. It may add on_order, pack_size, "
+        "and an item's own lead_time, review_period or service_level."
+    )
+    title = f"Replace {stock.file}" if stock else "Add the stock file"
+    halves = [loading.drop_zone(title, detail, upload_stock), controls.side_by_side(*fields)]
+    return html.Div(halves, className="card stock")
+
+
+@regions.add("Simulating demand…", Turn.SOON)
+@of_forecast
+def order_list(view: View, study: TableStudy) -> Any:
+    if not study.analysis.stock:
+        return None
+    orders = study.orders
+    header, *rows = tabulation.order_rows(study, orders.nlargest(MOST_ROWS, "order"))
+    figures = [
+        (
+            "To order",
+            compact(orders["order"].sum()),
+            f"for {(orders['order'] > 0).sum():,} of {len(orders):,} items",
+        ),
+        (
+            "Demand to cover",
+            compact(orders["demand"].sum()),
+            "expected until the next order arrives",
+        ),
+        ("Safety stock", compact(orders["safety_stock"].sum()), "on top of that demand"),
+    ]
+    more = f" These are the {MOST_ROWS} largest; the CSV has all." * (len(orders) > MOST_ROWS)
+    return [
+        key_figures(figures),
+        *(alert(caution, "warning") for caution in review.order_cautions(study, orders)),
+        card(
+            "Order list",
+            table("Order list", header, rows, "tall"),
+            note(
+                "An order brings stock on hand and on order up to a level that lasts through the "
+                f"lead time and the time to the next order, in whole packs.{more}"
+            ),
+            aside=controls.button(
+                [icon("download"), "As CSV"], tables.download_all, "orders.csv", look="soft"
+            ),
+        ),
+    ]

@@ -1,0 +1,94 @@
+"""What to order: a periodic-review, order-up-to policy, known as (R, S).
+
+What is ordered now must last until the next order arrives, a lead time and a review period from
+now. The order-up-to level is the service level's quantile of the demand over that span, taken from
+sample paths, as the errors of neighbouring periods go together.
+"""
+
+import math
+from dataclasses import dataclass, replace
+
+import numpy as np
+import pandas as pd
+
+from lagwise.core.wording import counted
+from lagwise.errors import SpecError
+from lagwise.panel.hierarchy import Key
+from lagwise.panel.result import PanelForecast
+from lagwise.planning.archive import identified
+from lagwise.planning.cells import key_columns
+from lagwise.planning.matrix import Matrix, require_shape
+
+STOCK_COLUMNS = ("on_hand", "on_order", "lead_time", "review_period", "service_level", "pack_size")
+RESULTS = ("demand", "safety_stock", "order_up_to", "order")
+
+
+@dataclass(frozen=True)
+class Stock:
+    file: str
+    series: tuple[Key, ...]
+    values: Matrix  # a row for each series and a column for each of STOCK_COLUMNS; NaN if not given
+
+    def __post_init__(self) -> None:
+        require_shape(self.values.shape == (len(self.series), len(STOCK_COLUMNS)))
+
+    @classmethod
+    def of_one(cls) -> "Stock":
+        """Nothing on hand or on order, for a table of one."""
+        return cls("", ((),), Matrix.of([[0, 0, *[math.nan] * (len(STOCK_COLUMNS) - 2)]]))
+
+    def with_amount(self, column: str, amount: float) -> "Stock":
+        values = np.where(np.equal(STOCK_COLUMNS, column), amount, self.values.values)
+        return replace(self, values=Matrix.of(values))
+
+
+@dataclass(frozen=True)
+class OrderPolicy:
+    """For the items to which the stock file gives none of their own. Times are in periods."""
+
+    lead_time: int = 1
+    review_period: int = 1
+    service_level: float = 95  # the chance, in percent, that stock lasts until the next delivery
+
+    def __post_init__(self) -> None:
+        if min(self.lead_time, self.review_period) < 0 or not self.lead_time + self.review_period:
+            raise SpecError(
+                f"The lead time is {self.lead_time} and the review period {self.review_period}. "
+                "Use 0 or more for each, and at least 1 for one of them."
+            )
+        if not 50 <= self.service_level < 100:
+            raise SpecError(
+                f"The service level is {self.service_level:g}%. Use 50 to 99.9, such as 95."
+            )
+
+
+def order_list(made: PanelForecast, stock: Stock, policy: OrderPolicy) -> pd.DataFrame:
+    """The keys, STOCK_COLUMNS and RESULTS. An item without a forecast has no results."""
+    collection, horizon = made.batch.collection, made.batch.settings.horizon
+    keys = identified(stock.series, collection.spans)
+    table = pd.DataFrame(stock.values.values, columns=STOCK_COLUMNS)
+    table = table.fillna({"on_order": 0, **vars(policy)})
+    table = table.astype({"lead_time": int, "review_period": int})
+    if (longest := (table["lead_time"] + table["review_period"]).max()) > horizon:
+        unit = collection.frequency.unit
+        raise SpecError(
+            f"A lead time and its review period come to {counted(longest, unit)}, and the forecast "
+            f"covers {horizon:,}. Raise the horizon to {longest:,}."
+        )
+    found = [_results(made, *each) for each in zip(keys, table.to_dict("records"), strict=True)]
+    results = pd.DataFrame(found, columns=RESULTS, dtype=float)
+    return pd.concat([key_columns(keys, collection.keys), table, results], axis=1)
+
+
+def _results(made: PanelForecast, key: Key, item: dict[str, float]) -> tuple[float, ...]:
+    if not len(made.statistical.rows(key)):
+        return (math.nan,) * len(RESULTS)
+    distribution, steps = made.distribution(key), int(item["lead_time"] + item["review_period"])
+    demand = float(distribution.mean[:steps].sum())
+    level = distribution.stock(steps, item["service_level"] / 100)
+    is_whole = not np.any(np.nan_to_num(made.batch.collection.values(key)) % 1)
+    level, pack = round(level) if is_whole else level, item["pack_size"]
+    needed = max(level - item["on_hand"] - item["on_order"], 0)
+    pack = 1 if is_whole and math.isnan(pack) else pack
+    order = needed if math.isnan(pack) else math.ceil(round(needed / pack, 9)) * pack
+    return demand, level - demand, level, order

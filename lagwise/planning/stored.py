@@ -1,0 +1,91 @@
+"""The forecast as it was made, which a saved analysis shows until a fresh one is asked for."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from datetime import date
+
+import numpy as np
+import pandas as pd
+
+from lagwise.core.tabulated import Tabulated
+from lagwise.panel.hierarchy import ALL, Key
+from lagwise.panel.scoring import BacktestSums
+from lagwise.panel.task import SeriesResult
+from lagwise.planning.matrix import Matrix, require_shape
+from lagwise.version import __version__
+
+
+@dataclass(frozen=True)
+class StoredSeries:
+    key: Key
+    concerns: dict[str, str]
+    method: str
+    notes: tuple[str, ...]
+    score: BacktestSums
+    floor: float
+    shares: Matrix
+    steps: Matrix  # the means, the correlations, and then a row of quantiles for each share
+    errors: Matrix  # the latest past ones, by which it is tied to other series
+
+    def __post_init__(self) -> None:
+        require_shape(len(self.steps.shape) == 2 and len(self.errors.shape) == 1)
+        require_shape(self.shares.shape == (self.steps.shape[0] - 2,) and self.shares.shape[0] > 1)
+
+    @classmethod
+    def of(cls, key: Key, result: SeriesResult) -> "StoredSeries":
+        """Of a total only what is said about it is kept, as its forecast is its series' sum."""
+        made = Tabulated.zero(pd.RangeIndex(0)) if ALL in key else result.distribution
+        return cls(
+            key=key,
+            concerns=result.concerns,
+            method=result.method,
+            notes=result.notes,
+            score=result.score,
+            floor=float(made.floor),
+            shares=Matrix.of(made.shares),
+            steps=Matrix.of(np.vstack([made.means, made.correlations, made.quantiles])),
+            errors=Matrix.of(result.errors if result.errors.any() else ()),
+        )
+
+    def distribution(self, index: pd.Index) -> Tabulated:
+        steps = self.steps.values
+        require_shape(steps.shape[1] in (0, len(index)))
+        index, shares = index[: steps.shape[1]], self.shares.values
+        return Tabulated(index, shares, steps[2:], steps[0], steps[1], floor=self.floor)
+
+    def result(self, index: pd.Index) -> SeriesResult:
+        errors = {"errors": self.errors.values} if self.errors.content else {}
+        made = self.distribution(index)
+        return SeriesResult(
+            self.concerns, self.method, made, score=self.score, notes=self.notes, **errors
+        )
+
+
+@dataclass(frozen=True, eq=False)
+class StoredRun:
+    """The statistical forecasts under one set of future driver values."""
+
+    plan: str  # the digest of the named plan, or nothing for the file's own values
+    scenario: int
+    made_on: date
+    release: str
+    series: tuple[StoredSeries, ...]
+
+    @classmethod
+    def of(cls, results: Mapping[Key, SeriesResult], plan: str, scenario: int = 0) -> "StoredRun":
+        series = tuple(StoredSeries.of(*each) for each in results.items())
+        return cls(plan, scenario, date.today(), __version__, series)
+
+    @property
+    def sentence(self) -> str:
+        return f"This is the forecast as saved: lagwise {self.release} made it on {self.made_on}."
+
+
+@dataclass(frozen=True)
+class StoredForecast:
+    basis: str  # a digest of the data and the choices behind it
+    horizon: int
+    runs: tuple[StoredRun, ...]
+
+    def run(self, plan: str, scenario: int = 0) -> StoredRun | None:
+        return next((x for x in self.runs if (x.plan, x.scenario) == (plan, scenario)), None)
