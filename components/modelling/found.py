@@ -11,9 +11,9 @@ from components.frame.figures import chart_card
 from components.frame.regions import Regions, Turn, View
 from components.results.downloads import download_table
 from components.tab import Tab
+from lagwise.core.findings import Finding
 from lagwise.core.times import key_at
 from lagwise.errors import LagwiseError
-from lagwise.forecasters.explanation import SetAside
 from lagwise.reporting.charts import plot as charts
 
 SHOWN = 4
@@ -31,8 +31,8 @@ def drop_last_point(tab: Tab) -> None:
     tab.choose(end=key_at(tab.study.data.series.index, -2))
 
 
-def _is_open_question(found: SetAside) -> bool:
-    return found.outlier.kind == "unsettled" and not found.is_kept
+def _is_open_question(found: Finding) -> bool:
+    return found.kind == "unsettled" and not found.is_kept
 
 
 @regions.add(turn=Turn.SOON)
@@ -48,8 +48,8 @@ def last_point(view: View) -> Any:
     return alert([html.P(question), answers], "warning")
 
 
-def _outlier(found: SetAside) -> html.Li:
-    is_shift = found.outlier.kind == "shift"
+def _outlier(found: Finding) -> html.Li:
+    is_shift = found.kind == "shift"
     if found.is_kept:
         again = controls.button(
             "Follow it" if is_shift else "Set aside", keep_outlier, found.key, False

@@ -95,7 +95,7 @@ def method(view: View) -> Any:
         sizes = attribution.effect_sentences(study)
         return card("Effects", bullets(sizes)) if sizes else None
     future = attribution.assumed_drivers(study)
-    found = explanation.members(study.forecasts.recommended_fit, study.horizon, future)
+    found = study.forecasts.recommended_fit.members(study.horizon, future)
     members = bullets([html.Strong(each.name), f": {each.detail}"] for each in found)
     chart = forecasts.recommended_members(study, found)
     how = chart_card(view, "members", chart, note(explanation.RECIPE), members)

@@ -74,19 +74,17 @@ class LocationScale(ForecastDistribution):
     scale: np.ndarray
     psi: np.ndarray  # how a shock carries on, which ties the steps of a path together
     dof: float = np.inf
-    ceiling: np.ndarray | float = np.inf
     stretch: tuple[float, ...] = (1.0, 1.0, 1.0, 1.0)  # of the deviates at KNOTS: skew and tails
-    lean: np.ndarray | float = 0.0  # a less likely future, this far off: the 80% band reaches it
-    whole: bool = False  # whether quantiles are whole numbers
+
+    def deviates(self, shares: np.ndarray) -> np.ndarray:
+        """The quantiles' distances from the centre, over the scale."""
+        plain = special.ndtri(shares) if np.isinf(self.dof) else special.stdtrit(self.dof, shares)
+        return plain * np.interp(shares, KNOTS, self.stretch)
 
     def _values(self, shares: np.ndarray, floor: np.ndarray | float) -> np.ndarray:
         """`shares` broadcast against the steps."""
-        plain = special.ndtri(shares) if np.isinf(self.dof) else special.stdtrit(self.dof, shares)
-        values = self.centre + self.scale * plain * np.interp(shares, KNOTS, self.stretch)
-        if np.any(self.lean):
-            outward = np.where(np.greater(self.lean, 0), shares, 1 - shares)
-            values = values + self.lean * np.interp(outward, (0.8, 0.9), (0, 1))
-        return np.clip(self.transform.invert(values), floor, self.ceiling)
+        values = self.centre + self.scale * self.deviates(shares)
+        return np.maximum(self.transform.invert(values), floor)
 
     def _ranked(self, ranks: np.ndarray, count: int) -> np.ndarray:
         """Values may dip below the floor, as cutting each dip off would inflate every total."""
@@ -95,8 +93,7 @@ class LocationScale(ForecastDistribution):
         return np.take_along_axis(self._values(shares[:, None], floor), ranks, axis=0)
 
     def quantile(self, share: float) -> np.ndarray:
-        values = self._values(np.array(share), self.floor)
-        return np.round(values) if self.whole else values
+        return self._values(np.array(share), self.floor)
 
     @property
     def mean(self) -> np.ndarray:

@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from lagwise.core import exog
+from lagwise.core import amounts, exog
 from lagwise.core.frequency import Frequency
 from lagwise.core.indexed import on_calendar
 from lagwise.core.memo import once, remembered
@@ -44,10 +44,15 @@ class TimeSeries:
         """The values with their gaps bridged, for methods that cannot skip one."""
         return fill_gaps(self.array, self.period).clip(np.nanmin(self.array), np.nanmax(self.array))
 
-    @property
+    @once
     def floor(self) -> float:
-        """A series that has never gone below zero is not forecast to."""
-        return -np.inf if (self.array < 0).any() else 0.0
+        """A series that has never gone below zero, but for refunds, is not forecast to."""
+        return 0.0 if amounts.is_quantity(self.array) else -np.inf
+
+    @once
+    def grain(self) -> float:
+        """What one item comes to, if the values are small counts of items; otherwise 0."""
+        return amounts.grain(self.array) if self.floor == 0 else 0.0
 
     def __len__(self) -> int:
         return len(self.values)

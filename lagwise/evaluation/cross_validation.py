@@ -2,12 +2,11 @@
 
 import math
 from collections.abc import Iterable, Iterator
-from typing import NamedTuple, Protocol, runtime_checkable
 
 import numpy as np
 
 from lagwise.core.distribution import ForecastDistribution
-from lagwise.core.forecaster import FittedForecaster, Forecaster
+from lagwise.core.forecaster import FittedForecaster, Forecaster, Hindcasts
 from lagwise.core.series import check_horizon
 from lagwise.core.suggestion import Suggestion
 from lagwise.core.timeseries import TimeSeries
@@ -16,20 +15,6 @@ from lagwise.errors import LagwiseError, SpecError
 USUAL_ORIGINS, MOST_ORIGINS = 8, 200
 FEWEST_TO_LEARN_FROM = 8
 _NORMAL_80 = 2 * 1.281552  # the width of a standard normal's central 80%
-
-
-class Hindcasts(NamedTuple):
-    """Forecasts from inside a series: a row for each origin, a column for each step."""
-
-    centre: np.ndarray
-    deviation: np.ndarray
-
-
-@runtime_checkable
-class HasHindcasts(Protocol):
-    """A fit that can forecast from earlier origins without fitting again, its parameters held."""
-
-    def hindcasts(self, cuts: np.ndarray, horizon: int) -> Hindcasts: ...
 
 
 def rolling_forecasts(
@@ -55,8 +40,8 @@ def hindcasts(
     horizon: int,
 ) -> Hindcasts:
     """By the fit's own short cut if it has one, and else from a few of the cuts; NaN elsewhere."""
-    if isinstance(fitted, HasHindcasts):
-        return fitted.hindcasts(cuts, horizon)
+    if held := fitted.hindcasts(cuts, horizon):
+        return held
     found = Hindcasts(*np.full((2, len(cuts), horizon), np.nan))
     few = cuts[:: -max(len(cuts) // USUAL_ORIGINS, 1)][:USUAL_ORIGINS]
     for cut, made in rolling_forecasts(forecaster, series, few, horizon):

@@ -13,7 +13,7 @@ from lagwise.core.timeseries import TimeSeries, time_series
 from lagwise.errors import SpecError, TooShortError
 from lagwise.evaluation.backtest import backtest
 from lagwise.evaluation.cross_validation import choose_origins
-from lagwise.forecasters import explanation, policy
+from lagwise.forecasters import policy
 from lagwise.forecasters.pretrained import pretrained_members
 from lagwise.forecasters.recommended import Recommended
 from lagwise.regressors.adjustment import Assumptions
@@ -40,7 +40,7 @@ def auto_forecast(
     made = fitted.forecast(horizon, future)
     table = made.table(levels)
     table.attrs = {
-        "notes": explanation.notes(fitted, horizon, future),
+        "notes": fitted.notes(horizon, future),
         "mean": tuple(made.mean.tolist()),
     }
     return table

@@ -11,11 +11,12 @@ import pandas as pd
 from scipy.signal import lfilter
 
 from lagwise.core.distribution import LocationScale, psi_of
+from lagwise.core.forecaster import FittedForecaster, Hindcasts
 from lagwise.core.memo import remembered
 from lagwise.core.timeseries import TimeSeries
 from lagwise.core.transform import Transform
 from lagwise.errors import TooShortError
-from lagwise.evaluation.cross_validation import Hindcasts, windows
+from lagwise.evaluation.cross_validation import windows
 
 FEWEST, FEWEST_SEASONS = 150, 12
 RECENT = 6000  # points
@@ -49,7 +50,7 @@ class Autoregression:
 
 
 @dataclass(frozen=True, eq=False)
-class AutoregressionFit:
+class AutoregressionFit(FittedForecaster):
     series: TimeSeries
     values: np.ndarray
     usual: np.ndarray  # the smoothed value of each point's position in the season

@@ -8,14 +8,13 @@ import numpy as np
 import pandas as pd
 
 from lagwise.core.distribution import ForecastDistribution, LocationScale, psi_of
-from lagwise.core.forecaster import FittedForecaster, Forecaster
+from lagwise.core.forecaster import FittedForecaster, Forecaster, Hindcasts, MemberForecast
 from lagwise.core.memo import remembered
 from lagwise.core.timeseries import TimeSeries
 from lagwise.core.transform import Transform
 from lagwise.errors import LagwiseError
 from lagwise.evaluation.calibration import DOF, Calibration, calibrate, calibration_origins
 from lagwise.evaluation.cross_validation import (
-    Hindcasts,
     centre_and_deviation,
     hindcasts,
     usual_horizon,
@@ -23,6 +22,8 @@ from lagwise.evaluation.cross_validation import (
 )
 from lagwise.forecasters.innovations import require_observations
 
+SHOWN_WEIGHT = 0.01
+RESIDUALS = 120  # the latest
 LUCKY = 120  # points, with which a member may err twice as much as the best by chance
 SHARPEST = 12  # with plenty of past forecasts, 6% more error than the best halves a weight
 
@@ -74,13 +75,40 @@ class Ensemble:
 
 
 @dataclass(frozen=True, eq=False)
-class EnsembleFit:
+class EnsembleFit(FittedForecaster):
     series: TimeSeries
     gap: int  # at its end; the members forecast across it
     methods: list[Method]
     fits: list[FittedForecaster]
     weights: np.ndarray
     calibration: Calibration
+
+    @property
+    def method(self) -> str:
+        return f"Blend, led by {self.methods[self.weights.argmax()].name}"
+
+    @property
+    def residuals(self) -> pd.Series:
+        """Over their own deviations."""
+        own = self.series[: len(self.series) - self.gap]
+        cuts = np.arange(max(len(own) - RESIDUALS, min(len(own), RESIDUALS) // 2), len(own))
+        past = [
+            hindcasts(*each, own, cuts, 1) for each in zip(self.methods, self.fits, strict=True)
+        ]
+        centre, deviation = (
+            x[:, 0] for x in _blended(self.weights, *np.array(past).swapaxes(0, 1))
+        )
+        errors = np.full(len(self.series), np.nan)
+        errors[cuts] = (own.array[cuts] - centre) / np.where(deviation > 0, deviation, np.nan)
+        return pd.Series(errors, self.series.index)
+
+    def members(self, horizon: int, future: pd.DataFrame | None = None) -> list[MemberForecast]:
+        index, parts = self.series.future_index(horizon), self.parts(horizon)
+        found = [
+            MemberForecast(x.name, x.description, weight, pd.Series(made.centre[-horizon:], index))
+            for x, weight, made in zip(self.methods, self.weights.tolist(), parts, strict=True)
+        ]
+        return sorted((x for x in found if x.weight >= SHOWN_WEIGHT), key=lambda x: -x.weight)
 
     @remembered(2)
     def parts(self, horizon: int) -> list[LocationScale]:

@@ -6,34 +6,67 @@ from functools import partial
 import numpy as np
 import pandas as pd
 
+from lagwise.core import mixture
 from lagwise.core.distribution import LocationScale
+from lagwise.core.forecaster import LEVEL, MemberForecast
 from lagwise.core.timeseries import TimeSeries
 from lagwise.core.wording import counted
 from lagwise.forecasters.innovations import FEWEST, InnovationsFit, require_observations
 from lagwise.forecasters.naive import Naive
+from lagwise.forecasters.sizes import Outlook, Sizes
 from lagwise.sarima.estimate import continued
 
 FEWEST_TO_MODEL = 8
 
 
 @dataclass(frozen=True, eq=False)
-class DegenerateFit:
-    name: str
+class ExactFit:
+    method: str
     note: str
     fit: InnovationsFit
     dof: float = np.inf
 
-    def forecast(self, horizon: int, future: pd.DataFrame | None = None) -> LocationScale:
+    @property
+    def residuals(self) -> pd.Series:
+        return self.fit.residuals
+
+    def forecast(self, horizon: int) -> LocationScale:
         return replace(self.fit.forecast(horizon), dof=self.dof)
 
+    def members(self, horizon: int) -> list[MemberForecast]:
+        return []
 
-def degenerate_fit(series: TimeSeries) -> DegenerateFit | None:
+
+@dataclass(frozen=True, eq=False)
+class ExactSizes(Sizes):
+    fit: ExactFit
+    adjustment: None = None
+
+    @property
+    def method(self) -> str:
+        return self.fit.method
+
+    @property
+    def residuals(self) -> pd.Series:
+        return self.fit.residuals
+
+    @property
+    def notes(self) -> tuple[str, ...]:
+        return (self.fit.note,)
+
+    def outlook(self, future: pd.DataFrame, variance: np.ndarray | float = 0.0) -> Outlook:
+        made = self.fit.forecast(len(future))
+        table = made.centre + made.scale * made.deviates(mixture.SHARES)[:, None]
+        return Outlook(table, mixture.psi_correlations(made.psi), {LEVEL: made.centre})
+
+
+def exact_fit(series: TimeSeries) -> ExactFit | None:
     """None for a series that needs a model."""
     require_observations(series)
     seen = series.array[~np.isnan(series.array)]
     if np.ptp(seen) == 0:
         note = "The series is constant, so the forecast repeats it and the bands have no width."
-        return DegenerateFit("Constant", note, Naive().fit(series))
+        return ExactFit("Constant", note, Naive().fit(series))
     if len(seen) < FEWEST_TO_MODEL:
         note = (
             f"{counted(len(seen), 'observation')} are too few for a model, so the forecast repeats "
@@ -42,11 +75,11 @@ def degenerate_fit(series: TimeSeries) -> DegenerateFit | None:
         changes = np.full(len(series), np.nan)
         changes[~np.isnan(series.array)] = np.diff(seen, prepend=np.nan)
         fit = replace(Naive().fit(series), innovations=changes, n_parameters=1)
-        return DegenerateFit("Last value", note, fit, len(seen) - 1)
+        return ExactFit("Last value", note, fit, len(seen) - 1)
     return _exact_pattern(series, 1) or _exact_pattern(series, series.period)
 
 
-def _exact_pattern(series: TimeSeries, lag: int) -> DegenerateFit | None:
+def _exact_pattern(series: TimeSeries, lag: int) -> ExactFit | None:
     """A straight line, with a fixed season on it if the lag is one."""
     values = series.array
     changes = values[lag:] - values[:-lag]
@@ -60,7 +93,7 @@ def _exact_pattern(series: TimeSeries, lag: int) -> DegenerateFit | None:
         "bands have no width."
     )
     path = partial(_continued, values, lag, float(changes.mean()))
-    return DegenerateFit("Exact pattern", note, InnovationsFit(series, 0 * values, path, np.ones))
+    return ExactFit("Exact pattern", note, InnovationsFit(series, 0 * values, path, np.ones))
 
 
 def _continued(values: np.ndarray, lag: int, change: float, steps: int) -> np.ndarray:

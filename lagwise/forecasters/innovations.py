@@ -8,17 +8,18 @@ import pandas as pd
 from scipy.linalg import toeplitz
 
 from lagwise.core.distribution import LocationScale
+from lagwise.core.forecaster import FittedForecaster, Hindcasts
 from lagwise.core.timeseries import TimeSeries
 from lagwise.core.transform import Transform
 from lagwise.errors import TooShortError
 from lagwise.evaluation.calibration import widening
-from lagwise.evaluation.cross_validation import Hindcasts, windows
+from lagwise.evaluation.cross_validation import windows
 
 FEWEST = 3
 
 
 @dataclass(frozen=True, eq=False)
-class InnovationsFit:
+class InnovationsFit(FittedForecaster):
     """`path` and `psi` give the forecast, and the weights of past shocks in it, for some steps."""
 
     series: TimeSeries
@@ -36,6 +37,10 @@ class InnovationsFit:
         return LocationScale(
             index, Transform(), centre, deviation, self.psi(horizon), floor=series.floor
         )
+
+    @property
+    def residuals(self) -> pd.Series:
+        return pd.Series(self.innovations, self.series.index)
 
     def hindcasts(self, cuts: np.ndarray, horizon: int) -> Hindcasts:
         factors = 1.0 if self.factors is None else windows(self.factors, cuts, horizon)

@@ -13,6 +13,7 @@ import pandas as pd
 from scipy import special
 
 from lagwise.core.distribution import LocationScale, psi_of
+from lagwise.core.forecaster import FittedForecaster
 from lagwise.core.quiet import quietly
 from lagwise.core.timeseries import TimeSeries
 from lagwise.core.transform import Transform
@@ -51,7 +52,7 @@ class Pretrained:
 
 
 @dataclass(frozen=True, eq=False)
-class PretrainedFit:
+class PretrainedFit(FittedForecaster):
     weights: str
     series: TimeSeries
 

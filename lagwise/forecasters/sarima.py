@@ -7,13 +7,18 @@ import numpy as np
 import pandas as pd
 
 from lagwise.core.distribution import LocationScale
+from lagwise.core.forecaster import FittedForecaster
 from lagwise.core.memo import once
 from lagwise.core.timeseries import TimeSeries
 from lagwise.errors import FitError
 from lagwise.evaluation.calibration import DOF, Calibration, calibrate, calibration_origins
 from lagwise.evaluation.cross_validation import windows
-from lagwise.forecasters.recommended import with_future_drivers
+from lagwise.forecasters.future_drivers import driver_notes
 from lagwise.forecasters.sarima_predictions import past_predictions, widened_prediction
+from lagwise.forecasters.sizes import adding_up_to, in_units
+from lagwise.forecasters.structural import future_drivers
+from lagwise.forecasters.with_effects import level_of
+from lagwise.regressors.naming import component_of, season_component
 from lagwise.regressors.spec import Effects
 from lagwise.regressors.terms import masked, regressors_of
 from lagwise.sarima.estimate import Estimate
@@ -55,13 +60,52 @@ class Sarima:
 
 
 @dataclass(frozen=True, eq=False)
-class SarimaFit:
+class SarimaFit(FittedForecaster):
     sarima: Sarima
     series: TimeSeries
     estimate: Estimate
 
     def forecast(self, horizon: int, future: pd.DataFrame | None = None) -> LocationScale:
-        return with_future_drivers(self._forecast, self.series, horizon, future)
+        """Its intervals also allow for the drivers' values that had to be forecast."""
+        drivers = future_drivers(self.series, horizon, future)
+        made = self._forecast(horizon, drivers.values)
+        for swing in drivers.swings():
+            moves = [self._forecast(horizon, each).centre - made.centre for each in swing]
+            made = replace(made, scale=np.sqrt(made.scale**2 + np.mean(np.square(moves), axis=0)))
+        return made
+
+    @property
+    def residuals(self) -> pd.Series:
+        return self.estimate.residuals().reindex(self.series.index)
+
+    def notes(self, horizon: int, future: pd.DataFrame | None = None) -> tuple[str, ...]:
+        return driver_notes(self.series, horizon, future)
+
+    def components(self, horizon: int, future: pd.DataFrame | None = None) -> pd.DataFrame:
+        made, series = self.forecast(horizon, future), self.series
+        regression = self._regression(future_drivers(series, horizon, future).values)
+        total = sum(regression.values(), np.zeros(len(series) + horizon))
+        rest = made.centre - total[-horizon:]
+        past = made.transform.apply(series.filled) - total[:-horizon]
+        period = self.estimate.model.preprocessing.period
+        level = level_of(past, rest, period)
+        parts = {season_component(period, series.frequency): rest - level} if period > 1 else {}
+        for name, part in regression.items():
+            shown = component_of(name, series)
+            parts[shown] = parts.get(shown, 0) + part[-horizon:]
+        felt = {name: part for name, part in parts.items() if part.any()}
+        return pd.DataFrame(
+            adding_up_to(made.mean, in_units(level, felt, made.transform)), made.index
+        )
+
+    def _regression(self, future: pd.DataFrame) -> dict[str, np.ndarray]:
+        """Each regressor's part, past and ahead. A driver's counts from its past mean."""
+        estimate, n = self.ahead(future), len(self.series)
+        beta = estimate.solve().beta[int(estimate.orders.constant) :]
+        table = estimate.problem.regressors.iloc[: n + len(future)].fillna(0.0)
+        drivers = table.columns.intersection(self.series.drivers.columns)
+        table[drivers] -= table[drivers].iloc[:n].mean() * (table[drivers].nunique() > 2)
+        return {name: table[name].to_numpy() * size for name, size in zip(table, beta, strict=True)}
 
     def ahead(self, future: pd.DataFrame) -> Estimate:
         """The estimate, with the regressors' rows for the steps ahead."""

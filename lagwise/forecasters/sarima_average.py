@@ -9,11 +9,11 @@ import numpy as np
 import pandas as pd
 
 from lagwise.core.distribution import LocationScale
+from lagwise.core.forecaster import FittedForecaster, Hindcasts
 from lagwise.core.series import difference
 from lagwise.core.timeseries import TimeSeries
 from lagwise.core.transform import Transform
 from lagwise.errors import FitError, LagwiseError
-from lagwise.evaluation.cross_validation import Hindcasts
 from lagwise.forecasters.innovations import require_observations
 from lagwise.forecasters.sarima_predictions import past_predictions, widened_prediction
 from lagwise.sarima.estimate import Estimate
@@ -46,7 +46,7 @@ class SarimaAverage:
 
 
 @dataclass(frozen=True, eq=False)
-class SarimaAverageFit:
+class SarimaAverageFit(FittedForecaster):
     """The forecast is the median of the averages."""
 
     series: TimeSeries

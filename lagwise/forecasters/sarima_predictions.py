@@ -2,8 +2,9 @@
 
 import numpy as np
 
+from lagwise.core.forecaster import Hindcasts
 from lagwise.evaluation.calibration import widening
-from lagwise.evaluation.cross_validation import Hindcasts, windows
+from lagwise.evaluation.cross_validation import windows
 from lagwise.forecasters.innovations import carried_errors
 from lagwise.sarima.estimate import Estimate
 

@@ -1,40 +1,37 @@
-"""Takes the effects out of a series, has an ensemble forecast the rest, and puts them back."""
+"""Takes the effects out of a series, has an ensemble forecast the rest, and puts them back.
+
+The forecast is a mixture over the stories of the break model, each the ensemble's distribution
+moved by that story's offset.
+"""
 
 from dataclasses import dataclass, replace
 
 import numpy as np
 import pandas as pd
 
+from lagwise.core import mixture
 from lagwise.core.distribution import LocationScale
+from lagwise.core.forecaster import MemberForecast
 from lagwise.core.memo import once
 from lagwise.core.timeseries import TimeSeries
-from lagwise.errors import RegressorError
 from lagwise.forecasters.ensemble import Ensemble, EnsembleFit
-from lagwise.forecasters.exact import DegenerateFit, degenerate_fit
-from lagwise.regressors.adjustment import Adjustment, Assumptions, adjust
-from lagwise.regressors.structure import is_small_count
+from lagwise.forecasters.exact import ExactFit, exact_fit
+from lagwise.forecasters.sizes import Outlook, Sizes, adding_up_to, in_units
+from lagwise.regressors.adjustment import Adjustment
+from lagwise.regressors.blocks import TREND
+from lagwise.regressors.naming import season_component
+from lagwise.stats.seasonal_pattern import moving_average
 
-ABSURD = 50.0  # as an effect on the log
+RECENT_CHANGE = "Recent change"
 FADED = 0.5  # of a series' root mean square
 RUNAWAY = 3.0  # growth in logs compounds: it stops at this multiple of the peak
 # Times an effect's variance: the past is fitted that much too well and the future missed by as
 # much, and the noise of neighbouring points is alike, so that they tell half of what they seem to.
-DOUBT = 4.0
-TIMES_AT_CEILING = 3
-
-
-@dataclass(frozen=True)
-class WithEffects:
-    inner: Ensemble
-    assumptions: Assumptions = Assumptions()
-    name: str = "Ensemble with effects"
-
-    def fit(self, series: TimeSeries) -> "WithEffectsFit":
-        return WithEffectsFit(self.inner, adjust(series, self.assumptions))
+VARIANCE_INFLATION = 4.0
 
 
 @dataclass(frozen=True, eq=False)
-class WithEffectsFit:
+class WithEffects(Sizes):
     inner: Ensemble
     adjustment: Adjustment
 
@@ -56,70 +53,101 @@ class WithEffectsFit:
     def _top(self) -> float:
         """Taken off the values, so that no member takes a log that is not called for."""
         model = self.adjustment.model
-        is_settled = model.transform.is_log or model.grid.is_daily
+        is_settled = model.transform.lam is not None or model.grid.is_daily
         return float(np.nanmax(self.adjustment.adjusted)) if is_settled else 0.0
 
     @once
     def rest_series(self) -> TimeSeries:
         adjustment, values = self.adjustment, self.adjustment.adjusted - self._top
         series = adjustment.series.with_values(np.exp(values) if self._in_units else values)
-        has_season = adjustment.model.leaves_season or adjustment.model.grid.is_daily
+        has_season = adjustment.leaves_season or adjustment.model.grid.is_daily
         return series if has_season else replace(series, chosen_period=1)
 
     @once
-    def rest(self) -> EnsembleFit | DegenerateFit:
-        return degenerate_fit(self.rest_series) or self.inner.fit(self.rest_series)
+    def rest(self) -> EnsembleFit | ExactFit:
+        return exact_fit(self.rest_series) or self.inner.fit(self.rest_series)
 
-    def forecast(self, horizon: int, future: pd.DataFrame | None = None) -> LocationScale:
-        """Every driver's future must be known."""
-        future = pd.DataFrame(index=range(horizon)) if future is None else future
-        return self.restored(self.rest.forecast(horizon), future)
+    @property
+    def method(self) -> str:
+        return self.rest.method
 
-    def restored(self, made: LocationScale, future: pd.DataFrame) -> LocationScale:
-        """A forecast of the adjusted series, as one of the series itself."""
-        return self._bounded(self.unbounded(made, future))
+    @property
+    def residuals(self) -> pd.Series:
+        return self.rest.residuals
 
-    def unbounded(self, made: LocationScale, future: pd.DataFrame) -> LocationScale:
-        adjustment, ending = self.adjustment, self.adjustment.ending
-        parts, variance = adjustment.effect(future)
-        effect = sum((part[-len(future) :] for part in parts.values()), np.zeros(len(future)))
-        if adjustment.model.transform.is_log and np.abs(effect).max() > ABSURD:
-            raise RegressorError(
-                "Some future values of the drivers are so far from the past ones that their "
-                "effect is absurd. Check them, and their units."
-            )
-        effect += self._top
-        odd = ending.size if np.isfinite(ending.size) else 0.0
-        made = replace(made, floor=adjustment.series.floor)
+    def members(self, future: pd.DataFrame) -> list[MemberForecast]:
+        horizon = len(future)
+        made, effect = self.rest.forecast(horizon), self.adjustment.effect(future).total[-horizon:]
+        found = []
+        for each in self.rest.members(horizon):
+            own = self._table(replace(made, centre=each.forecast.to_numpy()), effect, 0.0)
+            found.append(each._replace(forecast=pd.Series(own[mixture.MIDDLE], made.index)))
+        return found
+
+    def outlook(self, future: pd.DataFrame, variance: np.ndarray | float = 0.0) -> Outlook:
+        horizon = len(future)
+        made, effect = self.rest.forecast(horizon), self.adjustment.effect(future)
+        variance = variance + VARIANCE_INFLATION * effect.variance
+        stories, ahead = self.adjustment.breaks.stories(horizon), effect.total[-horizon:]
+        weights = np.array([each.weight for each in stories])
+        weights /= weights.sum(axis=0)
+        tables = np.array(
+            [self._table(made, ahead + x.offset, variance + x.variance) for x in stories]
+        )
+        table, centres = mixture.mixed(tables, weights), tables[:, mixture.MIDDLE]
+        between = np.sum(weights * (centres - np.sum(weights * centres, axis=0)) ** 2, axis=0)
+        within = np.maximum(mixture.variance_of(table) - between, 0)
+        ties = (within, mixture.psi_correlations(made.psi)), (between, 1.0)
+        parts = {name: part[-horizon:] for name, part in effect.parts.items()}
+        parts[RECENT_CHANGE] = np.sum(weights * [each.offset for each in stories], axis=0)
+        mean = np.sum(weights * (mixture.MASSES @ tables), axis=0)
+        return Outlook(
+            table, mixture.joint_correlations(*ties), adding_up_to(mean, self._parts(made, parts))
+        )
+
+    def _table(
+        self, made: LocationScale, effect: np.ndarray, variance: np.ndarray | float
+    ) -> np.ndarray:
+        """A forecast of the adjusted series, as quantiles of the series itself."""
+        transform, deviates = (
+            self.adjustment.model.transform,
+            made.deviates(mixture.SHARES)[:, None],
+        )
         if self._in_units:
-            centre = np.maximum(made.centre, 0) * np.exp(effect)
-            scale = np.hypot(made.scale * np.exp(effect), centre * np.sqrt(DOUBT * variance))
-            return replace(made, centre=centre, scale=scale, lean=centre * np.expm1(odd))
-        transform = adjustment.model.transform
-        centre = np.minimum(made.centre, np.log(RUNAWAY) if transform.is_log else np.inf) + effect
-        scale = np.sqrt(made.scale**2 + DOUBT * variance)
-        if transform.is_log:
-            scale = np.minimum(scale, np.log(RUNAWAY))
-        return replace(made, transform=transform, centre=centre, scale=scale, lean=odd)
+            centre = np.maximum(made.centre, 0)
+            spread = np.hypot(made.scale, centre * np.sqrt(variance))
+            return (centre + spread * deviates) * np.exp(effect + self._top)
+        errors = np.sqrt(made.scale**2 + variance) * deviates
+        if not transform.is_log:
+            return transform.invert(made.centre + effect + self._top + errors)
+        # Upwards the errors count on the square root's scale, or a wide band would explode.
+        errors = np.where(errors > 0, 2 * np.log1p(np.abs(errors) / 2), errors)
+        centre = np.minimum(made.centre, np.log(RUNAWAY))
+        return transform.invert(centre + effect + self._top + errors)
 
-    def _bounded(self, made: LocationScale) -> LocationScale:
-        """With closures at zero, and under a ceiling that the series keeps reaching."""
-        series, ending = self.adjustment.series, self.adjustment.ending
-        ceiling = np.where(self.adjustment.closures(len(made.index)).ahead, 0, ceiling_of(series))
-        made = replace(made, ceiling=ceiling, whole=is_small_count(series.array))
-        if not np.isinf(ending.size):
-            return made
-        zero = made.transform.apply(np.array(1e-12 * np.nanmax(series.array)))
-        if ending.is_closed:
-            nothing = np.zeros_like(made.scale)
-            return replace(made, centre=zero + nothing, scale=nothing, lean=made.centre - zero)
-        return replace(made, lean=zero - made.centre)
+    def _parts(self, made: LocationScale, effects: dict[str, np.ndarray]) -> dict[str, np.ndarray]:
+        """With the season that the members forecast set apart from their level."""
+        rest, past, period = made.centre, self.rest_series.filled, self.rest_series.period
+        if self._in_units:
+            rest, past = np.log(np.maximum(rest, 1e-3 * past.min())), np.log(past)
+        elif self.adjustment.model.transform.is_log:
+            rest = np.minimum(rest, np.log(RUNAWAY))
+        level, growth = level_of(past, rest, period), effects.pop(TREND, 0)
+        if period > 1:
+            name = season_component(period, self.adjustment.series.frequency)
+            effects = {name: rest - level + effects.pop(name, 0), **effects}
+        return in_units(level + growth + self._top, effects, self.adjustment.model.transform)
 
 
-def ceiling_of(series: TimeSeries) -> float:
-    """The highest value, if the series has run into it time and again; otherwise infinity."""
-    values = series.array[~np.isnan(series.array)]
-    levels, counts = np.unique(values, return_counts=True)
-    arrivals = np.sum(np.diff((values == levels[-1]) * 1, prepend=0) == 1)
-    is_pile = len(levels) > 5 and counts[-1] > max(2 * counts[-4:-1].max(), 4)
-    return float(levels[-1]) if is_pile and arrivals >= TIMES_AT_CEILING else np.inf
+def level_of(past: np.ndarray, ahead: np.ndarray, period: int) -> np.ndarray:
+    """The forecast's moving average over a season; past its end, the last season goes on.
+
+    A forecast that is a straight line is all level, whatever season the past had.
+    """
+    if period == 1 or len(past) < 2 * period:
+        return ahead
+    if len(ahead) > 2 and np.ptp(np.diff(ahead)) <= 1e-9 * np.abs(ahead).max():
+        return ahead
+    whole = np.r_[past[-2 * period :], ahead]
+    growth = np.mean(whole[-period:] - whole[-2 * period : -period])
+    return moving_average(np.r_[whole, whole[-period:] + growth], period)[2 * period : -period]

@@ -9,9 +9,9 @@ import pandas as pd
 from lagwise.core.distribution import Sampled
 from lagwise.core.forecaster import FittedForecaster
 from lagwise.core.timeseries import TimeSeries
-from lagwise.forecasters.intermittent import is_intermittent
 from lagwise.forecasters.recommended import Recommended
-from lagwise.regressors.adjustment import Assumptions, zeros_before_launch
+from lagwise.regressors.adjustment import Assumptions
+from lagwise.regressors.hurdle import is_intermittent
 
 PATHS = 2_000
 ROUGHEST = 10  # times the median sibling's mean squared step, up to which one counts in full
@@ -45,14 +45,21 @@ class Borrowing:
         )
         shared = Recommended(Assumptions(assumptions.place, assumptions.shocks))
         siblings = shared.fit(TimeSeries(reference, series.frequency, series.chosen_period))
-        return BorrowedFit(share, siblings, self.recommended.fit(series) if has_year else None)
+        return BorrowedFit(
+            series, share, siblings, self.recommended.fit(series) if has_year else None
+        )
 
 
 @dataclass(frozen=True, eq=False)
-class BorrowedFit:
+class BorrowedFit(FittedForecaster):
+    series: TimeSeries
     share: FittedForecaster
     siblings: FittedForecaster
     alone: FittedForecaster | None  # of a series that has been through a year; it counts for half
+
+    @property
+    def method(self) -> str:
+        return Borrowing.name
 
     def forecast(self, horizon: int, future: pd.DataFrame | None = None) -> Sampled:
         share, siblings = self.share.forecast(horizon, future), self.siblings.forecast(horizon)
@@ -70,8 +77,7 @@ def launch(values: np.ndarray) -> int:
     """The position of the first value after any zeros that only fill the time before it."""
     if values[0] > 0 or not np.nansum(values):
         return 0
-    seen = np.flatnonzero(~np.isnan(values))
-    return int(seen[zeros_before_launch(values[seen])])
+    return int((values > 0).argmax())
 
 
 def _follows(values: pd.Series, ratio: pd.Series) -> bool:

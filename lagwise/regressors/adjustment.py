@@ -1,28 +1,22 @@
-"""A series cleared of all that is no guide to its level: effects, closures and outliers."""
+"""A series cleared of all that is no guide to its level: effects, zeros and breaks."""
 
 from dataclasses import dataclass, replace
-from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
 
-from lagwise.core.memo import once, remembered
-from lagwise.core.times import key_at
+from lagwise.core.memo import once
+from lagwise.core.times import extended, key_at
 from lagwise.core.timeseries import TimeSeries
-from lagwise.regressors.closures import Closures, closures
-from lagwise.regressors.grid import weekdays, years_of
-from lagwise.regressors.holiday_dates import Holidays, holidays_of
+from lagwise.evaluation.cross_validation import usual_horizon
+from lagwise.regressors.break_spans import Span, spans_of
+from lagwise.regressors.breaks import Breaks, find_breaks
 from lagwise.regressors.shock_terms import covered, shock_terms
 from lagwise.regressors.spec import Shock
-from lagwise.regressors.structure import (
-    LONGEST_OWN_SEASON,
-    Effect,
-    StructuralModel,
-    fit_structure,
-    is_small_count,
-)
+from lagwise.regressors.structure import SEASONS, Effect, StructuralModel, fit_structure
 from lagwise.regressors.structure_terms import PlaceChoice
-from lagwise.stats.outliers import Outlier, find_outliers, persists, recurs
+from lagwise.sarima.kernel.breaks import SPIKE
+from lagwise.stats.probability import NEGLIGIBLE
 
 MOST_CELLS = 20_000  # points of data finer than daily, counting a half-hour's as one
 YEARS_OF_DAYS, YEARS_OF_WEEKS, SEASONS_OF_OTHERS = 6, 10, 20
@@ -35,186 +29,110 @@ class Assumptions:
     place: PlaceChoice = None
     shocks: tuple[Shock, ...] = ()
     cycles: tuple[float, ...] = ()  # season lengths beyond the series' own
-    kept: tuple[str, ...] = ()  # the first times of outliers that are not to be set aside
+    kept: tuple[str, ...] = ()  # times in findings that are to be taken at face value
 
-    def keeps(self, index: pd.Index, at: int) -> bool:
-        return bool(self.kept) and key_at(index, at) in self.kept
+    def with_events(self, series: TimeSeries) -> TimeSeries:
+        """With the events and shifts among its drivers."""
+        if not self.shocks:
+            return series
+        columns = shock_terms(self.shocks, series.index, series.frequency)
+        return replace(series, drivers=series.drivers.reindex(series.index).join(columns))
 
-
-class Ending(NamedTuple):
-    """Last points that are not believed yet, or zeros that have lasted long enough to be."""
-
-    points: int = 0
-    size: float = 0.0  # their distance from the level, on the transform's scale
-    is_closed: bool = False
+    def ahead(self, series: TimeSeries, future: pd.DataFrame) -> pd.DataFrame:
+        """The same for the drivers' rows after the series."""
+        if not self.shocks:
+            return future
+        index = extended(series.index, after=len(future))
+        columns = shock_terms(self.shocks, index, series.frequency).iloc[len(series) :]
+        return future.set_axis(columns.index).join(columns)
 
 
 @dataclass(frozen=True, eq=False)
 class Adjustment:
-    series: TimeSeries  # the stretch that is learnt from
-    assumptions: Assumptions
     model: StructuralModel
+    found: Breaks
+    kept: tuple[str, ...] = ()
+    leaves_season: bool = False  # to forecasters that can let it change
+
+    @property
+    def series(self) -> TimeSeries:
+        return self.model.series
 
     def effect(self, future: pd.DataFrame) -> Effect:
         """What is taken out of the past, and put back on the steps ahead."""
-        series = self.series
-        if shocks := self.assumptions.shocks:
-            index = series.index.append(series.future_index(len(future)))
-            columns = shock_terms(shocks, index, series.frequency).iloc[len(series) :]
-            future = future.set_axis(columns.index).join(columns)
-        return self.model.effect(future)
-
-    def closures(self, horizon: int) -> Closures:
-        """Without the zeros that the user has put back."""
-        found = self._all_closures(horizon)
-        return found._replace(unplanned=found.unplanned & np.isnan(self.model.series.array))
+        return self.model.effect(future, SEASONS if self.leaves_season else ())
 
     @once
-    def closed_spells(self) -> list[Outlier]:
-        """Runs of zeros that no timetable or date accounts for, those that the user keeps too."""
-        at = np.flatnonzero(self._all_closures(0).unplanned)
-        opened = np.cumsum(self.series.array > 0)[at]
-        runs = np.split(at, np.flatnonzero(np.diff(opened)) + 1) if len(at) else []
-        last = len(self.series) - 1
-        return [
-            Outlier("unsettled" if x[0] == last else "one-off", int(x[0]), int(x[-1]) + 1, -np.inf)
-            for x in runs
-        ]
+    def spans(self) -> list[Span]:
+        """The likely breaks, those that the user keeps too."""
+        return spans_of(self.found)
 
-    @remembered(2)
-    def _all_closures(self, horizon: int) -> Closures:
-        return closures(self.series, self._holidays(horizon), horizon)
-
-    def _holidays(self, horizon: int) -> Holidays | None:
-        place, starts = self.model.terms.place, self.model.grid.starts
-        if place is None:
-            return None
-        first, last = years_of(starts)
-        return holidays_of(place, first, last + int(horizon * self.series.frequency.days / 365))
+    def is_kept(self, span: Span) -> bool:
+        points = range(span.start, span.stop if span.kind != "shift" else span.start + 1)
+        return bool(self.kept) and any(key_at(self.series.index, at) in self.kept for at in points)
 
     @once
-    def outliers(self) -> list[Outlier]:
-        """All that were found, those that the user keeps too."""
-        model, grid = self.model, self.model.grid
-        per_row = len(self.series) / grid.past_rows
-        longest = min(len(self.series) // 2, round(90 * per_row) if grid.is_daily else 36)
-        noise = model.fit.deviation[grid.slot]
-        if is_small_count(self.series.array):
-            noise = np.maximum(noise, np.sqrt(max(np.nanmean(self.series.array), 1.0)))
-        found = find_outliers(model.irregular, longest, self._settled, noise)
-        year, sources = self.series.year, [model.irregular]
-        # Of two or three years none is the odd one out, so a peak that is only larger stays.
-        if not grid.is_daily and len(self.series) < 4 * year and year > LONGEST_OWN_SEASON:
-            sources.append(model.transformed)
-
-        def is_seasonal(outlier: Outlier) -> bool:
-            if grid.is_daily and persists(model.irregular, *outlier[1:], self._week):
-                return True
-            return any(recurs(values, *outlier[1:], year) for values in sources)
-
-        return [each for each in found if each.kind == "shift" or not is_seasonal(each)]
-
-    @property
-    def _week(self) -> int:
-        grid = self.model.grid
-        return round(len(set(weekdays(grid.starts))) * len(self.series) / grid.past_rows)
-
-    @property
-    def _settled(self) -> int:
-        """The points that it takes to believe in a new level."""
-        grid = self.model.grid
-        return round(3 * len(self.series) / grid.past_rows) if grid.is_daily else 2
-
-    def is_kept(self, outlier: Outlier) -> bool:
-        return self.assumptions.keeps(self.series.index, outlier.start)
-
-    @once
-    def set_aside(self) -> list[Outlier]:
-        """An odd end of several points is left to the members, which know how surprises fade."""
-        return [
-            each
-            for each in self.outliers
-            if not self.is_kept(each) and (each.kind != "unsettled" or each.stop - each.start == 1)
-        ]
-
-    @once
-    def ending(self) -> Ending:
-        unplanned = self.closures(0).unplanned
-        is_open = np.flatnonzero(~np.isnan(self.model.series.array))
-        if points := int(unplanned[is_open[-1] :].sum()):
-            earlier = np.diff(np.cumsum(unplanned)[is_open], prepend=0).max()
-            is_closed = points > max(earlier, 2 * self._settled - 2)
-            return Ending(points, -np.inf, bool(is_closed))
-        odd = [each for each in self.set_aside if each.kind == "unsettled"]
-        return Ending(1, odd[0].size) if odd else Ending()
+    def breaks(self) -> Breaks:
+        """Without those that the user keeps."""
+        found = self.found
+        for span in filter(self.is_kept, self.spans if self.kept else ()):
+            found = found.without(max(span.start - 1, 0), span.stop + 1)
+        return found
 
     @once
     def adjusted(self) -> np.ndarray:
-        """On the transform's scale, with gaps for one-offs, and all of it at today's level."""
-        effect = self.model.effect(pd.DataFrame())
-        values = self.model.transformed - sum(effect.parts.values(), np.zeros(1))
-        for outlier in self.set_aside:
-            if outlier.kind == "shift":
-                values[: outlier.start] += outlier.size
-            else:
-                values[outlier.start : outlier.stop] = np.nan
-        return values
+        """On the transform's scale, less the expected passing offsets, and at today's level."""
+        values = self.model.transformed - self.effect(pd.DataFrame()).total
+        return values - self.breaks.passing + self.breaks.shifts_to_come
 
 
-def adjust(series: TimeSeries, assumptions: Assumptions) -> Adjustment:
-    """For a series that `usable_history` has been through."""
-    with_shocks = series
-    if assumptions.shocks:
-        columns = shock_terms(assumptions.shocks, series.index, series.frequency)
-        with_shocks = replace(series, drivers=series.drivers.reindex(series.index).join(columns))
-    model = fit_structure(with_shocks, assumptions.place, assumptions.cycles)
-    first, real = Adjustment(series, assumptions, model), np.zeros(len(series), bool)
-    if assumptions.kept:
-        unplanned = first.closures(0).unplanned
-        for _, start, stop, _ in filter(first.is_kept, first.closed_spells):
-            real[start:stop] = unplanned[start:stop]
-    if real.any():
-        model = fit_structure(with_shocks, model.terms.place or False, assumptions.cycles, real)
-        first = replace(first, model=model)
-    if model.grid.is_daily or model.leaves_season or not (deep := _deep_spells(first)).any():
-        return first
-    # A season of weeks is seen only a few times, so a lockdown hides it. Measure it again without.
-    cleared = replace(with_shocks, values=series.values.mask(deep))
-    again = fit_structure(cleared, assumptions.place, assumptions.cycles, real)
-    return replace(first, model=replace(again, series=model.series))
+def adjust(
+    series: TimeSeries,
+    assumptions: Assumptions,
+    closed: np.ndarray | None,
+    is_sporadic: bool = False,
+) -> Adjustment:
+    """The series carries its events among its drivers, and has gaps for its zeros."""
+    model = fit_structure(series, assumptions.place, assumptions.cycles, closed)
+    breaks = breaks_of(model)
+    # A year of months or weeks is seen only a few times, so a break bends it. Measure it again.
+    if not model.grid.is_daily and breaks.starts.sum() > NEGLIGIBLE:
+        # A peak in one of only two years may as well be the season.
+        is_peak = breaks.chances[:, SPIKE] * np.clip(2 - len(series) / series.year / 2, 0, 1)
+        model = model.refitted(breaks.shifts_to_come, 1 - breaks.chance_of_passing + is_peak)
+        breaks = breaks_of(model)
+    return Adjustment(model, breaks, assumptions.kept, model.has_own_season and not is_sporadic)
 
 
-def _deep_spells(adjustment: Adjustment) -> np.ndarray:
-    """The points of one-offs that last, and that dwarf the series' own swings."""
-    values = adjustment.model.transformed
-    swing, deep = np.nanmedian(np.abs(values - np.nanmedian(values))), np.zeros(len(values), bool)
-    for kind, start, stop, size in adjustment.set_aside:
-        deep[start:stop] |= kind == "one-off" and stop - start > 3 and abs(size) > 2 * swing
-    return deep
+def typical_spell(series: TimeSeries) -> float:
+    """The steps that a temporary change lasts: a week of days, or a quarter of months."""
+    return max(usual_horizon(series) / 4, 2.5)
+
+
+def breaks_of(model: StructuralModel) -> Breaks:
+    series = model.series
+    # On the square root's scale, this is the noise of Poisson counts.
+    noise = np.maximum(model.fit.deviation[model.grid.slot], np.sqrt(series.grain))
+    return find_breaks(model.irregular, typical_spell(series), noise)
 
 
 def usable_history(series: TimeSeries, assumptions: Assumptions) -> TimeSeries:
-    """The recent observations, from the launch on, with gaps where the user ignores a stretch."""
+    """The recent observations, with gaps where the user ignores a stretch."""
     for shock in assumptions.shocks:
         if shock.kind == "ignore":
             series = replace(series, values=series.values.mask(covered(shock, series.index)))
     seen = np.flatnonzero(~np.isnan(series.array))
     if not len(seen):
         return series
-    seen = seen[zeros_before_launch(series.array[seen]) :]
     recent = seen[seen > seen[-1] - _longest_history(series, assumptions)]
     return series[(recent if len(recent) >= min(len(seen), 30) else seen[-30:])[0] :]
 
 
-def zeros_before_launch(values: np.ndarray) -> int:
-    """A first run of zeros, if it is far longer than the later zeros make likely."""
-    first = int((values != 0).argmax())
-    later = values[first:]
-    if not first or len(later) < 3 or later.min() < 0:
-        return 0
-    longest_later = np.diff(np.flatnonzero(np.r_[later, 1])).max() - 1
-    chance = ((np.sum(later == 0) + 0.5) / (len(later) + 1)) ** first
-    return first if chance < 0.01 and first > 1.5 * longest_later else 0
+def without_zeros(series: TimeSeries) -> TimeSeries:
+    """A quantity from its first sale on, with gaps where it has none."""
+    if series.floor < 0 or not (sold := series.array > 0).any() or not (series.array <= 0).any():
+        return series
+    return replace(series, values=series.values.where(sold))[int(sold.argmax()) :]
 
 
 def _longest_history(series: TimeSeries, assumptions: Assumptions) -> int:

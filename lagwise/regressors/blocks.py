@@ -1,4 +1,4 @@
-"""The columns of the structural model: seasons, holidays, feasts and drivers.
+"""The columns of the structural model: seasons, holidays and feasts.
 
 Each block has far more columns than the data could fit freely. The regression shrinks a block as
 far as the data say, so an effect that is seen once or twice stays near its block's common one.
@@ -7,21 +7,22 @@ far as the data say, so an effect that is seen once or twice stays near its bloc
 from collections.abc import Iterator, Sequence
 
 import numpy as np
-from scipy.signal import lfilter
 
-from lagwise.core.times import ONE_DAY, ONE_MONTH
+from lagwise.core.times import ONE_DAY
+from lagwise.regressors.dates import YEAR_END, is_between
 from lagwise.regressors.grid import Grid, days_within, weekdays, years_of
 from lagwise.regressors.holiday_dates import Holidays, feast_dates
-from lagwise.regressors.screening import month_and_day
 from lagwise.stats.level_regression import Block
 
 TREND, HOLIDAYS, CALENDAR = "Trend", "Holidays", "Calendar"
-WEEK, YEAR, SEASON = "Weekly season", "Yearly season", "Season"
+TRADING_DAYS = "Trading days"
+DAY, WEEK, YEAR, SEASON = "Daily season", "Weekly season", "Yearly season", "Season"
 YEAR_DAYS = 365.25
 SMOOTH_HARMONICS, FINE_HARMONICS = 4, 36
 MOST_POSITIONS = 60  # of a season in which each has an effect of its own
 FEAST_WINDOWS = ((-28, -7), (-7, 0), (0, 1), (1, 8))  # days from the feast
-BENDS = (0.1, 0.3, 0.5, 0.7, 0.9)  # the quantiles of a driver at which its effect may turn
+# The log odds of an effect before the data. Many unlikely ones are tried, which theirs allow for.
+LIKELY, POSSIBLE, UNLIKELY = 0.0, -3.0, -7.0
 
 
 def trend_block(grid: Grid) -> Block:
@@ -30,47 +31,51 @@ def trend_block(grid: Grid) -> Block:
 
 def cycle_blocks(component: str, steps: np.ndarray, length: float) -> Iterator[Block]:
     """A smooth curve, and for a short season a sharp effect at each position."""
-    yield Block(component, _waves(steps / length, 1, min(int(length // 2), FINE_HARMONICS)))
+    waves = _waves(steps / length, 1, min(int(length // 2), FINE_HARMONICS))
+    yield Block(component, waves, log_odds=POSSIBLE)
     if length <= MOST_POSITIONS:
         positions = round(length)
         nearest = np.round(steps * positions / length).astype(int) % positions
-        yield Block(component, _dummies(nearest, positions), sparse=True)
+        yield Block(component, _dummies(nearest, positions), sparse=True, log_odds=POSSIBLE)
 
 
-def week_block(days: np.ndarray) -> Block:
-    return Block(WEEK, _dummies(weekdays(days), 7), 10.0)
+def week_block(days: np.ndarray, holidays: Holidays | None) -> Block:
+    """A weekend day that is worked counts as the week's last working day."""
+    weekday = weekdays(days)
+    if holidays and len(holidays.worked):
+        weekday = np.where(np.isin(days, holidays.worked), (min(holidays.weekend) - 1) % 7, weekday)
+    return Block(WEEK, _dummies(weekday, 7), 10.0, log_odds=LIKELY)
 
 
 def year_blocks(days: np.ndarray, weekend: Sequence[int], fine: bool) -> Iterator[Block]:
     """For rows that are days. The year may run differently at weekends."""
     phase, weekday = days.astype(int) / YEAR_DAYS, weekdays(days)
     is_weekend = np.isin(weekday, weekend)[:, None] - len(weekend) / 7
-    yield Block(YEAR, _waves(phase, 1, SMOOTH_HARMONICS), 5.0)
-    yield Block(YEAR, _waves(phase, SMOOTH_HARMONICS + 1, FINE_HARMONICS if fine else 12), 5.0)
-    yield Block(YEAR, is_weekend * _waves(phase, 1, 16 if fine else 3))
+    yield Block(YEAR, _waves(phase, 1, SMOOTH_HARMONICS), 5.0, log_odds=POSSIBLE)
+    yield Block(
+        YEAR,
+        _waves(phase, SMOOTH_HARMONICS + 1, FINE_HARMONICS if fine else 12),
+        5.0,
+        log_odds=POSSIBLE,
+    )
+    yield Block(YEAR, is_weekend * _waves(phase, 1, 16 if fine else 3), log_odds=POSSIBLE)
     if fine:
         by_weekday = (_dummies(weekday, 7) - 1 / 7)[:, :, None] * _waves(phase, 1, 2)[:, None]
-        yield Block(YEAR, by_weekday.reshape(len(days), -1), 0.1)
+        yield Block(YEAR, by_weekday.reshape(len(days), -1), 0.1, log_odds=POSSIBLE)
 
 
 def month_day_block(days: np.ndarray, fine: bool) -> Block:
-    """Pay days and month ends, by date and by working day."""
-    first = days.astype("datetime64[M]").astype(days.dtype)
-    last = (days.astype("datetime64[M]") + ONE_MONTH).astype(days.dtype) - ONE_DAY
-    ends = [
-        days == last,
-        days == last - ONE_DAY,
-        days == np.busday_offset(last, 0, "backward"),
-        days == np.busday_offset(first, 0, "forward"),
-    ]
-    dates = _dummies((days - first).astype(int), 31)[:, : 31 if fine else 1]
-    return Block(CALENDAR, np.column_stack([*ends, dates]), 0.1, sparse=True)
+    """Faint effects of the day of the month. `recurrence.py` finds the sharp ones."""
+    into_month = (days - days.astype("datetime64[M]").astype(days.dtype)).astype(int)
+    ends = [days + ONE_DAY == (days + ONE_DAY).astype("datetime64[M]")]
+    columns = np.column_stack([*ends, _dummies(into_month, 31)[:, : 31 if fine else 1]])
+    return Block(CALENDAR, columns, 0.1, sparse=True, log_odds=UNLIKELY)
 
 
 def month_wave_block(days: np.ndarray) -> Block:
     """The same for weeks, which cannot show a single day."""
     into_month = (days - days.astype("datetime64[M]").astype(days.dtype)).astype(int)
-    return Block(CALENDAR, _waves(into_month / (YEAR_DAYS / 12), 1, 2), 0.3)
+    return Block(CALENDAR, _waves(into_month / (YEAR_DAYS / 12), 1, 2), 0.3, log_odds=UNLIKELY)
 
 
 def trading_day_block(starts: np.ndarray, ends: np.ndarray) -> Block:
@@ -79,18 +84,19 @@ def trading_day_block(starts: np.ndarray, ends: np.ndarray) -> Block:
     length = (ends - starts).astype(int)
     is_odd = np.isin(length, (28, 29))
     leap = np.where(is_odd, length - 28.25, 0.0)
-    return Block(CALENDAR, np.column_stack([*(counts - length / 7), leap]), 0.1)
+    return Block(
+        TRADING_DAYS, np.column_stack([*(counts - length / 7), leap]), 0.1, log_odds=UNLIKELY
+    )
 
 
 def holiday_day_blocks(days: np.ndarray, holidays: Holidays, fine: bool) -> Iterator[Block]:
     """A common effect of a day off, and how each holiday and the days beside it differ from it."""
     off, weekday = holidays.days_off, weekdays(days)
-    is_working = ~np.isin(weekday, holidays.weekend)
+    is_working = holidays.is_working_weekday(days)
 
     def is_free(offset: int) -> np.ndarray:
-        return np.isin(days + offset * ONE_DAY, off) | np.isin(
-            (weekday + offset) % 7, holidays.weekend
-        )
+        other = days + offset * ONE_DAY
+        return np.isin(other, off) | ~holidays.is_working_weekday(other)
 
     on, before, after = (np.isin(days + offset * ONE_DAY, off) for offset in (0, 1, -1))
     before, after = before & ~on, after & ~on
@@ -115,13 +121,13 @@ def holiday_day_blocks(days: np.ndarray, holidays: Holidays, fine: bool) -> Iter
             yield Block(HOLIDAYS, weight * np.column_stack(columns), 2.0, sparse=True)
 
 
-def date_block(days: np.ndarray, flags: np.ndarray, holidays: Holidays | None) -> Block:
-    """Dates that stand out, and the turn of the year as a whole."""
-    is_working = ~np.isin(weekdays(days), holidays.weekend if holidays else (5, 6))[:, None]
-    codes = month_and_day(days)[:, None]
-    between = (codes >= 1224) | (codes <= 101)
-    columns = [flags * np.where(is_working, 1.0, 0.6), between & is_working, between & ~is_working]
-    return Block(HOLIDAYS, np.hstack(columns), 3.0, sparse=True)
+def year_end_block(days: np.ndarray, holidays: Holidays | None) -> Block:
+    """Each date at the turn of the year, and the week from Christmas Eve as a whole."""
+    is_working = (holidays.is_working_weekday(days) if holidays else np.is_busday(days))[:, None]
+    dates = np.column_stack([is_between(days, date, date) for date in YEAR_END])
+    week = is_between(days, (12, 24), (1, 1))[:, None]
+    columns = [dates * np.where(is_working, 1.0, 0.6), week & is_working, week & ~is_working]
+    return Block(HOLIDAYS, np.hstack(columns), 3.0, True, None if holidays else UNLIKELY)
 
 
 def holiday_week_block(starts: np.ndarray, ends: np.ndarray, holidays: Holidays) -> Iterator[Block]:
@@ -155,33 +161,6 @@ def feast_columns(feast: str, starts: np.ndarray, ends: np.ndarray) -> np.ndarra
     )
     shares = np.column_stack([days_within(span, starts, ends) for span in spans])
     return shares / np.diff(FEAST_WINDOWS).T
-
-
-def driver_blocks(name: str, values: np.ndarray, grid: Grid, bends: bool) -> Iterator[Block]:
-    """A straight effect. With `bends`, also turns in it, and the driver's recent average."""
-    past = values[: grid.past]
-    standard = (values - past.mean()) / (past.std() or 1.0)
-    levels = np.unique(past)
-    if len(levels) <= 2:
-        yield Block(name, _by_slot(grid, [(values - levels[0]) / (np.ptp(levels) or 1.0)]), 30.0)
-        return
-    yield Block(name, _by_slot(grid, [standard]), 30.0)
-    if not bends:
-        return
-    forms = [standard]
-    if grid.is_daily:  # buildings and habits take a day or two to follow the weather
-        keep = 0.5 ** (1 / max(grid.past / grid.past_rows * 0.6, 1))
-        forms.append(lfilter([1 - keep], [1, -keep], standard, zi=[keep * standard[0]])[0])
-    for number, form in enumerate(forms):
-        turns = np.abs(form - np.quantile(form[: grid.past], BENDS)[:, None])
-        # Less their own line, so that a straight effect needs no turns.
-        line = np.c_[np.ones(len(form)), form]
-        turns -= (line @ np.linalg.lstsq(line[: grid.past], turns[:, : grid.past].T)[0]).T
-        yield Block(name, _by_slot(grid, [*turns, *[form][:number]]), 0.3)
-
-
-def _by_slot(grid: Grid, columns: Sequence[np.ndarray]) -> np.ndarray:
-    return np.nan_to_num(np.stack([grid.gather(column) for column in columns], axis=-1))
 
 
 def _dummies(positions: np.ndarray, count: int) -> np.ndarray:

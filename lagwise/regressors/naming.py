@@ -7,12 +7,25 @@ import pandas as pd
 
 from lagwise.core.frequency import Frequency
 from lagwise.core.times import parse_key
+from lagwise.core.timeseries import TimeSeries
 from lagwise.core.wording import stamp
+from lagwise.regressors import blocks
+from lagwise.regressors.driver_blocks import DRIVER
+from lagwise.regressors.fourier import season_name
+from lagwise.regressors.holiday_dates import FEASTS
 from lagwise.regressors.spec import Driver, Effects, Shock
 
 _TAKEN = re.compile(
     r"s?(ar|ma)\d+|intercept|drift|(calendar|holiday|one-off|shift|season [\d.]+): .*", re.DOTALL
 )
+EVENTS = "Events"
+_HEADINGS = {
+    "holiday": blocks.HOLIDAYS,
+    "calendar": blocks.CALENDAR,
+    blocks.TRADING_DAYS: blocks.CALENDAR,
+    "one-off": EVENTS,
+    "shift": EVENTS,
+}
 
 
 def driver_names(effects: Effects) -> dict[str, Driver]:
@@ -40,6 +53,29 @@ def shock_time(shock: Shock, frequency: Frequency) -> str:
     """Such as "1899" or "Mar 2020 to May 2020"."""
     times = map(parse_key, (shock.start, shock.end or shock.start))
     return " to ".join(dict.fromkeys(_stamp(time, frequency) for time in times))
+
+
+def subject_of(column: str) -> str:
+    """A driver's name, or an event's without its kind."""
+    kind, _, label = column.partition(": ")
+    return label if kind in ("one-off", "shift") and label else column
+
+
+def component_of(name: str, series: TimeSeries) -> str:
+    """The heading under which a part of the structural model, or a SARIMA's regressor, is shown."""
+    if (name := name.removeprefix(DRIVER)) in series.drivers:
+        return f"{name} (driver)"
+    if name in FEASTS:
+        return blocks.HOLIDAYS
+    kind, _, _ = name.partition(": ")
+    if kind.startswith("season "):
+        return season_component(float(kind.removeprefix("season ")), series.frequency)
+    return _HEADINGS.get(kind, name)
+
+
+def season_component(length: float, frequency: Frequency) -> str:
+    name = season_name(length, frequency).capitalize()
+    return name if name in (blocks.DAY, blocks.WEEK, blocks.YEAR) else blocks.SEASON
 
 
 def _stamp(time: pd.Timestamp | float, frequency: Frequency) -> str:

@@ -1,7 +1,6 @@
-"""Which holiday calendar a daily series follows, and which other dates stand out every year."""
+"""Which holiday calendar a daily series follows."""
 
 import math
-from collections.abc import Callable
 from functools import cache
 from typing import NamedTuple
 
@@ -10,6 +9,7 @@ import pandas as pd
 from scipy import ndimage
 
 from lagwise.core.times import ONE_DAY
+from lagwise.regressors.dates import YEAR_END, is_between
 from lagwise.regressors.grid import weekdays, years_of
 from lagwise.regressors.holiday_dates import Place, countries, holidays_of, subdivisions
 
@@ -19,7 +19,6 @@ CLEAR = 5.0  # the t statistic of a calendar's days, beyond what the best of 250
 CLEAR_HOLIDAYS = 3  # that must each stand out, as one or two fit many countries
 STANDS_OUT = 2.0  # robust deviations
 LARGEST = 5.0  # one storm must not outvote the holidays
-MOST_DATES = 16
 
 
 class Surprises(NamedTuple):
@@ -68,7 +67,7 @@ def detect_place(found: Surprises) -> Place | None:
     recent = found.days > found.days[-1] - SCREENED_DAYS * ONE_DAY
     days, sizes = found.days[recent], found.sizes[:, recent]
     # The turn of the year is special nearly everywhere, so it tells no country from another.
-    telling = ~np.isin(month_and_day(days), YEAR_END)
+    telling = ~is_between(days, YEAR_END[0], YEAR_END[-1])
     days, sizes = days[telling], sizes[:, telling]
     if (np.abs(sizes) > STANDS_OUT + 1).any(axis=0).sum() < CLEAR_HOLIDAYS:
         return None
@@ -136,36 +135,3 @@ class _Screen:
         each = [self._t(dates, holidays.weekend)[signal] for dates in holidays.named.values()]
         clear = np.sum(np.sign(pooled[signal]) * np.array(each) > STANDS_OUT)
         return bool(clear >= max(CLEAR_HOLIDAYS, 0.4 * np.count_nonzero(each)))
-
-
-def month_and_day(days: np.ndarray) -> np.ndarray:
-    """Such as 1224."""
-    months = days.astype("datetime64[M]")
-    return (months.astype(int) % 12 + 1) * 100 + (days - months.astype(days.dtype)).astype(int) + 1
-
-
-def nth_weekday(days: np.ndarray) -> np.ndarray:
-    """A code for the likes of "the fourth Friday of November", apart from `month_and_day`'s."""
-    month, day = np.divmod(month_and_day(days), 100)
-    return -(month * 100 + (day - 1) // 7 * 10 + weekdays(days))
-
-
-YEAR_END = (*range(1222, 1232), *range(101, 104))
-DATE_KEYS: tuple[Callable[[np.ndarray], np.ndarray], ...] = (month_and_day, nth_weekday)
-
-
-def recurring_dates(found: Surprises, known: np.ndarray) -> tuple[int, ...]:
-    """The codes of dates that stood out the same way in two years or more, the clearest first."""
-    free = ~np.isin(found.days, known)
-    # A spell of weather lifts several days together, and a date stands out from its neighbours.
-    sharp = found.sizes[0] - ndimage.median_filter(found.sizes[0], 5, mode="mirror")
-    days, sizes = found.days[free], sharp[free]
-    strengths: dict[int, float] = {}
-    for key in DATE_KEYS:
-        codes, group, counts = np.unique(key(days), return_inverse=True, return_counts=True)
-        totals = np.bincount(group, sizes)
-        agreeing = np.bincount(group, sizes * np.sign(totals)[group] > STANDS_OUT - 0.5)
-        t = np.abs(totals) / np.sqrt(counts) / max(sizes.std(), 1.0)
-        clear = (agreeing >= np.maximum(2, counts / 2)) & (t > 3.5)
-        strengths |= dict(zip(codes[clear].tolist(), t[clear], strict=True))
-    return tuple(sorted(strengths, key=lambda code: -strengths[code])[:MOST_DATES])

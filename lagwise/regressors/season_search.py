@@ -7,7 +7,7 @@ from lagwise.core.frequency import FREQUENCIES, Frequency
 from lagwise.core.series import fill_gaps
 from lagwise.core.timeseries import TimeSeries
 from lagwise.regressors import blocks
-from lagwise.regressors.adjustment import Assumptions, usable_history
+from lagwise.regressors.adjustment import Assumptions, usable_history, without_zeros
 from lagwise.regressors.season_chance import chance_of, has_seasonal_autocorrelation
 from lagwise.regressors.structure import fit_structure
 from lagwise.stats.seasonality import season_evidence
@@ -41,20 +41,25 @@ def natural_seasons(series: pd.Series, frequency: Frequency) -> list[float]:
     history = usable_history(TimeSeries(series, frequency), Assumptions())
     if frequency.days < 1:
         history = history[-round(TELLING_DAYS / frequency.days) :]
-    model = fit_structure(history, place=False)
+    sizes = without_zeros(history)
+    model = fit_structure(sizes if sizes.values.count() >= _FEWEST_POINTS else history, place=False)
     found = []
     for cycle, length in frequency.cycles:
         is_own = round(length) == frequency.period
         if cycle == "year" and model.grid.slots > 1:  # the days' means reach further back
             days = series.tz_localize(None).resample("D").mean()
             is_shown = 365.25 in natural_seasons(days, FREQUENCIES["daily"])
-        elif cycle == "year" and not model.leaves_season:
+        elif cycle == "year" and not model.has_own_season:
             # Waves need two years. Weeks can repeat the last year, so for them a good one will do.
             is_shown = (
-                blocks.YEAR in model.shown and len(values) >= (1.3 if is_own else 2) * length - 1
+                model.chance(blocks.YEAR) > 0.5
+                and len(values) >= (1.3 if is_own else 2) * length - 1
             )
-        elif cycle == "week" and blocks.WEEK in model.shown:
-            is_shown = model.evidence(blocks.WEEK) * model.grid.slots**0.5 > CLEAR_WEEK
+        elif cycle == "week" and blocks.WEEK in model.fitted:
+            evidence = model.fit.evidence(
+                model.components == blocks.WEEK, model.fitted[blocks.WEEK]
+            )
+            is_shown = evidence * model.grid.slots**0.5 > CLEAR_WEEK
         else:
             is_shown = is_own and season_evidence(values, round(length)).p_value < SIGNIFICANCE
         if is_shown or (is_own and has_seasonal_autocorrelation(values, frequency.period)):

@@ -1,6 +1,5 @@
 """A fitted model's effects as sentences."""
 
-import math
 from dataclasses import dataclass
 
 import numpy as np
@@ -13,7 +12,7 @@ from lagwise.regressors import calendar_terms, holiday_terms
 from lagwise.regressors.fourier import Wave, season_name, waves
 from lagwise.regressors.naming import driver_names, shock_groups, shock_time
 from lagwise.regressors.spec import Driver, Effects, Shock
-from lagwise.regressors.units import Z_95, Units
+from lagwise.regressors.units import Z_95, Units, round_step
 from lagwise.sarima.fitted import FittedModel
 
 _CALENDAR_SUBJECTS = {
@@ -60,7 +59,7 @@ class _Teller:
         when = f" {counted(driver.lag, self.frequency.unit)} later" if driver.lag else ""
         if values.isin((0, 1)).all():
             return self._sentence(name, driver.column, when)
-        step = _round_step(values)
+        step = round_step(values)
         return self._sentence(name, f"A rise of {number(step)} in {driver.column}", when, step)
 
     def shock(self, name: str, group: list[Shock]) -> EffectSize:
@@ -117,12 +116,6 @@ class _Teller:
             f"({low} to {high}){units.proviso}."
         )
         return EffectSize(name, sentence, False)
-
-
-def _round_step(values: pd.Series) -> float:
-    """The power of ten just under the driver's usual variation; at least 1 for a count."""
-    step = 10.0 ** math.floor(math.log10(values.std()))
-    return max(step, 1.0) if (values % 1 == 0).all() else step
 
 
 def _left_out(name: str, subject: str) -> EffectSize:

@@ -1,144 +1,119 @@
-"""The structural model: a series split into level, seasons, holidays, drivers and outliers.
+"""The structural model: a series split into level, seasons, holidays, events and drivers.
 
 It is the one place that decides which of these a series has. The recommended forecast takes them
-out and puts them back, step 1 charts them, and the five steps suggest them as regressors.
+out and puts them back, step 1 charts them, and the five steps take them as regressors.
+
+An effect that may not exist counts by its posterior probability, from its prior odds and its Bayes
+factor, so that none enters or leaves with a jump.
 """
 
+from collections.abc import Collection
 from dataclasses import dataclass, replace
 from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
+from scipy import special
 
 from lagwise.core.memo import once
-from lagwise.core.quiet import quietly
 from lagwise.core.timeseries import TimeSeries
 from lagwise.core.transform import Transform
 from lagwise.regressors import blocks
-from lagwise.regressors.closures import closed_points
-from lagwise.regressors.grid import Grid, grid_of, years_of
-from lagwise.regressors.holiday_dates import listed_feasts
-from lagwise.regressors.structure_terms import PlaceChoice, Terms, blocks_of, choose_terms
-from lagwise.stats.level_regression import LevelFit, fit_level_regression, stacked
+from lagwise.regressors.driver_blocks import DRIVER, tempered
+from lagwise.regressors.grid import Grid, grid_of
+from lagwise.regressors.structure_terms import (
+    LONGEST_OWN_SEASON,
+    PlaceChoice,
+    Terms,
+    blocks_of,
+    choose_terms,
+)
+from lagwise.stats.level_regression import Block, LevelFit, fit_level_regression, stacked
+from lagwise.stats.probability import settled
 
-DAY = "Daily season"
-SEASONS = (DAY, blocks.WEEK, blocks.YEAR, blocks.SEASON)
-# The evidence that keeps a feast of the country, any other optional effect, and a season.
-LIKELY, UNLIKELY, CLEAR_SEASON = 1.0, 10.0, 60.0
-FEW_REPEATS = 12  # points that are seen in two seasons
-SMALL_COUNT = 10
-LONGEST_OWN_SEASON = 24  # a longer one is too sparsely seen for smoothing or SARIMA terms
+SEASONS = (blocks.DAY, blocks.WEEK, blocks.YEAR, blocks.SEASON)
+STRAY = 16.0  # the most evidence that one value gives for an unlikely effect, as it may be a spike
+STEADY = 15.0  # the t statistic of the growth at which half of it is taken to go on
 LOG_BENEFIT = 0.05  # effects multiply, unless adding them leaves this much less error
 
 
 class Effect(NamedTuple):
-    """On the transform's scale, for the past and the steps ahead."""
+    """On the transform's scale."""
 
-    parts: dict[str, np.ndarray]
-    variance: np.ndarray  # of their sum, from estimating them
+    parts: dict[str, np.ndarray]  # for the past and the steps ahead
+    variance: np.ndarray  # of their sum at the steps ahead, from estimating them
+
+    @property
+    def total(self) -> np.ndarray:
+        return sum(self.parts.values(), np.zeros(1))
 
 
 @dataclass(frozen=True, eq=False)
 class StructuralModel:
-    series: TimeSeries  # with gaps at closures
+    series: TimeSeries  # with gaps at zeros, if it is a quantity
     grid: Grid
     terms: Terms
     transform: Transform
     fit: LevelFit
     used: np.ndarray  # which columns vary in the past
     components: np.ndarray  # the name of each used column's
+    chances: np.ndarray  # that each used column's effect exists
     fitted: dict[str, np.ndarray]  # each component's part of the past, by slot and row
+    irregular: np.ndarray  # the level and the noise: the transformed values less every effect
 
-    def evidence(self, component: str) -> float:
-        return self.fit.evidence(self.components == component)
-
-    @once
-    def shown(self) -> tuple[str, ...]:
-        """The components, less the trend and those that need evidence and lack it."""
-        grid, terms = self.grid, self.terms
-        needed = dict.fromkeys(() if grid.is_daily else terms.optional, UNLIKELY)
-        if terms.place and needed:
-            needed |= dict.fromkeys(listed_feasts(terms.place, *years_of(grid.starts)), LIKELY)
-        if grid.slots == 1:
-            needed |= {blocks.WEEK: LIKELY, blocks.CALENDAR: UNLIKELY}
-            if not terms.place:  # a country's holidays are likely to matter; other dates are not
-                needed[blocks.HOLIDAYS] = 2 * UNLIKELY
-        for name, length in (
-            (blocks.YEAR, self.series.year),
-            (blocks.SEASON, max(terms.cycles, default=1)),
-        ):
-            if name in self.fitted and grid.slots == 1:
-                needed[name] = self._needed_for_season(name, round(length))
-        return tuple(
-            name
-            for name in self.fitted
-            if name != blocks.TREND and (name not in needed or self.evidence(name) > needed[name])
-        )
-
-    def _needed_for_season(self, name: str, lag: int) -> float:
-        """A season has so many terms that a random walk earns it fair evidence by chance."""
-        values, signal = self.transformed, self.fit.level[0] + self.fitted[name][0]
-        repeats = pd.Series(values[lag:] - values[:-lag]).dropna()
-        if len(repeats) < min(FEW_REPEATS, lag):
-            # So little overlaps that any shape would fit: what does overlap must agree closely.
-            misses = (repeats - (repeats.median() if len(repeats) > 2 else 0)).abs()
-            misses = misses.nsmallest(len(misses) - (len(misses) > 4))  # one may be an outlier
-            is_close = misses.mean() < 0.6 * pd.Series(values).diff().abs().mean()
-            return CLEAR_SEASON if is_close else np.inf
-        if lag < 12 or self.evidence(name) > CLEAR_SEASON:
-            return CLEAR_SEASON
-        # A smooth season earns little more, but its rises and falls come again a season later.
-        twelfths = np.arange(len(signal)) * 12 // lag
-        changes = pd.Series(signal).groupby(twelfths).mean().diff()
-        pairs = len(changes) - 13
-        with quietly():
-            is_echoed = pairs >= FEW_REPEATS / 2 and changes.autocorr(12) * np.sqrt(pairs) > 2.7
-        return UNLIKELY if is_echoed else CLEAR_SEASON
+    def chance(self, component: str) -> float:
+        return float(self.chances[self.components == component].max(initial=0))
 
     @once
     def transformed(self) -> np.ndarray:
         return self.transform.apply(self.series.array)
 
-    @once
-    def irregular(self) -> np.ndarray:
-        """The level and the noise: the transformed values less every effect."""
-        names = {
-            *self.shown,
-            *(name for name in SEASONS if self.leaves_season and name in self.fitted),
-        }
-        explained = sum(self.fitted[name] for name in self.fitted if name in names)
-        return self.transformed - self.grid.scatter(
-            explained + self.fit.level - self.fit.level.mean(axis=0)
-        )
-
     @property
-    def leaves_season(self) -> bool:
-        """A short season that is seen often is no effect, so that forecasters can let it change."""
-        period = self.series.period
-        is_short = period <= LONGEST_OWN_SEASON and self.series.values.count() > 2 * period + 2
-        return (
-            is_short and not self.grid.is_daily and len(self.terms.cycles) + self.terms.natural <= 1
-        )
+    def has_own_season(self) -> bool:
+        return _has_own_season(self.series, self.grid, self.terms)
 
-    def effect(self, future: pd.DataFrame) -> Effect:
+    def effect(self, future: pd.DataFrame, without: Collection[str] = ()) -> Effect:
         """`future` has a row for each step ahead, and a column for each driver."""
-        series, fit, grid, steps = self.series, self.fit, self.grid, len(future)
-        names = [name for name in self.shown if not (self.leaves_season and name in SEASONS)]
-        fitted, variance = self.fitted, np.zeros(steps)
-        if steps and names:
-            index = series.index.append(series.future_index(steps))
-            grid = grid_of(index, len(series), series.frequency)
-            drivers = {name: np.r_[series.drivers[name], future[name]] for name in series.drivers}
-            design = stacked(list(blocks_of(self.terms, series, grid, drivers)), grid.slots)[
-                self.used
-            ]
-            fitted = _parts(design, fit, self.components, grid.past_rows)
-            variance = self._variance(design * np.isin(self.components, names)[:, None, None], grid)
+        names = [name for name in self.fitted if name not in without]
+        fitted, grid, variance = self.fitted, self.grid, np.zeros(len(future))
+        if len(future) and names:
+            grid, design = self.design(future)
+            design *= (self.chances * np.isin(self.components, names))[:, None, None]
+            fitted = _parts(design, self.fit, self.components, grid.past_rows)
+            variance = self._variance(design, grid)
+        elif len(future) and grid.slots > 1:
+            grid = self._grid(len(future))
         parts = {name: grid.scatter(fitted[name]) for name in names}
         if grid.slots > 1:
-            recent = fit.level[:, -28:].mean(axis=1)
-            parts = {DAY: (recent - recent.mean())[grid.slot], **parts}
-        return Effect(parts, variance)
+            recent = self.fit.level[:, -28:].mean(axis=1)
+            parts = {blocks.DAY: (recent - recent.mean())[grid.slot], **parts}
+        return Effect(self._within_reach(parts), variance)
+
+    def design(self, future: pd.DataFrame) -> tuple[Grid, np.ndarray]:
+        """The used columns as (k, slots, rows), for the past and the steps ahead."""
+        series, grid = self.series, self._grid(len(future))
+        drivers = {x: np.r_[series.drivers[x], future.get(x, [])] for x in series.drivers}
+        every = list(blocks_of(self.terms, series, grid, drivers))
+        return grid, stacked(every, grid.slots)[self.used]
+
+    def _grid(self, steps: int) -> Grid:
+        series = self.series
+        index = series.index.append(series.future_index(steps)) if steps else series.index
+        return grid_of(index, len(series), series.frequency)
+
+    def _within_reach(self, parts: dict[str, np.ndarray]) -> dict[str, np.ndarray]:
+        """Growth, and the drivers together, are trusted only near what they were seen to do."""
+        if (growth := parts.get(blocks.TREND)) is not None:
+            parts = parts | {blocks.TREND: tempered(growth, growth[: len(self.series)])}
+        names = [name for name in parts if name.startswith(DRIVER)]
+        if not names:
+            return parts
+        total = np.sum([parts[name] for name in names], axis=0)
+        seen = total[: len(self.series)][~np.isnan(self.series.array)]
+        excess = total - tempered(total, seen, 1.0 if self.transform.is_log else np.inf)
+        sizes = np.abs([parts[name] for name in names]) + 1e-300
+        shares = dict(zip(names, sizes / sizes.sum(axis=0), strict=True))
+        return parts | {name: parts[name] - excess * shares[name] for name in names}
 
     def _variance(self, design: np.ndarray, grid: Grid) -> np.ndarray:
         """What the latest rows share with those ahead is in the level, however it was estimated."""
@@ -149,27 +124,27 @@ class StructuralModel:
         variance = np.sum(change * (self.fit.covariance @ change), axis=1)
         return variance[grid.slot[grid.past :], rows - rows.min()]
 
+    def refitted(self, offset: np.ndarray, trust: np.ndarray) -> "StructuralModel":
+        """With the effects measured again on the values plus `offset`, weighed by `trust`."""
+        return _fitted(self.series, self.grid, self.terms, self.transform, offset, trust)
+
 
 def fit_structure(
     series: TimeSeries,
     place: PlaceChoice = None,
     cycles: tuple[float, ...] = (),
-    real: np.ndarray | np.bool_ = np.False_,
+    closed: np.ndarray | None = None,
 ) -> StructuralModel:
-    """`cycles` are season lengths beyond the series' own; `real` zeros are no closures."""
-    if (closed := closed_points(series) & ~real).any():
-        series = replace(series, values=series.values.mask(closed))
+    """`cycles` are season lengths beyond the series' own. `closed` gaps may show the holidays."""
     grid = grid_of(series.index, len(series), series.frequency)
     transforms = _transforms(series, grid)
     if not series.drivers.shape[1] and (grid.is_daily or not grid.is_dated):  # one fit will do
-        transforms = [
-            min(
-                transforms,
-                key=lambda each: _roughness(
-                    series, each, _unseasoned(each.apply(series.array), series)
-                ),
-            )
-        ]
+
+        def roughness(transform: Transform) -> float:
+            return _roughness(series, transform, _unseasoned(transform.apply(series.array), series))
+
+        transforms = [min(transforms, key=roughness)]
+    closed = np.zeros(len(series), bool) if closed is None else closed
     terms = choose_terms(series, grid, transforms[0].apply(series.array), closed, place, cycles)
     if len(transforms) > 1:
         # With straight effects, as a bend would make up for the wrong transform.
@@ -179,15 +154,25 @@ def fit_structure(
     return _fitted(series, grid, terms, transforms[0])
 
 
-def is_small_count(values: np.ndarray) -> bool:
-    seen = values[~np.isnan(values)]
-    return bool(np.all(seen % 1 == 0) and seen.min() >= 0 and seen[-200:].mean() < SMALL_COUNT)
+def fit_chance(sold: TimeSeries, place: PlaceChoice, cycles: tuple[float, ...]) -> StructuralModel:
+    """The same design for a series of ones and zeros: a linear probability model."""
+    grid = grid_of(sold.index, len(sold), sold.frequency)
+    terms = choose_terms(sold, grid, np.zeros(len(sold)), np.zeros(len(sold), bool), place, cycles)
+    return _fitted(sold, grid, replace(terms, bends=False), Transform(), robust=False)
+
+
+def _has_own_season(series: TimeSeries, grid: Grid, terms: Terms) -> bool:
+    """A short season that is seen often is left to the forecasters, which can let it change."""
+    is_short = series.period <= LONGEST_OWN_SEASON and series.values.count() > 2 * series.period + 2
+    return is_short and not grid.is_daily and len(terms.cycles) + terms.natural <= 1
 
 
 def _transforms(series: TimeSeries, grid: Grid) -> list[Transform]:
-    values, lowest = series.array, np.nanmin(series.array)
-    if lowest < 0 or is_small_count(values) or (lowest == 0 and not grid.is_daily):
+    values = series.array
+    if np.nanmin(values) <= 0:
         return [Transform()]
+    if series.grain:  # the square root steadies the spread of Poisson counts
+        return [Transform(0.5)]
     # A small shift keeps quiet nights and days from dominating the log.
     log = Transform(0.0, 0.05 * float(np.nanmean(values)) if grid.is_daily else 0.0)
     return [log] if grid.slots > 1 else [log, Transform()]
@@ -208,32 +193,94 @@ def _roughness(series: TimeSeries, transform: Transform, irregular: np.ndarray) 
 
 
 def _parts(
-    design: np.ndarray, fit: LevelFit, components: np.ndarray, past: int
+    design: np.ndarray, fit: LevelFit, components: np.ndarray, past: int, only: Collection[str] = ()
 ) -> dict[str, np.ndarray]:
     parts = {}
     for name in dict.fromkeys(components.tolist()):
+        if only and name not in only:
+            continue
         own = components == name
         parts[name] = np.einsum("ksr,sk->sr", design[own], fit.coefficients[:, own])
+        if name == blocks.TREND:
+            parts[name] -= parts[name][:, past - 1 : past]
         if name in (*SEASONS, blocks.CALENDAR):
             parts[name] -= parts[name][:, :past].mean(axis=1, keepdims=True)
     return parts
 
 
-def _fitted(series: TimeSeries, grid: Grid, terms: Terms, transform: Transform) -> StructuralModel:
-    table = grid.gather(transform.apply(series.array))
+def _fitted(
+    series: TimeSeries,
+    grid: Grid,
+    terms: Terms,
+    transform: Transform,
+    offset: np.ndarray | float = 0.0,
+    trust: np.ndarray | None = None,
+    robust: bool = True,
+) -> StructuralModel:
+    transformed = transform.apply(series.array)
+    table = grid.gather(transformed + offset)
     unseen = np.isnan(table).all(axis=1)  # closed hours borrow a slot, and their fit goes unused
     table[unseen] = table[unseen.argmin()]
     drivers = {name: series.drivers[name].to_numpy() for name in series.drivers}
     every, seen = list(blocks_of(terms, series, grid, drivers)), ~np.isnan(table).all(axis=0)
-    varies = [np.ptp(each.columns[..., seen, :] * 1.0, axis=-2) > 1e-9 for each in every]
-    varies = [each.any(axis=0) if each.ndim > 1 else each for each in varies]
+    varies = [_varies(each, seen) for each in every]
     chosen = [
-        block._replace(columns=block.columns[..., keep])
+        block._replace(
+            columns=block.columns[..., keep],
+            chances=np.broadcast_to(block.chances, keep.shape)[keep],
+        )
         for block, keep in zip(every, varies, strict=True)
     ]
     components = np.repeat([each.component for each in chosen], list(map(np.sum, varies)))
-    fit = fit_level_regression(table, chosen)
-    fitted = _parts(stacked(chosen, grid.slots), fit, components, grid.past_rows)
+    weights = 1.0 if trust is None else np.nan_to_num(grid.gather(trust), nan=1.0)
+    fit, design = fit_level_regression(table, chosen, weights, robust), stacked(chosen, grid.slots)
+    chances = _chances(chosen, design, fit)
+    chances[components == blocks.TREND] = _steadiness(fit) * transform.is_log
+    parts = _parts(design * chances[:, None, None], fit, components, grid.past_rows)
+    fitted = {name: part for name, part in parts.items() if chances[components == name].any()}
+    explained = fit.level - fit.level.mean(axis=0)
+    effects = {name: part for name, part in fitted.items() if name != blocks.TREND}
+    if _has_own_season(series, grid, terms):  # which the forecasters follow, whatever its odds here
+        effects |= _parts(design, fit, components, grid.past_rows, SEASONS)
+    explained += sum(effects.values())
     return StructuralModel(
-        series, grid, terms, transform, fit, np.concatenate(varies), components, fitted
+        series=series,
+        grid=grid,
+        terms=terms,
+        transform=transform,
+        fit=fit,
+        used=np.concatenate(varies),
+        components=components,
+        chances=chances,
+        fitted=fitted,
+        irregular=transformed - grid.scatter(explained),
     )
+
+
+def _steadiness(fit: LevelFit) -> float:
+    """The share of the past's compound growth that is sure enough to be an effect.
+
+    The rest is left to the forecasters, which damp it.
+    """
+    t_squared = np.mean(fit.coefficients[:, 0] ** 2 / fit.covariance[:, 0, 0])
+    return float(settled(1 - 1 / (1 + (t_squared / STEADY**2) ** 2)))
+
+
+def _varies(block: Block, seen: np.ndarray) -> np.ndarray:
+    varies = np.ptp(block.columns[..., seen, :] * 1.0, axis=-2) > 1e-9
+    return varies.any(axis=0) if varies.ndim > 1 else varies
+
+
+def _chances(chosen: list[Block], design: np.ndarray, fit: LevelFit) -> np.ndarray:
+    """That each column's effect exists. A component's doubtful blocks stand or fall together."""
+    chances = np.concatenate([np.atleast_1d(each.chances) for each in chosen])
+    if design.shape[1] > 1:  # the slots' shared penalties have evidence enough to shrink noise away
+        return chances
+    groups = [(each.component, each.log_odds) for each in chosen for _ in np.ravel(each.chances)]
+    for component, log_odds in dict.fromkeys(groups):
+        if log_odds is not None:
+            own = np.array([each == (component, log_odds) for each in groups])
+            part = np.einsum("ksr,sk->sr", design[own], fit.coefficients[:, own])
+            evidence = fit.evidence(own, part, STRAY if log_odds <= blocks.UNLIKELY else np.inf)
+            chances[own] *= settled(special.expit(log_odds + evidence / 2))
+    return chances

@@ -8,8 +8,10 @@ import numpy as np
 
 from lagwise.core.timeseries import TimeSeries
 from lagwise.errors import SpecError
-from lagwise.regressors import blocks
-from lagwise.regressors.grid import Grid, years_of
+from lagwise.regressors import blocks, recurrence
+from lagwise.regressors.dates import YEAR_END, is_between
+from lagwise.regressors.driver_blocks import driver_blocks
+from lagwise.regressors.grid import Grid, weekdays, years_of
 from lagwise.regressors.holiday_dates import (
     FEASTS,
     Holidays,
@@ -18,20 +20,12 @@ from lagwise.regressors.holiday_dates import (
     listed_feasts,
     place_of,
 )
-from lagwise.regressors.screening import (
-    DATE_KEYS,
-    YEAR_END,
-    detect_place,
-    month_and_day,
-    recurring_dates,
-    surprises,
-    with_closed_days,
-)
+from lagwise.regressors.screening import detect_place, surprises, with_closed_days
 from lagwise.stats.level_regression import Block
 
-TRADING_DAYS, DRIVER = "Trading days", "driver: "
 MOST_BENT = 6  # drivers; with more, each has a straight effect
 FEWEST_TO_BEND = 60  # rows
+LONGEST_OWN_SEASON = 24  # a longer one is too sparsely seen for smoothing or SARIMA terms
 
 PlaceChoice = Place | Literal[False] | None  # None: as the series shows; False: no holidays
 
@@ -41,8 +35,10 @@ class Terms:
     """What the model holds besides the drivers."""
 
     place: Place | None = None
-    optional: tuple[str, ...] = ()  # feasts that move, and trading days
-    dates: tuple[int, ...] = ()  # codes of dates that stand out every year
+    feasts: tuple[str, ...] = ()  # that move
+    has_year_end: bool = False
+    recurrences: tuple[recurrence.Recurrence, ...] = ()
+    changes: tuple[recurrence.SeasonChange, ...] = ()
     cycles: tuple[float, ...] = ()  # season lengths that the calendar does not give
     bends: bool = False  # whether the drivers' effects may
     natural: bool = True  # whether the calendar's own seasons are in
@@ -65,34 +61,71 @@ def choose_terms(
     place: PlaceChoice,
     more: tuple[float, ...],
 ) -> Terms:
-    """`more` are season lengths beyond the series' own."""
+    """`closed` marks the points of closures. `more` are season lengths beyond the series' own."""
     lengths = [round(length) for _, length in series.frequency.cycles]
     natural = grid.is_dated and series.period in lengths
     cycles = [] if natural or series.period == 1 else [float(series.period)]
     cycles += [length for length in more if round(length) not in lengths]
-    terms = Terms(place if place and grid.is_dated else None, cycles=tuple(cycles), natural=natural)
-    if grid.past_rows >= FEWEST_TO_BEND and 0 < series.drivers.shape[1] <= MOST_BENT:
-        terms = replace(terms, bends=True)
-    if not grid.is_dated or series.frequency.days > 100:
+    terms = Terms(
+        place if place and grid.is_dated else None,
+        cycles=tuple(cycles),
+        bends=grid.past_rows >= FEWEST_TO_BEND and 0 < series.drivers.shape[1] <= MOST_BENT,
+        natural=natural,
+    )
+    table = grid.gather(transformed)
+    if grid.is_daily:
+        return _with_days(terms, grid, table, closed, place)
+    if 1 < series.period <= LONGEST_OWN_SEASON and series.values.count() >= 4 * series.period:
+        terms = replace(
+            terms, changes=recurrence.season_changes(table[0], _positions(series, grid))
+        )
+    if not grid.is_dated or series.frequency.days > 100 or place is False:
         return terms
-    years = (grid.starts[-1] - grid.starts[0]).astype(int) / blocks.YEAR_DAYS
-    if not grid.is_daily:
-        # A feast's effect shows only once it has moved, and one move could be any other event.
-        likely = listed_feasts(place, *years_of(grid.starts)) if place else FEASTS[:1]
-        feasts = () if place is False or years < 1.2 else likely if years < 3 else FEASTS
-        is_months = series.frequency.days > 30 and years > 3
-        return replace(terms, optional=(*feasts, *([TRADING_DAYS] if is_months else [])))
-    found = surprises(grid.gather(transformed), grid.starts)
+    # A feast's effect shows only once it has moved, and one move could be any other event.
+    years = len(series) / series.year
+    likely = listed_feasts(place, *years_of(grid.starts)) if place else FEASTS[:1]
+    return replace(terms, feasts=() if years < 1.2 else likely if years < 3 else FEASTS)
+
+
+def _with_days(
+    terms: Terms, grid: Grid, table: np.ndarray, closed: np.ndarray, place: PlaceChoice
+) -> Terms:
+    days = grid.starts
     if place is None:
-        closed_days = grid.starts[np.unique(grid.row[closed])]
-        terms = replace(terms, place=detect_place(with_closed_days(found, closed_days)))
-    holidays = holidays_of(terms.place, *years_of(grid.starts)) if terms.place else None
-    listed = listed_feasts(terms.place, *years_of(grid.starts)) if terms.place else ()
-    dates = recurring_dates(found, holidays.days_off if holidays else grid.starts[:0])
+        found = with_closed_days(surprises(table, days), days[np.unique(grid.row[closed])])
+        terms = replace(terms, place=detect_place(found))
+    holidays = _holidays(terms.place, grid)
     # Until the level is seen to come back in January, the holidays cannot be told from it.
-    has_year_end = place is not False and 115 in month_and_day(grid.starts[30:])
-    dates = tuple(dict.fromkeys([*(YEAR_END if has_year_end else ()), *dates]))
-    return replace(terms, optional=listed, dates=dates)
+    has_year_end = place is not False and is_between(days[30:], (1, 15), (1, 15)).any()
+    is_known = is_between(days, YEAR_END[0], YEAR_END[-1]) & has_year_end
+    if holidays:
+        is_known |= np.isin(days, np.concatenate([holidays.days_off, *holidays.named.values()]))
+    means = _row_means(table)
+    return replace(
+        terms,
+        feasts=listed_feasts(terms.place, *years_of(days)) if terms.place else (),
+        has_year_end=bool(has_year_end),
+        recurrences=recurrence.recurrences(means, is_known, days, _working_days(holidays)),
+        changes=recurrence.season_changes(np.where(is_known, np.nan, means), weekdays(days)),
+    )
+
+
+def _row_means(table: np.ndarray) -> np.ndarray:
+    """Of the slots' departures from their own means, so that a missing slot does not show."""
+    seen = ~np.isnan(table)
+    usual = np.nansum(table, axis=1, keepdims=True) / np.maximum(seen.sum(1, keepdims=True), 1)
+    counts = seen.sum(axis=0)
+    return np.nansum(table - usual, axis=0) / np.where(counts, counts, np.nan)
+
+
+def _positions(series: TimeSeries, grid: Grid) -> np.ndarray:
+    return weekdays(grid.starts) if grid.is_daily else grid.row % series.period
+
+
+def _working_days(holidays: Holidays | None) -> np.busdaycalendar:
+    if holidays is None:
+        return np.busdaycalendar()
+    return np.busdaycalendar([day not in holidays.weekend for day in range(7)], holidays.days_off)
 
 
 def blocks_of(
@@ -101,27 +134,30 @@ def blocks_of(
     """The same columns whatever the horizon."""
     yield blocks.trend_block(grid)
     for name, values in drivers.items():
-        yield from blocks.driver_blocks(DRIVER + name, values, grid, terms.bends)
+        yield from driver_blocks(name, values, ~np.isnan(series.array), grid, terms.bends)
     for length in terms.cycles:
         if len(series) > length and grid.slots == 1:
             yield from blocks.cycle_blocks(blocks.SEASON, grid.row, length)
+    if terms.changes:
+        yield recurrence.season_change_block(terms.changes, _positions(series, grid))
     if not grid.is_dated:
         return
-    holidays = _holidays(terms.place, grid) if terms.place else None
+    holidays = _holidays(terms.place, grid)
     if grid.is_daily:
         yield from _day_blocks(terms, grid, grid.starts, holidays)
-    elif series.frequency.days < 100:
+    else:
         yield from _span_blocks(terms, series, grid, holidays)
-    elif terms.natural and len(series) > series.period:
-        yield from blocks.cycle_blocks(blocks.YEAR, grid.row, series.period)
-    for name in terms.optional:
-        if name == TRADING_DAYS:
-            yield blocks.trading_day_block(grid.starts, grid.ends)._replace(component=name)
-            continue
+    listed = listed_feasts(terms.place, *years_of(series_days(grid))) if terms.place else ()
+    for name in terms.feasts:
         columns = blocks.feast_columns(name, grid.starts, grid.ends)
         if terms.natural and not grid.is_daily:
             columns = _less_usual(columns, grid.past, series.period)
-        yield Block(name, columns, 1.0, sparse=True)
+        log_odds = blocks.LIKELY if name in listed else blocks.UNLIKELY
+        yield Block(name, columns, 1.0, sparse=True, log_odds=log_odds)
+
+
+def series_days(grid: Grid) -> np.ndarray:
+    return grid.starts[: grid.past_rows]
 
 
 def _less_usual(columns: np.ndarray, past: int, period: int) -> np.ndarray:
@@ -131,10 +167,12 @@ def _less_usual(columns: np.ndarray, past: int, period: int) -> np.ndarray:
     return columns - positions @ (positions[:past].T @ columns[:past] / counts)
 
 
-def _holidays(place: Place, grid: Grid) -> Holidays:
+def _holidays(place: Place | None, grid: Grid) -> Holidays | None:
     """Only those of the past have an effect of their own, so that the columns stay the same."""
+    if place is None:
+        return None
     found = holidays_of(place, *years_of(grid.starts))
-    past = holidays_of(place, *years_of(grid.starts[: grid.past_rows])).named
+    past = holidays_of(place, *years_of(series_days(grid))).named
     return found._replace(named={name: found.named.get(name, past[name]) for name in past})
 
 
@@ -143,26 +181,27 @@ def _day_blocks(
 ) -> Iterator[Block]:
     span, fine = (days[grid.past_rows - 1] - days[0]).astype(int), grid.slots == 1
     if terms.natural and span >= 7:
-        yield blocks.week_block(days)
+        yield blocks.week_block(days, holidays)
     if terms.natural and span > blocks.YEAR_DAYS + 14:
         yield from blocks.year_blocks(days, holidays.weekend if holidays else (5, 6), fine)
     if span > 90:
         yield blocks.month_day_block(days, fine)
     if holidays:
         yield from blocks.holiday_day_blocks(days, holidays, fine)
-    if terms.dates:
-        flags = sum(key(days)[:, None] == np.array(terms.dates) for key in DATE_KEYS)
-        yield blocks.date_block(days, np.asarray(flags), holidays)
+    if terms.has_year_end:
+        yield blocks.year_end_block(days, holidays)
+    yield from recurrence.recurrence_blocks(terms.recurrences, days, _working_days(holidays))
 
 
 def _span_blocks(
     terms: Terms, series: TimeSeries, grid: Grid, holidays: Holidays | None
 ) -> Iterator[Block]:
-    per_year = blocks.YEAR_DAYS / series.frequency.days
-    if terms.natural and len(series) > round(per_year):
+    if terms.natural and len(series) > round(series.year):
         # Counted from the last point, so that the latest years fall in step with it.
-        yield from blocks.cycle_blocks(blocks.YEAR, grid.row - len(series) + 1, per_year)
+        yield from blocks.cycle_blocks(blocks.YEAR, grid.row - len(series) + 1, series.year)
     if series.frequency.days == 7:
         yield blocks.month_wave_block(grid.starts)
         if holidays:
             yield from blocks.holiday_week_block(grid.starts, grid.ends, holidays)
+    if 30 < series.frequency.days < 100 and len(series) > 3 * series.year:
+        yield blocks.trading_day_block(grid.starts, grid.ends)

@@ -1,8 +1,10 @@
 """A change on the model's scale, in the user's units."""
 
+import math
 from dataclasses import dataclass
 
 import numpy as np
+import pandas as pd
 
 from lagwise.core.transform import Transform
 from lagwise.core.wording import number
@@ -48,3 +50,9 @@ class Units:
         """Such as "21% (14% to 27%)", for an effect whose range excludes zero."""
         reach = np.copysign(Z_95 * error, effect)
         return f"{self.size(effect)} ({self.size(effect - reach)} to {self.size(effect + reach)})"
+
+
+def round_step(values: pd.Series) -> float:
+    """The power of ten just under a driver's usual variation; at least 1 for a count."""
+    step = 10.0 ** math.floor(math.log10(values.std()))
+    return max(step, 1.0) if (values % 1 == 0).all() else step

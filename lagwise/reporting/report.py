@@ -117,7 +117,7 @@ def _components(study: Study) -> Html:
 def _method(study: Study) -> Html:
     if study.analysis.forecaster == RECOMMENDED:
         future = attribution.assumed_drivers(study)
-        found = explanation.members(study.forecasts.recommended_fit, study.horizon, future)
+        found = study.forecasts.recommended_fit.members(study.horizon, future)
         yield markup.text(explanation.RECIPE)
         yield markup.bullets(f"{each.name}: {each.detail}" for each in found)
 

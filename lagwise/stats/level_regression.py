@@ -17,6 +17,7 @@ ROUNDS = 5  # one fewer where several slots pool their evidence
 LARGE = 500  # values
 NOISE_DOF, STEP_DOF, COEFFICIENT_DOF = 4.0, 8.0, 2.0
 INERTIA = 0.3  # parameters' worth of evidence that keeps a penalty where it is
+LIVELIER = (1, 4, 30, 300, 1e4)  # multiples of the step ratio
 LEAST_NOISE = 1e-8  # of the values' variance, so that an exact fit stays solvable
 
 
@@ -27,6 +28,8 @@ class Block(NamedTuple):
     columns: np.ndarray  # (rows, k), or (slots, rows, k) where they differ by slot
     prior: float = 1.0  # where that variance starts, in units of the noise's
     sparse: bool = False  # a few of the coefficients may be far larger than the rest
+    log_odds: float | None = None  # that the effect exists, before the data; None for certain
+    chances: np.ndarray | float = 1.0  # that each column's does, where a screen has chosen it
 
 
 @dataclass(frozen=True, eq=False)
@@ -38,13 +41,35 @@ class LevelFit:
     deviation: np.ndarray  # (slots,), of the noise
     step_ratio: float  # the variance of the level's steps over that of the noise
     priors: np.ndarray  # (k,), the coefficients' variances over that of the noise
+    weights: np.ndarray  # (slots, rows), of the values
+    stiffness: np.ndarray  # (slots, rows - 1), the same for the level's steps
 
-    def evidence(self, columns: np.ndarray) -> float:
-        """Twice the log of the Bayes factor for some columns (Savage and Dickey), per slot."""
+    def evidence(self, columns: np.ndarray, part: np.ndarray, most: float = np.inf) -> float:
+        """Twice the log of the Bayes factor for some columns, per slot. `part` is their effect.
+
+        This is Savage and Dickey's ratio, less what a livelier level would explain in their place.
+        No value adds more than `most` to it.
+        """
         beta, covariance = self.coefficients[:, columns], self.covariance[:, columns][:, :, columns]
         wald = np.sum(beta * np.linalg.solve(covariance, beta[..., None])[..., 0], axis=1)
         prior = np.log(np.outer(self.deviation**2, self.priors[columns])).sum(axis=1)
-        return float(np.mean(wald + np.linalg.slogdet(covariance)[1] - prior))
+        shares = self.weights * (part / self.deviation[:, None]) ** 2 + 1e-300
+        shares *= (wald / shares.sum(axis=1))[:, None]
+        wald = np.minimum(shares, most).sum(axis=1)
+        freedom = np.maximum(np.count_nonzero(self.weights, axis=1) - 1, 1)
+        ratio = freedom * np.log1p(wald / freedom) + np.linalg.slogdet(covariance)[1] - prior
+        alone = np.nan_to_num(self.residuals) + self.level + part
+        alone = (alone - alone.mean(axis=1, keepdims=True)) / self.deviation[:, None]
+        deviances = [self._deviance(alone, self.step_ratio * each, freedom) for each in LIVELIER]
+        return float(np.mean(ratio - deviances[0] + np.min(deviances, axis=0)))
+
+    def _deviance(self, values: np.ndarray, step_ratio: float, freedom: np.ndarray) -> np.ndarray:
+        """Minus twice the log-likelihood of a local level alone, but for a constant."""
+        diagonal, below = _factorised(self.weights, self.stiffness / step_ratio)
+        level = dpttrs(diagonal, below, (values * self.weights).ravel())[0].reshape(values.shape)
+        squares = np.maximum(np.sum(self.weights * values * (values - level), axis=1), 1e-12)
+        determinant = np.log(diagonal).reshape(values.shape).sum(axis=1)
+        return freedom * np.log(squares) + determinant + (values.shape[1] - 1) * np.log(step_ratio)
 
 
 def stacked(blocks: Sequence[Block], slots: int) -> np.ndarray:
@@ -58,25 +83,36 @@ def stacked(blocks: Sequence[Block], slots: int) -> np.ndarray:
     )
 
 
-def fit_level_regression(values: np.ndarray, blocks: Sequence[Block]) -> LevelFit:
-    """`values` are (slots, rows) with NaN at gaps. Every slot has an observation."""
+def fit_level_regression(
+    values: np.ndarray,
+    blocks: Sequence[Block],
+    trust: np.ndarray | float = 1.0,
+    robust: bool = True,
+) -> LevelFit:
+    """`values` are (slots, rows) with NaN at gaps. Every slot has an observation.
+
+    `trust` weighs the values. Unless `robust`, the noise is normal, and so effects are on the mean.
+    """
     seen = ~np.isnan(values)
+    trust = seen * np.maximum(trust, 1e-6)
     centre, unit = np.nanmean(values, axis=1, keepdims=True), np.nanstd(values) or 1.0
     target = np.where(seen, values - centre, 0.0) / unit
     table = np.ascontiguousarray(np.concatenate([stacked(blocks, len(values)), target[None]]))
     priors = _Priors(blocks)
-    weights, stiffness, step_ratio = seen * 1.0, np.ones_like(target[:, 1:]), 0.3
+    weights, stiffness, step_ratio = trust, np.ones_like(target[:, 1:]), 0.3
     columns, is_large = table.swapaxes(0, 1), target.size > LARGE
     stride = 5 if is_large else 1  # of the rows from which a trace is estimated
-    for _ in range(ROUNDS - (len(values) > 1)):
+    for rounds_left in reversed(range(ROUNDS - (len(values) > 1))):
         smooth = _smoothed(table, weights, stiffness / step_ratio).swapaxes(0, 1)
         weighted = columns - smooth
         weighted *= weights[:, None]
         gram = columns @ weighted.swapaxes(1, 2)
-        beta, covariance, noise, used = priors.solve(gram, seen.sum(axis=1) - 1)
+        beta, covariance, noise, used = priors.solve(gram, trust.sum(axis=1) - 1)
         mix = np.concatenate([-beta, np.ones((len(beta), 1))], axis=1)[:, None]
         level = (mix @ smooth)[:, 0]
         residuals = (mix @ columns)[:, 0] - level
+        if not rounds_left:
+            break
         steps = np.diff(level)
         # MacKay's update: what each part explains, over the parameters that it spends.
         some = (each[:, :-1, ::stride].copy() for each in (smooth, weighted))
@@ -87,7 +123,8 @@ def fit_level_regression(values: np.ndarray, blocks: Sequence[Block]) -> LevelFi
         scatter = np.sum(weights * residuals**2 / noise[:, None])
         change = (wander + INERTIA) / (spent + INERTIA) * (left + INERTIA) / (scatter + INERTIA)
         step_ratio = float(np.clip(step_ratio * change**1.5, 1e-5, 10.0))
-        weights = seen * _student_weights(np.where(seen, residuals, np.nan), NOISE_DOF)
+        if robust:
+            weights = trust * _student_weights(np.where(trust > 0.5, residuals, np.nan), NOISE_DOF)
         stiffness = _student_weights(steps, STEP_DOF, spread=np.sqrt(noise * step_ratio)[:, None])
     return LevelFit(
         unit * beta,
@@ -97,6 +134,8 @@ def fit_level_regression(values: np.ndarray, blocks: Sequence[Block]) -> LevelFi
         unit * np.sqrt(noise),
         step_ratio,
         priors.variance,
+        weights,
+        stiffness,
     )
 
 
@@ -134,10 +173,15 @@ class _Priors:
         self._shared = np.clip(self._shared * (sizes + INERTIA) / (uses + INERTIA), 1e-8, 1e8)
 
 
-def _smoothed(table: np.ndarray, weights: np.ndarray, stiffness: np.ndarray) -> np.ndarray:
-    """The level that each column would have alone: one tridiagonal system for all the slots."""
+def _factorised(weights: np.ndarray, stiffness: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """The level's precision: one tridiagonal system for all the slots."""
     links = np.concatenate([stiffness, np.zeros((len(stiffness), 1))], axis=1).ravel()
-    diagonal, below, _ = dpttrf(weights.ravel() + links + np.roll(links, 1), -links[:-1])
+    return dpttrf(weights.ravel() + links + np.r_[0.0, links[:-1]], -links[:-1])[:2]
+
+
+def _smoothed(table: np.ndarray, weights: np.ndarray, stiffness: np.ndarray) -> np.ndarray:
+    """The level that each column would have alone."""
+    diagonal, below = _factorised(weights, stiffness)
     weighted = (table * weights).reshape(len(table), -1).T
     return dpttrs(diagonal, below, weighted, overwrite_b=True)[0].T.reshape(table.shape)
 

@@ -21,7 +21,6 @@ from lagwise.core.wording import counted
 from lagwise.errors import LagwiseError
 from lagwise.evaluation.backtest import Backtest
 from lagwise.evaluation.cross_validation import suggest_horizon
-from lagwise.forecasters import explanation
 from lagwise.forecasters.sarima import Sarima
 from lagwise.panel.overrides import Overridden, Override, overridden
 from lagwise.panel.task import SeriesResult
@@ -352,7 +351,7 @@ class Study:
     @property
     def notes(self) -> tuple[str, ...]:
         """On how the charted forecast was made."""
-        return explanation.notes(self.fitted, self.horizon, self.future())
+        return self.fitted.notes(self.horizon, self.future())
 
     @property
     def future_index(self) -> pd.Index:

@@ -6,9 +6,8 @@ import pytest
 
 from lagwise.core.timeseries import time_series
 from lagwise.errors import TooShortError
-from lagwise.forecasters import explanation
 from lagwise.forecasters.api import recommended_for
-from lagwise.forecasters.components import forecast_components, seasonal_adjustment
+from lagwise.forecasters.seasonal_adjustment import seasonal_adjustment
 
 pytestmark = pytest.mark.filterwarnings("error")
 FREQUENCIES = [
@@ -72,9 +71,9 @@ def test_the_forecast_is_finite_ordered_and_explained(seed):
     assert (np.diff(bands) >= 0).all()
     assert bands.min() >= series.floor
     assert np.abs(made.median).max() <= 30 * values.abs().max()
-    assert all(isinstance(note, str) for note in explanation.notes(fitted, horizon, future))
-    assert explanation.members(fitted, horizon, future)
-    parts = forecast_components(fitted, series, horizon, future)
-    assert parts.sum(axis=1, skipna=False).tolist() == pytest.approx(made.median, abs=1e-6)
-    adjusted = seasonal_adjustment(fitted)
+    assert all(isinstance(note, str) for note in fitted.notes(horizon, future))
+    assert fitted.members(horizon, future)
+    parts = fitted.components(horizon, future)
+    assert parts.sum(axis=1, skipna=False).tolist() == pytest.approx(made.mean, abs=1e-6)
+    adjusted = seasonal_adjustment(fitted.lead)
     assert adjusted is None or not np.isinf(adjusted).any(axis=None)

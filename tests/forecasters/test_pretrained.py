@@ -3,7 +3,7 @@
 import pytest
 
 from lagwise import LagwiseError, auto_forecast, cross_validate
-from lagwise.forecasters import explanation, pretrained
+from lagwise.forecasters import pretrained
 from lagwise.forecasters.api import recommended_for
 from tests.simulate import shop, timed
 
@@ -26,7 +26,7 @@ def test_it_joins_the_ensemble_and_the_backtest():
     fitted = recommended_for(series, pretrained=TINY).fit(series)
     points = cross_validate(sales, 7, origins=2, pretrained=TINY).query("forecaster == 'Chronos'")
 
-    assert "Chronos" in [each.name for each in explanation.members(fitted, 14)]
+    assert "Chronos" in [each.name for each in fitted.members(14)]
     assert fitted.forecast(14).median == pytest.approx(truth[200:], rel=0.04)
     assert points["forecast"][-7:].tolist() == pytest.approx(own_median(sales[:-7], 7), rel=1e-3)
 

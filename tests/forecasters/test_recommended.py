@@ -6,11 +6,11 @@ import pytest
 
 from lagwise import LagwiseError, auto_forecast, cross_validate, errors, fit
 from lagwise.core.timeseries import time_series
-from lagwise.forecasters import explanation, policy
-from lagwise.forecasters.components import forecast_components, seasonal_adjustment
+from lagwise.forecasters import policy
 from lagwise.forecasters.ensemble import Member
 from lagwise.forecasters.naive import Drift
 from lagwise.forecasters.recommended import Recommended
+from lagwise.forecasters.seasonal_adjustment import seasonal_adjustment
 from tests.simulate import arma, monthly, seasonal_sales, shop, timed
 
 pytestmark = pytest.mark.filterwarnings("error")
@@ -115,7 +115,7 @@ def test_awkward_series_get_ordered_finite_bands_in_any_units(seed):
 def test_the_forecast_lies_among_its_members():
     fitted = Recommended().fit(timed(seasonal_sales()))
 
-    members = pd.concat([each.forecast for each in explanation.members(fitted, 12)], axis=1)
+    members = pd.concat([each.forecast for each in fitted.members(12)], axis=1)
 
     assert (
         pd.Series(fitted.forecast(12).median, members.index)
@@ -137,9 +137,7 @@ def test_one_line_adds_a_forecaster_to_the_ensemble_and_the_backtest(monkeypatch
     monkeypatch.setattr(policy, "MEMBERS", (*policy.MEMBERS, Member(Plain(), 1.0)))
     series = monthly(100 + np.cumsum(1 + arma(0, 60)))
 
-    assert "Plain" in [
-        each.name for each in explanation.members(Recommended().fit(timed(series)), 3)
-    ]
+    assert "Plain" in [each.name for each in Recommended().fit(timed(series)).members(3)]
     assert "Plain" in cross_validate(series, 3, origins=2)["forecaster"].tolist()
 
 
@@ -153,16 +151,16 @@ def test_components_add_up_to_the_forecast(series):
     data = timed(series)
     fitted = Recommended().fit(data)
 
-    parts = forecast_components(fitted, data, 14)
+    parts = fitted.components(14)
 
-    assert parts.sum(axis=1).tolist() == pytest.approx(fitted.forecast(14).median)
+    assert parts.sum(axis=1).tolist() == pytest.approx(fitted.forecast(14).mean)
 
 
 def test_the_weekly_component_is_the_weekly_pattern():
     sales, truth = shop(500)
     data = timed(sales[:490])
 
-    parts = forecast_components(Recommended().fit(data), data, 7)
+    parts = Recommended().fit(data).components(7)
 
     assert np.ptp(parts["Level"]) < 10
     assert np.diff(parts["Weekly season"]) == pytest.approx(np.diff(truth[490:497]), abs=25)
@@ -173,7 +171,7 @@ def test_seasonal_adjustment_leaves_the_trend_and_an_outlier():
     sales.iloc[100] *= 3
     trend = np.exp(5 + 0.008 * np.arange(120))  # as simulated
 
-    table = seasonal_adjustment(Recommended().fit(timed(sales)))
+    table = seasonal_adjustment(Recommended().fit(timed(sales)).lead)
 
     ratio = table["Seasonally adjusted"] / trend
     assert ratio.iloc[100] == pytest.approx(3, rel=0.1)
@@ -263,7 +261,7 @@ def test_a_regressor_that_cannot_be_measured_is_named_in_a_note():
         seasonal_sales(), 12, pd.DataFrame({"launch": np.arange(123) > 120})
     )
 
-    assert "launch" in explanation.notes(Recommended().fit(series), 3, future)[0]
+    assert "launch" in Recommended().fit(series).notes(3, future)[0]
 
 
 def test_hourly_data_get_their_week_as_well():

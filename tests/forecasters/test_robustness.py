@@ -8,7 +8,6 @@ import pandas as pd
 import pytest
 
 from lagwise import LagwiseError, auto_forecast
-from lagwise.forecasters import explanation
 from lagwise.forecasters.recommended import Recommended
 from lagwise.regressors.adjustment import Assumptions
 from tests.simulate import arma, daily, monthly, shop, timed
@@ -136,12 +135,12 @@ def test_an_odd_last_point_is_not_believed_but_the_bands_allow_for_it(factor):
 def test_what_is_set_aside_can_be_put_back():
     sales = months(60)[0]
     sales.iloc[-1] *= 0.3
-    (aside,) = explanation.set_aside(Recommended().fit(timed(sales)))
+    (aside,) = Recommended().fit(timed(sales)).findings
 
     kept = Recommended(Assumptions(kept=(aside.key,))).fit(timed(sales))
 
     assert aside.key == "2004-12-01"
-    assert explanation.set_aside(kept)[0].is_kept
+    assert kept.findings[0].is_kept
     assert kept.forecast(12).median.sum() < 0.95 * auto_forecast(sales, 12)["forecast"].sum()
 
 
@@ -150,12 +149,12 @@ def test_a_stock_out_is_listed_and_can_be_put_back_while_sundays_stay_closed():
     sales[sales.index.day_of_week == 6] = 0
     sales.iloc[388:398] = 0
     before = Recommended().fit(timed(sales))
-    (aside,) = explanation.set_aside(before)
+    (aside,) = before.findings
 
     kept = Recommended(Assumptions(kept=(aside.key,))).fit(timed(sales))
 
     assert aside.sentence.startswith("2022-01-27 to 2022-02-05 were zero")
-    assert [each.is_kept for each in explanation.set_aside(kept)][:1] == [True]
+    assert [each.is_kept for each in kept.findings][:1] == [True]
     made = kept.forecast(14)
     assert not made.median[made.index.day_of_week == 6].any()
     assert width(made.table()) > 1.5 * width(before.forecast(14).table())
@@ -165,22 +164,22 @@ def test_a_huge_order_in_sporadic_demand_can_be_put_back():
     counts = monthly(np.random.default_rng(0).poisson(0.4, 60))
     counts.iloc[56] = 90
     before = Recommended().fit(timed(counts))
-    (aside,) = explanation.set_aside(before)
+    (aside,) = before.findings
 
     kept = Recommended(Assumptions(kept=(aside.key,))).fit(timed(counts))
 
-    assert (aside.key, explanation.set_aside(kept)[0].is_kept) == ("2004-09-01", True)
+    assert (aside.key, kept.findings[0].is_kept) == ("2004-09-01", True)
     assert before.forecast(12).mean.mean() < 1 < kept.forecast(12).mean.mean()  # 90 / 60 is 1.5
 
 
 def test_a_last_zero_is_asked_about_and_believed_if_it_is_real():
     sales = months(60)[0]
     sales.iloc[-1] = 0
-    (aside,) = explanation.set_aside(Recommended().fit(timed(sales)))
+    (aside,) = Recommended().fit(timed(sales)).findings
 
     kept = Recommended(Assumptions(kept=(aside.key,))).fit(timed(sales))
 
-    assert (aside.outlier.kind, aside.key) == ("unsettled", "2004-12-01")
+    assert (aside.kind, aside.key) == ("unsettled", "2004-12-01")
     assert kept.forecast(12).median.sum() < 0.95 * auto_forecast(sales, 12)["forecast"].sum()
 
 
@@ -275,7 +274,7 @@ def test_a_yearly_peak_in_weekly_data_is_repeated_in_full():
         fitted = Recommended().fit(timed(sales[:cut]))
 
         assert fitted.forecast(13).median == pytest.approx(truth[cut : cut + 13], rel=0.06)
-        assert explanation.set_aside(fitted) == []
+        assert fitted.findings == ()
 
 
 def test_a_yearly_peak_that_was_larger_once_is_no_shock():
@@ -284,7 +283,7 @@ def test_a_yearly_peak_that_was_larger_once_is_no_shock():
     sales["2010-12-17":"2010-12-24"] *= 2.1
     sales["2011-12-16":"2011-12-23"] *= 1.5
 
-    assert explanation.set_aside(Recommended().fit(timed(sales))) == []
+    assert Recommended().fit(timed(sales)).findings == ()
 
 
 @pytest.mark.parametrize("seed", range(4))

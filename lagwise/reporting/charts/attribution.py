@@ -3,8 +3,8 @@
 import numpy as np
 import pandas as pd
 
+from lagwise.core.forecaster import LEVEL
 from lagwise.core.wording import counted, number
-from lagwise.forecasters.components import LEVEL
 from lagwise.reporting.charts import drawing as draw
 from lagwise.reporting.charts.drawing import BLUE, GREY, ORANGE, PALETTE, Chart
 from lagwise.stats.cross_correlation import CrossCorrelation

@@ -5,10 +5,10 @@ import math
 import pandas as pd
 
 from lagwise.core.distribution import LEVELS
+from lagwise.core.forecaster import MemberForecast
 from lagwise.core.wording import counted, number, stamp
 from lagwise.errors import TooShortError
 from lagwise.evaluation.metrics import accuracy
-from lagwise.forecasters import explanation
 from lagwise.forecasters.verdicts import coverage_sentence
 from lagwise.reporting.charts import drawing as draw
 from lagwise.reporting.charts.drawing import BLUE, GREEN, GREY, ORANGE, PALETTE, Chart
@@ -188,7 +188,7 @@ def error_by_horizon(study: Study, comparison: Comparison) -> Chart:
     )
 
 
-def recommended_members(study: Study, found: list[explanation.MemberForecast]) -> Chart:
+def recommended_members(study: Study, found: list[MemberForecast]) -> Chart:
     past, blend = study.data.series, pd.Series(study.statistical().median, study.future_index)
     members = [
         draw.line(member.forecast, member.name, colour, 1.1, "dot")

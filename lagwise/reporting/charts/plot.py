@@ -4,9 +4,10 @@ import numpy as np
 import pandas as pd
 
 from lagwise import regressors as effects
+from lagwise.core.forecaster import LEVEL
 from lagwise.core.wording import counted, listed, number, stamp
 from lagwise.errors import TooShortError
-from lagwise.forecasters.components import ADJUSTED, LEVEL, OUTLIERS, REMAINDER
+from lagwise.forecasters.seasonal_adjustment import ADJUSTED, OUTLIERS, REMAINDER
 from lagwise.regressors.shock_terms import covered
 from lagwise.reporting.charts import drawing as draw
 from lagwise.reporting.charts.drawing import BLUE, GREY, ORANGE, Chart
@@ -23,8 +24,8 @@ def timeline(study: Study, with_outliers: bool = True) -> Chart:
     shocks = study.analysis.effects.shocks
     shapes = [shape for shock in shocks for shape in shock_marks(shock, series.index)]
     aside = [x for x in study.forecasts.set_aside if not x.is_kept] if with_outliers else []
-    shapes += [draw.rule(x.times[0], "shift", ORANGE) for x in aside if x.outlier.kind == "shift"]
-    if times := [time for x in aside if x.outlier.kind != "shift" for time in x.times]:
+    shapes += [draw.rule(x.times[0], "shift", ORANGE) for x in aside if x.kind == "shift"]
+    if times := [time for x in aside if x.kind != "shift" for time in x.times]:
         odd = series.loc[times]
         traces.append(draw.dots(draw.x_values(odd.index), odd, "Set aside", ORANGE))
     if study.holdout:

@@ -4,6 +4,7 @@ import threading
 
 import numpy as np
 
+from lagwise.sarima.kernel import breaks
 from lagwise.sarima.kernel.lanes import WIDTH
 from lagwise.sarima.kernel.optimise import filter_columns, minimise
 from lagwise.sarima.kernel.starts import SLOTS
@@ -24,5 +25,12 @@ def compile_kernel() -> None:
     try:
         minimise(*given, *starts, np.zeros((2, 0)), np.zeros(1, bool))
         filter_columns(*given, np.zeros(0), np.empty((1, 16, WIDTH)))
+        _compile_breaks()
     finally:
         running.clear()
+
+
+def _compile_breaks() -> None:
+    kinds, trail = breaks.N_KINDS, breaks.trail(1, level=0.0, variance=1.0)
+    breaks.filter_breaks(np.ones(1), np.ones((1, 4)), np.ones(kinds), np.ones((kinds, 2)), *trail)
+    breaks.smooth_breaks(*trail, *np.zeros((3, 1, kinds)))

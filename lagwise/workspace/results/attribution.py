@@ -3,9 +3,10 @@
 import numpy as np
 import pandas as pd
 
+from lagwise.core.forecaster import LEVEL
 from lagwise.core.wording import compact, number, stamp
-from lagwise.forecasters.components import LEVEL, forecast_components
-from lagwise.forecasters.recommended import RECOMMENDED, future_drivers
+from lagwise.forecasters.recommended import RECOMMENDED
+from lagwise.forecasters.structural import future_drivers
 from lagwise.planning.accuracy import by_decision
 from lagwise.regressors import describe, driver_names
 from lagwise.stats.cross_correlation import CrossCorrelation, cross_correlation
@@ -31,8 +32,8 @@ def components(study: Study, scenario: int = 0) -> pd.DataFrame:
 
     def split() -> pd.DataFrame:
         future = assumed_drivers(study, scenario)
-        table = forecast_components(study.fitted, study.forecasts.series, study.horizon, future)
-        rest = charted.median - table.sum(axis=1)
+        table = study.fitted.components(study.horizon, future)
+        rest = charted.mean - table.sum(axis=1)
         is_moved = rest.abs().max() > 1e-6 * np.abs(charted.median).max()
         return table.assign(**{OVERRIDES: rest}) if is_moved else table
 

@@ -7,6 +7,7 @@ import numpy as np
 import pandas as pd
 
 from lagwise.core import exog
+from lagwise.core.findings import Finding
 from lagwise.core.forecaster import FittedForecaster, Forecaster
 from lagwise.core.limits import LONG
 from lagwise.core.memo import once, remembered
@@ -16,11 +17,12 @@ from lagwise.errors import DataError, LagwiseError
 from lagwise.evaluation.backtest import Backtest, backtest
 from lagwise.evaluation.cross_validation import choose_origins
 from lagwise.evaluation.metrics import mase_scale
-from lagwise.forecasters import explanation
 from lagwise.forecasters.api import alternatives
-from lagwise.forecasters.components import ADJUSTED, seasonal_adjustment
+from lagwise.forecasters.blend import BlendFit
 from lagwise.forecasters.pretrained import pretrained_members
-from lagwise.forecasters.recommended import Recommended, RecommendedFit
+from lagwise.forecasters.recommended import Recommended
+from lagwise.forecasters.seasonal_adjustment import ADJUSTED, seasonal_adjustment
+from lagwise.forecasters.structural import StructuralFit
 from lagwise.regressors import Shock
 from lagwise.regressors.adjustment import Assumptions
 from lagwise.regressors.holiday_dates import Place
@@ -51,7 +53,7 @@ class Forecasts:
         return with_season(self.series)
 
     @once
-    def recommended_fit(self) -> RecommendedFit:
+    def recommended_fit(self) -> BlendFit:
         exog.require_useful(self.series.drivers, self.series.values)
         return self.recommended.fit(self.series)
 
@@ -75,10 +77,10 @@ class Forecasts:
         return mase_scale(self.series.array, self.seasonal.period)
 
     @once
-    def _findings(self) -> RecommendedFit | None:
+    def _findings(self) -> StructuralFit | None:
         """None where the recommended forecast is refused; the five steps then go on without it."""
         try:
-            return self.recommended_fit
+            return self.recommended_fit.lead
         except LagwiseError:
             return None
 
@@ -92,14 +94,14 @@ class Forecasts:
 
     @once
     def seasonal_adjustment(self) -> pd.DataFrame:
-        table = seasonal_adjustment(self.recommended_fit)
+        table = seasonal_adjustment(self.recommended_fit.lead)
         if table is None or np.allclose(table[ADJUSTED], table["Value"], 1e-9, 0, equal_nan=True):
             raise DataError("The series shows no season or calendar effect to take out.")
         return table
 
     @once
-    def set_aside(self) -> list[explanation.SetAside]:
-        return explanation.set_aside(self._findings) if self._findings else []
+    def set_aside(self) -> tuple[Finding, ...]:
+        return self._findings.findings if self._findings else ()
 
     def explains(self, shock: Shock) -> bool:
         """Whether seasons and holidays account for it, as for a peak that comes every year."""
@@ -121,9 +123,9 @@ class Forecasts:
             return ()
         index, history = self.series.index, adjustment.series.index
         spans = [
-            ("ignore" if x.outlier.is_closure else x.outlier.kind, x.times[0], x.times[-1])
+            ("ignore" if self.series.values[x.times[0]] == 0 else x.kind, x.times[0], x.times[-1])
             for x in self.set_aside
-            if not x.is_kept
+            if not x.is_kept and x.kind != "stopped"
         ]
         shocks = []
         for kind, *ends in spans[-MOST_FOUND_SHOCKS:]:

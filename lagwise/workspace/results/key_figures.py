@@ -9,9 +9,8 @@ from lagwise.core.distribution import LEVELS
 from lagwise.core.frequency import Frequency
 from lagwise.core.memo import once
 from lagwise.core.wording import compact, counted, number, stamp
-from lagwise.forecasters.intermittent import is_intermittent
 from lagwise.io.series.keys import names_level
-from lagwise.regressors.structure import is_small_count
+from lagwise.regressors.hurdle import is_intermittent
 from lagwise.workspace.choices import Question
 from lagwise.workspace.results.totals import Totals
 from lagwise.workspace.study import Study
@@ -34,7 +33,7 @@ def year_lag(frequency: Frequency) -> int:
 def is_counted(study: Study) -> bool:
     """Whether the values are so few or so small that the mean says more than the median."""
     series = study.forecasts.series
-    return is_intermittent(series) or is_small_count(series.array)
+    return is_intermittent(series) or bool(series.grain)
 
 
 def figures_by_scenario(study: Study) -> list["KeyFigures"]:

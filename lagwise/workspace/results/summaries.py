@@ -8,7 +8,7 @@ import pandas as pd
 from lagwise.core.wording import aligned, counted, listed, number, p_value, stamp
 from lagwise.evaluation.backtest import Backtest
 from lagwise.evaluation.metrics import Accuracy, accuracy
-from lagwise.forecasters.intermittent import is_intermittent
+from lagwise.regressors.hurdle import is_intermittent
 from lagwise.regressors.naming import driver_names, shock_groups
 from lagwise.sarima.summary import Summary
 from lagwise.workspace.results import attribution

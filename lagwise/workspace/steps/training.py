@@ -9,9 +9,9 @@ from lagwise.core.series import difference, fill_gaps
 from lagwise.core.suggestion import Suggestion
 from lagwise.core.transform import Transform
 from lagwise.errors import DataError
-from lagwise.forecasters.intermittent import is_intermittent
+from lagwise.regressors.hurdle import is_intermittent
 from lagwise.regressors.season_search import natural_seasons
-from lagwise.regressors.structure import LONGEST_OWN_SEASON
+from lagwise.regressors.structure_terms import LONGEST_OWN_SEASON
 from lagwise.sarima.search import Grid, possible
 from lagwise.sarima.spec import Model, Preprocessing
 from lagwise.stats import decomposition

@@ -1,0 +1,48 @@
+"""What kind of amount a series holds, judged in a way that no change of units alters."""
+
+import numpy as np
+
+SMALL_COUNT = 10  # items
+RARE = 0.02  # of the values
+CLEAR_OF_ZERO = 0.2  # of the median
+TIMES_AT_CEILING = 3
+
+
+def is_quantity(values: np.ndarray) -> bool:
+    """Whether any values below zero are refunds, and not those of a series that crosses zero.
+
+    Refunds are no more common than zeros, or else they are rare and the rest keep clear of zero.
+    """
+    negatives, positives = np.sum(values < 0), values[values > 0]
+    if not negatives:
+        return True
+    if 4 * negatives > len(positives):
+        return False
+    low, middle = np.quantile(positives, [RARE, 0.5])
+    is_rare = negatives <= 1 + RARE * len(positives) and low > CLEAR_OF_ZERO * middle
+    return bool(is_rare or negatives <= np.sum(values == 0))
+
+
+def resolution(values: np.ndarray) -> float:
+    """The least difference between two values; 0 if all are the same."""
+    steps = np.diff(np.unique(values[~np.isnan(values)]))
+    steps = steps[steps > 1e-12 * np.nanmax(np.abs(values))]
+    return float(steps.min()) if len(steps) else 0.0
+
+
+def grain(values: np.ndarray) -> float:
+    """The size of an item, if the values are small counts of them; otherwise 0."""
+    sizes = values[values > 0]
+    item = resolution(np.r_[0.0, sizes])
+    if not item or values[values >= 0][-200:].mean() >= SMALL_COUNT * item:
+        return 0.0
+    return item if np.abs(sizes / item - np.round(sizes / item)).max() < 1e-6 else 0.0
+
+
+def ceiling(values: np.ndarray) -> float:
+    """The highest value, if the series has run into it time and again; otherwise infinity."""
+    values = values[~np.isnan(values)]
+    levels, counts = np.unique(values, return_counts=True)
+    arrivals = np.sum(np.diff((values == levels[-1]) * 1, prepend=0) == 1)
+    is_pile = len(levels) > 5 and counts[-1] > max(2 * counts[-4:-1].max(), 4)
+    return float(levels[-1]) if is_pile and arrivals >= TIMES_AT_CEILING else np.inf

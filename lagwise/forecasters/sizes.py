@@ -1,0 +1,59 @@
+"""The second part of the hurdle model: the size of a value, given that there is one."""
+
+from collections.abc import Mapping
+from typing import NamedTuple, Protocol
+
+import numpy as np
+import pandas as pd
+
+from lagwise.core.forecaster import LEVEL, MemberForecast
+from lagwise.core.transform import Transform
+from lagwise.regressors.adjustment import Adjustment
+
+
+class Outlook(NamedTuple):
+    table: np.ndarray  # of quantiles, as `core/mixture.py` has them
+    correlations: np.ndarray  # of each step with the total of those before it
+    parts: dict[str, np.ndarray]  # the components, which add up to the mean
+
+    @property
+    def mean(self) -> np.ndarray:
+        return np.sum(list(self.parts.values()), axis=0)
+
+
+class Sizes(Protocol):
+    """`future` has every driver's and event's value for each step ahead."""
+
+    adjustment: Adjustment | None  # None for values too few, or too exact, to show any effect
+
+    @property
+    def method(self) -> str: ...
+
+    @property
+    def residuals(self) -> pd.Series: ...
+
+    def outlook(self, future: pd.DataFrame, variance: np.ndarray | float = 0.0) -> Outlook:
+        """`variance` is further doubt about the effects, on the transform's scale."""
+
+    def members(self, future: pd.DataFrame) -> list[MemberForecast]:
+        return []
+
+    @property
+    def notes(self) -> tuple[str, ...]:
+        return ()
+
+
+def in_units(
+    level: np.ndarray, parts: Mapping[str, np.ndarray], transform: Transform
+) -> dict[str, np.ndarray]:
+    """Under a transform the parts multiply, so each gets what it adds to those before it."""
+    totals = transform.invert(np.cumsum([level, *parts.values()], axis=0))
+    return dict(zip([LEVEL, *parts], np.diff(totals, axis=0, prepend=0), strict=True))
+
+
+def adding_up_to(mean: np.ndarray, parts: dict[str, np.ndarray]) -> dict[str, np.ndarray]:
+    """The parts of a median, as those of a mean. Skew enlarges them all alike."""
+    total = np.sum(list(parts.values()), axis=0)
+    factor = np.divide(mean, total, np.ones_like(total), where=total * mean > 0).clip(0.5, 2)
+    scaled = {name: factor * part for name, part in parts.items()}
+    return scaled | {LEVEL: scaled[LEVEL] + mean - factor * total}

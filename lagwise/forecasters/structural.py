@@ -1,0 +1,212 @@
+"""The structural forecast: the chance of a value, times its size, with effects and breaks.
+
+`docs/model.md` has it on one page. Every choice is made from the series that it is given, so a
+backtest of it is honest.
+"""
+
+from dataclasses import dataclass
+
+import numpy as np
+import pandas as pd
+
+from lagwise.core import amounts, mixture
+from lagwise.core.findings import Finding
+from lagwise.core.forecaster import LEVEL, FittedForecaster, MemberForecast
+from lagwise.core.memo import once
+from lagwise.core.tabulated import Tabulated
+from lagwise.core.timeseries import TimeSeries
+from lagwise.forecasters import explanation, policy
+from lagwise.forecasters.ensemble import Ensemble
+from lagwise.forecasters.exact import FEWEST_TO_MODEL, ExactSizes, exact_fit
+from lagwise.forecasters.future_drivers import FutureDrivers, completed, driver_notes
+from lagwise.forecasters.innovations import require_observations
+from lagwise.forecasters.sizes import Outlook, Sizes
+from lagwise.forecasters.sporadic import SporadicSizes
+from lagwise.forecasters.with_effects import WithEffects
+from lagwise.regressors.adjustment import (
+    Adjustment,
+    Assumptions,
+    adjust,
+    usable_history,
+    without_zeros,
+)
+from lagwise.regressors.driver_blocks import beyond_trust
+from lagwise.regressors.effect_sizes import effect_sizes
+from lagwise.regressors.findings import findings_of
+from lagwise.regressors.holiday_dates import Place
+from lagwise.regressors.hurdle import CLOSED, Hurdle
+from lagwise.regressors.naming import component_of
+from lagwise.regressors.seasons import with_season
+
+LIMITS = "Limits"
+
+
+@dataclass(frozen=True)
+class Structural:
+    assumptions: Assumptions = Assumptions()
+    name: str = "Structural model"
+
+    def fit(self, series: TimeSeries) -> "StructuralFit":
+        assumptions = self.assumptions
+        history = assumptions.with_events(usable_history(with_season(series), assumptions))
+        require_observations(history)
+        sizes = without_zeros(history)
+        if sizes is history:
+            return StructuralFit(series, assumptions, history, self._modelled(sizes, history), None)
+        hurdle = Hurdle(history, assumptions.place or None, assumptions.cycles, assumptions.kept)
+        is_few = sizes.values.count() < FEWEST_TO_MODEL
+        if is_few or hurdle.is_sporadic:
+            adjustment = None if is_few else adjust(sizes, assumptions, None, is_sporadic=True)
+            drawn = SporadicSizes(sizes, adjustment, hurdle.level[1])
+            return StructuralFit(series, assumptions, history, drawn, hurdle)
+        modelled = self._modelled(sizes, history)
+        if place := modelled.adjustment and modelled.adjustment.model.terms.place:
+            hurdle = Hurdle(history, place, assumptions.cycles, assumptions.kept)
+        return StructuralFit(series, assumptions, history, modelled, hurdle)
+
+    def _modelled(self, sizes: TimeSeries, history: TimeSeries) -> Sizes:
+        is_plain = not sizes.drivers.shape[1] or sizes.values.count() < FEWEST_TO_MODEL
+        if is_plain and (exact := exact_fit(sizes)):
+            return ExactSizes(exact)
+        closed = np.isnan(sizes.array) & ~np.isnan(history.array[-len(sizes) :])
+        return WithEffects(Ensemble(policy.MEMBERS), adjust(sizes, self.assumptions, closed))
+
+
+@dataclass(frozen=True, eq=False)
+class StructuralFit(FittedForecaster):
+    series: TimeSeries
+    assumptions: Assumptions
+    history: TimeSeries  # the part of it that is learnt from, with the events among its drivers
+    sizes: Sizes
+    hurdle: Hurdle | None  # None for a series that has no zeros, or is no quantity
+
+    @property
+    def adjustment(self) -> Adjustment | None:
+        return self.sizes.adjustment
+
+    @property
+    def place(self) -> Place | None:
+        """Whose holidays it follows."""
+        return self.adjustment.model.terms.place if self.adjustment else None
+
+    @property
+    def method(self) -> str:
+        return self.sizes.method
+
+    @property
+    def residuals(self) -> pd.Series:
+        if self.hurdle and self.hurdle.is_sporadic:
+            return self.series.values - self.series.values.ewm(span=len(self.series) / 4).mean()
+        return self.sizes.residuals.reindex(self.series.index)
+
+    @once
+    def findings(self) -> tuple[Finding, ...]:
+        return findings_of(self.adjustment, self.hurdle)
+
+    @once
+    def effects(self) -> pd.DataFrame:
+        sizes = self.adjustment.model if self.adjustment else None
+        return effect_sizes(sizes, self.hurdle.model if self.hurdle else None)
+
+    def notes(self, horizon: int, future: pd.DataFrame | None = None) -> tuple[str, ...]:
+        found = explanation.notes(self.series, self.history, self.assumptions, self.adjustment)
+        found += self.sizes.notes + driver_notes(self.series, horizon, future)
+        if self.hurdle:
+            found += explanation.zero_notes(self.hurdle)
+        return found + explanation.finding_notes(self.findings)
+
+    def members(self, horizon: int, future: pd.DataFrame | None = None) -> list[MemberForecast]:
+        drivers = future_drivers(self.series, horizon, future)
+        made, ahead = self.forecast(horizon, drivers.values), self._ahead(drivers.values)
+        if not (found := self.sizes.members(ahead)):
+            alone = pd.Series(made.median, made.index)
+            return [MemberForecast(self.method, "The only member", 1.0, alone)]
+        return [each._replace(forecast=each.forecast * (made.median != 0)) for each in found]
+
+    def forecast(self, horizon: int, future: pd.DataFrame | None = None) -> Tabulated:
+        outlook, floor = self._outlook(horizon, future), self.history.floor
+        table, means = outlook.table.clip(floor), outlook.mean.clip(floor)
+        index = self.series.future_index(horizon)
+        return Tabulated(index, mixture.SHARES, table, means, outlook.correlations, floor=floor)
+
+    def components(self, horizon: int, future: pd.DataFrame | None = None) -> pd.DataFrame:
+        outlook = self._outlook(horizon, future)
+        table: dict[str, np.ndarray] = {}
+        parts = outlook.parts | {LIMITS: outlook.mean.clip(self.history.floor) - outlook.mean}
+        for name, part in parts.items():
+            shown = component_of(name, self.series)
+            table[shown] = table.get(shown, 0) + part
+        size = 1e-9 * np.abs(table[LEVEL]).max()
+        felt = {name: x for name, x in table.items() if name == LEVEL or np.abs(x).max() > size}
+        return pd.DataFrame(felt, self.series.future_index(horizon))
+
+    def _ahead(self, future: pd.DataFrame) -> pd.DataFrame:
+        return self.assumptions.ahead(self.series, future)
+
+    def _outlook(self, horizon: int, future: pd.DataFrame | None) -> Outlook:
+        drivers = future_drivers(self.series, horizon, future)
+        ahead = self._ahead(drivers.values)
+        outlook = self.sizes.outlook(ahead, self._driver_variance(drivers))
+        if self.adjustment:
+            outlook = _as_measured(outlook, self.adjustment.series)
+        if not self.hurdle:
+            return outlook._replace(table=_in_whole_items(outlook.table, self.history.grain))
+        return _with_hurdle(outlook, self.hurdle, ahead)
+
+    def _driver_variance(self, drivers: FutureDrivers) -> np.ndarray:
+        """From values that had to be forecast, and from those beyond the range that was seen."""
+        horizon, adjustment = len(drivers.values), self.adjustment
+        variance = np.zeros(horizon)
+        if not adjustment or not drivers.values.shape[1]:
+            return variance
+        for swing in drivers.swings():
+            low, middle, high = (
+                adjustment.effect(self._ahead(each)).total[-horizon:]
+                for each in (swing[0], drivers.values, swing[1])
+            )
+            variance += ((low - middle) ** 2 + (high - middle) ** 2) / 2
+        series, transform = adjustment.series, adjustment.model.transform
+        is_seen, level = ~np.isnan(series.array), np.nanmedian(series.array[-100:], keepdims=True)
+        level = level if np.isfinite(level) else np.nanmedian(series.array, keepdims=True)
+        for name, values in drivers.values.items():
+            share = beyond_trust(values.to_numpy(), series.drivers[name].to_numpy()[is_seen])
+            variance += (transform.apply(level * (1 + share)) - transform.apply(level)) ** 2
+        return variance
+
+
+def future_drivers(series: TimeSeries, horizon: int, future: pd.DataFrame | None) -> FutureDrivers:
+    return completed(series, horizon, future, Structural(Assumptions(place=False)))
+
+
+def _as_measured(outlook: Outlook, series: TimeSeries) -> Outlook:
+    """No surer than the values' resolution allows, and under a ceiling that they keep reaching."""
+    middle, rounding = outlook.table[mixture.MIDDLE], amounts.resolution(series.array) / np.sqrt(12)
+    least = np.abs(mixture.SCORES[:, None]) * rounding
+    table = middle + np.sign(mixture.SCORES[:, None]) * np.maximum(
+        np.abs(outlook.table - middle), least
+    )
+    ceiling = amounts.ceiling(series.array)
+    lost = mixture.MASSES @ np.maximum(table - ceiling, 0)
+    parts = outlook.parts | ({"Ceiling": -lost} if lost.any() else {})
+    return Outlook(np.minimum(table, ceiling), outlook.correlations, parts)
+
+
+def _in_whole_items(table: np.ndarray, grain: float) -> np.ndarray:
+    return np.round(table / grain) * grain if grain else table
+
+
+def _with_hurdle(sizes: Outlook, hurdle: Hurdle, future: pd.DataFrame) -> Outlook:
+    chance, grain, size = hurdle.chance(future), hurdle.series.grain, sizes.mean.clip(0)
+    total = chance.total
+    table = _in_whole_items(mixture.with_zeros(sizes.table.clip(grain), total), grain)
+    parts = {name: part * chance.parts[LEVEL] for name, part in sizes.parts.items()}
+    for name, part in chance.parts.items():
+        if name != LEVEL:
+            parts[name] = parts.get(name, 0) + part * size
+    parts[CLOSED] += total * size - np.sum(list(parts.values()), axis=0)
+    spread = mixture.variance_of(sizes.table)
+    luck = size**2 * np.maximum(total * (1 - total) - chance.lasting, 0) + spread * total * (
+        1 - total
+    )
+    ties = (spread * total**2, sizes.correlations), (size**2 * chance.lasting, 1.0), (luck, 0.0)
+    return Outlook(table, mixture.joint_correlations(*ties), parts)

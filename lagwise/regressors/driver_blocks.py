@@ -1,0 +1,94 @@
+"""The columns of a driver or an event, which is trusted over the range in which it was seen."""
+
+from collections.abc import Iterator, Sequence
+
+import numpy as np
+from scipy.signal import lfilter
+
+from lagwise.regressors.blocks import POSSIBLE
+from lagwise.regressors.grid import Grid
+from lagwise.stats.level_regression import Block
+
+DRIVER = "driver: "
+BENDS = (0.1, 0.3, 0.5, 0.7, 0.9)  # the quantiles of a driver at which its effect may turn
+SHAPED_ROWS = 10  # of an event, each of which may have an effect of its own
+MOST_DOUBT = 0.5  # as a share of the level
+ROWS_BEFORE, ROWS_AFTER = (1, 2), (1, 2, 3)
+
+
+def tempered(values: np.ndarray, seen: np.ndarray, reach: float = np.inf) -> np.ndarray:
+    """Beyond the range of `seen`, values level off within its width again, or within `reach`."""
+    inside, reach = values.clip(seen.min(), seen.max()), min(np.ptp(seen), reach)
+    return inside + reach * np.tanh((values - inside) / reach) if reach else inside
+
+
+def beyond_trust(values: np.ndarray, seen: np.ndarray) -> np.ndarray:
+    """The share of a driver that `tempered` ignores. The series may move by as much, either way."""
+    size = max(abs(seen.mean()), np.ptp(seen))
+    return np.minimum(np.abs(values - tempered(values, seen)) / (size or np.inf), MOST_DOUBT)
+
+
+def is_flag(seen: np.ndarray) -> bool:
+    return len(np.unique(seen)) <= 2
+
+
+def driver_blocks(
+    name: str, values: np.ndarray, is_seen: np.ndarray, grid: Grid, bends: bool
+) -> Iterator[Block]:
+    """`is_seen` marks the past points at which the series has a value."""
+    seen = values[: grid.past][is_seen]
+    values = tempered(values, seen)
+    if is_flag(seen):
+        flag = grid.gather((values - seen.min()) / (np.ptp(seen) or 1.0))
+        yield from _flag_blocks(DRIVER + name, np.nan_to_num(flag), grid)
+    else:
+        standard = (values - seen.mean()) / seen.std()
+        yield from _amount_blocks(DRIVER + name, standard, is_seen, grid, bends)
+
+
+def _flag_blocks(component: str, flag: np.ndarray, grid: Grid) -> Iterator[Block]:
+    """An effect while it is on, a shape over each spell, and a lead and an after-effect."""
+    yield Block(component, flag[..., None], 30.0)
+    is_on, rows = flag.max(axis=0) > 0.5, np.arange(flag.shape[1])
+    age = rows - np.maximum.accumulate(np.where(is_on, -1, rows))
+    if age[: grid.past_rows].max() > 1:
+        is_last = is_on & ~_moved(is_on, -1)
+        shape = [flag * each for each in (*(age == at + 1 for at in range(SHAPED_ROWS)), is_last)]
+        yield Block(component, np.stack(shape, axis=-1), 10.0, sparse=True, log_odds=POSSIBLE)
+    since = rows - np.maximum.accumulate(np.where(is_on, rows, -np.inf))
+    until = np.minimum.accumulate(np.where(is_on, rows, np.inf)[::-1])[::-1] - rows
+    beside = [*(since == at for at in ROWS_AFTER), *(until == at for at in ROWS_BEFORE)]
+    beside += [(since > 0) & (since <= 7)] * grid.is_daily
+    yield Block(component, np.column_stack(beside), 3.0, sparse=True, log_odds=POSSIBLE)
+
+
+def _amount_blocks(
+    component: str, standard: np.ndarray, is_seen: np.ndarray, grid: Grid, bends: bool
+) -> Iterator[Block]:
+    """A straight effect, and one of the rows before and after. With `bends`, turns in it too."""
+    straight = _by_slot(grid, [standard])
+    yield Block(component, straight, 30.0)
+    changes = [_moved(straight[..., 0], rows) - straight[..., 0] for rows in (1, -1)]
+    yield Block(component, np.stack(changes, axis=-1), 0.3, sparse=True, log_odds=POSSIBLE)
+    if not bends:
+        return
+    forms = [standard]
+    if grid.is_daily:  # buildings and habits take a day or two to follow the weather
+        keep = 0.5 ** (1 / max(grid.past / grid.past_rows * 0.6, 1))
+        forms.append(lfilter([1 - keep], [1, -keep], standard, zi=[keep * standard[0]])[0])
+    past = np.flatnonzero(is_seen)
+    for number, form in enumerate(forms):
+        hinges = np.abs(form - np.quantile(form[past], BENDS)[:, None])
+        # Less their own line, so that a straight effect needs no turns.
+        line = np.c_[np.ones(len(form)), form]
+        hinges -= (line @ np.linalg.lstsq(line[past], hinges[:, past].T)[0]).T
+        yield Block(component, _by_slot(grid, [*hinges, *[form][:number]]), 0.3)
+
+
+def _moved(table: np.ndarray, rows: int) -> np.ndarray:
+    """What was that many rows earlier. Past either end, the end goes on."""
+    return table.take(np.arange(table.shape[-1]) - rows, axis=-1, mode="clip")
+
+
+def _by_slot(grid: Grid, columns: Sequence[np.ndarray]) -> np.ndarray:
+    return np.nan_to_num(np.stack([grid.gather(column) for column in columns], axis=-1))

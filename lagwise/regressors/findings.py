@@ -1,0 +1,68 @@
+"""The likely breaks and closures of a series, in words."""
+
+from dataclasses import replace
+
+from lagwise.core.findings import Finding, Kind
+from lagwise.core.times import key_at
+from lagwise.core.timeseries import TimeSeries
+from lagwise.core.wording import counted, stamp
+from lagwise.regressors.adjustment import Adjustment
+from lagwise.regressors.break_spans import LIKELY, Span
+from lagwise.regressors.hurdle import Hurdle, Run
+from lagwise.regressors.units import Units
+
+
+def findings_of(adjustment: Adjustment | None, hurdle: Hurdle | None) -> tuple[Finding, ...]:
+    found = [_of_break(adjustment, span) for span in adjustment.spans] if adjustment else []
+    if hurdle:
+        found += [_of_zeros(hurdle, run) for run in hurdle.runs if _is_shown(hurdle, run)]
+    return tuple(sorted(found, key=lambda each: each.times[0]))
+
+
+def _is_shown(hurdle: Hurdle, run: Run) -> bool:
+    """Among values that are never zero, any zero is worth a word, whatever it means."""
+    if run == hurdle.runs[0] and hurdle.before_launch:
+        return False
+    return run.chance > LIKELY or not (hurdle.series.grain or hurdle.is_sporadic or hurdle.model)
+
+
+def _subject(series: TimeSeries, start: int, stop: int) -> str:
+    first, last = (stamp(series.index[at], series.frequency.name) for at in (start, stop - 1))
+    return f"{first} was" if stop - start == 1 else f"{first} to {last} were"
+
+
+def _latest(series: TimeSeries, start: int, count: int) -> str:
+    first = stamp(series.index[start], series.frequency.name)
+    if count == 1:
+        return f"The last value ({first}) is"
+    return f"The last {counted(count, 'value')} (from {first}) are"
+
+
+def _of_break(adjustment: Adjustment, span: Span) -> Finding:
+    series = adjustment.series
+    units = Units(replace(adjustment.model.transform, shift=0.0), float(series.values.median()))
+    change = f"{units.size(span.size)} {'higher' if span.size > 0 else 'lower'}"
+    if span.kind == "shift":
+        first = stamp(series.index[span.start], series.frequency.name)
+        sentence = f"From {first} on, the level is {change}."
+    elif span.kind == "unsettled":
+        count = int(series.values.iloc[span.start :].count())
+        sentence = f"{_latest(series, span.start, count)} {change} than expected."
+    else:
+        sentence = f"{_subject(series, span.start, span.stop)} {change} than expected."
+    times = series.index[span.start : span.stop]
+    key = key_at(series.index, span.start)
+    return Finding(span.kind, key, times, sentence, adjustment.is_kept(span), span.odds)
+
+
+def _of_zeros(hurdle: Hurdle, run: Run) -> Finding:
+    series, odds = hurdle.series, {}
+    kind: Kind = "closure"
+    sentence = f"{_subject(series, run.start, run.stop)} zero, as in a closure or a stock-out."
+    if run == hurdle.last_run:
+        stopped = hurdle.chance_of_stopped
+        kind = "stopped" if stopped > 0.5 else "unsettled"
+        sentence = f"{_latest(series, run.start, run.length)} zero."
+        odds = {"it has stopped": stopped, "it will come back": 1 - stopped}
+    times, key = series.index[run.start : run.stop], key_at(series.index, run.start)
+    return Finding(kind, key, times, sentence, hurdle.is_kept(run), odds)
