@@ -17,21 +17,47 @@
       data.flag && element("span", { className: `tag ${data.tone}`, title: data.why }, data.flag),
     );
 
-  const periodOf = (column) => column.getColDef().context?.period;
-  const isEntry = (data, column) => data.kind === "entry" && periodOf(column) !== undefined;
-  const enter = (data, column, text) => send("type_cells", data.key, data.driver, periodOf(column), text);
+  // A real input, as the grid's own editor opens too late for a quick typist's first key.
+  function Entry({ data, colDef, value }) {
+    const field = React.useRef();
+    React.useEffect(() => {
+      if (!field.current.dataset.typed) field.current.value = value ?? "";
+    });
+    function enter(text) {
+      delete field.current.dataset.typed;
+      send("type_cells", data.key, data.driver, colDef.context.period, text);
+    }
+    return element("input", {
+      ref: field,
+      "aria-label": `${data.name}, ${colDef.headerName}`,
+      autoComplete: "off",
+      onFocus: ({ target }) => target.select(),
+      onInput: ({ target }) => (target.dataset.typed = "yes"),
+      onBlur: ({ target }) => target.dataset.typed && enter(target.value),
+      onKeyDown({ key, target }) {
+        if (key === "Enter" && target.dataset.typed) enter(target.value);
+        if (key === "Escape") [target.value, target.dataset.typed] = [value ?? "", ""];
+      },
+      onPaste(event) {
+        event.preventDefault();
+        enter(event.clipboardData.getData("text"));
+      },
+    });
+  }
+
   const usualColumn = {
     sortable: false,
     cellDataType: false,
     comparator: () => 0,
-    editable: ({ data, column }) => isEntry(data, column),
-    cellClassRules: { open: ({ data, column }) => isEntry(data, column) },
+    cellRendererSelector: ({ data, colDef }) => (data.kind === "entry" && colDef.context ? { component: Entry } : undefined),
+    suppressKeyboardEvent: ({ event }) => event.target.matches("input"),
   };
 
   function choose({ data, event }) {
     if (event.key && !["Enter", " "].includes(event.key)) return;
     const isTwisty = event.target.matches(".twisty") || event.key === " ";
-    if (data.more) send("look", "shown", data.more);
+    if (data.kind === "entry") event.target.querySelector("input")?.focus();
+    else if (data.more) send("look", "shown", data.more);
     else if (isTwisty) send("toggle_branch", data.key);
     else if (["series", "total"].includes(data.kind)) send("look", "row", data.key);
   }
@@ -54,8 +80,6 @@
     api.addEventListener("cellClicked", choose);
     api.addEventListener("cellKeyDown", choose);
     api.addEventListener("cellDoubleClicked", ({ data }) => data.kind === "series" && send("open_series", data.key));
-    api.addEventListener("cellEditRequest", ({ data, column, newValue }) => enter(data, column, newValue ?? ""));
-    api.addEventListener("cellEditingStopped", update);
     api.addEventListener("sortChanged", sort);
     api.addEventListener("firstDataRendered", () => {
       document.querySelector("#planning-grid .ag-body-viewport").scrollTop = scrolled.top;
@@ -69,30 +93,18 @@
     if (!document.querySelector("[data-feed]")) return;
     const api = await dash_ag_grid.getApiAsync("planning-grid");
     const feed = document.querySelector("[data-feed]")?.dataset.feed;
-    if (!feed || api.isDestroyed() || api.getEditingCells().length) return;
+    if (!feed || api.isDestroyed()) return;
     if (api !== grid?.api) grid = connect(api);
     if (feed === grid.feed) return;
     const { columns, rows, lines } = JSON.parse((grid.feed = feed));
     if (innerWidth < 600) columns[0].width = Math.min(columns[0].width, 150);
     if (grid.columns !== (grid.columns = JSON.stringify(columns))) api.updateGridOptions({ columnDefs: columns });
     api.updateGridOptions({ rowData: rows, pinnedBottomRowData: lines });
+    api.refreshCells({ force: true });
     const { style } = document.getElementById("planning-grid").parentElement;
     style.setProperty("--rows", rows.length);
     style.setProperty("--lines", lines.length);
   }
-
-  // AG Grid's own clipboard is not among its free features.
-  document.addEventListener("paste", (event) => {
-    const cell = event.target.closest?.("#planning-grid") && grid.api.getFocusedCell();
-    const text = event.clipboardData.getData("text");
-    if (!cell || (event.target.matches("input") && !/[\t\n]/.test(text))) return;
-    const { api } = grid;
-    const { data } = cell.rowPinned ? api.getPinnedBottomRow(cell.rowIndex) : api.getDisplayedRowAtIndex(cell.rowIndex);
-    if (!isEntry(data, cell.column)) return;
-    event.preventDefault();
-    api.stopEditing(true);
-    enter(data, cell.column, text);
-  });
 
   new MutationObserver((changes) => {
     if (changes.some(({ target }) => target.closest("[data-region=table-grid-rows]"))) update();

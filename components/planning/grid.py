@@ -25,19 +25,21 @@ from lagwise.panel.task import FAILED
 from lagwise.workspace.entry.planning_files import with_override_file
 from lagwise.workspace.planning import editing, worksheet
 from lagwise.workspace.planning.desk import PAGE, Desk
+from lagwise.workspace.planning.numerals import amounts
 from lagwise.workspace.planning.overview import Overview, Row, overview
 from lagwise.workspace.planning.table import TableStudy
-from lagwise.workspace.planning.tabulation import amounts, shares
+from lagwise.workspace.planning.tabulation import shares
 from lagwise.workspace.planning.tree import Branch, tree
 from lagwise.workspace.planning.worksheet import FINAL, OVERRIDE, Line, Worksheet
 
 Json = dict[str, Any]
 regions = tables.regions_for("grid")
 _FIGURES = {
-    "change": ("Last year", "The change on the same periods a year before"),
-    "wape": ("Error", "The backtest's absolute error, in percent of what was sold"),
-    "bias": ("Bias", "How far the backtest's forecasts ran too high (+) or too low (−)"),
+    "change": ("On last year", "The change on the same periods a year before", 96),
+    "wape": ("Error", "The backtest's absolute error, in percent of what was sold", 66),
+    "bias": ("Bias", "How far the backtest's forecasts ran too high (+) or too low (−)", 66),
 }
+_STAKE = "Its forecast or its latest sales, whichever is more; in money if there is a price"
 
 
 @action
@@ -131,6 +133,7 @@ def rows(view: View, study: TableStudy) -> Any:
         "columns": _columns(sheet, desk, bool(keys)),
         "rows": listed or lines,
         "lines": [heading, *lines] * bool(listed),
+        "refusal": view.tab.problem,  # a refused entry changes nothing else, and is to be wiped
     }
     marks: Json = {"data-feed": json.dumps(feed, separators=(",", ":"))}
     return html.Div(hidden=True, **marks)
@@ -176,30 +179,29 @@ def _columns(sheet: Worksheet, desk: Desk, has_tree: bool) -> list[Json]:
         more = {"sortable": has_tree, "sort": sort, "headerTooltip": hint, "width": width}
         return {"field": field, "headerName": title, "type": "rightAligned", **more}
 
-    name = figure("name", "Series" * has_tree, "", 250 if has_tree else 120)
+    name = figure("name", "Series" * has_tree, "", 236 if has_tree else 120)
+    total = figure("total", "Total", "The sum of the means over the horizon", 88)
     found = [
         name | {"type": None, "cellRenderer": "RowName", "pinned": "left"},
-        figure("total", "Total", "The sum of the means over the horizon", 92) | {"period": -1},
+        total | {"context": {"period": -1}},
     ]
     if has_tree and desk.only_flagged:
-        hint = "Its forecast or its latest sales, whichever is more; in money if there is a price"
-        found.append(figure("stake", "At stake", hint, 92))
-    found += [
-        figure(x, *texts, 84 if x == "change" else 70) for x, texts in _FIGURES.items() if has_tree
-    ]
+        found.append(figure("stake", "At stake", _STAKE, 88))
+    found += [figure(field, *more) for field, more in _FIGURES.items() if has_tree]
     for at, period in enumerate(sheet.periods):
-        width = max(80, 7 * len(period.label) + 22)
-        column = {"field": f"p{at}", "headerName": period.label, "minWidth": width, "flex": 1}
-        side = "period" + " past" * (not period.steps) + " first" * (at == 0)
-        classes = {
-            "cellClass": f"ag-right-aligned-cell {side}",
-            "headerClass": f"ag-right-aligned-header {side}",
-        }
-        found.append(column | classes | ({"period": at} if period.steps else {}))
-    return [
-        each | {"context": {"period": each.pop("period")}} if "period" in each else each
-        for each in found
-    ]
+        css = "period" if period.steps else "past"
+        found.append(
+            {
+                "field": f"p{at}",
+                "headerName": period.label,
+                "minWidth": 8 * max(len(period.label), 8) + 18,
+                "flex": 1,
+                "cellClass": f"ag-right-aligned-cell {css}",
+                "headerClass": f"ag-right-aligned-header {css}",
+                "context": {"period": at} if period.steps else None,
+            }
+        )
+    return found
 
 
 def grid() -> dag.AgGrid:
@@ -213,9 +215,8 @@ def grid() -> dag.AgGrid:
             "enableBrowserTooltips": True,
             "suppressMovableColumns": True,
             "suppressMultiSort": True,
-            "singleClickEdit": True,
-            "stopEditingWhenCellsLoseFocus": True,
-            "readOnlyEdit": True,
+            "ensureDomOrder": True,
+            "suppressColumnVirtualisation": True,  # so that Tab reaches every period
             "localeText": {"noRowsToShow": "No series to show", "loadingOoo": "Forecasting…"},
         },
         style={"height": None},

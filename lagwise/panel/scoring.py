@@ -8,7 +8,6 @@ import numpy as np
 
 from lagwise.core.forecaster import Forecaster
 from lagwise.core.timeseries import TimeSeries
-from lagwise.core.wording import counted
 from lagwise.errors import LagwiseError
 from lagwise.evaluation.cross_validation import choose_origins, rolling_forecasts
 from lagwise.forecasters.naive import Naive, SeasonalNaive
@@ -67,10 +66,10 @@ class BacktestSums(NamedTuple):
     def sentence(self) -> str:
         if math.isnan(self.wape):
             return ""
-        lean = f"{abs(self.bias):.0%} too {'high' if self.bias > 0 else 'low'}"
+        lean = f"{abs(self.bias):.1%} too {'high' if self.bias > 0 else 'low'}"
         return (
-            f"{counted(int(self.origins), 'past forecast')} missed by {self.wape:.0%} and ran "
-            f"{lean}. Repeating the past missed by {self.baseline_wape:.0%}."
+            f"Its backtests missed by {self.wape:.1%} and ran "
+            f"{lean}. The baseline, which repeats the past, missed by {self.baseline_wape:.1%}."
         )
 
 

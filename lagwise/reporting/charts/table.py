@@ -12,6 +12,7 @@ from lagwise.planning.cells import actuals, summed
 from lagwise.reporting.charts import drawing as draw
 from lagwise.reporting.charts.drawing import BLUE, GREY, PALETTE, Chart, Json
 from lagwise.workspace.planning import comparing, review
+from lagwise.workspace.planning.numerals import change
 from lagwise.workspace.planning.overview import overview
 from lagwise.workspace.planning.table import TableStudy
 
@@ -44,8 +45,8 @@ def row_chart(study: TableStudy, key: Key, height: int = 250) -> Chart:
             traces.append(
                 draw.line(pd.Series(before, line.index), "Before overrides", GREY, 1.6, "dot")
             )
-        change = "" if math.isnan(row.change) else f", {row.change:+.1%} on last year"
-        reading = f"{compact(row.total)} expected in all{change}."
+        growth = "" if math.isnan(row.change) else f", {change(row.change)} on last year"
+        reading = f"{compact(row.total)} expected in all{growth}."
     sentences = (reading, *found.concerns(key).values(), row.score.sentence)
     return Chart(
         f"{row.name}: the next {counted(study.horizon, collection.frequency.unit)}",

@@ -15,6 +15,7 @@ from lagwise.panel.result import PanelForecast, StatisticalForecast
 from lagwise.panel.scoring import BacktestSums
 from lagwise.panel.task import CONCERNS, SeriesResult
 from lagwise.planning.cells import actuals, cells, latest
+from lagwise.workspace.planning.numerals import change, percent
 from lagwise.workspace.planning.table import TableStudy
 from lagwise.workspace.results.key_figures import KeyFigure, year_lag
 
@@ -87,8 +88,8 @@ class Overview:
         """The figures of all its totals, in the order of `members.groups`."""
         sums = self._sums.groupby(self.members.owners(level)).sum(min_count=1)
         volume = sums["volume"].where(sums["volume"] > 0)
-        change = sums["now"] / sums["before"].where(sums["before"] > 0) - 1
-        return sums.assign(change=change, wape=sums["error"] / volume, bias=sums["excess"] / volume)
+        growth = sums["now"] / sums["before"].where(sums["before"] > 0) - 1
+        return sums.assign(change=growth, wape=sums["error"] / volume, bias=sums["excess"] / volume)
 
     def rows(self, keys: list[Key]) -> list[Row]:
         found: dict[Key, Row] = {}
@@ -139,13 +140,11 @@ class Overview:
         span, count = counted(len(batch.future), self.collection.frequency.unit), len(self._sums)
         found = [KeyFigure("Series", f"{count:,}", f"each forecast for {span}")]
         if batch.totals or count == 1:
-            change = "" if math.isnan(top.change) else f"{top.change:+.1%} on last year"
-            found = [KeyFigure(f"Expected total, next {span}", compact(top.total), change)]
+            detail = "" if math.isnan(top.change) else f"{change(top.change)} on last year"
+            found = [KeyFigure(f"Expected total, next {span}", compact(top.total), detail)]
         if not math.isnan(top.score.wape):
-            detail = (
-                f"Bias {top.score.bias:+.1%}; {top.score.baseline_wape:.1%} if the past is repeated"
-            )
-            found.append(KeyFigure("Error in backtests", f"{top.score.wape:.1%}", detail))
+            detail = f"Bias {change(top.score.bias)}; baseline's error {percent(top.score.baseline_wape)}"
+            found.append(KeyFigure("Error in backtests", percent(top.score.wape), detail))
         if self.collection.keys:
             at_stake = self._sums["stake"][self._sums["flagged"]].sum() / (top.stake or 1)
             kind = "volume" if np.isnan(self.background.prices).all() else "revenue"

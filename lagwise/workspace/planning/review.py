@@ -18,6 +18,7 @@ from lagwise.planning.cells import parsed_times
 from lagwise.workspace.choices import Analysis, Update
 from lagwise.workspace.planning.desk import Desk
 from lagwise.workspace.planning.focus import collection_of
+from lagwise.workspace.planning.numerals import change
 from lagwise.workspace.planning.overriding import Decision, decisions
 from lagwise.workspace.planning.overview import overview
 from lagwise.workspace.planning.table import TableStudy
@@ -131,9 +132,9 @@ def change_sentence(study: TableStudy, changes: pd.DataFrame) -> str:
         return "The last cycle's forecast has no period in common with this one."
     ends = dict.fromkeys(stamp(periods[at], study.collection.frequency.name) for at in (0, -1))
     before, now = changes["before"].sum(), changes["now"].sum()
-    share = f" ({now / before - 1:+.1%})" if before > 0 else ""
-    change = f"from {compact(before)} to {compact(now)}{share}"
-    return f"For {' to '.join(ends)} the forecast went {change}."
+    share = f" ({change(now / before - 1)})" if before > 0 else ""
+    move = f"from {compact(before)} to {compact(now)}{share}"
+    return f"For {' to '.join(ends)} the forecast went {move}."
 
 
 def budget_figure(study: TableStudy, key: Key) -> KeyFigure | None:
@@ -148,9 +149,8 @@ def budget_figure(study: TableStudy, key: Key) -> KeyFigure | None:
     gap = found.expected - found.budget
     return KeyFigure(
         f"{found.year} against the budget",
-        f"{gap / found.budget:+.1%}" if found.budget > 0 else compact(gap),
-        f"{compact(found.expected)} for {compact(found.budget)}; "
-        f"chance of making it: {chance_in_words(found.chance)}",
+        change(gap / found.budget) if found.budget > 0 else compact(gap),
+        f"Chance of making {compact(found.budget)}: {chance_in_words(found.chance)}",
     )
 
 

@@ -1,14 +1,10 @@
 """The planner's tables as rows of text, the header first, for the page and the report alike."""
 
-import math
-from collections.abc import Iterable
-
-import numpy as np
 import pandas as pd
 
-from lagwise.core.wording import compact, number
 from lagwise.planning.accuracy import measured
 from lagwise.workspace.planning import comparing
+from lagwise.workspace.planning.numerals import amounts, change, percent
 from lagwise.workspace.planning.overview import Level, Row
 from lagwise.workspace.planning.table import TableStudy
 
@@ -19,39 +15,26 @@ BACKTEST_NOTE = (
 )
 
 
-def percent(share: float, sign: str = "") -> str:
-    return "–" if math.isnan(share) else f"{share:{sign}.{0 if abs(share) >= 1 else 1}%}"
-
-
-def amounts(values: Iterable[float]) -> list[str]:
-    """With the same decimals throughout, and blank where unknown."""
-    given = list(values)
-    size = max((abs(each) for each in given if math.isfinite(each)), default=0)
-    if size >= 1e8 or 0 < size < 0.1:
-        return ["" if math.isnan(each) else compact(each) for each in given]
-    decimals = 0 if size >= 100 or not np.any(np.nan_to_num(given) % 1) else 1 if size >= 10 else 2
-    return ["" if math.isnan(each) else f"{each:,.{decimals}f}" for each in given]
-
-
 def shares(row: Row) -> list[str]:
     """The change on last year, the error and the bias."""
-    return [percent(row.change, "+"), percent(row.score.wape), percent(row.score.bias, "+")]
+    return [change(row.change), percent(row.score.wape), change(row.score.bias)]
 
 
 def lag_rows(points: pd.DataFrame) -> Rows:
     by_lag = measured(points, ["lag"]).rename(index=str)
     table = pd.concat([by_lag, measured(points).set_axis(["All"])])
     return [["Lag", "Values", "Final error", "Bias", "Statistical", "Naive"]] + [
-        [lag, f"{n:,}", percent(wape), percent(bias, "+"), percent(statistical), percent(naive)]
+        [lag, f"{n:,}", percent(wape), change(bias), percent(statistical), percent(naive)]
         for lag, n, wape, bias, statistical, naive in table.itertuples()
     ]
 
 
 def change_rows(changes: pd.DataFrame) -> Rows:
-    return [["Series", "Last cycle", "Now", "Change"]] + [
-        [name, *amounts([before, now]), f"{'+' * (change > 0)}{amounts([change, now])[0]}"]
-        for name, before, now, change in changes.itertuples(index=False)
-    ]
+    rows = [["Series", "Last cycle", "Now", "Change"]]
+    for name, *figures in changes.itertuples(index=False):
+        before, now, gap = amounts(figures)
+        rows.append([name, before, now, gap.replace("-", "−") if figures[-1] <= 0 else f"+{gap}"])
+    return rows
 
 
 def plan_rows(study: TableStudy, level: Level, most: int | None = None) -> Rows:
@@ -59,18 +42,15 @@ def plan_rows(study: TableStudy, level: Level, most: int | None = None) -> Rows:
     keys, plans = comparing.compared(study, level)
     first = next(iter(plans.values()))
     order = first["total"].sort_values(ascending=False).index[:most]
-    columns = {"": [study.collection.name(keys[at]).removesuffix(", total") for at in order]}
+    names = [study.collection.name(keys[at]).removesuffix(", total") for at in order]
+    columns = [[comparing.levels_of(study)[level].capitalize(), *names]]
     for figure, label in (("total", "Units"), ("revenue", "Revenue")):
-        for name, table in plans.items() if first[figure].count() else ():
-            values, base = table[figure][order], first[figure][order]
-            gaps = (values / base.where(base > 0) - 1).map(lambda gap: f" ({percent(gap, '+')})")
-            columns[f"{label}: {name}"] = (
-                values.map(number) + gaps * (table is not first)
-            ).tolist()
-    return [
-        [comparing.levels_of(study)[level].capitalize(), *list(columns)[1:]],
-        *map(list, zip(*columns.values(), strict=True)),
-    ]
+        base = first[figure][order]
+        for name, table in plans.items() if base.count() else ():
+            columns.append([f"{label}: {name}", *amounts(values := table[figure][order])])
+            if table is not first:
+                columns.append(["Change", *map(change, values / base.where(base > 0) - 1)])
+    return [list(row) for row in zip(*columns, strict=True)]
 
 
 def order_rows(study: TableStudy, orders: pd.DataFrame) -> Rows:
