@@ -19,6 +19,7 @@ from lagwise.workspace.entry import typed
 from lagwise.workspace.planning import comparing, focus, review
 from lagwise.workspace.planning.overview import overview
 from lagwise.workspace.planning.table import TableStudy
+from lagwise.workspace.study import Study
 
 DOWNLOADS: dict[str, Callable[[TableStudy], bytes]] = {
     "forecasts.csv": lambda study: csv_file(study.result.table()),
@@ -49,7 +50,8 @@ def forecast_all(tab: Tab) -> GoTo:
     if reading.keys and not tab.analysis.table:
         analysis = focus.as_table(tab.analysis, reading)
         TableStudy(analysis)
-        (tab.change_table if analysis.reading == tab.analysis.reading else tab.open)(analysis)
+        is_among_them = Study(analysis).data.reading.series.equals(reading.series)
+        (tab.change_table if is_among_them else tab.open)(analysis)
     tab.stop_table()
     return GoTo(ALL_SERIES.href)
 

@@ -25,9 +25,9 @@ def rows(user):
         """() => {
         const found = {};
         for (const cell of document.querySelectorAll("#planning-grid .ag-cell")) {
-            const text = cell.querySelector("input")?.value ?? (cell.querySelector(".name") ?? cell).textContent;
+            const part = cell.querySelector("input, .name") ?? cell;
             const row = (found[cell.parentElement.getAttribute("row-id")] ??= {});
-            row[cell.getAttribute("col-id")] = text;
+            row[cell.getAttribute("col-id")] = part.value ?? part.textContent;
         }
         return Object.entries(found).filter(([id]) => id !== "heading").map(([_, row]) => row);
     }"""

@@ -10,6 +10,7 @@ from lagwise.io import ReadChoices, Source
 from lagwise.regressors import Calendar, Driver, Effects, FutureValue, Season, Shock
 from lagwise.sarima.spec import Model, Orders, Preprocessing
 from lagwise.workspace.choices import Analysis, Question, Ranges, Revision, Update
+from lagwise.workspace.planning import review
 from lagwise.workspace.planning.table import TableStudy
 from lagwise.workspace.storage.saving import from_json, to_json
 from lagwise.workspace.storage.sharing import minimised
@@ -153,3 +154,32 @@ def test_a_sent_series_comes_back_the_same_on_any_calendar(index):
 
     pd.testing.assert_series_equal(received.data.series, study.data.series)
     assert received.frequency == study.frequency
+
+
+# The files in version-2 were written by release 2.0.0, and the figures below are read from them.
+VERSION_2 = Path(__file__).with_name("version-2")
+
+
+def test_a_version_2_series_opens_with_its_last_forecast_and_its_overrides_score():
+    analysis = from_json((VERSION_2 / "series.lagwise.json").read_bytes())
+
+    study, (score,) = Study(analysis), review.value_added(TableStudy(analysis))
+    assert study.data.series["2022-06":].tolist() == [160, 130, 151]
+    assert (analysis.effects.drivers, analysis.orders) == ((Driver("price", 1),), Orders(1, 0))
+    assert analysis.update.revisions == (Revision("2022-06-01", 159, 160),)
+    assert review.scorecard(study).forecast.tolist() == pytest.approx([133.07968, 204.99447])
+    assert (score.overridden, score.statistical) == pytest.approx(
+        (204.99447 - 151, 151 - 136.66298)
+    )
+    assert study.forecast().forecast.iloc[0] == pytest.approx(1.5 * study.statistical().median[0])
+
+
+def test_a_version_2_table_opens_with_each_series_choices_and_scores():
+    study = TableStudy(from_json((VERSION_2 / "table.lagwise.json").read_bytes()))
+
+    (score,) = review.value_added(study)
+    assert study.collection.series(("South", "Bath"))["2022-07":].tolist() == [330, 351]
+    assert {key: each.forecaster for key, each in study.own.items()} == {("North", "Ayr"): "Naive"}
+    assert score.overridden == pytest.approx((805.27428 + 815.91985 - 360 - 402) / 2)
+    assert study.result.of(("North", "Ayr")).forecast.iloc[0] == pytest.approx(2 * 151)
+    assert from_json(to_json(study.analysis)).archive == study.analysis.archive

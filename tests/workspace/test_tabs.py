@@ -7,6 +7,7 @@ import random
 import shutil
 import stat
 import threading
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
 from dataclasses import fields, replace
 
@@ -23,14 +24,16 @@ from lagwise.cli.serving import Config
 from lagwise.core.transform import Transform
 from lagwise.errors import LagwiseError
 from lagwise.io import ReadChoices
+from lagwise.panel.overrides import Override
 from lagwise.reporting.charts import transform as charts
 from lagwise.sarima.spec import Orders
 from lagwise.workspace.background.jobs import Lane
 from lagwise.workspace.choices import Analysis, Ranges
+from lagwise.workspace.planning import review
 from lagwise.workspace.storage.saving import to_json
 from lagwise.workspace.storage.store import AnalysisStore
 from tests.simulate import as_source, seasonal_sales
-from tests.workspace.test_saving import EVERYTHING, VERSION_1
+from tests.workspace.test_saving import EVERYTHING, VERSION_1, VERSION_2
 
 KEY, OTHER_KEY = "a" * 32, "b" * 32
 SHOPS = as_source(
@@ -318,3 +321,93 @@ def test_a_page_cannot_name_weights_and_a_file_that_names_them_opens_without(sta
         do(tab, "upload", False, "a.lagwise.json", base64.b64encode(to_json(theirs)).decode())
 
     assert tab.analysis == replace(theirs, pretrained=None)
+
+
+def upload(tab, source, updating=False):
+    do(tab, "upload", updating, source.name, base64.b64encode(source.content).decode())
+
+
+def test_a_data_folder_of_release_2_opens_whole_and_loses_its_stray_drafts(start, tmp_path):
+    folder = shutil.copytree(VERSION_2 / "folder", tmp_path / "kept")
+    (draft := folder / "tmpabcd1234" / "tmpabcd1234").parent.mkdir()
+    draft.write_text("secret")
+
+    tab = start().tab(KEY)
+    assert (tab.name, tab.analysis.horizon, len(tab.analysis.archive)) == (OTHER_KEY, 3, 2)
+    tab.choose(horizon=4)
+    tab.reopen("c" * 32)
+
+    assert (tab.analysis.focus, len(kept(tab)), draft.exists()) == (("South", "Bath"), 2, False)
+
+
+def test_delete_for_good_takes_the_draft_of_a_killed_server_along(start, tmp_path):
+    tab = start().tab(KEY)
+    tab.choose(name="Secret")
+    shutil.copy(tmp_path / "kept" / f"{KEY}.lagwise.json", tmp_path / "kept" / "drafts" / "tmp1")
+
+    do(tab, "delete_kept", tab.name)
+
+    assert not [x for x in tmp_path.rglob("*") if x.is_file() and b"Secret" in x.read_bytes()]
+
+
+def test_two_servers_on_one_folder_never_overwrite_each_other(start):
+    first = start().tab(KEY)
+    first.choose(holdout=5)
+    for horizon in range(2, 32, 2):
+        second, together = start().tab(OTHER_KEY), threading.Barrier(2)
+        second.reopen(first.name)
+
+        def edit(tab, value, together=together):
+            together.wait()
+            tab.choose(horizon=value)
+
+        with ThreadPoolExecutor(2) as pool:
+            list(pool.map(edit, (first, second), (horizon, horizon + 1)))
+
+        assert [x.store.open(x.name).horizon for x in (first, second)] == [horizon, horizon + 1]
+
+
+def test_the_same_file_again_and_an_update_make_no_twins_and_keep_the_name(start):
+    visitor, sales = start(), seasonal_sales(n=50)
+    tab, other = visitor.tab(KEY), visitor.tab(OTHER_KEY)
+    upload(tab, as_source(sales[:48]))
+    tab.change(replace(tab.analysis.automatic(), horizon=3))
+    do(tab, "rename", "Budget")
+
+    upload(other, as_source(sales[:48]))
+    assert other.analysis == tab.analysis
+    upload(tab, as_source(sales, "newer.csv"), updating=True)
+    with pytest.raises(LagwiseError, match="nothing was changed"):
+        upload(tab, as_source(sales, "again.csv"), updating=True)
+
+    assert [each.title for each in tab.store.recent()] == ["Budget"]
+    assert len(review.scorecard(tab.study)) == 2
+
+
+def test_undo_does_not_rewrite_the_archive(start):
+    tab, sales = start().tab(KEY), seasonal_sales(n=49)
+    tab.open(Analysis(as_source(sales[:48]), horizon=3).automatic())
+    upload(tab, as_source(sales), updating=True)
+    archive = tab.analysis.archive
+
+    tab.move(-1)
+    assert start().tab(KEY).analysis.archive == archive
+    tab.choose(
+        overrides=(Override("set", sales.iloc[-1], "2004-01-01", "2004-01-01", "Hindsight"),)
+    )
+    upload(tab, as_source(sales), updating=True)
+
+    assert (len(archive), tab.analysis.archive) == (1, archive)
+
+
+def test_the_choices_on_another_shop_follow_an_update(start):
+    tab = start().tab(KEY)
+    for name in "BA":
+        tab.open(Analysis(SHOPS, shop(name), horizon=ord(name) - 60).automatic())
+    newer = pd.concat(pd.DataFrame({"shop": s, "sales": seasonal_sales(ord(s), 61)}) for s in "ABC")
+
+    upload(tab, as_source(newer, "newer.csv"), updating=True)
+    switch(tab, "B")
+
+    assert (tab.analysis.horizon, len(tab.study.data.series)) == (6, 61)
+    assert (len(review.scorecard(tab.study)), len(kept(tab))) == (1, 2)

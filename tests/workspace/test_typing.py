@@ -85,3 +85,10 @@ def test_values_without_dates_spread_from_their_cell():
 def test_a_paste_that_cannot_be_placed_is_refused(text, words):
     with pytest.raises(LagwiseError, match=words):
         parse_pasted(text, GRID)
+
+
+def test_a_pasted_value_dated_between_two_rows_is_refused():
+    weeks = pd.DataFrame({"price": float("nan")}, pd.date_range("2025-01-06", periods=4, freq="7D"))
+
+    with pytest.raises(LagwiseError, match="between the periods 2025-01-13 and 2025-01-20"):
+        parse_pasted("2025-01-06\t1\n2025-01-15\t2", weeks)

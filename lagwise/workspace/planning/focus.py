@@ -83,7 +83,11 @@ def as_table(analysis: Analysis, reading: Reading) -> Analysis:
     is_wide = reading.keys == (COLUMN_KEY.label,) and COLUMN_KEY.label not in filtered
     where = tuple(pair for pair in analysis.reading.where if pair[0] not in reading.keys)
     table = TableChoices(reading.keys, where, is_wide)
-    data = table_data(replace(analysis, table=table))
+    try:
+        data = table_data(replace(analysis, table=table))
+    except AmbiguousError:  # a column that is constant for this series varies for others
+        analysis = replace(analysis, reading=replace(analysis.reading, value=reading.name))
+        data = table_data(replace(analysis, table=table))
     table = replace(table, split=suggested_split(data) if is_wide else "")
     if len(found := matching(data, analysis.reading, reading.name)) == 1:
         key = _key_of(found[0], table)
@@ -296,7 +300,7 @@ def focused(
 
 def refocused(analysis: Analysis, choices: ReadChoices) -> Analysis | None:
     """None unless the choices only pick another series of the table."""
-    table = analysis.table
+    table, choices = analysis.table, replace(choices, value=choices.value or analysis.reading.value)
     if not table or table_choices(table, choices) != table_choices(table, analysis.reading):
         return None
     if tuple(pair for pair in choices.where if pair[0] not in table.keys) != table.where:

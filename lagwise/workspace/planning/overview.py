@@ -143,8 +143,8 @@ class Overview:
             detail = "" if math.isnan(top.change) else f"{change(top.change)} on last year"
             found = [KeyFigure(f"Expected total, next {span}", compact(top.total), detail)]
         if not math.isnan(top.score.wape):
-            detail = f"Bias {change(top.score.bias)}; baseline's error {percent(top.score.baseline_wape)}"
-            found.append(KeyFigure("Error in backtests", percent(top.score.wape), detail))
+            baseline = percent(top.score.baseline_wape)
+            detail = f"Bias {change(top.score.bias)}. Repeating the past: {baseline}"found.append(KeyFigure("Error in backtests", percent(top.score.wape), detail))
         if self.collection.keys:
             at_stake = self._sums["stake"][self._sums["flagged"]].sum() / (top.stake or 1)
             kind = "volume" if np.isnan(self.background.prices).all() else "revenue"
