@@ -122,7 +122,7 @@ def test_a_stock_file_reads_the_same_however_it_was_saved(table):
     )
     book = io.BytesIO()
     clean.assign(service_level=[0.9, 0.99]).to_excel(book, index=False, startrow=2)
-    typed = "Stock at month end\r\n\r\nSTORE ;On hand;Service level\r\n ayr;1.200,5;90%\r\nBath;0;99%\r\n"
+    typed = "Stock\r\n\r\nSTORE ;On hand;Service level\r\n ayr;1.200,5;90%\r\nBath;0;99%\r\n"
     files = [Source("a.xlsx", book.getvalue()), Source("a.csv", typed.encode("utf-16"))]
 
     for stock in (read_stock(study, each) for each in [as_file(clean), *files]):

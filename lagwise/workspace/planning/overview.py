@@ -144,7 +144,8 @@ class Overview:
             found = [KeyFigure(f"Expected total, next {span}", compact(top.total), detail)]
         if not math.isnan(top.score.wape):
             baseline = percent(top.score.baseline_wape)
-            detail = f"Bias {change(top.score.bias)}. Repeating the past: {baseline}"found.append(KeyFigure("Error in backtests", percent(top.score.wape), detail))
+            detail = f"Bias {change(top.score.bias)}. Repeating the past: {baseline}"
+            found.append(KeyFigure("Error in backtests", percent(top.score.wape), detail))
         if self.collection.keys:
             at_stake = self._sums["stake"][self._sums["flagged"]].sum() / (top.stake or 1)
             kind = "volume" if np.isnan(self.background.prices).all() else "revenue"
