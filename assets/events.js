@@ -14,10 +14,10 @@
   const valueOf = (input) => (input.tagName === "SELECT" ? JSON.parse(input.value) : input.value);
 
   function upload(zone, file) {
-    zone ??= document.querySelector("[data-upload]"); // the one for new data
+    zone ??= document.querySelector(".page [data-upload]"); // the one for new data
     if (!file || !zone) return;
     const limit = /\.json$/i.test(file.name) ? zone.dataset.savedLimit : zone.dataset.limit;
-    const region = zone.closest("[data-region]").dataset.region;
+    const region = zone.dataset.refusals ?? zone.closest("[data-region]").dataset.region;
     const [name, ...args] = JSON.parse(zone.dataset.upload);
     lagwise.acting(zone);
     const send = (content) => lagwise.send(name, [...args, file.name, content], region);

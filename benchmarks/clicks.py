@@ -35,7 +35,7 @@ def clicks(user: User) -> Iterator[Step]:
     def press(name: str, within: str | None = None) -> Step:
         return name, lambda: user.click(name, within)
 
-    yield from map(press, ("Additive", "Multiplicative"))
+    yield from map(press, ("Decomposed", "Multiplicative"))
     yield "hold-out", lambda: user.type("Points to hold out", 24)
     yield "Next: Transform", user.next
     yield from map(press, ("None", "Box-Cox", "Log"))
@@ -44,7 +44,7 @@ def clicks(user: User) -> Iterator[Step]:
     yield from (press(model, "acf-candidates") for model in ("(0,1,3)", "(1,1,0)"))
     yield "Next: Search", user.next
     yield from (press(name, "search-board") for name in ("BIC", "(0,1,1)(0,1,1)", "More models"))
-    yield press("Pin to compare")
+    yield "pins", lambda: user.switch("Show pins")
     yield "Next: Forecast", user.next
     yield "horizon", lambda: user.type("Horizon in months", 12)
     yield from map(press, ("Textbook", "Recommended", "Undo"))

@@ -36,7 +36,6 @@ def walk(server: Server, number: int) -> list[dict[str, object]]:
     client, shown = Client(server.url, server.token), []
     for path in PATHS:
         regions = client.page(path, *([upload(number)] if path == "/plot" else []))
-        regions.pop("loading-kept", None)  # it lists every tab's analysis
         page = "".join(regions.values())
         assert "refusal" not in page
         assert UNEXPECTED not in page

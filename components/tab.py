@@ -48,11 +48,15 @@ class Screen:
     asking: Asking | None = None
     sort: str = "rank"
     first_row: int = 0
+    comparing: bool | None = None  # whether step 4 shows pins, AIC and the hold-out
+    season_view: str = "overlaid"  # which chart of the season step 1 shows
+    listing: bool = False  # whether the list of analyses is open
+    totals: bool = False  # whether step 5 shows totals and targets
     question: str = "outlook"  # step 5's open tab
     scenario: int = 0
     driver: str = ""  # the column that is plotted against the series
     scatter: bool = False
-    final_fit: bool = False  # whether the SARIMA's checks are of its fit on all the data
+    final_fit: bool = True  # whether the SARIMA's checks are of its fit on all the data
     deleting: str | None = None  # the kept analysis whose deletion awaits a second click
     recent: int = 5  # how many kept analyses are listed
     desk: Desk = field(default_factory=Desk)  # the All series page

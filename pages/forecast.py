@@ -8,7 +8,7 @@ from components.frame import controls, steps
 from components.frame.actions import action
 from components.frame.cards import note, panel
 from components.frame.regions import Regions, Turn, View
-from components.modelling.choosing import choose, choose_number, search_status
+from components.modelling.choosing import choose, choose_number, running_search, search_status
 from components.planning import overrides
 from components.results import (
     accuracy,
@@ -92,7 +92,10 @@ def downloads(view: View) -> list[Any]:
 @regions.add()
 def searching(view: View) -> Any:
     is_needed = view.study.charts_own_model or view.screen.question == questions.SARIMA
-    return search_status(view) if is_needed and not view.study.analysis.orders else None
+    if not is_needed or view.study.analysis.orders:
+        return None
+    best = running_search(view).best_so_far()
+    return search_status(view, best.model if best else None)
 
 
 steps.register_page(
@@ -114,6 +117,7 @@ steps.register_page(
     results=[
         tabs.slot(),
         searching.slot(),
+        forecast_tab.model.slot(),
         forecast_tab.future.slot(),
         forecast_tab.verdict.slot(),
         forecast_tab.stock.slot(),

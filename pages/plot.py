@@ -6,13 +6,14 @@ from typing import Any
 from dash import html
 
 from components.frame import controls, steps
-from components.frame.actions import GoTo, action
+from components.frame.actions import action
 from components.frame.cards import card, fold, icon, note, panel, table
 from components.frame.figures import chart_card, chart_or_reason
 from components.frame.regions import Regions, Turn, View
 from components.inputs import loading, reading
 from components.modelling import effects, found
-from components.modelling.choosing import choose, choose_number
+from components.modelling.choosing import choose, choose_number, forecast_for_me
+from components.results.downloads import download_table
 from components.tab import Tab
 from lagwise.core.times import key_at
 from lagwise.reporting.charts import forecasts
@@ -22,14 +23,14 @@ from lagwise.workspace.planning import review
 from lagwise.workspace.steps import reasons
 
 METHODS = {"stl": "STL", "additive": "Additive", "multiplicative": "Multiplicative"}
+SEASON_VIEWS = {
+    "overlaid": ("Season", charts.seasonal_plot),
+    "adjusted": ("Adjusted", charts.seasonally_adjusted),
+    "decomposed": ("Decomposed", charts.decomposition),
+    "cycles": ("Cycles", charts.periodogram),
+}
 REVISIONS_SHOWN = 50
 regions = Regions("plot")
-
-
-@action
-def forecast_for_me(tab: Tab) -> GoTo:
-    tab.change(tab.analysis.automatic())
-    return GoTo(steps.FORECAST.href)
 
 
 @action
@@ -60,7 +61,9 @@ def date_range(view: View) -> list[Any]:
         controls.entry("to", last, set_range, "end"),
     )
     is_cut = view.study.analysis.start or view.study.analysis.end
-    back = controls.button("Use all the data", model_stretch, None, None, look="link")
+    back = controls.button(
+        html.Span("Use all the data", className="chosen"), model_stretch, None, None, look="link"
+    )
     return [controls.side_by_side(*fields), back if is_cut else None]
 
 
@@ -135,21 +138,28 @@ def selection(view: View) -> Any:
     return card("Did something happen here?", form, aside=controls.buttons(only, close))
 
 
+@action
+def view_season(tab: Tab, name: str) -> None:
+    tab.screen.season_view = name
+
+
 @regions.add("Laying out the seasons…")
-def seasonal_plot(view: View) -> Any:
-    return chart_or_reason(view, "Season over season", charts.seasonal_plot)
-
-
-@regions.add("Looking for cycles…")
-def periodogram(view: View) -> Any:
-    return chart_or_reason(view, "Periodogram", charts.periodogram)
-
-
-@regions.add("Decomposing…")
-def decomposition(view: View) -> Any:
-    chosen = view.study.analysis.decomposition
-    methods = controls.segmented("Method", METHODS, chosen, choose, "decomposition", css="bare")
-    return chart_or_reason(view, "Decomposition", charts.decomposition, aside=methods)
+def seasons(view: View) -> Any:
+    """One chart of the season at a time."""
+    name, analysis = view.screen.season_view, view.study.analysis
+    labels = {each: label for each, (label, _) in SEASON_VIEWS.items()}
+    switch = controls.segmented("View of the season", labels, name, view_season, css="bare")
+    below = {
+        "decomposed": controls.segmented(
+            "Method", METHODS, analysis.decomposition, choose, "decomposition", css="bare"
+        ),
+        "adjusted": controls.buttons(
+            controls.button(
+                [icon("download"), "With components, as CSV"], download_table, "adjusted"
+            )
+        ),
+    }
+    return chart_or_reason(view, *SEASON_VIEWS[name], below.get(name), aside=switch)
 
 
 steps.register_page(
@@ -164,26 +174,18 @@ steps.register_page(
             effects.holidays.slot(),
             shortcut.slot(),
         ),
-        panel(date_range.slot(), holdout.slot(), history.slot(), season.slot()),
-        panel(html.H2("What else moves it?"), html.Div(effects.folds())),
-        panel(
-            html.H2("Recent analyses"),
-            loading.kept.slot(),
-            fold("Update this one with a newer file", loading.newer_file.slot()),
-        ),
+        panel(holdout.slot(), history.slot(), season.slot()),
+        panel(html.Div([fold("Date range", date_range.slot(), css="section"), *effects.folds()])),
     ],
     results=[
         reading.question.slot("reveal"),
-        since_last_time.slot(),
+        since_last_time.slot("reveal"),
         found.last_point.slot(),
         timeline.slot(),
         selection.slot("reveal"),
         found.set_aside.slot(),
         effects.shock_proposals.slot(),
+        seasons.slot(),
         reading.what_was_read.slot(),
-        seasonal_plot.slot("half"),
-        periodogram.slot("half"),
-        found.adjusted.slot(),
-        decomposition.slot(),
     ],
 )

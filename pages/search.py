@@ -9,9 +9,10 @@ from components.frame import controls, steps
 from components.frame.actions import action
 from components.frame.cards import alert, badge, card, note, panel, table
 from components.frame.figures import chart_card
-from components.frame.regions import Regions, View
+from components.frame.regions import Live, Regions, View
 from components.modelling import leaderboard
 from components.modelling.choosing import (
+    after_search,
     as_arguments,
     choose,
     follow_winner,
@@ -24,7 +25,6 @@ from lagwise.core.wording import aligned
 from lagwise.errors import LagwiseError
 from lagwise.reporting.charts.forecasts import holdout_comparison
 from lagwise.sarima.estimate import Estimate
-from lagwise.sarima.spec import Model
 from lagwise.workspace.results.comparison import full_name, pinned_models
 from lagwise.workspace.steps import reasons
 from lagwise.workspace.steps.leaderboard import aic_groups, checks
@@ -43,15 +43,6 @@ def set_search(tab: Tab, name: str, value: Any) -> None:
 def search_across(tab: Tab, on: bool) -> None:
     """The ranges stay as they are, whichever family is adopted later."""
     tab.choose(across_preprocessing=on, ranges=tab.study.ranges)
-
-
-def _adopted(view: View) -> Model | None:
-    """While the search runs, the best so far stands in."""
-    if view.study.analysis.orders:
-        return view.study.model
-    job = running_search(view)
-    best = job.winner if job.finished else job.best_so_far()
-    return best.model if best else None
 
 
 @regions.add()
@@ -73,38 +64,27 @@ def ranges(view: View) -> list[Any]:
 
 
 @regions.add()
-def status(view: View) -> Any:
-    return search_status(view)
-
-
-@regions.add()
 def adopted(view: View) -> Any:
-    study, model = view.study, _adopted(view)
-    if model is None:
-        return None
-    job = running_search(view)
-    best = job.best_so_far() and (job.winner if job.finished else job.best_so_far())
-    standing: list[Any] = [badge("Suggested", "good"), " "]
+    study, job = view.study, running_search(view)
+    if not (study.analysis.orders or job.finished):
+        return Live(None)
+    model = study.model
+    standing: list[Any] = [badge("Suggested", "good"), " The winner of the search."]
     if study.analysis.orders:
+        winner = job.winner if job.finished and job.best_so_far() else None
+        chosen = f"Your choice. {_against(study.model_results.estimate, winner)}"
         back = controls.button("Follow the winner", follow_winner, look="link")
-        standing = [f"{reasons.PROVISIONAL} ", back]
-        if not study.analysis.provisional:
-            standing[0] = f"Your choice. {_against(study.model_results.estimate, best)} "
-    else:
-        standing.append(
-            reasons.model(study).why if study.job.finished else "It is the best so far."
-        )
-    pinned = model in pinned_models(study)
+        standing = [reasons.PROVISIONAL if study.analysis.provisional else chosen, " ", back]
+    is_comparing, pinned = leaderboard.is_comparing(view), model in pinned_models(study)
+    pin = controls.button(
+        "Unpin" if pinned else "Pin to compare", leaderboard.pin, not pinned, *as_arguments(model)
+    )
     return [
         html.H2(full_name(model)),
         note(standing),
         *order_menus(model),
-        controls.button(
-            "Unpin" if pinned else "Pin to compare",
-            leaderboard.pin,
-            not pinned,
-            *as_arguments(model),
-        ),
+        controls.switch("Show pins, AIC and hold-out", is_comparing, leaderboard.compare_by_hand),
+        pin if is_comparing else None,
     ]
 
 
@@ -120,14 +100,24 @@ def _against(own: Estimate, best: Estimate | None) -> str:
 
 @regions.add("Starting the search…")
 def board(view: View) -> Any:
-    return leaderboard.board(view, running_search(view), _adopted(view))
+    """With the progress, so that Cancel and the table mean the same model by the best so far."""
+    study, job = view.study, running_search(view)
+    is_finished, ranked = job.finished, job.search.ranked()
+    best = next((each.model for each in ranked if each.usable), None)
+    status = None if is_finished else search_status(view, best)
+    in_use = study.model if study.analysis.orders or is_finished else best
+    models = leaderboard.board(view, job, ranked, in_use)
+    if is_finished or view.tab.cancelled:
+        return [status, models]
+    return Live([status and status.content, models])
 
 
-@regions.add("Forecasting the hold-out…")
+@regions.add()
+@after_search
 def comparison(view: View) -> Any:
-    study, model = view.study, _adopted(view)
-    if model is None:
+    if not leaderboard.is_comparing(view):
         return None
+    study, model = view.study, view.study.model
     estimates, problems = [], []
     for each in dict.fromkeys([model, *pinned_models(study)]):
         try:
@@ -165,6 +155,6 @@ steps.register_page(
     __name__,
     steps.SEARCH,
     [regions],
-    controls=[panel(html.H2("Ranges"), ranges.slot()), panel(adopted.slot())],
-    results=[status.slot(), board.slot(), comparison.slot()],
+    controls=[panel(adopted.slot()), panel(html.H2("Ranges"), ranges.slot())],
+    results=[board.slot(), comparison.slot()],
 )

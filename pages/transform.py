@@ -3,13 +3,17 @@
 from dataclasses import replace
 from typing import Any
 
+from dash import html
+
 from components.frame import controls, steps
 from components.frame.actions import action
 from components.frame.cards import alert, card, fold, note, panel, row, table
 from components.frame.figures import chart_card, chart_or_reason
 from components.frame.regions import Regions, View
+from components.modelling.choosing import forecast_for_me
 from components.tab import Tab
 from lagwise.core.transform import Transform, proposed_shift
+from lagwise.forecasters.intermittent import is_intermittent
 from lagwise.reporting.charts import transform as charts
 from lagwise.stats.spread import starting_lambda
 from lagwise.stats.stationarity import RECENT
@@ -99,6 +103,14 @@ def seasonal_difference(view: View) -> list[Any]:
 @regions.add()
 def warning(view: View) -> Any:
     view.study.check()
+    if is_intermittent(view.study.forecasts.series):
+        instead = controls.button("Forecast it as sporadic demand", forecast_for_me)
+        why = (
+            "A SARIMA does not suit this series: it has many periods without demand, and a SARIMA "
+            "expects values that swing evenly around a level. The recommended forecast models how "
+            "often demand comes and how large it is."
+        )
+        return alert([html.P(why), controls.buttons(instead)], "warning")
     found = view.study.differenced.warning
     return found and alert(found, "warning")
 
@@ -145,7 +157,7 @@ steps.register_page(
     __name__,
     steps.TRANSFORM,
     [regions],
-    controls=[panel(transform.slot(), difference.slot(), seasonal_difference.slot())],
+    controls=[panel(transform.slot(), seasonal_difference.slot(), difference.slot())],
     results=[
         warning.slot(),
         series.slot(),

@@ -57,10 +57,10 @@ def chart_card(
 
 
 def chart_or_reason(
-    view: View, title: str, make: Callable[..., Chart], **more: Any
+    view: View, title: str, make: Callable[..., Chart], *below: Any, **more: Any
 ) -> html.Section:
     """For a chart that some data do not allow, which is no fault of the user's."""
     try:
-        return chart_card(view, make.__name__, make(view.study), **more)
+        return chart_card(view, make.__name__, make(view.study), *below, **more)
     except LagwiseError as error:
-        return card(title, note(str(error)), aside=more.get("aside"))
+        return card(title, note(str(error)), *below, aside=more.get("aside"))

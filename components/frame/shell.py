@@ -10,6 +10,7 @@ from components.frame.actions import action
 from components.frame.cards import alert, icon, waiting
 from components.frame.regions import Live, Regions, Turn, View
 from components.frame.steps import ALL_SERIES, FORECAST, PATHS, PLOT, SEARCH, STEPS, TRANSFORM, Step
+from components.inputs import analyses
 from components.results.downloads import save_analysis
 from components.tab import Tab
 from lagwise.errors import LagwiseError
@@ -60,14 +61,6 @@ def _following(view: View) -> Step | None:
 
 
 @regions.add(turn=Turn.FIRST)
-def page_end(view: View) -> Any:
-    if not (following := _following(view)):
-        return None
-    label: list[Any] = [f"Continue to {following.name}", icon("arrow-right")]
-    return dcc.Link(label, following.href, className="btn btn-primary")
-
-
-@regions.add(turn=Turn.FIRST)
 def onward(view: View) -> Any:
     if not (following := _following(view)):
         return None
@@ -83,6 +76,7 @@ def onward(view: View) -> Any:
 def tools(view: View) -> list[Any]:
     tab = view.tab
     return [
+        *analyses.buttons(view, notices.name),
         controls.tool(
             "Undo", "arrow-counterclockwise", move_in_history, -1, off=not tab.can_move(-1)
         ),
@@ -103,11 +97,14 @@ def notices(view: View) -> Any:
     return shown
 
 
+kept = regions.add(turn=Turn.FIRST)(analyses.kept)
+
+
 @regions.add()
 def strip(view: View) -> html.Nav:
     study, job = view.study, view.tab.job
     if view.path == ALL_SERIES.path:  # the rest is about one series
-        return _strip([(study.analysis.name or study.analysis.source.name, PLOT)])
+        return _strip([(study.analysis.name or study.analysis.source.name, PLOT)], view.path)
     parts = [(study.title, PLOT), (study.frequency.name.replace("none", "undated"), PLOT)]
     try:
         parts.append((study.preprocessing.transform.label, TRANSFORM))
@@ -119,11 +116,16 @@ def strip(view: View) -> html.Nav:
         parts.append(("no model", SEARCH))
     parts += [(study.effects_label, PLOT), (study.holdout_label, PLOT)]
     parts += [(f"{study.analysis.forecaster} forecast", FORECAST)] * (not study.charts_own_model)
-    return _strip(parts)
+    return _strip(parts, view.path)
 
 
-def _strip(parts: list[tuple[str, Step]]) -> html.Nav:
-    links = [html.Li(dcc.Link(text, step.href)) for text, step in parts if text]
+def _strip(parts: list[tuple[str, Step]], path: str) -> html.Nav:
+    """Each part links to the step that sets it, unless that is the open one."""
+    links = [
+        html.Li(html.Span(text) if step.path == path else dcc.Link(text, step.href))
+        for text, step in parts
+        if text
+    ]
     return html.Nav(html.Ul(links), className="strip", **controls.aria(label="This analysis"))
 
 
@@ -157,6 +159,7 @@ def layout() -> html.Div:
                         className="bar",
                     ),
                     html.Div([strip.slot(), onward.slot()], className="bar lower"),
+                    kept.slot("popover-list"),
                 ],
                 className="top",
             ),
@@ -165,7 +168,6 @@ def layout() -> html.Div:
                     html.Div(alert(offline), id="offline"),
                     notices.slot(),
                     dash.page_container,
-                    page_end.slot("page-end"),
                 ]
             ),
         ]

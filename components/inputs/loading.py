@@ -1,8 +1,7 @@
-"""Step 1's way in: uploads, pasted text, samples, kept analyses and next month's file."""
+"""Step 1's way in: uploads, pasted text, samples and next month's file."""
 
 import base64
 from contextlib import suppress
-from itertools import islice
 from typing import Any
 
 import dash_bootstrap_components as dbc
@@ -10,7 +9,7 @@ from dash import html
 
 from components.frame import controls
 from components.frame.actions import Action, action
-from components.frame.cards import fold, icon, note
+from components.frame.cards import fold, icon
 from components.frame.regions import Regions, Turn, View
 from components.inputs import samples
 from components.tab import Asking, Screen, Tab
@@ -24,7 +23,6 @@ from lagwise.workspace.planning.focus import refocused
 from lagwise.workspace.planning.review import nothing_new
 from lagwise.workspace.storage.holding import still_holding
 from lagwise.workspace.storage.saving import MAX_SAVED_BYTES, from_json
-from lagwise.workspace.storage.store import Kept
 from lagwise.workspace.storage.updating import updated
 
 LONGEST_NAME = 80
@@ -126,28 +124,6 @@ def load_sample(tab: Tab, name: str) -> None:
     read(tab, *samples.sample(name), resume=False)
 
 
-@action
-def reopen(tab: Tab, name: str) -> None:
-    tab.reopen(name)
-
-
-@action
-def offer_to_delete(tab: Tab, name: str | None) -> None:
-    tab.screen.deleting = name
-
-
-@action
-def delete_kept(tab: Tab, name: str) -> None:
-    tab.store.delete(name)
-    tab.drop_deleted()
-
-
-@action
-def keep_in_memory_only(tab: Tab, on: bool) -> None:
-    tab.store.set_memory_only(on)
-    tab.keep()
-
-
 def drop_zone(title: str, detail: str, act: Action, *arguments: Any) -> html.Div:
     face = html.Button(
         [icon("upload"), html.Strong(title), html.Span(detail)], className="drop", type="button"
@@ -174,55 +150,6 @@ def other_ways(view: View) -> list[Any]:
         controls.select("Or try a sample", options, view.study.analysis.source.name, load_sample),
         fold("Paste from a spreadsheet", controls.form([text], "Read it", paste)),
     ]
-
-
-@regions.add(turn=Turn.FIRST)
-def newer_file(view: View) -> Any:
-    return drop_zone(
-        "Drop the newer file",
-        "Adds its new values, keeps your choices and scores the last forecast.",
-        upload,
-        True,
-    )
-
-
-def _kept_row(each: Kept, view: View) -> html.Li:
-    is_open = each.name == view.tab.name
-    when = html.Small("Open in this tab" if is_open else f"{each.changed:%d %b %Y, %H:%M}")
-    name = controls.button([each.title, when], reopen, each.name, look="row", disabled=is_open)
-    if each.name != view.screen.deleting:
-        return html.Li(
-            [name, controls.tool(f"Delete {each.title}", "trash3", offer_to_delete, each.name)]
-        )
-    keep = controls.tool("Keep it", "x-lg", offer_to_delete, None)
-    return html.Li([name, controls.button("Delete for good", delete_kept, each.name), keep])
-
-
-@regions.add(turn=Turn.SOON)
-def kept(view: View) -> list[Any]:
-    store, most = view.tab.store, view.screen.recent
-    found = list(islice(store.recent(), most + 1))
-    rows = [_kept_row(each, view) for each in found[:most]]
-    place = "on the server." if store.quota else html.Span(["in ", html.Code(str(store.folder))])
-    where = ["Analyses are saved as you work, for you alone, ", place]
-    if store.memory_only:
-        where = [
-            "Nothing new is written to disk. Work that you do not Save is lost with the server."
-        ]
-    return [
-        html.Ul(rows, className="items") if rows else note("None yet."),
-        controls.button("Show older ones", show_older, look="link") if found[most:] else None,
-        fold(
-            "Rename this one", controls.entry("Name", view.study.analysis.title, rename, css="bare")
-        ),
-        note(where),
-        controls.switch("Keep in memory only", store.memory_only, keep_in_memory_only),
-    ]
-
-
-@action
-def show_older(tab: Tab) -> None:
-    tab.screen.recent += 20
 
 
 @action

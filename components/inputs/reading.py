@@ -177,12 +177,18 @@ def what_was_read(view: View) -> Any:
     found = menus_for(reading.decisions, reading.choices)
     others = _menus((each for each in found if not each.is_primary), reread)
     key = html.Span([badge("Time", "time"), badge("Value", "value")], className="buttons")
-    notes = (
-        bullets(reading.notes) if reading.notes else note("Nothing had to be repaired or assumed.")
-    )
+    name = study.analysis.source.name
+    details = [
+        html.Div(
+            [_preview(reading.preview), key if reading.preview.rows else None], className="read"
+        ),
+        html.Div(others, className="menus") if others else None,
+    ]
+    if not reading.notes:
+        summary = f"{name} was read as it is, with nothing repaired or assumed"
+        return html.Div(fold(summary, *details, css="large", key="read"), className="card slim")
     return card(
-        f"What was read from {study.analysis.source.name}",
-        html.Div([_preview(reading.preview), html.Div(notes)], className="read"),
-        fold("Change how it is read", html.Div(others, className="menus")) if others else None,
-        aside=key if reading.preview.rows else None,
+        f"What was read from {name}",
+        bullets(reading.notes),
+        fold("See the file, and change how it is read", *details, key="read"),
     )

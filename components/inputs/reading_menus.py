@@ -90,11 +90,12 @@ def _menu(decision: Decision, choices: ReadChoices) -> Menu:
         decision = replace(decision, alternatives=dict.fromkeys(usual, ""))
     options = dict(zip(decision.alternatives, decision.options(choices), strict=True))
     selected = None if decision.is_open else options.get(decision.value)
+    has_choice = decision.is_open or len(decision.alternatives.keys() - {None}) > 1
     return Menu(
         decision.column or TITLES.get(decision.field, _sentence(decision.field)),
         {option.choices: option_label(option) for option in options.values()},
         selected.choices if selected else None,
-        decision.is_key or decision.field in ("sheet", "time", "value"),
+        decision.is_key or (decision.field in ("sheet", "time", "value") and has_choice),
     )
 
 

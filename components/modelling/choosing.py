@@ -8,8 +8,8 @@ from typing import Any
 import dash_bootstrap_components as dbc
 from dash import html
 
-from components.frame import controls
-from components.frame.actions import action
+from components.frame import controls, steps
+from components.frame.actions import GoTo, action
 from components.frame.cards import alert, card, note
 from components.frame.regions import Build, Live, View
 from components.tab import Tab
@@ -34,6 +34,12 @@ def choose(tab: Tab, name: str, value: Any) -> None:
 @action
 def choose_number(tab: Tab, name: str, typed: str) -> None:
     tab.choose(**{name: whole(typed)})
+
+
+@action
+def forecast_for_me(tab: Tab) -> GoTo:
+    tab.change(tab.analysis.automatic())
+    return GoTo(steps.FORECAST.href)
 
 
 def as_arguments(model: Model) -> list[Any]:
@@ -91,15 +97,14 @@ def order_menus(model: Model) -> list[Any]:
 
 
 @action
-def cancel_search(tab: Tab) -> None:
-    """The best so far under step 2's choices stands in, so that the last step has a model."""
+def cancel_search(tab: Tab, *shown: Any) -> None:
+    """The model that was `shown` as the best so far stands in, so that the last step has one."""
     job, study = tab.job, tab.study
     if not job or job.finished:
         return
     if not study.analysis.orders:
-        best = job.best_so_far(study.own_preprocessing)
-        model = best.model if best else study.first_candidate
-        tab.change(replace(study.analysis.with_orders(model), provisional=True))
+        model = model_from(tab, *shown) if shown else study.first_candidate
+        tab.change(replace(_with_model(tab, model), provisional=True))
     tab.cancel()
 
 
@@ -116,7 +121,7 @@ def resume_search(tab: Tab) -> None:
         follow_winner(tab)
 
 
-def search_status(view: View) -> Any:
+def search_status(view: View, best: Model | None) -> Any:
     """Progress and Cancel while the search runs, and Resume after that."""
     job = running_search(view)
     if job.finished:
@@ -133,9 +138,10 @@ def search_status(view: View) -> Any:
         striped=is_open_ended,
     )
     words = f"{done:,}{'' if is_open_ended else f' of {planned:,}'} models fitted"
+    words += f". The best so far is {best.label}." if best else ""
     hidden = controls.aria(hidden="true")
     status = html.Div(note(words), role="status")
-    cancel = controls.button("Cancel", cancel_search)
+    cancel = controls.button("Cancel", cancel_search, *(as_arguments(best) if best else ()))
     return Live(card("Searching…", html.Div(bar, **hidden), status, aside=cancel))
 
 

@@ -6,15 +6,11 @@ from dash import html
 
 from components.frame import controls
 from components.frame.actions import action
-from components.frame.cards import alert, badge, card, fold, icon, item, items, note
-from components.frame.figures import chart_card
+from components.frame.cards import alert, badge, card, fold, item, items, note
 from components.frame.regions import Regions, Turn, View
-from components.results.downloads import download_table
 from components.tab import Tab
 from lagwise.core.findings import Finding
 from lagwise.core.times import key_at
-from lagwise.errors import LagwiseError
-from lagwise.reporting.charts import plot as charts
 
 SHOWN = 4
 regions = Regions("found")
@@ -72,14 +68,3 @@ def set_aside(view: View) -> Any:
     older = members[SHOWN:]
     more = fold(f"{len(older)} earlier", items(older), key="outliers") if older else None
     return card("Set aside", hint, items(members[:SHOWN]), more)
-
-
-@regions.add(turn=Turn.SOON)
-def adjusted(view: View) -> Any:
-    try:
-        chart = charts.seasonally_adjusted(view.study)
-    except LagwiseError:  # there is nothing to take out
-        return None
-    label = [icon("download"), "With components, as CSV"]
-    download = controls.button(label, download_table, "adjusted")
-    return chart_card(view, "adjusted", chart, aside=download)

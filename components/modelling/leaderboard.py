@@ -17,22 +17,24 @@ from lagwise.sarima.estimate import Estimate
 from lagwise.sarima.spec import Model, Preprocessing
 from lagwise.workspace.background.jobs import SearchJob
 from lagwise.workspace.results.comparison import pinned_models, under
+from lagwise.workspace.steps import reasons
 from lagwise.workspace.steps.leaderboard import checks, sorted_by
 from lagwise.workspace.study import Study
 
 ROWS = 10
 COLUMNS = {
-    "rank": "Model, by rank",
+    "rank": "Model",
     "aicc": "AICc",
-    "behind": "Behind best",
     "aic": "AIC",
     "bic": "BIC",
     "holdout_rmse": "Hold-out RMSE",
     "ljung_box_p": "Residuals",
 }
+ON_REQUEST = ("aic", "holdout_rmse")
 GUIDE = (
-    "Lower AICc is better: it rewards fit and charges for each coefficient. Models less than 2 "
-    "behind the best are about as good, so prefer the simplest of them. Residuals pass when the "
+    "AICc and BIC reward fit and charge for each coefficient, BIC the more so; lower is better, "
+    "and a gap under 2 means little. Where they disagree, the simpler model wins unless the other "
+    "clearly forecasts better within the training part. Residuals pass when the "
     "Ljung-Box test finds no pattern left. A fit at the edge has a root on the unit circle and is "
     "ranked as if its AICc were 10 higher."
 )
@@ -61,48 +63,48 @@ def pin_button(model: Model, study: Study) -> html.Button:
     return controls.tool(f"{name} {model.label}", symbol, pin, not pinned, *as_arguments(model))
 
 
-def board(view: View, job: SearchJob, adopted: Model | None) -> Any:
-    study, screen, ranked = view.study, view.screen, job.search.ranked()
+@action
+def compare_by_hand(tab: Tab, on: bool) -> None:
+    tab.screen.comparing, tab.screen.sort = on, "rank"
+
+
+def is_comparing(view: View) -> bool:
+    """Whether the user has asked for pins, AIC and a look at the hold-out."""
+    asked = view.screen.comparing
+    return bool(view.study.analysis.pins) if asked is None else asked
+
+
+def board(view: View, job: SearchJob, ranked: list[Estimate], adopted: Model | None) -> Any:
+    """`ranked` is the search as it stood at one moment."""
+    study, screen = view.study, view.screen
     if not ranked:
         return None
-    sort = "aicc" if screen.sort == "behind" else screen.sort
-    ordered = ranked if sort == "rank" else sorted_by(sort, ranked, study.split)
+    winner = job.winner if job.finished and ranked[0].usable else None
+    leader = winner.model if winner else adopted
+    ordered = sorted(ranked, key=lambda each: each.model != leader)
+    ordered = ordered if screen.sort == "rank" else sorted_by(screen.sort, ranked, study.split)
     first = min(screen.first_row, (len(ranked) - 1) // ROWS * ROWS)
-    winners: dict[Preprocessing, Estimate] = {}
-    for each in ranked:
-        winners.setdefault(each.problem.preprocessing, each)
-    rows = [
-        _row(each, winners[each.problem.preprocessing], adopted, study, len(winners) > 1)
-        for each in ordered[first : first + ROWS]
-    ]
-    header = [*(_sort_header(*column, screen.sort) for column in COLUMNS.items()), "Status", "Pin"]
-    flattery = (
-        "A hold-out that is used to choose a model flatters it. Check the backtest in step 5."
-    )
+    families: dict[Preprocessing, Estimate] = {}
+    for each in (*filter(None, [winner]), *ranked):
+        families.setdefault(each.problem.preprocessing, each)
+    columns = [name for name in COLUMNS if is_comparing(view) or name not in ON_REQUEST]
+    header = [_sort_header(name, COLUMNS[name], screen.sort) for name in columns]
+    rows = []
+    for each in ordered[first : first + ROWS]:
+        cells = _cells(each, study, each is winner, len(families) > 1)
+        pin_cell = [pin_button(each.model, study) if each.usable else None] * is_comparing(view)
+        marks = controls.on("click", adopt, *as_arguments(each.model)) if each.usable else {}
+        rows.append(row([*map(cells.get, columns), *pin_cell], each.model == adopted, **marks))
+    reading = f"{winner.model.label} wins. {reasons.model(study).why} " if winner else ""
+    flattery = "A hold-out that helps to choose a model flatters it. Trust the backtest in step 5."
     return card(
-        "Leaderboard",
-        html.P(_reading(ranked, job), className="reading"),
-        *(_preprocessings(job, list(winners.values()), adopted) if len(winners) > 1 else ()),
-        table("Leaderboard", header, rows, "board"),
-        note(flattery) if sort == "holdout_rmse" else None,
+        f"Leaderboard of {counted(len(ranked), 'model')}",
+        html.P(f"{reading}Click a row to adopt it.", className="reading"),
+        *(_preprocessings(job, list(families.values()), adopted) if len(families) > 1 else ()),
+        table("Leaderboard", header + ["Pin"] * is_comparing(view), rows, "board"),
+        note(flattery) if is_comparing(view) and study.holdout else None,
         fold("How to read this", note(GUIDE), css="guide", key="board"),
         aside=_pager(first, len(ranked)),
-    )
-
-
-def _reading(ranked: list[Estimate], job: SearchJob) -> str:
-    best = ranked[0]
-    rivals = [each for each in ranked[1:] if each.problem is best.problem]
-    close = sum(each.score < best.score + 2 for each in rivals)
-    instead = ""
-    if job.finished and best.usable and job.winner is not best:
-        instead = (
-            f"{job.winner.model.label} wins, as it is simpler or sounder and forecasts as well. "
-        )
-    return (
-        f"{best.model.label} has the best AICc of {counted(len(ranked), 'model')}, with "
-        f"{counted(close, 'other') if close else 'no other'} about as good. "
-        f"{instead}Click a row to adopt it."
     )
 
 
@@ -122,34 +124,23 @@ def _pager(first: int, total: int) -> html.Div:
     )
 
 
-def _row(
-    each: Estimate, best: Estimate, adopted: Model | None, study: Study, across: bool
-) -> html.Tr:
+def _cells(each: Estimate, study: Study, wins: bool, across: bool) -> dict[str, Any]:
     model, found = each.model, checks(each, study.split)
     name = f"{model.label}, {model.preprocessing.transform.label}" if across else model.label
-    criteria = (each.aicc, each.aicc - best.aicc, each.aic, each.bic)
-    residuals = (
-        "–" if math.isnan(found.ljung_box_p) else "pass" if found.ljung_box_p >= ALPHA else "fail"
-    )
-    cells = [
+    state, _, advice = each.status.partition(": ")
+    marks = [
         html.Button(name, className="btn btn-row", disabled=not each.usable),
-        *(f"{value:.2f}" if math.isfinite(value) else "–" for value in criteria),
-        aligned(found.holdout_rmse),
-        residuals,
-        _status(each.status),
-        pin_button(model, study) if each.usable else None,
+        badge("Winner", "good") if wins else None,
+        html.Span(badge(state, "warning"), title=advice) if state != "ok" else None,
     ]
-    marks = controls.on("click", adopt, *as_arguments(model)) if each.usable else {}
-    return row(cells, model == adopted, **marks)
-
-
-def _status(status: str) -> Any:
-    state, _, detail = status.partition(": ")
-    if state == "ok":
-        return state
-    return html.Span(
-        [badge(state, "warning"), html.Small(detail.rpartition(", ")[2])], title=detail
-    )
+    criteria = {name: getattr(each, name) for name in ("aicc", "aic", "bic")}
+    passes = "pass" if found.ljung_box_p >= ALPHA else "fail"
+    return {
+        "rank": html.Div(marks, className="buttons"),
+        **{name: f"{x:.2f}" if math.isfinite(x) else "–" for name, x in criteria.items()},
+        "holdout_rmse": aligned(found.holdout_rmse),
+        "ljung_box_p": "–" if math.isnan(found.ljung_box_p) else passes,
+    }
 
 
 def _preprocessings(job: SearchJob, winners: list[Estimate], adopted: Model | None) -> list[Any]:

@@ -7,22 +7,25 @@ from dash import html
 
 from components.frame import controls
 from components.frame.actions import action
-from components.frame.cards import alert, bullets, card, fold, key_figures, note, table
+from components.frame.cards import alert, badge, bullets, card, fold, key_figures, note, table
 from components.frame.figures import chart_card
 from components.frame.regions import Turn, View
 from components.modelling.choosing import needs_forecast
 from components.results import questions
 from components.results.downloads import saved_notice
+from components.results.model_checks import equation_block, tone_of
 from components.tab import Tab
 from lagwise.core.times import key_at
 from lagwise.reporting.charts import forecasts
+from lagwise.sarima.diagnostics import ljung_box
+from lagwise.workspace.choices import Question
 from lagwise.workspace.entry import typed
 from lagwise.workspace.results import summaries
 from lagwise.workspace.results.attribution import assumption_sentences
-from lagwise.workspace.results.comparison import compare
+from lagwise.workspace.results.comparison import compare, full_name
 from lagwise.workspace.results.key_figures import KeyFigures, figures_by_scenario, is_counted
 from lagwise.workspace.results.totals import span_of, timeline
-from lagwise.workspace.results.views import view_labels, viewed
+from lagwise.workspace.results.views import totals_in_view, view_labels, viewed
 
 ROWS_SHOWN = 60
 regions = questions.regions_for(questions.OUTLOOK, "outlook")
@@ -41,7 +44,22 @@ def ask(tab: Tab, name: str, value: Any) -> None:
         value = typed.whole(value)
     elif name == "service_level":
         value = typed.decimal(value.rstrip("% ")) or 0
-    tab.choose(question=replace(study.analysis.question, **{name: value}))
+    question = replace(study.analysis.question, **{name: value})
+    if name == "view" and value != study.analysis.question.view:  # a target has the view's unit
+        question = replace(question, target=None)
+    tab.choose(question=question)
+
+
+@action
+def show_totals(tab: Tab) -> None:
+    tab.screen.totals = True
+
+
+def shows_totals(view: View) -> bool:
+    """Once they are asked for, now or in an earlier sitting."""
+    analysis = view.study.analysis
+    asked = replace(analysis.question, lead_time=None, service_level=Question.service_level)
+    return view.screen.totals or asked != Question()
 
 
 @regions.add("Fitting on all the data…")
@@ -68,9 +86,25 @@ def future(view: View) -> list[Any]:
             drivers,
             fold("The numbers", numbers, more if study.horizon > len(rows) else None),
             fold("What it allows for", bullets(study.notes)) if study.notes else None,
-            aside=controls.segmented("View", labels, shown.name, ask, "view", css="bare"),
+            aside=controls.select("View", labels, shown.name, ask, "view", css="bare"),
         ),
     ]
+
+
+@regions.add()
+@needs_forecast
+def model(view: View) -> Any:
+    """The final fit of the user's own SARIMA, where that is what is charted."""
+    if not view.study.charts_own_model:
+        return None
+    fitted = view.study.model_results.final
+    test = ljung_box(fitted.residuals, fitted.model)
+    checks = questions.link("See the checks", questions.SARIMA)
+    return card(
+        f"{full_name(fitted.model)}, fitted on all the data",
+        equation_block(fitted),
+        aside=html.Div([badge(test.verdict, tone_of(test)), checks], className="buttons checks"),
+    )
 
 
 @regions.add(turn=Turn.SLOW)
@@ -100,13 +134,16 @@ def stock(view: View) -> Any:
     )
 
 
-@regions.add("Simulating totals…", Turn.SOON)
+@regions.add(turn=Turn.SOON)
 @needs_forecast
 def totals(view: View) -> Any:
+    if not shows_totals(view):
+        return controls.button("Totals and targets", show_totals, look="fold")
     study, main = view.study, figures_by_scenario(view.study)[0]
-    found, question = main.totals, main.question
+    found, question = totals_in_view(study, main), main.question
     kinds = {False: "Total", True: "Average"}
     menus = [controls.segmented("Summary", kinds, question.average, ask, "average", css="bare")]
+    menus = menus if found is main.totals else []
     by_period = None
     if unit := found.unit_for(question):
         header, *rows = summaries.total_rows(study)
@@ -118,7 +155,7 @@ def totals(view: View) -> Any:
     fields = [
         controls.entry("Span from", first, ask, "first"),
         controls.entry("to", question.last or key_at(found.index, -1), ask, "last"),
-        controls.entry("Target", question.target, ask, "target"),
+        controls.entry("Target in %" if found.unit else "Target", question.target, ask, "target"),
     ]
     span = [
         controls.side_by_side(*fields),

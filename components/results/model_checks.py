@@ -21,13 +21,22 @@ from lagwise.sarima.fitted import FittedModel
 from lagwise.workspace.results import summaries
 from lagwise.workspace.results.comparison import full_name
 
-FITS = {False: "Training part", True: "All the data"}
+FITS = {True: "All the data", False: "Training part"}
 regions = questions.regions_for(questions.SARIMA, "model")
 
 
 @action
 def show_fit(tab: Tab, on_all: bool) -> None:
     tab.screen.final_fit = on_all
+
+
+def tone_of(test: diagnostics.LjungBox) -> str:
+    return "warning" if test.fails else "good" if test.df else "neutral"
+
+
+def equation_block(fitted: FittedModel) -> html.Div:
+    key = html.Small("B steps back one point; ε is noise of size σ.")
+    return html.Div([*map(html.Div, equation(fitted)), key], className="equation")
 
 
 def _is_final(view: View) -> bool:
@@ -55,7 +64,7 @@ def verdict(view: View) -> list[Any]:
     return [
         html.Div([which if study.holdout else None, stated], className="toolbar"),
         None if fitted.status == "ok" else alert(f"This fit is {fitted.status}.", "warning"),
-        alert(words, "warning" if test.fails else "good" if test.df else "neutral"),
+        alert(words, tone_of(test)),
     ]
 
 
@@ -72,11 +81,7 @@ def coefficients(view: View) -> Any:
         html.Dl(facts, className="facts"),
         table("Coefficients", header, rows, "short") if rows else None,
         table("Errors", errors[0], errors[1:]) if errors else None,
-        fold(
-            "The equation",
-            html.Div([html.Div(line) for line in equation(fitted)], className="equation"),
-            note("B steps back one point, and ε is noise with standard deviation σ."),
-        ),
+        fold("The equation", equation_block(fitted)),
     )
 
 

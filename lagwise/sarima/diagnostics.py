@@ -25,6 +25,12 @@ class LjungBox:
         return self.p_value < ALPHA
 
     @property
+    def verdict(self) -> str:
+        if np.isnan(self.p_value):
+            return "Too few residuals to test"
+        return "Residuals still hold a pattern" if self.fails else "Residuals look like noise"
+
+    @property
     def reading(self) -> str:
         if np.isnan(self.p_value):
             return "There are too few residuals for the Ljung-Box test."

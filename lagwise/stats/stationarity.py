@@ -56,7 +56,7 @@ class Stationarity:
         if self.stationary:
             return "ADF and KPSS agree that the series is stationary: ready for the next step."
         if self.wanders:
-            return "ADF and KPSS agree that the series still wanders: it needs a difference."
+            return "ADF and KPSS agree that the series still wanders."
         if self.adf_p < ALPHA:
             return "The tests disagree: ADF says stationary, but KPSS sees the level move."
         return "The tests disagree: KPSS says stationary, but ADF cannot rule out wandering."
@@ -98,13 +98,13 @@ def suggest_difference(values: np.ndarray) -> Suggestion[int]:
         return Suggestion(0, "The series is too short or too regular to test for wandering.")
     if tests.stationary:
         return Suggestion(0, "ADF and KPSS both find it stationary without one.")
+    verdict = "both find that the series wanders" if tests.wanders else "disagree"
+    found = f"Without it, ADF and KPSS {verdict}"
     if over_differencing(values, 1, 0, 1):
-        return Suggestion(0, "The tests are unsure, and a difference would only add noise.")
+        return Suggestion(0, f"{found}, but a difference would only add noise.")
     if stationarity(difference(values, 1)).wanders and not over_differencing(values, 2, 0, 1):
         return Suggestion(2, "ADF and KPSS both find that it still wanders after one difference.")
-    if tests.wanders:
-        return Suggestion(1, "Without it, ADF and KPSS both find that the series wanders.")
-    return Suggestion(1, "Without it ADF and KPSS disagree, and a difference is the safer choice.")
+    return Suggestion(1, f"{found}{'' if tests.wanders else ', and it is the safer choice'}.")
 
 
 def over_differencing(values: np.ndarray, d: int, D: int, period: int) -> str | None:

@@ -68,7 +68,7 @@ class Dataset:
         if self.series.iloc[: n - size].count() < needed:
             return Suggestion(0, "Too little would remain to learn from.")
         share = "The last 20%" if size < MOST_HELD_OUT else "These last points"
-        return Suggestion(size, f"{share} stay unseen until they test the model in step 5.")
+        return Suggestion(size, f"{share} are kept out of fitting and ranking, to test the model.")
 
     @remembered(4)
     def suggested_seasons(self, holdout: int) -> Suggestion[tuple[int, tuple[Season, ...]]]:

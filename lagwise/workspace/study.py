@@ -182,10 +182,10 @@ class Study:
         last = self.preprocessing
         steps = {Preprocessing(period=last.period): "Raw"}
         steps.setdefault(replace(last, d=0, D=0), last.transform.label)
+        for D in range(1, last.D + 1):  # first, as d is chosen from what it leaves
+            steps[replace(last, d=0, D=D)] = f"D = {D}"
         for d in range(1, last.d + 1):
-            steps[replace(last, d=d, D=0)] = f"d = {d}"
-        for D in range(1, last.D + 1):
-            steps[replace(last, D=D)] = f"D = {D}"
+            steps[replace(last, d=d)] = f"d = {d}"
         return [
             (name, self.training.differenced(preprocessing).tests)
             for preprocessing, name in steps.items()

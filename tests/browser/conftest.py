@@ -26,7 +26,10 @@ def context(browser):
 
 @pytest.fixture
 def user(context, server):
-    """On the first page. A script error or an outside request fails the test."""
+    """On the first page, with no analysis kept. A script error or an outside request fails."""
+    for kept in server.data.rglob("*"):
+        if kept.is_file() and kept.name != "cookie-secret":
+            kept.unlink(missing_ok=True)
     found = User(context.new_page(), server.url).open(f"/?token={server.token}")
     yield found
     assert found.faults == []

@@ -37,10 +37,11 @@ UNTIL_SETTLED = """async (patience) => {
 
 class Server:
     def __init__(self, folder, *flags, command=(sys.executable, str(ROOT / "app.py")), **env):
+        self.data = Path(folder) / "analyses"
         self.process = subprocess.Popen(
             [*command, "--port=0", "--no-browser", *flags],
             cwd=folder,
-            env=os.environ | {"LAGWISE_DATA": str(Path(folder) / "analyses")} | env,
+            env=os.environ | {"LAGWISE_DATA": str(self.data)} | env,
             stdout=subprocess.PIPE,
             text=True,
         )
@@ -90,7 +91,7 @@ class User:
 
     @property
     def strip(self):
-        return self.region("shell-strip").get_by_role("link").all_inner_texts()
+        return self.region("shell-strip").get_by_role("listitem").all_inner_texts()
 
     def step(self, name):
         self.region("shell-stepper").get_by_role("link", name=name).click()
@@ -135,9 +136,12 @@ class User:
 
     def upload(self, path, zone="Drop a file"):
         with self.page.expect_file_chooser() as chooser:
-            self.page.get_by_role("button", name=zone).click()
+            self.page.get_by_role("button", name=zone).first.click()
         chooser.value.set_files(path)
         return self.settle()
+
+    def update(self, path):
+        return self.upload(path, "Update")
 
     def download(self, name, folder):
         with self.page.expect_download(timeout=PATIENCE_MS) as started:

@@ -55,15 +55,16 @@ def test_the_second_half_of_a_double_click_acts_only_on_the_same_tool(user):
             user.page.mouse.up(click_count=count)
             user.settle()
 
-    user.type("Points to hold out", 12)
-    double_click("Delete AirPassengers.csv")
-    assert "Delete for good" in user.text("loading-kept")
+    user.type("Points to hold out", 12).click("Analyses")
+    double_click("Delete AirPassengers")
+    assert "Delete for good" in user.text("shell-kept")
+    user.click("Close")
     double_click("Next", "link")
     assert user.page.url.endswith("/transform")
 
     user.step("Search")
     double_click("More models")
-    model = user.rows("Leaderboard")[0][0]
+    model = user.region("search-board").locator(".btn-row").first.inner_text()
     double_click(model)
     assert model in user.strip
     assert "21–30 of" in user.text("search-board")
@@ -98,8 +99,8 @@ def test_cancel_keeps_what_was_fitted_and_another_tab_goes_on_meanwhile(searchin
     searching.page.mouse.click(box["x"] + 9, box["y"] + 9, delay=800)
     searching.settle()
 
-    assert "cancelled after" in searching.text("search-status")
-    best = searching.rows("Leaderboard")[0][0]
+    assert "cancelled after" in searching.text("search-board")
+    best = searching.region("search-board").locator(".current .btn-row").inner_text()
     assert best in searching.next().strip
     assert "Forecast" in searching.traces("outlook-future")
     assert "stands in for the winner" in searching.step("Search").text("search-adopted")
@@ -112,9 +113,11 @@ def test_a_new_upload_during_a_search_replaces_it(searching):
 
 
 def test_a_saved_file_restores_every_page(user, context, tmp_path):
-    user.sample("UK gas").type("Points to hold out", 12).click("Additive")
-    user.next().click("Box-Cox").next().select("AR p", 2).next().click("Pin to compare")
-    user.next().type("Horizon in quarters", 5).type("Target", 4000)
+    user.sample("UK gas").type("Points to hold out", 12).click("Decomposed").click("Additive")
+    user.next().click("Box-Cox").next().select("AR p", 2).next().switch("Show pins").click(
+        "Pin to compare"
+    )
+    user.next().type("Horizon in quarters", 5).click("Totals and targets").type("Target", 4000)
     saved = user.download("Save the analysis", tmp_path)
 
     other = User(context.new_page(), user.url).open().upload(saved)
@@ -131,7 +134,7 @@ def test_a_killed_server_loses_nothing(context, tmp_path):
     with Server(tmp_path) as first:
         user = User(context.new_page(), first.url).open(f"/?token={first.token}").sample("Nile")
         user.type("Points to hold out", 7)
-    user.page.get_by_role("button", name="Additive").click()
+    user.page.get_by_role("button", name="Cycles").click()
     user.page.get_by_text("does not answer").wait_for()
 
     with Server(tmp_path, f"--port={first.port}"):
@@ -139,10 +142,10 @@ def test_a_killed_server_loses_nothing(context, tmp_path):
         assert user.strip[-1] == "last 7 held out"
         user.page.close()
 
-        later = User(context.new_page(), first.url).open().click("Nile.csv")
+        later = User(context.new_page(), first.url).open().click("Analyses").click("Nile")
         assert later.strip[-1] == "last 7 held out"
-        later.click("Delete Nile.csv").click("Delete for good")
-        later.switch("Keep in memory only").sample("UK gas")
+        later.click("Analyses").click("Delete Nile").click("Delete for good")
+        later.switch("Keep in memory only").click("Close").sample("UK gas")
         assert not [
             path for path in tmp_path.rglob("*") if path.is_file() and b"csv" in path.read_bytes()
         ]
@@ -155,7 +158,8 @@ def test_next_months_file_keeps_the_model_and_scores_the_forecast(user, tmp_path
     model = user.upload(tmp_path / "june.csv").step("Forecast").strip[2:4]
     promised = user.traces("outlook-future")["Forecast"]["y"][:3]
 
-    user.step("Plot").unfold("Update this one").upload(tmp_path / "september.csv", "Drop the newer")
+    user.update(tmp_path / "september.csv").page.wait_for_url("**/plot")
+    user.settle()
 
     assert user.strip[2:4] == model
     assert len(user.traces("plot-timeline")["sales"]["y"]) == len(sales)

@@ -29,7 +29,9 @@ def test_a_driver_is_forecast_until_it_has_future_values_and_has_two_scenarios(u
     ratio = np.divide(lines["Forecast"]["y"], lines["Scenario B"]["y"])
     assert ratio == pytest.approx(1 - effect / 100, abs=0.01)
     target = (sum(lines["Forecast"]["y"]) + sum(lines["Scenario B"]["y"])) / 2
-    answers = user.type("Target", f"{target:,.0f}").text("outlook-totals")
+    answers = (
+        user.click("Totals and targets").type("Target", f"{target:,.0f}").text("outlook-totals")
+    )
     first, second = map(int, re.findall(r"is \D*(\d+)%\.", answers))
     assert first < 50 < second
     user.ask("How good is it?").unfold("What flatters")
@@ -136,6 +138,17 @@ def test_a_coming_date_of_an_event_gets_the_effect_of_its_past_ones(user, tmp_pa
     assert events[:4] == pytest.approx([0, 0, 40, 0], abs=3)
 
 
+def test_a_wrong_date_leaves_the_form_as_it_was_filled_in(user):
+    user.unfold("Events and shocks").field("Name", "effects-shocks").fill("Fair")
+    user.field("From", "effects-shocks").fill("1955-13-45")
+
+    user.click("Mark", "effects-shocks")
+
+    assert user.page.get_by_role("alert").count() == 1
+    typed = [user.field(label, "effects-shocks").input_value() for label in ("From", "Name")]
+    assert typed == ["1955-13-45", "Fair"]
+
+
 def test_a_dragged_stretch_is_ignored(user):
     user.drag_chart("plot-timeline", "1955-01-01", "1955-06-01")
     user.field("Mark as", "plot-selection").select_option(label="Period to ignore")
@@ -154,7 +167,7 @@ def test_a_second_season_is_found_removed_and_added_again(user, tmp_path):
 
     user.upload(tmp_path / "d.csv").unfold("Further seasons")
     assert user.field("Season length").input_value() == "7"
-    assert {"Season 7", "Season 365"} < set(user.traces("plot-decomposition"))
+    assert {"Season 7", "Season 365"} < set(user.click("Decomposed").traces("plot-seasons"))
 
     user.click("Remove Yearly season")
     assert "1 further season" not in user.strip

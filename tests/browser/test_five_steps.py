@@ -1,5 +1,7 @@
 """Figures for AirPassengers and electric production are statsmodels' and R's."""
 
+import re
+
 import numpy as np
 import pandas as pd
 import pytest
@@ -16,7 +18,8 @@ def test_next_four_times_gives_the_airline_model(user, tmp_path):
 
     user.next()
     trail = {row[0]: float(f"{float(row[1]):.2g}") for row in user.rows("Test results")}
-    assert trail == {"Raw": 0.92, "log": 0.50, "d = 1": 0.086, "D = 1": 0.0017}
+    assert list(trail) == ["Raw", "log", "D = 1", "d = 1"]
+    assert [trail[name] for name in ("Raw", "log", "d = 1")] == [0.92, 0.50, 0.0017]
 
     user.next()
     assert "Spikes at lags 1, 3 and 12" in user.text("acf-charts")
@@ -24,16 +27,24 @@ def test_next_four_times_gives_the_airline_model(user, tmp_path):
     assert "(0,1,3)(0,1,1)12" in user.text("acf-candidates")
 
     user.next()
-    first, second = user.rows("Leaderboard")[:2]
+    assert "Hold-out" not in user.text("search-board")
+    first, second = user.switch("Show pins").rows("Leaderboard")[:2]
     assert "of 144" in user.text("search-board")
-    assert (first[:2], second[:2]) == ([AIRLINE, "-371.93"], ["(0,1,3)(0,1,1)12", "-371.63"])
+    assert (first[:2], second[:2]) == (
+        [f"{AIRLINE}Winner", "-371.93"],
+        ["(0,1,3)(0,1,1)12", "-371.63"],
+    )
 
     user.next()
     assert user.traces("outlook-future")["Forecast"]["x"][0].startswith("1961-01")
+    assert AIRLINE in user.text("outlook-future")
+    assert "(1 − 0.402 B)(1 − 0.557 B¹²)" in user.text("outlook-model")
+    assert "Residuals look like noise" in user.text("outlook-model")
     assert "more accurate than repeating last year" in user.text("outlook-verdict")
     assert "Yearly season" in user.ask("Why?").traces("why-parts")
     assert len(user.ask("How good is it?").rows("Backtest")) > 5
-    assert f"AIC\n{first[3]}" in user.ask("Is my SARIMA sound?").text("model-coefficients")
+    user.ask("Is my SARIMA sound?").click("Training part")
+    assert f"AIC\n{first[2]}" in user.text("model-coefficients")
     assert {"Training fit", "Predicted"} <= set(user.traces("model-fit"))
     assert "Residual PACF" in user.text("model-residuals")
     # R's arima(log(AirPassengers), c(0,1,1), c(0,1,1)): ma1 -0.4018 (0.0896), AIC -483.4.
@@ -51,13 +62,13 @@ def test_next_four_times_gives_the_airline_model(user, tmp_path):
 
 def test_pinned_models_of_three_families_are_compared(user, shared):
     user.upload(shared / "real-files" / "electric-production.csv")
-    user.type("Points to hold out", 97)
+    user.type("Points to hold out", 97).click("Decomposed")
     for method, sign in (("Additive", "+"), ("Multiplicative", "%")):
         user.click(method)
-        assert set(user.traces("plot-decomposition")) == {"Trend", "Season", "Remainder"}
-        assert sign in user.text("plot-decomposition").partition("and explains")[0]
+        assert set(user.traces("plot-seasons")) == {"Trend", "Season", "Remainder"}
+        assert sign in user.text("plot-seasons").partition("and explains")[0]
 
-    user.next().click("None")
+    user.step("Search").switch("Show pins").step("Transform").click("None")
     assert user.rows("Test results")[0][:2] == ["Raw", "0.289"]
     for d, D in ((0, 0), (1, 0), (1, 1)):
         user.step("Transform").click(str(d), "transform-difference")
@@ -97,13 +108,14 @@ def test_the_leaderboard_follows_the_sliders_sorts_and_adopts(user):
         user.page.keyboard.press("ArrowRight")
         user.page.get_by_text(f"1–10 of {models}").wait_for()
         user.settle()
-    user.click("Hold-out RMSE")
+    user.switch("Show pins").click("Hold-out RMSE")
     rows = user.rows("Leaderboard")
-    assert [float(row[5]) for row in rows] == sorted(float(row[5]) for row in rows)
+    assert [float(row[4]) for row in rows] == sorted(float(row[4]) for row in rows)
 
-    user.click(rows[2][0], "search-board")
-    assert rows[2][0] in user.strip
-    assert f"SARIMA{rows[2][0]}, log" in user.traces("search-comparison")
+    model = re.match(r"\S+\)12", rows[2][0])[0]
+    user.click(model, "search-board")
+    assert model in user.strip
+    assert f"SARIMA{model}, log" in user.traces("search-comparison")
 
 
 def test_families_are_ranked_by_forecast_error(user):
@@ -145,10 +157,27 @@ def test_totals_and_the_chance_of_a_target_agree_with_the_chart(user):
     user.open("/forecast")
     upper = user.traces("outlook-future")["80% band, upper"]["y"][0]
 
-    user.type("to", "1961-01", "outlook-totals").type("Target", upper)
+    user.click("Totals and targets").type("to", "1961-01", "outlook-totals").type("Target", upper)
 
     assert "is 10%" in user.text("outlook-totals")
     assert len(user.click("Quarter").rows("Totals")) == 8
+
+
+def test_step_1_is_a_plot_on_two_screens(user):
+    controls = user.page.locator(":is(a, button, select, input, summary):visible:not(.modebar *)")
+
+    assert controls.count() <= 35
+    assert user.page.evaluate("document.documentElement.scrollHeight") <= 2 * 800
+
+
+def test_step_2_leads_sporadic_demand_to_the_forecast_that_suits_it(user, tmp_path):
+    monthly((np.random.default_rng(1).random(120) < 0.3) * 4.0).to_csv(tmp_path / "part.csv")
+    assert "A SARIMA does not suit" in user.upload(tmp_path / "part.csv").next().text()
+
+    user.page.get_by_role("button", name="as sporadic demand").click()
+
+    user.page.wait_for_url("**/forecast")
+    assert "Stock to hold" in user.settle().text()
 
 
 def test_zeros_get_a_constant_before_the_log(user, tmp_path):

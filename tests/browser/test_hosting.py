@@ -83,7 +83,8 @@ def test_two_users_each_see_their_own_while_one_searches(team, visit, tmp_path):
     ann.page.get_by_text("models fitted").wait_for()
 
     bob = visit(team[1], "bob", **{"X-Remote-User": "ann"}).sample("Nile")
-    assert "ann.csv" not in bob.text("loading-kept")
+    assert "ann.csv" not in bob.click("Analyses").text("shell-kept")
+    bob.click("Close")
     bob.page.get_by_role("button", name="Forecast it for me").click()
     bob.page.wait_for_url("**/lagwise/forecast")
     assert bob.settle().download("Forecast as CSV", tmp_path).name == "Nile-forecast.csv"
@@ -91,7 +92,7 @@ def test_two_users_each_see_their_own_while_one_searches(team, visit, tmp_path):
     # Not by its button, which is gone if the search has ended meanwhile.
     ann.page.evaluate("dash_clientside.lagwise.send('cancel_search', [], '')")
     ann.settle()
-    elsewhere = visit(team[1], "ann").text("loading-kept")
+    elsewhere = visit(team[1], "ann").click("Analyses").text("shell-kept")
     assert "ann.csv" in elsewhere
     assert "Nile" not in elsewhere
 
@@ -121,7 +122,7 @@ def test_without_names_each_browser_is_a_visitor(visit, tmp_path):
         with proxy(tmp_path, stripping) as url:
             one, other = (visit(url, path=f"/?token={server.token}") for _ in range(2))
 
-            assert "Nile.csv" in one.sample("Nile").open().text("loading-kept")
-            assert "None yet" in other.open().text("loading-kept")
-            assert "more than the proxy" in one.upload(tmp_path / "large.csv").text()
+            assert "Nile.csv" in one.sample("Nile").open().click("Analyses").text("shell-kept")
+            assert "None yet" in other.open().click("Analyses").text("shell-kept")
+            assert "more than the proxy" in one.click("Close").upload(tmp_path / "large.csv").text()
             one.faults.clear()  # the browser logs the 413

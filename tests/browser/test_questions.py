@@ -16,12 +16,17 @@ def test_a_price_index_opens_on_averages_and_is_one_click_from_inflation(user, t
     user.upload(tmp_path / "cpi.csv").step("Forecast").click("Recommended")
     assert "Average over 24 months" in user.text("outlook-future")
 
-    lines = user.type("Bands in %", "30 60, 90%").click("Change on a year").traces("outlook-future")
+    lines = (
+        user.type("Bands in %", "30 60, 90%")
+        .select("View", "Change on a year before")
+        .traces("outlook-future")
+    )
 
     assert lines["Forecast"]["y"] == pytest.approx([3] * 24, abs=0.5)
     assert {"30% band", "60% band", "90% band"} < set(lines)
     table = pd.read_csv(user.download("Forecast as CSV", tmp_path))
     assert table.yearly_change_percent_lower_60.tolist() == pytest.approx(lines["60% band"]["y"])
+    assert "exceeds 5% is under 1%" in user.type("Target in %", "5%").text("outlook-totals")
 
 
 def test_a_click_on_a_baseline_charts_it_and_the_origins_can_be_set(user):
@@ -76,7 +81,7 @@ def test_a_decimal_comma_in_a_whole_number_is_refused_as_typed(user):
 
 
 def test_the_seasonally_adjusted_series_downloads_with_components_that_add_up(user, tmp_path):
-    charted = user.traces("found-adjusted")["Seasonally adjusted"]["y"]
+    charted = user.click("Adjusted").traces("plot-seasons")["Seasonally adjusted"]["y"]
 
     table = pd.read_csv(user.download("With components", tmp_path), index_col="time")
 
@@ -91,7 +96,7 @@ def test_on_a_phone_results_names_and_the_next_step_stay_in_view(user):
         return 0 <= box["x"] <= 390 - box["width"] and -box["height"] < box["y"] < 600
 
     user.page.set_viewport_size({"width": 390, "height": 600})
-    user.click("Continue to Transform", role="link").click("None")
+    user.next().click("None")
     assert is_in_view(user.page.locator(".results .chart").first)
 
     user.step("Forecast").ask("How good is it?")

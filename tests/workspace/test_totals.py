@@ -7,7 +7,7 @@ from lagwise.core.frequency import frequency_named
 from lagwise.core.series import future_index
 from lagwise.core.transform import Transform
 from lagwise.workspace.choices import Analysis, Question
-from lagwise.workspace.results.totals import Totals
+from lagwise.workspace.results.totals import Changes, Totals
 from lagwise.workspace.study import Study
 from tests.simulate import as_source, monthly, seasonal_sales
 
@@ -116,3 +116,14 @@ def test_a_total_under_a_log_is_a_sum_of_means():
     assert totals.table("year", False)["mean"].item() == pytest.approx(12 * np.exp(0.125), rel=0.01)
     assert "sums of means" in totals.note
     assert "are means" not in totals_of(NOISE).note
+
+
+def test_a_years_rate_on_the_year_before_has_the_band_of_its_average():
+    # Twelve independent errors of size 1 around 100, after a year at 80: 25% ± 1.96 / √12 / 0.8.
+    changes = Changes(totals_of(NOISE, monthly([80] * 24)), 12, True, "Change on a year before")
+
+    (year,) = changes.table("year", average=False).itertuples()
+
+    assert year.mean == pytest.approx(25)
+    assert year.upper_95 - year.mean == pytest.approx(1.96 / 12**0.5 / 0.8, rel=0.05)
+    assert changes.span(Question(target=25)).chance.split()[-1] in ("49%.", "50%.", "51%.")

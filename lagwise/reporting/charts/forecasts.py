@@ -15,7 +15,7 @@ from lagwise.reporting.charts.drawing import BLUE, GREEN, GREY, ORANGE, PALETTE,
 from lagwise.reporting.charts.plot import shock_marks
 from lagwise.sarima.estimate import Estimate
 from lagwise.workspace.planning import review
-from lagwise.workspace.results.comparison import Comparison, full_name
+from lagwise.workspace.results.comparison import Comparison, charted_name, full_name
 from lagwise.workspace.results.views import Viewed
 from lagwise.workspace.steps.leaderboard import held_out_forecast
 from lagwise.workspace.study import Study
@@ -44,9 +44,10 @@ def future(study: Study, shown: Viewed) -> Chart:
         traces.append(draw.line(table[f"scenario_b_{line}"], "Scenario B", ORANGE, 2.2, "dash"))
     events = (each for each in study.analysis.effects.shocks if each.kind == "one-off")
     shapes = [shape for event in events for shape in shock_marks(event, table.index)]
+    ahead = counted(len(table), study.frequency.unit)
     y = draw.axis(zeroline=shown.name != "level", ticksuffix=shown.unit)
     return Chart(
-        f"{study.name}: the next {counted(len(table), study.frequency.unit)}",
+        f"{study.name}: the next {ahead} · {charted_name(study)}",
         draw.figure(traces, 280, y=y, legend=True, shapes=shapes),
         _future_reading(study, shown),
         "The forecast comes from all the data, hold-out included. The value is as likely to fall "

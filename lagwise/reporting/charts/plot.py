@@ -35,8 +35,8 @@ def timeline(study: Study, with_outliers: bool = True) -> Chart:
         draw.figure(traces, 320, shapes=shapes),
         _overview(series, study),
         "Look for a trend, a repeating season, swings that grow with the level, and sudden "
-        "breaks. Steps 2 to 4 never see the shaded hold-out. Drag over a stretch to zoom in or to "
-        "mark it, click a point to mark it, and double-click to zoom out.",
+        "breaks. Nothing in steps 2 to 4 is chosen from the shaded hold-out. Click a point to "
+        "mark it, drag over a stretch to zoom in or to mark that, and double-click to zoom out.",
     )
 
 

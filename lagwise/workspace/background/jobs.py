@@ -12,7 +12,7 @@ from lagwise.panel.executors import CORES, LocalProcesses
 from lagwise.sarima.estimate import Estimate
 from lagwise.sarima.estimator import Estimator
 from lagwise.sarima.search import Grid, Search
-from lagwise.sarima.selection import soundest
+from lagwise.sarima.selection import Selection, select
 from lagwise.sarima.spec import Preprocessing
 
 T = TypeVar("T")
@@ -117,11 +117,15 @@ class SearchJob:
         finally:
             self.leave(watcher)
 
-    @once
+    @property
     def winner(self) -> Estimate:
+        return self.selection.winner
+
+    @once
+    def selection(self) -> Selection:
         self.finish()
         if best := self.best_so_far():
-            return soundest([each for each in self.search.ranked() if each.problem is best.problem])
+            return select([each for each in self.search.ranked() if each.problem is best.problem])
         simplest = min(self.search.ranked(), key=lambda each: each.orders.size)
         simplest.problem.require_enough(simplest.orders)
         raise FitError("No model in these ranges could be fitted. Lower them, or difference less.")

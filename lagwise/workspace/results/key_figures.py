@@ -59,7 +59,7 @@ class KeyFigures:
         study, asked = self._study, self._study.analysis.question
         series = study.data.series.dropna()
         is_smooth = 0 < series.diff().abs().mean() < SMOOTH * series.abs().mean()
-        average = bool(names_level(study.name) or is_smooth)
+        average = bool(names_level(study.name) or is_smooth) and asked.view != "running_total"
         return replace(
             asked,
             average=average if asked.average is None else asked.average,
@@ -118,7 +118,7 @@ class KeyFigures:
             KeyFigure(
                 "On a year before" if is_yearly else f"On the last {steps}",
                 f"{'−' if will < was else '+'}{size}",
-                f"Next {steps}: average {compact(will)}, from {compact(was)}",
+                f"{steps}: mean {compact(will)}, from {compact(was)}",
             )
         ]
 

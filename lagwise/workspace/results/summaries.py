@@ -19,7 +19,7 @@ from lagwise.workspace.results.key_figures import (
     figures_by_scenario,
 )
 from lagwise.workspace.results.totals import actuals_in
-from lagwise.workspace.results.views import viewed
+from lagwise.workspace.results.views import totals_in_view, viewed
 from lagwise.workspace.study import Study
 
 Rows = list[list[str]]
@@ -61,7 +61,7 @@ def for_each_scenario(study: Study, tell: Callable[[KeyFigures], str]) -> list[s
 
 def span_sentences(study: Study) -> list[str]:
     return for_each_scenario(
-        study, lambda each: " ".join(filter(None, each.totals.span(each.question)))
+        study, lambda each: " ".join(filter(None, totals_in_view(study, each).span(each.question)))
     )
 
 
@@ -86,15 +86,19 @@ def total_rows(study: Study) -> Rows:
     """By the chosen unit of time, which there must be."""
     found, levels = figures_by_scenario(study), study.analysis.levels
     question, unit = found[0].question, found[0].totals.unit_for(found[0].question)
-    main, *others = (each.totals.table(str(unit), bool(question.average)) for each in found)
+    main, *others = (
+        totals_in_view(study, each).table(str(unit), bool(question.average)) for each in found
+    )
     levels = (found[0].main_level,) if others else levels
     names = [each.name for each in found] if others else ["Expected"]
+    told = totals_in_view(study, found[0]).told
     rows = [["Period", *(cell for name in names for cell in (name, *_band_names(levels)))]]
     for period, first in main.iterrows():
         known = actuals_in(int(first["actual_steps"]), int(first["gaps"]))
         rows.append([f"{period} (with {known})" if known else str(period)])
         for row in (first, *(table.loc[period] for table in others)):
-            rows[-1] += [aligned(row["mean"]), *_bands(row, levels)]
+            ends = ((row[f"lower_{at:g}"], row[f"upper_{at:g}"]) for at in levels)
+            rows[-1] += [told(row["mean"]), *(f"{told(low)} to {told(high)}" for low, high in ends)]
     return rows
 
 

@@ -10,7 +10,7 @@ from lagwise.core.frequency import Frequency
 from lagwise.core.memo import once
 from lagwise.core.series import fill_gaps, never_observed
 from lagwise.core.times import extended, locate, locate_end, reaches_past
-from lagwise.core.wording import counted, listed, number, stamp
+from lagwise.core.wording import aligned, counted, listed, stamp
 from lagwise.errors import SpecError
 from lagwise.workspace.choices import Question
 
@@ -57,6 +57,8 @@ def actuals_in(actual_steps: int, gaps: int) -> str:
 
 class Totals:
     """Sums simulated paths: errors partly cancel, so summed bands would be too wide."""
+
+    unit = ""
 
     def __init__(
         self,
@@ -145,6 +147,12 @@ class Totals:
         }
         return pd.DataFrame.from_dict(rows, "index")
 
+    def told(self, value: float) -> str:
+        return f"{value:,.1f}%" if self.unit else aligned(value)
+
+    def _noun(self, steps: int, question: Question) -> str:
+        return "value" if steps == 1 else "average" if question.average else "total"
+
     def span(self, question: Question) -> Span:
         try:
             span = span_of(question, self.index, self._horizon)
@@ -152,22 +160,51 @@ class Totals:
             return Span(str(error), None)
         sums, found = self._total(span, bool(question.average))
         ends = dict.fromkeys(stamp(at, self._frequency.name) for at in self.index[span][[0, -1]])
-        noun = "value" if found["steps"] == 1 else "average" if question.average else "total"
+        noun = self._noun(found["steps"], question)
         extent = counted(found["steps"], self._frequency.unit)
         if known := actuals_in(found["actual_steps"], found["gaps"]):
             extent += f", with {known}"
         bands = (
-            f"{number(found[f'lower_{at:g}'])} to {number(found[f'upper_{at:g}'])} ({at:g}%)"
+            f"{self.told(found[f'lower_{at:g}'])} to {self.told(found[f'upper_{at:g}'])} ({at:g}%)"
             for at in self._levels
         )
         total = (
             f"The expected {noun} for {' to '.join(ends)} ({extent}) "
-            f"is {number(found['mean'])}, within {listed(bands, 'or')}."
+            f"is {self.told(found['mean'])}, within {listed(bands, 'or')}."
         )
         if question.target is None:
             return Span(total, None)
         shown = chance_in_words(float(np.mean(sums > question.target)))
-        return Span(total, f"The chance that it exceeds {question.target:,.10g} is {shown}.")
+        return Span(
+            total, f"The chance that it exceeds {question.target:,.10g}{self.unit} is {shown}."
+        )
+
+
+class Changes(Totals):
+    """Each stretch against the same one `lag` steps earlier, as a year's inflation is given."""
+
+    def __init__(self, levels: Totals, lag: int, is_relative: bool, label: str) -> None:
+        vars(self).update(vars(levels))
+        self._of, self._lag, self._label, self.unit = levels, lag, label, "%" * is_relative
+
+    @property
+    def note(self) -> str:
+        return f"{self._label}, of each period's average, with bands from simulated futures."
+
+    def _noun(self, steps: int, question: Question) -> str:
+        return self._label.lower()
+
+    def _total(self, span: slice, average: bool) -> tuple[np.ndarray, dict[str, Any]]:
+        first, stop, _ = span.indices(len(self.index))
+        first = max(first, self._lag)
+        now, found = self._of._total(slice(first, stop), True)
+        before, was = self._of._total(slice(first - self._lag, stop - self._lag), True)
+
+        def change(new: Any, old: Any) -> Any:
+            return 100 * (new / np.maximum(old, 1e-6 * was["mean"]) - 1) if self.unit else new - old
+
+        changes, mean = change(now, before), float(change(found["mean"], was["mean"]))
+        return changes, found | {"mean": mean} | _bands(changes, -np.inf, self._levels)
 
 
 def chance_in_words(chance: float) -> str:

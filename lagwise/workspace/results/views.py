@@ -9,6 +9,7 @@ import pandas as pd
 from lagwise.core.frequency import Frequency
 from lagwise.workspace.choices import ViewName
 from lagwise.workspace.results.key_figures import KeyFigures, year_lag
+from lagwise.workspace.results.totals import Changes, Totals
 from lagwise.workspace.study import Study
 
 _IN_PERCENT = re.compile(r"%|(?<![a-z])(per ?cent|pct|yield|rate)", re.IGNORECASE)
@@ -33,6 +34,22 @@ def view_labels(frequency: Frequency, length: int) -> dict[ViewName, str]:
     return labels | {"running_total": "Running total"}
 
 
+def change_of(study: Study) -> tuple[int, bool, str] | None:
+    """Where a change is viewed: the steps back, whether it is in percent, and its name."""
+    past, name = study.data.series, study.analysis.question.view
+    labels = view_labels(study.frequency, len(past))
+    if name not in labels or "change" not in name:
+        return None
+    lag = year_lag(study.frequency) if name == "yearly_change" else 1
+    return lag, bool(past.min() > 0 and not _IN_PERCENT.search(study.name)), labels[name]
+
+
+def totals_in_view(study: Study, figures: KeyFigures) -> Totals:
+    """What a span and a target are about: sums of levels, or the change that is charted."""
+    change = change_of(study)
+    return Changes(figures.totals, *change) if change else figures.totals
+
+
 def viewed(study: Study) -> Viewed:
     """As the user has chosen to see it. A change is in percent where that has a meaning."""
     past, name = study.data.series, study.analysis.question.view
@@ -40,8 +57,7 @@ def viewed(study: Study) -> Viewed:
     if name == "level" or name not in labels:
         return Viewed("level", labels["level"], past, study.forecast(), "")
     is_total = name == "running_total"
-    lag = year_lag(study.frequency) if name == "yearly_change" else 1
-    is_relative = not is_total and past.min() > 0 and not _IN_PERCENT.search(study.name)
+    lag, is_relative, _ = change_of(study) or (1, False, "")
 
     def table(scenario: int) -> pd.DataFrame:
         figures = KeyFigures(study, scenario)

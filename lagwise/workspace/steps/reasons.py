@@ -85,16 +85,9 @@ def ranges(study: Study) -> Reason:
 
 def model(study: Study) -> Reason:
     """Waits for the search."""
-    winner = study.job.winner
-    searched = counted(sum(map(len, study.job.search.found.values())), "model")
-    why = f"It ranks first by AICc ({winner.aicc:.2f}) of the {searched} searched."
-    if winner is not study.job.best_so_far():
-        why = (
-            f"Of the {searched} searched, {study.job.search.ranked()[0].model.label} has a lower "
-            "AICc, but this one is simpler or sounder, and no worse at forecasting."
-        )
+    winner, why = study.job.selection
     if len(study.job.search.found) > 1:
-        why = "Its family forecasts the training part best, and in that family its AICc is lowest."
+        why = f"Its family forecasts the training part best. Within that family, i{why[1:]}"
     return Reason("Model", full_name(study.model), full_name(winner.model), why)
 
 
