@@ -68,7 +68,7 @@
     send("sort_rows", sorted?.colId ?? "", sorted?.sort !== "asc");
   }
 
-  let grid = null; // its api, and the feed that it shows
+  let grid = null; // its api, and the columns that it shows
   let scrolled = { top: 0, left: 0 }; // which outlasts a visit to another page
 
   function connect(api) {
@@ -89,14 +89,11 @@
     return { api };
   }
 
-  async function update() {
-    if (!document.querySelector("[data-feed]")) return;
-    const api = await dash_ag_grid.getApiAsync("planning-grid");
-    const feed = document.querySelector("[data-feed]")?.dataset.feed;
-    if (!feed || api.isDestroyed()) return;
+  lagwise.fillGrid = async (feed) => {
+    const api = feed && (await dash_ag_grid.getApiAsync("planning-grid"));
+    if (!api || api.isDestroyed()) return dash_clientside.no_update;
     if (api !== grid?.api) grid = connect(api);
-    if (feed === grid.feed) return;
-    const { columns, rows, lines } = JSON.parse((grid.feed = feed));
+    const { columns, rows, lines } = structuredClone(feed);
     if (innerWidth < 600) columns[0].width = Math.min(columns[0].width, 150);
     if (grid.columns !== (grid.columns = JSON.stringify(columns))) api.updateGridOptions({ columnDefs: columns });
     api.updateGridOptions({ rowData: rows, pinnedBottomRowData: lines });
@@ -104,9 +101,6 @@
     const { style } = document.getElementById("planning-grid").parentElement;
     style.setProperty("--rows", rows.length);
     style.setProperty("--lines", lines.length);
-  }
-
-  new MutationObserver((changes) => {
-    if (changes.some(({ target }) => target.closest("[data-region=table-grid-rows]"))) update();
-  }).observe(document.body, { childList: true, subtree: true, attributeFilter: ["data-feed"] });
+    return dash_clientside.no_update;
+  };
 })();

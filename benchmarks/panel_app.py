@@ -12,30 +12,19 @@ import numpy as np
 import pandas as pd
 from playwright.sync_api import sync_playwright
 
-from tests.browser import driver
+from tests.browser import driver, planner
 from tests.browser.driver import Server, User, launch
 
 STORES = Path(__file__).resolve().parents[2] / "shared" / "real-files" / "walmart-stores.csv"
-SCROLL = """async () => {
-    const cell = document.querySelector("#series-grid .ag-row:not(.ag-row-pinned) .opens");
-    let view = cell;
-    while (view.scrollHeight <= 9 * view.clientHeight + 999) view = view.parentElement;
-    const frames = [];
-    for (let frame = 0, last = performance.now(); frame < 120; frame++) {
-        view.scrollTop += 100;
-        await new Promise(requestAnimationFrame);
-        frames.push(performance.now() - last);
-        last = performance.now();
+# From the click or the key to the grid's last change.
+WATCH = """() => {
+    window.watcher?.disconnect();
+    for (const kind of ["keydown", "pointerdown"]) {
+        addEventListener(kind, () => (window.began = performance.now()), true);
     }
-    if (view.scrollTop < 1000) throw Error("The grid did not scroll");
-    return frames;
-}"""
-CHANGE = """async ([method, ...values]) => {
-    const began = performance.now();
-    dash_ag_grid.getApi("series-grid")[method](...values);
-    await new Promise(requestAnimationFrame);
-    await new Promise(requestAnimationFrame);
-    return performance.now() - began;
+    window.watcher = new MutationObserver(() => (window.shownAfter = performance.now() - began));
+    const changes = { childList: true, characterData: true, subtree: true };
+    watcher.observe(document.getElementById("planning-grid"), changes);
 }"""
 
 
@@ -43,7 +32,7 @@ def forecast_all(user: User, label: str) -> None:
     user.step("All series")
     started = time.perf_counter()
     user.page.get_by_role("button", name="Forecast them all").click()
-    user.page.locator("#series-grid .opens").first.wait_for()
+    user.page.locator("#planning-grid .series").first.wait_for()
     first = time.perf_counter() - started
     user.page.locator(".key-figures").wait_for(timeout=3_600_000)
     user.settle()
@@ -80,18 +69,17 @@ def main() -> None:
         user.step("Plot").upload(parts(Path(folder) / "parts.csv", rows))
         user.select("part", "Part 0", "reading-question")
         forecast_all(user, f"{rows:,} parts")
-        median, slow = np.percentile(page.evaluate(SCROLL), [50, 95])
-        print(f"scrolling: {median:.0f} ms a frame, and {slow:.0f} ms at the 95th percentile")
-        for name, call in {
-            "sorting": ["applyColumnState", {"state": [{"colId": "total", "sort": "desc"}]}],
-            "finding": ["setGridOption", "quickFilterText", "77"],
+        heading = page.get_by_role("columnheader", name="Error")
+        for name, step in {
+            "overriding the total": lambda: planner.enter(user, "Override, Total", "+10%"),
+            "choosing a series": lambda: planner.choose(user, planner.rows(user)[2]["name"]),
+            "overriding it": lambda: planner.enter(user, "Override, Total", "500"),
+            "sorting": lambda: heading.click() or user.settle(),
+            "finding": lambda: user.type("Find a series", "77"),
         }.items():
-            print(f"{name}: {page.evaluate(CHANGE, call):.0f} ms")
-        user.field("Amount").fill("10")
-        user.field("Reason").fill("A promotion")
-        started = time.perf_counter()
-        user.click("Override", "table-overriding")
-        print(f"overriding the total: {time.perf_counter() - started:.1f} s")
+            page.evaluate(WATCH)
+            step()
+            print(f"{name}: shown after {page.evaluate('window.shownAfter'):.0f} ms")
 
 
 if __name__ == "__main__":

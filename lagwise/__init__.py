@@ -7,8 +7,10 @@ from lagwise.errors import LagwiseError
 from lagwise.version import __version__
 
 if TYPE_CHECKING:
-    from lagwise.forecasters.api import auto_forecast, cross_validate
     from lagwise.io import read_series
+    from lagwise.notebook.model import auto_fit, auto_forecast
+    from lagwise.notebook.scores import score
+    from lagwise.notebook.validation import cross_validate
     from lagwise.panel.api import forecast_many
     from lagwise.sarima.fitted import fit
     from lagwise.sarima.search import search
@@ -17,6 +19,7 @@ if TYPE_CHECKING:
 __all__ = [
     "LagwiseError",
     "__version__",
+    "auto_fit",
     "auto_forecast",
     "cross_validate",
     "fit",
@@ -24,17 +27,20 @@ __all__ = [
     "open_analysis",
     "open_planner",
     "read_series",
+    "score",
     "search",
 ]
 
 _HOMES = {
-    "auto_forecast": "forecasters.api",
-    "cross_validate": "forecasters.api",
+    "auto_fit": "notebook.model",
+    "auto_forecast": "notebook.model",
+    "cross_validate": "notebook.validation",
     "fit": "sarima.fitted",
     "forecast_many": "panel.api",
     "open_analysis": "workspace.planner",
     "open_planner": "workspace.planner",
     "read_series": "io",
+    "score": "notebook.scores",
     "search": "sarima.search",
 }
 

@@ -46,7 +46,7 @@ def settings(view: View, study: TableStudy) -> list[Any]:
     label, analysis = f"Horizon in {study.collection.frequency.unit}s", study.analysis
     names = {"": "As in the data file"} | {each.name: each.name for each in analysis.plans}
     return [
-        controls.entry("Name", analysis.title, loading.rename, css="name"),
+        html.H2(analysis.title),
         controls.amount(label, study.horizon, tables.set_table_horizon),
         controls.select("Plan", names, analysis.plan, plans.use_plan) if analysis.plans else None,
     ]

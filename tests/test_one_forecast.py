@@ -77,6 +77,7 @@ def test_of_one_series(kind, overrides, tmp_path, capsys):
     charted = line(forecasts.future(study, viewed(study)), "Mean", "Forecast")
     assert charted.sum() == pytest.approx(mean.sum(), rel=0.02)
     np.testing.assert_allclose(Worksheet(table, overview(table)).cells([()])[0, 2:], charted)
+    np.testing.assert_allclose(book["Components"].iloc[:, 2:].sum(axis=1), charted)
     assert book["Totals"].total[0] == pytest.approx(mean.sum())
     headlines = [summaries.headline(study)[0].value, overview(table).headline()[0].value]
     assert headlines == [compact(mean.sum())] * 2

@@ -10,7 +10,7 @@ from typing import Any
 
 import dash_ag_grid as dag
 import numpy as np
-from dash import html
+from dash import ClientsideFunction, Input, Output, clientside_callback, dcc, html
 
 from components.frame import controls
 from components.frame.actions import action
@@ -135,8 +135,7 @@ def rows(view: View, study: TableStudy) -> Any:
         "lines": [heading, *lines] * bool(listed),
         "refusal": view.tab.problem,  # a refused entry changes nothing else, and is to be wiped
     }
-    marks: Json = {"data-feed": json.dumps(feed, separators=(",", ":"))}
-    return html.Div(hidden=True, **marks)
+    return html.Div(dcc.Store("planning-feed", data=feed), className="feed")
 
 
 def _row(study: TableStudy, found: Overview, branch: Branch, row: Row, values: np.ndarray) -> Json:
@@ -202,6 +201,13 @@ def _columns(sheet: Worksheet, desk: Desk, has_tree: bool) -> list[Json]:
             }
         )
     return found
+
+
+clientside_callback(
+    ClientsideFunction("lagwise", "fillGrid"),
+    Output("planning-grid", "className"),
+    Input("planning-feed", "data", allow_optional=True),
+)
 
 
 def grid() -> dag.AgGrid:

@@ -21,6 +21,7 @@ from lagwise.reporting.charts import forecasts
 from lagwise.workspace.results import attribution, summaries
 
 ROWS_SHOWN = 60
+EFFECTS_SHOWN = 8  # the downloads have all
 regions = questions.regions_for(questions.WHY, "why")
 
 
@@ -91,15 +92,17 @@ def _correlation(view: View, column: str, lag: int | None) -> Any:
 @needs_forecast
 def method(view: View) -> Any:
     study = view.study
+    sizes = attribution.effect_sentences(study)
+    measured = card("Effects", bullets(sizes[:EFFECTS_SHOWN])) if sizes else None
     if study.analysis.forecaster != RECOMMENDED:
-        sizes = attribution.effect_sentences(study)
-        return card("Effects", bullets(sizes)) if sizes else None
+        return measured
     future = attribution.assumed_drivers(study)
     found = study.forecasts.recommended_fit.members(study.horizon, future)
     members = bullets([html.Strong(each.name), f": {each.detail}"] for each in found)
     chart = forecasts.recommended_members(study, found)
     how = chart_card(view, "members", chart, note(explanation.RECIPE), members)
     return [
+        measured,
         card("What it allows for", bullets(study.notes)) if study.notes else None,
         fold("How the recommended forecast is made", how, css="large"),
     ]

@@ -61,7 +61,7 @@ def saved_notice(saved: StoredRun | None) -> Any:
 
 
 def download_buttons() -> list[Any]:
-    others = {name: name.capitalize() for name in ("totals", "components", "backtest")}
+    others = {name: name.capitalize() for name in ("totals", "components", "effects", "backtest")}
     others |= {
         "fitted": "SARIMA's fitted values",
         "leaderboard": "Leaderboard",

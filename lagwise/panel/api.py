@@ -66,12 +66,7 @@ def forecast_many(
     batch = Batch(collection, settings)
     with _executor(executor, len(batch.nodes)) as pool:
         made = PanelForecast(assemble(batch, dict(outcomes(batch.nodes, batch.work, pool))))
-    result = made.table()
-    if isinstance(table, pd.DataFrame):  # The keys get their own types back.
-        table = flattened(table)
-        for key in set(collection.keys) & set(table.columns) & set(result.columns):
-            given = {str(each).strip(): each for each in table[key].unique()}
-            result[key] = result[key].map({x: given.get(x, x) for x in result[key].unique()})
+    result = with_own_keys(made.table(), collection.keys, table)
     failed = _Shared({collection.name(key): cause for key, cause in made.failures.items()})
     attention = {
         collection.name(key): " ".join(concerns.values())
@@ -83,6 +78,16 @@ def forecast_many(
         first = ": ".join(next(iter(failed.items())))
         message = f"{len(failed):,} series failed and have no rows; see .attrs['failed']. {first}"
         warnings.warn(message, stacklevel=2)
+    return result
+
+
+def with_own_keys(result: pd.DataFrame, keys: Iterable[str], table: Any) -> pd.DataFrame:
+    """The keys get back the types that they have in the caller's DataFrame."""
+    if isinstance(table, pd.DataFrame):
+        table = flattened(table)
+        for key in set(keys) & set(table.columns) & set(result.columns):
+            given = {str(each).strip(): each for each in table[key].unique()}
+            result[key] = result[key].map({x: given.get(x, x) for x in result[key].unique()})
     return result
 
 

@@ -72,7 +72,7 @@ def _headline(study: Study) -> Html:
 
 def _drivers(study: Study) -> Html:
     yield "<h2>What drives it</h2>"
-    parts = attribution.component_sentences(study)[:5]
+    parts = [*attribution.component_sentences(study)[:5], *attribution.effect_sentences(study)[:4]]
     yield markup.bullets(
         [*parts, *attribution.assumption_sentences(study), *attribution.override_sentences(study)]
     )

@@ -14,7 +14,7 @@ from lagwise.errors import LimitError
 
 MOST_ROWS = 1_048_575  # below the header
 _SHARES = ("change_on_last_year", "error_saved", "held_", "wape", "bias")
-_WORDY = ("setting", "value", "reason", "override", "note", "why", "method", "series")
+_WORDY = ("setting", "value", "reason", "override", "note", "why", "method", "series", "sentence")
 
 
 def date_format(frequency: Frequency) -> str:

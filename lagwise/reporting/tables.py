@@ -60,6 +60,12 @@ def components_table(study: Study) -> pd.DataFrame:
     return _for_scenarios(study, lambda each: timed(attribution.components(study, each)))
 
 
+def effects_table(study: Study) -> pd.DataFrame:
+    if study.charts_own_model:
+        return pd.DataFrame({"sentence": attribution.effect_sentences(study)})
+    return study.fitted.effects
+
+
 def backtest_table(study: Study) -> pd.DataFrame:
     """Most accurate first."""
     found = compare(study, study.has_model)
@@ -102,6 +108,7 @@ TABLES = {
     "totals": totals_table,
     "future-values": future_values_table,
     "components": components_table,
+    "effects": effects_table,
     "backtest": backtest_table,
     "adjusted": adjusted_table,
     "fitted": fitted_table,

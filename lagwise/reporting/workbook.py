@@ -8,6 +8,7 @@ from lagwise.reporting.charts.drawing import BLUE, GREEN, GREY, ORANGE
 from lagwise.reporting.csv_text import timed
 from lagwise.reporting.sheets import book_of, date_format
 from lagwise.reporting.tables import TABLES
+from lagwise.workspace.results.attribution import effect_sentences
 from lagwise.workspace.results.views import Viewed, viewed
 from lagwise.workspace.study import Study
 
@@ -38,6 +39,7 @@ def _tables(study: Study) -> dict[str, pd.DataFrame]:
     """Those that the analysis has; none of them starts a search."""
     wanted = {
         "future-values": bool(study.analysis.effects.drivers),
+        "effects": bool(effect_sentences(study)),
         "fitted": study.has_model,
         "leaderboard": study.is_searched,
         "adjusted": False,

@@ -42,6 +42,9 @@ class FittedModel:
     def __repr__(self) -> str:
         return f"<FittedModel {self.model.label}, {self.model.preprocessing.transform.label}>"
 
+    def _repr_html_(self) -> str:
+        return self.summary()._repr_html_()
+
     @once
     def coefficients(self) -> pd.Series:
         """ar1…, ma1…, sar1…, sma1…, then the intercept (a mean) or drift, then the regressors."""

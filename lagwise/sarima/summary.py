@@ -1,6 +1,7 @@
 """A fit's results table, laid out as readers of statsmodels know it."""
 
 from dataclasses import dataclass
+from html import escape
 
 import pandas as pd
 from scipy import special
@@ -18,6 +19,11 @@ class Summary:
         facts = pd.Series(self.facts).to_string()
         terms = self.table.to_string(float_format=number, na_rep="–") if len(self.table) else ""
         return "\n\n".join(filter(None, [self.title, facts, terms]))
+
+    def _repr_html_(self) -> str:
+        facts = "; ".join(f"{name}: {value}" for name, value in self.facts.items())
+        terms = self.table.to_html(float_format=number, na_rep="–") if len(self.table) else ""
+        return f"<p><strong>{escape(self.title)}</strong></p><p>{escape(facts)}</p>{terms}"
 
 
 def wald_table(coefficients: pd.Series, errors: pd.Series) -> pd.DataFrame:

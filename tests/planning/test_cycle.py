@@ -161,7 +161,8 @@ def test_an_override_of_the_total_is_scored_without_a_product_that_came_later(fa
 
     (score,) = review.value_added(TableStudy(merged(study, failing("wide-onlyjan"))))
 
-    expected = study.result.of(TOTAL[:1]).forecast.iloc[0] - january.drop("Newbie").sum()
+    known = january.drop("Newbie")
+    expected = sum(study.result.of((name,)).forecast.iloc[0] for name in known.index) - known.sum()
     assert (score.outcome, score.overridden) == ("Hurt", pytest.approx(expected))
 
 

@@ -1,6 +1,5 @@
 """What is typed or pasted into the planning grid, as overrides or as a plan's values."""
 
-import math
 from dataclasses import replace
 
 import numpy as np
@@ -8,6 +7,7 @@ import numpy as np
 from lagwise.core.times import key_at
 from lagwise.core.wording import counted
 from lagwise.errors import SpecError
+from lagwise.io import parse_number
 from lagwise.panel.hierarchy import Key
 from lagwise.panel.overrides import Override
 from lagwise.planning.plans import Plan
@@ -50,8 +50,9 @@ def with_typed_overrides(
     overrides = without_span(overrides, key, index, steps)
     means = np.abs(replace(made, overrides=overrides).moves.means[rows].sum(axis=0))
     for period, cell in placed:
-        if math.isnan(amount := pasted_number(cell.removesuffix("%").strip(), mark)):
+        if not cell:
             continue
+        amount = parse_number(cell.removesuffix("%"), mark)
         times = [key_at(index, step) for step in period.steps]
         if cell.endswith("%"):
             overrides += (Override("scale", 1 + amount / 100, times[0], times[-1], reason, key),)

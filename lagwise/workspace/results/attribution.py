@@ -6,6 +6,7 @@ import pandas as pd
 from lagwise.core.forecaster import LEVEL
 from lagwise.core.wording import compact, number, stamp
 from lagwise.forecasters.recommended import RECOMMENDED
+from lagwise.forecasters.sizes import adding_up_to
 from lagwise.forecasters.structural import future_drivers
 from lagwise.planning.accuracy import by_decision
 from lagwise.regressors import describe, driver_names
@@ -13,7 +14,7 @@ from lagwise.stats.cross_correlation import CrossCorrelation, cross_correlation
 from lagwise.workspace.planning.overriding import described
 from lagwise.workspace.study import Study
 
-OVERRIDES = "Overrides"
+OVERRIDES, AS_SAVED = "Overrides", "Difference when saved"
 NEGLIGIBLE = 0.02  # of the largest component's reach
 
 
@@ -31,11 +32,14 @@ def components(study: Study, scenario: int = 0) -> pd.DataFrame:
     charted = study.distribution(scenario)
 
     def split() -> pd.DataFrame:
-        future = assumed_drivers(study, scenario)
-        table = study.fitted.components(study.horizon, future)
-        rest = charted.mean - table.sum(axis=1)
-        is_moved = rest.abs().max() > 1e-6 * np.abs(charted.median).max()
-        return table.assign(**{OVERRIDES: rest}) if is_moved else table
+        stages = (study.fresh(scenario), study.statistical(scenario), charted)
+        lines = [study.point(each) for each in stages]
+        parts = study.fitted.components(study.horizon, study.future(scenario))
+        table = pd.DataFrame(
+            adding_up_to(lines[0], {x: parts[x].to_numpy() for x in parts}), parts.index
+        )
+        moves = zip((AS_SAVED, OVERRIDES), np.diff(lines, axis=0), strict=True)
+        return table.assign(**{name: move for name, move in moves if move.any()})
 
     return study.data.derived.get((components, charted), split)
 
@@ -63,9 +67,9 @@ def _signed(value: float) -> str:
 
 
 def effect_sentences(study: Study) -> list[str]:
-    """What the user's SARIMA measures, if that is charted."""
+    """What the charted forecast measures of drivers, events and holidays."""
     if not study.charts_own_model:
-        return []
+        return study.fitted.effects["sentence"].tolist()
     sizes = describe(study.model_results.final, study.effects, study.frequency)
     return [each.sentence for each in sizes]
 

@@ -89,7 +89,7 @@ def _rekeyed(table: pd.DataFrame, old: Collection, renamed: dict[Key, Key]) -> p
     names, table = list(old.keys), table.copy()
     for before, after in renamed.items():
         if before != after:
-            table.loc[(table[names] == before).all(axis=1), names] = after
+            table.loc[(table[names] == list(before)).all(axis=1), names] = after
     return table
 
 
