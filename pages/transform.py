@@ -4,7 +4,6 @@ from dataclasses import replace
 from typing import Any
 
 from dash import html
-from lagwise.forecasters.intermittent import is_intermittent
 
 from components.frame import controls, steps
 from components.frame.actions import action
@@ -14,6 +13,7 @@ from components.frame.regions import Regions, View
 from components.modelling.choosing import forecast_for_me
 from components.tab import Tab
 from lagwise.core.transform import Transform, proposed_shift
+from lagwise.regressors.hurdle import is_intermittent
 from lagwise.reporting.charts import transform as charts
 from lagwise.stats.spread import starting_lambda
 from lagwise.stats.stationarity import RECENT
