@@ -43,7 +43,7 @@ def five_steps(case: Any) -> np.ndarray:
     source = Source("series.csv", table.rename_axis("time").to_csv().encode())
     drivers = tuple(map(Driver, table.columns[1:]))
     effects = Effects(drivers, Calendar(**_place(case)))
-    choices = ReadChoices(value="value", keep_partial=True)
+    choices = ReadChoices(value="value", keep_partial=True, absent="gap")
     # A gap at the end is no part of the uploaded series, and is forecast across.
     gap = len(case.past.loc[case.past.last_valid_index() :]) - 1
     analysis = Analysis(source, choices, effects=effects, horizon=gap + len(case.actual))

@@ -11,7 +11,7 @@ from components.frame.cards import card, fold, icon, note, panel, table
 from components.frame.figures import chart_card, chart_or_reason
 from components.frame.regions import Regions, Turn, View
 from components.inputs import loading, reading
-from components.modelling import effects, found
+from components.modelling import effects, found, marking
 from components.modelling.choosing import choose, choose_number, forecast_for_me
 from components.results.downloads import download_table
 from components.tab import Tab
@@ -41,7 +41,7 @@ def set_range(tab: Tab, end: str, text: str) -> None:
 @action
 def model_stretch(tab: Tab, start: str, end: str) -> None:
     tab.choose(start=start, end=end)
-    effects.select_stretch(tab, "timeline", None)
+    marking.select_stretch(tab, "timeline", None)
 
 
 @regions.add(turn=Turn.FIRST)
@@ -80,7 +80,7 @@ def history(view: View) -> Any:
     study = view.study
     if len(study.data.series) - study.holdout <= study.suggested_history:
         return None
-    label = f"Fit SARIMA to all {len(study.data.series):,} points"
+    label = "Fit SARIMA to a longer history"
     hint = f"The latest {study.suggested_history:,} are enough to settle it, and far quicker."
     return [controls.switch(label, study.analysis.all_history, choose, "all_history"), note(hint)]
 
@@ -111,16 +111,16 @@ def since_last_time(view: View) -> Any:
     return chart_card(view, "last-forecast", forecasts.last_forecast(view.study), revised)
 
 
-def _timeline(view: View, with_outliers: bool) -> Any:
-    chart = charts.timeline(view.study, with_outliers)
+def _timeline(view: View, with_findings: bool) -> Any:
+    chart = charts.timeline(view.study, with_findings)
     return chart_card(
-        view, "timeline", chart, on_point=(effects.select_point,), on_zoom=effects.select_stretch
+        view, "timeline", chart, on_point=(marking.select_point,), on_zoom=marking.select_stretch
     )
 
 
-@regions.add("Drawing the series…", draft=partial(_timeline, with_outliers=False))
+@regions.add("Drawing the series…", draft=partial(_timeline, with_findings=False))
 def timeline(view: View) -> Any:
-    return _timeline(view, with_outliers=True)
+    return _timeline(view, with_findings=True)
 
 
 @regions.add(turn=Turn.FIRST)
@@ -133,9 +133,11 @@ def selection(view: View) -> Any:
         if start != end
         else None
     )
-    close = controls.tool("Close", "x-lg", effects.select_stretch, "timeline", None)
-    form = effects.shock_form(start, end, "wide")
-    return card("Did something happen here?", form, aside=controls.buttons(only, close))
+    close = controls.tool("Close", "x-lg", marking.select_stretch, "timeline", None)
+    form = marking.shock_form(start, end, "wide")
+    hint = note("Name an event that recurs: its coming dates then get the effect of its past ones.")
+    title = "Did something happen here?" if start else "Mark an event"
+    return card(title, form, hint, aside=controls.buttons(only, close))
 
 
 @action
@@ -180,11 +182,9 @@ steps.register_page(
     results=[
         reading.question.slot("reveal"),
         since_last_time.slot("reveal"),
-        found.last_point.slot(),
         timeline.slot(),
         selection.slot("reveal"),
-        found.set_aside.slot(),
-        effects.shock_proposals.slot(),
+        found.findings.slot(),
         seasons.slot(),
         reading.what_was_read.slot(),
     ],

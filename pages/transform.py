@@ -48,7 +48,9 @@ def set_transform(tab: Tab, kind: str) -> None:
     split, shown = tab.study.split, tab.study.preprocessing.transform
     if kind == _kind(shown):
         return
-    shift = shown.shift if (split.whole + shown.shift).min() > 0 else proposed_shift(split.whole)
+    shift = (
+        shown.shift if (split.training + shown.shift).min() > 0 else proposed_shift(split.training)
+    )
     lam = starting_lambda(split.training + shift, split.plain_period) if kind == "boxcox" else 0.0
     set_preprocessing(tab, "transform", Transform() if kind == "none" else Transform(lam, shift))
 
@@ -66,7 +68,7 @@ def transform(view: View) -> list[Any]:
     fields = []
     if kind == "boxcox":
         fields.append(controls.entry("λ", chosen.lam, tune_transform, "lam"))
-    if kind != "none" and (chosen.shift or view.study.split.whole.min() <= 0):
+    if kind != "none" and (chosen.shift or view.study.split.training.min() <= 0):
         fields.append(controls.entry("Added first", chosen.shift, tune_transform, "shift"))
     return [
         controls.segmented("Transform", KINDS, kind, set_transform),

@@ -1,31 +1,24 @@
-"""Step 1's fold-outs for what else moves the series: drivers, calendar, shocks, further seasons."""
+"""Step 1's fold-outs for what else moves the series: drivers, calendar, further seasons."""
 
 from collections.abc import Callable
-from dataclasses import astuple, replace
+from dataclasses import replace
 from typing import Any
 
 from dash import html
 
-from components.frame import controls, figures
+from components.frame import controls
 from components.frame.actions import action
-from components.frame.cards import badge, card, fold, icon, item, items, note
+from components.frame.cards import badge, fold, item, items, note
 from components.frame.regions import Region, Regions, Turn, View
-from components.modelling.found import keep_outlier
 from components.tab import Tab
 from lagwise import regressors as effects
-from lagwise.core.limits import MAX_HORIZON
-from lagwise.core.times import extended, key_at, locate, locate_end, overlaps
-from lagwise.errors import LagwiseError, SpecError
-from lagwise.regressors import Driver, Season, Shock
+from lagwise.errors import LagwiseError
+from lagwise.regressors import Driver, Season
 from lagwise.regressors.calendar_terms import LABELS
 from lagwise.regressors.holiday_dates import countries, subdivisions
-from lagwise.regressors.naming import shock_groups
-from lagwise.regressors.shock_terms import covered
-from lagwise.workspace.entry.typed import decimal, time, whole
+from lagwise.workspace.entry.typed import decimal, whole
 from lagwise.workspace.study import Study
 
-KINDS = {"one-off": "Event", "shift": "Level shift", "ignore": "Period to ignore"}
-YEARS_AHEAD = 10
 regions = Regions("effects")
 
 
@@ -56,7 +49,7 @@ def drivers(view: View) -> list[Any]:
         for column in view.study.data.reading.columns
     ]
     if not members:
-        return [note("The file has no other numeric column that could explain this one.")]
+        return []
     return [
         note(
             "Other columns that move this one. In step 5, “Why?” suggests a lag and takes their "
@@ -115,10 +108,8 @@ def holidays(view: View) -> Any:
 @regions.add()
 def calendar(view: View) -> list[Any]:
     study, options = view.study, effects.calendar_options(view.study.frequency)
-    if not options or study.data.series.index.dtype.kind != "M":
-        return [note("The calendar matters only for dated series that are quarterly or finer.")]
-    if _is_fine(study):
-        return [note("The public holidays are chosen above, under the columns.")]
+    if not options or study.data.series.index.dtype.kind != "M" or _is_fine(study):
+        return []
     chosen = study.analysis.effects.calendar
     switches = [
         controls.switch(LABELS[name].capitalize(), getattr(chosen, name), set_calendar, name)
@@ -130,7 +121,8 @@ def calendar(view: View) -> list[Any]:
 
 @regions.add(turn=Turn.SLOW)
 def calendar_proposals(view: View) -> Any:
-    study = view.study
+    if _is_fine(study := view.study):
+        return None
     found = _unless_refused(lambda: study.training.proposed_calendar(study.own_preprocessing))
     members = []
     for each in found:
@@ -142,136 +134,10 @@ def calendar_proposals(view: View) -> Any:
     return items(members)
 
 
-@action
-def select_stretch(tab: Tab, chart: str, window: list[Any] | None) -> None:
-    figures.zoom(tab, chart, window)
-    index = tab.study.data.series.index
-    ends = [key_at(index, locate(index, end)) for end in window or ()]
-    tab.screen.selection = (ends[0], ends[1]) if ends else None
-
-
-@action
-def select_point(tab: Tab, x: Any) -> None:
-    index = tab.study.data.series.index
-    key = key_at(index, locate(index, x))
-    tab.screen.selection = (key, key)
-
-
-@action
-def add_shock(tab: Tab, fields: dict[str, str]) -> None:
-    data, kind = tab.study.data, fields["kind"]
-    ahead = (
-        min(round(YEARS_AHEAD * 365.25 / data.frequency.days), MAX_HORIZON)
-        if data.frequency.days
-        else MAX_HORIZON
-    )
-    index = extended(data.series.index, after=ahead * (kind != "ignore"))
-    ends = (time(fields["start"], index), time(fields.get("end", ""), index, end=True))
-    if not (ends[0] and all(overlaps(index, end) for end in ends if end)):
-        raise SpecError(
-            f"That time lies before the series, or over {YEARS_AHEAD} years after it. Check it."
-        )
-    first = locate(index, ends[0])
-    start, end = (
-        key_at(index, at) for at in (first, locate_end(index, ends[1]) if ends[1] else first)
-    )
-    is_point = kind == "shift" or start == end
-    accept_shock(tab, kind, start, None if is_point else end, fields["label"].strip()[:80])
-
-
-@action
-def accept_shock(tab: Tab, kind: str, start: str, end: str | None, label: str) -> None:
-    shock = Shock(kind, start, end, label)
-    others = tuple(each for each in tab.analysis.effects.shocks if each != shock)
-    tab.change(tab.analysis.with_effects(shocks=(*others, shock)))
-    figures.zoom(tab, "timeline", None)
-    tab.screen.selection = None
-
-
-@action
-def remove_shock(tab: Tab, *fields: Any) -> None:
-    shocks = (each for each in tab.analysis.effects.shocks if each != Shock(*fields))
-    tab.change(tab.analysis.with_effects(shocks=tuple(shocks)))
-
-
-def shock_form(start: str = "", end: str = "", css: str = "") -> html.Form:
-    fields = [
-        controls.labelled("From", controls.box(start, name="start", required=True)),
-        controls.labelled("To", controls.box(end, name="end")),
-        controls.labelled("Mark as", controls.menu(KINDS, "one-off", "kind")),
-        controls.labelled("Name", controls.box(name="label", placeholder="Such as: Sale")),
-    ]
-    return controls.form(fields, "Mark", add_shock, css=f"pairs {css}")
-
-
-@action
-def add_date(tab: Tab, label: str, fields: dict[str, str]) -> None:
-    """Several are set apart by semicolons, and the ends of a stretch by "to"."""
-    for text in filter(str.strip, fields["dates"].split(";")):
-        start, _, end = text.partition(" to ")
-        add_shock(tab, {"kind": "one-off", "start": start, "end": end, "label": label})
-
-
-def _event(study: Study, dates: list[Shock]) -> html.Li:
-    label, chips = dates[0].label, []
-    for shock in sorted(dates, key=lambda each: each.start):
-        when = effects.shock_time(shock, study.frequency)
-        name = controls.aria(label=f"Remove {label}, {when}")
-        chips.append(
-            controls.button([when, icon("x")], remove_shock, *astuple(shock), look="chip", **name)
-        )
-    is_seen = any(covered(shock, study.data.series.index).any() for shock in dates)
-    dates_box = controls.box(name="dates", required=True, placeholder="Another date")
-    field = controls.labelled(f"Another date of {label}", dates_box, "bare grow")
-    return item(
-        [
-            html.Strong(label, className="chosen"),
-            html.Div(chips, className="dates"),
-            None if is_seen else note("Add a past date too, or its effect cannot be measured."),
-            controls.form([field], "Add", add_date, label, css="line"),
-        ]
-    )
-
-
-@regions.add(turn=Turn.FIRST)
-def shocks(view: View) -> list[Any]:
-    study, marked = view.study, view.study.analysis.effects.shocks
-    groups = shock_groups(marked, study.frequency).values()
-    events = [group for group in groups if group[0].kind == "one-off" and group[0].label]
-    members = [_event(study, dates) for dates in events]
-    for shock in marked:
-        if not any(shock in dates for dates in events):
-            text = f"{KINDS[shock.kind]}, {effects.shock_time(shock, study.frequency)}"
-            remove = controls.tool(f"Remove {text}", "x-lg", remove_shock, *astuple(shock))
-            members.append(item(f"{text}{shock.label and ': '}{shock.label}", remove))
-    hint = note(
-        "Click a point on the chart or drag over a stretch, or type its dates. Name an event "
-        "that recurs: its coming dates then get the effect of its past ones."
-    )
-    return [items(members), hint, shock_form()]
-
-
-@regions.add(turn=Turn.SLOW)
-def shock_proposals(view: View) -> Any:
-    study = view.study
-    members = [
-        item(
-            each.sentence,
-            controls.button("Accept", accept_shock, *astuple(each.shock)),
-            controls.button("Reject", keep_outlier, each.shock.start, True),
-        )
-        for each in _unless_refused(lambda: study.training.proposed_shocks(study.own_preprocessing))
-        if each.shock.start not in study.analysis.rejected_shocks
-        and not study.forecasts.explains(each.shock)
-    ]
-    hint = note("Accept one if you know that it was real and unusual. The data are never altered.")
-    return card("Possible shocks", hint, items(members)) if members else None
-
-
 def _set_seasons(tab: Tab, length: float, season: Season | None) -> None:
-    others = [each for each in tab.study.effects.seasons if each.length != length]
+    others = [each for each in tab.analysis.effects.seasons if each.length != length]
     seasons = sorted([*others, season] if season else others, key=lambda each: each.length)
-    tab.change(replace(tab.analysis.with_effects(seasons=tuple(seasons)), own_seasons=True))
+    tab.change(tab.analysis.with_effects(seasons=tuple(seasons)))
 
 
 @action
@@ -311,7 +177,7 @@ def seasons(view: View) -> list[Any]:
         )
     length = controls.box(name="length", required=True)
     return [
-        note("A second, long or fractional season, drawn as smooth waves. AICc picks how many."),
+        note("A season that was not found, or one to draw as smooth waves. AICc picks how many."),
         items(members),
         controls.form(
             [controls.labelled("Length in steps", length)], "Add", add_season, css="line"
@@ -322,7 +188,7 @@ def seasons(view: View) -> list[Any]:
 @regions.add(turn=Turn.SLOW)
 def season_proposals(view: View) -> Any:
     study = view.study
-    have = [season.length for season in study.effects.seasons]
+    have = study.split.season_lengths
     return items(
         [
             item(
@@ -350,6 +216,5 @@ def folds() -> list[html.Details]:
     return [
         section("Drivers", drivers),
         section("Calendar", calendar, calendar_proposals),
-        section("Events and shocks", shocks),
         section("Further seasons", seasons, season_proposals),
     ]

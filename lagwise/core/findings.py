@@ -10,6 +10,7 @@ import pandas as pd
 # are in `unit` (percent, or the series' own units) for the change that `per` names.
 EFFECT_COLUMNS = ["name", "kind", "effect", "lower", "upper", "unit", "per", "sentence"]
 
+LASTING = "a lasting shift"  # one of the stories in `Finding.odds`
 Kind = Literal["spike", "temporary change", "shift", "closure", "unsettled", "stopped"]
 
 

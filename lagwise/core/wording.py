@@ -30,11 +30,11 @@ def number(value: float, digits: int = 4) -> str:
     return f"{value:,.{digits}g}"
 
 
-def compact(value: float) -> str:
+def compact(value: float, digits: int = 4) -> str:
     """As `number`, with millions spelt as on the axes: their last digits mean nothing."""
     if 1e6 <= abs(value) < 1e9:
-        return f"{number(value / 1e6)}M"
-    return number(value, 3 if abs(value) >= 1e9 else 4)
+        return f"{number(value / 1e6, digits)}M"
+    return number(value, 3 if abs(value) >= 1e9 else digits)
 
 
 def aligned(value: float, digits: int = 4) -> str:

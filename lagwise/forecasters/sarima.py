@@ -10,17 +10,17 @@ from lagwise.core.distribution import LocationScale
 from lagwise.core.forecaster import FittedForecaster
 from lagwise.core.memo import once
 from lagwise.core.timeseries import TimeSeries
-from lagwise.errors import FitError
+from lagwise.core.transform import proposed_shift
+from lagwise.errors import DataError, FitError
 from lagwise.evaluation.calibration import DOF, Calibration, calibrate, calibration_origins
 from lagwise.evaluation.cross_validation import windows
 from lagwise.forecasters.future_drivers import driver_notes
 from lagwise.forecasters.sarima_predictions import past_predictions, widened_prediction
+from lagwise.forecasters.sarima_regressors import FittedRegressors, Regressors
 from lagwise.forecasters.sizes import adding_up_to, in_units
 from lagwise.forecasters.structural import future_drivers
 from lagwise.forecasters.with_effects import level_of
 from lagwise.regressors.naming import component_of, season_component
-from lagwise.regressors.spec import Effects
-from lagwise.regressors.terms import masked, regressors_of
 from lagwise.sarima.estimate import Estimate
 from lagwise.sarima.estimator import Estimator
 from lagwise.sarima.fitted import FittedModel
@@ -29,25 +29,34 @@ from lagwise.sarima.spec import Model
 
 OWN_MODEL = "Your model"
 MODEL_DOUBT = 1.1  # one model is never quite the right one; an ensemble needs no such allowance
+PARTS_DOUBT = 1.2  # the structural model's parts fit the past better than they will the future
 
 
 @dataclass(frozen=True)
 class Sarima:
-    """A regression on the series' drivers and the effects' calendar, shocks and seasons."""
+    """A regression with SARIMA errors."""
 
     model: Model
-    effects: Effects = Effects()
+    regressors: Regressors = Regressors()
     textbook: bool = False
     history: int | None = None  # the latest points that it learns from; None for all
     name: str = OWN_MODEL
 
+    def problem(self, regressors: FittedRegressors) -> PreparedSeries:
+        """Values that the transform does not allow get the shift that they need."""
+        values, preprocessing = regressors.series.values, self.model.preprocessing
+        values = values.iloc[-(self.history or 0) :]
+        try:
+            preprocessing.transform.check(values)
+        except DataError:
+            shifted = replace(preprocessing.transform, shift=proposed_shift(values))
+            preprocessing = replace(preprocessing, transform=shifted)
+        return lenient_problem(values, preprocessing, regressors.columns().iloc[-len(values) :])
+
     def fit(self, series: TimeSeries) -> "SarimaFit":
         """From no earlier estimate. On a long series, its latest stretch gives the ARMA terms."""
-        series = series[-(self.history or 0) :]
-        series = replace(series, values=masked(series.values, replace(self.effects, drivers=())))
-        problem = lenient_problem(
-            series.values, self.model.preprocessing, regressors_of(self.effects, series)
-        )
+        regressors = self.regressors.fit(series)
+        problem = self.problem(regressors)
         problem.require_enough(self.model.orders)
         estimator = Estimator(problem, explore=False)
         found = (estimator.stand_in if problem.is_expensive else estimator).estimate(
@@ -56,14 +65,19 @@ class Sarima:
         if not found.usable:
             raise FitError(f"{self.model.label} could not be refitted. Lower the orders.")
         loglik = found.loglik if found.problem is problem else math.nan
-        return SarimaFit(self, series, replace(found, problem=problem, loglik=loglik))
+        return SarimaFit(self, regressors, replace(found, problem=problem, loglik=loglik))
 
 
 @dataclass(frozen=True, eq=False)
 class SarimaFit(FittedForecaster):
     sarima: Sarima
-    series: TimeSeries
+    regressors: FittedRegressors
     estimate: Estimate
+
+    @once
+    def series(self) -> TimeSeries:  # type: ignore[override]
+        period = self.estimate.model.preprocessing.period
+        return replace(self.regressors.series[-(self.sarima.history or 0) :], chosen_period=period)
 
     def forecast(self, horizon: int, future: pd.DataFrame | None = None) -> LocationScale:
         """Its intervals also allow for the drivers' values that had to be forecast."""
@@ -112,9 +126,8 @@ class SarimaFit(FittedForecaster):
         problem = self.estimate.problem
         if not problem.n_regressors:
             return self.estimate
-        built = regressors_of(self.sarima.effects, self.series, future)
-        # Its own rows stand: a training fit has the hold-out's, with holidays grouped as there.
-        table = problem.regressors.reindex(built.index).fillna(built)
+        built = self.regressors.columns(future).iloc[-len(self.series) - len(future) :]
+        table = built.reindex(columns=problem.regressors.columns, fill_value=0.0)
         return replace(
             self.estimate, problem=PreparedSeries(problem.series, problem.preprocessing, table)
         )
@@ -128,7 +141,8 @@ class SarimaFit(FittedForecaster):
         if self.sarima.textbook:
             return LocationScale(index, transform, *estimate.predict(horizon), psi, floor=floor)
         centre, deviation = widened_prediction(estimate, horizon)
-        scale, stretch = self._calibration.scale(MODEL_DOUBT * deviation), self._calibration.stretch
+        doubt = MODEL_DOUBT * (PARTS_DOUBT if self.regressors.adjustment else 1)
+        scale, stretch = self._calibration.scale(doubt * deviation), self._calibration.stretch
         return LocationScale(
             index, transform, centre, scale, psi, DOF, floor=floor, stretch=stretch
         )

@@ -5,6 +5,7 @@ from typing import Literal, NamedTuple
 import numpy as np
 from scipy import ndimage
 
+from lagwise.core.findings import LASTING
 from lagwise.regressors.breaks import TEMPORARY, Breaks
 from lagwise.sarima.kernel import breaks as kernel
 from lagwise.sarima.kernel.breaks import SHIFT, SPIKE
@@ -80,7 +81,7 @@ def _unsettled(breaks: Breaks, likely: float) -> list[Span]:
         "no change": max(1 - passing[-1] - shift, 0),
         "a spike": spike,
         "a temporary change": passing[-1] - spike,
-        "a lasting shift": shift,
+        LASTING: shift,
     }
     odds = {story: float(chance) for story, chance in odds.items()}
     return [Span("unsettled", start, points, float(size), odds)]

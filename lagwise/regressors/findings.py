@@ -1,15 +1,16 @@
 """The likely breaks and closures of a series, in words."""
 
-from dataclasses import replace
+import numpy as np
 
 from lagwise.core.findings import Finding, Kind
 from lagwise.core.times import key_at
 from lagwise.core.timeseries import TimeSeries
-from lagwise.core.wording import counted, stamp
+from lagwise.core.wording import counted, number, stamp
 from lagwise.regressors.adjustment import Adjustment
 from lagwise.regressors.break_spans import LIKELY, Span
 from lagwise.regressors.hurdle import Hurdle, Run
-from lagwise.regressors.units import Units
+
+NEAR = 4  # points after a shift that show its level, at the least
 
 
 def findings_of(adjustment: Adjustment | None, hurdle: Hurdle | None) -> tuple[Finding, ...]:
@@ -38,10 +39,20 @@ def _latest(series: TimeSeries, start: int, count: int) -> str:
     return f"The last {counted(count, 'value')} (from {first}) are"
 
 
+def _size(adjustment: Adjustment, span: Span) -> str:
+    """In percent for a quantity, as its effects are, and otherwise in its own units."""
+    series, transform = adjustment.series, adjustment.model.transform
+    stop = span.stop if span.kind != "shift" else span.start + max(series.period, NEAR)
+    seen = np.nanmean(adjustment.model.transformed[span.start : stop])
+    actual, expected = transform.invert(np.array([seen, seen - span.size]))
+    if series.floor < 0 or not expected > 0:
+        return number(abs(actual - expected), 3)
+    return f"{number(100 * abs(actual / expected - 1), 2)}%"
+
+
 def _of_break(adjustment: Adjustment, span: Span) -> Finding:
     series = adjustment.series
-    units = Units(replace(adjustment.model.transform, shift=0.0), float(series.values.median()))
-    change = f"{units.size(span.size)} {'higher' if span.size > 0 else 'lower'}"
+    change = f"{_size(adjustment, span)} {'higher' if span.size > 0 else 'lower'}"
     if span.kind == "shift":
         first = stamp(series.index[span.start], series.frequency.name)
         sentence = f"From {first} on, the level is {change}."

@@ -16,9 +16,11 @@ from lagwise.regressors.holiday_dates import FEASTS
 from lagwise.regressors.spec import Driver, Effects, Shock
 
 _TAKEN = re.compile(
-    r"s?(ar|ma)\d+|intercept|drift|(calendar|holiday|one-off|shift|season [\d.]+): .*", re.DOTALL
+    r"s?(ar|ma)\d+|intercept|drift|(calendar|holiday|found|bend|one-off|shift|season [\d.]+): .*",
+    re.DOTALL,
 )
 EVENTS = "Events"
+FOUND, BEND = "found: ", "bend: "  # a SARIMA's columns that are parts of the structural model
 _HEADINGS = {
     "holiday": blocks.HOLIDAYS,
     "calendar": blocks.CALENDAR,
@@ -43,7 +45,7 @@ def shock_groups(shocks: Iterable[Shock], frequency: Frequency) -> dict[str, lis
     for shock in shocks:
         if shock.kind != "ignore":
             is_event = shock.kind == "one-off" and shock.label
-            groups.setdefault(shock.label if is_event else shock, []).append(shock)
+            groups.setdefault(shock.label.casefold() if is_event else shock, []).append(shock)
     firsts = (group[0] for group in groups.values())
     names = (f"{each.kind}: {each.label or shock_time(each, frequency)}" for each in firsts)
     return dict(zip(_numbered(names), groups.values(), strict=True))
@@ -63,8 +65,10 @@ def subject_of(column: str) -> str:
 
 def component_of(name: str, series: TimeSeries) -> str:
     """The heading under which a part of the structural model, or a SARIMA's regressor, is shown."""
-    if (name := name.removeprefix(DRIVER)) in series.drivers:
+    if (name := name.removeprefix(DRIVER).removeprefix(BEND)) in series.drivers:
         return f"{name} (driver)"
+    if name.startswith(FOUND):
+        return name.removeprefix(FOUND)
     if name in FEASTS:
         return blocks.HOLIDAYS
     kind, _, _ = name.partition(": ")

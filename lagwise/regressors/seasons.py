@@ -7,6 +7,7 @@ import pandas as pd
 
 from lagwise.core.frequency import Frequency
 from lagwise.core.limits import sarima_history
+from lagwise.core.suggestion import Suggestion
 from lagwise.core.timeseries import TimeSeries
 from lagwise.core.wording import counted, listed, number
 from lagwise.regressors.fourier import season_name, season_terms
@@ -75,24 +76,36 @@ def with_season(series: TimeSeries) -> TimeSeries:
     """A series without dates or a chosen period gets the one that its periodogram shows."""
     if series.chosen_period or series.frequency.days:
         return series
-    period = _undated_default(prepared(series.values, series.frequency))[0]
+    period = _undated_default(prepared(series.values, series.frequency)).value
     return replace(series, chosen_period=period)
 
 
-def default_seasons(series: pd.Series, frequency: Frequency) -> tuple[int, tuple[Season, ...], str]:
-    """The SARIMA period, the seasons to add as Fourier terms, and the reason in a sentence."""
+def suggest_period(series: pd.Series, frequency: Frequency) -> Suggestion[int]:
+    """The season length of a SARIMA. Its regressors take any further seasons."""
     if frequency.days >= _MONTH:
         if frequency.period == 1:
-            return 1, (), "Data this coarse have no season within the year."
-        return frequency.period, (), f"A year has {_span(frequency.period, frequency)}."
+            return Suggestion(1, "Data this coarse have no season within the year.")
+        return Suggestion(frequency.period, f"A year has {_span(frequency.period, frequency)}.")
     values = prepared(series, frequency)
     if not frequency.cycles:
         return _undated_default(values)
     shown = natural_seasons(series, frequency)
     if frequency.name == "weekly" and shown and _needs_last_year(values, frequency.period):
-        reason = "The year has peaks too sharp, or is seen too seldom, for smooth waves to draw it."
-        return frequency.period, (), reason
+        return Suggestion(
+            frequency.period, "The year has sharp peaks, or is seen only a few times."
+        )
     period = frequency.period if frequency.period in shown else 1
+    return Suggestion(period, _reason(shown, period, frequency, len(values)))
+
+
+def default_seasons(series: pd.Series, frequency: Frequency) -> tuple[int, tuple[Season, ...], str]:
+    """For plain regressors: the period, the seasons to add as Fourier terms, and the reason."""
+    suggestion = suggest_period(series, frequency)
+    period = suggestion.value
+    has_more = (
+        frequency.cycles and frequency.days < _MONTH and period != round(frequency.cycles[-1][1])
+    )
+    shown = natural_seasons(series, frequency) if has_more else []
     preprocessing, seasons = Preprocessing(d=1, D=int(period > 1), period=period), list[Season]()
     # A year of hours changes too slowly to matter days ahead, so it is only proposed.
     shown = [length for length in shown if sarima_history(length) == sarima_history()]
@@ -101,7 +114,7 @@ def default_seasons(series: pd.Series, frequency: Frequency) -> tuple[int, tuple
         if length != period:
             earlier = season_terms(recent.index, seasons)
             seasons.append(choose_harmonics(recent, preprocessing, earlier, length))
-    return period, tuple(seasons), _reason(shown, period, frequency, len(values))
+    return period, tuple(seasons), suggestion.reason
 
 
 def _needs_last_year(values: np.ndarray, period: int) -> bool:
@@ -129,11 +142,11 @@ def _seasons_beyond(
     )
 
 
-def _undated_default(values: np.ndarray) -> tuple[int, tuple[Season, ...], str]:
+def _undated_default(values: np.ndarray) -> Suggestion[int]:
     for length in other_seasons(values, []):
         if length % 1 == 0 and length <= LONGEST_UNDATED_PERIOD:
-            return int(length), (), f"The periodogram has a clear peak at {length:g} steps."
-    return 1, (), "There are no dates, and the periodogram shows no short whole-number season."
+            return Suggestion(int(length), f"The periodogram has a clear peak at {length:g} steps.")
+    return Suggestion(1, "There are no dates, and the periodogram shows no short season.")
 
 
 def _reason(shown: list[float], period: int, frequency: Frequency, n: int) -> str:
@@ -153,7 +166,7 @@ def _reason(shown: list[float], period: int, frequency: Frequency, n: int) -> st
     which = (
         f"the {listed(further, 'and the')}" if period > 1 else "it" if len(further) == 1 else "them"
     )
-    return f"{sentence}; Fourier terms model {which}."
+    return f"{sentence}; regressors carry {which}."
 
 
 def _span(length: float, frequency: Frequency) -> str:

@@ -10,7 +10,7 @@ from lagwise.core.frequency import Frequency
 from lagwise.core.wording import counted, number
 from lagwise.regressors import calendar_terms, holiday_terms
 from lagwise.regressors.fourier import Wave, season_name, waves
-from lagwise.regressors.naming import driver_names, shock_groups, shock_time
+from lagwise.regressors.naming import FOUND, driver_names, shock_groups, shock_time
 from lagwise.regressors.spec import Driver, Effects, Shock
 from lagwise.regressors.units import Z_95, Units, round_step
 from lagwise.sarima.fitted import FittedModel
@@ -31,7 +31,7 @@ class EffectSize:
 
 def describe(fitted: FittedModel, effects: Effects, frequency: Frequency) -> list[EffectSize]:
     """Drivers, shocks, calendar effects and seasons, in that order, with 95% ranges."""
-    if not effects:
+    if not fitted.estimate.problem.n_regressors and not effects:
         return []
     teller = _Teller(fitted, frequency)
     return [
@@ -82,7 +82,17 @@ class _Teller:
             elif name.startswith(holiday_terms.PREFIX):
                 holiday = name.removeprefix(holiday_terms.PREFIX)
                 found.append(self._sentence(name, holiday[0].upper() + holiday[1:]))
+            elif name.startswith(FOUND):
+                found.append(self._part(name))
         return found
+
+    def _part(self, name: str) -> EffectSize:
+        size, reach = self.beta[name], Z_95 * self.errors[name]
+        sentence = (
+            f"{name.removeprefix(FOUND)}: {size:.2f} times what step 1 found "
+            f"({size - reach:.2f} to {size + reach:.2f})."
+        )
+        return EffectSize(name, sentence, bool(abs(size) > reach))
 
     def season(self, length: float, all_waves: list[Wave]) -> EffectSize:
         name = season_name(length, self.frequency)

@@ -1,11 +1,15 @@
 """A fitted model written out."""
 
+from collections import Counter
+
+import pandas as pd
+
 from lagwise.core.wording import number
 from lagwise.sarima import parameters
 from lagwise.sarima.fitted import FittedModel
 
 _RAISED = str.maketrans("0123456789", "⁰¹²³⁴⁵⁶⁷⁸⁹")
-_TERMS_SHOWN = 6
+_TERMS_SHOWN = 4
 
 
 def equation(fitted: FittedModel) -> list[str]:
@@ -28,14 +32,24 @@ def equation(fitted: FittedModel) -> list[str]:
     left, right = f"{ar}{seasonal_ar}{differences} {subject}", f"{ma}{seasonal_ma} εₜ"
     lines = [f"{left.strip()} = {right.strip()},   σ = {number(fitted.sigma2**0.5)}"]
     if len(regression):
-        symbols = {"intercept": "", "drift": " t"}
-        terms = [
-            f"{_signed(value, 4)}{symbols.get(name, f' × {name}')}"
-            for name, value in regression.iloc[:_TERMS_SHOWN].items()
-        ]
-        more = " + …" if len(regression) > _TERMS_SHOWN else ""
-        lines.insert(0, f"{_transformed(fitted)} = {' '.join(terms).removeprefix('+ ')}{more} + ηₜ")
+        terms = " ".join(_regression_terms(regression)).removeprefix("+ ")
+        lines.insert(0, f"{_transformed(fitted)} = {terms} + ηₜ")
     return lines
+
+
+def _regression_terms(regression: pd.Series) -> list[str]:
+    """Columns are called "kind: label". Where there are many, those of one kind are counted."""
+    symbols = {"intercept": "", "drift": " t"}
+    kinds = Counter(name.partition(": ")[0] for name in regression.index if ": " in name)
+    del kinds["found"]
+    many = {kind: n for kind, n in kinds.items() if n > 1 and len(regression) > _TERMS_SHOWN}
+    terms = [
+        _signed(value, 4) + symbols.get(name, f" × {name.removeprefix('found: ')}")
+        for name, value in regression.items()
+        if name.partition(": ")[0] not in many
+    ]
+    more = ["+ …"] * (len(terms) > 2 * _TERMS_SHOWN)
+    return [*terms[: 2 * _TERMS_SHOWN], *more, *(f"+ {n} {kind} terms" for kind, n in many.items())]
 
 
 def _transformed(fitted: FittedModel) -> str:

@@ -12,11 +12,13 @@ from lagwise.core.times import locate_end
 from lagwise.core.timeseries import TimeSeries
 from lagwise.core.wording import counted, stamp
 from lagwise.errors import LagwiseError, SpecError, TooShortError
+from lagwise.forecasters.sarima_regressors import FittedRegressors
 from lagwise.io import ReadChoices, Source
 from lagwise.panel.collection import Collection
-from lagwise.regressors import Driver, Effects, Season, default_seasons, locate, masked
+from lagwise.regressors import Driver, Effects, locate, masked
 from lagwise.regressors.adjustment import Assumptions
 from lagwise.regressors.drivers import driver_terms
+from lagwise.regressors.seasons import suggest_period
 from lagwise.workspace.choices import Analysis
 from lagwise.workspace.results.forecasts import Forecasts
 from lagwise.workspace.steps.split import TrainTestSplit
@@ -71,11 +73,8 @@ class Dataset:
         return Suggestion(size, f"{share} are kept out of fitting and ranking, to test the model.")
 
     @remembered(4)
-    def suggested_seasons(self, holdout: int) -> Suggestion[tuple[int, tuple[Season, ...]]]:
-        """The season length and the further seasons."""
-        training = self.series.iloc[: len(self.series) - holdout]
-        period, seasons, reason = default_seasons(training, self.frequency)
-        return Suggestion((period, seasons), reason)
+    def suggested_period(self, holdout: int) -> Suggestion[int]:
+        return suggest_period(self.series.iloc[: len(self.series) - holdout], self.frequency)
 
     @remembered(4)
     def time_series(self, drivers: tuple[Driver, ...]) -> TimeSeries:
@@ -99,9 +98,10 @@ class Dataset:
         return Forecasts(series, assumptions, pretrained)
 
     @remembered(4)
-    def training(self, holdout: int, period: int, effects: Effects, most: int | None) -> Training:
-        series = replace(self.time_series(effects.drivers), chosen_period=period)
-        return Training(TrainTestSplit(series, holdout, period, effects, most))
+    def training(
+        self, final: FittedRegressors, holdout: int, period: int, most: int | None
+    ) -> Training:
+        return Training(TrainTestSplit(final, holdout, period, most))
 
     def require_room(self, holdout: int, period: int | None) -> None:
         if period and period > max(len(self.series), self.frequency.period):

@@ -22,11 +22,12 @@ from lagwise.errors import LagwiseError
 from lagwise.evaluation.backtest import Backtest
 from lagwise.evaluation.cross_validation import suggest_horizon
 from lagwise.forecasters.sarima import Sarima
+from lagwise.forecasters.sarima_regressors import FittedRegressors
 from lagwise.panel.overrides import Overridden, Override, overridden
 from lagwise.panel.task import SeriesResult
 from lagwise.planning.plans import digest_of
 from lagwise.planning.stored import StoredForecast, StoredRun
-from lagwise.regressors import Effects, Season
+from lagwise.regressors import Effects
 from lagwise.regressors.adjustment import Assumptions
 from lagwise.regressors.drivers import driver_terms
 from lagwise.sarima.spec import Model, Orders, Preprocessing
@@ -55,45 +56,46 @@ class Study:
         check_horizon(analysis.horizon or 1)
 
     @once
-    def suggested_seasons(self) -> Suggestion[tuple[int, tuple[Season, ...]]]:
-        return self.data.suggested_seasons(self.holdout)
+    def suggested_period(self) -> Suggestion[int]:
+        return self.data.suggested_period(self.holdout)
 
     @once
     def period(self) -> int:
         """The SARIMA's season length."""
-        return self.analysis.period or self.suggested_seasons.value[0]
+        return self.analysis.period or self.suggested_period.value
 
     @once
     def forecasts(self) -> Forecasts:
         """Only what the user has said reaches them, so that they match `auto_forecast`."""
         analysis, effects = self.analysis, self.analysis.effects
-        is_own = analysis.period and analysis.period != self.suggested_seasons.value[0]
+        is_own = analysis.period and analysis.period != self.suggested_period.value
         assumptions = Assumptions(
             effects.calendar.place or (False if analysis.own_calendar else None),
             effects.shocks,
-            tuple(season.length for season in effects.seasons if analysis.own_seasons),
+            tuple(season.length for season in effects.seasons),
             analysis.rejected_shocks,
         )
         period = analysis.period if is_own else None
         return self.data.forecasts(effects.drivers, period, assumptions, analysis.pretrained)
 
-    @once
+    @property
+    def regressors(self) -> FittedRegressors:
+        """The SARIMA's, on all the data. Future values change no fit, so they are left out."""
+        analysis = self.analysis
+        return self.forecasts.regressors(
+            replace(analysis.effects, future=()), not analysis.own_shocks
+        )
+
+    @property
     def effects(self) -> Effects:
-        """The SARIMA's: the user's own, and the seasons, holidays and outliers that were found."""
-        analysis, effects = self.analysis, self.analysis.effects
-        if not analysis.own_seasons:
-            further = self.suggested_seasons.value[1]
-            seasons = tuple(each for each in further if round(each.length) != self.period)
-            effects = replace(effects, seasons=seasons)
-        if place := self.forecasts.place:
-            effects = replace(effects, calendar=replace(effects.calendar, **place._asdict()))
-        if not analysis.own_shocks:
-            effects = replace(effects, shocks=(*effects.shocks, *self.forecasts.found_shocks))
-        return effects
+        """The final SARIMA's: the user's own, and the holidays and shocks that were found."""
+        return self.regressors.effects
 
     @property
     def suggested_history(self) -> int:
-        return sarima_history(self.period, *(season.length for season in self.effects.seasons))
+        return sarima_history(
+            self.period, *(season.length for season in self.analysis.effects.seasons)
+        )
 
     @property
     def most_history(self) -> int | None:
@@ -103,9 +105,7 @@ class Study:
 
     @once
     def training(self) -> Training:
-        # Future values change no fit, so typing one must not start the search again.
-        effects = replace(self.effects, future=())
-        return self.data.training(self.holdout, self.period, effects, self.most_history)
+        return self.data.training(self.regressors, self.holdout, self.period, self.most_history)
 
     @property
     def split(self) -> TrainTestSplit:
@@ -205,7 +205,7 @@ class Study:
         own, preprocessings = self.own_preprocessing, [self.own_preprocessing]
         if self.analysis.across_preprocessing:
             seasonal = (0, 1) if self.period > 1 else (0,)
-            transforms = [Transform(), *([Transform(0.0)] if self.split.whole.min() > 0 else [])]
+            transforms = [Transform(), *([Transform(0.0)] if self.split.training.min() > 0 else [])]
             others = product([*transforms, own.transform], (0, 1), seasonal)
             preprocessings = [*(Preprocessing(*other, self.period) for other in others), own]
         return self.training.job(tuple(dict.fromkeys(preprocessings)), self.ranges.grid)
@@ -251,7 +251,7 @@ class Study:
 
     def sarima(self, model: Model) -> Sarima:
         return Sarima(
-            model, replace(self.effects, future=()), self.analysis.textbook_bands, self.most_history
+            model, self.regressors.recipe, self.analysis.textbook_bands, self.most_history
         )
 
     @property
@@ -404,11 +404,13 @@ class Study:
         effects = self.effects
         kinds = (
             (effects.drivers, "driver"),
-            (effects.shocks, "shock"),
+            (self.analysis.effects.shocks, "marked time"),
             (effects.seasons, "further season"),
         )
         named = [counted(len(items), noun) for items, noun in kinds if items]
-        return ", ".join(named + ["calendar"] * bool(effects.calendar))
+        return ", ".join(
+            named + ["holidays" if effects.calendar.place else "calendar"] * bool(effects.calendar)
+        )
 
     def check(self) -> None:
         """Raise what would keep the later steps from working, without fitting anything."""

@@ -92,35 +92,31 @@ def test_a_countrys_holidays_lower_daily_demand(user):
     assert "lowered" in user.step("Forecast").ask("Why?").text("why-method")
 
 
-def test_the_niles_drop_is_proposed_and_accepted(user):
-    user.sample("Nile")
-    proposal = user.region("effects-shock_proposals").locator("li", has_text="1899")
+def test_the_holidays_that_were_found_are_named_and_marked(user, shared):
+    user.upload(shared / "field" / "madrid-transport.csv").click("metro", "reading-question")
 
-    proposal.get_by_role("button", name="Accept").click()
-
-    assert "1 shock" in user.settle().strip
-    assert re.search(
-        "1899.* lowered the level", user.step("Forecast").ask("Why?").text("why-method")
-    )
+    assert re.search(r"Christmas Day −\d\d%", user.text("found-findings"))
+    dots = user.traces("plot-timeline")["Holiday"]
+    assert dots["text"][dots["x"].index("2023-12-25")] == "Christmas Day"
 
 
-def test_a_closure_is_set_aside_and_a_click_puts_it_back(user, tmp_path):
+def test_a_lockdown_is_found_and_a_click_takes_it_as_it_is(user, tmp_path):
     series = monthly(100 + arma(0, 120)).rename("visits")
     series["2005-03":"2005-06"] -= 30
     series.to_csv(tmp_path / "lockdown.csv")
 
-    assert "Mar 2005 to Jun 2005" in user.upload(tmp_path / "lockdown.csv").text("found-set_aside")
-    assert len(user.traces("plot-timeline")["Set aside"]["x"]) == 4
+    assert "Mar 2005 to Jun 2005" in user.upload(tmp_path / "lockdown.csv").text("found-findings")
+    assert len(user.traces("plot-timeline")["Unusual"]["x"]) == 4
 
-    assert "Set aside" not in user.click("Put back").traces("plot-timeline")
-    assert "Set aside" in user.click("Set aside").traces("plot-timeline")
+    assert "Unusual" not in user.click("Take as it is").traces("plot-timeline")
+    assert "Unusual" in user.click("Allow for it").traces("plot-timeline")
 
 
 def test_an_odd_last_point_is_asked_about(user, shared):
     user.upload(shared / "awkward-series" / "partial-last-month.csv")
-    assert "Jun 2024" in user.text("found-last_point")
+    assert re.search("Jun 2024.* The odds", user.text("found-findings"))
 
-    assert not user.click("It is real").text("found-last_point")
+    assert "The odds" not in user.click("It will last").text("found-findings")
     assert user.click("Undo").click("It is incomplete").field("to").input_value() == "2024-05-01"
 
 
@@ -128,24 +124,26 @@ def test_a_coming_date_of_an_event_gets_the_effect_of_its_past_ones(user, tmp_pa
     series = monthly(100 + arma(0, 120)).rename("sales")
     series[["2003-04-01", "2006-09-01", "2008-02-01"]] += 40
     series.to_csv(tmp_path / "fairs.csv")
-    user.upload(tmp_path / "fairs.csv").unfold("Events and shocks")
-    user.field("From", "effects-shocks").fill("April 2003")
-    user.field("Name", "effects-shocks").fill("Fair")
+    user.upload(tmp_path / "fairs.csv")
+    for start, name in (("April 2003", "Fair"), ("2006-09", "FAIR")):
+        user.click("Mark an event").field("From", "plot-selection").fill(start)
+        user.field("Name", "plot-selection").fill(name)
+        user.click("Mark", "plot-selection")
 
-    user.click("Mark", "effects-shocks").type("Another date of Fair", "2006-09; 2008-02; 2010-03")
+    user.type("Another date of Fair", "2008-02; 2010-03")
 
     events = user.step("Forecast").ask("Why?").traces("why-parts")["Events"]["y"]
     assert events[:4] == pytest.approx([0, 0, 40, 0], abs=3)
 
 
 def test_a_wrong_date_leaves_the_form_as_it_was_filled_in(user):
-    user.unfold("Events and shocks").field("Name", "effects-shocks").fill("Fair")
-    user.field("From", "effects-shocks").fill("1955-13-45")
+    user.click("Mark an event").field("Name", "plot-selection").fill("Fair")
+    user.field("From", "plot-selection").fill("1955-13-45")
 
-    user.click("Mark", "effects-shocks")
+    user.click("Mark", "plot-selection")
 
     assert user.page.get_by_role("alert").count() == 1
-    typed = [user.field(label, "effects-shocks").input_value() for label in ("From", "Name")]
+    typed = [user.field(label, "plot-selection").input_value() for label in ("From", "Name")]
     assert typed == ["1955-13-45", "Fair"]
 
 
@@ -154,23 +152,19 @@ def test_a_dragged_stretch_is_ignored(user):
     user.field("Mark as", "plot-selection").select_option(label="Period to ignore")
     user.field("Name", "plot-selection").fill("Strike")
 
-    user.click("Mark", "plot-selection").unfold("Events and shocks")
+    user.click("Mark", "plot-selection")
 
-    assert "Period to ignore, Jan 1955 to Jun 1955: Strike" in user.text("effects-shocks")
+    assert "Strike\nJan 1955 to Jun 1955" in user.text("found-findings")
     assert user.step("Forecast").ask("Is my").traces("model-fit")["Actual"]["y"].count(None) == 6
 
 
-def test_a_second_season_is_found_removed_and_added_again(user, tmp_path):
+def test_a_second_season_is_found_and_reaches_the_sarima(user, tmp_path):
     days = np.arange(1200)
     values = 50 + 4 * (days % 7 > 4) + 9 * np.sin(2 * np.pi * days / 365.25) + arma(0, 1200, [0.4])
     pd.Series(values, pd.date_range("2020", periods=1200), name="visits").to_csv(tmp_path / "d.csv")
 
-    user.upload(tmp_path / "d.csv").unfold("Further seasons")
+    user.upload(tmp_path / "d.csv").click("Decomposed")
+
     assert user.field("Season length").input_value() == "7"
-    assert {"Season 7", "Season 365"} < set(user.click("Decomposed").traces("plot-seasons"))
-
-    user.click("Remove Yearly season")
-    assert "1 further season" not in user.strip
-    user.click("Add", "effects-season_proposals")
-
-    assert "early season" in user.step("Forecast").ask("Why?").text("why-method")
+    assert {"Season 7", "Season 365"} < set(user.traces("plot-seasons"))
+    assert "Yearly season" in user.step("Forecast").ask("Why?").traces("why-parts")

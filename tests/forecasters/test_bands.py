@@ -5,6 +5,7 @@ import pytest
 from lagwise import auto_forecast, fit
 from lagwise.core.timeseries import time_series
 from lagwise.forecasters.sarima import Sarima, SarimaFit
+from lagwise.forecasters.sarima_regressors import Regressors
 from tests.simulate import arma, seasonal_sales, shop
 
 pytestmark = pytest.mark.filterwarnings("error")
@@ -12,7 +13,9 @@ pytestmark = pytest.mark.filterwarnings("error")
 
 def banded(model, horizon, regressors=None, textbook=False):
     series, future = time_series(model.estimate.problem.series, None, regressors)
-    fitted = SarimaFit(Sarima(model.model, textbook=textbook), series, model.estimate)
+    fitted = SarimaFit(
+        Sarima(model.model, textbook=textbook), Regressors().fit(series), model.estimate
+    )
     return fitted.forecast(horizon, future).table()
 
 

@@ -25,14 +25,33 @@ def test_the_default_holdout_is_a_fifth_within_limits(points, held_out):
     assert Study(Analysis(as_source(seasonal_sales(n=points)))).holdout == held_out
 
 
-def test_steps_two_to_four_never_see_the_holdout():
-    changed = SALES.copy()
-    changed.iloc[-24:] *= np.random.default_rng(0).uniform(0.2, 5, 24)
+@pytest.mark.parametrize("seed", range(6))
+def test_steps_two_to_four_never_see_the_holdout(seed):
+    rng, series = (
+        np.random.default_rng(seed),
+        shop(900, seed)[0] if seed % 2 else seasonal_sales(seed),
+    )
+    changed, chosen = (
+        series.copy(),
+        {"holdout": 24, "ranges": Ranges((0, 1), (0, 1), (0, 1), (0, 1))},
+    )
+    changed.iloc[-24:] *= rng.uniform(0.2, 5, 24)
+    changed.iloc[-rng.integers(2, 24)] *= rng.choice([0, -1])
 
-    one, other = (Study(Analysis(as_source(series))) for series in (SALES, changed))
+    one, other = (Study(Analysis(as_source(each), **chosen)) for each in (series, changed))
 
     assert (one.trail, one.model) == (other.trail, other.model)
     pd.testing.assert_frame_equal(one.job.search.table(), other.job.search.table())
+    assert np.isfinite(other.forecast().to_numpy()).all()
+
+
+def test_four_times_next_knows_christmas_in_madrid(shared):
+    riders = pd.read_csv(shared / "field" / "madrid-transport.csv", index_col=0, parse_dates=True)
+
+    study = Study(Analysis(as_source(riders["metro"]), horizon=28))
+
+    last_year = riders["metro"]["2023-12-25"]
+    assert study.forecast().forecast["2024-12-25"] == pytest.approx(last_year, rel=0.35)
 
 
 def test_the_future_comes_from_a_refit_on_all_the_data():

@@ -5,17 +5,20 @@ import pandas as pd
 
 from lagwise import regressors as effects
 from lagwise.core.forecaster import LEVEL
-from lagwise.core.wording import counted, listed, number, stamp
+from lagwise.core.wording import compact, counted, listed, number, stamp
 from lagwise.errors import TooShortError
 from lagwise.forecasters.seasonal_adjustment import ADJUSTED, OUTLIERS, REMAINDER
 from lagwise.regressors.shock_terms import covered
 from lagwise.reporting.charts import drawing as draw
-from lagwise.reporting.charts.drawing import BLUE, GREY, ORANGE, Chart
+from lagwise.reporting.charts.drawing import BLUE, GREEN, GREY, ORANGE, Chart
 from lagwise.stats.decomposition import seasons_overlaid
+from lagwise.workspace.steps import findings
 from lagwise.workspace.study import Study
 
+_NAMED = "%{text}<extra></extra>"
 
-def timeline(study: Study, with_outliers: bool = True) -> Chart:
+
+def timeline(study: Study, with_findings: bool = True) -> Chart:
     series, read = study.data.series, study.data.reading.series
     traces = [draw.line(series, study.name, BLUE)]
     if len(read) > len(series):
@@ -23,16 +26,20 @@ def timeline(study: Study, with_outliers: bool = True) -> Chart:
         traces.insert(0, draw.line(unused, "Outside the date range", draw.faint(GREY, 0.6)))
     shocks = study.analysis.effects.shocks
     shapes = [shape for shock in shocks for shape in shock_marks(shock, series.index)]
-    aside = [x for x in study.forecasts.set_aside if not x.is_kept] if with_outliers else []
-    shapes += [draw.rule(x.times[0], "shift", ORANGE) for x in aside if x.kind == "shift"]
-    if times := [time for x in aside if x.kind != "shift" for time in x.times]:
+    found = [x for x in study.forecasts.findings if not x.is_kept] if with_findings else []
+    shapes += [draw.rule(x.times[0], "shift", ORANGE) for x in found if x.kind == "shift"]
+    if with_findings and len(holidays := findings.holiday_names(study)):
+        names = {"text": [draw.plain(name) for name in holidays], "hovertemplate": _NAMED}
+        x = draw.x_values(holidays.index)
+        traces.append(draw.dots(x, series[holidays.index], "Holiday", GREEN, 5, **names))
+    if times := [time for x in found if x.kind != "shift" for time in x.times]:
         odd = series.loc[times]
-        traces.append(draw.dots(draw.x_values(odd.index), odd, "Set aside", ORANGE))
+        traces.append(draw.dots(draw.x_values(odd.index), odd, "Unusual", ORANGE, 5))
     if study.holdout:
         shapes.append(draw.shade(series.index[-study.holdout - 1], series.index[-1], "Hold-out"))
     return Chart(
         study.name,
-        draw.figure(traces, 320, shapes=shapes),
+        draw.figure(traces, 300, legend=len(traces) > 1, shapes=shapes),
         _overview(series, study),
         "Look for a trend, a repeating season, swings that grow with the level, and sudden "
         "breaks. Nothing in steps 2 to 4 is chosen from the shaded hold-out. Click a point to "
@@ -51,10 +58,10 @@ def _overview(series: pd.Series, study: Study) -> str:
     name, gaps = study.frequency.name, int(series.isna().sum())
     fifth = max(series.count() // 5, 1)
     early, late = series.dropna().iloc[:fifth].mean(), series.dropna().iloc[-fifth:].mean()
-    level = f"The level stays near {number(series.mean(), 3)}"
+    level = f"The level stays near {compact(series.mean(), 3)}"
     if abs(late - early) > series.std() / 2:
         direction = "rises" if late > early else "falls"
-        level = f"The level {direction} from about {number(early, 3)} to {number(late, 3)}"
+        level = f"The level {direction} from about {compact(early, 3)} to {compact(late, 3)}"
     return (
         f"{counted(len(series), study.frequency.unit)} from {stamp(series.index[0], name)} to "
         f"{stamp(series.index[-1], name)}{f', {gaps:,} of them missing' if gaps else ''}. "
@@ -80,8 +87,7 @@ def seasonally_adjusted(study: Study) -> Chart:
         f"Net of {listed(name.lower() for name in removed)}, the latest value is {number(last)}: "
         f"{size} {'below' if last < before else 'above'} the one before.",
         "The series without what recurs by the calendar, so that any two points compare. Outliers "
-        "stay in it, but do not bend the estimated seasons. The level is its moving average. It "
-        "covers the stretch that the recommended forecast learns from.",
+        "stay in it, but do not bend the estimated seasons. The level is its moving average.",
     )
 
 

@@ -47,4 +47,5 @@ def _thinned(trace: Json, window: Window | None) -> Json:
     x, y = x[kept], y[kept]
     times = np.datetime_as_string(x, unit="auto") if dated else x
     values = [value if math.isfinite(value) else None for value in y.tolist()]
-    return trace | {"x": times.tolist(), "y": values}
+    texts = {"text": [trace["text"][at] for at in kept]} if "text" in trace else {}
+    return trace | texts | {"x": times.tolist(), "y": values}

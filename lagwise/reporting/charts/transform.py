@@ -20,7 +20,7 @@ def _differenced(study: Study) -> pd.Series:
 
 
 def transformed(study: Study) -> Chart:
-    effects = ", less the effects" if study.effects else ""
+    effects = ", less the effects" if study.split.regressors.shape[1] else ""
     return Chart(
         f"Training part: {study.preprocessing.label}{effects}",
         draw.figure([draw.line(_differenced(study), "Value", BLUE)], 240, y=draw.axis()),

@@ -7,11 +7,9 @@ import numpy as np
 import pandas as pd
 
 from lagwise.core import exog
-from lagwise.core.findings import Finding
+from lagwise.core.findings import EFFECT_COLUMNS, Finding
 from lagwise.core.forecaster import FittedForecaster, Forecaster
-from lagwise.core.limits import LONG
 from lagwise.core.memo import once, remembered
-from lagwise.core.times import key_at
 from lagwise.core.timeseries import TimeSeries
 from lagwise.errors import DataError, LagwiseError
 from lagwise.evaluation.backtest import Backtest, backtest
@@ -21,18 +19,14 @@ from lagwise.forecasters.api import alternatives
 from lagwise.forecasters.blend import BlendFit
 from lagwise.forecasters.pretrained import pretrained_members
 from lagwise.forecasters.recommended import Recommended
+from lagwise.forecasters.sarima_regressors import FittedRegressors, Regressors
 from lagwise.forecasters.seasonal_adjustment import ADJUSTED, seasonal_adjustment
 from lagwise.forecasters.structural import StructuralFit
-from lagwise.regressors import Shock
+from lagwise.regressors import Effects
 from lagwise.regressors.adjustment import Assumptions
 from lagwise.regressors.holiday_dates import Place
 from lagwise.regressors.seasons import with_season
-from lagwise.regressors.shock_terms import covered
 from lagwise.workspace.background.jobs import wherever_free
-
-MOST_FOUND_SHOCKS = 12  # each costs a SARIMA a column, or a gap
-NEIGHBOURS = 8  # points that show the level beside a shock
-NOTABLE = 2.5  # times the usual step from one adjusted value to the next
 
 
 class Forecasts:
@@ -100,47 +94,16 @@ class Forecasts:
         return table
 
     @once
-    def set_aside(self) -> tuple[Finding, ...]:
+    def findings(self) -> tuple[Finding, ...]:
         return self._findings.findings if self._findings else ()
 
-    def explains(self, shock: Shock) -> bool:
-        """Whether seasons and holidays account for it, as for a peak that comes every year."""
-        if not (self._findings and (adjustment := self._findings.adjustment)):
-            return False
-        rest = pd.Series(adjustment.model.irregular)
-        inside = covered(shock, adjustment.series.index)
-        if not inside.any():
-            return False
-        first = int(inside.argmax())
-        during = rest[inside].iloc[: NEIGHBOURS if shock.kind == "shift" else None]
-        step = during.mean() - rest.iloc[max(first - NEIGHBOURS, 0) : first].mean()
-        return bool(abs(step) < NOTABLE * rest.diff().abs().median())
+    @property
+    def effects(self) -> pd.DataFrame:
+        """Of each driver, event and holiday."""
+        return self._findings.effects if self._findings else pd.DataFrame(columns=EFFECT_COLUMNS)
 
-    @once
-    def found_shocks(self) -> tuple[Shock, ...]:
-        """The latest of what the recommended forecast sets aside, as a SARIMA takes it."""
-        if not (self._findings and (adjustment := self._findings.adjustment)):
-            return ()
-        index, history = self.series.index, adjustment.series.index
-        spans = [
-            ("ignore" if self.series.values[x.times[0]] == 0 else x.kind, x.times[0], x.times[-1])
-            for x in self.set_aside
-            if not x.is_kept and x.kind != "stopped"
-        ]
-        shocks = []
-        for kind, *ends in spans[-MOST_FOUND_SHOCKS:]:
-            first, last = index.get_indexer(ends)
-            if first < len(index) - LONG:  # too long ago to matter
-                continue
-            start, end = key_at(index, first), key_at(index, last)
-            if kind == "shift":
-                shocks.append(Shock("shift", start))
-            # A column is cheaper than a gap, which a long season makes the filter pay for dearly.
-            elif kind != "ignore" and (first == last or self.series.period > 12):
-                shocks.append(Shock("one-off", start, end if last > first else None))
-            else:
-                shocks.append(Shock("ignore", start, end))
-        before = self.series.values.loc[: history[0]].iloc[:-1]
-        if before.count() and not before.any():
-            shocks.append(Shock("ignore", key_at(index, 0), key_at(index, len(before) - 1)))
-        return tuple(shocks)
+    @remembered(4)
+    def regressors(self, effects: Effects, finds_shocks: bool) -> FittedRegressors:
+        """A SARIMA's on all the data, from the estimate that the recommended forecast has made."""
+        recipe = Regressors(effects, self.recommended.assumptions, finds_shocks)
+        return FittedRegressors(recipe, self.series, self._findings)

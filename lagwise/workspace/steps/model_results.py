@@ -8,7 +8,6 @@ from lagwise.forecasters.sarima import Sarima, SarimaFit
 from lagwise.sarima.estimate import Estimate
 from lagwise.sarima.estimator import Estimator, maximise_likelihood
 from lagwise.sarima.fitted import FittedModel
-from lagwise.sarima.prepared import lenient_problem
 from lagwise.sarima.spec import Model
 from lagwise.workspace.steps.split import TrainTestSplit
 
@@ -32,7 +31,7 @@ class ModelResults:
         split = self._split
         if split.held_out.empty:
             return self.trained
-        problem = lenient_problem(split.whole, self.model.preprocessing, split.regressors)
+        problem = self._sarima(False, len(split.held_out)).problem(split.final)
         if self.estimate.problem.n_given > LONG:  # so long that the rest hardly moves the optimum
             return FittedModel(maximise_likelihood(problem, self.model.orders, [self.estimate.x]))
         return FittedModel(Estimator(problem).fit(self.model.orders))
@@ -40,8 +39,10 @@ class ModelResults:
     @remembered(2)
     def fit(self, textbook: bool) -> SarimaFit:
         """The final fit, as a forecaster's."""
-        sarima = Sarima(self.model, self._split.effects, textbook)
-        return SarimaFit(sarima, self._split.series, self.final.estimate)
+        split = self._split
+        return SarimaFit(
+            self._sarima(textbook, len(split.held_out)), split.final, self.final.estimate
+        )
 
     @remembered(2)
     def held_out(self, textbook: bool) -> pd.DataFrame | None:
@@ -49,6 +50,10 @@ class ModelResults:
         split, cut = self._split, len(self._split.training)
         if split.held_out.empty:
             return None
-        sarima = Sarima(self.model, split.effects, textbook)
-        trained = SarimaFit(sarima, split.series[:cut], self.trained.estimate)
+        trained = SarimaFit(self._sarima(textbook, 0), split.trained, self.trained.estimate)
         return trained.forecast(len(split.held_out), split.series.drivers.iloc[cut:]).table()
+
+    def _sarima(self, textbook: bool, more: int) -> Sarima:
+        """That learns from the training part and `more` points after it."""
+        split = self._split
+        return Sarima(self.model, split.final.recipe, textbook, split.most and split.most + more)

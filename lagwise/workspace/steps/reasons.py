@@ -42,7 +42,10 @@ def history(study: Study) -> Reason:
         if len(study.data.series) - study.holdout > most
         else "all points"
     )
-    chosen = suggested if study.most_history else "all points"
+    learnt = len(study.split.training)
+    is_all = learnt == len(study.data.series) - study.holdout
+    chosen = "all points" if is_all else f"the latest {learnt:,} points"
+    suggested = suggested if study.analysis.all_history else chosen
     return Reason(
         "SARIMA learns from",
         chosen,
@@ -52,8 +55,8 @@ def history(study: Study) -> Reason:
 
 
 def season(study: Study) -> Reason:
-    found = study.suggested_seasons
-    return Reason("Season length", str(study.period), str(found.value[0]), found.reason)
+    found = study.suggested_period
+    return Reason("Season length", str(study.period), str(found.value), found.reason)
 
 
 def transform(study: Study) -> Reason:

@@ -7,9 +7,8 @@ from lagwise import regressors as effect
 from lagwise.core.memo import once, remembered
 from lagwise.core.series import difference, fill_gaps
 from lagwise.core.suggestion import Suggestion
-from lagwise.core.transform import Transform
+from lagwise.core.transform import Transform, proposed_shift
 from lagwise.errors import DataError
-from lagwise.regressors.hurdle import is_intermittent
 from lagwise.regressors.season_search import natural_seasons
 from lagwise.regressors.structure_terms import LONGEST_OWN_SEASON
 from lagwise.sarima.search import Grid, possible
@@ -32,18 +31,17 @@ class Training:
     @once
     def suggested_transform(self) -> Suggestion[Transform]:
         split = self.split
-        found = suggest_transform(split.training, split.period)
-        if found.value.is_log and split.whole.min() <= 0:
-            return Suggestion(Transform(), "The hold-out has values that allow no log.")
-        return found
+        if adjustment := split.trained.adjustment:  # its parts are on that transform's scale
+            return _as_structural(adjustment.model.transform, split.training)
+        return suggest_transform(split.training, split.period)
 
     @remembered(4)
     def adjusted(self, transform: Transform) -> pd.Series:
         """The training part, transformed and less what the regressors explain."""
         split = self.split
-        transform.check(split.whole)
+        transform.check(split.training)
         plain = pd.Series(transform.apply(split.training.to_numpy()), split.training.index)
-        if not split.effects:
+        if split.regressors.columns.empty:
             return plain
         # One estimate of the effects serves every d and D, so that their charts compare.
         D = suggest_seasonal_difference(plain, split.period).value
@@ -58,6 +56,7 @@ class Training:
         split, seasons = self.split, self.split.training.count() / self.split.period
         # Too few long seasons to test their strength, and too few for seasonal terms to learn.
         is_sparse = split.period > LONGEST_OWN_SEASON and 1.3 <= seasons < 4
+        is_sparse &= split.trained.adjustment is None
         positions = np.flatnonzero(split.training.notna()) % split.period
         is_sparse &= len(set(positions)) == split.period
         if is_sparse and split.period in map(
@@ -91,8 +90,7 @@ class Training:
     @remembered(3)
     def decomposed(self, method: decomposition.Method) -> decomposition.Components:
         split = self.split
-        periods = [split.period, *(round(season.length) for season in split.effects.seasons)]
-        return decomposition.decompose(split.history, periods, method)
+        return decomposition.decompose(split.history, split.season_lengths, method)
 
     @once
     def periodogram(self) -> effect.Periodogram:
@@ -103,14 +101,19 @@ class Training:
         return effect.propose_seasons(self.split.history, self.split.frequency, self.split.period)
 
     @remembered(4)
-    def proposed_shocks(self, preprocessing: Preprocessing) -> list[effect.Proposal]:
-        if is_intermittent(self.split.series):  # every sale would look like a shock
-            return []
-        return effect.propose_shocks(self.split.whole, preprocessing, self.split.regressors)
-
-    @remembered(4)
     def proposed_calendar(self, preprocessing: Preprocessing) -> list[effect.CalendarSuggestion]:
         split = self.split
         return effect.suggest_calendar(
             split.training, split.frequency, preprocessing, split.regressors
         )
+
+
+def _as_structural(transform: Transform, training: pd.Series) -> Suggestion[Transform]:
+    if transform.lam is None:
+        return Suggestion(Transform(), "Its seasons and holidays add the same at every level.")
+    if not transform.is_log:
+        return Suggestion(transform, "The square root steadies the spread of counts.")
+    # A constant keeps quiet days and nights from dominating the log.
+    shift = float(f"{transform.shift:.1g}") if training.min() < 4 * transform.shift else 0.0
+    chosen = Transform(0.0, max(shift, proposed_shift(training)))
+    return Suggestion(chosen, "Its seasons and holidays grow in proportion to the level.")

@@ -175,9 +175,7 @@ def _with_model_kept(analysis: Analysis) -> Analysis:
     """A SARIMA that is in use keeps its form, even where that was only suggested."""
     if analysis.table or not ((old := Study(analysis)).charts_own_model or analysis.orders):
         return analysis
-    kept = replace(
-        analysis.with_effects(seasons=old.effects.seasons), period=old.period, own_seasons=True
-    )
+    kept = replace(analysis, period=old.period)
     with suppress(LagwiseError):  # without a model, the choices still carry over
         return kept.adopting(old.model)
     return kept
