@@ -20,13 +20,11 @@ with (
         page.wait_for_timeout(400)  # colours fade
         page.screenshot(path=ROOT / "docs" / "images" / f"{name}.png")
 
-    take("plot")
     for name in ("transform", "acf-pacf", "search", "forecast"):
         user.next()
         take(name)
-    for name, question in (("backtest", "How good is it?"), ("sarima", "Is my SARIMA sound?")):
-        user.ask(question)
-        take(name)
-    user.step("Plot").sample("Victoria electricity").unfold("Drivers").switch("Temperature")
+    user.step("Plot").sample("Victoria electricity")
+    take("plot")
+    user.unfold("Drivers").switch("Temperature")
     user.step("Forecast").click("Recommended").ask("Why?")
     take("why")

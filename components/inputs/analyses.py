@@ -64,11 +64,12 @@ def buttons(view: View, refusals_in: str) -> list[Any]:
         look="quiet",
         **controls.aria(expanded=str(is_open).lower()),
     )
+    marks: dict[str, Any] = takes_file(update_from, view.path) | {"data-refusals": refusals_in}
     update = html.Button(
         [icon("arrow-repeat"), html.Span("Update", className="name")],
         className="btn btn-quiet",
         title="Add a newer file: keeps your choices, and scores the last forecast",
-        **takes_file(update_from, view.path) | {"data-refusals": refusals_in},
+        **marks,
     )
     return [listing, update]
 

@@ -79,7 +79,7 @@ def _holidays(study: Study, effects: pd.DataFrame) -> html.Li:
 
 def _marked(study: Study, name: str, dates: list[Shock]) -> html.Li:
     first, effects = dates[0], study.forecasts.effects
-    chips = [
+    chips: list[Any] = [
         controls.button(
             [when := shock_time(shock, study.frequency), icon("x")],
             marking.remove_shock,

@@ -88,14 +88,15 @@ def _apply(tab: Tab, wanted: Json) -> Download | GoTo | None:
 
 def _keep_typed(changed: Json, refused: Json) -> None:
     """A form that is turned down comes back as it was filled in."""
-    fields, region = [None, *refused["args"]][-1], refused["region"]
+    region = refused["region"]
+    fields: Json = next((each for each in refused["args"] if isinstance(each, dict)), {})
 
     def refilled(node: Json) -> Json:
         if (name := node.get("name")) not in fields:
             return node
         return node | {"value": json.dumps(fields[name]) if "options" in node else fields[name]}
 
-    if isinstance(fields, dict) and region in changed:
+    if fields and region in changed:
         changed[region][1] = json.dumps(json.loads(changed[region][1], object_hook=refilled))
 
 

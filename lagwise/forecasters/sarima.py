@@ -75,7 +75,7 @@ class SarimaFit(FittedForecaster):
     estimate: Estimate
 
     @once
-    def series(self) -> TimeSeries:  # type: ignore[override]
+    def series(self) -> TimeSeries:
         period = self.estimate.model.preprocessing.period
         return replace(self.regressors.series[-(self.sarima.history or 0) :], chosen_period=period)
 

@@ -106,17 +106,15 @@ class FittedRegressors:
 
     def _found_shocks(self, found: StructuralFit) -> list[Shock]:
         index = self.given.index
-        ends = ((x, *index.get_indexer(x.times[[0, -1]])) for x in found.findings if not x.is_kept)
-        shocks = [
-            self._as_shock(each, first, last)
-            for each, first, last in ends
-            if each.kind != "stopped" and last >= len(index) - LONG  # older ones do not matter
-        ][-MOST_FOUND_SHOCKS:]
+        recent = index[-LONG:][0]  # older ones do not matter
+        breaks = [x for x in found.findings if not x.is_kept and x.kind != "stopped"]
+        shocks = [self._as_shock(x) for x in breaks if x.times[-1] >= recent][-MOST_FOUND_SHOCKS:]
         if before := found.hurdle.before_launch if found.hurdle else 0:
             shocks.append(Shock("ignore", key_at(index, 0), key_at(index, before - 1)))
         return shocks
 
-    def _as_shock(self, finding: Finding, first: int, last: int) -> Shock:
+    def _as_shock(self, finding: Finding) -> Shock:
+        first, last = self.given.index.get_indexer(finding.times[[0, -1]])
         start, end = (key_at(self.given.index, at) for at in (first, last))
         if self.given.array[first] == 0:
             return Shock("ignore", start, end)

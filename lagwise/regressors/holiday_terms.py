@@ -5,7 +5,7 @@ import pandas as pd
 
 from lagwise.core.frequency import Frequency
 from lagwise.core.times import ONE_DAY
-from lagwise.regressors.grid import days_within, row_spans, weekdays, years_of
+from lagwise.regressors.grid import days_within, row_spans, years_of
 from lagwise.regressors.holiday_dates import Place, feast_dates, holidays_of, listed_feasts
 
 PREFIX = "holiday: "
@@ -22,7 +22,7 @@ def holiday_days(
     """1 throughout each holiday on a working day. The first `past` points are to be fitted."""
     days = row_spans(index, frequency)[0]
     holidays = holidays_of(place, *years_of(days))
-    is_working, days_off = ~np.isin(weekdays(days), holidays.weekend), holidays.days_off
+    is_working, days_off = holidays.is_working_weekday(days), holidays.days_off
     groups = _grouped(holidays.named, days[:past][is_working[:past]], MOST_DAYS)
     groups["days off in lieu"] = holidays.in_lieu
     groups["the day before a holiday"] = np.setdiff1d(days_off - ONE_DAY, days_off)

@@ -52,7 +52,7 @@ def natural_seasons(series: pd.Series, frequency: Frequency) -> list[float]:
         elif cycle == "year" and not model.has_own_season:
             # Waves need two years. Weeks can repeat the last year, so for them a good one will do.
             is_shown = (
-                model.chance(blocks.YEAR) > 0.5
+                model.chance(blocks.YEAR) > 1 - SIGNIFICANCE
                 and len(values) >= (1.3 if is_own else 2) * length - 1
             )
         elif cycle == "week" and blocks.WEEK in model.fitted:

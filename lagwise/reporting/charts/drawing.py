@@ -16,7 +16,7 @@ Json = dict[str, Any]
 GREY, BLUE, ORANGE, GREEN = "#748094", "#4f74f0", "#d9730d", "#1a9a77"
 PALETTE = (BLUE, ORANGE, GREEN, "#b05bd6", "#dc5468", "#2e9bc0", "#94902a")
 GRID = "rgba(128,138,157,0.18)"
-CONFIG = {
+CONFIG: Any = {
     "showSendToCloud": False,
     "displaylogo": False,
     "modeBarButtons": [["toImage", "autoScale2d"]],
