@@ -191,8 +191,7 @@ class Tab:
         return Entry(uuid4().hex, wanted)
 
     def reopen(self, name: str) -> None:
-        Study(self.store.open(name))
-        self._show(Entry(name, self._read(name)))
+        self._show(Entry(name, Study(self._read(name)).analysis))
 
     def _show(self, entry: Entry) -> None:
         self.screen = Screen()

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
+from itertools import chain
 
 import numpy as np
 import pandas as pd
@@ -50,7 +51,7 @@ def summed(values: np.ndarray, axis: int = 0) -> np.ndarray:
 
 
 def _spans(collection: Collection, keys: Sequence[Key]) -> np.ndarray:
-    found = np.array([collection.spans.get(key, _ABSENT) for key in keys], int)
+    found = np.fromiter(chain.from_iterable(collection.spans.get(x, _ABSENT) for x in keys), int)
     return found.reshape(-1, len(_ABSENT)).T[..., None]
 
 

@@ -1,8 +1,9 @@
 """The forecast as it was made, which a saved analysis shows until a fresh one is asked for."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from datetime import date
+from uuid import UUID, uuid4
 
 import numpy as np
 import pandas as pd
@@ -70,6 +71,7 @@ class StoredRun:
     made_on: date
     release: str
     series: tuple[StoredSeries, ...]
+    id: UUID = field(default_factory=uuid4)
 
     @classmethod
     def of(cls, results: Mapping[Key, SeriesResult], plan: str, scenario: int = 0) -> "StoredRun":

@@ -411,3 +411,16 @@ def test_the_choices_on_another_shop_follow_an_update(start):
 
     assert (tab.analysis.horizon, len(tab.study.data.series)) == (6, 61)
     assert (len(review.scorecard(tab.study)), len(kept(tab))) == (1, 2)
+
+
+def test_a_kept_analysis_holds_its_forecast_across_a_restart_until_it_is_deleted(start, tmp_path):
+    tab = start().tab(KEY)
+    tab.change(replace(tab.analysis.automatic(), horizon=2))
+    tab.hold(tab.study.with_forecast())
+    tab.choose(name="Renamed")
+
+    (run,), (again,) = tab.analysis.stored.runs, start().tab(KEY).analysis.stored.runs
+
+    assert (again.id, again.series) == (run.id, run.series)
+    do(tab, "delete_kept", tab.name)
+    assert not list((tmp_path / "kept" / "runs").iterdir())

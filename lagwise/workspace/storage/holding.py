@@ -34,7 +34,7 @@ def held(analysis: Analysis) -> StoredForecast | None:
 
 
 def holding(analysis: Analysis, horizon: int, runs: Iterable[StoredRun]) -> Analysis:
-    kept = tuple(runs)
+    kept = tuple(each for each in runs if each.series)
     return replace(
         analysis, stored=StoredForecast(basis(analysis), horizon, kept) if kept else None
     )

@@ -3,6 +3,7 @@
 NAME.lagwise.json     an analysis, with its whole data file
 tabs/KEY.NAME         the choices that a browser tab last had on that analysis
 tabs/deleted.NAME     an empty mark, so that no tab writes it again
+runs/ID.NAME          the numbers of its forecast, which a click then need not write again
 drafts/               files while they are being written
 lock                  held by whichever thread or server is changing any of these
 """
@@ -24,8 +25,10 @@ from filelock import FileLock
 from lagwise.core.wording import listed
 from lagwise.errors import SavedFileError
 from lagwise.io import Source
+from lagwise.planning.stored import StoredRun
 from lagwise.workspace.choices import Analysis
-from lagwise.workspace.storage.saving import SUFFIX, from_json, to_json
+from lagwise.workspace.storage.holding import held
+from lagwise.workspace.storage.saving import RUN_JSON, SUFFIX, from_json, to_json, with_runs
 
 MOST_TAB_FILES = 500
 _OLD_DRAFTS = "tmp????????/tmp????????"
@@ -71,7 +74,7 @@ class AnalysisStore:
     def __init__(self, folder: Path, quota: int | None = None) -> None:
         self.folder, self.quota = folder, quota
         self._lock, self._drafts = FileLock(folder / "lock", mode=0o600), folder / "drafts"
-        self._switch, self._tabs = folder / "memory-only", folder / "tabs"
+        self._switch, self._tabs, self._runs = (folder / x for x in ("memory-only", "tabs", "runs"))
         if folder.exists():
             with suppress(SavedFileError), self.locked():
                 for path in [*_latest_first(self._tabs, "*")[MOST_TAB_FILES:], *self._left_over()]:
@@ -106,18 +109,43 @@ class AnalysisStore:
             _remove(self._switch)
 
     def keep(self, name: str, analysis: Analysis) -> None:
-        path, content = self._path(name), to_json(analysis)
-        if self.quota is not None:
-            others = (each for each in self.folder.glob(f"*{SUFFIX}") if each != path)
-            if len(content) + sum(_stamp(each).size for each in others) > self.quota:
-                raise SavedFileError(
-                    f"Your changes are not being saved, as your analyses fill the "
-                    f"{self.quota >> 20:,} MB that each visitor has. Delete some in step 1."
-                )
-        self._write(path, content)
+        stored = held(analysis)
+        runs = {self._run_path(name, run): run for run in (stored.runs if stored else ())}
+        files = {
+            path: RUN_JSON.dump_json((run,)) for path, run in runs.items() if not path.exists()
+        }
+        files[self._path(name)] = to_json(with_runs(analysis, lambda run: replace(run, series=())))
+        with self.locked():
+            spent = set(self._runs_of(name)) - runs.keys()
+            self._require_room(files, spent)
+            for path, content in files.items():
+                self._write(path, content)
+            for path in spent:
+                _remove(path)
+
+    def _require_room(self, files: dict[Path, bytes], spent: set[Path]) -> None:
+        if self.quota is None:
+            return
+        others = {*self.folder.glob(f"*{SUFFIX}"), *self._runs.glob("*")} - {*files, *spent}
+        if sum(map(len, files.values())) + sum(_stamp(each).size for each in others) > self.quota:
+            raise SavedFileError(
+                f"Your changes are not being saved, as your analyses fill the "
+                f"{self.quota >> 20:,} MB that each visitor has. Delete some under Analyses."
+            )
+
+    def _run_path(self, name: str, run: StoredRun) -> Path:
+        return self._runs / f"{run.id}.{Path(name).name}"
+
+    def _runs_of(self, name: str) -> list[Path]:
+        return [path for path in self._runs.glob("*") if path.suffix == f".{Path(name).name}"]
 
     def open(self, name: str) -> Analysis:
-        return _read(self._path(name))
+        def filled(run: StoredRun) -> StoredRun:
+            with suppress(OSError, ValueError):  # it is then forecast again
+                return RUN_JSON.validate_json(self._run_path(name, run).read_bytes())[0]
+            return run
+
+        return _read(self._path(name), filled)
 
     def stamp(self, name: str) -> Stamp:
         return _stamp(self._path(name))
@@ -130,7 +158,7 @@ class AnalysisStore:
         name = Path(name).name
         with self.locked():
             tabs = (path for path in self._tabs.glob("*") if path.suffix == f".{name}")
-            for path in [self._path(name), *tabs, *self._left_over()]:
+            for path in [self._path(name), *tabs, *self._runs_of(name), *self._left_over()]:
                 _remove(path)
             self._write(self._tabs / f"deleted.{name}", b"")
 
@@ -202,9 +230,9 @@ def _retried(operation: Callable[[], T]) -> T:
     return operation()
 
 
-def _read(path: Path) -> Analysis:
+def _read(path: Path, filled: Callable[[StoredRun], StoredRun] = lambda run: run) -> Analysis:
     try:
-        return from_json(_retried(path.read_bytes), trusted=True)
+        return from_json(_retried(path.read_bytes), True, filled)
     except OSError as error:
         raise SavedFileError(
             f"That analysis cannot be opened ({error.strerror}). Pick another."
