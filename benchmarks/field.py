@@ -1,20 +1,19 @@
 """The field benchmark of ../shared/field, by its own scorer.
 
-python -m benchmarks.field [recommended] [no-country] [five-steps] [pretrained] [release]
-                           [--only TASK ...]
+python -m benchmarks.field [recommended] [no-country] [five-steps] [pretrained] [--only TASK ...]
 
-`five-steps` scores the SARIMA that four times Next gives, and `release` runs 1.0.0 for its time.
+`five-steps` scores the SARIMA that four times Next gives.
 """
 
 import argparse
 import runpy
 from functools import partial
+from pathlib import Path
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
-from benchmarks.release import RELEASE, SHARED, run_in
 from lagwise import auto_forecast
 from lagwise.io import ReadChoices, Source
 from lagwise.regressors import Calendar, Driver, Effects
@@ -22,7 +21,7 @@ from lagwise.sarima.kernel.warm_up import compile_kernel
 from lagwise.workspace.choices import Analysis
 from lagwise.workspace.study import Study
 
-FOLDER = SHARED / "field"
+FOLDER = Path(__file__).resolve().parents[2] / "shared" / "field"
 COLUMNS = ["lower_95", "lower_80", "forecast", "upper_80", "upper_95"]
 
 
@@ -60,7 +59,7 @@ PARTS = {
 
 def main() -> None:
     parser = argparse.ArgumentParser(description="lagwise on the field benchmark.")
-    parser.add_argument("parts", nargs="*", help=f"any of: {', '.join(PARTS)}, release")
+    parser.add_argument("parts", nargs="*", help=f"any of: {', '.join(PARTS)}")
     parser.add_argument("--only", nargs="+", default=[])
     given = parser.parse_args()
     field = runpy.run_path(str(FOLDER / "field.py"))
@@ -68,12 +67,8 @@ def main() -> None:
         each for each in field["tasks"](FOLDER) if each["name"] in (given.only or [each["name"]])
     ]
     compile_kernel()
-    for part in given.parts or ["recommended", "no-country", "release"]:
+    for part in given.parts or ["recommended", "no-country"]:
         print(f"\n{part}", flush=True)
-        if part == "release":
-            run_in(RELEASE, "-c", "import lagwise; lagwise.fit([1, 3, 2, 5, 4, 7], (1, 0, 0))")
-            print(run_in(RELEASE, FOLDER / "field.py", "--only", *(each["name"] for each in tasks)))
-            continue
         scores = {each["name"]: field["score"](FOLDER, each, PARTS[part]) for each in tasks}
         table = pd.DataFrame(scores).T
         table.loc["all"] = field["overall"](table)

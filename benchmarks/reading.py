@@ -1,16 +1,13 @@
-"""The reader's speed: python -m benchmarks.reading [FOLDER OF AN EARLIER RELEASE]
+"""The reader's speed: python -m benchmarks.reading
 
-Ten times the rows may take at most twelve times as long. With a folder, 45,000 hourly points are
-also read by both releases in turn.
+Ten times the rows may take at most twelve times as long.
 """
 
 import gc
 import itertools
-import subprocess
 import sys
 import time
 from collections.abc import Callable
-from pathlib import Path
 
 import numpy as np
 import pandas as pd
@@ -20,17 +17,6 @@ from lagwise.io import ReadChoices, Source, read_panel, read_source
 SIZES = (20_000, 200_000)
 LARGEST_RATIO = 12
 REPEATS = 5
-ROOT = Path(__file__).resolve().parents[1]
-HOURLY = ROOT.parent / "shared" / "real-files" / "pjm-ekpc-hourly.csv"
-FRESH_PROCESS = """
-import importlib, pathlib, sys, time, pandas
-content, times = pathlib.Path(sys.argv[1]).read_bytes(), [time.process_time()]
-reader = importlib.import_module(sys.argv[2])
-for name in "ab":
-    times.append(time.process_time())
-    reader.read_source(reader.Source(name, content))
-print(*pandas.Series([*times, time.process_time()]).diff()[1:])
-"""
 
 Case = Callable[[int], tuple[str, ReadChoices]]
 _fresh_names = map(str, itertools.count())  # A new name keeps the reader's cache out of it.
@@ -66,20 +52,6 @@ def panel(rows: int) -> tuple[str, ReadChoices]:
     return amounts(rows).set_axis(index).rename("y").to_csv(), ReadChoices()
 
 
-def compare(earlier: Path) -> None:
-    """The least CPU time in fresh processes that have imported pandas."""
-    runs: dict[Path, list[list[float]]] = {earlier: [], ROOT: []}
-    for folder in [earlier, ROOT] * REPEATS:
-        package = "lagwise.io" if (folder / "lagwise" / "io").is_dir() else "lagwise.reading"
-        command = [sys.executable, "-c", FRESH_PROCESS, str(HOURLY), package]
-        runs[folder].append(list(map(float, subprocess.check_output(command, cwd=folder).split())))
-    print(f"| {HOURLY.name} | Earlier | Now | Ratio |\n|---|---|---|---|")
-    stages = ("Import", "First reading", "Later reading")
-    for stage, old, new in zip(stages, *(np.min(r, axis=0) for r in runs.values()), strict=True):
-        print(f"| {stage} | {old:.3f} s | {new:.3f} s | {old / new:.1f} |")
-    print()
-
-
 def seconds(case: Case, rows: int) -> float:
     """The least CPU time of a few readings."""
     text, choices = case(rows)
@@ -94,8 +66,6 @@ def seconds(case: Case, rows: int) -> float:
 
 
 def main() -> int:
-    for folder in sys.argv[1:]:
-        compare(Path(folder))
     print(f"| File | {SIZES[0]:,} rows | {SIZES[1]:,} rows | Ratio |\n|---|---|---|---|")
     ratios = []
     for case in (hourly, ledger, long_table, panel):

@@ -15,9 +15,9 @@ from statsmodels.tsa.statespace.sarimax import SARIMAX
 from tqdm import tqdm
 
 from benchmarks.peer import run_peer
-from benchmarks.release import SHARED
 from lagwise import read_series, search
 
+SHARED = Path(__file__).resolve().parents[2] / "shared"
 KEY = ["p", "q", "P", "Q"]
 Run = tuple[np.ndarray, float]  # each model's log-likelihood, and seconds
 

@@ -14,6 +14,7 @@ from lagwise.stats.seasonality import season_evidence
 from lagwise.stats.spectrum import peak_lengths
 
 SIGNIFICANCE = 0.002
+YEAR_SIGNIFICANCE = 0.01  # against a level that only wanders
 CLEAR_WEEK = 10.0  # as evidence; slots that each show a little add up to much
 TELLING_DAYS = 180  # show the seasons within a week
 MOST_OTHERS = 3
@@ -51,9 +52,11 @@ def natural_seasons(series: pd.Series, frequency: Frequency) -> list[float]:
             is_shown = 365.25 in natural_seasons(days, FREQUENCIES["daily"])
         elif cycle == "year" and not model.has_own_season:
             # Waves need two years. Weeks can repeat the last year, so for them a good one will do.
+            is_few_weeks = is_own and len(values) < 2.5 * length
             is_shown = (
-                model.chance(blocks.YEAR) > 1 - SIGNIFICANCE
+                model.chance(blocks.YEAR) > 0.5
                 and len(values) >= (1.3 if is_own else 2) * length - 1
+                and (is_few_weeks or chance_of(values, length) < YEAR_SIGNIFICANCE)
             )
         elif cycle == "week" and blocks.WEEK in model.fitted:
             evidence = model.fit.evidence(
