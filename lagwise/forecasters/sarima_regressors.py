@@ -26,6 +26,7 @@ from lagwise.regressors.spec import Effects, Shock
 from lagwise.regressors.terms import masked, regressors_of
 
 MOST_FOUND_SHOCKS = 12  # each costs a column, or a gap
+LEAST_PART = 0.5  # its range, in usual steps of the noise
 LONGEST_FINE_STEP = 7  # days
 
 
@@ -87,9 +88,10 @@ class FittedRegressors:
             else self.structural.assumptions.ahead(self.given, future)
         )
         parts = self._parts(adjustment, ahead, table)
-        return table.assign(
-            **{name: x for name, x in parts.items() if np.ptp(x) > 1e-9 * abs(x).max()}
-        )
+        # A part that was shrunk to nearly nothing would only be blown up again by its coefficient.
+        least = LEAST_PART * pd.Series(adjustment.model.irregular).dropna().diff().abs().median()
+        past = len(self.series)
+        return table.assign(**{name: x for name, x in parts.items() if np.ptp(x[:past]) > least})
 
     def _parts(
         self, adjustment: Adjustment, ahead: pd.DataFrame, plain: pd.DataFrame
@@ -129,5 +131,4 @@ class FittedRegressors:
 def _less_its_line(effect: np.ndarray, driver: np.ndarray, past: int) -> np.ndarray:
     """The driver's own column has the straight part, and so keeps its meaning."""
     seen = np.flatnonzero(np.isfinite(driver[:past]))
-    rest = np.nan_to_num(effect - np.polyval(np.polyfit(driver[seen], effect[seen], 1), driver))
-    return rest * (rest[:past].std() > 0.01 * effect[:past].std())
+    return np.nan_to_num(effect - np.polyval(np.polyfit(driver[seen], effect[seen], 1), driver))
