@@ -116,7 +116,10 @@ class WithEffects(Sizes):
         if self._in_units:
             centre = np.maximum(made.centre, 0)
             spread = np.hypot(made.scale, centre * np.sqrt(variance))
-            return (centre + spread * deviates) * np.exp(effect + self._top)
+            # Downwards the errors count on the log's scale, as the values are all above zero.
+            shares = spread * deviates / np.maximum(centre, 1e-12)
+            shares = np.where(shares < 0, np.expm1(-np.abs(shares)), shares)
+            return np.maximum(centre, 1e-12) * (1 + shares) * np.exp(effect + self._top)
         errors = np.sqrt(made.scale**2 + variance) * deviates
         if not transform.is_log:
             return transform.invert(made.centre + effect + self._top + errors)

@@ -4,18 +4,19 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 import pandas as pd
+from scipy.signal import lfilter
 
 from lagwise.core.memo import once
 from lagwise.core.times import extended, key_at
 from lagwise.core.timeseries import TimeSeries
 from lagwise.evaluation.cross_validation import usual_horizon
 from lagwise.regressors.break_spans import Span, spans_of
-from lagwise.regressors.breaks import Breaks, find_breaks
+from lagwise.regressors.breaks import FADING_SPELLS, Breaks, find_breaks
 from lagwise.regressors.shock_terms import covered, shock_terms
 from lagwise.regressors.spec import Shock
 from lagwise.regressors.structure import SEASONS, Effect, StructuralModel, fit_structure
 from lagwise.regressors.structure_terms import PlaceChoice
-from lagwise.sarima.kernel.breaks import SPIKE
+from lagwise.sarima.kernel.breaks import SHIFT, SPIKE
 from lagwise.stats.probability import NEGLIGIBLE
 
 MOST_CELLS = 20_000  # points of data finer than daily, counting a half-hour's as one
@@ -98,9 +99,13 @@ def adjust(
     # A year of months or weeks is seen only a few times, so a break bends it. Measure it again.
     if not model.grid.is_daily and breaks.starts.sum() > NEGLIGIBLE:
         # A peak in one of only two years may as well be the season.
-        is_peak = breaks.chances[:, SPIKE] * np.clip(2 - len(series) / series.year / 2, 0, 1)
-        model = model.refitted(breaks.shifts_to_come, 1 - breaks.chance_of_passing + is_peak)
-        breaks = breaks_of(model)
+        peaks = np.clip(2 - len(series) / series.year / 2, 0, 1)
+        # A shift may be the start of a slow recovery, which shows only once the season is known.
+        for doubted in (round(FADING_SPELLS * typical_spell(series)), 0):
+            after_shift = lfilter(np.ones(doubted + 1) * bool(doubted), 1, breaks.starts[:, SHIFT])
+            trust = 1 - breaks.chance_of_passing + peaks * breaks.chances[:, SPIKE] - after_shift
+            model = model.refitted(breaks.shifts_to_come, trust)
+            breaks = breaks_of(model)
     return Adjustment(model, breaks, assumptions.kept, model.has_own_season and not is_sporadic)
 
 
@@ -110,10 +115,8 @@ def typical_spell(series: TimeSeries) -> float:
 
 
 def breaks_of(model: StructuralModel) -> Breaks:
-    series = model.series
-    # On the square root's scale, this is the noise of Poisson counts.
-    noise = np.maximum(model.fit.deviation[model.grid.slot], np.sqrt(series.grain))
-    return find_breaks(model.irregular, typical_spell(series), noise)
+    noise = model.fit.deviation[model.grid.slot]
+    return find_breaks(model.irregular, typical_spell(model.series), noise)
 
 
 def usable_history(series: TimeSeries, assumptions: Assumptions) -> TimeSeries:

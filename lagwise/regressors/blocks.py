@@ -31,8 +31,10 @@ def trend_block(grid: Grid) -> Block:
 
 def cycle_blocks(component: str, steps: np.ndarray, length: float) -> Iterator[Block]:
     """A smooth curve, and for a short season a sharp effect at each position."""
-    waves = _waves(steps / length, 1, min(int(length // 2), FINE_HARMONICS))
-    yield Block(component, waves, log_odds=POSSIBLE)
+    highest = min(int(length // 2), FINE_HARMONICS)
+    smooth = highest if highest <= 3 * SMOOTH_HARMONICS else 2
+    yield Block(component, _waves(steps / length, 1, smooth), log_odds=POSSIBLE)
+    yield Block(component, _waves(steps / length, smooth + 1, highest), log_odds=POSSIBLE)
     if length <= MOST_POSITIONS:
         positions = round(length)
         nearest = np.round(steps * positions / length).astype(int) % positions

@@ -44,7 +44,10 @@ def spans_of(breaks: Breaks, likely: float = LIKELY) -> list[Span]:
 def _passing(breaks: Breaks, end: int, likely: float) -> list[Span]:
     chance, found = breaks.chance_of_passing[:end], []
     for (run,) in ndimage.find_objects(ndimage.label(chance > likely / 2)[0]):
-        if chance[run].max() > likely:
+        top = chance[run].max()
+        if top + breaks.starts[_around(run.start), SHIFT].sum() * (top > 0.5) > likely:
+            core = run.start + np.flatnonzero(chance[run] > top / 2)
+            run = slice(int(core[0]), int(core[-1]) + 1)
             size = breaks.passing[run].sum() / chance[run].sum()
             kind: Literal["spike", "temporary change"]
             kind = "spike" if run.stop - run.start == 1 else "temporary change"
@@ -57,8 +60,9 @@ def _shifts(breaks: Breaks, end: int, likely: float) -> list[Span]:
     is_peak = chance == ndimage.maximum_filter1d(chance, 4 * SLACK + 1)
     for at in np.flatnonzero((is_peak & (chance > likely / 5))[: max(end - SLACK, 0)]).tolist():
         near = _around(at)
-        if chance[near].sum() > likely:
-            size = breaks.offsets[near, SHIFT].sum() / chance[near].sum()
+        own = chance[near].sum()
+        if own + breaks.chance_of_passing[at] * (own >= 0.5) > likely:
+            size = breaks.offsets[near, SHIFT].sum() / own
             found.append(Span("shift", at, at + 1, float(size), {}))
     return found
 

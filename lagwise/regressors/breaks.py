@@ -30,6 +30,8 @@ TELLING_POINTS = 400  # the latest, by which those are weighed
 NEARBY = 41  # points whose spread counts where it is larger than usual
 AFTERSHOCKS = 0.3  # shifts that follow a shift, or a point of a fading change
 MOST_SHIFTED = 0.6  # the weight that further shifts can reach, as the level may shift back
+UNFELT = 0.001  # a weight that moves no quantile
+AF=[1,1]
 FEWEST = 8
 TEMPORARY = [SPIKE, STEADY, FADING]
 
@@ -92,7 +94,8 @@ class Breaks:
         further = [self._further_changes(horizon), self._further_shifts(horizon)]
         calm = np.prod([1 - each.weight for each in further], axis=0)
         latest = [each._replace(weight=each.weight * calm) for each in self._endings(horizon)]
-        return [each for each in (*latest, *further) if each.weight.max() > NEGLIGIBLE / 25]
+        felt = (x._replace(weight=(x.weight - UNFELT).clip(0)) for x in (*latest, *further))
+        return [each for each in felt if each.weight.any()]
 
     def _endings(self, horizon: int) -> list[Story]:
         """The offset has gone, is steady for a while, fades, or stays."""
@@ -139,6 +142,7 @@ class Breaks:
             len(self.chances),
             sum(self.durations[FADING]) / self.durations[FADING].ended,
         )
+        memory*=AF[0]
         recency = AFTERSHOCKS / memory * np.exp((np.arange(points) - points) / memory)
         rates = np.c_[self.starts[:, SHIFT], self.chances[:, FADING]] * recency[:, None]
         rates[:, 0] += self.starts[:, SHIFT] / (points + PRIOR_POINTS)
@@ -147,7 +151,7 @@ class Breaks:
             rates.sum() + 1e-12
         )
         weight = -np.expm1(-rates.sum() * np.arange(1, horizon + 1) / MOST_SHIFTED) * MOST_SHIFTED
-        return Story(weight, np.zeros(horizon), np.full(horizon, size**2))
+        return Story(weight, np.zeros(horizon), np.full(horizon, (AF[1]*size)**2))
 
 
 def find_breaks(
@@ -247,7 +251,7 @@ def _averaged(runs: list[tuple[float, _Run]], prior: _Prior) -> list[np.ndarray]
         *own, latest = run.posterior(prior)
         latest[:, kernel.WEIGHT] *= weight
         tables += weight * np.array(own)
-        hypotheses.append(latest[latest[:, kernel.WEIGHT] > NEGLIGIBLE / 250])
+        hypotheses.append(latest[latest[:, kernel.WEIGHT] > UNFELT / 10])
     latest = np.concatenate(hypotheses)
     latest[:, kernel.WEIGHT] /= latest[:, kernel.WEIGHT].sum()
     return [*np.asarray(tables), latest]

@@ -20,7 +20,6 @@ from lagwise.regressors.structure import StructuralModel
 from lagwise.regressors.units import Z_95, round_step
 
 WHILE_ON, AFTERWARDS, ONE_PERCENT = "while on", "in the step after", "a rise of 1%"
-ERROR_INFLATION = 1.2  # errors of neighbouring points are alike, and robust weights flatter a fit
 
 
 class Measure(NamedTuple):
@@ -72,7 +71,7 @@ class _Contrasts:
     def __init__(self, model: StructuralModel, is_relative: bool) -> None:
         self._model, self._is_relative = model, is_relative
         self._is_seen = ~np.isnan(model.series.array)
-        self._design = model.design(pd.DataFrame())[1] * model.chances[:, None, None]
+        self._design = model.design(pd.DataFrame())[1]
 
     def measures(self) -> Iterator[Measure]:
         model = self._model
@@ -126,7 +125,7 @@ class _Contrasts:
         )
         effect = float(np.sum(contrast * model.fit.coefficients))
         variance = np.einsum("sk,skl,sl->s", contrast, model.fit.covariance, contrast)
-        error = ERROR_INFLATION * float(np.sqrt(variance).sum())  # the slots of a day err together
+        error = float(np.sqrt(model.fit.inflation * variance).sum())  # the slots of a day err together
         if self._is_relative:
             effect, error = self._on_log(effect, error, components)
         return Measure(name, kind, per, effect, error, self._is_relative)

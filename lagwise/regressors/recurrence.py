@@ -128,7 +128,7 @@ def recurrences(
         sizes = np.where(is_known, np.nan, wide if family in STRETCHES else near)
         means, chances = _screened(family(days, working), sizes)
         own = [
-            Recurrence(number, code, code, chances[code]) for code in chances.nonzero()[0].tolist()
+            Recurrence(number, code, code, float(chances[code])) for code in chances.nonzero()[0].tolist()
         ]
         found += _stretches(own, means, STRETCHES[family]) if family in STRETCHES else own
     return tuple(found)
@@ -150,25 +150,36 @@ def _screened(every: Sightings, sizes: np.ndarray) -> tuple[np.ndarray, np.ndarr
     return means, chances
 
 
-def _stretches(found: list[Recurrence], means: np.ndarray, widest: int) -> list[Recurrence]:
-    """Neighbours that depart the same way, singly and as one effect, if the run has sharp edges.
+def _stretches(found: list[Recurrence], means: np.ndarray, width: int) -> list[Recurrence]:
+    """Each with the stretch around it that departs half as far or more, as one further effect.
 
-    A run that tails off is part of the yearly season.
+    One whose edges are not sharp, over `width` codes, is part of the yearly season.
     """
-    codes = np.array([each.first for each in found], int)
-    is_apart = (np.diff(codes) > widest) | (np.diff(np.sign(means[codes])) != 0)
-    padded, kept = np.pad(means, widest, constant_values=np.nan), []
-    for run in np.split(np.arange(len(found)), np.flatnonzero(is_apart) + 1) if found else ():
-        members, first, last = [found[at] for at in run], codes[run[0]], codes[run[-1]]
-        sides = padded[first : first + widest], padded[last + widest + 1 : last + 2 * widest + 1]
-        outside = max(np.nan_to_num(side / means[codes[run]].mean()).mean() for side in sides)
-        sharpness = float(np.clip(3 - 4 * outside, 0, 1))  # whole up to half its size, none from ¾
-        if len(run) > 1:
-            members.append(
-                members[0]._replace(last=int(last), chance=max(x.chance for x in members))
-            )
+    stretches: dict[tuple[int, int], list[Recurrence]] = {}
+    for each in sorted(found, key=lambda each: -each.chance * abs(means[each.first])):
+        ends = next((x for x in stretches if x[0] <= each.first <= x[1]), None)
+        stretches.setdefault(ends or _reach(means / means[each.first], each.first, width), []).append(each)
+    padded, kept = np.pad(means, width, constant_values=np.nan), []
+    for (first, last), members in stretches.items():
+        inside, outside = padded[first + width : last + width + 1], np.nan_to_num(padded)
+        size = np.nanmean(inside)
+        edges = (
+            np.nanmean(inside[:width]) - outside[first : first + width].mean(),
+            np.nanmean(inside[-width:]) - outside[last + width + 1 : last + 2 * width + 1].mean(),
+        )
+        sharpness = float(np.clip(4 * min(edges / size) - 2, 0, 1))  # none if half, whole from ¾
+        if last > first:
+            chance = max(each.chance for each in members)
+            members.append(Recurrence(members[0].family, first, last, chance))
         kept += [each._replace(chance=each.chance * sharpness) for each in members if sharpness]
     return kept
+
+
+def _reach(shares: np.ndarray, at: int, width: int) -> tuple[int, int]:
+    """The ends of the run around `at` whose shares are over a half, but for slips under `width`."""
+    high = np.flatnonzero(shares > 0.5)
+    runs = np.split(high, np.flatnonzero(np.diff(high) > width) + 1)
+    return next((int(run[0]), int(run[-1])) for run in runs if at in run)
 
 
 def season_changes(values: np.ndarray, positions: np.ndarray) -> tuple[SeasonChange, ...]:

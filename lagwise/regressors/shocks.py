@@ -5,6 +5,7 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
+from scipy import special
 
 from lagwise.core.indexed import on_calendar
 from lagwise.core.times import time_key
@@ -16,12 +17,13 @@ from lagwise.regressors.naming import shock_time
 from lagwise.regressors.reference import reference_estimate, with_columns
 from lagwise.regressors.spec import Shock
 from lagwise.regressors.structure import fit_structure
-from lagwise.regressors.units import Z_95, Units
+from lagwise.regressors.units import Units
 from lagwise.sarima.estimate import Estimate
 from lagwise.sarima.spec import Preprocessing
 
 MAX_PROPOSALS = 10
-WORTH_ASKING = 0.1  # as a probability: a proposal changes nothing by itself
+WORTH_A_TEST = 0.01  # the probability from which a break is tried as a regressor
+FALSE_ALARMS = 0.04  # the nominal chance that a clean series gets any proposal
 
 
 @dataclass(frozen=True)
@@ -36,17 +38,29 @@ def propose_shocks(
     """In order of time. Shocks that are already among the regressors are not proposed again."""
     try:
         base = reference_estimate(series, preprocessing, regressors)
-        spans = _spans(base)
-        index = base.problem.series.index
-        columns = {str(each): _column(each, len(index)) for each in spans}
-        estimate = with_columns(base, pd.DataFrame(columns, index)) if spans else base
+        confirmed = _confirmed(base, _spans(base))
     except (DataError, FitError, LimitError):
         return []
-    solution, names = estimate.solve(), estimate.problem.names(estimate.orders.constant)
-    errors = np.sqrt(np.diag(solution.beta_covariance))
-    sizes = dict(zip(names, zip(solution.beta, errors, strict=True), strict=True))
-    measured = [(each, *sizes[str(each)]) for each in spans if str(each) in sizes]
-    return [_proposal(base, *each) for each in measured if abs(each[1]) > 2 * Z_95 * each[2]]
+    return [_proposal(base, *each) for each in confirmed]
+
+
+def _confirmed(base: Estimate, spans: list[Span]) -> list[tuple[Span, float, float]]:
+    """With their sizes and errors: those that pass a Bonferroni bound when fitted together."""
+    problem = base.problem
+    freedom = max(problem.n_observed - problem.n_parameters(base.orders), 1)
+    critical = -special.stdtrit(freedom, FALSE_ALARMS / (4 * problem.n_given))
+    while spans:
+        columns = {str(each): _column(each, len(problem.series)) for each in spans}
+        estimate = with_columns(base, pd.DataFrame(columns, problem.series.index))
+        solution, names = estimate.solve(), estimate.problem.names(estimate.orders.constant)
+        errors = np.sqrt(np.diag(solution.beta_covariance))
+        sizes = dict(zip(names, zip(solution.beta, errors, strict=True), strict=True))
+        measured = [(each, *sizes.get(str(each), (0.0, 1.0))) for each in spans]
+        strength, weakest = min((abs(x[1]) / x[2], at) for at, x in enumerate(measured))
+        if strength > critical:
+            return measured
+        spans = spans[:weakest] + spans[weakest + 1 :]
+    return []
 
 
 def _spans(estimate: Estimate) -> list[Span]:
@@ -60,7 +74,7 @@ def _spans(estimate: Estimate) -> list[Span]:
     series = TimeSeries(left, on_calendar(problem.series)[1])
     if not 0 < series.frequency.days < 28:
         series = replace(series, chosen_period=problem.preprocessing.period)
-    found = spans_of(breaks_of(fit_structure(series, place=False)), WORTH_ASKING)
+    found = spans_of(breaks_of(fit_structure(series, place=False)), WORTH_A_TEST)
     largest = sorted(found, key=lambda each: -abs(each.size))[:MAX_PROPOSALS]
     return sorted(largest, key=lambda each: each.start)
 

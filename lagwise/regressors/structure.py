@@ -78,7 +78,7 @@ class StructuralModel:
         fitted, grid, variance = self.fitted, self.grid, np.zeros(len(future))
         if len(future) and names:
             grid, design = self.design(future)
-            design *= (self.chances * np.isin(self.components, names))[:, None, None]
+            design *= _shares(self.chances * np.isin(self.components, names))
             fitted = _parts(design, self.fit, self.components, grid.past_rows)
             variance = self._variance(design, grid)
         elif len(future) and grid.slots > 1:
@@ -233,16 +233,19 @@ def _fitted(
     ]
     components = np.repeat([each.component for each in chosen], list(map(np.sum, varies)))
     weights = 1.0 if trust is None else np.nan_to_num(grid.gather(trust), nan=1.0)
-    fit, design = fit_level_regression(table, chosen, weights, robust), stacked(chosen, grid.slots)
-    chances = _chances(chosen, design, fit)
-    chances[components == blocks.TREND] = _steadiness(fit) * transform.is_log
-    parts = _parts(design * chances[:, None, None], fit, components, grid.past_rows)
+    # On the square root's scale, this is the noise of Poisson counts.
+    least = np.sqrt(series.grain) if transform.lam == 0.5 else 0.0
+    fit = fit_level_regression(table, chosen, weights, robust, least)
+    design = stacked(chosen, grid.slots)
+    seasons = _parts(design, fit, components, grid.past_rows, SEASONS)
+    fit, chances = _averaged(chosen, design, fit)
+    chances[0] = _steadiness(fit) * transform.is_log
+    parts = _parts(design * _shares(chances), fit, components, grid.past_rows)
     fitted = {name: part for name, part in parts.items() if chances[components == name].any()}
-    explained = fit.level - fit.level.mean(axis=0)
     effects = {name: part for name, part in fitted.items() if name != blocks.TREND}
     if _has_own_season(series, grid, terms):  # which the forecasters follow, whatever its odds here
-        effects |= _parts(design, fit, components, grid.past_rows, SEASONS)
-    explained += sum(effects.values())
+        effects |= seasons
+    explained = fit.level - fit.level.mean(axis=0) + sum(effects.values())
     return StructuralModel(
         series=series,
         grid=grid,
@@ -255,6 +258,11 @@ def _fitted(
         fitted=fitted,
         irregular=transformed - grid.scatter(explained),
     )
+
+
+def _shares(chances: np.ndarray) -> np.ndarray:
+    """Of each column of the design. The coefficients allow for their chances, but for the trend."""
+    return np.r_[chances[:1], chances[1:] > 0][:, None, None]
 
 
 def _steadiness(fit: LevelFit) -> float:
@@ -271,16 +279,21 @@ def _varies(block: Block, seen: np.ndarray) -> np.ndarray:
     return varies.any(axis=0) if varies.ndim > 1 else varies
 
 
-def _chances(chosen: list[Block], design: np.ndarray, fit: LevelFit) -> np.ndarray:
-    """That each column's effect exists. A component's doubtful blocks stand or fall together."""
+def _averaged(chosen: list[Block], design: np.ndarray, fit: LevelFit) -> tuple[LevelFit, np.ndarray]:
+    """Over whether each doubtful effect exists, the least likely first; and each column's chance.
+
+    A component's doubtful blocks stand or fall together.
+    """
     chances = np.concatenate([np.atleast_1d(each.chances) for each in chosen])
+    for column in np.flatnonzero(chances < 1):
+        fit = fit.averaged(np.arange(len(chances)) == column, chances[column])
     if design.shape[1] > 1:  # the slots' shared penalties have evidence enough to shrink noise away
-        return chances
-    groups = [(each.component, each.log_odds) for each in chosen for _ in np.ravel(each.chances)]
-    for component, log_odds in dict.fromkeys(groups):
-        if log_odds is not None:
-            own = np.array([each == (component, log_odds) for each in groups])
-            part = np.einsum("ksr,sk->sr", design[own], fit.coefficients[:, own])
-            evidence = fit.evidence(own, part, STRAY if log_odds <= blocks.UNLIKELY else np.inf)
-            chances[own] *= settled(special.expit(log_odds + evidence / 2))
-    return chances
+        return fit, chances
+    groups = [(each.log_odds, each.component) for each in chosen for _ in np.ravel(each.chances)]
+    for log_odds, component in sorted({(x, name) for x, name in groups if x is not None}):
+        own = np.array([each == (log_odds, component) for each in groups])
+        part = np.einsum("ksr,sk->sr", design[own], fit.coefficients[:, own])
+        evidence = fit.evidence(own, part, STRAY if log_odds <= blocks.UNLIKELY else np.inf)
+        chances[own] = chance = float(settled(special.expit(log_odds + evidence / 2)))
+        fit = fit.averaged(own, chance) if chance < 1 else fit
+    return fit, chances

@@ -10,7 +10,7 @@ from lagwise.core.timeseries import TimeSeries
 from lagwise.errors import SpecError
 from lagwise.regressors import blocks, recurrence
 from lagwise.regressors.dates import YEAR_END, is_between
-from lagwise.regressors.driver_blocks import driver_blocks
+from lagwise.regressors.driver_blocks import driver_blocks, is_flag
 from lagwise.regressors.grid import Grid, weekdays, years_of
 from lagwise.regressors.holiday_dates import (
     FEASTS,
@@ -74,7 +74,7 @@ def choose_terms(
     )
     table = grid.gather(transformed)
     if grid.is_daily:
-        return _with_days(terms, grid, table, closed, place)
+        return _with_days(terms, grid, table, closed, place, _flagged(series, grid))
     if 1 < series.period <= LONGEST_OWN_SEASON and series.values.count() >= 4 * series.period:
         terms = replace(
             terms, changes=recurrence.season_changes(table[0], _positions(series, grid))
@@ -88,16 +88,16 @@ def choose_terms(
 
 
 def _with_days(
-    terms: Terms, grid: Grid, table: np.ndarray, closed: np.ndarray, place: PlaceChoice
+    terms: Terms, grid: Grid, table: np.ndarray, closed: np.ndarray, place: PlaceChoice, is_known: np.ndarray
 ) -> Terms:
     days = grid.starts
     if place is None:
-        found = with_closed_days(surprises(table, days), days[np.unique(grid.row[closed])])
+        found = with_closed_days(surprises(np.where(is_known, np.nan, table), days), days[np.unique(grid.row[closed])])
         terms = replace(terms, place=detect_place(found))
     holidays = _holidays(terms.place, grid)
     # Until the level is seen to come back in January, the holidays cannot be told from it.
     has_year_end = place is not False and is_between(days[30:], (1, 15), (1, 15)).any()
-    is_known = is_between(days, YEAR_END[0], YEAR_END[-1]) & has_year_end
+    is_known |= is_between(days, YEAR_END[0], YEAR_END[-1]) & has_year_end
     if holidays:
         is_known |= np.isin(days, np.concatenate([holidays.days_off, *holidays.named.values()]))
     means = _row_means(table)
@@ -108,6 +108,15 @@ def _with_days(
         recurrences=recurrence.recurrences(means, is_known, days, _working_days(holidays)),
         changes=recurrence.season_changes(np.where(is_known, np.nan, means), weekdays(days)),
     )
+
+
+def _flagged(series: TimeSeries, grid: Grid) -> np.ndarray:
+    """The rows of the user's events and promotions, which need no other explanation."""
+    found = np.zeros(grid.rows, bool)
+    for _, values in series.drivers.items():
+        if is_flag(values.to_numpy()) and (is_on := values.to_numpy() > values.min()).mean() < 0.2:
+            found[grid.row[is_on]] = True
+    return found
 
 
 def _row_means(table: np.ndarray) -> np.ndarray:
@@ -147,7 +156,7 @@ def blocks_of(
         yield from _day_blocks(terms, grid, grid.starts, holidays)
     else:
         yield from _span_blocks(terms, series, grid, holidays)
-    listed = listed_feasts(terms.place, *years_of(series_days(grid))) if terms.place else ()
+    listed = listed_feasts(terms.place, *years_of(_past_days(grid))) if terms.place else ()
     for name in terms.feasts:
         columns = blocks.feast_columns(name, grid.starts, grid.ends)
         if terms.natural and not grid.is_daily:
@@ -156,7 +165,7 @@ def blocks_of(
         yield Block(name, columns, 1.0, sparse=True, log_odds=log_odds)
 
 
-def series_days(grid: Grid) -> np.ndarray:
+def _past_days(grid: Grid) -> np.ndarray:
     return grid.starts[: grid.past_rows]
 
 
@@ -172,7 +181,7 @@ def _holidays(place: Place | None, grid: Grid) -> Holidays | None:
     if place is None:
         return None
     found = holidays_of(place, *years_of(grid.starts))
-    past = holidays_of(place, *years_of(series_days(grid))).named
+    past = holidays_of(place, *years_of(_past_days(grid))).named
     return found._replace(named={name: found.named.get(name, past[name]) for name in past})
 
 

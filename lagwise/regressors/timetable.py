@@ -96,13 +96,14 @@ def _closed(naming: _Naming, sold: np.ndarray, zero: np.ndarray) -> np.ndarray:
     names = naming.names + 1  # 0 is no name
     count = names.max() + 1
     occasions = points if naming.occasions is None else naming.occasions
-    sightings = (names * len(points) + occasions)[:n]
+    stride = occasions.max() + 1
+    sightings = (names * stride + occasions)[:n]
     last_sale = np.full(count, -1)
     np.maximum.at(last_sale, names[:n][sold], points[:n][sold])
     with_sale = np.unique(sightings[sold])
     is_blank = zero & ~np.isin(sightings, with_sale)
     sales, zeros, latest = (
-        np.bincount(each // len(points), minlength=count)
+        np.bincount(each // stride, minlength=count)
         for each in (
             with_sale,
             np.unique(sightings[is_blank]),
@@ -110,7 +111,7 @@ def _closed(naming: _Naming, sold: np.ndarray, zero: np.ndarray) -> np.ndarray:
         )
     )
     is_seen, is_named = sales + zeros > 0, np.arange(count) > 0
-    may_be = is_named & ((sales == 0) | naming.may_change & (latest > 0))
+    may_be = is_named & ((sales == 0) | naming.may_change & (latest > 1))
     chances = np.zeros(count)
     for _ in range(ROUNDS):
         lucky = zeros - chances * latest

@@ -7,16 +7,18 @@ penalties. Noise and level steps follow Student's t, so outliers and shifts do n
 """
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import NamedTuple
 
 import numpy as np
+from scipy import special
 from scipy.linalg.lapack import dpttrf, dpttrs
 
 ROUNDS = 5  # one fewer where several slots pool their evidence
 LARGE = 500  # values
 NOISE_DOF, STEP_DOF, COEFFICIENT_DOF = 4.0, 8.0, 2.0
 INERTIA = 0.3  # parameters' worth of evidence that keeps a penalty where it is
+SANDWICH = 1.5  # Student's weights understate a coefficient's variance by this, on normal noise
 LIVELIER = (1, 4, 30, 300, 1e4)  # multiples of the step ratio
 LEAST_NOISE = 1e-8  # of the values' variance, so that an exact fit stays solvable
 
@@ -41,6 +43,7 @@ class LevelFit:
     deviation: np.ndarray  # (slots,), of the noise
     step_ratio: float  # the variance of the level's steps over that of the noise
     priors: np.ndarray  # (k,), the coefficients' variances over that of the noise
+    inflation: float  # of the coefficients' variances, beyond `covariance`
     weights: np.ndarray  # (slots, rows), of the values
     stiffness: np.ndarray  # (slots, rows - 1), the same for the level's steps
 
@@ -53,6 +56,7 @@ class LevelFit:
         beta, covariance = self.coefficients[:, columns], self.covariance[:, columns][:, :, columns]
         wald = np.sum(beta * np.linalg.solve(covariance, beta[..., None])[..., 0], axis=1)
         prior = np.log(np.outer(self.deviation**2, self.priors[columns])).sum(axis=1)
+        wald /= self.inflation
         shares = self.weights * (part / self.deviation[:, None]) ** 2 + 1e-300
         shares *= (wald / shares.sum(axis=1))[:, None]
         wald = np.minimum(shares, most).sum(axis=1)
@@ -62,6 +66,14 @@ class LevelFit:
         alone = (alone - alone.mean(axis=1, keepdims=True)) / self.deviation[:, None]
         deviances = [self._deviance(alone, self.step_ratio * each, freedom) for each in LIVELIER]
         return float(np.mean(ratio - deviances[0] + np.min(deviances, axis=0)))
+
+    def averaged(self, columns: np.ndarray, chance: float) -> "LevelFit":
+        """Averaged with the fit in which these columns have no effect, and the others make up."""
+        shared = self.covariance[:, columns]
+        slopes = (1 - chance) * np.linalg.solve(shared[:, :, columns], shared).swapaxes(1, 2)
+        beta = self.coefficients - (slopes @ self.coefficients[:, columns, None])[..., 0]
+        covariance = self.covariance - (1 - 1e-6) * slopes @ shared  # which stays invertible
+        return replace(self, coefficients=beta, covariance=covariance)
 
     def _deviance(self, values: np.ndarray, step_ratio: float, freedom: np.ndarray) -> np.ndarray:
         """Minus twice the log-likelihood of a local level alone, but for a constant."""
@@ -88,6 +100,7 @@ def fit_level_regression(
     blocks: Sequence[Block],
     trust: np.ndarray | float = 1.0,
     robust: bool = True,
+    least_deviation: float = 0.0,
 ) -> LevelFit:
     """`values` are (slots, rows) with NaN at gaps. Every slot has an observation.
 
@@ -98,7 +111,8 @@ def fit_level_regression(
     centre, unit = np.nanmean(values, axis=1, keepdims=True), np.nanstd(values) or 1.0
     target = np.where(seen, values - centre, 0.0) / unit
     table = np.ascontiguousarray(np.concatenate([stacked(blocks, len(values)), target[None]]))
-    priors = _Priors(blocks)
+    least_noise = max((least_deviation / unit) ** 2, LEAST_NOISE)
+    priors = _Priors(blocks, least_noise)
     weights, stiffness, step_ratio = trust, np.ones_like(target[:, 1:]), 0.3
     columns, is_large = table.swapaxes(0, 1), target.size > LARGE
     stride = 5 if is_large else 1  # of the rows from which a trace is estimated
@@ -124,8 +138,9 @@ def fit_level_regression(
         change = (wander + INERTIA) / (spent + INERTIA) * (left + INERTIA) / (scatter + INERTIA)
         step_ratio = float(np.clip(step_ratio * change**1.5, 1e-5, 10.0))
         if robust:
-            weights = trust * _student_weights(np.where(trust > 0.5, residuals, np.nan), NOISE_DOF)
-        stiffness = _student_weights(steps, STEP_DOF, spread=np.sqrt(noise * step_ratio)[:, None])
+            spread = _typical(np.where(trust > 0.5, residuals, np.nan)).clip(np.sqrt(least_noise))
+            weights = trust * _student_weights(residuals / spread, NOISE_DOF)
+        stiffness = _student_weights(steps / np.sqrt(noise * step_ratio)[:, None], STEP_DOF)
     return LevelFit(
         unit * beta,
         unit**2 * covariance * noise[:, None, None],
@@ -134,6 +149,7 @@ def fit_level_regression(
         unit * np.sqrt(noise),
         step_ratio,
         priors.variance,
+        SANDWICH if robust else 1.0,
         weights,
         stiffness,
     )
@@ -142,7 +158,8 @@ def fit_level_regression(
 class _Priors:
     """The prior variance of each coefficient, as its block's times its own multiple."""
 
-    def __init__(self, blocks: Sequence[Block]) -> None:
+    def __init__(self, blocks: Sequence[Block], least_noise: float) -> None:
+        self._least_noise = least_noise
         sizes = [each.columns.shape[-1] for each in blocks]
         self._block = np.repeat(np.arange(len(blocks)), sizes)
         self._sparse = np.repeat([each.sparse for each in blocks], sizes)
@@ -158,7 +175,7 @@ class _Priors:
             covariance = np.linalg.inv(gram[:, :-1, :-1] + np.diag(1 / variance))
             beta = (covariance @ gram[:, :-1, -1:])[..., 0]
             squares = gram[:, -1, -1] - np.sum(beta * gram[:, :-1, -1], axis=1)
-            noise = np.maximum(squares / np.maximum(counts, 1), LEAST_NOISE)
+            noise = np.maximum(squares / np.maximum(counts, 1), self._least_noise)
             size = np.mean(beta**2 / noise[:, None], axis=0) / variance
             used = np.maximum(1 - covariance.diagonal(0, 1, 2).mean(axis=0) / variance, 0.0)
             self._learn(size, used)
@@ -186,12 +203,12 @@ def _smoothed(table: np.ndarray, weights: np.ndarray, stiffness: np.ndarray) -> 
     return dpttrs(diagonal, below, weighted, overwrite_b=True)[0].T.reshape(table.shape)
 
 
-def _student_weights(
-    errors: np.ndarray, dof: float, spread: np.ndarray | None = None
-) -> np.ndarray:
-    if spread is None:
-        sizes = np.sort(np.abs(errors), axis=1)  # gaps go last; `nanmedian` is far slower
-        middle = np.sum(~np.isnan(errors), axis=1, keepdims=True) // 2
-        spread = np.take_along_axis(sizes, middle, axis=1) / 0.6745
-    sizes = np.where(np.isnan(errors), 0.0, errors) / np.maximum(spread, np.sqrt(LEAST_NOISE))
+def _typical(errors: np.ndarray) -> np.ndarray:
+    """Each slot's deviation, from the median size of its errors."""
+    sizes = np.sort(np.abs(errors), axis=1)  # gaps go last; `nanmedian` is far slower
+    middle = np.sum(~np.isnan(errors), axis=1, keepdims=True) // 2
+    return np.nan_to_num(np.take_along_axis(sizes, middle, axis=1)) / special.ndtri(0.75)
+
+
+def _student_weights(sizes: np.ndarray, dof: float) -> np.ndarray:
     return np.maximum((dof + 1) / (dof + sizes**2), 1e-6)

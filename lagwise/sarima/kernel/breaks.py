@@ -20,7 +20,8 @@ FIELDS = COVARIANCE + 9
 KEPT = 8  # hypotheses
 N_KINDS = len(KINDS)
 DOF = 11  # of the noise's t distribution, since its spread is only estimated
-PERSISTENCE, UNREST = 0.93, 0.3  # a fading offset keeps this share, and wanders by this share
+PERSISTENCE = 0.93  # of a fading offset
+UNREST = 0.3  # the deviation of its steps, as a share of it
 SHIFT_MEMORY = 30  # points, after which a shift is simply part of the level
 _T_AT_ZERO = math.gamma((DOF + 1) / 2) / math.gamma(DOF / 2) / math.sqrt(DOF * math.pi)
 _VAGUE = 1e4
@@ -80,8 +81,8 @@ def _observe(state: np.ndarray, at: int, value: float) -> float:
     variance = shared[0] + shared[1] + shared[2]
     error = value - state[at, LEVEL] - state[at, OFFSET] - state[at, NOISE]
     excess = 1 + error**2 / (variance * DOF)
-    is_heeded = state[at, KIND] == FADING and state[at, _cell(OFFSET, OFFSET)] > 0
-    gain = 1 / (variance * (1.0 if is_heeded else max(excess * DOF / (DOF + 1), 1.0)))
+    is_fading = state[at, KIND] == FADING and state[at, _cell(OFFSET, OFFSET)] > 0
+    gain = 1 / (variance * (1.0 if is_fading else max(excess * DOF / (DOF + 1), 1.0)))
     for row in range(3):
         state[at, row] += gain * shared[row] * error
         for column in range(3):
