@@ -28,10 +28,9 @@ TYPICAL_SIZE = 6.0  # of a break, in deviations of one step
 DYNAMICS = ((0, 0), (0.015, 0), (0.15, 0), (0.6, 0), (0.97, 0), (0.002, 0.4), (0.02, 0.7))
 TELLING_POINTS = 400  # the latest, by which those are weighed
 NEARBY = 41  # points whose spread counts where it is larger than usual
-AFTERSHOCKS = 0.3  # shifts that follow a shift, or a point of a fading change
+AFTERSHOCKS = 0.45  # shifts that follow a shift, or a point of a fading change
 MOST_SHIFTED = 0.6  # the weight that further shifts can reach, as the level may shift back
 UNFELT = 0.001  # a weight that moves no quantile
-AF=[1,1]
 FEWEST = 8
 TEMPORARY = [SPIKE, STEADY, FADING]
 
@@ -142,7 +141,6 @@ class Breaks:
             len(self.chances),
             sum(self.durations[FADING]) / self.durations[FADING].ended,
         )
-        memory*=AF[0]
         recency = AFTERSHOCKS / memory * np.exp((np.arange(points) - points) / memory)
         rates = np.c_[self.starts[:, SHIFT], self.chances[:, FADING]] * recency[:, None]
         rates[:, 0] += self.starts[:, SHIFT] / (points + PRIOR_POINTS)
@@ -151,7 +149,7 @@ class Breaks:
             rates.sum() + 1e-12
         )
         weight = -np.expm1(-rates.sum() * np.arange(1, horizon + 1) / MOST_SHIFTED) * MOST_SHIFTED
-        return Story(weight, np.zeros(horizon), np.full(horizon, (AF[1]*size)**2))
+        return Story(weight, np.zeros(horizon), np.full(horizon, size**2))
 
 
 def find_breaks(

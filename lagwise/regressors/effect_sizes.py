@@ -125,7 +125,9 @@ class _Contrasts:
         )
         effect = float(np.sum(contrast * model.fit.coefficients))
         variance = np.einsum("sk,skl,sl->s", contrast, model.fit.covariance, contrast)
-        error = float(np.sqrt(model.fit.inflation * variance).sum())  # the slots of a day err together
+        error = float(
+            np.sqrt(model.fit.inflation * variance).sum()
+        )  # the slots of a day err together
         if self._is_relative:
             effect, error = self._on_log(effect, error, components)
         return Measure(name, kind, per, effect, error, self._is_relative)

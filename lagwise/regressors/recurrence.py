@@ -12,8 +12,9 @@ import numpy as np
 import pandas as pd
 from scipy import ndimage, special
 
+from lagwise.core.times import ONE_DAY
 from lagwise.regressors import dates
-from lagwise.regressors.blocks import CALENDAR, HOLIDAYS
+from lagwise.regressors.blocks import CALENDAR, HOLIDAYS, YEAR_DAYS
 from lagwise.regressors.grid import weekdays
 from lagwise.stats.level_regression import Block
 from lagwise.stats.probability import settled
@@ -126,11 +127,19 @@ def recurrences(
     found: list[Recurrence] = []
     for number, family in enumerate(FAMILIES):
         sizes = np.where(is_known, np.nan, wide if family in STRETCHES else near)
-        means, chances = _screened(family(days, working), sizes)
+        sightings = family(days, working)
+        means, chances = _screened(sightings, sizes)
         own = [
-            Recurrence(number, code, code, float(chances[code])) for code in chances.nonzero()[0].tolist()
+            Recurrence(number, code, code, float(chances[code]))
+            for code in chances.nonzero()[0].tolist()
         ]
-        found += _stretches(own, means, STRETCHES[family]) if family in STRETCHES else own
+        if family in STRETCHES and own:
+            # One that is under way for only the second time has not been seen to end twice.
+            is_second = days[-1] - days[0] < int(2 * YEAR_DAYS) * ONE_DAY
+            own = _stretches(
+                own, means, STRETCHES[family], sightings.codes[-1] if is_second else -1
+            )
+        found += own
     return tuple(found)
 
 
@@ -150,15 +159,20 @@ def _screened(every: Sightings, sizes: np.ndarray) -> tuple[np.ndarray, np.ndarr
     return means, chances
 
 
-def _stretches(found: list[Recurrence], means: np.ndarray, width: int) -> list[Recurrence]:
+def _stretches(
+    found: list[Recurrence], means: np.ndarray, width: int, open_at: int
+) -> list[Recurrence]:
     """Each with the stretch around it that departs half as far or more, as one further effect.
 
-    One whose edges are not sharp, over `width` codes, is part of the yearly season.
+    One whose edges are not sharp, over `width` codes, is part of the yearly season, and so is
+    one that holds the code `open_at`.
     """
     stretches: dict[tuple[int, int], list[Recurrence]] = {}
     for each in sorted(found, key=lambda each: -each.chance * abs(means[each.first])):
         ends = next((x for x in stretches if x[0] <= each.first <= x[1]), None)
-        stretches.setdefault(ends or _reach(means / means[each.first], each.first, width), []).append(each)
+        stretches.setdefault(
+            ends or _reach(means / means[each.first], each.first, width), []
+        ).append(each)
     padded, kept = np.pad(means, width, constant_values=np.nan), []
     for (first, last), members in stretches.items():
         inside, outside = padded[first + width : last + width + 1], np.nan_to_num(padded)
@@ -168,6 +182,7 @@ def _stretches(found: list[Recurrence], means: np.ndarray, width: int) -> list[R
             np.nanmean(inside[-width:]) - outside[last + width + 1 : last + 2 * width + 1].mean(),
         )
         sharpness = float(np.clip(4 * min(edges / size) - 2, 0, 1))  # none if half, whole from ¾
+        sharpness *= not first <= open_at <= last + width
         if last > first:
             chance = max(each.chance for each in members)
             members.append(Recurrence(members[0].family, first, last, chance))
@@ -242,7 +257,7 @@ def _log_ratios(sizes: np.ndarray) -> np.ndarray:
 def _chances(log_factors: np.ndarray) -> np.ndarray:
     """Each candidate's prior rises with the number of others in its family that are real."""
     chances = np.zeros(len(log_factors))
-    for _ in range(3):
+    for _ in range(2):
         prior = (FAMILY_ODDS + chances.sum() - chances) / len(chances)
         chances = special.expit(log_factors + np.log(prior))
     return settled(chances)

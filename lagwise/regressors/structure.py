@@ -279,12 +279,15 @@ def _varies(block: Block, seen: np.ndarray) -> np.ndarray:
     return varies.any(axis=0) if varies.ndim > 1 else varies
 
 
-def _averaged(chosen: list[Block], design: np.ndarray, fit: LevelFit) -> tuple[LevelFit, np.ndarray]:
+def _averaged(
+    chosen: list[Block], design: np.ndarray, fit: LevelFit
+) -> tuple[LevelFit, np.ndarray]:
     """Over whether each doubtful effect exists, the least likely first; and each column's chance.
 
     A component's doubtful blocks stand or fall together.
     """
     chances = np.concatenate([np.atleast_1d(each.chances) for each in chosen])
+    whole = fit
     for column in np.flatnonzero(chances < 1):
         fit = fit.averaged(np.arange(len(chances)) == column, chances[column])
     if design.shape[1] > 1:  # the slots' shared penalties have evidence enough to shrink noise away
@@ -292,8 +295,8 @@ def _averaged(chosen: list[Block], design: np.ndarray, fit: LevelFit) -> tuple[L
     groups = [(each.log_odds, each.component) for each in chosen for _ in np.ravel(each.chances)]
     for log_odds, component in sorted({(x, name) for x, name in groups if x is not None}):
         own = np.array([each == (log_odds, component) for each in groups])
-        part = np.einsum("ksr,sk->sr", design[own], fit.coefficients[:, own])
-        evidence = fit.evidence(own, part, STRAY if log_odds <= blocks.UNLIKELY else np.inf)
+        part = np.einsum("ksr,sk->sr", design[own], whole.coefficients[:, own])
+        evidence = whole.evidence(own, part, STRAY if log_odds <= blocks.UNLIKELY else np.inf)
         chances[own] = chance = float(settled(special.expit(log_odds + evidence / 2)))
         fit = fit.averaged(own, chance) if chance < 1 else fit
     return fit, chances

@@ -88,11 +88,18 @@ def choose_terms(
 
 
 def _with_days(
-    terms: Terms, grid: Grid, table: np.ndarray, closed: np.ndarray, place: PlaceChoice, is_known: np.ndarray
+    terms: Terms,
+    grid: Grid,
+    table: np.ndarray,
+    closed: np.ndarray,
+    place: PlaceChoice,
+    is_known: np.ndarray,
 ) -> Terms:
     days = grid.starts
     if place is None:
-        found = with_closed_days(surprises(np.where(is_known, np.nan, table), days), days[np.unique(grid.row[closed])])
+        found = with_closed_days(
+            surprises(np.where(is_known, np.nan, table), days), days[np.unique(grid.row[closed])]
+        )
         terms = replace(terms, place=detect_place(found))
     holidays = _holidays(terms.place, grid)
     # Until the level is seen to come back in January, the holidays cannot be told from it.

@@ -56,16 +56,15 @@ class LevelFit:
         beta, covariance = self.coefficients[:, columns], self.covariance[:, columns][:, :, columns]
         wald = np.sum(beta * np.linalg.solve(covariance, beta[..., None])[..., 0], axis=1)
         prior = np.log(np.outer(self.deviation**2, self.priors[columns])).sum(axis=1)
-        wald /= self.inflation
         shares = self.weights * (part / self.deviation[:, None]) ** 2 + 1e-300
         shares *= (wald / shares.sum(axis=1))[:, None]
-        wald = np.minimum(shares, most).sum(axis=1)
+        wald = np.minimum(shares, most * self.inflation).sum(axis=1)
         freedom = np.maximum(np.count_nonzero(self.weights, axis=1) - 1, 1)
-        ratio = freedom * np.log1p(wald / freedom) + np.linalg.slogdet(covariance)[1] - prior
         alone = np.nan_to_num(self.residuals) + self.level + part
         alone = (alone - alone.mean(axis=1, keepdims=True)) / self.deviation[:, None]
         deviances = [self._deviance(alone, self.step_ratio * each, freedom) for each in LIVELIER]
-        return float(np.mean(ratio - deviances[0] + np.min(deviances, axis=0)))
+        gain = freedom * np.log1p(wald / freedom) - deviances[0] + np.min(deviances, axis=0)
+        return float(np.mean(gain / self.inflation + np.linalg.slogdet(covariance)[1] - prior))
 
     def averaged(self, columns: np.ndarray, chance: float) -> "LevelFit":
         """Averaged with the fit in which these columns have no effect, and the others make up."""
