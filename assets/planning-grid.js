@@ -94,7 +94,10 @@
     if (!api || api.isDestroyed()) return dash_clientside.no_update;
     if (api !== grid?.api) grid = connect(api);
     const { columns, rows, lines } = structuredClone(feed);
-    if (innerWidth < 600) columns[0].width = Math.min(columns[0].width, 150);
+    if (innerWidth < 600) {
+      columns[0].width = 130; // on a phone, the periods come right after the total
+      for (const column of columns.slice(2)) column.hide = !column.minWidth;
+    }
     if (grid.columns !== (grid.columns = JSON.stringify(columns))) api.updateGridOptions({ columnDefs: columns });
     api.updateGridOptions({ rowData: rows, pinnedBottomRowData: lines });
     api.refreshCells({ force: true });

@@ -157,13 +157,14 @@ def chart(view: View, study: TableStudy) -> Any:
 @of_forecast
 def overriding(view: View, study: TableStudy) -> Any:
     collection, name = study.collection, study.analysis.cycle_name
+    shared = " That of a total is shared among its series." * bool(study.batch.totals)
     standing = (each for each in review.override_decisions(study) if not each.score)
     every = overrides.override_list(
         standing, collection.frequency, collection.name if collection.keys else None
     )
     return card(
         "This cycle's overrides",
-        every or note("None yet. That of a total is shared among its series, so that all adds up."),
+        every or note(f"None yet.{shared}"),
         controls.entry("Name of this cycle (optional)", name, looking_back.name_cycle, css="cycle"),
         note("When you add a newer file, this forecast is archived with and without overrides."),
     )

@@ -36,8 +36,8 @@ Json = dict[str, Any]
 regions = tables.regions_for("grid")
 _FIGURES = {
     "change": ("On last year", "The change on the same periods a year before", 96),
-    "wape": ("Error", "The backtest's absolute error, in percent of what was sold", 66),
-    "bias": ("Bias", "How far the backtest's forecasts ran too high (+) or too low (−)", 66),
+    "wape": ("Error", "The backtest's absolute error, in percent of what was sold", 68),
+    "bias": ("Bias", "How far the backtest's forecasts ran too high (+) or too low (−)", 76),
 }
 _STAKE = "Its forecast or its latest sales, whichever is more; in money if there is a price"
 
@@ -87,7 +87,7 @@ def toolbar(view: View, study: TableStudy) -> list[Any]:
                 "Show", options, desk.only_flagged, look, "only_flagged", css="bare"
             ),
         ]
-    if len(keys) > 1 and study.batch.totals:
+    if len(keys) > 1 and study.batch.totals and not desk.is_filtered:
         found.append(
             controls.segmented("Group by", dict(enumerate(keys)), desk.group, look, "group")
         )
@@ -178,7 +178,9 @@ def _columns(sheet: Worksheet, desk: Desk, has_tree: bool) -> list[Json]:
         more = {"sortable": has_tree, "sort": sort, "headerTooltip": hint, "width": width}
         return {"field": field, "headerName": title, "type": "rightAligned", **more}
 
-    name = figure("name", "Series" * has_tree, "", 236 if has_tree else 120)
+    name = figure(
+        "name", "Series" * has_tree, "", (330 if desk.only_flagged else 230) if has_tree else 120
+    )
     total = figure("total", "Total", "The sum of the means over the horizon", 88)
     found = [
         name | {"type": None, "cellRenderer": "RowName", "pinned": "left"},

@@ -62,7 +62,7 @@ def policy(view: View, study: TableStudy) -> Any:
             fields.insert(at, controls.entry(label, stock and f"{known[at]:g}", type_stock, name))
         return card("Stock", controls.side_by_side(*fields))
     detail = (
-        f"A row for each item, with {listed(keys)} and on_hand. It may add on_order, pack_size, "
+        f"A row for each item, with {listed([*keys, 'on_hand'])}. It may add on_order, pack_size, "
         "and an item's own lead_time, review_period or service_level."
     )
     title = f"Replace {stock.file}" if stock else "Add the stock file"

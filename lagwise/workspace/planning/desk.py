@@ -24,3 +24,7 @@ class Desk:
     pooled: bool = True  # whether accuracy is that of each series, or else of their total
     since: str | None = None  # the span over which accuracy is measured
     until: str | None = None
+
+    @property
+    def is_filtered(self) -> bool:
+        return self.only_flagged or bool(self.search.strip())

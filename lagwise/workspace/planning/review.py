@@ -83,11 +83,12 @@ def table_notes(study: TableStudy) -> list[str]:
 
 
 def order_cautions(study: TableStudy, orders: pd.DataFrame) -> list[str]:
-    counts = {
-        "not in the stock file, and so not in the list": len(study.collection.spans) - len(orders),
-        "without a forecast, and so without an order": int(orders["order"].isna().sum()),
+    unlisted, unknown = len(study.collection.spans) - len(orders), orders["order"].isna().sum()
+    cautions = {
+        f"The stock file leaves out {counted(unlisted, 'item')}, and so does this list.": unlisted,
+        f"There is no forecast, and so no order, for {counted(unknown, 'item')}.": unknown,
     }
-    return [f"{count:,} of the series: {what}." for what, count in counts.items() if count]
+    return [caution for caution, count in cautions.items() if count]
 
 
 def nothing_new(file: str) -> str:

@@ -67,5 +67,10 @@ def order_rows(study: TableStudy, orders: pd.DataFrame) -> Rows:
         "safety_stock": "Safety stock",
         "order_up_to": "Order up to",
     }
-    cells = [[amounts([value])[0] or "–" for value in orders[name]] for name in labels]
-    return [["Item", *labels.values()], *map(list, zip(names, *cells, strict=True))]
+    rows = [["Item", *labels.values()]]
+    for name, (*given, demand, safety, level) in zip(
+        names, orders[list(labels)].to_numpy(), strict=True
+    ):
+        texts = [*(amounts([each])[0] for each in given), *amounts([demand, safety, level])]
+        rows.append([name, *(each or "–" for each in texts)])
+    return rows

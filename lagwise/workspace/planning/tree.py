@@ -30,7 +30,7 @@ class Tree(NamedTuple):
 def tree(found: Overview, desk: Desk) -> Tree:
     count, name = len(found.collection.keys), found.collection.name
     top, has_totals = (ALL,) * count, bool(found.made.batch.totals)
-    if has_totals and not (desk.search.strip() or desk.only_flagged):
+    if has_totals and not desk.is_filtered:
         first = desk.group if desk.group < count else 0
         order = [first, *(at for at in range(count) if at != first)]
         rows = list(_grown(found, desk, Branch(top, name(top), 0, True), order))
