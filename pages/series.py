@@ -96,8 +96,7 @@ def status(view: View, study: TableStudy) -> list[Any]:
     if study.pending:
         return [*found, _progress(view, study)]
     view.tab.hold(study.with_forecast())
-    saved = study.runs[0].saved if study.analysis.table else view.study.saved()
-    return [*found, saved_notice(saved)]
+    return [*found, saved_notice(study.saved)]
 
 
 @regions.add()

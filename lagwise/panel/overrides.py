@@ -9,6 +9,7 @@ import numpy as np
 import pandas as pd
 
 from lagwise.core.distribution import ForecastDistribution
+from lagwise.core.time_keys import comparable
 from lagwise.core.times import parse_key
 from lagwise.errors import SpecError
 
@@ -47,7 +48,8 @@ class Override:
             raise SpecError("The override has no reason. Give one, so that it can be judged later.")
 
     def covers(self, index: pd.Index) -> np.ndarray:
-        return (index >= parse_key(self.first)) & (index <= parse_key(self.last))
+        first, last = (comparable(parse_key(key), index) for key in (self.first, self.last))
+        return (index >= first) & (index <= last)
 
     def apply(self, moves: Moves, rows: np.ndarray, index: pd.Index) -> None:
         """To these rows in place. A total is shared out in proportion to their means.

@@ -7,7 +7,6 @@ from itertools import chain
 import numpy as np
 import pandas as pd
 
-from lagwise.core.times import key_at, parse_key
 from lagwise.io import Panel
 from lagwise.panel.collection import Collection, Span
 from lagwise.panel.hierarchy import Key
@@ -53,17 +52,6 @@ def summed(values: np.ndarray, axis: int = 0) -> np.ndarray:
 def _spans(collection: Collection, keys: Sequence[Key]) -> np.ndarray:
     found = np.fromiter(chain.from_iterable(collection.spans.get(x, _ABSENT) for x in keys), int)
     return found.reshape(-1, len(_ABSENT)).T[..., None]
-
-
-def time_keys(times: pd.Index) -> tuple[str, ...]:
-    return tuple(key_at(times, at) for at in range(len(times)))
-
-
-def parsed_times(keys: Sequence[str], like: pd.Index) -> pd.Index:
-    """The inverse of `time_keys`, in the zone of the data."""
-    if not isinstance(like, pd.DatetimeIndex):
-        return pd.Index([int(parse_key(each)) for each in keys], int)
-    return pd.to_datetime(keys, format="ISO8601", utc=True).as_unit(like.unit).tz_convert(like.tz)
 
 
 def key_columns(keys: Sequence[Key], names: Sequence[str]) -> pd.DataFrame:

@@ -23,7 +23,7 @@ from tests.planning.studies import done, sent
 N = 30
 CALENDARS = {
     "hours over a clock change": pd.date_range(
-        "2024-10-25 22:00", periods=N, freq="h", tz="Europe/Berlin"
+        "2024-10-26 20:00", periods=N, freq="h", tz="Europe/Berlin"
     ),
     "days": pd.date_range("2024-01-31", periods=N),
     "business days": pd.bdate_range("2024-01-01", periods=N),
@@ -60,7 +60,7 @@ def test_a_cycle_is_planned_archived_and_scored(calendar, shape, tmp_path):
     times, random = CALENDARS[calendar], np.random.default_rng(0)
     if shape == "one" and calendar == "numbers":
         times = times[:0]
-    lengths = {"table": (N, N), "ragged": (N, N - 9, N - 14), "one": (N,)}[shape]
+    lengths = {"table": (N, N), "ragged": (N, N - 14, N - 17), "one": (N,)}[shape]
     parts = [
         pd.DataFrame(
             {"unique_id": name, "y": random.poisson(50, n), "price": random.integers(3, 6, n)}

@@ -206,3 +206,13 @@ def test_values_without_dates_do_not_overwrite_the_first_ones():
 
     with pytest.raises(LagwiseError, match="no dates"):
         updating.updated(old, file(SALES[72:74]), ReadChoices())
+
+
+def test_hours_go_on_across_the_first_clock_change():
+    hours = pd.date_range("2024-10-24", periods=90, freq="h", tz="Europe/Berlin")
+    load = pd.Series(50 + arma(0, 90), hours).round(2)
+
+    new = update(load[60:], Analysis(as_source(load[:60]), horizon=3).automatic())
+
+    assert new.data.series.index.tz_convert("UTC").tolist() == hours.tz_convert("UTC").tolist()
+    assert review.scorecard(new).actual.tolist() == load[60:63].tolist()

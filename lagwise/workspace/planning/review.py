@@ -5,6 +5,7 @@ from functools import partial
 import numpy as np
 import pandas as pd
 
+from lagwise.core.time_keys import parsed_times
 from lagwise.core.wording import compact, counted, listed, number, stamp
 from lagwise.errors import LagwiseError
 from lagwise.evaluation.metrics import accuracy as errors_of
@@ -14,7 +15,6 @@ from lagwise.panel.hierarchy import Key, Members
 from lagwise.planning import accuracy
 from lagwise.planning.archive import Cycle, past_cycles
 from lagwise.planning.budget import standing
-from lagwise.planning.cells import parsed_times
 from lagwise.workspace.choices import Analysis, Update
 from lagwise.workspace.planning.desk import Desk
 from lagwise.workspace.planning.focus import collection_of
@@ -73,7 +73,7 @@ def override_decisions(study: TableStudy) -> list[Decision]:
 
 
 def table_notes(study: TableStudy) -> list[str]:
-    saved, plan = study.runs[0].saved, study.analysis.plan
+    saved, plan = study.saved, study.analysis.plan
     drivers = f"The drivers are {listed(study.drivers)}{f', as in the plan {plan}' * bool(plan)}."
     return [
         *study.batch.notes,

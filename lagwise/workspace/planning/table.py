@@ -30,6 +30,7 @@ from lagwise.panel.scoring import BacktestSums, backtest_sums
 from lagwise.panel.task import SeriesResult
 from lagwise.planning.orders import order_list
 from lagwise.planning.plans import Plan, digest_of
+from lagwise.planning.stored import StoredRun
 from lagwise.regressors.adjustment import Assumptions
 from lagwise.regressors.drivers import driver_terms
 from lagwise.regressors.structure_terms import PlaceChoice
@@ -70,7 +71,7 @@ class TableStudy:
         self._with_other_plans = with_other_plans
         settings = self._settings(origins)
         most = MOST_IN_APP if limit == MAX_BYTES else MOST_VALUES
-        alone = None if analysis.table else (basis(analysis), held(analysis))
+        alone = None if analysis.table else basis(analysis)
         self._shared = self._data.memos.setdefault("runs", HeldMemo(3)).get(
             (settings, alone), lambda: Shared(Batch(self._data, settings, most))
         )
@@ -185,9 +186,12 @@ class TableStudy:
             for run in self.runs:
                 yield from run.run(partial(self._work, run), pool, window)
 
+    def _under(self, run: Run) -> Analysis:
+        return replace(self.analysis, plan=run.plan.name if run.plan else "")
+
     def _work(self, run: Run, job: Job) -> Work:
         (key, own), batch = job, run.batch
-        analysis = replace(self.analysis, plan=run.plan.name if run.plan else "")
+        analysis = self._under(run)
         if not analysis.table:
             return partial(_as_charted, Study(analysis), batch.settings.origins)
         if not own:
@@ -203,6 +207,8 @@ class TableStudy:
         """Waits for whatever is still pending."""
         if run.pending:
             list(self.run())
+        if not self.analysis.table and (saved := Study(self._under(run)).saved()):
+            run = Run(self._shared, run.plan, {}, saved)
         key = (run.statistical, self.analysis.overrides)
         return self.memo("results", 8).get(key, partial(PanelForecast, *key))
 
@@ -221,6 +227,11 @@ class TableStudy:
         given = (self.result, self.analysis.stock, self.analysis.order_policy)
         return self.memo("orders", 2).get(given, partial(order_list, *given))
 
+    @property
+    def saved(self) -> StoredRun | None:
+        """The stored forecast, if it is shown in place of a fresh one."""
+        return self.runs[0].saved if self.analysis.table else Study(self.analysis).saved()
+
     def with_forecast(self) -> Analysis:
         """The analysis, holding the forecasts that have been made of it."""
         if not self.analysis.table:
@@ -232,7 +243,7 @@ class TableStudy:
 
 
 def _as_charted(study: Study, origins: int) -> SeriesResult:
-    made, score = Tabulated.of(study.statistical(), study.analysis.levels), BacktestSums()
+    made, score = Tabulated.of(study.fresh(), study.analysis.levels), BacktestSums()
     if origins:
         score = backtest_sums(study.forecaster, study.forecasts.series, study.horizon, origins)
     return SeriesResult({}, charted_name(study), made, score=score, notes=study.notes)

@@ -1,6 +1,8 @@
 """Whether a newer file continues the data of an analysis, or holds something else."""
 
 from collections.abc import Callable
+from contextlib import suppress
+from dataclasses import replace
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -25,6 +27,22 @@ class Contents(NamedTuple):
     reading: Callable[[Key], Reading]
 
 
+def in_zone_of(own: Contents, other: Contents) -> Contents:
+    """A file without a clock change is read as local clock times, and gets the other's zone."""
+    zone, panel = getattr(other.collection.whole, "tz", None), own.collection.panel
+    if not zone or panel.table["time"].dtype != "datetime64[us]":
+        return own
+
+    def reading(key: Key) -> Reading:
+        found = own.reading(key)
+        return replace(found, series=found.series.tz_localize(zone))
+
+    with suppress(ValueError):  # an hour that the zone has twice, or not at all
+        rows = panel.table.assign(time=panel.table["time"].dt.tz_localize(zone))
+        return Contents(Collection(replace(panel, table=rows)), reading)
+    return own
+
+
 def require_same_calendar(old: Collection, new: Collection, file: str) -> None:
     if new.frequency != old.frequency:
         raise DataError(
@@ -32,7 +50,7 @@ def require_same_calendar(old: Collection, new: Collection, file: str) -> None:
             f"{AS_NEW} instead."
         )
     zones = [getattr(each.whole, "tz", None) for each in (old, new)]
-    if zones.count(None) == 1:  # a short file may not show that its offset changes
+    if zones.count(None) == 1:
         raise DataError(
             f"Only one of the analysis and {file} has times with a changing UTC offset, so they "
             "cannot be matched. Export the whole history, and load it as a new analysis if need be."

@@ -8,9 +8,9 @@ from typing import Any
 
 import pandas as pd
 
-from lagwise.core.calendars import Timeline, find_calendar
+from lagwise.core.calendars import find_calendar
 from lagwise.core.distribution import LEVELS
-from lagwise.core.times import parse_key
+from lagwise.core.time_keys import parsed_times
 from lagwise.core.wording import listed
 from lagwise.errors import DataError, LagwiseError, ReadError
 from lagwise.io import MAX_BYTES, AmbiguousError, Option, ReadChoices, Reading, Source, read_panel
@@ -43,9 +43,10 @@ def updated(
             f"{source.name} is older than the last file that was merged. Add a newer one."
         )
     before = read(analysis.source, analysis.reading)
-    old = _contents(analysis, before, focus.table_data(analysis, limit) if analysis.table else None)
-    reader = partial(_read, analysis, source, _timeline(before.series.index), limit)
+    old = _of_table(focus.table_data(analysis, limit)) if analysis.table else _of_series(before)
+    reader = partial(_read, analysis, source, before.series.index, limit)
     new, settled = _read_like(before, choices, reader)
+    old, new = likeness.in_zone_of(old, new), likeness.in_zone_of(new, old)
     likeness.require_same_calendar(old.collection, new.collection, source.name)
     renamed = merging.moves(old.collection, new.collection)
     likeness.require_same_series(old, new, renamed, source.name)
@@ -88,25 +89,24 @@ def updated(
     return replace(carried, overrides=tuple(x for x in carried.overrides if not is_spent(x)))
 
 
-def _contents(analysis: Analysis, reading: Reading | None, table: Collection | None) -> Contents:
-    if table:
-        return Contents(table, partial(as_reading, table, choices=ReadChoices()))
-    assert reading
+def _of_series(reading: Reading) -> Contents:
     return Contents(table_of_one(reading), lambda _: reading)
 
 
-def _timeline(index: pd.Index) -> Timeline | None:
-    is_dated = isinstance(index, pd.DatetimeIndex)
-    return find_calendar(index.tz_localize(None).asi8) if is_dated else None
+def _of_table(table: Collection) -> Contents:
+    return Contents(table, partial(as_reading, table, choices=ReadChoices()))
 
 
 def _read(
-    analysis: Analysis, source: Source, onto: Timeline | None, limit: int, choices: ReadChoices
+    analysis: Analysis, source: Source, known: pd.Index, limit: int, choices: ReadChoices
 ) -> Contents:
+    """Onto the calendar of the `known` times."""
+    is_dated = isinstance(known, pd.DatetimeIndex)
+    onto = find_calendar(known.tz_localize(None).asi8) if is_dated else None
     if not (table := analysis.table):
-        return _contents(analysis, read(source, choices, onto), None)
+        return _of_series(read(source, choices, onto))
     panel = read_panel(source, focus.table_choices(table, choices), table.keys, limit, onto)
-    return _contents(analysis, None, Collection(panel))
+    return _of_table(Collection(panel))
 
 
 def _read_like(
@@ -195,7 +195,7 @@ def _archived(analysis: Analysis, limit: int) -> Archive:
 def _is_spent(collection: Collection, override: Override) -> bool:
     is_own_end = collection.is_ragged and override.series in collection.spans
     known = collection.series(override.series).index if is_own_end else collection.calendar
-    return bool(parse_key(override.last) <= known[-1])
+    return bool(parsed_times([override.last], known)[0] <= known[-1])
 
 
 def reread_as(study: Study, choices: ReadChoices) -> Analysis:
