@@ -24,8 +24,10 @@ with tempfile.TemporaryDirectory() as scratch:
     venv.create(folder / "env", with_pip=True)
     pip = [folder / "env/bin/python", "-m", "pip", "--quiet", "--disable-pip-version-check"]
     subprocess.run([*pip, "wheel", "--no-deps", "--wheel-dir", folder, ROOT], check=True)
-    for source in (next(folder.glob("lagwise-*.whl")), f"git+{ROOT.as_uri()}"):
+    wheel = next(folder.glob("lagwise-*.whl"))
+    for source in (wheel, f"lagwise[dask] @ git+{ROOT.as_uri()}"):
         subprocess.run([*pip, "install", source], check=True, cwd=folder)
         try_command(folder / "env/bin/lagwise", folder)
         subprocess.run([*pip, "uninstall", "--yes", "lagwise"], check=True, cwd=folder)
         print(f"lagwise runs when installed from {source}")
+    subprocess.run([pip[0], "-c", "import distributed"], check=True)

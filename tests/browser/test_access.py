@@ -2,6 +2,7 @@ import mimetypes
 import subprocess
 import sys
 from http.client import HTTPConnection
+from pathlib import Path
 
 import pytest
 from axe_playwright_python.sync_playwright import Axe
@@ -145,3 +146,17 @@ def test_a_port_in_use_is_explained(server, tmp_path, monkeypatch):
 
     assert ended.returncode == 2
     assert ended.stderr == f"lagwise: port {server.port} is in use. Choose another with --port.\n"
+
+
+def test_a_large_upload_never_waits_on_disk(tmp_path):
+    (spool := tmp_path / "spool").mkdir()
+    with Server(tmp_path, TMPDIR=str(spool)) as running:
+        connection = HTTPConnection("127.0.0.1", running.port)
+        connection.request(
+            "POST", "/_dash-update-component", b"1" * 3_000_000, {"Content-Length": "4000000"}
+        )
+        for _ in range(400):  # with each, the server takes in more of what was sent
+            get(running, "/plot")
+        descriptors = [str(x.resolve()) for x in Path(f"/proc/{running.process.pid}/fd").glob("*")]
+
+    assert not [each for each in descriptors if str(spool) in each]

@@ -102,7 +102,7 @@ def test_cancel_keeps_what_was_fitted_and_another_tab_goes_on_meanwhile(searchin
     assert "cancelled after" in searching.text("search-board")
     best = searching.region("search-board").locator(".current .btn-row").inner_text()
     assert best in searching.next().strip
-    assert "Forecast" in searching.traces("outlook-future")
+    assert "80% band" in searching.traces("outlook-future")
     assert "stands in for the winner" in searching.step("Search").text("search-adopted")
 
 
@@ -164,5 +164,5 @@ def test_next_months_file_keeps_the_model_and_scores_the_forecast(user, tmp_path
     assert user.strip[2:4] == model
     assert len(user.traces("plot-timeline")["sales"]["y"]) == len(sales)
     assert user.traces("plot-since_last_time")["Last forecast"]["y"] == promised
-    assert user.unfold("revises 1 value").rows("Revised values")[0][::2] == ["2005-05-01", "1.5"]
+    assert user.unfold("and 1 revised").rows("Revised values")[0][::2] == ["2005-05-01", "1.5"]
     assert user.step("Forecast").traces("outlook-future")["Forecast"]["x"][0].startswith("2010")

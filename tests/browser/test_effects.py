@@ -89,7 +89,7 @@ def test_a_calendar_effect_is_suggested_and_added(user):
 def test_a_countrys_holidays_lower_daily_demand(user):
     user.sample("Victoria electricity").select("Public holidays", "Australia")
 
-    assert "lowered" in user.step("Forecast").ask("Why?").text("why-method")
+    assert re.search(r"Australia: .* −\d+%", user.step("Forecast").ask("Why?").text("why-method"))
 
 
 def test_the_holidays_that_were_found_are_named_and_marked(user, shared):

@@ -4,6 +4,7 @@ import numba
 import numpy as np
 import pandas as pd
 import pytest
+from numba.core import caching
 from statsmodels.tsa.statespace.sarimax import SARIMAX
 
 from lagwise import fit
@@ -11,6 +12,7 @@ from lagwise.sarima import parameters
 from lagwise.sarima.estimate import Estimate
 from lagwise.sarima.estimator import maximise_likelihood
 from lagwise.sarima.fitted import FittedModel
+from lagwise.sarima.kernel.compiling import entry_point
 from lagwise.sarima.kernel.optimise import filter_columns, minimise
 from lagwise.sarima.kernel.starts import multiply_factor
 from lagwise.sarima.kernel.warm_up import compile_kernel
@@ -100,3 +102,16 @@ def test_set_up_compiles_all_that_a_fit_needs():
     fit(pd.Series(np.random.default_rng(0).standard_normal(30)), (1, 0, 1))
 
     assert [len(each.signatures) for each in (minimise, filter_columns)] == [1, 1]
+
+
+def test_the_kernel_runs_where_no_cache_can_be_written(monkeypatch):
+    def refuse(_):
+        raise PermissionError
+
+    monkeypatch.setattr(caching._CacheLocator, "ensure_cache_path", refuse)
+
+    assert entry_point(_doubled)(21) == 42
+
+
+def _doubled(number):
+    return 2 * number

@@ -187,6 +187,11 @@ def _calendar_note(
     if target != native:
         source = native.frequency.name if native else "unevenly spaced"
         return f"The {source} rows were put on a {name} calendar, each {unit} dated by its start."
+    if target.shift:
+        return (
+            "The rows are fiscal months of four or five weeks. Each was dated by the month that it "
+            f"mostly covers: {time_text(seen.times[0])} became {time_text(starts[0])}."
+        )
     if not len(moved := np.flatnonzero(starts != seen.times)):
         return ""
     return (

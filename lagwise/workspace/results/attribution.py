@@ -12,6 +12,7 @@ from lagwise.planning.accuracy import by_decision
 from lagwise.regressors import describe, driver_names
 from lagwise.stats.cross_correlation import CrossCorrelation, cross_correlation
 from lagwise.workspace.planning.overriding import described
+from lagwise.workspace.steps.findings import holiday_effects, holidays_sentence
 from lagwise.workspace.study import Study
 
 OVERRIDES, AS_SAVED = "Overrides", "Difference when saved"
@@ -71,7 +72,8 @@ def effect_sentences(study: Study) -> list[str]:
     if not study.charts_own_model:
         return study.fitted.effects["sentence"].tolist()
     sizes = describe(study.model_results.final, study.effects, study.frequency)
-    return [each.sentence for each in sizes]
+    has_holidays = study.regressors.adjustment and len(holiday_effects(study))
+    return [holidays_sentence(study)] * bool(has_holidays) + [each.sentence for each in sizes]
 
 
 def assumption_sentences(study: Study) -> list[str]:
