@@ -2,6 +2,7 @@
 // The server sorts, filters and formats: see components/planning/grid.py.
 (() => {
   const lagwise = ((window.dash_clientside ??= {}).lagwise ??= {});
+  const SEARCH_MS = 300;
   const element = (...parts) => React.createElement(...parts);
   const send = (name, ...args) => lagwise.send(name, args, "table-grid-editor");
 
@@ -67,6 +68,14 @@
     const sorted = api.getColumnState().find((column) => column.sort);
     send("sort_rows", sorted?.colId ?? "", sorted?.sort !== "asc");
   }
+
+  // The search follows the typing, and the other fields wait for Enter.
+  let searching;
+  document.addEventListener("input", ({ target }) => {
+    if (!target.closest(".planning .search")) return;
+    clearTimeout(searching);
+    searching = setTimeout(() => send("look", "search", target.value), SEARCH_MS);
+  });
 
   let grid = null; // its api, and the columns that it shows
   let scrolled = { top: 0, left: 0 }; // which outlasts a visit to another page

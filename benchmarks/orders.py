@@ -12,6 +12,7 @@ from pathlib import Path
 
 import numpy as np
 import pandas as pd
+from numpy.lib.stride_tricks import sliding_window_view
 
 from lagwise.io import MAX_PANEL_BYTES, ReadChoices, Source
 from lagwise.planning.matrix import Matrix
@@ -23,7 +24,7 @@ from lagwise.workspace.planning.table import TableStudy
 TABLE = Path(__file__).resolve().parents[2] / "shared" / "tables" / "stock-outs.parquet"
 KEYS = ["store", "product"]
 SHORT, HELD = 1.0, 0.2  # the cost of a unit, and of a unit for a week
-SERVICE_LEVELS = (80, 90, 95)
+SERVICE_LEVELS = (80, 85, 90, 95)
 
 
 def levels(
@@ -74,10 +75,15 @@ def main() -> None:
         4 * sales.rolling(13).mean().shift().loc[weeks].to_numpy()
     )
     demand = sales.loc[weeks].to_numpy()
+    to_cover = sliding_window_view(demand, given.lead_time + 1, axis=0).sum(axis=-1)
     print(f"{sales.shape[1]} items, {given.weeks} weeks, a lead time of {given.lead_time}")
     for name, up_to in policies.items():
         service, met, cost = simulated(up_to, demand, given.lead_time)
-        print(f"{name:>28}: cycle service {service:.1%}, fill rate {met:.1%}, cost {cost:.3f}")
+        covered = (to_cover <= up_to[: len(to_cover)]).mean()
+        print(
+            f"{name:>28}: lead-time demand covered {covered:.1%}, weeks without a shortage "
+            f"{service:.1%}, fill rate {met:.1%}, cost {cost:.3f}"
+        )
 
 
 if __name__ == "__main__":

@@ -106,11 +106,11 @@ class AdaptedFit(FittedForecaster):
         columns = (
             dict(made.items()) if isinstance(made, pd.DataFrame | Mapping) else {"forecast": made}
         )
-        found = {0.5: columns.get("forecast", columns.get("mean", ()))}
+        given: dict[float, Any] = {0.5: columns.get("forecast", columns.get("mean", ()))}
         for name, values in columns.items():
             if band := _BAND.search(str(name)):
-                found[0.5 + (-1 if band[1][0] == "l" else 1) * float(band[2]) / 200] = values
-        found = {share: np.asarray(values, float).ravel() for share, values in found.items()}
+                given[0.5 + (-1 if band[1][0] == "l" else 1) * float(band[2]) / 200] = values
+        found = {share: np.asarray(values, float).ravel() for share, values in given.items()}
         if not all(len(each) == horizon and np.isfinite(each).all() for each in found.values()):
             raise SpecError(
                 f"{self.forecaster.name} did not forecast {horizon:,} finite numbers. Return that "

@@ -147,7 +147,7 @@ class _Table:
             x.join(actual.rename("actual"), [*self._keys, "time"]).dropna(subset="actual")
             for x in tables
         ]
-        scales = {}
+        scales: dict[tuple[Any, ...], float] = {}
         for key, series in every.items():
             own = [
                 int(x) + 1

@@ -23,7 +23,7 @@ from tests.planning.studies import done, sent
 N = 30
 CALENDARS = {
     "hours over a clock change": pd.date_range(
-        "2024-10-26 20:00", periods=N, freq="h", tz="Europe/Berlin"
+        "2024-03-30 21:00", periods=N, freq="h", tz="Europe/Berlin"
     ),
     "days": pd.date_range("2024-01-31", periods=N),
     "business days": pd.bdate_range("2024-01-01", periods=N),
@@ -89,6 +89,6 @@ def test_a_cycle_is_planned_archived_and_scored(calendar, shape, tmp_path):
     (score,) = review.value_added(study)
     assert score.overridden == pytest.approx(np.abs(parts[0].y[-2:] - [70, 80]).mean())
     assert sorted(review.scored_points(study).lag) == sorted([1, 2] * len(parts))
-    assert tab.analysis.overrides == ()
-    for kind in ("forecasts.xlsx", "report.html", "orders.csv"):
+    assert (tab.analysis.overrides, tab.analysis.stock) == ((), None)
+    for kind in ("forecasts.xlsx", "report.html", "accuracy.csv"):
         assert ACTIONS["download_all"](tab, kind).content

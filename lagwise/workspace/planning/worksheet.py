@@ -1,7 +1,8 @@
 """The planning grid's periods, and the lines that it shows for one series or total."""
 
 import math
-from itertools import groupby
+from collections.abc import Iterator
+from itertools import groupby, islice
 from typing import NamedTuple
 
 import numpy as np
@@ -72,20 +73,23 @@ class Worksheet:
 
     @once
     def periods(self) -> list[Period]:
-        known, frequency = len(self.past), self.collection.frequency.name
-        times = self.times if self.study.batch.is_aligned else range(1, len(self.times) + 1)
-        labels = [stamp(time, frequency) for time in times[: None if self.unit else MOST_PERIODS]]
-        if self.unit:
-            *named, beyond = self._named(
-                extended(self.collection.calendar, after=self.study.horizon + 1)[-len(times) - 1 :]
-            )
-            labels = [period_name(x, self.unit) + " (part)" * (x == beyond) for x in named]
-        found, start = [], 0
-        for label, members in groupby(labels):
-            for size in [len(list(members))] if self.unit else [1 for _ in members]:
-                steps = range(max(start - known, 0), max(start + size - known, 0))
-                found.append(Period(label, slice(start, start := start + size), steps))
-        return found[:MOST_PERIODS]
+        found, start, known = [], 0, len(self.past)
+        for label, size in islice(self._labels(), MOST_PERIODS):
+            steps = range(max(start - known, 0), max(start + size - known, 0))
+            found.append(Period(label, slice(start, start + size), steps))
+            start += size
+        return found
+
+    def _labels(self) -> Iterator[tuple[str, int]]:
+        """Of each period, with the number of times in it."""
+        if not self.unit:
+            times = self.times if self.study.batch.is_aligned else range(1, len(self.times) + 1)
+            return ((stamp(time, self.collection.frequency.name), 1) for time in times)
+        beyond = self._named(extended(self.study.batch.future, after=1))[-1]
+        return (
+            (period_name(period, self.unit) + " (part)" * (period == beyond), len(list(times)))
+            for period, times in groupby(self._named(self.times))
+        )
 
     @property
     def whole(self) -> Period:
@@ -139,7 +143,8 @@ class Worksheet:
             if label in means and math.isfinite(total):
                 total = means[label][made.statistical.rows(key)].sum()
             shown = np.where(is_shown.get(label, True), self.by_period(values), np.nan)
-            lines += [Line(label, shown, total)] * (label in is_shown or not np.isnan(shown).all())
+            if label in is_shown or not np.isnan(shown).all():
+                lines.append(Line(label, shown, total))
         return lines + ([] if self.unit or not study.batch.is_aligned else self._drivers(keys))
 
     def _last_year(self, keys: list[Key]) -> np.ndarray:

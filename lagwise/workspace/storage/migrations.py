@@ -85,19 +85,18 @@ def _data(fields: Json) -> Json:
 
 
 def _last_forecast(steps: list[Json], past: list[Json], series: list[str]) -> Json:
-    def column(name: str) -> list[float]:
+    def column(name: str) -> list[Any]:
         return [each[name] for each in steps]
 
     before: dict[str, Any] = {
         x["time"]: x["statistical"] for x in past if x["override"]["series"] == series
     }
-    statistical = [float(before.get(each["time"], each["forecast"])) for each in steps]
+    statistical = list(map(before.get, column("time"), column("forecast")))
     bands = [
         {"level": level} | {x: _row(column(f"{x}_{level}")) for x in ("lower", "upper")}
         for level in (80, 95)
     ]
-    times = [each["time"] for each in steps]
-    return _cycle(series, times, column("forecast"), statistical) | {"bands": bands}
+    return _cycle(series, column("time"), column("forecast"), statistical) | {"bands": bands}
 
 
 def _overridden_step(step: Json) -> Json:
@@ -106,7 +105,7 @@ def _overridden_step(step: Json) -> Json:
     return cycle | {"overrides": [override], "has_lags": False}
 
 
-def _cycle(series: list[str], times: list[str], final: list[float], before: list[float]) -> Json:
+def _cycle(series: list[str], times: list[str], final: list[float], before: list[Any]) -> Json:
     labels = {"name": "", "frozen_on": None, "series": [series], "times": times, "starts": [0]}
     naive = [np.nan] * len(times)  # it was not recorded
     return labels | {"final": _row(final), "statistical": _row(before), "naive": _row(naive)}

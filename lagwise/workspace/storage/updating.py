@@ -4,7 +4,7 @@ from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import replace
 from functools import partial
-from typing import Any
+from typing import Any, NamedTuple
 
 import pandas as pd
 
@@ -16,9 +16,10 @@ from lagwise.errors import DataError, LagwiseError, ReadError
 from lagwise.io import MAX_BYTES, AmbiguousError, Option, ReadChoices, Reading, Source, read_panel
 from lagwise.io.decisions import question
 from lagwise.panel.collection import Collection
+from lagwise.panel.hierarchy import Key
 from lagwise.panel.overrides import Override
 from lagwise.planning.archive import Archive, Cycle, with_cycle
-from lagwise.workspace.choices import Analysis
+from lagwise.workspace.choices import Analysis, Update
 from lagwise.workspace.planning import focus
 from lagwise.workspace.planning.table import TableStudy
 from lagwise.workspace.storage import likeness, merging
@@ -27,6 +28,14 @@ from lagwise.workspace.storage.snapshot import as_reading, read, snapshot, table
 from lagwise.workspace.study import Study
 
 Reader = Callable[[ReadChoices], Contents]
+
+
+class _Merged(NamedTuple):
+    source: Source
+    reading: ReadChoices
+    update: Update
+    renamed: dict[Key, Key]
+    has_moved_on: bool
 
 
 def updated(
@@ -42,6 +51,24 @@ def updated(
         raise DataError(
             f"{source.name} is older than the last file that was merged. Add a newer one."
         )
+    if not (found := _merged(analysis, source, choices, limit)):
+        return analysis
+    carried = replace(
+        _with_model_kept(analysis),
+        name=analysis.title,
+        source=found.source,
+        reading=found.reading,
+        update=replace(found.update, digests=(*analysis.files, source.digest)),
+    )
+    if found.has_moved_on:  # and the stock has been sold from since
+        carried = replace(carried, archive=_archived(analysis, limit), cycle_name="", stock=None)
+    carried = focus.with_series_renamed(carried, found.renamed, limit)
+    is_spent = partial(_is_spent, focus.collection_of(carried, limit))
+    return replace(carried, overrides=tuple(x for x in carried.overrides if not is_spent(x)))
+
+
+def _merged(analysis: Analysis, source: Source, choices: ReadChoices, limit: int) -> _Merged | None:
+    """None if the file changes no value."""
     before = read(analysis.source, analysis.reading)
     old = _of_table(focus.table_data(analysis, limit)) if analysis.table else _of_series(before)
     reader = partial(_read, analysis, source, before.series.index, limit)
@@ -51,42 +78,34 @@ def updated(
     renamed = merging.moves(old.collection, new.collection)
     likeness.require_same_series(old, new, renamed, source.name)
     _require_drivers(analysis, new.collection, source.name)
-    rows, keeps_parts = new.collection.panel.table, analysis.reading.keep_partial
+    rows = new.collection.panel.table
     if settled.keep_partial:
         whole = _periods(reader, settled, keep_partial=False)
-        rows = merging.without_parts(old.collection, new.collection, whole, bool(keeps_parts))
+        keeps_last = bool(analysis.reading.keep_partial)
+        rows = merging.without_parts(old.collection, new.collection, whole, keeps_last)
     try:
         both, update = merging.merged(old.collection, rows, renamed, source.name)
     except merging.SkippedError as error:
-        if (_periods(reader, settled, keep_partial=True) < new.collection.calendar[0]).any():
-            raise _about_first_period(error, settled) from None
-        raise
+        is_late = (_periods(reader, settled, keep_partial=True) < new.collection.calendar[0]).any()
+        raise (_about_first_period(error, settled) if is_late else error) from None
     if both.panel.table.equals(old.collection.panel.table):
-        return analysis
-    data = source
+        return None
     if not _holds_all(new.collection, both):
         after = new.reading(next(iter(new.collection.spans)))
         is_latest = new.collection.calendar[-1] == both.calendar[-1] and before.parts > 1
         notes = (f"{source.name} was merged into {analysis.source.name}.", *after.notes)
         panel = replace(both.panel, name=new.collection.panel.name, notes=notes)
-        data = snapshot(source.name, Collection(panel), (after if is_latest else before).parts)
-        settled = with_guesses(replace(settled, keep_partial=keeps_parts), after, before)
-    has_moved_on = any(
-        both.series(renamed[key]).index[-1] > old.collection.series(key).index[-1]
-        for key in old.collection.spans
-    ) and (old.collection.is_ragged or both.calendar[-1] > old.collection.calendar[-1])
-    carried = replace(
-        _with_model_kept(analysis),
-        name=analysis.title,
-        source=data,
-        reading=settled,
-        update=replace(update, digests=(*analysis.files, source.digest)),
-        archive=_archived(analysis, limit) if has_moved_on else analysis.archive,
-        cycle_name="" if has_moved_on else analysis.cycle_name,
-    )
-    carried = focus.with_series_renamed(carried, renamed, limit)
-    is_spent = partial(_is_spent, focus.collection_of(carried, limit))
-    return replace(carried, overrides=tuple(x for x in carried.overrides if not is_spent(x)))
+        source = snapshot(source.name, Collection(panel), (after if is_latest else before).parts)
+        settled = replace(settled, keep_partial=analysis.reading.keep_partial)
+        settled = with_guesses(settled, after, before)
+    return _Merged(source, settled, update, renamed, _has_moved_on(old.collection, both, renamed))
+
+
+def _has_moved_on(old: Collection, both: Collection, renamed: dict[Key, Key]) -> bool:
+    """Whether a new cycle begins, as it does not for revisions or for a series that was late."""
+    if not old.is_ragged:
+        return bool(both.calendar[-1] > old.calendar[-1])
+    return any(both.series(renamed[x]).index[-1] > old.series(x).index[-1] for x in old.spans)
 
 
 def _of_series(reading: Reading) -> Contents:
