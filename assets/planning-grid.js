@@ -2,7 +2,6 @@
 // The server sorts, filters and formats: see components/planning/grid.py.
 (() => {
   const lagwise = ((window.dash_clientside ??= {}).lagwise ??= {});
-  const SEARCH_MS = 300;
   const element = (...parts) => React.createElement(...parts);
   const send = (name, ...args) => lagwise.send(name, args, "table-grid-editor");
 
@@ -69,15 +68,12 @@
     send("sort_rows", sorted?.colId ?? "", sorted?.sort !== "asc");
   }
 
-  // The search follows the typing, and the other fields wait for Enter.
-  let searching;
-  document.addEventListener("input", ({ target }) => {
-    if (!target.closest(".planning .search")) return;
-    clearTimeout(searching);
-    searching = setTimeout(() => send("look", "search", target.value), SEARCH_MS);
-  });
+  lagwise.search = (text) => {
+    if (text !== grid?.search) send("look", "search", text ?? "");
+    return dash_clientside.no_update;
+  };
 
-  let grid = null; // its api, and the columns that it shows
+  let grid = null; // its api, and the columns and the search that it shows
   let scrolled = { top: 0, left: 0 }; // which outlasts a visit to another page
 
   function connect(api) {
@@ -102,7 +98,9 @@
     const api = feed && (await dash_ag_grid.getApiAsync("planning-grid"));
     if (!api || api.isDestroyed()) return dash_clientside.no_update;
     if (api !== grid?.api) grid = connect(api);
-    const { columns, rows, lines } = structuredClone(feed);
+    const { columns, rows, lines, search } = structuredClone(feed);
+    grid.search = search;
+    if (document.activeElement.id !== "planning-search") dash_clientside.set_props("planning-search", { value: search });
     if (innerWidth < 600) {
       columns[0].width = 130; // on a phone, the periods come right after the total
       for (const column of columns.slice(2)) column.hide = !column.minWidth;

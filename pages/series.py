@@ -181,7 +181,7 @@ steps.register_page(
         figures.slot(),
         html.Div(
             [
-                grid.toolbar.slot("toolbar"),
+                html.Div([grid.search(), grid.toolbar.slot("toolbar")], className="toolbar"),
                 grid.rows.slot(),
                 grid.grid(),
                 grid.editor.slot("toolbar"),

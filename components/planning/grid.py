@@ -9,6 +9,7 @@ from dataclasses import replace
 from typing import Any
 
 import dash_ag_grid as dag
+import dash_bootstrap_components as dbc
 import numpy as np
 from dash import ClientsideFunction, Input, Output, clientside_callback, dcc, html
 
@@ -33,6 +34,7 @@ from lagwise.workspace.planning.tree import Branch, tree
 from lagwise.workspace.planning.worksheet import FINAL, OVERRIDE, Line, Worksheet
 
 Json = dict[str, Any]
+SEARCH_MS = 300
 regions = tables.regions_for("grid")
 _FIGURES = {
     "change": ("On last year", "The change on the same periods a year before", 96),
@@ -77,16 +79,10 @@ def toolbar(view: View, study: TableStudy) -> list[Any]:
     desk, keys, frequency = view.screen.desk, study.collection.keys, study.collection.frequency
     found: list[Any] = []
     if keys:
-        flagged, label = overview(study).row(study.top).flagged, "Find a series"
-        options = {False: "All", True: f"Need a look: {flagged:,}"}
-        found += [
-            controls.entry(
-                label, desk.search, look, "search", css="bare search", placeholder=label
-            ),
-            controls.segmented(
-                "Show", options, desk.only_flagged, look, "only_flagged", css="bare"
-            ),
-        ]
+        options = {False: "All", True: f"Need a look: {overview(study).row(study.top).flagged:,}"}
+        found.append(
+            controls.segmented("Show", options, desk.only_flagged, look, "only_flagged", css="bare")
+        )
     if len(keys) > 1 and study.batch.totals and not desk.is_filtered:
         found.append(
             controls.segmented("Group by", dict(enumerate(keys)), desk.group, look, "group")
@@ -133,9 +129,12 @@ def rows(view: View, study: TableStudy) -> Any:
         "columns": _columns(sheet, desk, bool(keys)),
         "rows": listed or lines,
         "lines": [heading, *lines] * bool(listed),
+        "search": desk.search,
         "refusal": view.tab.problem,  # a refused entry changes nothing else, and is to be wiped
     }
-    return html.Div(dcc.Store("planning-feed", data=feed), className="feed")
+    return html.Div(
+        dcc.Store("planning-feed", data=feed), className="feed" + " searched" * bool(keys)
+    )
 
 
 def _row(study: TableStudy, found: Overview, branch: Branch, row: Row, values: np.ndarray) -> Json:
@@ -210,6 +209,23 @@ clientside_callback(
     Output("planning-grid", "className"),
     Input("planning-feed", "data", allow_optional=True),
 )
+
+
+clientside_callback(
+    ClientsideFunction("lagwise", "search"),
+    Output("planning-search", "className"),
+    Input("planning-search", "value"),
+    prevent_initial_call=True,
+)
+
+
+def search() -> html.Label:
+    """Outside the regions, as a redraw would overwrite what is being typed."""
+    label = "Find a series"
+    box = dbc.Input(
+        id="planning-search", placeholder=label, debounce=SEARCH_MS, size="sm", autocomplete="off"
+    )
+    return controls.labelled(label, box, "bare search")
 
 
 def grid() -> dag.AgGrid:
