@@ -51,7 +51,7 @@ class Tabulated(ForecastDistribution):
         return self.means
 
     def quantile(self, share: float) -> np.ndarray:
-        if len(kept := np.flatnonzero(self.shares == share)):
+        if len(kept := np.flatnonzero(np.abs(self.shares - share) < 1e-9)):
             return self.quantiles[kept[0]]
         return self.at_scores(special.ndtri([share]))[0]
 

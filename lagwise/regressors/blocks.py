@@ -22,7 +22,7 @@ SMOOTH_HARMONICS, FINE_HARMONICS = 4, 36
 MOST_POSITIONS = 60  # of a season in which each has an effect of its own
 FEAST_WINDOWS = ((-28, -7), (-7, 0), (0, 1), (1, 8))  # days from the feast
 # The log odds of an effect before the data. Many unlikely ones are tried, which theirs allow for.
-LIKELY, POSSIBLE, UNLIKELY = 0.0, -3.0, -7.0
+LIKELY, POSSIBLE, UNLIKELY = -1.0, -3.0, -7.0
 
 
 def trend_block(grid: Grid) -> Block:
@@ -33,12 +33,12 @@ def cycle_blocks(component: str, steps: np.ndarray, length: float) -> Iterator[B
     """A smooth curve, and for a short season a sharp effect at each position."""
     highest = min(int(length // 2), FINE_HARMONICS)
     smooth = highest if highest <= 3 * SMOOTH_HARMONICS else 2
-    yield Block(component, _waves(steps / length, 1, smooth), log_odds=POSSIBLE)
-    yield Block(component, _waves(steps / length, smooth + 1, highest), log_odds=POSSIBLE)
+    yield Block(component, _waves(steps / length, 1, smooth), log_odds=LIKELY)
+    yield Block(component, _waves(steps / length, smooth + 1, highest), log_odds=LIKELY)
     if length <= MOST_POSITIONS:
         positions = round(length)
         nearest = np.round(steps * positions / length).astype(int) % positions
-        yield Block(component, _dummies(nearest, positions), sparse=True, log_odds=POSSIBLE)
+        yield Block(component, _dummies(nearest, positions), sparse=True, log_odds=LIKELY)
 
 
 def week_block(days: np.ndarray, holidays: Holidays | None) -> Block:
@@ -53,17 +53,17 @@ def year_blocks(days: np.ndarray, weekend: Sequence[int], fine: bool) -> Iterato
     """For rows that are days. The year may run differently at weekends."""
     phase, weekday = days.astype(int) / YEAR_DAYS, weekdays(days)
     is_weekend = np.isin(weekday, weekend)[:, None] - len(weekend) / 7
-    yield Block(YEAR, _waves(phase, 1, SMOOTH_HARMONICS), 5.0, log_odds=POSSIBLE)
+    yield Block(YEAR, _waves(phase, 1, SMOOTH_HARMONICS), 5.0, log_odds=LIKELY)
     yield Block(
         YEAR,
         _waves(phase, SMOOTH_HARMONICS + 1, FINE_HARMONICS if fine else 12),
         5.0,
-        log_odds=POSSIBLE,
+        log_odds=LIKELY,
     )
-    yield Block(YEAR, is_weekend * _waves(phase, 1, 16 if fine else 3), log_odds=POSSIBLE)
+    yield Block(YEAR, is_weekend * _waves(phase, 1, 16 if fine else 3), log_odds=LIKELY)
     if fine:
         by_weekday = (_dummies(weekday, 7) - 1 / 7)[:, :, None] * _waves(phase, 1, 2)[:, None]
-        yield Block(YEAR, by_weekday.reshape(len(days), -1), 0.1, log_odds=POSSIBLE)
+        yield Block(YEAR, by_weekday.reshape(len(days), -1), 0.1, log_odds=LIKELY)
 
 
 def month_day_block(days: np.ndarray, fine: bool) -> Block:

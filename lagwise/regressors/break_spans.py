@@ -11,7 +11,7 @@ from lagwise.sarima.kernel import breaks as kernel
 from lagwise.sarima.kernel.breaks import SHIFT, SPIKE
 from lagwise.stats.probability import NEGLIGIBLE
 
-LIKELY = 0.8  # the probability from which a break is shown
+LIKELY = 0.95  # the probability from which a break is shown
 SLACK = 2  # points on either side, over which the start of a shift may be in doubt
 
 

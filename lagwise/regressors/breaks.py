@@ -19,7 +19,7 @@ from lagwise.sarima.kernel.breaks import FADING, NO_BREAK, SHIFT, SPIKE, STEADY
 from lagwise.stats.probability import NEGLIGIBLE, Duration
 
 # Breaks of each kind that a series is expected to have in its first PRIOR_POINTS.
-PRIOR_COUNTS = {SPIKE: 0.8, STEADY: 0.2, FADING: 0.1, SHIFT: 0.15}
+PRIOR_COUNTS = {SPIKE: 0.8, STEADY: 0.2, FADING: 0.2, SHIFT: 0.15}
 PRIOR_POINTS = 100
 FADING_SPELLS = 4  # a fading change typically lasts this many times as long as a steady one
 TYPICAL_SIZE = 6.0  # of a break, in deviations of one step
@@ -28,7 +28,7 @@ TYPICAL_SIZE = 6.0  # of a break, in deviations of one step
 DYNAMICS = ((0, 0), (0.015, 0), (0.15, 0), (0.6, 0), (0.97, 0), (0.002, 0.4), (0.02, 0.7))
 TELLING_POINTS = 400  # the latest, by which those are weighed
 NEARBY = 41  # points whose spread counts where it is larger than usual
-AFTERSHOCKS = 0.45  # shifts that follow a shift, or a point of a fading change
+AFTERSHOCKS = 1.0  # shifts that follow a shift, or a point of a fading change
 MOST_SHIFTED = 0.6  # the weight that further shifts can reach, as the level may shift back
 UNFELT = 0.001  # a weight that moves no quantile
 FEWEST = 8
@@ -136,18 +136,16 @@ class Breaks:
         return Story(share, np.full(horizon, middle), np.full(horizon, spread**2))
 
     def _further_shifts(self, horizon: int) -> Story:
-        """At the rate of the earlier shifts, and sooner after unrest, as in a Hawkes process."""
-        points, memory = (
-            len(self.chances),
-            sum(self.durations[FADING]) / self.durations[FADING].ended,
-        )
-        recency = AFTERSHOCKS / memory * np.exp((np.arange(points) - points) / memory)
-        rates = np.c_[self.starts[:, SHIFT], self.chances[:, FADING]] * recency[:, None]
-        rates[:, 0] += self.starts[:, SHIFT] / (points + PRIOR_POINTS)
-        chances = np.c_[self.starts[:, SHIFT], self.chances[:, FADING]] + 1e-12
-        size = np.sum(rates * np.abs(self.offsets[:, [SHIFT, FADING]]) / chances) / (
-            rates.sum() + 1e-12
-        )
+        """At the rate of the earlier shifts, and sooner while unrest lasts (a Hawkes process)."""
+        points, fading = len(self.chances), self.durations[FADING]
+        memory = sum(fading) / fading.ended
+        recency = np.exp((np.arange(points) + 1 - points) / memory)[:, None] / memory
+        chances = np.c_[self.starts[:, SHIFT], self.chances[:, FADING]]
+        sizes = np.abs(self.offsets[:, [SHIFT, FADING]]) / (chances + 1e-12)
+        is_unsettled = self.chances[self.chances.any(axis=1)][-1:, STEADY:].sum()
+        rates = AFTERSHOCKS * is_unsettled * chances * recency
+        rates[:, 0] += chances[:, 0] / (points + PRIOR_POINTS)
+        size = np.sum(rates * sizes) / (rates.sum() + 1e-12)
         weight = -np.expm1(-rates.sum() * np.arange(1, horizon + 1) / MOST_SHIFTED) * MOST_SHIFTED
         return Story(weight, np.zeros(horizon), np.full(horizon, size**2))
 

@@ -54,7 +54,7 @@ def natural_seasons(series: pd.Series, frequency: Frequency) -> list[float]:
             # Waves need two years. Weeks can repeat the last year, so for them a good one will do.
             is_few_weeks = is_own and len(values) < 2.5 * length
             is_shown = (
-                model.chance(blocks.YEAR) > 0.5
+                (model.chance(blocks.YEAR) > 0.8 or not is_few_weeks)
                 and len(values) >= (1.3 if is_own else 2) * length - 1
                 and (is_few_weeks or chance_of(values, length) < YEAR_SIGNIFICANCE)
             )

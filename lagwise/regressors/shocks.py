@@ -22,7 +22,7 @@ from lagwise.sarima.estimate import Estimate
 from lagwise.sarima.spec import Preprocessing
 
 MAX_PROPOSALS = 10
-WORTH_A_TEST = 0.01  # the probability from which a break is tried as a regressor
+WORTH_A_TEST = 0.005  # the probability from which a break is tried as a regressor
 FALSE_ALARMS = 0.04  # the nominal chance that a clean series gets any proposal
 
 

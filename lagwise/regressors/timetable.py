@@ -44,8 +44,8 @@ def chance_of_closed(series: TimeSeries, place: Place | None, future: pd.DataFra
     if not is_telling.any():
         return 1 - is_open
     for naming in _namings(series, place, future):
-        is_left = is_open[:n] > 0.5
-        is_open *= 1 - _closed(naming, sold, is_telling & is_left & (run < naming.cycle))
+        is_left = is_telling & (is_open[:n] > 0.5)
+        is_open *= 1 - _closed(naming, sold, is_left, run < naming.cycle)
     return 1 - is_open
 
 
@@ -88,10 +88,12 @@ def _holiday_numbers(days: np.ndarray, place: Place) -> np.ndarray:
     return numbers
 
 
-def _closed(naming: _Naming, sold: np.ndarray, zero: np.ndarray) -> np.ndarray:
+def _closed(
+    naming: _Naming, sold: np.ndarray, zero: np.ndarray, is_short: np.ndarray
+) -> np.ndarray:
     """The chance for each point. A name can be closed only since its last sale."""
     n, points = len(sold), np.arange(len(naming.names))
-    if not zero.any():
+    if not (zero & is_short).any():
         return np.zeros(len(points))
     names = naming.names + 1  # 0 is no name
     count = names.max() + 1
@@ -107,7 +109,7 @@ def _closed(naming: _Naming, sold: np.ndarray, zero: np.ndarray) -> np.ndarray:
         for each in (
             with_sale,
             np.unique(sightings[is_blank]),
-            np.unique(sightings[is_blank & (points[:n] > last_sale[names[:n]])]),
+            np.unique(sightings[is_blank & is_short & (points[:n] > last_sale[names[:n]])]),
         )
     )
     is_seen, is_named = sales + zeros > 0, np.arange(count) > 0

@@ -64,7 +64,8 @@ class LevelFit:
         alone = (alone - alone.mean(axis=1, keepdims=True)) / self.deviation[:, None]
         deviances = [self._deviance(alone, self.step_ratio * each, freedom) for each in LIVELIER]
         gain = freedom * np.log1p(wald / freedom) - deviances[0] + np.min(deviances, axis=0)
-        return float(np.mean(gain / self.inflation + np.linalg.slogdet(covariance)[1] - prior))
+        gain = freedom * np.log1p(np.expm1(gain / freedom) / self.inflation)
+        return float(np.mean(gain + np.linalg.slogdet(covariance)[1] - prior))
 
     def averaged(self, columns: np.ndarray, chance: float) -> "LevelFit":
         """Averaged with the fit in which these columns have no effect, and the others make up."""

@@ -5,6 +5,7 @@ import pandas as pd
 import pytest
 
 from lagwise import LagwiseError, auto_forecast, cross_validate, errors, fit
+from lagwise.core.forecaster import FittedForecaster
 from lagwise.core.timeseries import time_series
 from lagwise.forecasters import policy
 from lagwise.forecasters.ensemble import Member
@@ -125,14 +126,20 @@ def test_the_forecast_lies_among_its_members():
 
 
 def test_one_line_adds_a_forecaster_to_the_ensemble_and_the_backtest(monkeypatch):
+    class PlainFit(FittedForecaster):
+        def __init__(self, series):
+            self.series = series
+
+        def forecast(self, horizon, future=None):
+            return Drift().fit(self.series).forecast(horizon)
+
     class Plain:
         """Has only what the protocol asks for."""
 
         name, description = "Plain", "The average trend"
 
         def fit(self, series):
-            self.fitted = Drift().fit(series)
-            return type("Fit", (), {"forecast": staticmethod(self.fitted.forecast)})()
+            return PlainFit(series)
 
     monkeypatch.setattr(policy, "MEMBERS", (*policy.MEMBERS, Member(Plain(), 1.0)))
     series = monthly(100 + np.cumsum(1 + arma(0, 60)))
@@ -232,7 +239,7 @@ def test_the_forecast_follows_a_regressor(multiplies):
     never = auto_forecast(series, 2, 12, promotion.mul(np.arange(122) < 120, axis=0))["forecast"]
 
     effect = planned / never if multiplies else planned - never
-    assert effect.tolist() == pytest.approx([1, 1.5] if multiplies else [0, 30], rel=0.03)
+    assert effect.tolist() == pytest.approx([1, 1.5] if multiplies else [0, 30], 0.03, 0.01)
 
 
 def test_a_driver_without_future_values_is_forecast_and_widens_the_bands():

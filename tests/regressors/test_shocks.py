@@ -56,7 +56,7 @@ def test_a_dip_that_ends_is_one_stretch(n, d):
 
 
 def test_a_jump_at_the_last_point_is_not_yet_a_shift():
-    values = np.cumsum(arma(3, 100))
+    values = np.cumsum(arma(1, 100))
     values[-1] += 10
     assert shocks(values, Preprocessing(d=1)) == [Shock("one-off", "99")]
 

@@ -146,6 +146,8 @@ def _advance(
     for at in range(KEPT):
         kind, weight = before[at, KIND], before[at, WEIGHT]
         ending = _chance_of_ending(kind, before[at, AGE], durations)
+        if kind == FADING:  # it is also over once it has faded into the noise
+            ending += (1 - ending) * (noise + wander) / (noise + wander + before[at, OFFSET] ** 2)
         _copy(before, at, after)
         _evolve(after, at, LEVEL, 1.0, wander)
         _evolve(after, at, NOISE, correlation, noise)
