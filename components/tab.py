@@ -160,8 +160,18 @@ class Tab:
             runs = [each.stored and each.stored.runs for each in (made, self.analysis)]
             if made == self.analysis and runs[0] != runs[1]:
                 self._amend(stored=made.stored)
+                self._drop_old_forecasts()
                 if self.name in self._stored:  # an untouched sample is not kept
                     self.keep(has_new_records=True)
+
+    def _drop_old_forecasts(self) -> None:
+        """Undo makes them again. A table's takes tens of megabytes."""
+        held = dict.fromkeys(each.analysis.stored for each in self._history[: self._at + 1])
+        old = set(list(held)[:-UNDO_FILES])
+        self._history = [
+            Entry(name, replace(each, stored=None) if each.stored in old else each)
+            for name, each in self._history
+        ]
 
     def _amend(self, **records: Any) -> None:
         entry = Entry(self.name, replace(self.analysis, **records))

@@ -21,7 +21,7 @@ from lagwise.workspace.planning import review
 from lagwise.workspace.planning.editing import NO_REASON
 from lagwise.workspace.planning.overriding import (
     IN_FORCE,
-    Decision,
+    OverrideGroup,
     decisions,
     described,
     typed_override,
@@ -56,9 +56,11 @@ def give_reason(tab: Tab, key: list[str], reason: str) -> None:
 
 
 def override_list(
-    found: Iterable[Decision], frequency: Frequency, name_of: Callable[[Key], str] | None = None
+    found: Iterable[OverrideGroup],
+    frequency: Frequency,
+    name_of: Callable[[Key], str] | None = None,
 ) -> Any:
-    def item(decision: Decision) -> html.Li:
+    def item(decision: OverrideGroup) -> html.Li:
         (first, *_), status, score = decision
         subject = html.Strong(f"{name_of(first.series)}: ") if name_of else None
         reason: Any = html.Small(first.reason)

@@ -16,12 +16,12 @@ from components.planning.looking_back import row_menu
 from components.planning.tables import chosen_row, look, of_table
 from components.tab import Tab
 from lagwise.core.wording import listed
-from lagwise.planning.plans import Plan
+from lagwise.planning.plans import DriverPlan
 from lagwise.reporting.charts.table import plans_chart
 from lagwise.workspace.entry.planning_files import unused_name, with_plan_file
 from lagwise.workspace.planning import comparing, tabulation
 from lagwise.workspace.planning.editing import FIRST_PLAN, with_plan
-from lagwise.workspace.planning.runs import Run
+from lagwise.workspace.planning.runs import PlanRun
 from lagwise.workspace.planning.table import TableStudy
 
 MOST_ROWS = 200
@@ -42,7 +42,9 @@ def use_plan(tab: Tab, name: str) -> None:
 def copy_plan(tab: Tab, name: str) -> None:
     """To be edited in the grid."""
     analysis = tab.analysis
-    plan = next((each for each in analysis.plans if each.name == name), Plan.empty(FIRST_PLAN))
+    plan = next(
+        (each for each in analysis.plans if each.name == name), DriverPlan.empty(FIRST_PLAN)
+    )
     tab.change_table(with_plan(analysis, replace(plan, name=unused_name(analysis, plan.name))))
     look(tab, "part", "grid")
 
@@ -64,7 +66,7 @@ def remove_plan(tab: Tab, name: str) -> None:
     tab.change_table(replace(analysis, plans=plans, plan=in_force))
 
 
-def _plan_card(study: TableStudy, run: Run) -> Any:
+def _plan_card(study: TableStudy, run: PlanRun) -> Any:
     name = run.plan.name if run.plan else ""
     title: Any = html.H2(comparing.name_of(run))
     if name:

@@ -58,11 +58,12 @@ def _accuracy(planner: Planner, arguments: argparse.Namespace) -> pd.DataFrame:
 
 def _orders(planner: Planner, arguments: argparse.Namespace) -> pd.DataFrame:
     given = {name: getattr(arguments, name) for name in vars(planner.analysis.order_policy)}
-    orders = planner.orders(
-        arguments.stock, **{x: each for x, each in given.items() if each is not None}
-    )
-    tell(review.order_cautions(planner.study, orders))
-    return orders
+    policy = {name: each for name, each in given.items() if each is not None}
+    study = planner.for_orders(arguments.stock, **policy).study
+    if study.horizon > planner.study.horizon:
+        tell([f"The saved forecast is too short, so one of {study.horizon:,} periods is made."])
+    tell(review.order_cautions(study, study.orders))
+    return study.orders
 
 
 _TABLES: dict[str, Callable[[Planner, argparse.Namespace], pd.DataFrame]] = {

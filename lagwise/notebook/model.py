@@ -25,7 +25,7 @@ if TYPE_CHECKING:
     from plotly.graph_objects import Figure
 
 
-class Model:
+class AutoModel:
     """The recommended forecaster, fitted to one series."""
 
     def __init__(self, fitted: BlendFit, future: pd.DataFrame) -> None:
@@ -144,13 +144,13 @@ def auto_fit(
     events: Mapping[str, Any] | None = None,
     pretrained: bool | str = False,
     forecasters: Any = (),
-) -> Model:
+) -> AutoModel:
     """`forecasters` of the caller's join the blend, each weighed by how well it does."""
     data, future = checked(series, period, regressors)
     recommended = joined(
         recommended_for(data, country, subdivision, events, pretrained), forecasters
     )
-    return Model(recommended.fit(data), future)
+    return AutoModel(recommended.fit(data), future)
 
 
 def auto_forecast(

@@ -62,14 +62,23 @@ class OrderPolicy:
             )
 
 
+def _items(stock: Stock, policy: OrderPolicy) -> pd.DataFrame:
+    table = pd.DataFrame(stock.values.values, columns=STOCK_COLUMNS)
+    table = table.fillna({"on_order": 0, **vars(policy)})
+    return table.astype({"lead_time": int, "review_period": int})
+
+
+def longest_cover(stock: Stock, policy: OrderPolicy) -> int:
+    """The horizon that the order list needs."""
+    return int(_items(stock, policy)[["lead_time", "review_period"]].sum(axis=1).max())
+
+
 def order_list(made: PanelForecast, stock: Stock, policy: OrderPolicy) -> pd.DataFrame:
     """The keys, STOCK_COLUMNS and RESULTS. An item without a forecast has no results."""
     collection, horizon = made.batch.collection, made.batch.settings.horizon
     keys = identified(stock.series, collection.spans)
-    table = pd.DataFrame(stock.values.values, columns=STOCK_COLUMNS)
-    table = table.fillna({"on_order": 0, **vars(policy)})
-    table = table.astype({"lead_time": int, "review_period": int})
-    if (longest := (table["lead_time"] + table["review_period"]).max()) > horizon:
+    table = _items(stock, policy)
+    if (longest := longest_cover(stock, policy)) > horizon:
         unit = collection.frequency.unit
         raise SpecError(
             f"A lead time and its review period come to {counted(longest, unit)}, and the forecast "

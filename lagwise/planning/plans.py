@@ -20,7 +20,7 @@ from lagwise.planning.matrix import Matrix, require_shape
 
 
 @dataclass(frozen=True)
-class Plan:
+class DriverPlan:
     name: str
     columns: tuple[str, ...]
     series: tuple[Key, ...]
@@ -40,11 +40,11 @@ class Plan:
         series: Sequence[Key],
         times: pd.Index,
         values: np.ndarray,
-    ) -> "Plan":
+    ) -> "DriverPlan":
         return cls(name, tuple(columns), tuple(series), time_keys(times), Matrix.of(values))
 
     @classmethod
-    def empty(cls, name: str) -> "Plan":
+    def empty(cls, name: str) -> "DriverPlan":
         return cls(name, (), (), (), Matrix.of(np.zeros((0, 0, 0))))
 
     @cached_property
@@ -58,7 +58,7 @@ class Plan:
         padded = np.pad(self.values.values, (0, 1), constant_values=np.nan)
         return padded[np.ix_(*map(_places, own, (columns, series, times)))]
 
-    def edited(self, changes: "Plan") -> "Plan":
+    def edited(self, changes: "DriverPlan") -> "DriverPlan":
         """With every cell of `changes`, of which a NaN takes back what was planned."""
         columns = tuple(dict.fromkeys((*self.columns, *changes.columns)))
         series = tuple(dict.fromkeys((*self.series, *changes.series)))
@@ -74,7 +74,7 @@ class Plan:
         return pd.DataFrame(values, parsed_times(self.times, like), self.columns).sort_index()
 
 
-def digest_of(plan: Plan | None) -> str:
+def digest_of(plan: DriverPlan | None) -> str:
     return plan.digest if plan else ""
 
 
@@ -83,7 +83,7 @@ def _places(among: Sequence[object], wanted: Sequence[object]) -> np.ndarray:
     return np.array([places.get(label, -1) for label in wanted], int)
 
 
-def under_plan(collection: Collection, plan: Plan, horizon: int) -> Collection:
+def under_plan(collection: Collection, plan: DriverPlan, horizon: int) -> Collection:
     """The table with the plan's values in its future rows."""
     keys, future = list(collection.spans), collection.blank.future_index(horizon)
     values = plan.at(plan.columns, keys, time_keys(future))

@@ -17,7 +17,7 @@ from lagwise.panel.hierarchy import Key
 from lagwise.panel.overrides import Override
 from lagwise.planning.archive import Archive
 from lagwise.planning.orders import OrderPolicy, Stock
-from lagwise.planning.plans import Plan
+from lagwise.planning.plans import DriverPlan
 from lagwise.planning.stored import StoredForecast
 from lagwise.regressors import Effects
 from lagwise.sarima.search import Grid
@@ -156,7 +156,7 @@ class Analysis:
     table: TableChoices | None = None
     name: str = ""  # otherwise that of the data file
     roles: Roles | None = None
-    plans: tuple[Plan, ...] = ()
+    plans: tuple[DriverPlan, ...] = ()
     plan: str = ""  # the name of the one in force; otherwise the data file's own values are
     stock: Stock | None = None
     order_policy: OrderPolicy = field(default_factory=OrderPolicy)
@@ -197,7 +197,7 @@ class Analysis:
         return (self.update and self.update.digests) or (self.source.digest,)
 
     @property
-    def plan_in_force(self) -> Plan | None:
+    def plan_in_force(self) -> DriverPlan | None:
         return next((each for each in self.plans if each.name == self.plan), None)
 
     @property

@@ -11,6 +11,7 @@ import pandas as pd
 from lagwise.core.memo import once
 from lagwise.errors import ReadError
 from lagwise.io import MAX_PANEL_BYTES, ReadChoices, Source
+from lagwise.planning.orders import longest_cover
 from lagwise.workspace.choices import Analysis
 from lagwise.workspace.entry.planning_files import read_stock, with_override_file, with_plan_file
 from lagwise.workspace.planning import comparing, focus, review
@@ -66,9 +67,17 @@ class Planner:
 
     def orders(self, stock: FilePath | None = None, **policy: Any) -> pd.DataFrame:
         """`policy` is any of `lead_time`, `review_period` and `service_level`."""
+        return self.for_orders(stock, **policy).study.orders
+
+    def for_orders(self, stock: FilePath | None = None, **policy: Any) -> "Planner":
+        """With that stock and policy, and forecast afresh if they need a longer horizon."""
         items = read_stock(self.study, _source(stock)) if stock else self.analysis.stock
         chosen = replace(self.analysis.order_policy, **policy)
-        return Planner(replace(self.analysis, stock=items, order_policy=chosen)).study.orders
+        analysis = replace(self.analysis, stock=items, order_policy=chosen)
+        needed = longest_cover(items, chosen) if items else 0
+        return Planner(
+            replace(analysis, horizon=needed) if needed > self.study.horizon else analysis
+        )
 
     def save(self, path: FilePath) -> None:
         self.forecast()

@@ -217,3 +217,25 @@ def test_a_saved_forecast_is_shown_until_it_is_dropped_or_a_choice_behind_it_cha
 def test_a_file_of_another_calendar_is_refused_for_a_table_too(table):
     with pytest.raises(LagwiseError, match="skips Jan 2004"):
         merged(TableStudy(opened(table)), LATER[LATER.month > JANUARY])
+
+
+def test_orders_and_plans_from_the_shell(capsys, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    table = stores().assign(price=np.random.default_rng(0).integers(5, 9, 192))
+    table.to_csv("sales.csv", index=False)
+    pd.DataFrame({"month": [JANUARY, "2004-02-01"], "price": 6}).to_csv("Six.csv", index=False)
+    pd.DataFrame({"store": ["Ayr", "Bath"], "on_hand": [10, 1e6]}).to_csv("stock.csv", index=False)
+    flags = ["--by", "store", "--value", "sales", "--origins", 0, "--workers", 1]
+
+    made = lagwise(capsys, "forecast", "sales.csv", *flags, "--future", "Six.csv", "--save", "plan")
+
+    sums = made.groupby("store", sort=False)["mean"].sum()
+    orders = lagwise(capsys, "orders", "plan", "--stock", "stock.csv", "--lead-time", 1)
+    assert orders.demand.tolist() == pytest.approx(sums[["Ayr", "Bath"]].tolist())
+    assert orders.order.tolist() == pytest.approx([orders.order_up_to[0] - 10, 0])
+    assert lagwise(capsys, "plans", "plan").revenue.tolist() == pytest.approx((6 * sums).tolist())
+    assert lagwise(capsys, "accuracy", "plan").empty
+    longer = lagwise(capsys, "orders", "plan", "--stock", "stock.csv", "--lead-time", 2)
+    assert (longer.demand > orders.demand).all()
+    assert "stock" in lagwise(capsys, "orders", "plan", status=2)
+    assert "50 to 99.9" in lagwise(capsys, "orders", "plan", "--service", 0.95, status=2)

@@ -14,7 +14,7 @@ from lagwise.panel.hierarchy import ALL
 from lagwise.panel.overrides import Override
 from lagwise.planning.matrix import Matrix
 from lagwise.planning.orders import STOCK_COLUMNS, Stock
-from lagwise.planning.plans import Plan
+from lagwise.planning.plans import DriverPlan
 from lagwise.regressors import Driver
 from lagwise.workspace.choices import Analysis
 from lagwise.workspace.entry.keyed import KeyedFile
@@ -79,7 +79,7 @@ def with_plan_file(study: TableStudy, source: Source, name: str = "") -> Analysi
     is_given = ~np.isnan(values).all(axis=(1, 2))
     names = [each for each, given in zip(columns, is_given, strict=True) if given]
     name = name or unused_name(study.analysis, source.name.rpartition(".")[0] or source.name)
-    plan = Plan.of(name, names, file.members.keys, future[:reach], values[is_given])
+    plan = DriverPlan.of(name, names, file.members.keys, future[:reach], values[is_given])
     horizon = max(reach, study.horizon if study.analysis.plans else study.analysis.horizon or 0)
     return replace(with_plan(_using(study, names), plan), horizon=horizon)
 

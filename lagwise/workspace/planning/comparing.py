@@ -7,17 +7,17 @@ from lagwise.core.wording import counted, number
 from lagwise.panel.hierarchy import Key
 from lagwise.planning.cells import cells, key_columns
 from lagwise.workspace.planning.overview import Level, overview
-from lagwise.workspace.planning.runs import Run
+from lagwise.workspace.planning.runs import PlanRun
 from lagwise.workspace.planning.table import TableStudy
 
 IN_THE_FILE = "As in the data file"
 
 
-def name_of(run: Run) -> str:
+def name_of(run: PlanRun) -> str:
     return run.plan.name if run.plan else IN_THE_FILE
 
 
-def runs_in_order(study: TableStudy) -> list[Run]:
+def runs_in_order(study: TableStudy) -> list[PlanRun]:
     """As they were added, whichever is in force."""
     names = [IN_THE_FILE, *(each.name for each in study.analysis.plans)]
     return sorted(study.runs, key=lambda run: names.index(name_of(run)))
@@ -49,7 +49,7 @@ def plans_table(study: TableStudy) -> pd.DataFrame:
     return pd.concat(tables, ignore_index=True).dropna(axis=1, how="all")
 
 
-def assumptions(study: TableStudy, run: Run) -> list[str]:
+def assumptions(study: TableStudy, run: PlanRun) -> list[str]:
     """A sentence on each driver's future values."""
     collection, found = run.batch.collection, []
     for name in (each for each in study.drivers if each in collection.drivers):

@@ -10,7 +10,7 @@ from lagwise.errors import SpecError
 from lagwise.io import parse_number
 from lagwise.panel.hierarchy import Key
 from lagwise.panel.overrides import Override
-from lagwise.planning.plans import Plan
+from lagwise.planning.plans import DriverPlan
 from lagwise.workspace.choices import Analysis
 from lagwise.workspace.entry.pasting import decimal_mark, pasted_line, pasted_number
 from lagwise.workspace.planning.overriding import require_possible, without_span
@@ -80,11 +80,11 @@ def with_typed_plan(sheet: Worksheet, key: Key, driver: str, column: int, text: 
     times = sheet.study.batch.future[list(steps)]
     values = np.tile(list(steps.values()), (1, len(keys), 1))
     named = (each for each in analysis.plans if each.name == FIRST_PLAN)
-    plan = analysis.plan_in_force or next(named, Plan.empty(FIRST_PLAN))
-    return with_plan(analysis, plan.edited(Plan.of(plan.name, [driver], keys, times, values)))
+    plan = analysis.plan_in_force or next(named, DriverPlan.empty(FIRST_PLAN))
+    return with_plan(analysis, plan.edited(DriverPlan.of(plan.name, [driver], keys, times, values)))
 
 
-def with_plan(analysis: Analysis, plan: Plan) -> Analysis:
+def with_plan(analysis: Analysis, plan: DriverPlan) -> Analysis:
     """In force, and in the place of any that has its name."""
     plans = {each.name: each for each in (*analysis.plans, plan)}
     return replace(analysis, plans=tuple(plans.values()), plan=plan.name)

@@ -78,7 +78,7 @@ def _amount(override: Override) -> str:
     return change if override.kind == "scale" else f"Set to {number(override.value)}"
 
 
-class Decision(NamedTuple):
+class OverrideGroup(NamedTuple):
     """The overrides of one series or total for one reason, and how they stand."""
 
     overrides: tuple[Override, ...]
@@ -90,10 +90,10 @@ def decisions(
     overrides: Iterable[Override],
     is_in_force: Callable[[Override], bool],
     scores: Iterable[ValueAdded],
-) -> list[Decision]:
+) -> list[OverrideGroup]:
     """Those that stand, and then those whose time has come."""
     found = [
-        Decision(group, IN_FORCE if any(map(is_in_force, group)) else "Not in force")
+        OverrideGroup(group, IN_FORCE if any(map(is_in_force, group)) else "Not in force")
         for group in by_decision(overrides)
     ]
-    return found + [Decision(each.overrides, each.outcome, each) for each in scores]
+    return found + [OverrideGroup(each.overrides, each.outcome, each) for each in scores]

@@ -19,7 +19,7 @@ from lagwise.workspace.choices import Analysis, Update
 from lagwise.workspace.planning.desk import Desk
 from lagwise.workspace.planning.focus import collection_of
 from lagwise.workspace.planning.numerals import change
-from lagwise.workspace.planning.overriding import Decision, decisions
+from lagwise.workspace.planning.overriding import OverrideGroup, decisions
 from lagwise.workspace.planning.overview import overview
 from lagwise.workspace.planning.table import TableStudy
 from lagwise.workspace.results.key_figures import KeyFigure
@@ -68,7 +68,7 @@ def value_added(study: TableStudy) -> list[accuracy.ValueAdded]:
     return study.memo("value added", 2).get(known, partial(accuracy.value_added, *known))
 
 
-def override_decisions(study: TableStudy) -> list[Decision]:
+def override_decisions(study: TableStudy) -> list[OverrideGroup]:
     return decisions(study.analysis.overrides, study.result.is_in_force, value_added(study))
 
 

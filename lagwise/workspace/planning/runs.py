@@ -11,7 +11,7 @@ from lagwise.panel.batch import Batch, Work, outcomes
 from lagwise.panel.hierarchy import Key
 from lagwise.panel.result import StatisticalForecast, assemble
 from lagwise.panel.task import WORSE, SeriesResult
-from lagwise.planning.plans import Plan, digest_of, under_plan
+from lagwise.planning.plans import DriverPlan, digest_of, under_plan
 from lagwise.planning.stored import StoredRun
 from lagwise.workspace.background.held import HeldMemo
 from lagwise.workspace.choices import MAX_PLANS, Analysis
@@ -22,7 +22,9 @@ Job = tuple[Key, Analysis | None]  # a series or total, and the user's own choic
 class Progress:
     """What all studies with the same settings share of one plan."""
 
-    def __init__(self, base: Batch, plan: Plan | None, tested: dict[Job, SeriesResult]) -> None:
+    def __init__(
+        self, base: Batch, plan: DriverPlan | None, tested: dict[Job, SeriesResult]
+    ) -> None:
         self._base, self._plan, self._tested = base, plan, tested
         self.done: dict[Job, SeriesResult] = {}
         self.records = Memo(2)
@@ -53,15 +55,15 @@ class Shared:
         self.batch, self._plans = batch, HeldMemo(MAX_PLANS + 2)
         self._tested: dict[Job, SeriesResult] = {}
 
-    def progress(self, plan: Plan | None) -> Progress:
+    def progress(self, plan: DriverPlan | None) -> Progress:
         return self._plans.get(digest_of(plan), lambda: Progress(self.batch, plan, self._tested))
 
 
-class Run:
+class PlanRun:
     def __init__(
         self,
         shared: Shared,
-        plan: Plan | None,
+        plan: DriverPlan | None,
         own: Mapping[Key, Analysis],
         stored: StoredRun | None,
     ) -> None:

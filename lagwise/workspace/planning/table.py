@@ -29,7 +29,7 @@ from lagwise.panel.result import PanelForecast
 from lagwise.panel.scoring import BacktestSums, backtest_sums
 from lagwise.panel.task import SeriesResult
 from lagwise.planning.orders import order_list
-from lagwise.planning.plans import Plan, digest_of
+from lagwise.planning.plans import DriverPlan, digest_of
 from lagwise.planning.stored import StoredRun
 from lagwise.regressors.adjustment import Assumptions
 from lagwise.regressors.drivers import driver_terms
@@ -39,7 +39,7 @@ from lagwise.workspace.background.jobs import Lane
 from lagwise.workspace.choices import Analysis, Roles, TableChoices
 from lagwise.workspace.planning.focus import collection_of, decisive_choices, focused
 from lagwise.workspace.planning.roles import guessed_roles, planned_reach
-from lagwise.workspace.planning.runs import Job, Run, Shared
+from lagwise.workspace.planning.runs import Job, PlanRun, Shared
 from lagwise.workspace.results.comparison import charted_name
 from lagwise.workspace.storage.holding import basis, held, holding
 from lagwise.workspace.study import Study
@@ -152,14 +152,14 @@ class TableStudy:
             return "Sum of its series"
         return "Your choice: " * (key in self.own) + self.result.statistical.results[key].method
 
-    def _run_of(self, plan: Plan | None) -> Run:
+    def _run_of(self, plan: DriverPlan | None) -> PlanRun:
         stored = self._stored.run(digest_of(plan)) if self._stored else None
-        return Run(self._shared, plan, self.own, stored)
+        return PlanRun(self._shared, plan, self.own, stored)
 
     @once
-    def runs(self) -> list[Run]:
+    def runs(self) -> list[PlanRun]:
         """That of the plan in force, and then those that it is compared with."""
-        plans: list[Plan | None] = [self.analysis.plan_in_force]
+        plans: list[DriverPlan | None] = [self.analysis.plan_in_force]
         if self._with_other_plans and self.analysis.plans:
             plans += [*[None] * bool(self.planned_steps), *self.analysis.plans]
         return [self._run_of(plan) for plan in dict.fromkeys(plans)]
@@ -186,10 +186,10 @@ class TableStudy:
             for run in self.runs:
                 yield from run.run(partial(self._work, run), pool, window)
 
-    def _under(self, run: Run) -> Analysis:
+    def _under(self, run: PlanRun) -> Analysis:
         return replace(self.analysis, plan=run.plan.name if run.plan else "")
 
-    def _work(self, run: Run, job: Job) -> Work:
+    def _work(self, run: PlanRun, job: Job) -> Work:
         (key, own), batch = job, run.batch
         analysis = self._under(run)
         if not analysis.table:
@@ -203,12 +203,12 @@ class TableStudy:
         given = drivers if effects.drivers else None
         return batch.task(study.forecaster, series.values, given, series.chosen_period)
 
-    def result_of(self, run: Run) -> PanelForecast:
+    def result_of(self, run: PlanRun) -> PanelForecast:
         """Waits for whatever is still pending."""
         if run.pending:
             list(self.run())
         if not self.analysis.table and (saved := Study(self._under(run)).saved()):
-            run = Run(self._shared, run.plan, {}, saved)
+            run = PlanRun(self._shared, run.plan, {}, saved)
         key = (run.statistical, self.analysis.overrides)
         return self.memo("results", 8).get(key, partial(PanelForecast, *key))
 
