@@ -102,7 +102,8 @@ def test_a_plan_of_one_series_reaches_the_five_steps():
         (read_stock, "store,on_hand\nHull,5\nAyr,3\n", "does not have.*Hull"),
         (read_stock, "region,on_hand\nNorth,5\n", "several series"),
         (read_stock, "store,cost\nAyr,5\n", "on_hand"),
-        (read_stock, "store,on_hand,pack\nAyr,,6\nBath,4,6\n", "blank in row 2"),
+        (read_stock, "store,on_hand,pack\nAyr,,6\nBath,4,6\n", "missing in row 2"),
+        (read_stock, "store,on_hand\nAyr,n/a\nBath,4\nDeal,5\n", "missing in row 2"),
         (read_stock, "store,on_hand,lead_time\nAyr,5,1.5\n", "whole number"),
         (read_stock, "store,on_hand,service\nAyr,5,100\n", "50 to 99.9"),
         (with_override_file, "store,time,override\nAyr,2005-01-01,5\n", "outside the forecast"),
@@ -123,6 +124,7 @@ def test_a_stock_file_reads_the_same_however_it_was_saved(table):
     book = io.BytesIO()
     clean.assign(service_level=[0.9, 0.99]).to_excel(book, index=False, startrow=2)
     typed = "Stock\r\n\r\nSTORE ;On hand;Service level\r\n ayr;1.200,5;90%\r\nBath;0;99%\r\n"
+    typed += "Total;1.200,5;\r\n"
     files = [Source("a.xlsx", book.getvalue()), Source("a.csv", typed.encode("utf-16"))]
 
     for stock in (read_stock(study, each) for each in [as_file(clean), *files]):

@@ -32,7 +32,7 @@ def test_without_breaks_the_filter_is_statsmodels_kalman_filter():
 
     states = filtered(values, [1, 0, 0, 0, 0], correlation=0.5)[0]
 
-    assert states[1:, 0, [kernel.LEVEL, kernel.NOISE]].T == pytest.approx(expected, abs=1e-9)
+    assert pytest.approx(expected, abs=1e-9) == states[1:, 0, [kernel.LEVEL, kernel.NOISE]].T
 
 
 def test_the_odds_of_one_value_follow_from_bayes_rule():

@@ -1,6 +1,7 @@
 """Files whose rows name series of the table: plans, stock, and overrides from the workbook."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
+from unicodedata import normalize
 
 import numpy as np
 import pandas as pd
@@ -13,13 +14,15 @@ from lagwise.io.numbers.cells import YES_NO, is_missing
 from lagwise.io.numbers.columns import read_other
 from lagwise.io.reader import run
 from lagwise.io.tables.opening import open_table
-from lagwise.io.tables.table import Column
+from lagwise.io.tables.table import CellTable, Column, Sheet
 from lagwise.io.wording import quoted_list
-from lagwise.io.words import folded
+from lagwise.io.words import folded, is_total
 from lagwise.panel.collection import Collection
 from lagwise.panel.hierarchy import ALL, Key, Members
 from lagwise.workspace.entry.pasting import places_of
 from lagwise.workspace.planning.roles import header_of
+
+HEADER_ROWS = 30  # among which it is looked for
 
 
 def plain(text: str) -> str:
@@ -31,13 +34,25 @@ class KeyedFile:
     """A key that the file has no column for stands for all series, as "(all)" does."""
 
     def __init__(
-        self, source: Source, collection: Collection, split: str = "", sheet: str | None = None
+        self,
+        source: Source,
+        collection: Collection,
+        split: str,
+        wanted: Iterable[str],
+        sheet: str | None = None,
     ) -> None:
-        self.name, self.collection = source.name, collection
+        """`wanted` are headers, of which it is to have at least one."""
+        self.name, self.collection, self._split = source.name, collection, split
         self.members = Members(list(collection.spans))
         self._choices = ReadChoices(sheet=sheet, across=False)
-        self.table = run(open_table(source, self._choices), self._choices)[0]
-        self._split = split
+        found = run(open_table(source, self._choices), self._choices)[0]
+        self.table = _under_header(found.sheet, set(map(plain, wanted))) or found
+
+    def without_sums(self, rows: np.ndarray) -> np.ndarray:
+        """Leaves out a row called "Total", unless a series is."""
+        names = {text for key in self.members.keys for text in key}
+        first = self.table.columns[0].cells[rows]
+        return rows[[text in names or not is_total(text) for text in first]]
 
     def column(self, *names: str) -> Column | None:
         """The first that has one of these headers."""
@@ -101,9 +116,10 @@ class KeyedFile:
             x for x in dict.fromkeys(keys) if len(x) != width or not self.members.rows(x).size
         ]
         if unknown:
+            names = [", ".join(x for x in each if x != ALL) for each in unknown]
             raise ReadError(
                 f"{self.name} names {len(unknown):,} series that the table does not have: "
-                f"{quoted_list([', '.join(each) for each in unknown])}. Check the names, or add "
+                f"{quoted_list(names)}. Check the names, or add "
                 "them as new products first."
             )
         return keys
@@ -118,7 +134,18 @@ class KeyedFile:
                 )
 
 
+def _under_header(sheet: Sheet, wanted: set[str]) -> CellTable | None:
+    """Every row below the widest one with such a header. The reader would skip faulty ones."""
+    top = enumerate(sheet.texts[sheet.codes[:HEADER_ROWS]])
+    if not (named := [at for at, row in top if wanted & set(map(plain, row))]):
+        return None
+    header = max(named, key=lambda at: sheet.widths[at])
+    rows, labels = sheet.filled_rows[sheet.filled_rows > header], sheet.texts[sheet.codes[header]]
+    columns = (sheet.column(sheet.codes[rows, at], x, at, x) for at, x in enumerate(labels) if x)
+    return CellTable(sheet, tuple(columns), rows, (header,))
+
+
 def _text(name: str) -> str:
     """A spreadsheet drops leading zeros, and may add a decimal point."""
-    text = " ".join(name.casefold().split()).removesuffix(".0").removeprefix("'")
+    text = " ".join(normalize("NFKC", name).casefold().split()).removesuffix(".0").removeprefix("'")
     return (text.lstrip("0") or "0") if text.isdigit() else text

@@ -42,8 +42,8 @@ _STOCK_HEADERS = {
 }
 
 
-def _opened(study: TableStudy, source: Source) -> KeyedFile:
-    return KeyedFile(source, study.collection, study.table.split)
+def _opened(study: TableStudy, source: Source, *wanted: str, sheet: str | None = None) -> KeyedFile:
+    return KeyedFile(source, study.collection, study.table.split, wanted, sheet)
 
 
 def with_plan_file(study: TableStudy, source: Source, name: str = "") -> Analysis:
@@ -51,7 +51,7 @@ def with_plan_file(study: TableStudy, source: Source, name: str = "") -> Analysi
 
     A row for a total holds for all its series, unless one of them has a row of its own.
     """
-    file, collection = _opened(study, source), study.collection
+    file, collection = _opened(study, source, *study.collection.drivers), study.collection
     columns = {x: column for x in collection.drivers if (column := file.column(x))}
     if not columns:
         offered = listed(collection.drivers, "or")
@@ -102,18 +102,19 @@ def _using(study: TableStudy, columns: list[str]) -> Analysis:
 
 
 def read_stock(study: TableStudy, source: Source) -> Stock:
-    file = _opened(study, source)
+    file = _opened(study, source, "on_hand", *_STOCK_HEADERS["on_hand"])
     columns = {name: file.column(name, *_STOCK_HEADERS[name]) for name in STOCK_COLUMNS}
     if not (on_hand := columns["on_hand"]):
         raise ReadError(f"{source.name} has no column of stock on hand. Call that one on_hand.")
-    rows = np.arange(len(on_hand.codes))
+    rows = file.without_sums(np.arange(len(on_hand.codes)))
     values = {
-        x: file.numbers(each) if each else np.full(len(rows), np.nan) for x, each in columns.items()
+        x: file.numbers(each)[rows] if each else np.full(len(rows), np.nan)
+        for x, each in columns.items()
     }
     level = values["service_level"]
     level[level < 1] *= 100  # a spreadsheet holds 95% as 0.95
     faults = {
-        "on_hand": (np.isnan(values["on_hand"]), "is blank"),
+        "on_hand": (np.isnan(values["on_hand"]), "is missing"),
         "on_order": (values["on_order"] < 0, "is below zero"),
         "service_level": ((level < 50) | (level >= 100), "is not from 50 to 99.9 percent"),
         "pack_size": (values["pack_size"] <= 0, "is not above zero"),
@@ -126,9 +127,9 @@ def read_stock(study: TableStudy, source: Source) -> Stock:
     }
     for name, (is_faulty, fault) in faults.items():
         if (column := columns[name]) and is_faulty.any():
-            raise file.refusal(column, np.flatnonzero(is_faulty), fault)
+            raise file.refusal(column, rows[is_faulty], fault)
     groups = [file.members.rows(key) for key in file.keys(rows)]
-    if any(len(each) > 1 for each in groups):
+    if not groups or any(len(each) > 1 for each in groups):
         raise ReadError(
             f"A row of {source.name} stands for several series. Give it a column for each of "
             f"{listed(study.collection.keys)}."
@@ -142,9 +143,9 @@ def with_override_file(study: TableStudy, source: Source) -> Analysis:
     """From the workbook's first sheet or the CSV, with numbers in a column `override`."""
     sheet = "Forecast" if source.content.startswith(WORKBOOKS) else None
     try:
-        file = KeyedFile(source, study.collection, study.table.split, sheet)
+        file = _opened(study, source, "override", sheet=sheet)
     except ReadError:  # a workbook of the user's own
-        file = _opened(study, source)
+        file = _opened(study, source, "override")
     column, made = file.column("override"), study.result
     amounts = file.numbers(column) if column else np.zeros(0)
     if not (column and len(rows := np.flatnonzero(~np.isnan(amounts)))):
