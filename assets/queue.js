@@ -22,7 +22,7 @@
   // Unlike a cookie, local storage is not shared with other ports. See components/server/access.py.
   const { base, key, browser } = document.body.dataset;
   if (key) localStorage.setItem(`lagwise-key${base}`, key);
-  localStorage[`lagwise-browser${base}`] ??= browser || random();
+  localStorage[`lagwise-browser${base}`] = browser || localStorage[`lagwise-browser${base}`] || random();
   const sender = { tab, key: localStorage[`lagwise-key${base}`], browser: localStorage[`lagwise-browser${base}`] };
 
   lagwise.setState = (state) => {

@@ -359,7 +359,7 @@ def _table_key(analysis: Analysis) -> Hashable:
 def _search_key(analysis: Analysis) -> Hashable:
     """All that the search depends on."""
     data = (analysis.source, analysis.reading, analysis.start, analysis.end, analysis.holdout)
-    model = (analysis.period, replace(analysis.effects, future=()), analysis.own_seasons)
+    model = (analysis.period, replace(analysis.effects, future=()))
     found = (
         analysis.own_calendar,
         analysis.own_shocks,

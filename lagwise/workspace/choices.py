@@ -129,7 +129,6 @@ class Analysis:
     period: int | None = None
     all_history: bool = False  # otherwise a long series' SARIMA learns from its latest points
     effects: Effects = field(default_factory=Effects)
-    own_seasons: bool = False  # otherwise the suggested ones stand in for effects.seasons
     own_calendar: bool = False  # otherwise, with no country, the series shows whose holidays
     own_shocks: bool = False  # otherwise the outliers that are found join effects.shocks
     rejected_shocks: tuple[str, ...] = ()  # the first times of outliers that are to stay in

@@ -69,7 +69,7 @@ def test_intermittent_demand_gets_its_mean_and_a_stock(user, tmp_path):
         .traces("outlook-future")
     )
 
-    assert set(lines["Forecast"]["y"]) == {0}
+    assert set(lines["Median"]["y"]) == {0}
     assert lines["Mean"]["y"][0] == pytest.approx(0.3, abs=0.1)
     assert "A stock of 2 covers the next 2 months" in user.text("outlook-stock")  # 0.3² > 0.5%
 

@@ -97,3 +97,11 @@ def test_a_long_frame_is_read_as_a_short_one_is(seed, monkeypatch):
 
     pd.testing.assert_frame_equal(long.table, short.table)
     assert (long.keys, long.frequency, long.is_ledger) == (short.keys, "daily", bool(seed % 2))
+
+
+@pytest.mark.parametrize("step", ["h", "15min"])
+def test_the_hour_that_autumn_repeats_is_no_second_series(read, step):
+    times = pd.date_range("2024-10-27", periods=30, freq=step, tz="Europe/Berlin", name="time")
+    table = pd.DataFrame({"load": np.arange(30) + 0.5, "price": np.arange(30) % 3 + 2}, times)
+
+    assert read(table.to_csv(), value="load").series.equals(table["load"])

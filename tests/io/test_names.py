@@ -9,6 +9,7 @@ import numpy as np
 import pandas as pd
 import pytest
 
+from lagwise.core.calendars import Timeline
 from lagwise.io import ReadChoices, Source, read_panel, read_series
 
 NAMES = [
@@ -104,3 +105,13 @@ def test_parquet_keeps_periods_and_long_keys_and_skips_bytes(tmp_path):
 
     assert found["id"].unique().tolist() == [str(2**62), str(2**62 + 1), ""]
     assert (one.index[0], one.iloc[0]) == (pd.Timestamp("2019-04-01"), 8.5)
+
+
+@pytest.mark.parametrize("rows", [1, 2, 3])
+def test_an_update_of_a_few_rows_keeps_every_product(rows):
+    months = pd.date_range("2026", periods=rows, freq="MS", name="Month")
+    table = pd.DataFrame({"Apples": 1014, "Dates": 190, "SKU": 57}, months)
+
+    found = read_panel(Source("t.csv", table.to_csv().encode()), onto=Timeline.named("monthly"))
+
+    assert found.table.groupby("series").value.sum().to_dict() == table.sum().to_dict()

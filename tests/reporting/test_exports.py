@@ -57,7 +57,6 @@ SCRIPTED = {
             shocks=(Shock("shift", "2004-01-01", None, NASTY),),
             seasons=(Season(31.5, 1),),
         ),
-        own_seasons=True,
         horizon=6,
     ),
 }

@@ -43,7 +43,6 @@ EVERYTHING = Analysis(
         (Season(30.5, 1),),
         (FutureValue(0, "Preis", "2021-01-01", 2.0), FutureValue(1, "Preis", "2021-01-01", 4.5)),
     ),
-    own_seasons=True,
     rejected_shocks=("2016-02-01",),
     decomposition="additive",
     transform=Transform(0.5, 1.0),

@@ -88,9 +88,7 @@ def test_the_holdout_is_forecast_with_the_holidays_that_the_training_fit_has():
 
 def test_the_components_add_up_where_a_sarima_learns_from_the_latest_points_alone():
     effects = Effects(seasons=(Season(365.25, 1),))
-    study = Study(
-        Analysis(as_source(shop(5600)[0]), orders=Orders(q=1), effects=effects, own_seasons=True)
-    )
+    study = Study(Analysis(as_source(shop(5600)[0]), orders=Orders(q=1), effects=effects))
 
     assert study.most_history == 5000
     assert components(study).sum(axis=1).to_numpy() == pytest.approx(study.distribution().median)

@@ -17,6 +17,7 @@ from lagwise.io.tables.table import CellTable, Column, filled_forward, kept_with
 from lagwise.io.words import mentions_time, unit_named
 
 _EARLIEST_UNNAMED_TIME = np.datetime64("1600", "us").astype(np.int64)
+FEWEST_TO_JUDGE = 4  # rows; fewer are constant or evenly spaced by chance
 _NO_CLOCK = "99:99"  # makes its row unreadable, where a blank would make it midnight
 _DAY_ONE = "1900-01-01"  # as which a spreadsheet stores 24:00
 _LARGEST = {"half": 2, "quarter": 4, "month": 12, "week": 53, "day": 366, "hour": 24, "minute": 59}
@@ -135,6 +136,8 @@ def numbers_its_unit(column: Column) -> bool:
     numbers = np.unique(column.plain[~np.isnan(column.plain)])
     low, high = (1000, 2999) if unit == "year" else (0, _LARGEST.get(unit, 0))
     is_in_range = np.all((low <= numbers) & (numbers <= high) & (numbers % 1 == 0))
+    if len(column.codes) < FEWEST_TO_JUDGE:
+        return bool(is_in_range)
     steps = np.diff(numbers).round(6)
     return (
         bool(is_in_range and unit != "day") or not len(steps) or np.mean(steps == steps.min()) > 0.9
@@ -146,7 +149,7 @@ def runs_like_a_calendar(column: Column) -> bool:
         return False
     times = pd.unique(best.local[best.readable])
     calendar = find_calendar(times)
-    if calendar is None or len(times) < 4 or times.min() < _EARLIEST_UNNAMED_TIME:
+    if calendar is None or len(times) < FEWEST_TO_JUDGE or times.min() < _EARLIEST_UNNAMED_TIME:
         return False
     is_sorted = len(set(np.sign(np.diff(times)))) == 1
     return fill_ratio(calendar, times) >= 0.8 and (is_sorted or len(times) == len(column.codes))

@@ -11,7 +11,7 @@ import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from lagwise.core.calendars import DAY, Ints, Mask, fill_ratio, find_calendar, sorted_unique
+from lagwise.core.calendars import DAY, HOUR, Ints, Mask, fill_ratio, find_calendar, sorted_unique
 from lagwise.io.choices import ALL_ORDERS, YEARLESS_ORDERS
 from lagwise.io.dates.cells import NO_OFFSET, Grain, meanings_by_order, split_clock
 from lagwise.io.tables.table import Cells, Column
@@ -43,10 +43,17 @@ class Times:
         """The distinct days, in the order of the file."""
         return pd.unique(self.local[self.readable] // DAY * DAY)
 
+    @property
+    def moments(self) -> Ints:
+        """Equal where rows are for the same period. An hour that a clock change repeats is two."""
+        offsets = np.where(self.offsets == NO_OFFSET, 0, self.offsets)
+        is_one_zone = np.ptp(offsets) <= HOUR
+        return self.local + self.grains - offsets * is_one_zone
+
     @cached_property
     def repeats(self) -> bool:
         """Whether many rows share their time with another."""
-        moments = (self.local + self.grains)[self.readable]
+        moments = self.moments[self.readable]
         return len(sorted_unique(moments)) <= 0.9 * len(moments)
 
     def index(self) -> pd.DatetimeIndex:

@@ -7,6 +7,7 @@ import pandas as pd
 
 from lagwise.core.calendars import Ints
 from lagwise.io.dates.candidates import (
+    FEWEST_TO_JUDGE,
     numbers_its_unit,
     runs_like_a_calendar,
     time_parts,
@@ -36,7 +37,7 @@ def is_label(table: CellTable, column: Column) -> bool:
     if (numbers := column.plain) is None or np.isin(numbers, (0, 1)).all():
         return numbers is None and is_identifier(column.label) and not _has_a_row_a_period(table)
     counts_rows = len(numbers) == len(column.codes) and np.all(np.diff(numbers) == 1)
-    is_idle = bool(counts_rows or len(numbers) == 1)
+    is_idle = bool(counts_rows or len(numbers) == 1) and len(column.codes) >= FEWEST_TO_JUDGE
     if is_identifier(column.label):
         return is_idle or not _has_a_row_a_period(table)
     return is_idle and column is table.columns[0] and len(table.columns) > 1
@@ -46,7 +47,8 @@ def is_label(table: CellTable, column: Column) -> bool:
 def _has_a_row_a_period(table: CellTable) -> bool:
     """Then the rows are no orders, stores or people, and need no identifier."""
     times = [source.column for source in time_sources(table)[:1]]
-    return any(len(c.texts) == len(c.codes) and runs_like_a_calendar(c) for c in times)
+    distinct = (c for c in times if len(c.texts) == len(c.codes))
+    return any(len(c.codes) < FEWEST_TO_JUDGE or runs_like_a_calendar(c) for c in distinct)
 
 
 def is_level(column: Column) -> bool:
@@ -72,7 +74,7 @@ def stacking_keys(
     if not times.repeats:
         return ()
     rows = np.flatnonzero(times.readable)
-    moments = pd.factorize(times.local[rows] + times.grains[rows], sort=True)[0]
+    moments = pd.factorize(times.moments[rows], sort=True)[0]
     candidates = {c: c.codes[rows] for c in (*chosen, *_key_candidates(table, value))}
     keys: list[Column] = []
     groups, told_apart = np.zeros(len(rows), np.int64), _distinct(moments)

@@ -53,7 +53,8 @@ def _to_3(file: Json) -> Json:
         reading["absent"] = "gap"
     table, past = analysis.get("table") or {}, analysis.pop("past_overrides", [])
     for _, other in table.get("others", []):
-        del other["update"], other["past_overrides"]
+        del other["update"], other["past_overrides"], other["own_seasons"]
+    analysis.pop("own_seasons", None)
     analysis["archive"] = [_overridden_step(each) for each in past]
     if update := analysis.get("update"):
         update["file"] = source["name"]
