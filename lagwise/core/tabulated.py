@@ -79,6 +79,10 @@ class Tabulated(ForecastDistribution):
             total += own * values[:, step].std()
         return np.take_along_axis(values, scores.argsort().argsort().T, axis=0)
 
+    def scaled(self, factors: np.ndarray) -> "Tabulated":
+        """Each step times its factor, which is not negative."""
+        return replace(self, quantiles=self.quantiles * factors, means=self.means * factors)
+
     def recentred(self, means: np.ndarray) -> "Tabulated":
         """With other means. The quantiles move along, unless they lie on the floor."""
         moved = np.maximum(self.quantiles + means - self.means, self.floor)

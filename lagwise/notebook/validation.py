@@ -24,9 +24,9 @@ from lagwise.notebook.adapter import Adapted, joined, methods
 from lagwise.notebook.model import checked
 from lagwise.notebook.scores import with_scales
 from lagwise.panel.api import forecast_many, with_own_keys
+from lagwise.panel.cells import actuals
 from lagwise.panel.collection import Collection
 from lagwise.panel.hierarchy import ALL, Key, Members
-from lagwise.planning.cells import actuals
 from lagwise.regressors.seasons import with_season
 
 TABLE_ORIGINS = 3

@@ -18,6 +18,7 @@ from lagwise.io.tables.binary import flattened
 from lagwise.panel.batch import Batch, Settings, outcomes
 from lagwise.panel.collection import Collection
 from lagwise.panel.executors import executor_for
+from lagwise.panel.products import named_products
 from lagwise.panel.result import PanelForecast, assemble
 
 FEW = 16  # series, which are done sooner than processes start
@@ -48,6 +49,9 @@ def forecast_many(
     pretrained: bool | str = False,
     origins: int = 0,
     borrow: bool = True,
+    available: str | None = None,
+    like: Mapping[Any, Any] | None = None,
+    replaces: Mapping[Any, Any] | None = None,
     **reading: Any,
 ) -> pd.DataFrame:
     """The recommended forecast of every series. `.attrs` holds `notes`, `failed`, `attention`."""
@@ -62,6 +66,8 @@ def forecast_many(
         tuple(levels) if isinstance(levels, Iterable) else (levels,),
         origins,
         borrow,
+        available,
+        (*named_products(collection, like), *named_products(collection, replaces, True)),
     )
     batch = Batch(collection, settings)
     with _executor(executor, len(batch.nodes)) as pool:

@@ -21,8 +21,10 @@ from lagwise.forecasters.innovations import FEWEST
 from lagwise.forecasters.recommended import Recommended
 from lagwise.panel.borrowing import Borrowing
 from lagwise.panel.collection import Collection
+from lagwise.panel.demand import usable, with_pasts, with_places_for, without_stock_outs
 from lagwise.panel.executors import K, completed
 from lagwise.panel.hierarchy import Key
+from lagwise.panel.products import NewProduct, newcomers, series_of
 from lagwise.panel.task import ENDED, FAILED, SeriesResult, Task
 
 MOST_VALUES = 20_000_000  # series times steps ahead
@@ -39,6 +41,8 @@ class Settings:
     levels: tuple[float, ...] = LEVELS
     origins: int = 0  # of each series' backtest
     borrow: bool = True
+    available: str | None = None  # the column that is 0 where nothing could be sold
+    products: tuple[NewProduct, ...] = ()
 
 
 class Batch:
@@ -46,8 +50,10 @@ class Batch:
 
     def __init__(self, collection: Collection, settings: Settings, most: int = MOST_VALUES) -> None:
         collection = collection.without_subtotals if settings.totals else collection
-        self.collection, self.settings = collection, settings
-        self.is_aligned = settings.totals or not collection.is_ragged
+        self.settings, self.is_aligned = settings, settings.totals or not collection.is_ragged
+        found = newcomers(collection) if settings.borrow and self.is_aligned else ()
+        self.products = series_of((*found, *settings.products), collection)
+        self.collection = collection = with_places_for((x.key for x in self.products), collection)
         self.totals = collection.totals if settings.totals else {}
         self.nodes = [*self.totals, *collection.spans]
         if check_horizon(settings.horizon) * len(self.nodes) > most:
@@ -63,6 +69,9 @@ class Batch:
             )
         if settings.origins:
             choose_origins(collection.blank, settings.horizon, settings.origins)
+        if settings.available:
+            collection = without_stock_outs(collection, settings.available)
+        self.demand = with_pasts(collection, self.products)  # what the forecasts learn from
         self.future = collection.blank.future_index(settings.horizon)
         Tabulated.zero(self.future).columns(settings.levels)  # refuses a level that is none
 
@@ -77,7 +86,7 @@ class Batch:
 
     def counted_in(self, total: Key) -> list[Key]:
         """The series whose history the total's own forecast learns from."""
-        collection = self.collection
+        collection = self.demand
         return [
             key
             for key in self.totals[total]
@@ -85,7 +94,7 @@ class Batch:
         ]
 
     def work(self, key: Key) -> Work:
-        collection, settings, names = self.collection, self.settings, self.settings.drivers
+        collection, settings, names = self.demand, self.settings, self.settings.drivers
         forecaster: Forecaster = settings.recommended
         if key in self.totals:
             if not (members := self.counted_in(key)):
@@ -93,18 +102,16 @@ class Batch:
             values, drivers = collection.like_for_like(members, names)
             if not values.count():
                 raise TooShortError("Its series share too few periods.")
-            values = values.loc[values.first_valid_index() : values.last_valid_index()]
-            drivers = drivers.loc[values.index[0] :]
         else:
             values = collection.series(key)
             if self.is_aligned and key in collection.ended:
                 last = stamp(values.index[-1], collection.frequency.name)
                 return self._ended(f"Its values stop at {last}, so its forecast is zero.")
-            drivers = collection.columns(key, names) if names else None
+            drivers = collection.columns(key, names)
             siblings = collection.siblings(key) if settings.borrow and self.is_aligned else None
             if siblings is not None:
                 forecaster = Borrowing(settings.recommended, siblings)
-        return self.task(forecaster, values, drivers if names else None, settings.period)
+        return self.task(forecaster, *usable(values, drivers), settings.period)
 
     def lag(self, values: pd.Series) -> int:
         calendar = self.collection.calendar

@@ -16,7 +16,8 @@ from lagwise.panel.batch import Batch
 from lagwise.panel.hierarchy import ALL, Key, Members, summing_matrix
 from lagwise.panel.overrides import Moves, Overridden, Override, around
 from lagwise.panel.reconciliation import error_covariance, mint, summed_deviations
-from lagwise.panel.task import INCOMPLETE, SeriesResult
+from lagwise.panel.scoring import BacktestSums
+from lagwise.panel.task import INCOMPLETE, NEW, SeriesResult
 
 STATISTICAL, MEAN = "statistical", "mean"
 
@@ -190,9 +191,32 @@ def assemble(
             f"No series could be forecast. {batch.collection.name(key)}: {results[key].failure}"
         )
     for key, means in _reconciled(batch, base).items():
-        if key not in (own or ()):
-            results[key] = replace(base[key], distribution=base[key].distribution.recentred(means))
-    return StatisticalForecast(batch, results)
+        results[key] = replace(base[key], distribution=base[key].distribution.recentred(means))
+    return StatisticalForecast(batch, results | _launched(batch, results) | dict(own or {}))
+
+
+def _launched(batch: Batch, results: Mapping[Key, SeriesResult]) -> dict[Key, SeriesResult]:
+    """Until its launch a product sells nothing, and those that it replaces share the demand."""
+    found, sales = {}, batch.collection
+    for product, models in batch.products.items():
+        new = found.get(product.key, results[product.key])
+        if new.failure:
+            continue
+        made, sentence = new.distribution, product.sentence(sales)
+        is_on = product.is_launched(made.index)
+        is_young = len(sales.values(product.key)) < len(made.index)
+        found[product.key] = replace(
+            new,
+            concerns={NEW: sentence} if is_young else new.concerns,
+            distribution=made.scaled(is_on),
+            score=BacktestSums(),  # it was one of its model's past
+            notes=(sentence, *new.notes),
+        )
+        for old in models if product.replaces else ():
+            share = ~is_on / len(models) / (product.scale or 1)
+            note = f"It is replaced by {sales.name(product.key)}."
+            found[old] = SeriesResult({}, "Replaced", made.scaled(share), new.errors, notes=(note,))
+    return found
 
 
 def _reconciled(batch: Batch, base: Mapping[Key, SeriesResult]) -> dict[Key, np.ndarray]:

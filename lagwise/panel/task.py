@@ -16,12 +16,13 @@ from lagwise.forecasters.exact import FEWEST_TO_MODEL
 from lagwise.panel.borrowing import Borrowing, launch
 from lagwise.panel.scoring import BacktestSums, backtest_sums
 
-FAILED, ENDED, BREAK, WORSE, SHORT, LATE, INCOMPLETE = CONCERNS = (
+FAILED, ENDED, BREAK, WORSE, SHORT, NEW, LATE, INCOMPLETE = CONCERNS = (
     "Failed",
     "Ended",
     "Recent break",
     "Worse than baseline",
     "Too short",
+    "New",
     "Not up to date",
     "Incomplete",
 )

@@ -13,11 +13,11 @@ import pandas as pd
 
 from lagwise.core.wording import counted, number
 from lagwise.forecasters.verdicts import CLEAR_MARGIN
+from lagwise.panel.cells import cells, key_columns, summed
 from lagwise.panel.collection import Collection
 from lagwise.panel.hierarchy import ALL, Key, Members
 from lagwise.panel.overrides import Override
 from lagwise.planning.archive import Archive, Cycle, identified, past_cycles
-from lagwise.planning.cells import cells, key_columns, summed
 
 FORECASTS = ["final", "statistical", "naive"]
 MEASURES = ["n", "wape", "bias", "wape_statistical", "wape_naive"]

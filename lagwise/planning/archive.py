@@ -10,10 +10,10 @@ import pandas as pd
 
 from lagwise.core.time_keys import parsed_times, time_keys
 from lagwise.core.wording import stamp
+from lagwise.panel.cells import latest
 from lagwise.panel.hierarchy import Key
 from lagwise.panel.overrides import Override
 from lagwise.panel.result import PanelForecast
-from lagwise.planning.cells import latest
 from lagwise.planning.matrix import Matrix, require_shape
 
 

@@ -7,9 +7,9 @@ import pandas as pd
 
 from lagwise.core.wording import stamp
 from lagwise.errors import DataError
+from lagwise.panel.cells import cells
 from lagwise.panel.hierarchy import Key, Members
 from lagwise.panel.result import PanelForecast
-from lagwise.planning.cells import cells
 
 PATHS = 4_000
 

@@ -13,10 +13,10 @@ import pandas as pd
 
 from lagwise.core.wording import counted
 from lagwise.errors import SpecError
+from lagwise.panel.cells import key_columns
 from lagwise.panel.hierarchy import Key
 from lagwise.panel.result import PanelForecast
 from lagwise.planning.archive import identified
-from lagwise.planning.cells import key_columns
 from lagwise.planning.matrix import Matrix, require_shape
 
 STOCK_COLUMNS = ("on_hand", "on_order", "lead_time", "review_period", "service_level", "pack_size")

@@ -12,10 +12,10 @@ import pandas as pd
 from lagwise.core.time_keys import parsed_times, time_keys
 from lagwise.core.times import extended
 from lagwise.errors import SpecError
+from lagwise.panel.cells import key_columns, overlaid
 from lagwise.panel.collection import Collection
 from lagwise.panel.hierarchy import Key
 from lagwise.planning.archive import identified
-from lagwise.planning.cells import key_columns, overlaid
 from lagwise.planning.matrix import Matrix, require_shape
 
 

@@ -3,8 +3,8 @@
 import pandas as pd
 
 from lagwise.core.wording import stamp
+from lagwise.panel.cells import key_columns
 from lagwise.panel.hierarchy import Key
-from lagwise.planning.cells import key_columns
 from lagwise.reporting.sheets import book_of
 from lagwise.workspace.planning import comparing, review
 from lagwise.workspace.planning.overriding import described

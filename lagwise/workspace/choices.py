@@ -15,6 +15,7 @@ from lagwise.forecasters.sarima import OWN_MODEL
 from lagwise.io import ReadChoices, Source
 from lagwise.panel.hierarchy import Key
 from lagwise.panel.overrides import Override
+from lagwise.panel.products import NewProduct
 from lagwise.planning.archive import Archive
 from lagwise.planning.orders import OrderPolicy, Stock
 from lagwise.planning.plans import DriverPlan
@@ -114,6 +115,7 @@ class TableChoices:
     effects: Effects = field(default_factory=Effects)  # of the series without choices of their own
     own_calendar: bool = False
     available: str | None = None  # the column that is 0 where nothing could be sold
+    products: tuple[NewProduct, ...] = ()
     others: tuple[tuple[Key, "Analysis"], ...] = ()  # their choices, without data
 
 

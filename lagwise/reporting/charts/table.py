@@ -6,9 +6,9 @@ import numpy as np
 import pandas as pd
 
 from lagwise.core.wording import compact, counted
+from lagwise.panel.cells import actuals, summed
 from lagwise.panel.hierarchy import Key
 from lagwise.panel.result import MEAN
-from lagwise.planning.cells import actuals, summed
 from lagwise.reporting.charts import drawing as draw
 from lagwise.reporting.charts.drawing import BLUE, GREY, PALETTE, Chart, Json
 from lagwise.workspace.planning import comparing, review

@@ -4,8 +4,8 @@ import numpy as np
 import pandas as pd
 
 from lagwise.core.wording import counted, number
+from lagwise.panel.cells import cells, key_columns
 from lagwise.panel.hierarchy import Key
-from lagwise.planning.cells import cells, key_columns
 from lagwise.workspace.planning.overview import Level, overview
 from lagwise.workspace.planning.runs import PlanRun
 from lagwise.workspace.planning.table import TableStudy

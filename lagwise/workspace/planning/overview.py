@@ -10,11 +10,11 @@ import pandas as pd
 from lagwise.core.memo import once, remembered
 from lagwise.core.times import extended
 from lagwise.core.wording import compact, counted
+from lagwise.panel.cells import actuals, cells, latest
 from lagwise.panel.hierarchy import ALL, Key, Members
 from lagwise.panel.result import PanelForecast, StatisticalForecast
 from lagwise.panel.scoring import BacktestSums
 from lagwise.panel.task import CONCERNS, SeriesResult
-from lagwise.planning.cells import actuals, cells, latest
 from lagwise.workspace.planning.numerals import change, percent
 from lagwise.workspace.planning.table import TableStudy
 from lagwise.workspace.results.key_figures import KeyFigure, year_lag

@@ -8,9 +8,9 @@ import numpy as np
 
 from lagwise.errors import SpecError
 from lagwise.io.words import folded
+from lagwise.panel.cells import key_columns
 from lagwise.panel.collection import Collection
 from lagwise.panel.hierarchy import Key
-from lagwise.planning.cells import key_columns
 from lagwise.workspace.choices import Roles
 
 _PRICE = re.compile(r"price|preis|prix|pre[cz]+i?o")

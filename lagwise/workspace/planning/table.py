@@ -91,6 +91,8 @@ class TableStudy:
             drivers=self.drivers if analysis.table else (),
             levels=LEVELS if analysis.table else analysis.levels,
             origins=origins,
+            available=table.available,
+            products=table.products,
         )
 
     def memo(self, name: str, capacity: int) -> Memo:

@@ -11,9 +11,9 @@ import pandas as pd
 from lagwise.core.memo import once
 from lagwise.core.times import extended
 from lagwise.core.wording import stamp
+from lagwise.panel.cells import actuals, cells, summed
 from lagwise.panel.hierarchy import Key
 from lagwise.planning.archive import past_cycles
-from lagwise.planning.cells import actuals, cells, summed
 from lagwise.workspace.planning.overview import Overview
 from lagwise.workspace.planning.table import TableStudy
 from lagwise.workspace.results.key_figures import year_lag

@@ -11,10 +11,10 @@ from lagwise.core.times import time_key
 from lagwise.core.wording import stamp
 from lagwise.errors import DataError, LimitError
 from lagwise.io import Panel
+from lagwise.panel.cells import cells, key_columns, laid_out, overlaid
 from lagwise.panel.collection import Collection
 from lagwise.panel.hierarchy import Key
 from lagwise.planning.archive import identified
-from lagwise.planning.cells import cells, key_columns, laid_out, overlaid
 from lagwise.workspace.choices import Revision, Update
 from lagwise.workspace.storage.likeness import AS_NEW, agree, require_on_calendar
 

@@ -15,9 +15,9 @@ from lagwise.core.calendars import Timeline
 from lagwise.core.times import extended
 from lagwise.errors import LagwiseError, ReadError, SavedFileError
 from lagwise.io import MAX_BYTES, Panel, ReadChoices, Reading, Source, read_panel, read_source
+from lagwise.panel.cells import key_columns, laid_out
 from lagwise.panel.collection import Collection
 from lagwise.panel.hierarchy import Key
-from lagwise.planning.cells import key_columns, laid_out
 from lagwise.workspace.background.held import HeldMemo
 
 DAMAGED = "The data in the saved analysis are damaged. Load the data file again."

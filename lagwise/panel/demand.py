@@ -1,0 +1,115 @@
+"""What forecasts learn from: sales without stock-outs, and with a past for each new product."""
+
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import replace
+
+import numpy as np
+import pandas as pd
+
+from lagwise.core.wording import listed
+from lagwise.errors import RegressorError
+from lagwise.io import Panel
+from lagwise.panel.cells import VALUE, key_columns, overlaid
+from lagwise.panel.collection import Collection
+from lagwise.panel.hierarchy import Key
+from lagwise.panel.products import NewProduct
+
+
+class Demand(Collection):
+    """Other values for a table's series. Each lasts as long as its sales were reported."""
+
+    def __init__(self, panel: Panel, sales: Collection) -> None:
+        super().__init__(panel)
+        self.spans = {k: self.spans[k]._replace(stop=x.stop) for k, x in sales.spans.items()}
+        self.calendar, self.blank, self.ended = sales.calendar, sales.blank, sales.ended
+
+
+def usable(values: pd.Series, drivers: pd.DataFrame) -> tuple[pd.Series, pd.DataFrame | None]:
+    """A driver that is mostly blank is left out, and so are the periods in which another is."""
+    is_known = drivers.reindex(values.dropna().index).notna()
+    is_kept = is_known.mean() > 1 / 2
+    if is_kept.any():
+        values = values.where(
+            is_known.loc[:, is_kept].all(axis=1).reindex(values.index, fill_value=False)
+        )
+    values = values.loc[values.first_valid_index() : values.last_valid_index()]
+    return values, drivers.loc[values.index[0] :, is_kept] if is_kept.any() else None
+
+
+def with_places_for(keys: Iterable[Key], sales: Collection) -> Collection:
+    """Those that the table lacks have sold nothing in its last period."""
+    if not (absent := [key for key in keys if key not in sales.spans]):
+        return sales
+    rows = key_columns(absent, sales.keys).assign(time=sales.calendar[-1], value=0.0)
+    return Collection(overlaid(sales.panel, rows, sales.whole))
+
+
+def without_stock_outs(sales: Collection, column: str) -> Collection:
+    """What was sold while the shelf was empty says nothing of demand."""
+    if column not in sales.drivers:
+        others = listed(sales.drivers, "or")
+        raise RegressorError(
+            f"The table has no column {column!r} for availability. "
+            + (f"Use {others}." if others else "Add one that is 0 where nothing could be sold.")
+        )
+    table = sales.panel.table
+    values = table[VALUE].mask(table[column] == 0).to_numpy(copy=True)
+    for key, (row, _, start, stop) in sales.spans.items():
+        if np.isnan(own := values[row : row + stop - start]).all():
+            own[:] = sales.values(key)
+    return Demand(replace(sales.panel, table=table.assign(value=values)), sales)
+
+
+def with_pasts(demand: Collection, products: Mapping[NewProduct, Sequence[Key]]) -> Collection:
+    """Each new product gets its model's history and drivers. One that is replaced loses its own."""
+    if not products:
+        return demand
+    names, changed = [VALUE, *demand.drivers], dict[Key, pd.DataFrame]()
+
+    def rows(key: Key) -> pd.DataFrame:
+        return changed.get(key, demand.columns(key, names)).reindex(demand.whole)
+
+    # The oldest first, so that a history is handed down a line of successors.
+    for product in sorted(products, key=lambda each: demand.spans[each.key].start):
+        models = pd.concat(map(rows, products[product])).groupby(level=0)
+        model = models.mean()
+        if product.replaces:
+            model[VALUE] = models[VALUE].sum(min_count=1)
+            changed |= {old: rows(old).assign(value=0.0) for old in products[product]}
+        changed[product.key] = _continued(model, rows(product.key), product)
+    table = demand.panel.table
+    values = table[VALUE].to_numpy(copy=True)
+    for row, count, _, _ in map(demand.spans.__getitem__, changed):
+        values[row : row + count] = np.nan
+    pasts = []
+    for key, past in changed.items():
+        past = past.assign(value=past[VALUE].iloc[: demand.spans[key].stop])
+        past = past.loc[past[VALUE].first_valid_index() : past.last_valid_index()]
+        pasts.append(
+            past.reset_index(names="time").assign(**dict(zip(demand.keys, key, strict=True)))
+        )
+    panel = replace(demand.panel, table=table.assign(value=values))
+    return Demand(overlaid(panel, pd.concat(pasts), demand.whole), demand)
+
+
+def _continued(model: pd.DataFrame, own: pd.DataFrame, product: NewProduct) -> pd.DataFrame:
+    """The model's rows, at the product's size and prices, and then its own."""
+    has_begun = (own[VALUE] > 0).cummax()
+    sold, theirs = own[VALUE].where(has_begun), model[VALUE]
+    if product.replaces:
+        values = sold.add(theirs * (product.scale or 1), fill_value=0)
+    else:
+        values = sold.where(has_begun, theirs * _scale(sold, theirs, product.scale))
+    # A dearer product is not its model at a raised price. A flag or a temperature is as it is.
+    ratios = (own.fillna(model) / model.ffill())[has_begun | own.notna().any(axis=1)].median()
+    ratios = ratios.where((model.min() > 0) & (ratios > 0), 1)
+    return own.fillna(model * ratios).assign(value=values)
+
+
+def _scale(sold: pd.Series, theirs: pd.Series, guess: float | None) -> float:
+    """The ratio of their sales so far, in which a guess counts as one more period."""
+    both = sold.notna() & theirs.notna()
+    if not (total := theirs[both].sum()) > 0:
+        return guess or 1.0
+    weight = total / both.sum() if guess else 0.0
+    return (sold[both].sum() + (guess or 0) * weight) / (total + weight)

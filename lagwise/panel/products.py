@@ -1,0 +1,140 @@
+"""New products: what each is modelled on, and when it takes over."""
+
+from collections import Counter
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, replace
+from numbers import Real
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from lagwise.core.time_keys import comparable
+from lagwise.core.times import parse_key, time_key
+from lagwise.core.wording import listed, stamp
+from lagwise.errors import SpecError
+from lagwise.panel.collection import Collection
+from lagwise.panel.hierarchy import ALL, Key, Members, ancestors
+
+TOO_FEW = 2  # values, from which nothing but a size can be told
+
+
+@dataclass(frozen=True)
+class NewProduct:
+    """Where its key is "(all)", there is one for each key that its model has there."""
+
+    key: Key
+    model: Key  # a series, or a total that stands for the mean of its series
+    replaces: bool = False  # the model's sales then stop
+    scale: float | None = None  # otherwise as its own sales show, or 1
+    launch: str | None = None  # otherwise at once
+
+    def __post_init__(self) -> None:
+        if self.scale is not None and not (isinstance(self.scale, Real) and 0 < self.scale < 1e6):
+            raise SpecError(f"The scale is {self.scale!r}. Use a number above zero, such as 0.5.")
+        if self.key == self.model or not all(self.key) or set(self.key) <= {ALL}:
+            raise SpecError("A new product needs a name of its own. Give it one.")
+
+    def is_launched(self, times: pd.Index) -> np.ndarray:
+        if self.launch is None:
+            return np.ones(len(times), bool)
+        return np.asarray(times >= comparable(parse_key(self.launch), times))
+
+    def sentence(self, collection: Collection) -> str:
+        verb = "replaces" if self.replaces else "is modelled on"
+        model = collection.name(self.model).removesuffix(", total")
+        if ALL in self.model and not self.replaces and ALL not in self.key:
+            model = "the average series" + f" of {model}" * (set(self.model) != {ALL})
+        scale = f", at {self.scale:.0%} of its sales" if self.scale else ""
+        when = self.launch and stamp(parse_key(self.launch), collection.frequency.name)
+        return f"It {verb} {model}{scale}{f', from {when}' if when else ''}."
+
+
+def newcomers(known: Collection) -> list[NewProduct]:
+    """Series with planned rows alone or hardly a value yet, each modelled on its group."""
+    listed_keys = known.panel.table[list(known.keys)].drop_duplicates().to_numpy().tolist()
+    since, spans = len(known.calendar) - TOO_FEW, known.spans
+    new = {x for x in map(tuple, listed_keys) if x not in spans or spans[x].start >= since}
+    if not new or known.panel.table["value"].min() < 0:
+        return []
+    others = Members([key for key in spans if key not in new])
+    return [
+        NewProduct(key, next(x for x in ancestors(key)[::-1] if len(others.rows(x))))
+        for key in sorted(new)
+        if known.siblings(key) is not None
+    ]
+
+
+def series_of(products: Sequence[NewProduct], known: Collection) -> dict[NewProduct, list[Key]]:
+    """Each new series, with those that it is modelled on."""
+    members, found = Members(list(known.spans)), dict[Key, tuple[NewProduct, list[Key]]]()
+    named = {product.key for product in products}
+    for product in products:
+        fits = len(product.model) == len(product.key) == len(known.keys)
+        if not (fits and len(rows := members.rows(product.model))):
+            raise SpecError(
+                f"The table has no series {', '.join(product.model)!r} to model "
+                f"{', '.join(product.key)!r} on. Name one by its {listed(known.keys)}."
+            )
+        models: dict[Key, list[Key]] = {}
+        for old in (members.keys[row] for row in rows):
+            if (new := _filled(product.key, old)) != old and (
+                old == product.model or old not in named
+            ):
+                models.setdefault(new, []).append(old)
+        for new, olds in models.items():
+            model = olds[0] if len(olds) == 1 else product.model
+            found[new] = (replace(product, key=new, model=model), olds)
+    gone = Counter(old for product, olds in found.values() if product.replaces for old in olds)
+    if twice := [old for old, count in gone.items() if count > 1]:
+        raise SpecError(f"{known.name(twice[0])} is replaced twice. Model one of the two on it.")
+    return dict(found.values())
+
+
+def _filled(pattern: Key, other: Key) -> Key:
+    return tuple(theirs if own == ALL else own for own, theirs in zip(pattern, other, strict=True))
+
+
+def named_products(
+    known: Collection, given: Mapping[Any, Any] | None, replaces: bool = False
+) -> tuple[NewProduct, ...]:
+    """From `{new: old}`, or `{new: {"like": old, "scale": 0.5, "launch": date}}`."""
+    if not isinstance(given, Mapping | None):
+        raise SpecError("New products are given as {new: old}. Pass a dictionary.")
+    found = []
+    for new, old in (given or {}).items():
+        about = dict(old) if isinstance(old, Mapping) else {"like": old}
+        if "like" not in about or set(about) - {"like", "scale", "launch"}:
+            raise SpecError(f"For {new!r}, give `like`, and `scale` and `launch` if you like.")
+        model = _named(about["like"], known, ())
+        launch = launch_key(about.get("launch"), known)
+        found.append(
+            NewProduct(_named(new, known, model), model, replaces, about.get("scale"), launch)
+        )
+    return tuple(found)
+
+
+def _named(name: Any, known: Collection, model: Key) -> Key:
+    """A name alone is looked for among the keys, innermost first. A new one is of its model's."""
+    if isinstance(name, Sequence) and not isinstance(name, str):
+        return tuple(str(part).strip() for part in name)
+    text, places = str(name).strip(), range(len(known.keys))
+    taken = [at for at, part in enumerate(model) if part != ALL]
+    having = [at for at in places if any(key[at] == text for key in known.spans)]
+    place = (taken or having or [len(places) - 1])[-1]
+    return tuple(text if at == place else ALL for at in places)
+
+
+def launch_key(given: Any, known: Collection) -> str | None:
+    if given is None or given == "":
+        return None
+    calendar = known.calendar
+    try:
+        is_dated = isinstance(calendar, pd.DatetimeIndex)
+        time = comparable(pd.Timestamp(str(given)), calendar) if is_dated else int(given)
+        if pd.isna(time) or (getattr(time, "tz", None) and not calendar.tz):
+            raise ValueError(given)
+    except (ValueError, TypeError):
+        example = stamp(calendar[-1])
+        raise SpecError(f"The launch {given!r} is no time. Write it as {example}.") from None
+    return time_key(time)
