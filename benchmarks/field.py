@@ -7,6 +7,7 @@ python -m benchmarks.field [recommended] [no-country] [five-steps] [pretrained] 
 
 import argparse
 import runpy
+import sys
 from functools import partial
 from pathlib import Path
 from typing import Any
@@ -22,6 +23,7 @@ from lagwise.workspace.choices import Analysis
 from lagwise.workspace.study import Study
 
 FOLDER = Path(__file__).resolve().parents[2] / "shared" / "field"
+FIVE_STEPS_TARGET = 0.62
 COLUMNS = ["lower_95", "lower_80", "forecast", "upper_80", "upper_95"]
 
 
@@ -73,6 +75,8 @@ def main() -> None:
         table = pd.DataFrame(scores).T
         table.loc["all"] = field["overall"](table)
         print(table.round(3).to_string(), flush=True)
+        if part == "five-steps" and not given.only and table["error"]["all"] > FIVE_STEPS_TARGET:
+            sys.exit(f"The five steps' error is above their target of {FIVE_STEPS_TARGET}.")
 
 
 if __name__ == "__main__":

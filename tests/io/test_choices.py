@@ -82,7 +82,6 @@ def test_every_guess_has_a_menu_whose_selected_option_changes_nothing():
     series, found = read_source(SOURCE, CHOICES).series, menus(CHOICES)
 
     assert [m.label for m in found.values() if m.is_primary] == [
-        "Time column",
         "Value column",
         "store",
     ]
