@@ -10,7 +10,16 @@ from components.frame.cards import alert, bullets, card, fold, icon, key_figures
 from components.frame.figures import chart_card
 from components.frame.regions import Regions, Turn, View
 from components.inputs import loading
-from components.planning import columns, grid, looking_back, orders, overrides, plans, tables
+from components.planning import (
+    columns,
+    grid,
+    looking_back,
+    orders,
+    overrides,
+    plans,
+    products,
+    tables,
+)
 from components.planning.tables import chosen_row, look, of_forecast, of_table
 from components.results.downloads import saved_notice
 from lagwise.core.wording import listed
@@ -107,6 +116,10 @@ def tabs(view: View, study: TableStudy) -> Any:
         "grid": ("Planning grid", True),
         "accuracy": ("How good were we?", review.cycles(study)),
         "plans": ("Plans", study.collection.drivers and study.batch.is_aligned),
+        "products": (
+            "New products",
+            study.collection.keys and study.batch.is_aligned and not study.is_level,
+        ),
         "orders": ("Orders", not study.is_level),
     }
     members = [
@@ -148,7 +161,7 @@ def chart(view: View, study: TableStudy) -> Any:
         row_chart(study, key),
         note(f"{budget.label}: {budget.value}. {budget.detail}") if budget else None,
         fold("How it was made", notes),
-        aside=None if ALL in key else aside,
+        aside=aside if study.has_history(key) else None,
     )
 
 
@@ -172,7 +185,15 @@ def overriding(view: View, study: TableStudy) -> Any:
 steps.register_page(
     __name__,
     steps.ALL_SERIES,
-    [regions, columns.regions, grid.regions, looking_back.regions, plans.regions, orders.regions],
+    [
+        regions,
+        columns.regions,
+        grid.regions,
+        looking_back.regions,
+        plans.regions,
+        products.regions,
+        orders.regions,
+    ],
     controls=[panel(settings.slot(), downloads.slot(), columns.roles.slot("whole"))],
     results=[
         start.slot(),
@@ -197,6 +218,8 @@ steps.register_page(
         looking_back.archive.slot("narrower"),
         plans.listing.slot(),
         plans.comparison.slot(),
+        products.adding.slot("wider"),
+        products.listing.slot("narrower"),
         orders.policy.slot(),
         orders.order_list.slot(),
     ],

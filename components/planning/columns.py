@@ -14,6 +14,7 @@ from components.frame.regions import Regions, View
 from components.planning.tables import of_table
 from components.tab import Tab
 from lagwise.core.wording import listed
+from lagwise.panel.hierarchy import CROSSED
 from lagwise.regressors import Calendar, Driver
 from lagwise.regressors.holiday_dates import countries
 from lagwise.workspace.choices import Analysis
@@ -28,6 +29,11 @@ regions = Regions("table-columns")
 @action
 def set_table(tab: Tab, name: str, value: Any) -> None:
     tab.change_table(focus.with_table(tab.analysis, **{name: value}))
+
+
+@action
+def switch_totals(tab: Tab, on: bool) -> None:
+    set_table(tab, "totals", on and CROSSED)
 
 
 @action
@@ -155,7 +161,5 @@ def roles(view: View, study: TableStudy) -> Any:
         places.update(countries().items())
         chosen = table.effects.calendar.country if table.own_calendar else ""
         fields.append(controls.select("Holidays", places, chosen, set_table_country))
-    fields.append(
-        controls.switch("Totals that add up", bool(study.batch.totals), set_table, "totals")
-    )
+    fields.append(controls.switch("Totals that add up", bool(study.batch.totals), switch_totals))
     return fold(_summary(study), *fields, css="roles", key="roles")

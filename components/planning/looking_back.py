@@ -31,7 +31,7 @@ def name_cycle(tab: Tab, name: str) -> None:
     tab.choose(cycle_name=name.strip())
 
 
-def row_menu(study: TableStudy, chosen: Key, *more: Key) -> Any:
+def row_menu(study: TableStudy, chosen: Key, *more: Key, label: str = "For") -> Any:
     """Any group of one key, or the row that is chosen in the grid."""
     if not study.collection.keys:
         return None
@@ -40,7 +40,7 @@ def row_menu(study: TableStudy, chosen: Key, *more: Key) -> Any:
         x for level in comparing.levels_of(study) for x in [*members.groups(level)][:MOST_OFFERED]
     ]
     options = {key: study.collection.name(key) for key in (*more, *keys, chosen)}
-    return controls.select("For", options, chosen, look, "row")
+    return controls.select(label, options, chosen, look, "row")
 
 
 def _scope(view: View, study: TableStudy) -> Key:

@@ -48,6 +48,13 @@ def _event(text: str) -> tuple[str, list[str]]:
     return name, [date.strip() for date in dates.split(",")]
 
 
+def _product(text: str) -> tuple[str, str]:
+    new, _, old = text.partition("=")
+    if not (new and old):
+        raise argparse.ArgumentTypeError("write it as NEW=OLD, such as Spelt=Rye")
+    return new, old
+
+
 def _workers(text: str) -> int:
     if not (text.isdecimal() and 0 < int(text) <= 1024):
         raise argparse.ArgumentTypeError("use a number from 1 to 1024")
@@ -90,6 +97,15 @@ def add_forecast(command: argparse.ArgumentParser) -> None:
     add("--by", metavar="COLUMN", action="append", help="a key column; repeat it, outermost first")
     add("--split", metavar="KEYS", help='the keys that headers are made of: "State / Industry"')
     add("--totals", action=argparse.BooleanOptionalAction, help="add totals, and make all add up")
+    meaning = "totals by every key, and not only nested in their order"
+    add("--crossed", action="store_const", const="crossed", dest="totals", help=meaning)
+    add("--available", metavar="COLUMN", help="it is 0 where nothing could be sold")
+    add("--borrow", action=argparse.BooleanOptionalAction, help="let series learn from each other")
+    add = command.add_argument_group("new products").add_argument
+    add("--like", metavar="NEW=OLD", type=_product, action="append", help="sells as the old one")
+    add("--replaces", metavar="NEW=OLD", type=_product, action="append", help="and takes its place")
+    add("--scale", metavar="X", type=float, help="of the old one's sales, such as 0.5")
+    add("--launch", metavar="DATE", help="default: at once")
 
 
 def add_plan(command: argparse.ArgumentParser) -> None:

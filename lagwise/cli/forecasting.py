@@ -12,12 +12,14 @@ from lagwise.errors import ReadError
 from lagwise.forecasters.pretrained import DEFAULT_WEIGHTS
 from lagwise.forecasters.verdicts import FEWEST_ORIGINS
 from lagwise.io import MAX_PANEL_BYTES, AmbiguousError, ReadChoices, Source
+from lagwise.panel.products import named_products
 from lagwise.reporting.report import report
 from lagwise.reporting.tables import forecast_table
 from lagwise.reporting.workbook import workbook
 from lagwise.workspace.choices import Analysis
 from lagwise.workspace.entry.planning_files import with_override_file, with_plan_file
 from lagwise.workspace.planning import focus
+from lagwise.workspace.planning.launches import with_products
 from lagwise.workspace.planning.roles import planned_reach
 from lagwise.workspace.planning.table import TableStudy
 from lagwise.workspace.results.comparison import compare
@@ -25,6 +27,8 @@ from lagwise.workspace.storage.files import write_whole
 from lagwise.workspace.storage.saving import to_json
 from lagwise.workspace.storage.sharing import minimised
 from lagwise.workspace.study import Study
+
+_OF_A_TABLE = ("by", "totals", "scheduler", "split", "available", "like", "replaces")
 
 
 def run(arguments: argparse.Namespace) -> int:
@@ -37,7 +41,7 @@ def run(arguments: argparse.Namespace) -> int:
         analysis = Analysis(source, with_flags(ReadChoices(), arguments)).automatic()
     if arguments.fresh:
         analysis = replace(analysis, stored=None)
-    is_asked = arguments.by or arguments.totals or arguments.scheduler or arguments.split
+    is_asked = any(getattr(arguments, name) for name in _OF_A_TABLE)
     if is_asked or analysis.table or focus.names_its_series(analysis):
         return forecast(_table_with_flags(analysis, arguments), arguments)
     return forecast(_series_with_flags(analysis, arguments), arguments)
@@ -87,13 +91,19 @@ def _table_with_flags(analysis: Analysis, arguments: argparse.Namespace) -> Anal
         analysis = focus.as_whole_table(analysis, tuple(arguments.by or ()), MAX_PANEL_BYTES)
     if arguments.split:
         analysis = focus.with_split(analysis, arguments.split, MAX_PANEL_BYTES)
-    table, blank = focus.table_of(analysis), focus.collection_of(analysis, MAX_PANEL_BYTES).blank
+    table, data = focus.table_of(analysis), focus.collection_of(analysis, MAX_PANEL_BYTES)
+    about = {"scale": arguments.scale, "launch": arguments.launch}
+    like, replaces = (
+        {new: {"like": old, **about} for new, old in pairs or ()}
+        for pairs in (arguments.like, arguments.replaces)
+    )
+    given = {name: getattr(arguments, name) for name in ("totals", "available", "borrow")}
     return focus.with_table(
-        analysis,
+        with_products(analysis, named_products(data, like, replaces), MAX_PANEL_BYTES),
         MAX_PANEL_BYTES,
-        effects=with_effect_flags(table.effects, arguments, blank),
+        effects=with_effect_flags(table.effects, arguments, data.blank),
         own_calendar=table.own_calendar or bool(arguments.country),
-        totals=table.totals if arguments.totals is None else arguments.totals,
+        **{name: value for name, value in given.items() if value is not None},
     )
 
 

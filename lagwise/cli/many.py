@@ -31,7 +31,11 @@ MOST_NAMED = 50  # of those that need a look; failures are all named
 
 def run(study: TableStudy, arguments: argparse.Namespace) -> int:
     """Exits with 1 if some series failed."""
-    unused = set(study.collection.drivers) - {*study.drivers, study.roles.budget}
+    unused = set(study.collection.drivers) - {
+        *study.drivers,
+        study.roles.budget,
+        study.table.available,
+    }
     tell(
         [*review.table_notes(study), *unused_note(sorted(planned_reach(study.collection, unused)))]
     )
@@ -76,7 +80,7 @@ def _write_reports(study: TableStudy, folder: Path, executor: Executor) -> bool:
     names = {
         key: f"{position}-{re.sub(r'[^A-Za-z0-9]+', '-', ' '.join(key))[:60]}.html"
         for position, key in enumerate(study.collection.spans, start=1)
-        if key not in failed
+        if key not in failed and study.has_history(key)
     }
 
     def task(key: Key) -> Callable[[], str]:

@@ -18,6 +18,7 @@ from lagwise.io.tables.binary import flattened
 from lagwise.panel.batch import Batch, Settings, outcomes
 from lagwise.panel.collection import Collection
 from lagwise.panel.executors import executor_for
+from lagwise.panel.hierarchy import Totals
 from lagwise.panel.products import named_products
 from lagwise.panel.result import PanelForecast, assemble
 
@@ -39,7 +40,7 @@ def forecast_many(
     time: str | None = None,
     value: str | None = None,
     regressors: str | Iterable[str] = (),
-    totals: bool = False,
+    totals: Totals = False,
     executor: Executor | None = None,
     period: int | None = None,
     country: str | bool | None = None,
@@ -67,7 +68,7 @@ def forecast_many(
         origins,
         borrow,
         available,
-        (*named_products(collection, like), *named_products(collection, replaces, True)),
+        named_products(collection, like, replaces),
     )
     batch = Batch(collection, settings)
     with _executor(executor, len(batch.nodes)) as pool:

@@ -15,7 +15,7 @@ from lagwise.core.memo import once
 from lagwise.core.series import check_horizon
 from lagwise.core.tabulated import Tabulated
 from lagwise.core.wording import counted, listed, stamp
-from lagwise.errors import LagwiseError, LimitError, RegressorError, TooShortError
+from lagwise.errors import LagwiseError, LimitError, RegressorError, SpecError, TooShortError
 from lagwise.evaluation.cross_validation import choose_origins
 from lagwise.forecasters.innovations import FEWEST
 from lagwise.forecasters.recommended import Recommended
@@ -23,7 +23,7 @@ from lagwise.panel.borrowing import Borrowing
 from lagwise.panel.collection import Collection
 from lagwise.panel.demand import usable, with_pasts, with_places_for, without_stock_outs
 from lagwise.panel.executors import K, completed
-from lagwise.panel.hierarchy import Key
+from lagwise.panel.hierarchy import CROSSED, Key, Totals, crossed_totals, totals_of
 from lagwise.panel.products import NewProduct, newcomers, series_of
 from lagwise.panel.task import ENDED, FAILED, SeriesResult, Task
 
@@ -35,7 +35,7 @@ Work = Callable[[], SeriesResult]
 class Settings:
     horizon: int
     recommended: Recommended
-    totals: bool = False
+    totals: Totals = False
     drivers: tuple[str, ...] = ()
     period: int | None = None
     levels: tuple[float, ...] = LEVELS
@@ -49,12 +49,15 @@ class Batch:
     """What would fail for every series is refused here, once."""
 
     def __init__(self, collection: Collection, settings: Settings, most: int = MOST_VALUES) -> None:
+        if settings.totals not in (True, False, None, CROSSED):
+            raise SpecError(f'totals is {settings.totals!r}. Use True, False or "{CROSSED}".')
         collection = collection.without_subtotals if settings.totals else collection
-        self.settings, self.is_aligned = settings, settings.totals or not collection.is_ragged
+        self.settings, self.is_aligned = settings, bool(settings.totals) or not collection.is_ragged
         found = newcomers(collection) if settings.borrow and self.is_aligned else ()
         self.products = series_of((*found, *settings.products), collection)
         self.collection = collection = with_places_for((x.key for x in self.products), collection)
-        self.totals = collection.totals if settings.totals else {}
+        group = crossed_totals if settings.totals == CROSSED else totals_of
+        self.totals = group(list(collection.spans)) if settings.totals else {}
         self.nodes = [*self.totals, *collection.spans]
         if check_horizon(settings.horizon) * len(self.nodes) > most:
             raise LimitError(
@@ -129,7 +132,7 @@ class Batch:
     ) -> Task:
         settings, frequency = self.settings, self.collection.frequency
         ahead = (self.lag(values), settings.horizon, settings.levels, settings.origins)
-        is_joint = settings.totals or settings.origins > 0
+        is_joint = bool(settings.totals) or settings.origins > 0
         return Task(forecaster, values, drivers, frequency, period, *ahead, is_joint)
 
     def _ended(self, sentence: str) -> Work:

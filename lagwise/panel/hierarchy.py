@@ -1,6 +1,8 @@
 """Series and their totals, named by their keys."""
 
 from collections.abc import Sequence
+from itertools import product
+from typing import Final, Literal
 
 import numpy as np
 from scipy import sparse
@@ -9,7 +11,9 @@ from lagwise.core.memo import remembered
 from lagwise.errors import DataError
 
 ALL = "(all)"
+CROSSED: Final = "crossed"
 Key = tuple[str, ...]
+Totals = bool | Literal["crossed"]  # True nests the keys in their order
 
 
 def ancestors(key: Key) -> list[Key]:
@@ -28,6 +32,20 @@ def totals_of(leaves: Sequence[Key]) -> dict[Key, list[Key]]:
         for total in ancestors(leaf):
             members.setdefault(total, []).append(leaf)
     return dict(sorted(members.items(), key=lambda pair: -pair[0].count(ALL)))
+
+
+def crossed_totals(leaves: Sequence[Key]) -> dict[Key, list[Key]]:
+    """The nested ones, and those of any other choice of keys that groups the series otherwise."""
+    members, found = Members(leaves), totals_of(leaves)
+    levels = sorted(product((True, False), repeat=len(leaves[0])), key=sum, reverse=True)
+    nested = [level for level in levels if list(level) == sorted(level, reverse=True)]
+    seen = {members.owners(level).tobytes() for level in nested}
+    for level in levels:
+        if (grouping := members.owners(level).tobytes()) not in seen:
+            seen.add(grouping)
+            groups = members.groups(level).items()
+            found |= {total: [leaves[row] for row in rows] for total, rows in groups}
+    return dict(sorted(found.items(), key=lambda pair: -pair[0].count(ALL)))
 
 
 class Members:
@@ -60,12 +78,7 @@ class Members:
 
 def summing_matrix(totals: Sequence[Key], leaves: Sequence[Key]) -> sparse.csr_array:
     """A row for each total, with ones in the columns of its series."""
-    rows = {total: row for row, total in enumerate(totals)}
-    cells = [
-        (rows[total], column)
-        for column, leaf in enumerate(leaves)
-        for total in ancestors(leaf)
-        if total in rows
-    ]
-    places = ([row for row, _ in cells], [column for _, column in cells])
-    return sparse.csr_array(([1.0] * len(cells), places), shape=(len(totals), len(leaves)))
+    columns = list(map(Members(leaves).rows, totals))
+    rows = np.arange(len(totals)).repeat([len(each) for each in columns])
+    places = (rows, np.concatenate(columns))
+    return sparse.csr_array((np.ones(len(rows)), places), shape=(len(totals), len(leaves)))

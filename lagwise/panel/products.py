@@ -10,7 +10,7 @@ import numpy as np
 import pandas as pd
 
 from lagwise.core.time_keys import comparable
-from lagwise.core.times import parse_key, time_key
+from lagwise.core.times import extended, parse_key, time_key
 from lagwise.core.wording import listed, stamp
 from lagwise.errors import SpecError
 from lagwise.panel.collection import Collection
@@ -38,7 +38,8 @@ class NewProduct:
     def is_launched(self, times: pd.Index) -> np.ndarray:
         if self.launch is None:
             return np.ones(len(times), bool)
-        return np.asarray(times >= comparable(parse_key(self.launch), times))
+        ends = extended(times, after=1)[1:]
+        return np.asarray(ends > comparable(parse_key(self.launch), times))
 
     def sentence(self, collection: Collection) -> str:
         verb = "replaces" if self.replaces else "is modelled on"
@@ -96,22 +97,23 @@ def _filled(pattern: Key, other: Key) -> Key:
 
 
 def named_products(
-    known: Collection, given: Mapping[Any, Any] | None, replaces: bool = False
+    known: Collection, like: Mapping[Any, Any] | None, replaces: Mapping[Any, Any] | None
 ) -> tuple[NewProduct, ...]:
     """From `{new: old}`, or `{new: {"like": old, "scale": 0.5, "launch": date}}`."""
-    if not isinstance(given, Mapping | None):
+    if not (isinstance(like, Mapping | None) and isinstance(replaces, Mapping | None)):
         raise SpecError("New products are given as {new: old}. Pass a dictionary.")
-    found = []
-    for new, old in (given or {}).items():
-        about = dict(old) if isinstance(old, Mapping) else {"like": old}
-        if "like" not in about or set(about) - {"like", "scale", "launch"}:
-            raise SpecError(f"For {new!r}, give `like`, and `scale` and `launch` if you like.")
-        model = _named(about["like"], known, ())
-        launch = launch_key(about.get("launch"), known)
-        found.append(
-            NewProduct(_named(new, known, model), model, replaces, about.get("scale"), launch)
-        )
-    return tuple(found)
+    return (
+        *(_product(known, *pair, replaces=False) for pair in (like or {}).items()),
+        *(_product(known, *pair, replaces=True) for pair in (replaces or {}).items()),
+    )
+
+
+def _product(known: Collection, new: Any, old: Any, replaces: bool) -> NewProduct:
+    about = old if isinstance(old, Mapping) else {"like": old}
+    if "like" not in about or set(about) - {"like", "scale", "launch"}:
+        raise SpecError(f"For {new!r}, give `like`, and if you wish `scale` and `launch`.")
+    model, launch = _named(about["like"], known, ()), _launch(about.get("launch"), known)
+    return NewProduct(_named(new, known, model), model, replaces, about.get("scale"), launch)
 
 
 def _named(name: Any, known: Collection, model: Key) -> Key:
@@ -125,7 +127,7 @@ def _named(name: Any, known: Collection, model: Key) -> Key:
     return tuple(text if at == place else ALL for at in places)
 
 
-def launch_key(given: Any, known: Collection) -> str | None:
+def _launch(given: Any, known: Collection) -> str | None:
     if given is None or given == "":
         return None
     calendar = known.calendar

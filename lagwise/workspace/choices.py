@@ -13,7 +13,7 @@ from lagwise.forecasters.pretrained import Pretrained
 from lagwise.forecasters.recommended import RECOMMENDED
 from lagwise.forecasters.sarima import OWN_MODEL
 from lagwise.io import ReadChoices, Source
-from lagwise.panel.hierarchy import Key
+from lagwise.panel.hierarchy import Key, Totals
 from lagwise.panel.overrides import Override
 from lagwise.panel.products import NewProduct
 from lagwise.planning.archive import Archive
@@ -111,7 +111,8 @@ class TableChoices:
     is_wide: bool = False  # each series is a column
     split: str = ""  # the keys that its header is made of, as in "State / Industry"
     focus: Key = ()
-    totals: bool | None = None
+    totals: Totals | None = None
+    borrow: bool = True
     effects: Effects = field(default_factory=Effects)  # of the series without choices of their own
     own_calendar: bool = False
     available: str | None = None  # the column that is 0 where nothing could be sold

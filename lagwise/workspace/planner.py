@@ -1,7 +1,7 @@
 """The planning cycle from Python, as `docs/planning.md` describes it."""
 
 import os
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from pathlib import Path
 from typing import Any
@@ -11,10 +11,12 @@ import pandas as pd
 from lagwise.core.memo import once
 from lagwise.errors import ReadError
 from lagwise.io import MAX_PANEL_BYTES, ReadChoices, Source
+from lagwise.panel.hierarchy import Totals
+from lagwise.panel.products import named_products
 from lagwise.planning.orders import longest_cover
 from lagwise.workspace.choices import Analysis
 from lagwise.workspace.entry.planning_files import read_stock, with_override_file, with_plan_file
-from lagwise.workspace.planning import comparing, focus, review
+from lagwise.workspace.planning import comparing, focus, launches, review
 from lagwise.workspace.planning.table import TableStudy
 from lagwise.workspace.storage.files import write_whole
 from lagwise.workspace.storage.saving import from_json, to_json
@@ -55,6 +57,13 @@ class Planner:
 
     def with_plan(self, path: FilePath, name: str = "") -> "Planner":
         return Planner(with_plan_file(self.study, _source(path), name))
+
+    def with_products(
+        self, like: Mapping[Any, Any] | None = None, replaces: Mapping[Any, Any] | None = None
+    ) -> "Planner":
+        """Both are as in `forecast_many`."""
+        products = named_products(self.study.collection, like, replaces)
+        return Planner(launches.with_products(self.analysis, products, MAX_PANEL_BYTES))
 
     def with_overrides(self, path: FilePath) -> "Planner":
         return Planner(with_override_file(self.study, _source(path)))
@@ -102,7 +111,8 @@ def open_planner(
     horizon: int | None = None,
     *,
     by: str | Sequence[str] | None = None,
-    totals: bool | None = None,
+    totals: Totals | None = None,
+    available: str | None = None,
     **reading: Any,
 ) -> Planner:
     """A saved analysis, or a data file. `by` makes that a table, as in `forecast_many`."""
@@ -120,4 +130,6 @@ def open_planner(
         analysis = focus.as_whole_table(analysis, keys, MAX_PANEL_BYTES)
     if totals is not None and analysis.table:
         analysis = focus.with_table(analysis, MAX_PANEL_BYTES, totals=totals)
+    if available:
+        analysis = focus.with_table(analysis, MAX_PANEL_BYTES, available=available)
     return Planner(replace(analysis, horizon=horizon or analysis.horizon))

@@ -47,16 +47,20 @@ def test_two_promotion_plans_are_compared_by_brand_and_by_store(user, shared, tm
     assert "coupon is on 0% of the time" in report
 
 
-def test_an_order_list_is_made_from_a_stock_file(user, shared, tmp_path):
+def test_an_order_list_is_made_with_a_new_product(user, shared, tmp_path):
     sales = pd.read_parquet(shared / "tables" / "stock-outs.parquet")
     largest = sales.groupby(["store", "product"]).value.sum().nlargest(8).index
     sales = sales[pd.MultiIndex.from_frame(sales[["store", "product"]]).isin(largest)]
     sales.to_csv(tmp_path / "sales.csv", index=False)
     stock = largest.to_frame(index=False).assign(on_hand=np.arange(8) * 40, on_order=5, pack_size=6)
+    store, model = largest[0]
+    stock.loc[8] = [store, 9999, 0, 5, 6]
     pd.concat([stock, stock[:1]]).to_csv(tmp_path / "twice.csv", index=False)
     stock.to_csv(tmp_path / "stock.csv", index=False)
 
-    forecast_all(user, tmp_path / "sales.csv").ask("Orders").type("Lead time in weeks", 2)
+    choose(forecast_all(user, tmp_path / "sales.csv"), f"product {model}").ask("New products")
+    user.type("Size in %", 50).field("Name").fill("9999")
+    finished(user.click("Add")).ask("Orders").type("Lead time in weeks", 2)
     assert "same item" in user.upload(tmp_path / "twice.csv", "Add the stock file").text()
     user.upload(tmp_path / "stock.csv", "Add the stock file")
 
@@ -65,6 +69,7 @@ def test_an_order_list_is_made_from_a_stock_file(user, shared, tmp_path):
     demand = made.astype({"product": int}).groupby(["store", "product"]).head(3)
     demand = demand.groupby(["store", "product"])["mean"].sum()
     assert orders.demand.tolist() == pytest.approx(demand[orders.index].tolist())
+    assert demand[store, 9999] == pytest.approx(demand[store, model] / 2, rel=0.2)
     assert (orders.safety_stock > 0).all()
     needed = (orders.demand + orders.safety_stock).round() - orders.on_hand - 5
     assert orders.order.tolist() == (np.ceil(needed.clip(0) / 6) * 6).tolist()

@@ -239,3 +239,22 @@ def test_orders_and_plans_from_the_shell(capsys, tmp_path, monkeypatch):
     assert (longer.demand > orders.demand).all()
     assert "stock" in lagwise(capsys, "orders", "plan", status=2)
     assert "50 to 99.9" in lagwise(capsys, "orders", "plan", "--service", 0.95, status=2)
+
+
+def test_a_new_product_from_the_shell_is_saved_and_later_gets_its_own_sales(capsys, tmp_path):
+    plan, file, months = tmp_path / "plan.json", tmp_path / "sales.csv", LATER.month.unique()
+    data, flags = LATER[[*KEYS, "month", "sales"]], ["--origins", 0, "--workers", 1]
+    data[data.month < months[48]].to_csv(file, index=False)
+    new = ["--like", "Troon=Ayr", "--scale", 0.5, "--by", "region", "--by", "store", "--crossed"]
+
+    first = lagwise(capsys, "forecast", file, "--horizon", 2, "--save", plan, *new, *flags)
+    month = data[data.month == months[48]]
+    pd.concat([month, month[month.store == "Ayr"].assign(store="Troon")]).to_csv(file, index=False)
+    second = lagwise(capsys, "update", plan, file, *flags)
+
+    shares = [
+        x.forecast[x.store == "Troon"].sum() / x.forecast[x.store == "Ayr"].sum()
+        for x in (first, second)
+    ]
+    assert shares == pytest.approx([0.5, (0.5 + 1) / 2], rel=0.1)
+    assert "Troon" in lagwise(capsys, "accuracy", plan).store.tolist()

@@ -166,7 +166,9 @@ def with_split(analysis: Analysis, split: str, limit: int = MAX_BYTES) -> Analys
     renamed[tops[0]] = tops[1]
     kept = tuple(each for each in analysis.overrides if each.series in renamed)
     return with_series_renamed(
-        replace(analysis, table=table, overrides=kept, stock=None), renamed, limit
+        replace(analysis, table=replace(table, products=()), overrides=kept, stock=None),
+        renamed,
+        limit,
     )
 
 
@@ -176,7 +178,7 @@ def with_key_toggled(analysis: Analysis, column: str) -> Analysis:
     wanted = set(table.keys) ^ {column}
     if not (keys := tuple(key for key in panel.possible_keys if key in wanted)):
         raise SpecError("The series need at least one column to tell them apart. Add one first.")
-    table = replace(table, keys=keys, focus=(), others=())
+    table = replace(table, keys=keys, focus=(), products=(), others=())
     kept = _fields(analysis, ("source", "reading", "horizon", "pretrained", "roles"))
     new = Analysis(**kept, table=table)
     try:
@@ -238,6 +240,8 @@ def with_series_renamed(
     if not (table := analysis.table):
         return analysis
     kept = {renamed.get(key, key): each for key, each in kept_choices(analysis).items()}
+    products = (replace(x, model=renamed.get(x.model, x.model)) for x in table.products)
+    analysis = replace(analysis, table=replace(table, products=tuple(products)))
     return focused(_rekeyed(analysis, renamed), renamed.get(table.focus, table.focus), kept, limit)
 
 

@@ -24,7 +24,7 @@ from lagwise.io import MAX_BYTES
 from lagwise.io.series.keys import names_level
 from lagwise.panel.batch import MOST_VALUES, Batch, Settings, Work
 from lagwise.panel.executors import CORES, LocalProcesses
-from lagwise.panel.hierarchy import ALL, Key
+from lagwise.panel.hierarchy import ALL, CROSSED, Key
 from lagwise.panel.result import PanelForecast
 from lagwise.panel.scoring import BacktestSums, backtest_sums
 from lagwise.panel.task import SeriesResult
@@ -87,10 +87,11 @@ class TableStudy:
             recommended=Recommended(
                 Assumptions(place, table.effects.shocks), pretrained_members(analysis.pretrained)
             ),
-            totals=self.adds_up if table.totals is None else table.totals,
+            totals=(self.adds_up and CROSSED) if table.totals is None else table.totals,
             drivers=self.drivers if analysis.table else (),
             levels=LEVELS if analysis.table else analysis.levels,
             origins=origins,
+            borrow=table.borrow,
             available=table.available,
             products=table.products,
         )
@@ -148,6 +149,10 @@ class TableStudy:
     def figure(self) -> str:
         """What the figure for each period is."""
         return "mean" if self.result_so_far.shows_means else "median"
+
+    def has_history(self, key: Key) -> bool:
+        """Whether it is a series of the data, and so neither a total nor only a new product."""
+        return key in self._data.spans
 
     def method(self, key: Key) -> str:
         if ALL in key:

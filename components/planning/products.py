@@ -1,0 +1,69 @@
+"""The All series page's "New products": what each is modelled on, and from when."""
+
+from typing import Any
+
+from dash import html
+
+from components.frame import controls
+from components.frame.actions import action
+from components.frame.cards import card, note
+from components.frame.regions import View
+from components.planning import tables
+from components.planning.looking_back import row_menu
+from components.planning.tables import chosen_row, look, of_table
+from components.tab import Tab
+from lagwise.core.wording import stamp
+from lagwise.workspace.planning import launches
+from lagwise.workspace.planning.table import TableStudy
+
+regions = tables.regions_for("products")
+
+
+@action
+def add_product(tab: Tab, model: list[str], form: dict[str, str]) -> None:
+    study = TableStudy(tab.analysis)
+    product = launches.typed_product(study.collection, tuple(model), form)
+    tab.change_table(launches.with_products(tab.analysis, [product]))
+    look(tab, "row", product.key)
+
+
+@action
+def remove_product(tab: Tab, key: list[str]) -> None:
+    tab.change_table(launches.without_product(tab.analysis, tuple(key)))
+
+
+@regions.add()
+@of_table
+def adding(view: View, study: TableStudy) -> Any:
+    collection, model = study.collection, chosen_row(view, study)
+    keys, first = collection.keys, stamp(study.batch.future[0])
+    kinds = {"like": "Sells beside it", "replaces": "Replaces it"}
+    fields = [
+        controls.labelled("New", controls.menu({x: x for x in keys}, keys[-1], "column")),
+        controls.labelled("Name", controls.box(name="name")),
+        controls.labelled("It", controls.menu(kinds, "like", "kind")),
+        controls.labelled("Size in %", controls.box(name="size", placeholder="100")),
+        controls.labelled("Launch", controls.box(name="launch", placeholder=first)),
+    ]
+    return card(
+        "Add a product",
+        row_menu(study, model, label="Modelled on"),
+        controls.form(fields[len(keys) < 2 :], "Add", add_product, model, css="pairs override"),
+        note(
+            "It gets the season and the response to prices of its model: a series, or the average "
+            "of a group. Choose any other model in the planning grid. Its own sales take over as "
+            "they come in."
+        ),
+    )
+
+
+@regions.add()
+@of_table
+def listing(view: View, study: TableStudy) -> Any:
+    collection, rows = study.collection, []
+    for product in study.table.products:
+        name = collection.name(product.key).removesuffix(", total")
+        words = html.Span([html.Strong(f"{name}. "), product.sentence(collection)])
+        remove = controls.tool(f"Remove {name}", "trash3", remove_product, product.key)
+        rows.append(html.Div([words, remove], className="card-heading product"))
+    return card("New products", *rows or [note("None yet.")])
