@@ -37,18 +37,18 @@ def remove_product(tab: Tab, key: list[str]) -> None:
 def adding(view: View, study: TableStudy) -> Any:
     collection, model = study.collection, chosen_row(view, study)
     keys, first = collection.keys, stamp(study.batch.future[0])
-    kinds = {"like": "Sells beside it", "replaces": "Replaces it"}
+    kinds = {"like": "Stays on sale", "replaces": "Is replaced"}
     fields = [
         controls.labelled("New", controls.menu({x: x for x in keys}, keys[-1], "column")),
         controls.labelled("Name", controls.box(name="name")),
-        controls.labelled("It", controls.menu(kinds, "like", "kind")),
+        controls.labelled("Its model", controls.menu(kinds, "like", "kind")),
         controls.labelled("Size in %", controls.box(name="size", placeholder="100")),
         controls.labelled("Launch", controls.box(name="launch", placeholder=first)),
     ]
     return card(
         "Add a product",
         row_menu(study, model, label="Modelled on"),
-        controls.form(fields[len(keys) < 2 :], "Add", add_product, model, css="pairs override"),
+        controls.form(fields[len(keys) < 2 :], "Forecast it", add_product, model, css="pairs override"),
         note(
             "It gets the season and the response to prices of its model: a series, or the average "
             "of a group. Choose any other model in the planning grid. Its own sales take over as "

@@ -60,7 +60,7 @@ def test_an_order_list_is_made_with_a_new_product(user, shared, tmp_path):
 
     choose(forecast_all(user, tmp_path / "sales.csv"), f"product {model}").ask("New products")
     user.type("Size in %", 50).field("Name").fill("9999")
-    finished(user.click("Add")).ask("Orders").type("Lead time in weeks", 2)
+    finished(user.click("Forecast it")).ask("Orders").type("Lead time in weeks", 2)
     assert "same item" in user.upload(tmp_path / "twice.csv", "Add the stock file").text()
     user.upload(tmp_path / "stock.csv", "Add the stock file")
 

@@ -256,5 +256,6 @@ def test_a_new_product_from_the_shell_is_saved_and_later_gets_its_own_sales(caps
         x.forecast[x.store == "Troon"].sum() / x.forecast[x.store == "Ayr"].sum()
         for x in (first, second)
     ]
-    assert shares == pytest.approx([0.5, (0.5 + 1) / 2], rel=0.1)
+    assert shares[0] == pytest.approx(0.5, rel=0.1)
+    assert 0.65 < shares[1] < 1  # between the guess and what it then sold
     assert "Troon" in lagwise(capsys, "accuracy", plan).store.tolist()

@@ -54,7 +54,8 @@ class Background:
             self.last_year = actuals(collection, keys, before[: len(future)])
         self.prices = np.full(self.last_year.shape, np.nan)
         if price in collection.drivers:
-            known = np.c_[latest(collection, keys, price), cells(collection, keys, future, price)]
+            demand = made.batch.demand  # in which a new product has its model's prices
+            known = np.c_[latest(demand, keys, price), cells(demand, keys, future, price)]
             self.prices = pd.DataFrame(known).ffill(axis=1).to_numpy()[:, 1:]
 
 
