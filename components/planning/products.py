@@ -48,7 +48,9 @@ def adding(view: View, study: TableStudy) -> Any:
     return card(
         "Add a product",
         row_menu(study, model, label="Modelled on"),
-        controls.form(fields[len(keys) < 2 :], "Forecast it", add_product, model, css="pairs override"),
+        controls.form(
+            fields[len(keys) < 2 :], "Forecast it", add_product, model, css="pairs override"
+        ),
         note(
             "It gets the season and the response to prices of its model: a series, or the average "
             "of a group. Choose any other model in the planning grid. Its own sales take over as "

@@ -1,6 +1,6 @@
 """Which series and totals are forecast, and the task for each."""
 
-from collections.abc import Callable, Generator, Iterable
+from collections.abc import Callable, Generator, Iterable, Sequence
 from concurrent.futures import Executor
 from dataclasses import dataclass
 from functools import partial
@@ -24,7 +24,7 @@ from lagwise.panel.collection import Collection
 from lagwise.panel.demand import usable, with_pasts, with_places_for, without_stock_outs
 from lagwise.panel.executors import K, completed
 from lagwise.panel.hierarchy import CROSSED, Key, Totals, crossed_totals, totals_of
-from lagwise.panel.products import NewProduct, newcomers, series_of
+from lagwise.panel.products import NewProduct, series_of, with_evident
 from lagwise.panel.task import ENDED, FAILED, SeriesResult, Task
 
 MOST_VALUES = 20_000_000  # series times steps ahead
@@ -53,8 +53,10 @@ class Batch:
             raise SpecError(f'totals is {settings.totals!r}. Use True, False or "{CROSSED}".')
         collection = collection.without_subtotals if settings.totals else collection
         self.settings, self.is_aligned = settings, bool(settings.totals) or not collection.is_ragged
-        found = newcomers(collection) if settings.borrow and self.is_aligned else ()
-        self.products = series_of((*found, *settings.products), collection)
+        products: Sequence[NewProduct] = settings.products
+        if settings.borrow and self.is_aligned:
+            products = with_evident(products, collection)
+        self.products = series_of(products, collection)
         self.collection = collection = with_places_for((x.key for x in self.products), collection)
         group = crossed_totals if settings.totals == CROSSED else totals_of
         self.totals = group(list(collection.spans)) if settings.totals else {}

@@ -20,6 +20,7 @@ from lagwise.panel.borrowing import launch, sibling_mean
 from lagwise.panel.hierarchy import ALL, Key, ancestors, totals_of
 
 LEAST_SILENCE = 3  # periods; a series that lacks no more than these is only late in reporting
+FADED = 1 / 3  # of its usual value
 LEAST_COVERAGE = 0.5  # of a total, by the series that have a value
 STEADY = 0.01  # of its size; a price's usual step is less, and that of sales is more
 FEWEST_SIBLINGS = 3  # under one total; with fewer, those of the next total up join in
@@ -137,9 +138,15 @@ class Collection:
         )
         return bool(is_steady) or any(map(names_level, key[-1:]))
 
+    def fading(self, key: Key) -> int:
+        """For how many periods it fell on its way out, or 0 if it did not fade."""
+        values = self.values(key)
+        falls = int(np.argmin(np.append(np.diff(values)[::-1] < 0, False)))
+        return falls * (falls >= LEAST_SILENCE and 0 <= values[-1] < FADED * np.nanmedian(values))
+
     @once
     def ended(self) -> frozenset[Key]:
-        """The amounts that have been silent for long, and for longer than ever before."""
+        """The amounts that have been silent for longer than ever: for long, or after fading out."""
 
         def longest_gap(key: Key) -> int:
             return np.diff(np.flatnonzero(~np.isnan(self.values(key)))).max(initial=1) - 1
@@ -148,7 +155,9 @@ class Collection:
         return frozenset(
             key
             for key, lag in lags.items()
-            if lag > self.silence and lag > longest_gap(key) and not self.is_level(key)
+            if (lag > self.silence or (lag and self.fading(key)))
+            and lag > longest_gap(key)
+            and not self.is_level(key)
         )
 
     @property

@@ -52,10 +52,9 @@ class NewProduct:
 
 
 def newcomers(known: Collection) -> list[NewProduct]:
-    """Series with planned rows alone or hardly a value yet, each modelled on its group."""
-    listed_keys = known.panel.table[list(known.keys)].drop_duplicates().to_numpy().tolist()
+    """Series with hardly a value yet, each modelled on its group."""
     since, spans = len(known.calendar) - TOO_FEW, known.spans
-    new = {x for x in map(tuple, listed_keys) if x not in spans or spans[x].start >= since}
+    new = {key for key, span in spans.items() if span.start >= since}
     if not new or known.panel.table["value"].min() < 0:
         return []
     others = Members([key for key in spans if key not in new])
@@ -64,6 +63,25 @@ def newcomers(known: Collection) -> list[NewProduct]:
         for key in sorted(new)
         if known.siblings(key) is not None
     ]
+
+
+def successors(known: Collection) -> list[NewProduct]:
+    """Each series that alone in its group began while another one faded out."""
+    found, members = [], Members(list(known.spans))
+    starts = np.array([span.start for span in known.spans.values()])
+    for old in sorted(key for key in known.ended if known.fading(key)):
+        stop, rows = known.spans[old].stop, members.rows(ancestors(old)[-1])
+        begun = rows[(starts[rows] >= stop - known.fading(old)) & (starts[rows] < stop)]
+        if len(begun) == 1:
+            found.append(NewProduct(members.keys[begun[0]], old, replaces=True))
+    return found
+
+
+def with_evident(products: Sequence[NewProduct], known: Collection) -> list[NewProduct]:
+    """Those that the table shows by itself, where these say nothing else, and then these."""
+    named = {key for each in series_of(products, known) for key in (each.key, each.model)}
+    evident = (*newcomers(known), *successors(known))
+    return [*(x for x in evident if not named & {x.key, x.model}), *products]
 
 
 def series_of(products: Sequence[NewProduct], known: Collection) -> dict[NewProduct, list[Key]]:

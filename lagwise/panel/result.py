@@ -16,8 +16,8 @@ from lagwise.panel.batch import Batch
 from lagwise.panel.hierarchy import ALL, Key, Members, summing_matrix
 from lagwise.panel.overrides import Moves, Overridden, Override, around
 from lagwise.panel.reconciliation import error_covariance, mint, summed_deviations
-from lagwise.panel.scoring import BacktestSums
-from lagwise.panel.task import INCOMPLETE, NEW, SeriesResult
+from lagwise.panel.selling import as_sold
+from lagwise.panel.task import INCOMPLETE, SeriesResult
 
 STATISTICAL, MEAN = "statistical", "mean"
 
@@ -192,31 +192,7 @@ def assemble(
         )
     for key, means in _reconciled(batch, base).items():
         results[key] = replace(base[key], distribution=base[key].distribution.recentred(means))
-    return StatisticalForecast(batch, results | _launched(batch, results) | dict(own or {}))
-
-
-def _launched(batch: Batch, results: Mapping[Key, SeriesResult]) -> dict[Key, SeriesResult]:
-    """Until its launch a product sells nothing, and those that it replaces share the demand."""
-    found, sales = {}, batch.collection
-    for product, models in batch.products.items():
-        new = found.get(product.key, results[product.key])
-        if new.failure:
-            continue
-        made, sentence = new.distribution, product.sentence(sales)
-        is_on = product.is_launched(made.index)
-        is_young = len(sales.values(product.key)) < len(made.index)
-        found[product.key] = replace(
-            new,
-            concerns={NEW: sentence} if is_young else new.concerns,
-            distribution=made.scaled(is_on),
-            score=BacktestSums(),  # it was one of its model's past
-            notes=(sentence, *new.notes),
-        )
-        for old in models if product.replaces else ():
-            share = ~is_on / len(models) / (product.scale or 1)
-            note = f"It is replaced by {sales.name(product.key)}."
-            found[old] = SeriesResult({}, "Replaced", made.scaled(share), new.errors, notes=(note,))
-    return found
+    return StatisticalForecast(batch, as_sold(batch, results) | dict(own or {}))
 
 
 def _reconciled(batch: Batch, base: Mapping[Key, SeriesResult]) -> dict[Key, np.ndarray]:

@@ -29,6 +29,7 @@ from lagwise.io.series.stacking import (
     note_on_absent,
     notes_on_series,
     stack_series,
+    start_new_series,
 )
 from lagwise.io.tables.binary import as_text, factorized, frame_sheet
 from lagwise.io.tables.opening import table_in
@@ -80,6 +81,7 @@ def stack_long_frame(
     )
     np.minimum.at(starts, series[seen], periods[seen])
     np.maximum.at(ends, series, periods)
+    is_new = start_new_series(starts, ends, last)
     sizes = np.maximum(ends - starts + 1, 0)
     require_allowed_shape(length := int(sizes.sum()), 3, limit)
     shifts = (np.cumsum(sizes) - sizes - starts).astype(np.int32)
@@ -97,6 +99,7 @@ def stack_long_frame(
     steps = np.arange(length, dtype=np.int32) - shifts.repeat(sizes)
     values = stacked(values)
     values[~has_row & (steps <= last) & is_ledger] = 0
+    values[(shifts + starts)[is_new]] = 0
     drivers = {label: stacked(numbers) for label, numbers in _drivers(frame, tidy)}
     used = {each.position for each in (*tidy.roles.keys, value, *tidy.roles.time.parts)}
     unused = (label for at, label in enumerate(frame) if at not in used and label not in drivers)

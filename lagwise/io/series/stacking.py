@@ -116,6 +116,13 @@ def notes_on_series(
     ]
 
 
+def start_new_series(starts: Ints, ends: Ints, last: int) -> np.ndarray:
+    """Marks those that have planned rows alone. They start in the last period, with a zero."""
+    is_new = (starts > last) & (ends > last)
+    starts[is_new] = last
+    return is_new
+
+
 def note_on_absent(count: int, frequency: Frequency, is_ledger: bool) -> str:
     verdict = "zero" if is_ledger else 'gaps; where no row means none, use absent="zero"'
     return f"Took {counted(count, frequency.unit)} without a row as {verdict}." if count else ""
@@ -135,6 +142,7 @@ def _stack(
     starts, ends = np.full((2, found.series.max() + 1), [[length], [-1]])
     np.minimum.at(starts, found.series[seen], slots[seen])
     np.maximum.at(ends, found.series, slots)
+    is_new = start_new_series(starts, ends, last - first)
     is_ledger = yield from _is_ledger(slotted, roles, choices)
     sizes = np.maximum(np.maximum(ends, last - first if is_ledger else 0) - starts + 1, 0)
     require_allowed_shape(int(sizes.sum()), 3, found.table.sheet.limit)
@@ -153,6 +161,7 @@ def _stack(
     rowless = len(owners) - len(sorted_unique(placement.positions))
     yield note_on_absent(rowless, placement.frequency, is_ledger)
     values = placement.spread(found.values[used], aggregate, placement.empty)
+    values[(shifts + starts)[is_new]] = 0
     if roles.summed and slotted.native and not is_ledger and aggregate in ("sum", "mean"):
         seen_rows = found[seen]
         for number, at in pd.Series(seen_rows.series).groupby(seen_rows.series).indices.items():

@@ -146,7 +146,7 @@ def budget_figure(study: TableStudy, key: Key) -> KeyFigure | None:
     try:
         found = standing(study.result, key, str(column))
     except LagwiseError as error:
-        return KeyFigure("Against the budget", "–", str(error))
+        return KeyFigure("Against the budget", "–", str(error)) if key == study.top else None
     gap = found.expected - found.budget
     return KeyFigure(
         f"{found.year} against the budget",

@@ -184,6 +184,7 @@ class Worksheet:
         """The mean over the series. A blank is forecast."""
         found = []
         for name in (each for each in self.study.drivers if each in self.collection.drivers):
-            means = pd.DataFrame(cells(self.collection, keys, self.times, name)).mean().to_numpy()
+            values = cells(self.found.made.batch.demand, keys, self.times, name)
+            means = pd.DataFrame(values).mean().to_numpy()
             found.append(Line(name, self.by_period(means), driver=name))
         return found
