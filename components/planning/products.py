@@ -62,7 +62,7 @@ def adding(view: View, study: TableStudy) -> Any:
 @regions.add()
 @of_table
 def listing(view: View, study: TableStudy) -> Any:
-    collection, rows = study.collection, []
+    collection, rows = study.collection, list[Any]()
     for product in study.table.products:
         name = collection.name(product.key).removesuffix(", total")
         words = html.Span([html.Strong(f"{name}. "), product.sentence(collection)])
