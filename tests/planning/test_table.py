@@ -235,7 +235,7 @@ def test_a_mistyped_override_is_refused(changes, words):
 
 def test_the_workbook_and_report_hold_it_all_and_text_stays_text():
     name, reason = "=1+<i>1", "{=SUM(1)}<script>"
-    table = stores(**{name: seasonal_sales(7, 48)[-8:], "New": seasonal_sales(7, 48)[-1:]})
+    table = stores(**{name: seasonal_sales(7, 48)[-8:], "New": -seasonal_sales(7, 48)[-1:]})
     study = overriding(opened(table), Override("set", 5, JANUARY, JANUARY, reason, ("South", name)))
 
     content, page = table_workbook(study), table_report(study).partition("</main>")[0]
