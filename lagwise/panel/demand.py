@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
+from functools import cache
 
 import numpy as np
 import pandas as pd
@@ -13,6 +14,8 @@ from lagwise.panel.cells import VALUE, key_columns, overlaid
 from lagwise.panel.collection import Collection
 from lagwise.panel.hierarchy import Key
 from lagwise.panel.products import NewProduct
+
+MOST_MODELS = 100  # of a group, whose average is taken
 
 
 class Demand(Collection):
@@ -28,10 +31,10 @@ def usable(values: pd.Series, drivers: pd.DataFrame) -> tuple[pd.Series, pd.Data
     """A driver that is mostly blank is left out, and so are the periods in which another is."""
     is_known = drivers.reindex(values.dropna().index).notna()
     is_kept = is_known.mean() > 1 / 2
-    if is_kept.any():
-        values = values.where(
-            is_known.loc[:, is_kept].all(axis=1).reindex(values.index, fill_value=False)
-        )
+    is_whole = is_known.loc[:, is_kept].all(axis=1)
+    values = values.mask(values.index.isin(is_whole.index[~is_whole]))
+    if not values.count():
+        raise RegressorError("Its drivers are never all known at once. Fill them in, or use fewer.")
     values = values.loc[values.first_valid_index() : values.last_valid_index()]
     return values, drivers.loc[values.index[0] :, is_kept] if is_kept.any() else None
 
@@ -64,19 +67,7 @@ def with_pasts(demand: Collection, products: Mapping[NewProduct, Sequence[Key]])
     """Each new product gets its model's history and drivers. One that is replaced loses its own."""
     if not products:
         return demand
-    names, changed = [VALUE, *demand.drivers], dict[Key, pd.DataFrame]()
-
-    def rows(key: Key) -> pd.DataFrame:
-        return changed.get(key, demand.columns(key, names)).reindex(demand.whole)
-
-    # The oldest first, so that a history is handed down a line of successors.
-    for product in sorted(products, key=lambda each: demand.spans[each.key].start):
-        models = pd.concat(map(rows, products[product])).groupby(level=0)
-        model = models.mean()
-        if product.replaces:
-            model[VALUE] = models[VALUE].sum(min_count=1)
-            changed |= {old: rows(old).assign(value=0.0) for old in products[product]}
-        changed[product.key] = _continued(model, rows(product.key), product)
+    changed = _with_models(demand, products)
     table = demand.panel.table
     values = table[VALUE].to_numpy(copy=True)
     for row, count, _, _ in map(demand.spans.__getitem__, changed):
@@ -85,11 +76,36 @@ def with_pasts(demand: Collection, products: Mapping[NewProduct, Sequence[Key]])
     for key, past in changed.items():
         past = past.assign(value=past[VALUE].iloc[: demand.spans[key].stop])
         past = past.loc[past[VALUE].first_valid_index() : past.last_valid_index()]
-        pasts.append(
-            past.reset_index(names="time").assign(**dict(zip(demand.keys, key, strict=True)))
-        )
+        labels = dict(zip(demand.keys, key, strict=True))
+        pasts.append(past.reset_index(names="time").assign(**labels))
     panel = replace(demand.panel, table=table.assign(value=values))
     return Demand(overlaid(panel, pd.concat(pasts), demand.whole), demand)
+
+
+def _with_models(
+    demand: Collection, products: Mapping[NewProduct, Sequence[Key]]
+) -> dict[Key, pd.DataFrame]:
+    """The values and drivers of each series that changes, on the whole calendar."""
+    changed: dict[Key, pd.DataFrame] = {}
+
+    def rows(key: Key) -> pd.DataFrame:
+        own = changed[key] if key in changed else demand.columns(key, [VALUE, *demand.drivers])
+        return own.reindex(demand.whole)
+
+    @cache
+    def together(keys: tuple[Key, ...], is_sum: bool) -> pd.DataFrame:
+        groups = pd.concat(map(rows, keys)).groupby(level=0)
+        means = groups.mean()
+        return means.assign(value=groups[VALUE].sum(min_count=1)) if is_sum else means
+
+    # Successors first, and of them the oldest, so that a history is handed down their line.
+    for product in sorted(products, key=lambda x: (not x.replaces, demand.spans[x.key].start)):
+        models = products[product]
+        sample = models if product.replaces else models[:: len(models) // MOST_MODELS + 1]
+        model = together(tuple(sample), product.replaces)
+        changed[product.key] = _continued(model, rows(product.key), product)
+    gone = (old for product, models in products.items() if product.replaces for old in models)
+    return changed | {old: rows(old).assign(value=0.0) for old in gone}
 
 
 def _continued(model: pd.DataFrame, own: pd.DataFrame, product: NewProduct) -> pd.DataFrame:

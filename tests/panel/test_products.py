@@ -89,6 +89,12 @@ def test_a_successor_takes_over_at_its_launch_and_the_total_goes_on():
     assert made["Ayr", "(all)"] == near(400 * AHEAD)
 
 
+def test_a_product_may_be_modelled_on_one_that_is_replaced():
+    made = forecasts(bakery(), like={"Oat": "Rye"}, replaces={"Spelt": "Rye"})
+
+    assert made["Ayr", "Oat"] == near(100 * AHEAD)
+
+
 def test_a_history_is_handed_down_a_line_of_successors():
     spans = {"Mark 1": slice(30), "Mark 2": slice(30, 44), "Mark 3": slice(44, 48)}
     table = bakery(*(sold(("Ayr", name), 70, span) for name, span in spans.items()))

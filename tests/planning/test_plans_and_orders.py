@@ -66,7 +66,7 @@ def test_a_second_plan_stands_beside_the_first_and_both_are_valued_at_their_pric
     study = TableStudy(opened(PRICED))
     for name, price in (("Dear", 8), ("Cheap", 5)):
         rows = "".join(f"{month} 2004;;{price},0\n" for month in ("Jan", "Feb", "Mar"))
-        plan = f"Month;Store;Price\n{rows.replace(';;', ';(all);')}Jan 2004;bath;6,5\n"
+        plan = f"Month;Store;Price\n{rows.replace(';;', ';(all);')}Jan 2004;bath;6,5\nTotal;;25\n"
         study = done(with_plan_file(study, text(plan, f"{name}.csv")))
 
     table = comparing.plans_table(study).set_index([*KEYS, "plan"])

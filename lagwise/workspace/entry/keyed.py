@@ -79,7 +79,8 @@ class KeyedFile:
         column = self.column("time") or (time.parts[0] if time and len(time.parts) == 1 else None)
         if column is None:
             raise ReadError(f"{self.name} has no column of dates. Add one, and call it time.")
-        return places_of(column.texts.tolist(), index)[column.codes]
+        texts = ["" if is_total(text) else text for text in column.texts]
+        return places_of(texts, index)[column.codes]
 
     def keys(self, rows: np.ndarray) -> list[Key]:
         """The series or total that each of these rows names. Unknown ones are refused."""

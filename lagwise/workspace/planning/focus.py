@@ -31,18 +31,8 @@ from lagwise.workspace.storage.snapshot import is_snapshot, matching, read_table
 NO_DATA = Source("", b"")
 # The fields of an analysis that hold for the whole table, and those that can move a forecast.
 _SHARED = (
-    *(
-        "source",
-        "reading",
-        "horizon",
-        "pretrained",
-        "overrides",
-        "table",
-        "name",
-        "roles",
-        "update",
-    ),
-    *("plans", "plan", "stock", "order_policy", "cycle_name", "archive", "stored"),
+    *("source", "reading", "horizon", "pretrained", "overrides", "table", "name", "roles"),
+    *("update", "plans", "plan", "stock", "order_policy", "cycle_name", "archive", "stored"),
 )
 _DECISIVE = ("forecaster", "start", "end", "period", "effects", "own_calendar", "rejected_shocks")
 

@@ -11,6 +11,7 @@ from lagwise.evaluation.metrics import Accuracy, accuracy
 from lagwise.regressors.hurdle import is_intermittent
 from lagwise.regressors.naming import driver_names, shock_groups
 from lagwise.sarima.summary import Summary
+from lagwise.workspace.planning.focus import decisive_choices
 from lagwise.workspace.results import attribution
 from lagwise.workspace.results.comparison import Comparison, charted_name
 from lagwise.workspace.results.key_figures import (
@@ -164,6 +165,11 @@ def cautions(study: Study) -> list[str]:
     if study.charts_own_model and is_intermittent(study.forecasts.series):
         found.append(
             "Demand is intermittent, which no SARIMA describes. Use the recommended forecast."
+        )
+    if study.analysis.table and study.analysis.focus not in decisive_choices(study.analysis):
+        found.append(
+            "This is the series by itself. Its row under All series also draws on the other "
+            "series, so it differs. Choose a model or a driver here, and this becomes its row."
         )
     if study.horizon > series.count():
         found.append(
