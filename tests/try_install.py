@@ -25,7 +25,7 @@ with tempfile.TemporaryDirectory() as scratch:
     pip = [folder / "env/bin/python", "-m", "pip", "--quiet", "--disable-pip-version-check"]
     subprocess.run([*pip, "wheel", "--no-deps", "--wheel-dir", folder, ROOT], check=True)
     wheel = next(folder.glob("lagwise-*.whl"))
-    for source in (wheel, f"lagwise[dask] @ git+{ROOT.as_uri()}"):
+    for source in (wheel, f"lagwise[dask] @ git+file://localhost{ROOT}"):
         subprocess.run([*pip, "install", source], check=True, cwd=folder)
         try_command(folder / "env/bin/lagwise", folder)
         subprocess.run([*pip, "uninstall", "--yes", "lagwise"], check=True, cwd=folder)

@@ -22,7 +22,7 @@ ORIGINS = 6  # of the forecasts that families are compared on
 
 
 @dataclass(frozen=True)
-class Grid:
+class SearchSpace:
     p: tuple[int, ...]
     q: tuple[int, ...]
     P: tuple[int, ...] = (0,)
@@ -44,7 +44,7 @@ class Grid:
 class Search:
     """One run. Another thread may read `found` and `progress`, or set `stop`, while it goes."""
 
-    def __init__(self, estimators: Sequence[Estimator], grid: Grid) -> None:
+    def __init__(self, estimators: Sequence[Estimator], grid: SearchSpace) -> None:
         self.estimators, self.grid, self.stop = estimators, grid, Stop()
         self.found: dict[Preprocessing, list[Estimate]] = {
             each.problem.preprocessing: [] for each in estimators
@@ -234,7 +234,9 @@ def search(
         Preprocessing(*parts, period) for parts in product(transforms, _axis("d", d), seasonal)
     ]
     constants = tuple(sorted(map(bool, _axis("constant", constant))))
-    grid = Grid(_axis("p", p), _axis("q", q), _axis("P", P), _axis("Q", Q), constants, stepwise)
+    grid = SearchSpace(
+        _axis("p", p), _axis("q", q), _axis("P", P), _axis("Q", Q), constants, stepwise
+    )
     run = Search(
         possible(preprocessings, lambda one: Estimator(PreparedSeries(series, one, regressors))),
         grid,

@@ -12,12 +12,12 @@ from lagwise.sarima.search import error_ahead
 CLEAR_GAIN = 0.05  # of the simpler model's error
 
 
-class Selection(NamedTuple):
+class ModelChoice(NamedTuple):
     winner: Estimate
     reason: str  # with the figures that decided
 
 
-def select(ranked: Sequence[Estimate]) -> Selection:
+def select(ranked: Sequence[Estimate]) -> ModelChoice:
     """The first by AICc if it forecasts clearly better than the first by BIC, else that one.
 
     `ranked` share one preprocessing, and at least one is usable.
@@ -31,19 +31,19 @@ def select(ranked: Sequence[Estimate]) -> Selection:
     aside = "" if is_lowest else " Fits at the edge are marked down."
     aicc, bic = f"the best AICc ({best.aicc:.2f})", f"the best BIC ({simple.bic:.2f})"
     if best is simple:
-        return Selection(best, f"It has both {aicc} and {bic}.{aside}")
+        return ModelChoice(best, f"It has both {aicc} and {bic}.{aside}")
     if best.problem.is_expensive:
         reason = f"It has {bic}, which charges more for each coefficient than AICc does."
-        return Selection(simple, f"{reason} {best.model.label} has {aicc}.{aside}")
+        return ModelChoice(simple, f"{reason} {best.model.label} has {aicc}.{aside}")
     errors = error_ahead(best), error_ahead(simple)
     of_best, of_simple = map(number, errors)
     if errors[0] < (1 - CLEAR_GAIN) * errors[1]:
-        return Selection(
+        return ModelChoice(
             best,
             f"It has {aicc}, and forecasts the end of the training part better than the simpler "
             f"{simple.model.label}: a mean error of {of_best} against {of_simple}.{aside}",
         )
-    return Selection(
+    return ModelChoice(
         simple,
         f"It has {bic}. The larger {best.model.label} has {aicc}, but does not forecast the end "
         f"of the training part {CLEAR_GAIN:.0%} better: a mean error of {of_best} against "

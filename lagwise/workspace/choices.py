@@ -21,7 +21,7 @@ from lagwise.planning.orders import OrderPolicy, Stock
 from lagwise.planning.plans import DriverPlan
 from lagwise.planning.stored import StoredForecast
 from lagwise.regressors import Effects
-from lagwise.sarima.search import Grid
+from lagwise.sarima.search import SearchSpace
 from lagwise.sarima.spec import Model, Orders, Preprocessing
 from lagwise.stats.decomposition import Method
 
@@ -46,9 +46,9 @@ class Ranges:
             raise SpecError("A range runs backwards or out of bounds. Set its lower end first.")
 
     @property
-    def grid(self) -> Grid:
+    def grid(self) -> SearchSpace:
         p, q, P, Q = (tuple(range(a, b + 1)) for a, b in (self.p, self.q, self.P, self.Q))
-        return Grid(p, q, P, Q, stepwise=self.stepwise)
+        return SearchSpace(p, q, P, Q, stepwise=self.stepwise)
 
 
 @dataclass(frozen=True)

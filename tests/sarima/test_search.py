@@ -8,7 +8,7 @@ from lagwise import fit, search
 from lagwise.errors import DataError, LimitError, SpecError, TooShortError
 from lagwise.sarima.estimator import Estimator
 from lagwise.sarima.prepared import PreparedSeries
-from lagwise.sarima.search import Grid, Search
+from lagwise.sarima.search import Search, SearchSpace
 from lagwise.sarima.spec import Orders, Preprocessing
 from tests.simulate import arma, monthly, seasonal_sales
 
@@ -111,7 +111,7 @@ def test_families_are_ranked_by_forecast_error_not_aic():
 
 def test_stopping_keeps_what_has_been_fitted():
     estimator = Estimator(PreparedSeries(seasonal_sales(), Preprocessing(d=1, D=1, period=12)))
-    run = Search([estimator], Grid(*[tuple(range(3))] * 4))
+    run = Search([estimator], SearchSpace(*[tuple(range(3))] * 4))
     estimate = estimator.estimate
 
     def stop_at_the_tenth(orders, stop):

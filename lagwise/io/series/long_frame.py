@@ -22,7 +22,7 @@ from lagwise.io.numbers.columns import holds_numbers, holds_yes_no, read_other, 
 from lagwise.io.reader import run
 from lagwise.io.series.absence import Rows, absent_is_zero
 from lagwise.io.series.keys import is_label
-from lagwise.io.series.roles import Roles, find_roles, panel_times
+from lagwise.io.series.roles import ColumnRoles, find_roles, panel_times
 from lagwise.io.series.stacking import (
     Panel,
     long_table,
@@ -43,7 +43,7 @@ class _Tidy(NamedTuple):
     """A frame's rows, each with its period on the calendar and the number of its series."""
 
     sample: CellTable
-    roles: Roles
+    roles: ColumnRoles
     calendar: pd.Index
     frequency: Frequency
     periods: Ints

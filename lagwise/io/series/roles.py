@@ -15,7 +15,7 @@ from lagwise.io.tables.table import CellTable, Column
 
 
 @dataclass(frozen=True, eq=False)
-class Roles:
+class ColumnRoles:
     time: TimeSource
     times: Times
     rows: Ints  # that the filters leave
@@ -26,7 +26,7 @@ class Roles:
     possible_keys: tuple[str, ...]
 
 
-def find_roles(table: CellTable, choices: ReadChoices, by: list[ColumnRef]) -> Stage[Roles]:
+def find_roles(table: CellTable, choices: ReadChoices, by: list[ColumnRef]) -> Stage[ColumnRoles]:
     time, times = yield from panel_times(table, choices)
     rows, filters = (yield from matching_rows(table, choices)), table.filters(choices)
     value = None if choices.value is None else table.column(choices.value)
@@ -44,7 +44,7 @@ def find_roles(table: CellTable, choices: ReadChoices, by: list[ColumnRef]) -> S
         value = yield from choose_value(table, time.parts, keys, rows, choices)
         values, taken = (value,), (value, *keys, *found_keys, *time.parts, *filters)
     names = {*keys, *stacking, *categories(table)} - {value, *filters}
-    return Roles(
+    return ColumnRoles(
         time=time,
         times=times,
         rows=rows,

@@ -20,7 +20,7 @@ from lagwise.io.series.exogenous import exogenous_columns
 from lagwise.io.series.keys import COLUMN_KEY, attributes, group_codes
 from lagwise.io.series.observations import are_events, dated_observations
 from lagwise.io.series.placement import Placement, Slotted, onto_calendar
-from lagwise.io.series.roles import Roles, find_roles
+from lagwise.io.series.roles import ColumnRoles, find_roles
 from lagwise.io.series.totals import incomplete_periods
 from lagwise.io.tables.table import CellTable
 from lagwise.io.wording import quoted_list
@@ -129,7 +129,7 @@ def note_on_absent(count: int, frequency: Frequency, is_ledger: bool) -> str:
 
 
 def _stack(
-    slotted: Slotted, roles: Roles, choices: ReadChoices
+    slotted: Slotted, roles: ColumnRoles, choices: ReadChoices
 ) -> Stage[tuple[Placement, Floats, Ints]]:
     """The series' calendars end to end, with the value and the series at each position."""
     found, slots, first, last = slotted.found, slotted.slots, slotted.first, slotted.last
@@ -172,7 +172,7 @@ def _stack(
     return placement, np.where(periods > last - first, np.nan, values), owners
 
 
-def _is_ledger(slotted: Slotted, roles: Roles, choices: ReadChoices) -> Stage[bool]:
+def _is_ledger(slotted: Slotted, roles: ColumnRoles, choices: ReadChoices) -> Stage[bool]:
     found, native = slotted.found, slotted.native
     if choices.aggregate not in (None, "sum") or not roles.keys:
         return choices.absent == "zero"

@@ -11,8 +11,8 @@ from lagwise.errors import FitError
 from lagwise.panel.executors import CORES, LocalProcesses
 from lagwise.sarima.estimate import Estimate
 from lagwise.sarima.estimator import Estimator
-from lagwise.sarima.search import Grid, Search
-from lagwise.sarima.selection import Selection, select
+from lagwise.sarima.search import Search, SearchSpace
+from lagwise.sarima.selection import ModelChoice, select
 from lagwise.sarima.spec import Preprocessing
 
 T = TypeVar("T")
@@ -66,7 +66,7 @@ class Lane:
 
 
 class SearchJob:
-    def __init__(self, estimators: Sequence[Estimator], grid: Grid) -> None:
+    def __init__(self, estimators: Sequence[Estimator], grid: SearchSpace) -> None:
         self.search = Search(estimators, grid)
         self._lock, self._ended = threading.Lock(), threading.Event()
         self._watchers: set[Hashable] = set()
@@ -122,7 +122,7 @@ class SearchJob:
         return self.selection.winner
 
     @once
-    def selection(self) -> Selection:
+    def selection(self) -> ModelChoice:
         self.finish()
         if best := self.best_so_far():
             return select([each for each in self.search.ranked() if each.problem is best.problem])

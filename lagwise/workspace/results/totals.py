@@ -24,7 +24,7 @@ UNITS = {
 MOST_ROWS = 60
 
 
-class Span(NamedTuple):
+class SpanAnswer(NamedTuple):
     total: str
     chance: str | None
 
@@ -153,11 +153,11 @@ class Totals:
     def _noun(self, steps: int, question: Question) -> str:
         return "value" if steps == 1 else "average" if question.average else "total"
 
-    def span(self, question: Question) -> Span:
+    def span(self, question: Question) -> SpanAnswer:
         try:
             span = span_of(question, self.index, self._horizon)
         except SpecError as error:  # the horizon or the data have changed since it was asked
-            return Span(str(error), None)
+            return SpanAnswer(str(error), None)
         sums, found = self._total(span, bool(question.average))
         ends = dict.fromkeys(stamp(at, self._frequency.name) for at in self.index[span][[0, -1]])
         noun = self._noun(found["steps"], question)
@@ -173,9 +173,9 @@ class Totals:
             f"is {self.told(found['mean'])}, within {listed(bands, 'or')}."
         )
         if question.target is None:
-            return Span(total, None)
+            return SpanAnswer(total, None)
         shown = chance_in_words(float(np.mean(sums > question.target)))
-        return Span(
+        return SpanAnswer(
             total, f"The chance that it exceeds {question.target:,.10g}{self.unit} is {shown}."
         )
 

@@ -11,7 +11,7 @@ from lagwise.core.transform import Transform, proposed_shift
 from lagwise.errors import DataError
 from lagwise.regressors.season_search import natural_seasons
 from lagwise.regressors.structure_terms import LONGEST_OWN_SEASON
-from lagwise.sarima.search import Grid, possible
+from lagwise.sarima.search import SearchSpace, possible
 from lagwise.sarima.spec import Model, Preprocessing
 from lagwise.stats import decomposition
 from lagwise.stats.seasonality import suggest_seasonal_difference
@@ -76,7 +76,7 @@ class Training:
         return Differenced(self.split, self.adjusted(preprocessing.transform), preprocessing)
 
     @remembered(6)
-    def job(self, preprocessings: tuple[Preprocessing, ...], grid: Grid) -> SearchJob:
+    def job(self, preprocessings: tuple[Preprocessing, ...], grid: SearchSpace) -> SearchJob:
         estimators = possible(
             preprocessings, lambda preprocessing: self.differenced(preprocessing).estimator
         )
