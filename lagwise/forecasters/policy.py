@@ -23,6 +23,8 @@ MEMBERS = (
     Member(Naive(), 0.003),
     Member(Drift(), 0),
 )
+# For a series of a large table, where the trees make up for the others.
+QUICK_MEMBERS = (Member(Theta(), 0.5), Member(DampedTrend(), 0.5), Member(Autoregression(), 1.0))
 
 
 @dataclass(frozen=True)

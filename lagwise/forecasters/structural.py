@@ -4,7 +4,7 @@
 backtest of it is honest.
 """
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 import pandas as pd
@@ -52,24 +52,29 @@ class Structural:
         require_observations(history)
         sizes = without_zeros(history)
         if sizes is history:
-            return StructuralFit(series, assumptions, history, self._modelled(sizes, history), None)
-        hurdle = Hurdle(history, assumptions.place or None, assumptions.cycles, assumptions.kept)
+            return StructuralFit(series, assumptions, history, _modelled(sizes, history, assumptions), None)
+        hurdle = Hurdle(history, assumptions.place or None, assumptions.cycles, assumptions.kept, assumptions.shared)
         is_few = sizes.values.count() < FEWEST_TO_MODEL
+        if assumptions.shared:  # what the chance of a sale does not take up is left for its size
+            assumptions = replace(assumptions, shared=assumptions.shared.on_size(hurdle.share_sold))
         if is_few or hurdle.is_sporadic:
             adjustment = None if is_few else adjust(sizes, assumptions, None, is_sporadic=True)
             drawn = SporadicSizes(sizes, adjustment, hurdle.level[1])
             return StructuralFit(series, assumptions, history, drawn, hurdle)
-        modelled = self._modelled(sizes, history)
-        if place := modelled.adjustment and modelled.adjustment.model.terms.place:
-            hurdle = Hurdle(history, place, assumptions.cycles, assumptions.kept)
+        modelled = _modelled(sizes, history, assumptions)
+        if modelled.adjustment and (place := modelled.adjustment.model.terms.place) != hurdle.place:
+            hurdle = replace(hurdle, place=place)
         return StructuralFit(series, assumptions, history, modelled, hurdle)
 
-    def _modelled(self, sizes: TimeSeries, history: TimeSeries) -> Sizes:
-        is_plain = not sizes.drivers.shape[1] or sizes.values.count() < FEWEST_TO_MODEL
-        if is_plain and (exact := exact_fit(sizes)):
-            return ExactSizes(exact)
-        closed = np.isnan(sizes.array) & ~np.isnan(history.array[-len(sizes) :])
-        return WithEffects(Ensemble(policy.MEMBERS), adjust(sizes, self.assumptions, closed))
+
+def _modelled(sizes: TimeSeries, history: TimeSeries, assumptions: Assumptions) -> Sizes:
+    is_plain = not sizes.drivers.shape[1] or sizes.values.count() < FEWEST_TO_MODEL
+    if is_plain and (exact := exact_fit(sizes)):
+        return ExactSizes(exact)
+    closed = np.isnan(sizes.array) & ~np.isnan(history.array[-len(sizes) :])
+    is_lean = assumptions.shared and assumptions.shared.is_lean
+    members = policy.QUICK_MEMBERS if is_lean else policy.MEMBERS
+    return WithEffects(Ensemble(members), adjust(sizes, assumptions, closed))
 
 
 @dataclass(frozen=True, eq=False)

@@ -12,6 +12,7 @@ from lagwise.core.timeseries import TimeSeries
 from lagwise.evaluation.cross_validation import usual_horizon
 from lagwise.regressors.break_spans import Span, spans_of
 from lagwise.regressors.breaks import FADING_SPELLS, Breaks, find_breaks
+from lagwise.regressors.shared import Shared
 from lagwise.regressors.shock_terms import covered, shock_terms
 from lagwise.regressors.spec import Shock
 from lagwise.regressors.structure import SEASONS, Effect, StructuralModel, fit_structure
@@ -31,6 +32,7 @@ class Assumptions:
     shocks: tuple[Shock, ...] = ()
     cycles: tuple[float, ...] = ()  # season lengths beyond the series' own
     kept: tuple[str, ...] = ()  # times in findings that are to be taken at face value
+    shared: Shared | None = None  # what the other series of its table have shown
 
     def with_events(self, series: TimeSeries) -> TimeSeries:
         """With the events and shifts among its drivers."""
@@ -94,7 +96,7 @@ def adjust(
     is_sporadic: bool = False,
 ) -> Adjustment:
     """The series carries its events among its drivers, and has gaps for its zeros."""
-    model = fit_structure(series, assumptions.place, assumptions.cycles, closed)
+    model = fit_structure(series, assumptions.place, assumptions.cycles, closed, assumptions.shared)
     breaks = breaks_of(model)
     # A year of months or weeks is seen only a few times, so a break bends it. Measure it again.
     if not model.grid.is_daily and breaks.starts.sum() > NEGLIGIBLE:
@@ -110,8 +112,8 @@ def adjust(
 
 
 def typical_spell(series: TimeSeries) -> float:
-    """The steps that a temporary change lasts: a week of days, or a quarter of months."""
-    return max(usual_horizon(series) / 4, 2.5)
+    """The steps that a temporary change lasts: some days of days, or some months of months."""
+    return max(usual_horizon(series) / 5, 2.7)
 
 
 def breaks_of(model: StructuralModel) -> Breaks:

@@ -1,6 +1,7 @@
 """The columns of a driver or an event, which is trusted over the range in which it was seen."""
 
 from collections.abc import Iterator, Sequence
+from typing import NamedTuple
 
 import numpy as np
 from scipy.signal import lfilter
@@ -32,23 +33,55 @@ def is_flag(seen: np.ndarray) -> bool:
     return len(np.unique(seen)) <= 2
 
 
+class DriverPrior(NamedTuple):
+    """What other series have shown of a driver's effect on the log, as means and deviations."""
+
+    is_logged: bool
+    centre: float
+    unit: float
+    seen: tuple[float, float]  # the range of the standardised values
+    now: tuple[float, float]
+    after: tuple[float, float]  # of `after_effect`'s column
+
+    def standardised(self, values: np.ndarray) -> np.ndarray:
+        values = np.log(np.maximum(values, 1e-300)) if self.is_logged else values
+        return tempered((values - self.centre) / self.unit, np.array(self.seen))
+
+
+def after_effect(standard: np.ndarray) -> np.ndarray:
+    """How much higher the driver was a row earlier, as in the week after a promotion."""
+    return np.maximum(_moved(standard, 1) - standard, 0)
+
+
 def driver_blocks(
-    name: str, values: np.ndarray, is_seen: np.ndarray, grid: Grid, bends: bool
+    name: str,
+    values: np.ndarray,
+    is_seen: np.ndarray,
+    grid: Grid,
+    bends: bool,
+    prior: DriverPrior | None = None,
 ) -> Iterator[Block]:
     """`is_seen` marks the past points at which the series has a value."""
-    seen = values[: grid.past][is_seen]
-    values = tempered(values, seen)
+    seen, component = values[: grid.past][is_seen], DRIVER + name
+    near = tempered(values, seen)
     if is_flag(seen):
-        flag = grid.gather((values - seen.min()) / (np.ptp(seen) or 1.0))
-        yield from _flag_blocks(DRIVER + name, np.nan_to_num(flag), grid)
+        flag = grid.gather((near - seen.min()) / (np.ptp(seen) or 1.0))
+        straight, *others = _flag_blocks(component, np.nan_to_num(flag), grid)
     else:
-        standard = (values - seen.mean()) / seen.std()
-        yield from _amount_blocks(DRIVER + name, standard, is_seen, grid, bends)
+        standard = (near - seen.mean()) / seen.std()
+        straight, *others = _amount_blocks(component, standard, is_seen, grid, bends)
+    if prior:
+        standard = prior.standardised(values)
+        yield Block(component, standard[:, None], known=prior.now)
+        yield Block(component, after_effect(standard)[:, None], known=prior.after)
+    else:
+        yield straight
+    yield from others
 
 
 def _flag_blocks(component: str, flag: np.ndarray, grid: Grid) -> Iterator[Block]:
     """An effect while it is on, a shape over each spell, and a lead and an after-effect."""
-    yield Block(component, flag[..., None], 30.0)
+    yield Block(component, flag[..., None], 1000.0)
     is_on, rows = flag.max(axis=0) > 0.5, np.arange(flag.shape[1])
     age = rows - np.maximum.accumulate(np.where(is_on, -1, rows))
     if age[: grid.past_rows].max() > 1:

@@ -21,6 +21,7 @@ from lagwise.core.times import key_at
 from lagwise.core.timeseries import TimeSeries
 from lagwise.regressors.driver_blocks import is_flag
 from lagwise.regressors.holiday_dates import Place
+from lagwise.regressors.shared import Shared
 from lagwise.regressors.structure import StructuralModel, fit_chance
 from lagwise.regressors.timetable import CLOSURE_RATE, chance_of_closed, positions_of
 from lagwise.stats.probability import Duration, settled
@@ -59,6 +60,7 @@ class Hurdle:
     place: Place | None = None
     cycles: tuple[float, ...] = ()
     kept: tuple[str, ...] = ()  # times in runs that the user takes at face value
+    shared: Shared | None = None
 
     @once
     def _open(self) -> np.ndarray:
@@ -69,6 +71,10 @@ class Hurdle:
     @once
     def _sold(self) -> np.ndarray:
         return self.series.array[self._open] > 0
+
+    @property
+    def share_sold(self) -> float:
+        return float(self._sold.mean())
 
     @once
     def is_sporadic(self) -> bool:
@@ -181,7 +187,7 @@ class Hurdle:
         ]
         indicator = pd.Series(np.where(is_open, sold, np.nan), series.index)
         own = replace(series, values=indicator, drivers=series.drivers.drop(columns=blanks))
-        return fit_chance(own, self.place or False, self.cycles)
+        return fit_chance(own, self.place or False, self.cycles, self.shared and self.shared.on_chance(np.nanmean(indicator)))
 
     def _factors(self, future: pd.DataFrame) -> dict[str, np.ndarray]:
         """The effects as shares of the usual chance, for the past and the steps ahead."""

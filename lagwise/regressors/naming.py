@@ -13,6 +13,7 @@ from lagwise.regressors import blocks
 from lagwise.regressors.driver_blocks import DRIVER
 from lagwise.regressors.fourier import season_name
 from lagwise.regressors.holiday_dates import FEASTS
+from lagwise.regressors.shared import SHARED
 from lagwise.regressors.spec import Driver, Effects, Shock
 
 _TAKEN = re.compile(
@@ -69,6 +70,7 @@ def component_of(name: str, series: TimeSeries) -> str:
         return f"{name} (driver)"
     if name.startswith(FOUND):
         return name.removeprefix(FOUND)
+    name = name.removeprefix(SHARED)
     if name in FEASTS:
         return blocks.HOLIDAYS
     kind, _, _ = name.partition(": ")

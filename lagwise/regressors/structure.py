@@ -21,6 +21,7 @@ from lagwise.core.transform import Transform
 from lagwise.regressors import blocks
 from lagwise.regressors.driver_blocks import DRIVER, tempered
 from lagwise.regressors.grid import Grid, grid_of
+from lagwise.regressors.shared import Shared
 from lagwise.regressors.structure_terms import (
     LONGEST_OWN_SEASON,
     PlaceChoice,
@@ -110,6 +111,8 @@ class StructuralModel:
             return parts
         total = np.sum([parts[name] for name in names], axis=0)
         seen = total[: len(self.series)][~np.isnan(self.series.array)]
+        if self.terms.shared:
+            seen = np.r_[seen, self.terms.shared.reach]
         excess = total - tempered(total, seen, 1.0 if self.transform.is_log else np.inf)
         sizes = np.abs([parts[name] for name in names]) + 1e-300
         shares = dict(zip(names, sizes / sizes.sum(axis=0), strict=True))
@@ -134,18 +137,19 @@ def fit_structure(
     place: PlaceChoice = None,
     cycles: tuple[float, ...] = (),
     closed: np.ndarray | None = None,
+    shared: Shared | None = None,
 ) -> StructuralModel:
     """`cycles` are season lengths beyond the series' own. `closed` gaps may show the holidays."""
     grid = grid_of(series.index, len(series), series.frequency)
-    transforms = _transforms(series, grid)
-    if not series.drivers.shape[1] and (grid.is_daily or not grid.is_dated):  # one fit will do
+    transforms = [Transform(0.0)] if shared else _transforms(series, grid)
+    if transforms[1:] and not series.drivers.shape[1] and (grid.is_daily or not grid.is_dated):
 
         def roughness(transform: Transform) -> float:
             return _roughness(series, transform, _unseasoned(transform.apply(series.array), series))
 
         transforms = [min(transforms, key=roughness)]
     closed = np.zeros(len(series), bool) if closed is None else closed
-    terms = choose_terms(series, grid, transforms[0].apply(series.array), closed, place, cycles)
+    terms = choose_terms(series, grid, transforms[0].apply(series.array), closed, place, cycles, shared)
     if len(transforms) > 1:
         # With straight effects, as a bend would make up for the wrong transform.
         models = [_fitted(series, grid, replace(terms, bends=False), each) for each in transforms]
@@ -154,10 +158,10 @@ def fit_structure(
     return _fitted(series, grid, terms, transforms[0])
 
 
-def fit_chance(sold: TimeSeries, place: PlaceChoice, cycles: tuple[float, ...]) -> StructuralModel:
+def fit_chance(sold: TimeSeries, place: PlaceChoice, cycles: tuple[float, ...], shared: Shared | None) -> StructuralModel:
     """The same design for a series of ones and zeros: a linear probability model."""
     grid = grid_of(sold.index, len(sold), sold.frequency)
-    terms = choose_terms(sold, grid, np.zeros(len(sold)), np.zeros(len(sold), bool), place, cycles)
+    terms = choose_terms(sold, grid, np.zeros(len(sold)), np.zeros(len(sold), bool), place, cycles, shared)
     return _fitted(sold, grid, replace(terms, bends=False), Transform(), robust=False)
 
 
@@ -233,8 +237,7 @@ def _fitted(
     ]
     components = np.repeat([each.component for each in chosen], list(map(np.sum, varies)))
     weights = 1.0 if trust is None else np.nan_to_num(grid.gather(trust), nan=1.0)
-    # On the square root's scale, this is the noise of Poisson counts.
-    least = np.sqrt(series.grain) if transform.lam == 0.5 else 0.0
+    least = _poisson_noise(series, transform) if robust else 0.0
     fit = fit_level_regression(table, chosen, weights, robust, least)
     design = stacked(chosen, grid.slots)
     seasons = _parts(design, fit, components, grid.past_rows, SEASONS)
@@ -260,6 +263,14 @@ def _fitted(
     )
 
 
+def _poisson_noise(series: TimeSeries, transform: Transform) -> float:
+    """On the transform's scale, for small counts; 0 for other values."""
+    if not series.grain:
+        return 0.0
+    mean = np.nanmean(series.array)
+    return float(np.diff(transform.apply(mean + np.array([0, np.sqrt(mean * series.grain)])))[0])
+
+
 def _shares(chances: np.ndarray) -> np.ndarray:
     """Of each column of the design. The coefficients allow for their chances, but for the trend."""
     return np.r_[chances[:1], chances[1:] > 0][:, None, None]
@@ -275,6 +286,8 @@ def _steadiness(fit: LevelFit) -> float:
 
 
 def _varies(block: Block, seen: np.ndarray) -> np.ndarray:
+    if block.known:  # it has an effect even if this series never saw it
+        return np.ones(block.columns.shape[-1], bool)
     varies = np.ptp(block.columns[..., seen, :] * 1.0, axis=-2) > 1e-9
     return varies.any(axis=0) if varies.ndim > 1 else varies
 

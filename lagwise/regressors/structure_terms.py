@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
+from itertools import islice
 from typing import Any, Literal
 
 import numpy as np
@@ -21,6 +22,7 @@ from lagwise.regressors.holiday_dates import (
     place_of,
 )
 from lagwise.regressors.screening import detect_place, surprises, with_closed_days
+from lagwise.regressors.shared import Shared
 from lagwise.stats.level_regression import Block
 
 MOST_BENT = 6  # drivers; with more, each has a straight effect
@@ -42,6 +44,11 @@ class Terms:
     cycles: tuple[float, ...] = ()  # season lengths that the calendar does not give
     bends: bool = False  # whether the drivers' effects may
     natural: bool = True  # whether the calendar's own seasons are in
+    shared: Shared | None = None
+
+    @property
+    def is_lean(self) -> bool:
+        return bool(self.shared and self.shared.is_lean)
 
 
 def place_choice(country: Any, subdivision: Any = None) -> PlaceChoice:
@@ -60,6 +67,7 @@ def choose_terms(
     closed: np.ndarray,
     place: PlaceChoice,
     more: tuple[float, ...],
+    shared: Shared | None = None,
 ) -> Terms:
     """`closed` marks the points of closures. `more` are season lengths beyond the series' own."""
     lengths = [round(length) for _, length in series.frequency.cycles]
@@ -71,7 +79,10 @@ def choose_terms(
         cycles=tuple(cycles),
         bends=grid.past_rows >= FEWEST_TO_BEND and 0 < series.drivers.shape[1] <= MOST_BENT,
         natural=natural,
+        shared=shared,
     )
+    if terms.is_lean:
+        return terms
     table = grid.gather(transformed)
     if grid.is_daily:
         return _with_days(terms, grid, table, closed, place, _flagged(series, grid))
@@ -150,7 +161,10 @@ def blocks_of(
     """The same columns whatever the horizon."""
     yield blocks.trend_block(grid)
     for name, values in drivers.items():
-        yield from driver_blocks(name, values, ~np.isnan(series.array), grid, terms.bends)
+        prior = terms.shared.drivers.get(name) if terms.shared else None
+        yield from driver_blocks(name, values, ~np.isnan(series.array), grid, terms.bends, prior)
+    if terms.shared:
+        yield from terms.shared.blocks(series.index[0], grid.rows)
     for length in terms.cycles:
         if len(series) > length and grid.slots == 1:
             yield from blocks.cycle_blocks(blocks.SEASON, grid.row, length)
@@ -158,12 +172,12 @@ def blocks_of(
         yield recurrence.season_change_block(terms.changes, _positions(series, grid))
     if not grid.is_dated:
         return
-    holidays = _holidays(terms.place, grid)
+    holidays = None if terms.is_lean else _holidays(terms.place, grid)
     if grid.is_daily:
         yield from _day_blocks(terms, grid, grid.starts, holidays)
     else:
         yield from _span_blocks(terms, series, grid, holidays)
-    listed = listed_feasts(terms.place, *years_of(_past_days(grid))) if terms.place else ()
+    listed = listed_feasts(terms.place, *years_of(_past_days(grid))) if holidays and terms.place else ()
     for name in terms.feasts:
         columns = blocks.feast_columns(name, grid.starts, grid.ends)
         if terms.natural and not grid.is_daily:
@@ -199,7 +213,10 @@ def _day_blocks(
     if terms.natural and span >= 7:
         yield blocks.week_block(days, holidays)
     if terms.natural and span > blocks.YEAR_DAYS + 14:
-        yield from blocks.year_blocks(days, holidays.weekend if holidays else (5, 6), fine)
+        years = blocks.year_blocks(days, holidays.weekend if holidays else (5, 6), fine)
+        yield from islice(years, 1 if terms.is_lean else None)
+    if terms.is_lean:
+        return
     if span > 90:
         yield blocks.month_day_block(days, fine)
     if holidays:
@@ -212,6 +229,10 @@ def _day_blocks(
 def _span_blocks(
     terms: Terms, series: TimeSeries, grid: Grid, holidays: Holidays | None
 ) -> Iterator[Block]:
+    if terms.is_lean and series.year > LONGEST_OWN_SEASON:
+        if len(series) > series.year:
+            yield next(blocks.cycle_blocks(blocks.YEAR, grid.row, series.year))
+        return
     if terms.natural and len(series) > round(series.year):
         # Counted from the last point, so that the latest years fall in step with it.
         yield from blocks.cycle_blocks(blocks.YEAR, grid.row - len(series) + 1, series.year)

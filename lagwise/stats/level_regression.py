@@ -32,6 +32,7 @@ class Block(NamedTuple):
     sparse: bool = False  # a few of the coefficients may be far larger than the rest
     log_odds: float | None = None  # that the effect exists, before the data; None for certain
     chances: np.ndarray | float = 1.0  # that each column's does, where a screen has chosen it
+    known: tuple[float, float] | None = None  # the prior's mean and deviation, if given from outside
 
 
 @dataclass(frozen=True, eq=False)
@@ -109,10 +110,10 @@ def fit_level_regression(
     seen = ~np.isnan(values)
     trust = seen * np.maximum(trust, 1e-6)
     centre, unit = np.nanmean(values, axis=1, keepdims=True), np.nanstd(values) or 1.0
-    target = np.where(seen, values - centre, 0.0) / unit
-    table = np.ascontiguousarray(np.concatenate([stacked(blocks, len(values)), target[None]]))
     least_noise = max((least_deviation / unit) ** 2, LEAST_NOISE)
-    priors = _Priors(blocks, least_noise)
+    priors, design = _Priors(blocks, least_noise, unit), stacked(blocks, len(values))
+    target = np.where(seen, (values - centre) / unit - np.tensordot(priors.means, design, 1), 0.0)
+    table = np.ascontiguousarray(np.concatenate([design, target[None]]))
     weights, stiffness, step_ratio = trust, np.ones_like(target[:, 1:]), 0.3
     columns, is_large = table.swapaxes(0, 1), target.size > LARGE
     stride = 5 if is_large else 1  # of the rows from which a trace is estimated
@@ -142,7 +143,7 @@ def fit_level_regression(
             weights = trust * _student_weights(residuals / spread, NOISE_DOF)
         stiffness = _student_weights(steps / np.sqrt(noise * step_ratio)[:, None], STEP_DOF)
     return LevelFit(
-        unit * beta,
+        unit * (beta + priors.means),
         unit**2 * covariance * noise[:, None, None],
         centre + unit * level,
         np.where(seen, unit * residuals, np.nan),
@@ -158,20 +159,23 @@ def fit_level_regression(
 class _Priors:
     """The prior variance of each coefficient, as its block's times its own multiple."""
 
-    def __init__(self, blocks: Sequence[Block], least_noise: float) -> None:
+    def __init__(self, blocks: Sequence[Block], least_noise: float, unit: float) -> None:
         self._least_noise = least_noise
         sizes = [each.columns.shape[-1] for each in blocks]
         self._block = np.repeat(np.arange(len(blocks)), sizes)
         self._sparse = np.repeat([each.sparse for each in blocks], sizes)
         self._shared = np.array([each.prior for each in blocks], float)
         self._own = np.ones(len(self._block))
+        known = np.repeat([each.known or (0.0, 0.0) for each in blocks], sizes, axis=0) / unit
+        self.means, self._known, self._noise = known[:, 0], known[:, 1] ** 2, 0.3
 
     def solve(
         self, gram: np.ndarray, counts: np.ndarray
     ) -> tuple[np.ndarray, np.ndarray, np.ndarray, float]:
         """Coefficients, their covariance over the noise, the noise, and the parameters used."""
         for _ in range(2):
-            variance = self.variance = self._shared[self._block] * self._own
+            learnt = self._shared[self._block] * self._own
+            variance = self.variance = np.where(self._known, self._known / self._noise, learnt)
             covariance = np.linalg.inv(gram[:, :-1, :-1] + np.diag(1 / variance))
             beta = (covariance @ gram[:, :-1, -1:])[..., 0]
             squares = gram[:, -1, -1] - np.sum(beta * gram[:, :-1, -1], axis=1)
@@ -179,6 +183,7 @@ class _Priors:
             size = np.mean(beta**2 / noise[:, None], axis=0) / variance
             used = np.maximum(1 - covariance.diagonal(0, 1, 2).mean(axis=0) / variance, 0.0)
             self._learn(size, used)
+            self._noise = noise.mean()
         return beta, covariance, noise, float(used.sum() * len(gram))
 
     def _learn(self, size: np.ndarray, used: np.ndarray) -> None:

@@ -56,7 +56,7 @@ def test_breaks_are_found_at_their_places_with_their_sizes():
 
     assert np.flatnonzero(found.chance_of_passing > 0.5).tolist() == [30, *range(80, 86)]
     assert found.passing[[30, 82]] == pytest.approx([12, -9], abs=2)
-    assert found.shifts_to_come[[0, 139, 140]] == pytest.approx([8, 8, 0], abs=0.8)
+    assert found.shifts_to_come[[0, 139, 140]] == pytest.approx([8, 8, 0], abs=1.2)
     assert found.chances.sum(axis=1) == pytest.approx(1)
 
 

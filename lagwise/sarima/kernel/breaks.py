@@ -146,8 +146,9 @@ def _advance(
     for at in range(KEPT):
         kind, weight = before[at, KIND], before[at, WEIGHT]
         ending = _chance_of_ending(kind, before[at, AGE], durations)
-        if kind == FADING:  # it is also over once it has faded into the noise
-            ending += (1 - ending) * (noise + wander) / (noise + wander + before[at, OFFSET] ** 2)
+        if kind == FADING:  # it also tends to end once it has faded into the noise
+            faded = (noise + wander) / (noise + wander + before[at, OFFSET] ** 2)
+            ending += (1 - ending) * (1 - PERSISTENCE) * faded
         _copy(before, at, after)
         _evolve(after, at, LEVEL, 1.0, wander)
         _evolve(after, at, NOISE, correlation, noise)

@@ -1,0 +1,1 @@
+"""Learning from a whole table at once: effects shared by groups, and boosted trees."""

@@ -1,0 +1,85 @@
+"""A table's series side by side on one calendar, a row for each."""
+
+from dataclasses import dataclass, replace
+
+import numpy as np
+import pandas as pd
+from scipy.signal import lfilter
+
+from lagwise.core.frequency import Frequency
+from lagwise.core.memo import once
+from lagwise.core.timeseries import TimeSeries
+
+CHUNK_CELLS = 1_500_000  # that are worked on at a time, which bounds memory
+
+
+@dataclass(frozen=True, eq=False)
+class Matrix:
+    values: np.ndarray  # (series, periods), NaN where unknown
+    drivers: dict[str, np.ndarray]  # (series, periods and steps ahead), NaN for a series without
+    codes: np.ndarray  # (series, keys): each key's text as a number from 0
+    is_quantity: np.ndarray  # for each series
+    calendar: pd.Index  # with the steps ahead
+    frequency: Frequency
+    period: int
+
+    def __len__(self) -> int:
+        return len(self.values)
+
+    @property
+    def periods(self) -> int:
+        return self.values.shape[1]
+
+    @property
+    def horizon(self) -> int:
+        return len(self.calendar) - self.periods
+
+    def cut(self, periods: int) -> "Matrix":
+        """As it was known after that many periods, the drivers ahead included."""
+        end = periods + self.horizon
+        drivers = {name: each[:, :end] for name, each in self.drivers.items()}
+        return replace(
+            self, values=self.values[:, :periods], drivers=drivers, calendar=self.calendar[:end]
+        )
+
+    def series(self, values: np.ndarray) -> TimeSeries:
+        """Any values for its periods, as a forecaster takes them."""
+        own = pd.Series(values, self.calendar[: self.periods], dtype=float)
+        return TimeSeries(own, self.frequency, None if self.period == self.frequency.period else self.period)
+
+    @once
+    def chunks(self) -> list[slice]:
+        size = max(CHUNK_CELLS // len(self.calendar), 1)
+        return [slice(start, start + size) for start in range(0, len(self), size)]
+
+    @once
+    def groupings(self) -> list[np.ndarray]:
+        """The codes of each key that groups series, the coarsest first, in any order of the keys."""
+        found = [each for each in self.codes.T if 1 < each.max() + 1 < len(self)]
+        return sorted(found, key=np.max)
+
+
+def smoothed(values: np.ndarray, span: float, lag: int = 1) -> np.ndarray:
+    """Along the last axis: the exponentially weighted mean of each value and those before it.
+
+    Gaps are skipped. With a `lag`, only values whole lags apart are averaged.
+    """
+    rows, length = values.shape
+    table = np.pad(values, ((0, 0), (0, -length % lag)), constant_values=np.nan)
+    table, kept = table.reshape(rows, -1, lag), 1 - 1 / max(span, 1.001)
+    is_seen = ~np.isnan(table)
+    totals = lfilter([1.0], [1.0, -kept], np.where(is_seen, table, 0), axis=1)
+    counts = lfilter([1.0], [1.0, -kept], is_seen, axis=1)
+    means = np.divide(totals, counts, np.full(totals.shape, np.nan), where=counts > 1e-200)
+    return means.reshape(rows, -1)[:, :length].astype(np.float32)
+
+
+def group_sums(values: np.ndarray, groups: np.ndarray, count: int) -> np.ndarray:
+    """The sums and then the counts of the known values, with a row for each group."""
+    members = (groups == np.arange(count)[:, None]) if count < 32 else None
+    both = np.array([np.nan_to_num(values), ~np.isnan(values)])
+    if members is not None:
+        return members @ both
+    found = np.zeros((2, count, values.shape[1]))
+    np.add.at(found, (slice(None), groups), both)
+    return found
