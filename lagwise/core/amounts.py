@@ -39,6 +39,10 @@ def grain(values: np.ndarray) -> float:
     return item if np.abs(sizes / item - np.round(sizes / item)).max() < 1e-6 else 0.0
 
 
+def in_whole_items(values: np.ndarray, grain: float) -> np.ndarray:
+    return np.round(values / grain) * grain if grain else values
+
+
 def ceiling(values: np.ndarray) -> float:
     """The highest value, if the series has run into it time and again; otherwise infinity."""
     values = values[~np.isnan(values)]

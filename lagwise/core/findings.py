@@ -1,10 +1,16 @@
 """What a fit has found in a series, as pages and reports show it."""
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
-from typing import Literal
+from typing import Literal, NamedTuple
 
+import numpy as np
 import pandas as pd
+
+from lagwise.core.wording import number
+
+Z_95 = 1.959964
+WHILE_ON, AFTERWARDS, ONE_PERCENT = "while on", "in the step after", "a rise of 1%"
 
 # `kind` is "driver", "event", "shift" or "holiday". The effect, and the ends of its 95% interval,
 # are in `unit` (percent, or the series' own units) for the change that `per` names.
@@ -31,3 +37,32 @@ class Finding:
         shown = sorted(self.odds.items(), key=lambda entry: -entry[1])
         odds = [f"{story} {min(chance, 0.99):.0%}" for story, chance in shown if chance >= 0.01]
         return f"The odds: {', '.join(odds)}." if odds and not self.is_kept else ""
+
+
+class Measure(NamedTuple):
+    """A change in the log of the values if `is_relative`, and otherwise in their own units."""
+
+    name: str
+    kind: str
+    per: str
+    effect: float
+    error: float
+    is_relative: bool
+
+    def row(self) -> list[object]:
+        """In the order of EFFECT_COLUMNS."""
+        ends = self.effect + Z_95 * self.error * np.array([0, -1, 1])
+        effect, lower, upper = (100 * np.expm1(ends) if self.is_relative else ends).tolist()
+        unit = "%" * self.is_relative
+        said = [
+            f"{'−' if x < 0 else '+'}{number(abs(x), 2 + (abs(x) >= 100))}{unit}"
+            for x in (effect, lower, upper)
+        ]
+        when = {WHILE_ON: "", AFTERWARDS: f", {AFTERWARDS}"}.get(self.per, f", for {self.per}")
+        clear = "" if lower * upper > 0 else "no clear effect, "
+        sentence = f"{self.name}{when}: {clear}{said[0]} ({said[1]} to {said[2]})."
+        return [self.name, self.kind, effect, lower, upper, unit or "units", self.per, sentence]
+
+
+def effects_frame(found: Iterable[Measure]) -> pd.DataFrame:
+    return pd.DataFrame([each.row() for each in found], columns=EFFECT_COLUMNS)

@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 
 from lagwise.core.distribution import ForecastDistribution
-from lagwise.core.findings import EFFECT_COLUMNS, Finding
+from lagwise.core.findings import Finding, Measure, effects_frame
 from lagwise.core.timeseries import TimeSeries
 
 LEVEL = "Level"
@@ -75,9 +75,14 @@ class FittedForecaster(Protocol):
         return ()
 
     @property
+    def measures(self) -> tuple[Measure, ...]:
+        """The effects of drivers, events and holidays."""
+        return ()
+
+    @property
     def effects(self) -> pd.DataFrame:
-        """What it measures of drivers, events and holidays, a row for each."""
-        return pd.DataFrame(columns=EFFECT_COLUMNS)
+        """The same in the user's units, with intervals and in words."""
+        return effects_frame(self.measures)
 
 
 class Forecaster(Protocol):

@@ -67,6 +67,11 @@ class TimeSeries:
         return TimeSeries(pd.Series(values, self.index), self.frequency, self.chosen_period)
 
     @remembered(2)
+    def index_with(self, steps: int) -> pd.Index:
+        """Its index, and then that many steps ahead."""
+        return self.index.append(self.future_index(steps)) if steps else self.index
+
+    @remembered(2)
     def future_index(self, horizon: int) -> pd.Index:
         return future_index(self.index, horizon)
 

@@ -10,16 +10,16 @@ from dataclasses import dataclass, replace
 import numpy as np
 import pandas as pd
 
-from lagwise.core import mixture
+from lagwise.core import amounts, mixture
 from lagwise.core.distribution import ForecastDistribution
-from lagwise.core.findings import Finding
+from lagwise.core.findings import Finding, Measure
 from lagwise.core.forecaster import LEVEL, FittedForecaster, Forecaster, MemberForecast
 from lagwise.core.tabulated import Tabulated
 from lagwise.core.timeseries import TimeSeries
 from lagwise.errors import LagwiseError
 from lagwise.evaluation.cross_validation import choose_origins, rolling_forecasts, usual_horizon
 from lagwise.forecasters.ensemble import Member
-from lagwise.forecasters.structural import Structural, StructuralFit, future_drivers
+from lagwise.forecasters.structural import Structural, StructuralFit
 
 ORIGINS = 4
 OTHERS = "Other methods"
@@ -27,6 +27,8 @@ DECILES = np.flatnonzero(np.isin(mixture.SHARES, np.arange(1, 10) / 10))
 
 
 def table_of(made: ForecastDistribution) -> np.ndarray:
+    if isinstance(made, Tabulated) and made.shares is mixture.SHARES:
+        return made.quantiles
     return np.array([made.quantile(share) for share in mixture.SHARES.tolist()])
 
 
@@ -47,8 +49,10 @@ def averaged(lead: Tabulated, others: Sequence[np.ndarray], weights: np.ndarray)
     is_open = np.ptp(lead.quantiles, axis=0) > 0
     table, means = weights[0] * lead.quantiles, weights[0] * lead.means
     for weight, other in zip(weights[1:], others, strict=True):
-        other = np.where(is_open, other.clip(lead.floor), lead.quantiles)
-        table, means = table + weight * other, means + weight * (mixture.MASSES @ other)
+        is_used = is_open & np.isfinite(other).all(axis=0)
+        other = np.where(is_used, other.clip(lead.floor), lead.quantiles)
+        table = table + weight * other
+        means = means + weight * np.where(is_used, mixture.MASSES @ other, lead.means)
     return replace(lead, quantiles=table, means=means)
 
 
@@ -93,9 +97,11 @@ class BlendFit(FittedForecaster):
         made = self.lead.forecast(horizon, future)
         if not self.others:
             return made
-        known = future_drivers(self.series, horizon, future).values
-        tables = [table_of(each.forecast(horizon, known)) for each in self.others.values()]
-        return averaged(made, tables, self.weights)
+        tables = [table_of(each.forecast(horizon, future)) for each in self.others.values()]
+        made = averaged(made, tables, self.weights)
+        return replace(
+            made, quantiles=amounts.in_whole_items(made.quantiles, self.lead.history.grain)
+        )
 
     def components(self, horizon: int, future: pd.DataFrame | None = None) -> pd.DataFrame:
         table = self.lead.components(horizon, future)
@@ -104,13 +110,10 @@ class BlendFit(FittedForecaster):
         return table[[LEVEL, *table.columns.drop(LEVEL)]]
 
     def members(self, horizon: int, future: pd.DataFrame | None = None) -> list[MemberForecast]:
-        own, known = (
-            self.lead.members(horizon, future),
-            future_drivers(self.series, horizon, future),
-        )
+        own = self.lead.members(horizon, future)
         found = [each._replace(weight=each.weight * self.weights[0]) for each in own]
         for (member, fit), weight in zip(self.others.items(), self.weights[1:], strict=True):
-            made, method = fit.forecast(horizon, known.values), member.method
+            made, method = fit.forecast(horizon, future), member.method
             line = pd.Series(made.median, made.index)
             found.append(MemberForecast(method.name, method.description, weight, line))
         return sorted(found, key=lambda each: -each.weight)
@@ -128,8 +131,8 @@ class BlendFit(FittedForecaster):
         return self.lead.findings
 
     @property
-    def effects(self) -> pd.DataFrame:
-        return self.lead.effects
+    def measures(self) -> tuple[Measure, ...]:
+        return self.lead.measures
 
     def notes(self, horizon: int, future: pd.DataFrame | None = None) -> tuple[str, ...]:
         return self.lead.notes(horizon, future)

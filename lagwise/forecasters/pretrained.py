@@ -3,6 +3,7 @@
 The weights come from huggingface.co or a folder. The series never leaves the machine.
 """
 
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from functools import lru_cache
 from importlib.util import find_spec
@@ -11,20 +12,25 @@ from typing import Any
 import numpy as np
 import pandas as pd
 from scipy import special
+from scipy.interpolate import make_interp_spline
 
-from lagwise.core.distribution import LocationScale, psi_of
+from lagwise.core import mixture
+from lagwise.core.distribution import psi_of
 from lagwise.core.forecaster import FittedForecaster
 from lagwise.core.quiet import quietly
+from lagwise.core.tabulated import Tabulated
 from lagwise.core.timeseries import TimeSeries
-from lagwise.core.transform import Transform
 from lagwise.errors import SpecError
+from lagwise.evaluation.calibration import DOF
 from lagwise.extras import install_command
 from lagwise.forecasters.ensemble import Member
 from lagwise.forecasters.innovations import require_observations
 
 DEFAULT_WEIGHTS = "amazon/chronos-2"
 CONTEXT = 2048  # points
-SHARE = 1.0  # in the ensemble, beside the policy's weights
+SHARE = 1.0  # in the blend, beside the structural forecast's 1
+BATCH = 100  # series and drivers
+DECILES = [each / 10 for each in range(1, 10)]
 
 
 def is_installed() -> bool:
@@ -56,18 +62,52 @@ class PretrainedFit(FittedForecaster):
     weights: str
     series: TimeSeries
 
-    def forecast(self, horizon: int, future: pd.DataFrame | None = None) -> LocationScale:
-        import torch
+    def forecast(self, horizon: int, future: pd.DataFrame | None = None) -> Tabulated:
+        series, drivers = self.series, {}
+        for name, past in series.drivers.items():
+            ahead = np.full(horizon, np.nan)
+            if future is not None and name in future:
+                ahead[: len(future)] = future[name].to_numpy(float)[:horizon]
+            drivers[str(name)] = np.r_[past, ahead]
+        table = quantile_tables(self.weights, [(series.array, drivers)], horizon)[0]
+        table, index = table.clip(series.floor), series.future_index(horizon)
+        ties = mixture.psi_correlations(psi_of(np.sqrt(mixture.variance_of(table))))
+        return Tabulated(
+            index, mixture.SHARES, table, mixture.MASSES @ table, ties, floor=series.floor
+        )
 
-        series, values = self.series, self.series.array[-CONTEXT:]
-        mean, unit = np.nanmean(values), np.nanstd(values) or 1.0  # it works in single precision
-        pipeline, past = _pipeline(self.weights), torch.tensor((values - mean) / unit).float()
-        with quietly():  # about horizons past the one that it was trained on
-            found, _ = pipeline.predict_quantiles([past], horizon, quantile_levels=[0.1, 0.5, 0.9])
-        low, centre, high = mean + unit * found[0].double().numpy().reshape(horizon, 3).T
-        deviation = np.abs(high - low) / (2 * special.ndtri(0.9))
-        index, psi = series.future_index(horizon), psi_of(deviation)
-        return LocationScale(index, Transform(), centre, deviation, psi, floor=series.floor)
+
+def quantile_tables(
+    weights: str, series: Sequence[tuple[np.ndarray, Mapping[str, np.ndarray]]], horizon: int
+) -> np.ndarray:
+    """A table for each series, given by its values and its drivers' with the steps ahead.
+
+    Chronos-2 takes the drivers, and lets the series of a batch learn from each other.
+    """
+    import torch
+
+    pipeline, inputs, scales = _pipeline(weights), list[Any](), []
+    takes_drivers = type(pipeline).__name__ == "Chronos2Pipeline"
+    for values, drivers in series:
+        past = values[-CONTEXT:]
+        mean, unit = np.nanmean(past), np.nanstd(past) or 1.0  # it works in single precision
+        target = torch.tensor((past - mean) / unit).float()
+        recent = {name: np.float32(each[-len(past) - horizon :]) for name, each in drivers.items()}
+        with_drivers = {
+            "target": target,
+            "past_covariates": {name: each[:-horizon] for name, each in recent.items()},  # type: ignore[index]
+            "future_covariates": {name: each[-horizon:] for name, each in recent.items()},  # type: ignore[index]
+        }
+        inputs.append(with_drivers if takes_drivers else target)
+        scales.append((mean, unit))
+    options = {"cross_learning": len(inputs) > 1, "batch_size": BATCH} if takes_drivers else {}
+    with quietly():  # about horizons past the one that it was trained on
+        found, _ = pipeline.predict_quantiles(inputs, horizon, quantile_levels=DECILES, **options)
+    deciles = np.sort([each.double().numpy().reshape(horizon, -1) for each in found])
+    # Between and beyond the deciles, quantiles are linear in those of Student's t.
+    line = make_interp_spline(special.stdtrit(DOF, DECILES), deciles, k=1, axis=2)
+    mean, unit = np.transpose(scales)[..., None, None]
+    return mean + unit * line(special.stdtrit(DOF, mixture.SHARES)).swapaxes(1, 2)
 
 
 @lru_cache(maxsize=1)

@@ -10,7 +10,7 @@ import numpy as np
 import pandas as pd
 
 from lagwise.core import amounts, mixture
-from lagwise.core.findings import Finding
+from lagwise.core.findings import Finding, Measure
 from lagwise.core.forecaster import LEVEL, FittedForecaster, MemberForecast
 from lagwise.core.memo import once
 from lagwise.core.tabulated import Tabulated
@@ -31,7 +31,7 @@ from lagwise.regressors.adjustment import (
     without_zeros,
 )
 from lagwise.regressors.driver_blocks import beyond_trust
-from lagwise.regressors.effect_sizes import effect_sizes
+from lagwise.regressors.effect_sizes import measures
 from lagwise.regressors.findings import findings_of
 from lagwise.regressors.holiday_dates import Place
 from lagwise.regressors.hurdle import CLOSED, Hurdle
@@ -52,8 +52,16 @@ class Structural:
         require_observations(history)
         sizes = without_zeros(history)
         if sizes is history:
-            return StructuralFit(series, assumptions, history, _modelled(sizes, history, assumptions), None)
-        hurdle = Hurdle(history, assumptions.place or None, assumptions.cycles, assumptions.kept, assumptions.shared)
+            return StructuralFit(
+                series, assumptions, history, _modelled(sizes, history, assumptions), None
+            )
+        hurdle = Hurdle(
+            history,
+            assumptions.place or None,
+            assumptions.cycles,
+            assumptions.kept,
+            assumptions.shared,
+        )
         is_few = sizes.values.count() < FEWEST_TO_MODEL
         if assumptions.shared:  # what the chance of a sale does not take up is left for its size
             assumptions = replace(assumptions, shared=assumptions.shared.on_size(hurdle.share_sold))
@@ -109,9 +117,9 @@ class StructuralFit(FittedForecaster):
         return findings_of(self.adjustment, self.hurdle)
 
     @once
-    def effects(self) -> pd.DataFrame:
+    def measures(self) -> tuple[Measure, ...]:
         sizes = self.adjustment.model if self.adjustment else None
-        return effect_sizes(sizes, self.hurdle.model if self.hurdle else None)
+        return measures(sizes, self.hurdle.model if self.hurdle else None)
 
     def notes(self, horizon: int, future: pd.DataFrame | None = None) -> tuple[str, ...]:
         found = explanation.notes(self.series, self.history, self.assumptions, self.adjustment)
@@ -155,7 +163,7 @@ class StructuralFit(FittedForecaster):
         if self.adjustment:
             outlook = _as_measured(outlook, self.adjustment.series)
         if not self.hurdle:
-            return outlook._replace(table=_in_whole_items(outlook.table, self.history.grain))
+            return outlook._replace(table=amounts.in_whole_items(outlook.table, self.history.grain))
         return _with_hurdle(outlook, self.hurdle, ahead)
 
     def _driver_variance(self, drivers: FutureDrivers) -> np.ndarray:
@@ -196,14 +204,10 @@ def _as_measured(outlook: Outlook, series: TimeSeries) -> Outlook:
     return Outlook(np.minimum(table, ceiling), outlook.correlations, parts)
 
 
-def _in_whole_items(table: np.ndarray, grain: float) -> np.ndarray:
-    return np.round(table / grain) * grain if grain else table
-
-
 def _with_hurdle(sizes: Outlook, hurdle: Hurdle, future: pd.DataFrame) -> Outlook:
     chance, grain, size = hurdle.chance(future), hurdle.series.grain, sizes.mean.clip(0)
     total = chance.total
-    table = _in_whole_items(mixture.with_zeros(sizes.table.clip(grain), total), grain)
+    table = amounts.in_whole_items(mixture.with_zeros(sizes.table.clip(grain), total), grain)
     parts = {name: part * chance.parts[LEVEL] for name, part in sizes.parts.items()}
     for name, part in chance.parts.items():
         if name != LEVEL:

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Generator, Iterable, Sequence
 from concurrent.futures import Executor
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
 
 import numpy as np
@@ -14,19 +14,25 @@ from lagwise.core.limits import MAX_HORIZON
 from lagwise.core.memo import once
 from lagwise.core.series import check_horizon
 from lagwise.core.tabulated import Tabulated
+from lagwise.core.timeseries import TimeSeries
 from lagwise.core.wording import counted, listed, stamp
 from lagwise.errors import LagwiseError, LimitError, RegressorError, SpecError, TooShortError
 from lagwise.evaluation.cross_validation import choose_origins
 from lagwise.forecasters.innovations import FEWEST
+from lagwise.forecasters.pretrained import Pretrained
 from lagwise.forecasters.recommended import Recommended
-from lagwise.panel.borrowing import Borrowing
 from lagwise.panel.collection import Collection
 from lagwise.panel.demand import usable, with_pasts, with_places_for, without_stock_outs
 from lagwise.panel.executors import K, completed
 from lagwise.panel.hierarchy import CROSSED, Key, Totals, crossed_totals, totals_of
+from lagwise.panel.pooled import matrix_of
 from lagwise.panel.products import NewProduct, series_of, with_evident
-from lagwise.panel.task import ENDED, FAILED, SeriesResult, Task
+from lagwise.panel.task import ENDED, FAILED, SeriesResult, Task, as_series
+from lagwise.pooling.learning import BoostedTrees, TableForecaster
+from lagwise.pooling.pool import Pool
+from lagwise.pooling.pretrained import PretrainedTable
 
+LONG_ALONE = 5_000  # periods from which a single series with drivers has enough for the trees
 MOST_VALUES = 20_000_000  # series times steps ahead
 Work = Callable[[], SeriesResult]
 
@@ -100,7 +106,6 @@ class Batch:
 
     def work(self, key: Key) -> Work:
         collection, settings, names = self.demand, self.settings, self.settings.drivers
-        forecaster: Forecaster = settings.recommended
         if key in self.totals:
             if not (members := self.counted_in(key)):
                 return self._ended("None of its series is under way.")
@@ -112,11 +117,51 @@ class Batch:
             if self.is_aligned and key in collection.ended:
                 last = stamp(values.index[-1], collection.frequency.name)
                 return self._ended(f"Its values stop at {last}, so its forecast is zero.")
+            if self.pool:
+                return self._pooled(self.pool, key)
             drivers = collection.columns(key, names)
-            siblings = collection.siblings(key) if settings.borrow and self.is_aligned else None
-            if siblings is not None:
-                forecaster = Borrowing(settings.recommended, siblings)
-        return self.task(forecaster, *usable(values, drivers), settings.period)
+        return self.task(settings.recommended, *usable(values, drivers), settings.period)
+
+    @once
+    def pool(self) -> Pool | None:
+        """What learns from the whole table. Series that end far apart have nothing to share."""
+        settings, demand = self.settings, self.demand
+        is_long = bool(settings.drivers) and len(demand.calendar) >= LONG_ALONE
+        if not (settings.borrow and self.is_aligned and (len(demand.spans) > 1 or is_long)):
+            return None
+        recommended, period = settings.recommended, settings.period or demand.frequency.period
+        matrix = matrix_of(
+            demand, settings.drivers, recommended.assumptions, settings.horizon, period
+        )
+        pretrained = [x for x in recommended.extra if isinstance(x.method, Pretrained)]
+        members: list[TableForecaster] = [
+            BoostedTrees(),
+            *(PretrainedTable(x.method) for x in pretrained),
+        ]  # type: ignore[arg-type]
+        alone = replace(
+            recommended, extra=tuple(x for x in recommended.extra if x not in pretrained)
+        )
+        keys = list(demand.spans)
+        return Pool(matrix, alone, members, lambda row: self._series(keys[row]))
+
+    @once
+    def _rows(self) -> dict[Key, int]:
+        return {key: row for row, key in enumerate(self.demand.spans)}
+
+    def _usable(self, key: Key) -> tuple[pd.Series, pd.DataFrame | None]:
+        return usable(self.demand.series(key), self.demand.columns(key, self.settings.drivers))
+
+    def _series(self, key: Key) -> TimeSeries:
+        return as_series(*self._usable(key), self.demand.frequency, self.settings.period)
+
+    def _pooled(self, pool: Pool, key: Key) -> Task:
+        """Its backtest has the origins that all the series share."""
+        settings, (values, drivers) = self.settings, self._usable(key)
+        cuts = pool.cuts(settings.horizon, settings.origins)
+        forecaster = pool.forecaster(self._rows[key], values.index[-1], cuts)
+        first = int(self.demand.calendar.searchsorted(values.index[0]))
+        own = tuple(cut - first for cut in cuts if FEWEST <= cut - first < len(values))
+        return replace(self.task(forecaster, values, drivers, settings.period), cuts=own)
 
     def lag(self, values: pd.Series) -> int:
         calendar = self.collection.calendar

@@ -16,14 +16,12 @@ from lagwise.io import Panel
 from lagwise.io.series.keys import names_level
 from lagwise.io.series.subtotals import left_out, subtotals
 from lagwise.io.series.totals import NEGLIGIBLE_SHARE
-from lagwise.panel.borrowing import launch, sibling_mean
-from lagwise.panel.hierarchy import ALL, Key, ancestors, totals_of
+from lagwise.panel.hierarchy import ALL, Key, totals_of
 
 LEAST_SILENCE = 3  # periods; a series that lacks no more than these is only late in reporting
 FADED = 1 / 3  # of its usual value
 LEAST_COVERAGE = 0.5  # of a total, by the series that have a value
 STEADY = 0.01  # of its size; a price's usual step is less, and that of sales is more
-FEWEST_SIBLINGS = 3  # under one total; with fewer, those of the next total up join in
 
 
 class Span(NamedTuple):
@@ -195,42 +193,6 @@ class Collection:
         coverage[coverage < (1 - 1e-9 if is_signed else LEAST_COVERAGE)] = np.nan
         means = moved / np.where(weights > 0, weights, np.nan)
         return pd.Series(sums / coverage, self.calendar), pd.DataFrame(means, self.whole, drivers)
-
-    def siblings(self, key: Key) -> pd.Series | None:
-        """What a short series may borrow from: the long ones under its nearest total."""
-        if not self.frequency.cycles or key in self._long or not self._long:
-            return None
-        for total in ancestors(key)[::-1]:
-            if total in self._lenders and (
-                len(self._lenders[total]) >= FEWEST_SIBLINGS or set(total) == {ALL}
-            ):
-                return self._sibling_mean(total)
-        return None
-
-    @once
-    def _long(self) -> dict[Key, Span]:
-        """Those with two years of their own, or most of the table's time."""
-        enough = min(round(2 * self.blank.year), 0.75 * len(self.calendar))
-        return {
-            key: span
-            for key, span in self.spans.items()
-            if span.stop - span.start - launch(self.values(key)) >= enough
-        }
-
-    @once
-    def _lenders(self) -> dict[Key, list[Key]]:
-        return totals_of([key for key in self._long if key not in self.ended and ALL not in key])
-
-    @remembered(64)
-    def _sibling_mean(self, total: Key) -> pd.Series | None:
-        def placed(key: Key) -> tuple[int, np.ndarray]:
-            first = launch(self.values(key))
-            return self.spans[key].start + first, self.values(key)[first:]
-
-        recent = max(round(self.blank.year), 1)
-        mean = sibling_mean(map(placed, self._lenders[total]), len(self.calendar), recent)
-        found = pd.Series(mean, self.calendar)
-        return found.loc[found.first_valid_index() :] if found.count() else None
 
 
 def _calendar(times: pd.Index) -> pd.Index:

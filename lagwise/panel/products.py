@@ -13,10 +13,9 @@ from lagwise.core.time_keys import comparable
 from lagwise.core.times import extended, parse_key, time_key
 from lagwise.core.wording import listed, stamp
 from lagwise.errors import SpecError
+from lagwise.forecasters.exact import FEWEST_TO_MODEL
 from lagwise.panel.collection import Collection
 from lagwise.panel.hierarchy import ALL, Key, Members, ancestors
-
-TOO_FEW = 2  # values, from which nothing but a size can be told
 
 
 @dataclass(frozen=True)
@@ -53,16 +52,24 @@ class NewProduct:
 
 def newcomers(known: Collection) -> list[NewProduct]:
     """Series with hardly a value yet, each modelled on its group."""
-    since, spans = len(known.calendar) - TOO_FEW, known.spans
-    new = {key for key, span in spans.items() if span.start >= since}
-    if not new or known.panel.table["value"].min() < 0:
+    spans = known.spans
+    new = {key for key in spans if _is_new(known, key)}
+    is_young = len(known.calendar) < 2 * FEWEST_TO_MODEL
+    if not 0 < len(new) < len(spans) or is_young or known.panel.table["value"].min() < 0:
         return []
     others = Members([key for key in spans if key not in new])
     return [
         NewProduct(key, next(x for x in ancestors(key)[::-1] if len(others.rows(x))))
         for key in sorted(new)
-        if known.siblings(key) is not None
     ]
+
+
+def _is_new(known: Collection, key: Key) -> bool:
+    """Whether its rows have just begun, or else zeros have just given way to steady sales."""
+    since = len(known.calendar) - FEWEST_TO_MODEL + 1 - known.spans[key].start
+    before, after = np.split(known.values(key), [max(since, 0)])
+    sales = np.trim_zeros(after, "f")
+    return not len(before) or bool(len(sales) > 2 and sales.all() and not before.any())
 
 
 def successors(known: Collection) -> list[NewProduct]:

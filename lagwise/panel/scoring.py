@@ -74,11 +74,15 @@ class BacktestSums(NamedTuple):
 
 
 def backtest_sums(
-    forecaster: Forecaster, series: TimeSeries, horizon: int, origins: int
+    forecaster: Forecaster,
+    series: TimeSeries,
+    horizon: int,
+    origins: int,
+    cuts: tuple[int, ...] | None = None,
 ) -> BacktestSums:
     """Nothing is scored if there is room for too few origins to say anything."""
     seasonal = with_season(series)
-    cuts = choose_origins(seasonal, horizon, origins)
+    cuts = choose_origins(seasonal, horizon, origins) if cuts is None else cuts
     rival = SeasonalNaive() if cuts and 1 < seasonal.period < cuts[0] else Naive()
     baselines, found = dict(rolling_forecasts(rival, seasonal, cuts, horizon)), []
     for cut, made in rolling_forecasts(forecaster, series, cuts, horizon):

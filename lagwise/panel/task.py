@@ -6,6 +6,7 @@ import numpy as np
 import pandas as pd
 
 from lagwise.core import exog
+from lagwise.core.findings import Measure
 from lagwise.core.forecaster import FittedForecaster, Forecaster
 from lagwise.core.frequency import Frequency
 from lagwise.core.tabulated import Tabulated
@@ -13,7 +14,6 @@ from lagwise.core.timeseries import TimeSeries
 from lagwise.core.wording import counted, stamp
 from lagwise.evaluation.cross_validation import usual_horizon
 from lagwise.forecasters.exact import FEWEST_TO_MODEL
-from lagwise.panel.borrowing import Borrowing, launch
 from lagwise.panel.scoring import BacktestSums, backtest_sums
 
 FAILED, ENDED, BREAK, WORSE, SHORT, NEW, LATE, INCOMPLETE = CONCERNS = (
@@ -27,7 +27,6 @@ FAILED, ENDED, BREAK, WORSE, SHORT, NEW, LATE, INCOMPLETE = CONCERNS = (
     "Incomplete",
 )
 ERRORS_KEPT = 120  # the latest, from which the correlation between series is taken
-BORROWED = "It borrows seasons and holidays from the longer series beside it."
 
 
 @dataclass(frozen=True, eq=False)
@@ -40,6 +39,7 @@ class SeriesResult:
     errors: np.ndarray = field(default_factory=lambda: np.zeros(ERRORS_KEPT))  # 0 where unknown
     score: BacktestSums = field(default_factory=BacktestSums)
     notes: tuple[str, ...] = ()
+    effects: tuple[Measure, ...] = ()
 
     @property
     def failure(self) -> str | None:
@@ -58,29 +58,37 @@ class Task:
     levels: tuple[float, ...]
     origins: int  # of the backtest
     is_joint: bool  # whether it may become part of a total
+    cuts: tuple[int, ...] | None = None  # of the backtest, if the table has set them
 
     def __call__(self) -> SeriesResult:
-        series, future = TimeSeries(self.values, self.frequency, self.period), None
-        if self.drivers is not None:
-            past = pd.DataFrame(exog.past_values(self.drivers, self.values), series.index)
-            series = replace(series, drivers=past.set_axis(self.drivers.columns, axis=1))
-            future = self.drivers.iloc[len(series) :]
+        series = as_series(self.values, self.drivers, self.frequency, self.period)
+        future = None if self.drivers is None else self.drivers.iloc[len(series) :]
         fitted, steps = self.forecaster.fit(series), self.lag + self.horizon
         made = Tabulated.of(fitted.forecast(steps, future), self.levels, self.lag)
         method = fitted.method or self.forecaster.name
         found = SeriesResult(_concerns(series, fitted, self.lag), method, made)
+        found = replace(found, effects=fitted.measures if series.drivers.shape[1] else ())
         if self.is_joint:
             errors = np.r_[np.zeros(ERRORS_KEPT), _errors(fitted), np.zeros(self.lag)]
             found = replace(found, errors=errors[-ERRORS_KEPT:])
         if not self.origins:
             return found
-        score = backtest_sums(self.forecaster, series, self.horizon, self.origins)
+        score = backtest_sums(self.forecaster, series, self.horizon, self.origins, self.cuts)
         return replace(
             found,
             concerns=found.concerns | ({WORSE: score.sentence} if score.is_clearly_worse else {}),
             score=score,
             notes=fitted.notes(steps, future),
         )
+
+
+def as_series(
+    values: pd.Series, drivers: pd.DataFrame | None, frequency: Frequency, period: int | None
+) -> TimeSeries:
+    if drivers is None:
+        return TimeSeries(values, frequency, period)
+    past = pd.DataFrame(exog.past_values(drivers, values), values.index, drivers.columns)
+    return TimeSeries(values, frequency, period, past)
 
 
 def _errors(fitted: FittedForecaster) -> np.ndarray:
@@ -91,7 +99,7 @@ def _errors(fitted: FittedForecaster) -> np.ndarray:
 
 def _concerns(series: TimeSeries, fitted: FittedForecaster, lag: int) -> dict[str, str]:
     found, frequency, recent = {}, series.frequency, usual_horizon(series)
-    seen = series.values.iloc[launch(series.array) :].dropna()
+    seen = series.values.iloc[int((series.array > 0).argmax()) * (series.floor == 0) :].dropna()
     for each in fitted.findings:
         is_recent = each.times[0] >= series.index[-min(recent, len(series))]
         if each.kind == "stopped":
@@ -99,8 +107,7 @@ def _concerns(series: TimeSeries, fitted: FittedForecaster, lag: int) -> dict[st
         elif each.kind in ("shift", "unsettled") and is_recent and not each.is_kept:
             found[BREAK] = f"{each.sentence} {each.outlook}".strip()
     if len(seen) < max(2 * series.period, FEWEST_TO_MODEL):
-        borrowed = f" {BORROWED}" * (fitted.method == Borrowing.name)
-        found[SHORT] = f"It has only {counted(len(seen), 'value')}.{borrowed}"
+        found[SHORT] = f"It has only {counted(len(seen), 'value')}."
     if lag:
         last = stamp(series.index[-1], frequency.name)
         found[LATE] = f"Its values stop at {last}, so it is forecast across the gap."

@@ -100,5 +100,8 @@ class SharedCalendar:
     def totals(self) -> np.ndarray:
         """Each group's components summed, but for the week, which every series shows for itself."""
         zeros, own = np.zeros(len(self._matrix.calendar)), (blocks.WEEK, blocks.DAY)
-        sums = [sum((x for name, x in each.components.items() if name not in own), zeros) for each in self.fitted]
+        sums = [
+            sum((x for name, x in each.components.items() if name not in own), zeros)
+            for each in self.fitted
+        ]
         return np.array(sums, np.float32)

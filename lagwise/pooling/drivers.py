@@ -48,14 +48,20 @@ class Scale(NamedTuple):
             return cls(False, np.zeros(len(values)), 1.0, (0.0, 0.0))
         low, high = known.min(), known.max()
         if not ((known > low) & (known < high)).any():  # a flag, which counts from off
-            return cls(False, np.full(len(values), low), float(high - low) or 1.0, (0.0, float(high > low)))
+            return cls(
+                False, np.full(len(values), low), float(high - low) or 1.0, (0.0, float(high > low))
+            )
         is_logged = low > 0 and np.ma.median(known.max(axis=1) / known.min(axis=1)) < PRICE_RANGE
-        known, future = (np.ma.log(x) for x in (known, values[:, -1])) if is_logged else (known, values[:, -1])
+        known, future = (
+            (np.ma.log(x) for x in (known, values[:, -1])) if is_logged else (known, values[:, -1])
+        )
         centres = known.mean(axis=1).filled(np.nan) if low else np.zeros(len(values))
         centres = np.where(np.isnan(centres), np.ma.filled(future, np.nan), centres)
         around = known - centres[:, None]
         unit = 1.0 if is_logged else float(around.std()) or 1.0
-        return cls(is_logged, centres, unit, (float(around.min()) / unit, float(around.max()) / unit))
+        return cls(
+            is_logged, centres, unit, (float(around.min()) / unit, float(around.max()) / unit)
+        )
 
     def standardised(self, values: np.ndarray, rows: slice | np.ndarray) -> np.ndarray:
         own = np.log(np.maximum(values[rows], 1e-30)) if self.is_logged else values[rows]
@@ -84,7 +90,9 @@ class PooledDrivers:
         for groups in (matrix.groupings or [np.zeros(len(matrix), int)]) * (len(matrix) > 1):
             for name in matrix.drivers:
                 count, first = groups.max() + 1, matrix.chunks[0]
-                chunks = (group_sums(self.standardised(name, x), groups[x], count) for x in matrix.chunks)
+                chunks = (
+                    group_sums(self.standardised(name, x), groups[x], count) for x in matrix.chunks
+                )
                 sums, own = np.sum(list(chunks), axis=0), self.standardised(name, first)
                 pair = np.nan_to_num([own[:, past], _others(own, sums[:, groups[first]])[:, past]])
                 own, others = pair - pair.mean(axis=2, keepdims=True)
@@ -143,7 +151,9 @@ class PooledDrivers:
             means, variances, _ = (each[row, 2 * at : 2 * at + 2] for each in self.estimates)
             now, after = zip(means.tolist(), np.sqrt(variances).tolist(), strict=True)
             if np.isfinite(centre := float(scale.centres[row])) and np.ptp(scale.seen):
-                found[name] = DriverPrior(scale.is_logged, centre, scale.unit, scale.seen, now, after)
+                found[name] = DriverPrior(
+                    scale.is_logged, centre, scale.unit, scale.seen, now, after
+                )
         return found
 
 
@@ -172,7 +182,11 @@ def _pooled(beta: np.ndarray, variance: np.ndarray, groupings: list[np.ndarray])
 
 def _between(estimates: np.ndarray, variances: np.ndarray) -> float:
     """The variance of the true values behind the estimates."""
-    weights = 1 / (variances + np.median(variances[np.isfinite(variances)], keepdims=True).sum()) if np.isfinite(variances).any() else np.zeros(1)
+    weights = (
+        1 / (variances + np.median(variances[np.isfinite(variances)], keepdims=True).sum())
+        if np.isfinite(variances).any()
+        else np.zeros(1)
+    )
     if np.count_nonzero(weights) < 2:
         return 0.0
     shares = weights / weights.sum()

@@ -4,7 +4,6 @@ Each series' values are put on a common scale: their distance from a baseline, w
 level times the pooled effects, over the series' recent spread.
 """
 
-import os
 from collections.abc import Iterator
 from typing import NamedTuple
 
@@ -18,7 +17,7 @@ from lagwise.pooling.matrix import Matrix, smoothed
 from lagwise.regressors.grid import years_of
 from lagwise.regressors.holiday_dates import holidays_of
 
-O = eval(os.environ.get("O", "{}"))
+LEVEL_SPAN = 8  # periods, or half-days or half-weeks, over which the recent level is taken
 MOST_LEVELS = 150  # of a key that the trees may split on
 
 
@@ -62,26 +61,40 @@ class Features:
         unit = cycle if matrix.frequency.days < 2 else 1
         spans = [2, 4, 13, 52] if unit == 1 else [2, unit / 2, unit, 4 * unit, 16 * unit, 64 * unit]
         self._means = [smoothed(plain, span) for span in spans]
-        self._level = smoothed(plain, O.get("level", 8) * (unit if unit == 1 else unit / 2))
+        self._level = smoothed(plain, LEVEL_SPAN * (unit if unit == 1 else unit / 2))
         changes = np.abs(plain - np.c_[np.full((len(rows), 1), np.nan), self._level[:, :-1]])
         self._spreads = [smoothed(changes, span * unit) for span in (3, 20, 1e4)]
         self._by_phase = [smoothed(plain, span, cycle) for span in (1, 3, 12)] * (cycle > 1)
-        self._in_phase = [smoothed(plain - self._level, span, cycle) for span in (3, 12, 50)] * (cycle > 1)
-        self._zeros = [smoothed(np.where(np.isnan(values), np.nan, values <= 0), x * unit) for x in (1, 12)]
+        self._in_phase = [smoothed(plain - self._level, span, cycle) for span in (3, 12, 50)] * (
+            cycle > 1
+        )
+        self._zeros = [
+            smoothed(np.where(np.isnan(values), np.nan, values <= 0), x * unit) for x in (1, 12)
+        ]
         self._since_sale = _since(values > 0)
         self._age = np.cumsum(values > 0, axis=1, dtype=np.float32)
         self._crowd = [smoothed(calendar.means, span)[groups] for span in (1, spans[2], spans[-1])]
-        self._drivers = [drivers.standardised(name, rows).astype(np.float32) for name in matrix.drivers]
-        self._usual = [[smoothed(each, x) for x in (max(unit, 2), spans[-2])] for each in self._drivers]
+        self._drivers = [
+            drivers.standardised(name, rows).astype(np.float32) for name in matrix.drivers
+        ]
+        self._usual = [
+            [smoothed(each, x) for x in (max(unit, 2), spans[-2])] for each in self._drivers
+        ]
         self._siblings = [each.astype(np.float32) for each in drivers.of_siblings(rows)]
-        self._flags = [self._by_flag(each) for each in self._drivers if np.isin(each[~np.isnan(each)], (0, 1)).all()]
+        self._flags = [
+            self._by_flag(each)
+            for each in self._drivers
+            if np.isin(each[~np.isnan(each)], (0, 1)).all()
+        ]
         self._dates = _dates(matrix, calendar)
 
     def _by_flag(self, flag: np.ndarray) -> tuple[np.ndarray, ...]:
         """Whether it is on, for how long it has been as it is, and the means while off and on."""
         is_on, span = flag > 0.5, 2 * max(self._cycle, 3)
         lasted = np.maximum(_since(is_on), _since(~is_on))
-        states = (np.where(is_on[:, : self.values.shape[1]] == x, self.values, np.nan) for x in (0, 1))
+        states = (
+            np.where(is_on[:, : self.values.shape[1]] == x, self.values, np.nan) for x in (0, 1)
+        )
         return is_on, lasted, *(_of_latest(each, span) for each in states)
 
     def examples(self, series: np.ndarray, origins: np.ndarray, steps: np.ndarray) -> Examples:
@@ -110,7 +123,9 @@ class Features:
         features = np.array(columns, np.float32).T
         return Examples(features, level * factor, spread * factor, weights.clip(0, 5))
 
-    def _of_past(self, series: np.ndarray, origins: np.ndarray, steps: np.ndarray) -> Iterator[np.ndarray]:
+    def _of_past(
+        self, series: np.ndarray, origins: np.ndarray, steps: np.ndarray
+    ) -> Iterator[np.ndarray]:
         matrix, cycle = self._matrix, self._cycle
 
         def earlier(table: np.ndarray, periods: np.ndarray) -> np.ndarray:
@@ -126,12 +141,18 @@ class Features:
             if lag > cycle and lag < matrix.periods:
                 yield earlier(self._plain, same)
                 # How the level went on from here a season ago.
-                yield self._level[series, origins] + earlier(self._means[1], same) - earlier(self._level, origins - lag)
+                yield (
+                    self._level[series, origins]
+                    + earlier(self._means[1], same)
+                    - earlier(self._level, origins - lag)
+                )
         if cycle > 1:
             yield from (earlier(self._plain, phase + by) for by in (-cycle, -1))
             yield earlier(self._plain, np.minimum(phase + 1, origins))
 
-    def _of_drivers(self, series: np.ndarray, origins: np.ndarray, steps: np.ndarray) -> Iterator[np.ndarray]:
+    def _of_drivers(
+        self, series: np.ndarray, origins: np.ndarray, steps: np.ndarray
+    ) -> Iterator[np.ndarray]:
         target, last = origins + steps, self._matrix.horizon
         phase = np.maximum(origins - -steps % self._cycle, 0)
         for values, (recent, usual) in zip(self._drivers, self._usual, strict=True):

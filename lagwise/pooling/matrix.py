@@ -45,7 +45,9 @@ class Matrix:
     def series(self, values: np.ndarray) -> TimeSeries:
         """Any values for its periods, as a forecaster takes them."""
         own = pd.Series(values, self.calendar[: self.periods], dtype=float)
-        return TimeSeries(own, self.frequency, None if self.period == self.frequency.period else self.period)
+        return TimeSeries(
+            own, self.frequency, None if self.period == self.frequency.period else self.period
+        )
 
     @once
     def chunks(self) -> list[slice]:

@@ -13,21 +13,21 @@ from scipy import special
 from lagwise.core import mixture
 from lagwise.pooling.calendar import SharedCalendar
 from lagwise.pooling.drivers import PooledDrivers
-from lagwise.pooling.features import O, Examples, Features, categories, cycle_of
+from lagwise.pooling.features import Examples, Features, categories, cycle_of
 from lagwise.pooling.matrix import CHUNK_CELLS, Matrix
 
-MOST_EXAMPLES, FEWEST_EXAMPLES = O.get("n", 80_000), 1_000
-MEDIAN_ROUNDS, BAND_ROUNDS = O.get("rounds", 120), O.get("band", 30)
-RIDGE = O.get("ridge", 0.01)  # times the number of examples
+MOST_EXAMPLES, FEWEST_EXAMPLES = 60_000, 1_000
+MEDIAN_ROUNDS, BAND_ROUNDS = 90, 20
+RIDGE = 0.01  # times the number of examples
+RECENCY = 2.0  # the log of how much likelier the latest value is to be an example than the first
 SETTINGS = {
-    "learning_rate": O.get("lr", 0.1),
-    "num_leaves": O.get("leaves", 40),
-    "min_data_in_leaf": O.get("min", 100),
-    "feature_fraction": O.get("ff", 0.4),
+    "learning_rate": 0.13,
+    "num_leaves": 31,
+    "min_data_in_leaf": 100,
+    "feature_fraction": 0.4,
     "max_bin": 63,
     "lambda_l2": 10.0,
     "cat_smooth": 100.0,
-    "extra_trees": O.get("xt", False),
     "num_threads": 1,  # with more, the sums' order and so the forecast would depend on the machine
     "verbose": -1,
 }
@@ -65,28 +65,37 @@ class Trees:
         features = _with_linear(examples.features, self.linear)
         middle = features[:, -1] + self.median.predict(features, num_threads=1)
         features[:, -1] = middle
-        low, high = (middle + each.predict(features, num_threads=1) for each in (self.low, self.high))
+        low, high = (
+            middle + each.predict(features, num_threads=1) for each in (self.low, self.high)
+        )
         low, middle, high = examples.restored(np.sort([low, middle, high], axis=0).clip(*self.seen))
         return middle + _DEVIATES * np.where(_DEVIATES < 0, middle - low, high - middle)
 
 
 def train(
-    learnt: Matrix, matrix: Matrix, drivers: PooledDrivers, calendar: SharedCalendar, effort: float = 1.0
+    learnt: Matrix,
+    matrix: Matrix,
+    drivers: PooledDrivers,
+    calendar: SharedCalendar,
+    effort: float = 1.0,
 ) -> Trees | None:
-    """On the periods of `learnt`; None if they give too few examples."""
+    """On the periods of `learnt`; None if they give too few examples.
+
+    `effort` scales the sample, and beyond 1 the number of trees.
+    """
     import lightgbm  # which takes a second, and workers never need it
 
     random = np.random.default_rng(0)
     rows = np.sort(random.permutation(len(matrix))[: max(CHUNK_CELLS // len(matrix.calendar), 1)])
     source = Features(matrix, rows, drivers, calendar)
-    series, origins, steps = _drawn(learnt, rows, round(effort * MOST_EXAMPLES), random)
+    series, origins, steps = _drawn(learnt, rows, round(min(effort, 1.5) * MOST_EXAMPLES), random)
     examples = source.examples(series, origins, steps)
     target = examples.scaled(source.values[series, origins + steps])
     is_known = np.isfinite(target)
     if is_known.sum() < FEWEST_EXAMPLES:
         return None
     features, target = examples.features[is_known], target[is_known]
-    weights = examples.weights[is_known] ** O.get("w", 1)
+    weights = examples.weights[is_known]
     linear = Linear.fit(features.astype(float), target, weights)
     features, kinds = _with_linear(features, linear), list(range(len(categories(matrix))))
 
@@ -95,14 +104,17 @@ def train(
         objective = {"objective": "quantile", "alpha": share}
         return lightgbm.train(SETTINGS | objective | settings, data, rounds)
 
-    median = boosted(0.5, round(MEDIAN_ROUNDS), features[:, -1], **O.get("obj", {}))
+    median = boosted(0.5, round(MEDIAN_ROUNDS * max(effort, 1)), features[:, -1])
     features[:, -1] += median.predict(features, num_threads=1)
-    low, high = (boosted(x, BAND_ROUNDS, features[:, -1], num_leaves=15, learning_rate=0.2) for x in (0.1, 0.9))
+    low, high = (
+        boosted(x, BAND_ROUNDS, features[:, -1], num_leaves=15, learning_rate=0.2)
+        for x in (0.1, 0.9)
+    )
     return Trees(linear, median, low, high, (float(target.min()), float(target.max())))
 
 
 def _with_linear(features: np.ndarray, linear: Linear) -> np.ndarray:
-    return np.c_[features, O.get("lin", 1) * linear.predict(features).astype(np.float32)]
+    return np.c_[features, linear.predict(features).astype(np.float32)]
 
 
 def _drawn(
@@ -116,11 +128,15 @@ def _drawn(
     series, targets = np.nonzero(~np.isnan(learnt.values[rows]))
     if not len(series):
         return series, series, series
-    recency = np.exp(O.get("rec", 2) * targets / periods)
+    recency = np.exp(RECENCY * targets / periods)
     count = min(count, len(series) * min(horizon, 6))
     at = random.choice(len(series), count, p=recency / recency.sum())
     series, targets, steps = series[at], targets[at], random.integers(1, horizon + 1, count)
-    if learnt.frequency.days < 2 and cycle <= horizon and len(recency) * horizon / cycle > count / 3:
+    if (
+        learnt.frequency.days < 2
+        and cycle <= horizon
+        and len(recency) * horizon / cycle > count / 3
+    ):
         steps += (targets - steps - periods + 1) % cycle
         steps -= cycle * (steps > horizon)
     is_inside = targets - steps >= 2

@@ -99,7 +99,7 @@ def adjust(
     model = fit_structure(series, assumptions.place, assumptions.cycles, closed, assumptions.shared)
     breaks = breaks_of(model)
     # A year of months or weeks is seen only a few times, so a break bends it. Measure it again.
-    if not model.grid.is_daily and breaks.starts.sum() > NEGLIGIBLE:
+    if not (model.grid.is_daily or model.terms.is_lean) and breaks.starts.sum() > NEGLIGIBLE:
         # A peak in one of only two years may as well be the season.
         peaks = np.clip(2 - len(series) / series.year / 2, 0, 1)
         # A shift may be the start of a slow recovery, which shows only once the season is known.

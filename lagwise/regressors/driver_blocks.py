@@ -33,6 +33,11 @@ def is_flag(seen: np.ndarray) -> bool:
     return len(np.unique(seen)) <= 2
 
 
+def is_blank_when_unsold(values: np.ndarray, is_sold: np.ndarray) -> bool:
+    """Whether it reads zero whenever nothing is sold, as a price may. It would explain every sale."""
+    return not (is_flag(values) or is_sold.all() or values[~is_sold].any())
+
+
 class DriverPrior(NamedTuple):
     """What other series have shown of a driver's effect on the log, as means and deviations."""
 

@@ -4,58 +4,23 @@ Each is a contrast: a weighted sum of the fitted effect over the past, and so of
 """
 
 from collections.abc import Iterator
-from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
 
-from lagwise.core.findings import EFFECT_COLUMNS
+from lagwise.core.findings import AFTERWARDS, ONE_PERCENT, WHILE_ON, Z_95, Measure
 from lagwise.core.wording import number
 from lagwise.regressors import blocks
 from lagwise.regressors.driver_blocks import DRIVER, is_flag
 from lagwise.regressors.grid import days_within, years_of
 from lagwise.regressors.holiday_dates import feast_dates, holidays_of
 from lagwise.regressors.naming import subject_of
+from lagwise.regressors.shared import SHARED
 from lagwise.regressors.structure import StructuralModel
-from lagwise.regressors.units import Z_95, round_step
-
-WHILE_ON, AFTERWARDS, ONE_PERCENT = "while on", "in the step after", "a rise of 1%"
+from lagwise.regressors.units import round_step
 
 
-class Measure(NamedTuple):
-    """A change in the log of the values if `is_relative`, and otherwise in their own units."""
-
-    name: str
-    kind: str
-    per: str
-    effect: float
-    error: float
-    is_relative: bool
-
-    def row(self) -> list[object]:
-        """In the order of EFFECT_COLUMNS."""
-        ends = self.effect + Z_95 * self.error * np.array([0, -1, 1])
-        effect, lower, upper = (100 * np.expm1(ends) if self.is_relative else ends).tolist()
-        unit = "%" * self.is_relative
-        said = [
-            f"{'−' if x < 0 else '+'}{number(abs(x), 2 + (abs(x) >= 100))}{unit}"
-            for x in (effect, lower, upper)
-        ]
-        when = {WHILE_ON: "", AFTERWARDS: f", {AFTERWARDS}"}.get(self.per, f", for {self.per}")
-        clear = "" if lower * upper > 0 else "no clear effect, "
-        sentence = f"{self.name}{when}: {clear}{said[0]} ({said[1]} to {said[2]})."
-        return [self.name, self.kind, effect, lower, upper, unit or "units", self.per, sentence]
-
-
-def effect_sizes(sizes: StructuralModel | None, chance: StructuralModel | None) -> pd.DataFrame:
-    return table_of(measures(sizes, chance))
-
-
-def table_of(found: list[Measure]) -> pd.DataFrame:
-    return pd.DataFrame([each.row() for each in found], columns=EFFECT_COLUMNS)
-
-
-def measures(sizes: StructuralModel | None, chance: StructuralModel | None) -> list[Measure]:
+def measures(sizes: StructuralModel | None, chance: StructuralModel | None) -> tuple[Measure, ...]:
     """On the mean, which is the chance of a sale times its size. Quantities' are in percent."""
     found: dict[tuple[str, str], Measure] = {}
     for model in filter(None, (sizes, chance)):
@@ -64,7 +29,7 @@ def measures(sizes: StructuralModel | None, chance: StructuralModel | None) -> l
                 error = float(np.hypot(earlier.error, each.error))
                 each = each._replace(effect=earlier.effect + each.effect, error=error)
             found[each.name, each.per] = each
-    return list(found.values())
+    return tuple(found.values())
 
 
 class _Contrasts:
@@ -88,13 +53,19 @@ class _Contrasts:
         for name, days in named.items():
             is_on = (days_within(days, grid.starts, grid.ends) > 0)[grid.row] & self._is_seen
             if is_on.any():
-                own = (blocks.HOLIDAYS, *model.terms.feasts)
+                own = (blocks.HOLIDAYS, SHARED + blocks.HOLIDAYS, *model.terms.feasts)
                 yield self._measure(name, "holiday", WHILE_ON, own, is_on / is_on.sum())
 
     def _of_driver(self, column: str, values: np.ndarray) -> Iterator[Measure]:
         seen, own, name = values[self._is_seen], (DRIVER + column,), subject_of(column)
         kind = "driver" if name == column else "shift" if column.startswith("shift") else "event"
-        if is_flag(seen):
+        prior = self._model.terms.shared and self._model.terms.shared.drivers.get(column)
+        if not np.ptp(seen):
+            if prior and (prior.is_logged or prior.seen == (0, 1)):  # as its group has shown
+                per, step = (ONE_PERCENT, np.log(1.01)) if prior.is_logged else (WHILE_ON, 1.0)
+                yield Measure(name, kind, per, step * prior.now[0], step * prior.now[1], True)
+            return
+        if is_flag(seen) and not (prior and prior.is_logged):
             is_on = values > seen.min()
             grid = self._model.grid
             rows_on = np.bincount(grid.row, is_on) > 0

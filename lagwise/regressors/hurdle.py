@@ -19,7 +19,7 @@ from lagwise.core.forecaster import LEVEL
 from lagwise.core.memo import once
 from lagwise.core.times import key_at
 from lagwise.core.timeseries import TimeSeries
-from lagwise.regressors.driver_blocks import is_flag
+from lagwise.regressors.driver_blocks import is_blank_when_unsold
 from lagwise.regressors.holiday_dates import Place
 from lagwise.regressors.shared import Shared
 from lagwise.regressors.structure import StructuralModel, fit_chance
@@ -179,15 +179,19 @@ class Hurdle:
         sold = series.array > 0
         if min(np.sum(is_open & sold), np.sum(is_open & ~sold)) < FEWEST:
             return None
-        # A price that reads zero whenever nothing is sold is a blank, and would explain every sale.
         blanks = [
             name
             for name, values in series.drivers.items()
-            if not is_flag(values.to_numpy()) and not values[is_open & ~sold].any()
+            if is_blank_when_unsold(values.to_numpy()[is_open], sold[is_open])
         ]
         indicator = pd.Series(np.where(is_open, sold, np.nan), series.index)
         own = replace(series, values=indicator, drivers=series.drivers.drop(columns=blanks))
-        return fit_chance(own, self.place or False, self.cycles, self.shared and self.shared.on_chance(np.nanmean(indicator)))
+        return fit_chance(
+            own,
+            self.place or False,
+            self.cycles,
+            self.shared and self.shared.on_chance(np.nanmean(indicator)),
+        )
 
     def _factors(self, future: pd.DataFrame) -> dict[str, np.ndarray]:
         """The effects as shares of the usual chance, for the past and the steps ahead."""

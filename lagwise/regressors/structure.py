@@ -98,9 +98,11 @@ class StructuralModel:
         return grid, stacked(every, grid.slots)[self.used]
 
     def _grid(self, steps: int) -> Grid:
-        series = self.series
-        index = series.index.append(series.future_index(steps)) if steps else series.index
-        return grid_of(index, len(series), series.frequency)
+        return (
+            grid_of(self.series.index_with(steps), len(self.series), self.series.frequency)
+            if steps
+            else self.grid
+        )
 
     def _within_reach(self, parts: dict[str, np.ndarray]) -> dict[str, np.ndarray]:
         """Growth, and the drivers together, are trusted only near what they were seen to do."""
@@ -149,7 +151,9 @@ def fit_structure(
 
         transforms = [min(transforms, key=roughness)]
     closed = np.zeros(len(series), bool) if closed is None else closed
-    terms = choose_terms(series, grid, transforms[0].apply(series.array), closed, place, cycles, shared)
+    terms = choose_terms(
+        series, grid, transforms[0].apply(series.array), closed, place, cycles, shared
+    )
     if len(transforms) > 1:
         # With straight effects, as a bend would make up for the wrong transform.
         models = [_fitted(series, grid, replace(terms, bends=False), each) for each in transforms]
@@ -158,10 +162,14 @@ def fit_structure(
     return _fitted(series, grid, terms, transforms[0])
 
 
-def fit_chance(sold: TimeSeries, place: PlaceChoice, cycles: tuple[float, ...], shared: Shared | None) -> StructuralModel:
+def fit_chance(
+    sold: TimeSeries, place: PlaceChoice, cycles: tuple[float, ...], shared: Shared | None
+) -> StructuralModel:
     """The same design for a series of ones and zeros: a linear probability model."""
     grid = grid_of(sold.index, len(sold), sold.frequency)
-    terms = choose_terms(sold, grid, np.zeros(len(sold)), np.zeros(len(sold), bool), place, cycles, shared)
+    terms = choose_terms(
+        sold, grid, np.zeros(len(sold)), np.zeros(len(sold), bool), place, cycles, shared
+    )
     return _fitted(sold, grid, replace(terms, bends=False), Transform(), robust=False)
 
 

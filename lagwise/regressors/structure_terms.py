@@ -177,7 +177,9 @@ def blocks_of(
         yield from _day_blocks(terms, grid, grid.starts, holidays)
     else:
         yield from _span_blocks(terms, series, grid, holidays)
-    listed = listed_feasts(terms.place, *years_of(_past_days(grid))) if holidays and terms.place else ()
+    listed = (
+        listed_feasts(terms.place, *years_of(_past_days(grid))) if holidays and terms.place else ()
+    )
     for name in terms.feasts:
         columns = blocks.feast_columns(name, grid.starts, grid.ends)
         if terms.natural and not grid.is_daily:

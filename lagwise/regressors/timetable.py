@@ -14,7 +14,7 @@ import numpy as np
 import pandas as pd
 from scipy import special
 
-from lagwise.core.times import extended, local_days
+from lagwise.core.times import local_days
 from lagwise.core.timeseries import TimeSeries
 from lagwise.regressors import dates
 from lagwise.regressors.driver_blocks import is_flag
@@ -60,7 +60,7 @@ def positions_of(series: TimeSeries, index: pd.Index) -> np.ndarray:
 
 
 def _namings(series: TimeSeries, place: Place | None, future: pd.DataFrame) -> Iterator[_Naming]:
-    index = extended(series.index, after=len(future))
+    index = series.index_with(len(future))
     for name, past in series.drivers.items():
         if is_flag(past.to_numpy()):
             is_on = np.r_[past, future.get(name, [])] > past.min()

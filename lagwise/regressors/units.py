@@ -6,11 +6,10 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
+from lagwise.core.findings import Z_95
 from lagwise.core.transform import Transform
 from lagwise.core.wording import number
 from lagwise.sarima.prepared import PreparedSeries
-
-Z_95 = 1.959964
 
 
 @dataclass(frozen=True)

@@ -32,7 +32,9 @@ class Block(NamedTuple):
     sparse: bool = False  # a few of the coefficients may be far larger than the rest
     log_odds: float | None = None  # that the effect exists, before the data; None for certain
     chances: np.ndarray | float = 1.0  # that each column's does, where a screen has chosen it
-    known: tuple[float, float] | None = None  # the prior's mean and deviation, if given from outside
+    known: tuple[float, float] | None = (
+        None  # the prior's mean and deviation, if given from outside
+    )
 
 
 @dataclass(frozen=True, eq=False)

@@ -1,11 +1,11 @@
 import numpy as np
 import pandas as pd
 import pytest
+from lagwise.panel.borrowing import Borrowing
 
 from lagwise import LagwiseError, auto_forecast, forecast_many
 from lagwise.core.timeseries import time_series
 from lagwise.forecasters.recommended import Recommended
-from lagwise.panel.borrowing import Borrowing
 from tests.panel.tables import KEYS, assert_adds_up, long, stores
 from tests.simulate import arma, monthly, seasonal_sales
 

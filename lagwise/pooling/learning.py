@@ -1,0 +1,100 @@
+"""All that is learnt from a table up to one origin, as each series' forecaster takes it."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from typing import Protocol
+
+import numpy as np
+
+from lagwise.core import mixture
+from lagwise.core.memo import once, remembered
+from lagwise.pooling.calendar import SharedCalendar
+from lagwise.pooling.drivers import PooledDrivers
+from lagwise.pooling.features import Features
+from lagwise.pooling.matrix import Matrix
+from lagwise.pooling.trees import Trees, train
+from lagwise.regressors.adjustment import Assumptions
+from lagwise.regressors.shared import Shared
+
+SIBLINGS = "Other series' drivers"
+FEW = 16  # series, each of which can afford a whole model of its own
+FEWEST_FOR_TREES = 3_000  # values
+
+
+class TableForecaster(Protocol):
+    """A method that forecasts many series of a table at once."""
+
+    @property
+    def name(self) -> str: ...
+
+    @property
+    def description(self) -> str: ...
+
+    def tables(self, learning: "Learning", rows: np.ndarray, cuts: Sequence[int]) -> np.ndarray:
+        """(cuts, series, quantiles, steps): what follows each cut, from the periods before it.
+
+        The quantiles are those of `core/mixture.py`; NaN where there is no forecast.
+        """
+
+
+@dataclass(frozen=True, eq=False)
+class Learning:
+    """From the first `periods` of the matrix. It may forecast from there, or from any later cut."""
+
+    matrix: Matrix
+    periods: int
+    assumptions: Assumptions
+
+    @once
+    def learnt(self) -> Matrix:
+        return self.matrix.cut(self.periods)
+
+    @once
+    def drivers(self) -> PooledDrivers:
+        return PooledDrivers(self.learnt, self.matrix)
+
+    @once
+    def calendar(self) -> SharedCalendar:
+        return SharedCalendar(self.learnt, self.matrix, self.drivers, self.assumptions)
+
+    @once
+    def trees(self) -> Trees | None:
+        if np.count_nonzero(~np.isnan(self.learnt.values)) < FEWEST_FOR_TREES:
+            return None
+        is_final, is_few = self.periods == self.matrix.periods, len(self.matrix) <= FEW
+        effort = (2.0 if is_few else 1.0) if is_final else 0.4
+        return train(self.learnt, self.matrix, self.drivers, self.calendar, effort)
+
+    @remembered(2)
+    def features(self, rows: tuple[int, ...]) -> Features:
+        return Features(self.matrix, np.array(rows), self.drivers, self.calendar)
+
+    def assumptions_for(self, row: int) -> Assumptions:
+        """Within a day, and for values that are no quantities, a series learns effects alone."""
+        matrix = self.matrix
+        if len(matrix) < 2 or 0 < matrix.frequency.days < 1 or not matrix.is_quantity[row]:
+            return self.assumptions
+        group = self.calendar.fitted[self.calendar.groups[row]]
+        components, is_lean = dict(group.components), len(matrix) > FEW
+        if matrix.drivers and (of_siblings := self.drivers.sibling_effect(row)) is not None:
+            components[SIBLINGS] = of_siblings
+        shared = Shared(matrix.calendar, components, self.drivers.priors(row), is_lean)
+        place = self.assumptions.place
+        return replace(
+            self.assumptions, shared=shared, place=group.place or False if is_lean else place
+        )
+
+
+@dataclass(frozen=True)
+class BoostedTrees:
+    name: str = "Trees"
+    description: str = "Boosted trees that learn from all the series of the table"
+
+    def tables(self, learning: Learning, rows: np.ndarray, cuts: Sequence[int]) -> np.ndarray:
+        shape = (len(cuts), len(rows), learning.matrix.horizon)
+        if learning.trees is None:
+            return np.full((*shape[:2], len(mixture.SHARES), shape[2]), np.nan)
+        at, series, steps = np.indices(shape).reshape(3, -1)
+        features = learning.features(tuple(rows.tolist()))
+        examples = features.examples(series, np.array(cuts)[at] - 1, steps + 1)
+        return np.moveaxis(learning.trees.tables(examples).reshape(-1, *shape), 0, 2)

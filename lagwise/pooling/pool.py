@@ -1,0 +1,176 @@
+"""A table's pooled forecasts, weighed and calibrated once for all its series.
+
+A few backtests of one series are mostly noise, so both come from origins that all series share:
+the members learn from the periods before those, and are scored on what followed.
+"""
+
+import math
+from collections.abc import Callable, Sequence
+from contextlib import suppress
+from dataclasses import replace
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from scipy import special
+
+from lagwise.core import mixture
+from lagwise.core.memo import once, remembered
+from lagwise.core.timeseries import TimeSeries
+from lagwise.errors import LagwiseError
+from lagwise.evaluation.cross_validation import choose_origins, windows
+from lagwise.forecasters.blend import quantile_loss
+from lagwise.forecasters.ensemble import Member
+from lagwise.forecasters.recommended import Recommended
+from lagwise.forecasters.structural import Structural
+from lagwise.pooling.features import cycle_of
+from lagwise.pooling.learning import Learning, TableForecaster
+from lagwise.pooling.matrix import Matrix
+from lagwise.pooling.member import AtOrigin, Pooled, Ready
+
+ORIGINS = 3
+SHARES = np.linspace(0, 0.9, 10)  # that a member may get
+USUAL_SHARE, SHARE_DEVIATION = 0.55, 0.2  # the prior of that
+MOST_FITS, FITTED_PERIODS = 32, 40_000  # of series' own models, for the weights
+CALIBRATING_STEPS = 8_000
+_LOW, _HIGH = np.searchsorted(mixture.SHARES, [0.1, 0.9])
+
+
+class Pool:
+    """`series_of` gives a row as its own forecaster gets it."""
+
+    def __init__(
+        self,
+        matrix: Matrix,
+        recommended: Recommended,
+        members: Sequence[TableForecaster],
+        series_of: Callable[[int], TimeSeries],
+    ) -> None:
+        self.matrix, self._recommended = matrix, recommended
+        self._members, self._series_of = members, series_of
+
+    @remembered(4)
+    def cuts(self, horizon: int, origins: int) -> tuple[int, ...]:
+        """The periods that each of a backtest's forecasts sees."""
+        blank = self.matrix.series(np.zeros(self.matrix.periods))
+        return choose_origins(blank, horizon, origins) if origins else ()
+
+    @remembered(4)
+    def learning(self, periods: int) -> Learning:
+        return Learning(self.matrix, periods, self._recommended.assumptions)
+
+    def forecaster(self, row: int, last: Any, cuts: tuple[int, ...]) -> Pooled:
+        """For the series up to its `last` time, and at each cut, where the prior weights stand."""
+        matrix, calendar = self.matrix, self.matrix.calendar
+        origins = {calendar[cut - 1]: self._at(row, cuts, at, None) for at, cut in enumerate(cuts)}
+        return Pooled(origins | {last: self._at(row, (matrix.periods,), 0, self._tuning)})
+
+    def _at(
+        self,
+        row: int,
+        cuts: tuple[int, ...],
+        at: int,
+        tuning: list[tuple[float, np.ndarray]] | None,
+    ) -> AtOrigin:
+        learning, size = self.learning(cuts[0]), self.matrix.chunks[0].stop
+        tuning = tuning or [(USUAL_SHARE, np.ones(2))] * len(self._members)
+        members, last = [], self.matrix.calendar[cuts[at] - 1]
+        for method, (share, stretch) in zip(self._members, tuning, strict=True):
+            if (
+                share
+                and np.isfinite(
+                    table := self._tables(method, row // size, cuts)[at, row % size]
+                ).all()
+            ):
+                ready = Ready(method.name, method.description, _stretched(table, stretch), last)
+                members.append(Member(ready, share / (1 - share)))
+        own = replace(self._recommended, assumptions=learning.assumptions_for(row))
+        return AtOrigin(own, tuple(members))
+
+    @remembered(4)
+    def _tables(self, method: TableForecaster, chunk: int, cuts: tuple[int, ...]) -> np.ndarray:
+        rows = np.arange(len(self.matrix))[self.matrix.chunks[chunk]]
+        return method.tables(self.learning(cuts[0]), rows, cuts)
+
+    @once
+    def _tuning(self) -> list[tuple[float, np.ndarray]]:
+        """Each member's share against a series' own model, and the factors on its two bands."""
+        matrix = self.matrix
+        if not (shared := self.cuts(matrix.horizon, ORIGINS)):
+            return [(0.0, np.ones(2))] * len(self._members)
+        learning, found = self.learning(shared[0]), []
+        rows = np.sort(np.random.default_rng(0).permutation(len(matrix))[: MOST_FITS * 4])
+        cuts = self._tuning_cuts(shared[0], CALIBRATING_STEPS // (len(rows) * matrix.horizon))
+        actual = np.array([windows(matrix.values[row], cuts, matrix.horizon) for row in rows])
+        actual = actual.swapaxes(0, 1)
+        for method in self._members:
+            tables = method.tables(learning, rows, cuts.tolist())
+            if np.isnan(tables).all():
+                found.append((0.0, np.ones(2)))
+                continue
+            stretch = _calibration(tables, actual)
+            own = self._own_forecasts(learning, tuple(rows.tolist()), tuple(cuts.tolist()))
+            trials = [(x, _stretched(tables[at], stretch), actual[at]) for at, x in own.items()]
+            found.append((_share(trials), stretch))
+        return found
+
+    def _tuning_cuts(self, first: int, count: int) -> np.ndarray:
+        """Back from the last, at the same time of the day or week as the table's end if they can."""
+        matrix = self.matrix
+        unit = cycle_of(matrix) if matrix.frequency.days < 2 else 1
+        last = matrix.periods - math.ceil(matrix.horizon / unit) * unit
+        if last < first:
+            return np.array([first])
+        every = np.arange(last, first - 1, -unit)
+        return every[:: max(len(every) // max(count, ORIGINS), 1)][: max(count, ORIGINS)]
+
+    @remembered(1)
+    def _own_forecasts(
+        self, learning: Learning, rows: tuple[int, ...], cuts: tuple[int, ...]
+    ) -> dict[tuple[int, int], np.ndarray]:
+        """Of a sample of the series at a sample of the cuts, by the places of the two."""
+        matrix, found = self.matrix, {}
+        count = int(np.clip(FITTED_PERIODS // matrix.periods, ORIGINS, MOST_FITS))
+        for drawn in np.random.default_rng(0).permutation(len(rows) * len(cuts))[:count].tolist():
+            at, place = divmod(drawn, len(rows))
+            with suppress(LagwiseError):
+                series = self._series_of(rows[place])
+                seen = int(series.index.searchsorted(matrix.calendar[cuts[at] - 1], "right"))
+                if 0 < seen < len(series):
+                    fitted = Structural(learning.assumptions_for(rows[place])).fit(series[:seen])
+                    future: pd.DataFrame = series.drivers.iloc[seen:]
+                    found[at, place] = fitted.forecast(matrix.horizon, future).quantiles
+        return found
+
+
+def _stretched(table: np.ndarray, factors: np.ndarray) -> np.ndarray:
+    middle = table[mixture.MIDDLE]
+    return middle + (table - middle) * np.where(mixture.SCORES < 0, *factors)[:, None]
+
+
+def _calibration(tables: np.ndarray, actual: np.ndarray) -> np.ndarray:
+    """The factors on the lower and the upper band with the least pinball loss at 10% and 90%.
+
+    That is a quantile of the errors over the bands' widths.
+    """
+    middle = tables[:, :, mixture.MIDDLE]
+    factors = []
+    for edge in (_LOW, _HIGH):
+        width = tables[:, :, edge] - middle
+        is_known = np.isfinite(actual + width) & (width != 0)
+        ratios = (actual - middle)[is_known] / width[is_known]
+        factors.append(np.quantile(ratios, 0.9) if len(ratios) else 1.0)
+    return np.clip(factors, 0.5, 2)
+
+
+def _share(trials: Sequence[tuple[np.ndarray, np.ndarray, np.ndarray]]) -> float:
+    """The posterior mean of a member's share, from its own, the member's and the actual values.
+
+    A forecast of h steps counts as √h sightings of a loss with a Laplace distribution.
+    """
+    logs = -(((SHARES - USUAL_SHARE) / SHARE_DEVIATION) ** 2) / 2
+    for own, other, actual in trials:
+        losses = np.array([quantile_loss(own + x * (other - own), actual) for x in SHARES])
+        if np.isfinite(other).all() and losses.all():
+            logs -= np.sqrt(len(actual)) * np.log(losses)
+    return float(special.softmax(logs) @ SHARES)
