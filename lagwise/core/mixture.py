@@ -26,6 +26,11 @@ def variance_of(table: np.ndarray) -> np.ndarray:
     return MASSES @ (table - MASSES @ table) ** 2
 
 
+def stretched(table: np.ndarray, below: float, above: float) -> np.ndarray:
+    """With the distances from the median multiplied."""
+    return table[MIDDLE] + (table - table[MIDDLE]) * np.where(SCORES < 0, below, above)[:, None]
+
+
 def at_shares(table: np.ndarray, shares: np.ndarray) -> np.ndarray:
     """Quantiles between the rows. `shares` has a column for each step."""
     places = np.interp(special.ndtri(shares.clip(0, 1)), SCORES, np.arange(len(SHARES)))

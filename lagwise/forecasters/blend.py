@@ -92,6 +92,7 @@ class BlendFit(FittedForecaster):
     lead: StructuralFit
     others: dict[Member, FittedForecaster]
     weights: np.ndarray  # the lead's first
+    width: float = 1.0  # the factor on the bands
 
     def forecast(self, horizon: int, future: pd.DataFrame | None = None) -> Tabulated:
         made = self.lead.forecast(horizon, future)
@@ -99,9 +100,8 @@ class BlendFit(FittedForecaster):
             return made
         tables = [table_of(each.forecast(horizon, future)) for each in self.others.values()]
         made = averaged(made, tables, self.weights)
-        return replace(
-            made, quantiles=amounts.in_whole_items(made.quantiles, self.lead.history.grain)
-        )
+        table = mixture.stretched(made.quantiles, self.width, self.width).clip(made.floor)
+        return replace(made, quantiles=amounts.in_whole_items(table, self.lead.history.grain))
 
     def components(self, horizon: int, future: pd.DataFrame | None = None) -> pd.DataFrame:
         table = self.lead.components(horizon, future)

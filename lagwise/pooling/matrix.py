@@ -56,7 +56,7 @@ class Matrix:
 
     @once
     def groupings(self) -> list[np.ndarray]:
-        """The codes of each key that groups series, the coarsest first, in any order of the keys."""
+        """The codes of each key that groups series, the coarsest first."""
         found = [each for each in self.codes.T if 1 < each.max() + 1 < len(self)]
         return sorted(found, key=np.max)
 

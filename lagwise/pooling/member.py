@@ -47,6 +47,7 @@ class ReadyFit(FittedForecaster):
 class AtOrigin(NamedTuple):
     recommended: Recommended  # with what the table had shown by then
     members: tuple[Member, ...]  # each with its weight, beside the series' own 1
+    width: float  # the factor on the blend's bands
 
 
 @dataclass(frozen=True, eq=False)
@@ -62,4 +63,6 @@ class Pooled:
         alone = known.recommended.fit(series)
         others = {member: member.method.fit(series) for member in known.members}
         weights = np.r_[alone.weights, [member.weight for member in known.members]]
-        return replace(alone, others=alone.others | others, weights=weights / weights.sum())
+        return replace(
+            alone, others=alone.others | others, weights=weights / weights.sum(), width=known.width
+        )

@@ -8,7 +8,7 @@ import math
 from collections.abc import Callable, Sequence
 from contextlib import suppress
 from dataclasses import replace
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 import pandas as pd
@@ -31,9 +31,16 @@ from lagwise.pooling.member import AtOrigin, Pooled, Ready
 ORIGINS = 3
 SHARES = np.linspace(0, 0.9, 10)  # that a member may get
 USUAL_SHARE, SHARE_DEVIATION = 0.55, 0.2  # the prior of that
+WIDTHS, USUAL_WIDTH, WIDTH_DEVIATION = np.linspace(0.7, 1.3, 7), 0.93, 0.1  # blends err less
 MOST_FITS, FITTED_PERIODS = 32, 40_000  # of series' own models, for the weights
 CALIBRATING_STEPS = 8_000
 _LOW, _HIGH = np.searchsorted(mixture.SHARES, [0.1, 0.9])
+
+
+class Tuning(NamedTuple):
+    share: float = USUAL_SHARE  # of a member, against a series' own model
+    stretch: tuple[float, float] = (1.0, 1.0)  # of its lower and its upper bands
+    width: float = 1.0  # of the blend's bands
 
 
 class Pool:
@@ -61,31 +68,22 @@ class Pool:
 
     def forecaster(self, row: int, last: Any, cuts: tuple[int, ...]) -> Pooled:
         """For the series up to its `last` time, and at each cut, where the prior weights stand."""
-        matrix, calendar = self.matrix, self.matrix.calendar
-        origins = {calendar[cut - 1]: self._at(row, cuts, at, None) for at, cut in enumerate(cuts)}
-        return Pooled(origins | {last: self._at(row, (matrix.periods,), 0, self._tuning)})
+        calendar, usual = self.matrix.calendar, [Tuning()] * len(self._members)
+        origins = {calendar[cut - 1]: self._at(row, cuts, at, usual) for at, cut in enumerate(cuts)}
+        return Pooled(origins | {last: self._at(row, (self.matrix.periods,), 0, self._tuning)})
 
-    def _at(
-        self,
-        row: int,
-        cuts: tuple[int, ...],
-        at: int,
-        tuning: list[tuple[float, np.ndarray]] | None,
-    ) -> AtOrigin:
-        learning, size = self.learning(cuts[0]), self.matrix.chunks[0].stop
-        tuning = tuning or [(USUAL_SHARE, np.ones(2))] * len(self._members)
-        members, last = [], self.matrix.calendar[cuts[at] - 1]
-        for method, (share, stretch) in zip(self._members, tuning, strict=True):
-            if (
-                share
-                and np.isfinite(
-                    table := self._tables(method, row // size, cuts)[at, row % size]
-                ).all()
-            ):
-                ready = Ready(method.name, method.description, _stretched(table, stretch), last)
+    def _at(self, row: int, cuts: tuple[int, ...], at: int, tunings: list[Tuning]) -> AtOrigin:
+        chunk, place = divmod(row, self.matrix.chunks[0].stop)
+        members, last, width = [], self.matrix.calendar[cuts[at] - 1], 1.0
+        for method, (share, stretch, own_width) in zip(self._members, tunings, strict=True):
+            if share and np.isfinite(table := self._tables(method, chunk, cuts)[at, place]).all():
+                ready = Ready(
+                    method.name, method.description, mixture.stretched(table, *stretch), last
+                )
                 members.append(Member(ready, share / (1 - share)))
-        own = replace(self._recommended, assumptions=learning.assumptions_for(row))
-        return AtOrigin(own, tuple(members))
+                width = own_width
+        assumptions = self.learning(cuts[0]).assumptions_for(row)
+        return AtOrigin(replace(self._recommended, assumptions=assumptions), tuple(members), width)
 
     @remembered(4)
     def _tables(self, method: TableForecaster, chunk: int, cuts: tuple[int, ...]) -> np.ndarray:
@@ -93,11 +91,10 @@ class Pool:
         return method.tables(self.learning(cuts[0]), rows, cuts)
 
     @once
-    def _tuning(self) -> list[tuple[float, np.ndarray]]:
-        """Each member's share against a series' own model, and the factors on its two bands."""
+    def _tuning(self) -> list[Tuning]:
         matrix = self.matrix
         if not (shared := self.cuts(matrix.horizon, ORIGINS)):
-            return [(0.0, np.ones(2))] * len(self._members)
+            return [Tuning(share=0.0)] * len(self._members)
         learning, found = self.learning(shared[0]), []
         rows = np.sort(np.random.default_rng(0).permutation(len(matrix))[: MOST_FITS * 4])
         cuts = self._tuning_cuts(shared[0], CALIBRATING_STEPS // (len(rows) * matrix.horizon))
@@ -106,16 +103,19 @@ class Pool:
         for method in self._members:
             tables = method.tables(learning, rows, cuts.tolist())
             if np.isnan(tables).all():
-                found.append((0.0, np.ones(2)))
+                found.append(Tuning(share=0.0))
                 continue
             stretch = _calibration(tables, actual)
             own = self._own_forecasts(learning, tuple(rows.tolist()), tuple(cuts.tolist()))
-            trials = [(x, _stretched(tables[at], stretch), actual[at]) for at, x in own.items()]
-            found.append((_share(trials), stretch))
+            trials = [
+                (x, mixture.stretched(tables[at], *stretch), actual[at]) for at, x in own.items()
+            ]
+            share, width = _share_and_width(trials)
+            found.append(Tuning(share, stretch, width))
         return found
 
     def _tuning_cuts(self, first: int, count: int) -> np.ndarray:
-        """Back from the last, at the same time of the day or week as the table's end if they can."""
+        """Back from the last, at the same time of the day or week as the table's end."""
         matrix = self.matrix
         unit = cycle_of(matrix) if matrix.frequency.days < 2 else 1
         last = matrix.periods - math.ceil(matrix.horizon / unit) * unit
@@ -143,12 +143,7 @@ class Pool:
         return found
 
 
-def _stretched(table: np.ndarray, factors: np.ndarray) -> np.ndarray:
-    middle = table[mixture.MIDDLE]
-    return middle + (table - middle) * np.where(mixture.SCORES < 0, *factors)[:, None]
-
-
-def _calibration(tables: np.ndarray, actual: np.ndarray) -> np.ndarray:
+def _calibration(tables: np.ndarray, actual: np.ndarray) -> tuple[float, float]:
     """The factors on the lower and the upper band with the least pinball loss at 10% and 90%.
 
     That is a quantile of the errors over the bands' widths.
@@ -160,17 +155,28 @@ def _calibration(tables: np.ndarray, actual: np.ndarray) -> np.ndarray:
         is_known = np.isfinite(actual + width) & (width != 0)
         ratios = (actual - middle)[is_known] / width[is_known]
         factors.append(np.quantile(ratios, 0.9) if len(ratios) else 1.0)
-    return np.clip(factors, 0.5, 2)
+    low, high = np.clip(factors, 0.5, 2).tolist()
+    return low, high
 
 
-def _share(trials: Sequence[tuple[np.ndarray, np.ndarray, np.ndarray]]) -> float:
-    """The posterior mean of a member's share, from its own, the member's and the actual values.
+def _share_and_width(
+    trials: Sequence[tuple[np.ndarray, np.ndarray, np.ndarray]],
+) -> tuple[float, float]:
+    """Their posterior means, from a series' own forecast, the member's and the actual values.
 
     A forecast of h steps counts as √h sightings of a loss with a Laplace distribution.
     """
-    logs = -(((SHARES - USUAL_SHARE) / SHARE_DEVIATION) ** 2) / 2
+    by_share, by_width = (
+        (SHARES - USUAL_SHARE) / SHARE_DEVIATION,
+        (WIDTHS - USUAL_WIDTH) / WIDTH_DEVIATION,
+    )
+    logs = -np.add.outer(by_share**2, by_width**2) / 2
     for own, other, actual in trials:
-        losses = np.array([quantile_loss(own + x * (other - own), actual) for x in SHARES])
+        blends = (own + share * (other - own) for share in SHARES)
+        losses = np.array(
+            [[quantile_loss(mixture.stretched(x, by, by), actual) for by in WIDTHS] for x in blends]
+        )
         if np.isfinite(other).all() and losses.all():
             logs -= np.sqrt(len(actual)) * np.log(losses)
-    return float(special.softmax(logs) @ SHARES)
+    posterior = special.softmax(logs)
+    return float(posterior.sum(axis=1) @ SHARES), float(posterior.sum(axis=0) @ WIDTHS)

@@ -34,7 +34,7 @@ def is_flag(seen: np.ndarray) -> bool:
 
 
 def is_blank_when_unsold(values: np.ndarray, is_sold: np.ndarray) -> bool:
-    """Whether it reads zero whenever nothing is sold, as a price may. It would explain every sale."""
+    """Whether it reads zero whenever nothing is sold, as a price may, and so explains all sales."""
     return not (is_flag(values) or is_sold.all() or values[~is_sold].any())
 
 

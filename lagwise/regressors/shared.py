@@ -38,7 +38,7 @@ class Shared:
         return np.sum([np.zeros(2), *ends], axis=0)
 
     def on_size(self, share_sold: float) -> "Shared":
-        """The fewer periods have a sale, the more a season shows in their number, not their size."""
+        """The rarer the sales, the more a season shows in their number, not their size."""
         return replace(self, loading=share_sold)
 
     def on_chance(self, share_sold: float) -> "Shared":
