@@ -218,6 +218,7 @@ steps.register_page(
         looking_back.archive.slot("narrower"),
         plans.listing.slot(),
         plans.comparison.slot(),
+        plans.effects.slot(),
         products.adding.slot("wider"),
         products.listing.slot("narrower"),
         orders.policy.slot(),

@@ -1,4 +1,4 @@
-"""The All series page's "Plans": future prices and promotions, side by side."""
+"""The All series page's "Plans": future prices and promotions side by side, and their effects."""
 
 from dataclasses import replace
 from typing import Any
@@ -13,7 +13,7 @@ from components.frame.regions import View
 from components.inputs import loading
 from components.planning import tables
 from components.planning.looking_back import row_menu
-from components.planning.tables import chosen_row, look, of_table
+from components.planning.tables import chosen_row, look, of_forecast, of_table
 from components.tab import Tab
 from lagwise.core.wording import listed
 from lagwise.planning.plans import DriverPlan
@@ -21,6 +21,7 @@ from lagwise.reporting.charts.table import plans_chart
 from lagwise.workspace.entry.planning_files import unused_name, with_plan_file
 from lagwise.workspace.planning import comparing, tabulation
 from lagwise.workspace.planning.editing import FIRST_PLAN, with_plan
+from lagwise.workspace.planning.overview import Level
 from lagwise.workspace.planning.runs import PlanRun
 from lagwise.workspace.planning.table import TableStudy
 
@@ -95,19 +96,35 @@ def listing(view: View, study: TableStudy) -> Any:
     return html.Div([*cards, add], className="plans")
 
 
+def _level_switch(view: View, study: TableStudy) -> tuple[Level, Any]:
+    options = {each: name.capitalize() for each, name in comparing.levels_of(study).items()}
+    level = view.screen.desk.level if view.screen.desk.level in options else next(iter(options))
+    switch = controls.segmented("By", options, level, look, "level", css="bare")
+    return level, switch if len(options) > 1 else None
+
+
+@regions.add()
+@of_forecast
+def effects(view: View, study: TableStudy) -> Any:
+    level, switch = _level_switch(view, study)
+    header, *rows = tabulation.effect_rows(study, level, MOST_ROWS)
+    if len(header) < 2:
+        return None
+    title = "What the drivers do"
+    return card(
+        title, table(title, header, rows, "tall"), note(tabulation.EFFECTS_NOTE), aside=switch
+    )
+
+
 @regions.add()
 @of_table
 def comparison(view: View, study: TableStudy) -> Any:
     if study.pending or len(study.runs) < 2:
         return None
-    key, levels = chosen_row(view, study), comparing.levels_of(study)
-    level = view.screen.desk.level if view.screen.desk.level in levels else next(iter(levels))
+    key, (level, switch) = chosen_row(view, study), _level_switch(view, study)
     header, *rows = tabulation.plan_rows(study, level, MOST_ROWS)
-    options = {each: name.capitalize() for each, name in levels.items()}
     tools = [
-        controls.segmented("By", options, level, look, "level", css="bare")
-        if options.keys() - {level}
-        else None,
+        switch,
         controls.button([icon("download"), "As CSV"], tables.download_all, "plans.csv"),
     ]
     return [

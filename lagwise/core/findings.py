@@ -49,19 +49,28 @@ class Measure(NamedTuple):
     error: float
     is_relative: bool
 
+    @property
+    def figures(self) -> list[float]:
+        """The effect and the ends of its 95% interval, in percent or in units."""
+        ends = self.effect + Z_95 * self.error * np.array([0, -1, 1])
+        return (100 * np.expm1(ends) if self.is_relative else ends).tolist()
+
+    @property
+    def in_words(self) -> str:
+        unit = "%" * self.is_relative
+        effect, lower, upper = (
+            f"{'−' if x < 0 else '+'}{number(abs(x), 2 + (abs(x) >= 100))}{unit}"
+            for x in self.figures
+        )
+        return f"{effect} ({lower} to {upper})"
+
     def row(self) -> list[object]:
         """In the order of EFFECT_COLUMNS."""
-        ends = self.effect + Z_95 * self.error * np.array([0, -1, 1])
-        effect, lower, upper = (100 * np.expm1(ends) if self.is_relative else ends).tolist()
-        unit = "%" * self.is_relative
-        said = [
-            f"{'−' if x < 0 else '+'}{number(abs(x), 2 + (abs(x) >= 100))}{unit}"
-            for x in (effect, lower, upper)
-        ]
+        (effect, lower, upper), unit = self.figures, "%" if self.is_relative else "units"
         when = {WHILE_ON: "", AFTERWARDS: f", {AFTERWARDS}"}.get(self.per, f", for {self.per}")
         clear = "" if lower * upper > 0 else "no clear effect, "
-        sentence = f"{self.name}{when}: {clear}{said[0]} ({said[1]} to {said[2]})."
-        return [self.name, self.kind, effect, lower, upper, unit or "units", self.per, sentence]
+        sentence = f"{self.name}{when}: {clear}{self.in_words}."
+        return [self.name, self.kind, effect, lower, upper, unit, self.per, sentence]
 
 
 def effects_frame(found: Iterable[Measure]) -> pd.DataFrame:

@@ -17,6 +17,7 @@ from lagwise.io import MAX_PANEL_BYTES, ReadChoices, read_panel
 from lagwise.io.tables.binary import flattened
 from lagwise.panel.batch import Batch, Settings, outcomes
 from lagwise.panel.collection import Collection
+from lagwise.panel.effects import effects_table
 from lagwise.panel.executors import executor_for
 from lagwise.panel.hierarchy import Totals
 from lagwise.panel.products import named_products
@@ -29,6 +30,13 @@ class _Shared(dict[str, str]):
     """pandas copies `attrs` deeply at every step, which would crawl for thousands of series."""
 
     def __deepcopy__(self, memo: Any) -> "_Shared":
+        return self
+
+
+class _SharedRecords(list[dict[Any, Any]]):
+    """As `_Shared`. A DataFrame in `attrs` would break `pd.concat` and `to_parquet`."""
+
+    def __deepcopy__(self, memo: Any) -> "_SharedRecords":
         return self
 
 
@@ -55,7 +63,7 @@ def forecast_many(
     replaces: Mapping[Any, Any] | None = None,
     **reading: Any,
 ) -> pd.DataFrame:
-    """The recommended forecast of every series. `.attrs` holds `notes`, `failed`, `attention`."""
+    """The recommended forecast of every series. `.attrs` says more of them."""
     choices = ReadChoices.from_json(reading | {"time": time, "value": value})
     collection = Collection(read_panel(table, choices, by, MAX_PANEL_BYTES))
     settings = Settings(
@@ -81,6 +89,8 @@ def forecast_many(
         if (concerns := made.concerns(key))
     }
     result.attrs = {"notes": batch.notes, "failed": failed, "attention": _Shared(attention)}
+    effects = effects_table(made.statistical)
+    result.attrs["effects"] = _SharedRecords(effects.to_dict("records"))
     if failed:
         first = ": ".join(next(iter(failed.items())))
         message = f"{len(failed):,} series failed and have no rows; see .attrs['failed']. {first}"

@@ -69,7 +69,9 @@ def _is_new(known: Collection, key: Key) -> bool:
     since = len(known.calendar) - FEWEST_TO_MODEL + 1 - known.spans[key].start
     before, after = np.split(known.values(key), [max(since, 0)])
     sales = np.trim_zeros(after, "f")
-    return not len(before) or bool(len(sales) > 2 and sales.all() and not before.any())
+    if not len(before):
+        return len(after) == 1 or bool(len(sales))  # otherwise it is on sale, and does not sell
+    return bool(len(sales) > 2 and sales.all() and not before.any())
 
 
 def successors(known: Collection) -> list[NewProduct]:

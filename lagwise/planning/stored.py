@@ -8,6 +8,7 @@ from uuid import UUID, uuid4
 import numpy as np
 import pandas as pd
 
+from lagwise.core.findings import Measure
 from lagwise.core.tabulated import Tabulated
 from lagwise.panel.hierarchy import ALL, Key
 from lagwise.panel.scoring import BacktestSums
@@ -27,6 +28,7 @@ class StoredSeries:
     shares: Matrix
     steps: Matrix  # the means, the correlations, and then a row of quantiles for each share
     errors: Matrix  # the latest past ones, by which it is tied to other series
+    effects: tuple[Measure, ...] = ()
 
     def __post_init__(self) -> None:
         require_shape(len(self.steps.shape) == 2 and len(self.errors.shape) == 1)
@@ -46,6 +48,7 @@ class StoredSeries:
             shares=Matrix.of(made.shares),
             steps=Matrix.of(np.vstack([made.means, made.correlations, made.quantiles])),
             errors=Matrix.of(result.errors if result.errors.any() else ()),
+            effects=() if ALL in key else result.effects,
         )
 
     def distribution(self, index: pd.Index) -> Tabulated:
@@ -58,7 +61,13 @@ class StoredSeries:
         errors = {"errors": self.errors.values} if self.errors.content else {}
         made = self.distribution(index)
         return SeriesResult(
-            self.concerns, self.method, made, score=self.score, notes=self.notes, **errors
+            self.concerns,
+            self.method,
+            made,
+            score=self.score,
+            notes=self.notes,
+            effects=self.effects,
+            **errors,
         )
 
 

@@ -36,6 +36,7 @@ def table_report(study: TableStudy) -> str:
     charted = [key for key in dict.fromkeys([*flagged, *(x.key for x in largest)]) if key != first]
     body += [
         *_plans(study),
+        *_effects(study),
         *_overrides(study),
         *_past_cycles(study),
         "<h2>The series, largest first</h2>",
@@ -67,6 +68,15 @@ def _plans(study: TableStudy) -> Iterator[str]:
     if len(study.runs) > 1:
         for level in list(comparing.levels_of(study))[:-1] or comparing.levels_of(study):
             yield _listed(tabulation.plan_rows(study, level))
+
+
+def _effects(study: TableStudy) -> Iterator[str]:
+    levels = list(comparing.levels_of(study))
+    tables = [tabulation.effect_rows(study, level) for level in levels[:-1] or levels]
+    if len(tables[0][0]) > 1:
+        yield "<h2>What the drivers do</h2>"
+        yield from map(_listed, tables)
+        yield markup.text(tabulation.EFFECTS_NOTE)
 
 
 def _overrides(study: TableStudy) -> Iterator[str]:

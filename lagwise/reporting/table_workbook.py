@@ -4,6 +4,7 @@ import pandas as pd
 
 from lagwise.core.wording import stamp
 from lagwise.panel.cells import key_columns
+from lagwise.panel.effects import effects_table
 from lagwise.panel.hierarchy import Key
 from lagwise.reporting.sheets import book_of
 from lagwise.workspace.planning import comparing, review
@@ -23,6 +24,8 @@ def table_workbook(study: TableStudy) -> bytes:
         "Overrides": _overrides(study),
         "Notes": _notes(study),
     }
+    if len(effects := effects_table(study.result.statistical)):
+        tables["Effects"] = effects
     if review.cycles(study):
         tables["Past cycles"] = review.accuracy_table(study)
     if study.analysis.plans:

@@ -11,6 +11,7 @@ import pandas as pd
 from lagwise.core.memo import once
 from lagwise.errors import ReadError
 from lagwise.io import MAX_PANEL_BYTES, ReadChoices, Source
+from lagwise.panel.effects import effects_table
 from lagwise.panel.hierarchy import Totals
 from lagwise.panel.products import named_products
 from lagwise.planning.orders import longest_cover
@@ -70,6 +71,9 @@ class Planner:
 
     def plans(self) -> pd.DataFrame:
         return comparing.plans_table(self.study)
+
+    def effects(self) -> pd.DataFrame:
+        return effects_table(self.study.result.statistical)
 
     def accuracy(self, pooled: bool = False) -> pd.DataFrame:
         return review.accuracy_table(self.study, pooled)

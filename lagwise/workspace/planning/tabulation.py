@@ -2,16 +2,21 @@
 
 import pandas as pd
 
+from lagwise.panel.effects import effects_of
 from lagwise.planning.accuracy import measured
 from lagwise.workspace.planning import comparing
 from lagwise.workspace.planning.numerals import amounts, change, percent
-from lagwise.workspace.planning.overview import Level, Row
+from lagwise.workspace.planning.overview import Level, Row, overview
 from lagwise.workspace.planning.table import TableStudy
 
 Rows = list[list[str]]
 BACKTEST_NOTE = (
     "Error and bias are those of each series' backtest, in percent of what it sold, before "
     "reconciliation and overrides."
+)
+EFFECTS_NOTE = (
+    "The change in the expected value, with its 95% interval. That of a group is its series', "
+    "weighted by volume. An interval that holds zero is no clear effect."
 )
 
 
@@ -51,6 +56,23 @@ def plan_rows(study: TableStudy, level: Level, most: int | None = None) -> Rows:
             if table is not first:
                 columns.append(["Change", *map(change, values / base.where(base > 0) - 1)])
     return [list(row) for row in zip(*columns, strict=True)]
+
+
+def effect_rows(study: TableStudy, level: Level, most: int | None = None) -> Rows:
+    """A column for each effect of a driver. The largest groups come first."""
+    found = overview(study)
+    keys, totals = list(found.members.groups(level)), found.level(level)["total"]
+    cells = {
+        study.collection.name(keys[at]).removesuffix(", total"): {
+            f"{each.name}, {each.per}": each.in_words
+            for each in effects_of(study.result.statistical, keys[at])
+            if each.kind == "driver"
+        }
+        for at in totals.sort_values(ascending=False).index[:most]
+    }
+    header = list(dict.fromkeys(label for row in cells.values() for label in row))
+    rows = [[name, *(row.get(label, "–") for label in header)] for name, row in cells.items()]
+    return [[comparing.levels_of(study)[level].capitalize(), *header], *rows]
 
 
 def order_rows(study: TableStudy, orders: pd.DataFrame) -> Rows:

@@ -1,0 +1,43 @@
+"""What drivers and holidays do to each series of a table, and to any group of them."""
+
+from collections.abc import Iterable, Sequence
+
+import numpy as np
+import pandas as pd
+
+from lagwise.core.findings import Measure, effects_frame
+from lagwise.panel.cells import key_columns
+from lagwise.panel.hierarchy import Key, crossed_totals
+from lagwise.panel.result import StatisticalForecast
+
+
+def effects_of(made: StatisticalForecast, key: Key) -> list[Measure]:
+    """Of a series, or of a group among those of its series that have the effect."""
+    alike: dict[Measure, list[tuple[Measure, float]]] = {}
+    for row in made.members.rows(key):
+        volume = np.abs(made.means[row]).sum()
+        for each in made.results[made.members.keys[row]].effects:
+            alike.setdefault(each._replace(effect=0, error=0), []).append((each, volume))
+    return [_together(*zip(*pairs, strict=True)) for pairs in alike.values()]
+
+
+def _together(measures: Sequence[Measure], volumes: Sequence[float]) -> Measure:
+    """Percentages are weighted by volume, and units add up.
+
+    So do the errors, as series that learn from each other err together.
+    """
+    figures, first = np.array([(each.effect, each.error) for each in measures]), measures[0]
+    weights = volumes if any(volumes) else None
+    effect, error = np.average(figures, 0, weights) if first.is_relative else figures.sum(axis=0)
+    return first._replace(effect=float(effect), error=float(error))
+
+
+def effects_table(made: StatisticalForecast, keys: Iterable[Key] | None = None) -> pd.DataFrame:
+    """The keys and EFFECT_COLUMNS, by default for every group and then every series."""
+    if keys is None:
+        series = [key for key in made.members.keys if made.results[key].effects]
+        keys = [*(crossed_totals(made.members.keys) if series else ()), *series]
+    found = [(key, each) for key in keys for each in effects_of(made, key)]
+    table = effects_frame(each for _, each in found)
+    front = key_columns([key for key, _ in found], made.batch.collection.keys)
+    return front.rename(columns={name: f"{name} (key)" for name in table}).join(table)
