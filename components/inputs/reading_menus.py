@@ -16,6 +16,7 @@ TITLES = {
     "keep_far_dates": "Dates far from the rest",
     "keep_sentinels": "-999 and the like mean",
     "absent": "A period without a row",
+    "fiscal_day": "Fiscal months are dated on",
     "across": "Time runs",
     "header_row": "Header",
 }

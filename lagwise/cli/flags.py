@@ -22,6 +22,7 @@ def add_reading(flags: argparse.ArgumentParser) -> None:
     group.add_argument("--aggregate", metavar="HOW", help="sum, mean, first or last of each period")
     group.add_argument("--frequency", metavar="F", help="hourly, daily, weekly, monthly, ...")
     group.add_argument("--absent", metavar="AS", help="zero or gap: a period without a row")
+    group.add_argument("--fiscal-day", metavar="DAY", help="by which 4-4-5 months are dated")
     group.add_argument("--sheet", help="of a workbook")
     group.add_argument("--date-order", metavar="ORDER", help="day-first, month-first, ...")
     group.add_argument("--decimal", metavar="MARK", help=". or ,")

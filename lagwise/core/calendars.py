@@ -26,6 +26,7 @@ DAY = 24 * HOUR
 WEEK = 7 * DAY
 _MONDAY = 4 * DAY  # 5 January 1970
 _LAST_DAY = 31
+DAY_NAMES = ("Monday", "Tuesday", "Wednesday", "Thursday", "Friday", "Saturday", "Sunday")
 
 _MOST_STRAYS = 0.05
 _FEWEST_NEIGHBOURS = 0.35  # the share of times that must be one step after another
@@ -63,6 +64,11 @@ class Timeline:
         if unit in _MONTH_COUNTS:
             return cls("months", int(count) * _MONTH_COUNTS[unit])
         return cls("fixed", int(count) * _LENGTHS[unit], _MONDAY)
+
+    @classmethod
+    def fiscal(cls, day: str) -> "Timeline":
+        """Months of four or five weeks, dated on this weekday: their first day, or their last."""
+        return cls("months", shift=15 * DAY if day in ("Sunday", "Monday") else -15 * DAY)
 
     @property
     def frequency(self) -> Frequency:
@@ -170,6 +176,11 @@ def weekdays(times: Ints) -> Ints:
     return (times - _MONDAY) // DAY % 7
 
 
+def day_name(times: Ints) -> str:
+    """Of the weekday that most times fall on."""
+    return DAY_NAMES[_commonest(weekdays(times))[0]]
+
+
 def month_numbers(times: Ints) -> Ints:
     return times.astype("datetime64[us]").astype("datetime64[M]").astype(np.int64)
 
@@ -228,11 +239,9 @@ def _fiscal_months(days: Ints) -> Iterator[Timeline]:
     weeks = np.diff(days) // 7
     weeks = weeks[weeks < 8]  # without gaps
     if len(weeks) >= len(days) / 2 and weeks.min() == 4 and 4.15 < weeks.mean() <= 4.5:
-        starts_week = weekdays(days[0] * DAY) in (6, 0)  # Sunday or Monday; other days end periods
-        for shift in (0, 15 * DAY if starts_week else -15 * DAY):
-            is_next = np.diff(month_numbers(days * DAY + shift)) == np.round(np.diff(days) / 30.44)
-            if is_next.all():
-                yield Timeline("months", shift=shift)
+        for months in (Timeline("months"), Timeline.fiscal(day_name(days * DAY))):
+            if (np.diff(months.slots(days * DAY)) == np.round(np.diff(days) / 30.44)).all():
+                yield months
 
 
 def _skips_weekends(days: Ints) -> bool:

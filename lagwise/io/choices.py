@@ -3,6 +3,7 @@
 from dataclasses import asdict, dataclass, fields
 from typing import Any, get_args
 
+from lagwise.core.calendars import DAY_NAMES
 from lagwise.core.frequency import frequency_named
 from lagwise.errors import ReadError
 
@@ -23,6 +24,7 @@ _ALLOWED: dict[str, tuple[Any, ...]] = {
     "separator": SEPARATORS,
     "century": CENTURIES,
     "absent": ABSENT,
+    "fiscal_day": DAY_NAMES,
 }
 
 
@@ -48,6 +50,7 @@ class ReadChoices:
     separator: str | None = None
     encoding: str | None = None
     absent: str | None = None  # what a period without a row is
+    fiscal_day: str | None = None  # the weekday by which 4-4-5 months are dated
 
     def __post_init__(self) -> None:
         object.__setattr__(self, "where", _as_pairs(self.where))

@@ -1,5 +1,6 @@
 from dataclasses import replace
 
+import numpy as np
 import pandas as pd
 import pytest
 
@@ -123,6 +124,22 @@ def test_a_renamed_column_and_a_small_revision_of_everything_are_the_same_series
 def test_another_series_is_refused(table, words):
     with pytest.raises(LagwiseError, match=words):
         update(table)
+
+
+@pytest.mark.parametrize("first", ["2021-01-30", "2021-01-03"], ids=["ends", "starts"])
+@pytest.mark.parametrize("rows", [1, 2, 4])
+def test_fiscal_months_that_come_a_few_at_a_time_keep_their_months(first, rows):
+    # Both date January 2021 of a 4-4-5 year that begins on Sunday 3 January.
+    weeks = np.cumsum([0, *([4, 5, 4] if first.endswith("30") else [4, 4, 5]) * 12])[:36]
+    sales = SALES[:36].set_axis(pd.Timestamp(first) + pd.to_timedelta(7 * weeks, "D"))
+    analysis = Analysis(as_source(sales[:28]), orders=Orders())
+
+    for at in range(28, 36, rows):
+        analysis = update(sales[at : at + rows], analysis).analysis
+
+    merged = Study(analysis).data.series
+    assert merged.index.equals(pd.date_range("2021-01", "2023-12", freq="MS"))
+    assert merged.tolist() == pytest.approx(sales.tolist())
 
 
 def test_weeks_that_start_on_another_day_are_refused():

@@ -5,7 +5,15 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
-from lagwise.core.calendars import Floats, Ints, Timeline, fill_ratio, find_calendar, sorted_unique
+from lagwise.core.calendars import (
+    Floats,
+    Ints,
+    Timeline,
+    day_name,
+    fill_ratio,
+    find_calendar,
+    sorted_unique,
+)
 from lagwise.core.frequency import FREQUENCIES, UNDATED, Frequency, frequency_named
 from lagwise.core.limits import MAX_POINTS
 from lagwise.core.wording import counted
@@ -127,6 +135,8 @@ def onto_calendar(found: Observations, choices: ReadChoices) -> Stage[Slotted]:
     ledger = None if clock else found.ledger
     moments = found.moments if ledger is None else np.union1d(found.moments, ledger)
     native = _own_calendar(moments, found.onto, choices)
+    if native and native.shift:
+        yield decided("fiscal_day", day_name(moments), [day_name(moments)])
     if native and choices.aggregate == "sum" and not native.place(moments)[1].all():
         # A total must count every row, so a sale on a Saturday is no stray.
         native = Timeline.named("daily") if native.kind == "weekdays" else None
@@ -156,6 +166,10 @@ def onto_calendar(found: Observations, choices: ReadChoices) -> Stage[Slotted]:
 
 def _own_calendar(moments: Ints, onto: Timeline | None, choices: ReadChoices) -> Timeline | None:
     """One or two times cannot show a calendar, so they take the history's if they lie on it."""
+    if choices.fiscal_day and day_name(moments) == choices.fiscal_day:
+        fiscal = Timeline.fiscal(choices.fiscal_day)
+        if np.diff(fiscal.slots(moments)).all():
+            return fiscal
     if onto and len(moments) < 3:
         slots, belongs = onto.place(moments)
         if choices.frequency:  # They may be the first few rows of a period that is to be totalled.

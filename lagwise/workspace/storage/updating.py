@@ -72,6 +72,8 @@ def _merged(analysis: Analysis, source: Source, choices: ReadChoices, limit: int
     before = read(analysis.source, analysis.reading)
     old = _of_table(focus.table_data(analysis, limit)) if analysis.table else _of_series(before)
     reader = partial(_read, analysis, source, before.series.index, limit)
+    # A few fiscal months pass for plain ones, which would put them a month off.
+    choices = replace(choices, fiscal_day=with_guesses(choices, before).fiscal_day)
     new, settled = _read_like(before, choices, reader)
     old, new = likeness.in_zone_of(old, new), likeness.in_zone_of(new, old)
     likeness.require_same_calendar(old.collection, new.collection, source.name)
@@ -155,7 +157,7 @@ def with_guesses(choices: ReadChoices, *readings: Reading) -> ReadChoices:
         found = (getattr(choices, field), *(guess(each, field) for each in readings))
         return next(filter(None, found), None)
 
-    return replace(choices, date_order=settled("date_order"), absent=settled("absent"))
+    return replace(choices, **{x: settled(x) for x in ("date_order", "absent", "fiscal_day")})
 
 
 def _periods(reader: Reader, choices: ReadChoices, keep_partial: bool) -> pd.Index:
