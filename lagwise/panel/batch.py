@@ -25,7 +25,7 @@ from lagwise.panel.collection import Collection
 from lagwise.panel.demand import usable, with_pasts, with_places_for, without_stock_outs
 from lagwise.panel.executors import K, completed
 from lagwise.panel.hierarchy import CROSSED, Key, Totals, crossed_totals, totals_of
-from lagwise.panel.pooled import matrix_of
+from lagwise.panel.pooled import matrix_of, without_plan_gaps
 from lagwise.panel.products import NewProduct, series_of, with_evident
 from lagwise.panel.task import ENDED, FAILED, SeriesResult, Task, as_series
 from lagwise.pooling.learning import BoostedTrees, TableForecaster
@@ -148,6 +148,11 @@ class Batch:
     def _rows(self) -> dict[Key, int]:
         return {key: row for row, key in enumerate(self.demand.spans)}
 
+    @property
+    def _planned(self) -> pd.Index:
+        """The steps ahead for which the table has rows."""
+        return self.future[: len(self.demand.whole) - len(self.demand.calendar)]
+
     def _usable(self, key: Key) -> tuple[pd.Series, pd.DataFrame | None]:
         return usable(self.demand.series(key), self.demand.columns(key, self.settings.drivers))
 
@@ -160,6 +165,8 @@ class Batch:
         cuts = pool.cuts(settings.horizon, settings.origins)
         forecaster = pool.forecaster(self._rows[key], values.index[-1], cuts)
         first = int(self.demand.calendar.searchsorted(values.index[0]))
+        if drivers is not None:
+            drivers = without_plan_gaps(drivers, pool.matrix, self._rows[key], self._planned)
         own = tuple(cut - first for cut in cuts if FEWEST <= cut - first < len(values))
         return replace(self.task(forecaster, values, drivers, settings.period), cuts=own)
 

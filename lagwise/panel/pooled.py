@@ -43,6 +43,23 @@ def matrix_of(
     )
 
 
+def without_plan_gaps(
+    drivers: pd.DataFrame, matrix: Matrix, row: int, planned: pd.Index
+) -> pd.DataFrame:
+    """A series' drivers, with the holes in their plans filled as the matrix has them.
+
+    A driver with no plan at all is left to be forecast.
+    """
+    start = int(matrix.calendar.searchsorted(drivers.index[0]))
+    stop, table = matrix.periods + len(planned), drivers.to_numpy()
+    values = np.full((stop - start, table.shape[1]), np.nan)
+    values[: len(table)] = table[: len(values)]
+    for name, column in zip(drivers, values.T, strict=True):
+        if not np.isnan(column[matrix.periods - start :]).all():
+            np.copyto(column, matrix.drivers[name][row, start:stop], where=np.isnan(column))
+    return pd.DataFrame(values, matrix.calendar[start:stop], drivers.columns)
+
+
 def _column(demand: Collection, keys: list[Key], times: pd.Index, name: str) -> np.ndarray:
     found, size = np.empty((len(keys), len(times)), np.float32), max(CHUNK_CELLS // len(times), 1)
     for start in range(0, len(keys), size):
