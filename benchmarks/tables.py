@@ -5,6 +5,7 @@ python -m benchmarks.tables [accuracy] [speed] [totals] [pretrained] [large] [--
 
 import argparse
 import importlib
+import multiprocessing
 import os
 import resource
 import subprocess
@@ -101,12 +102,16 @@ def totals() -> None:
 
 def large(series: int) -> None:
     """Daily series of five years from Parquet, with totals and three backtests."""
-    from benchmarks.long_table import write_table
+    from benchmarks.long_table import write
 
     with tempfile.TemporaryDirectory() as folder:
-        write_table(path := Path(folder) / "sales.parquet", series)
+        writer = multiprocessing.Process(
+            target=write, args=(path := Path(folder) / "sales.parquet", series)
+        )
+        writer.start()  # so that its memory does not count
+        writer.join()
         began = time.perf_counter()
-        lagwise.forecast_many(path, 28, by=["store", "product"], totals=True, origins=3)
+        lagwise.forecast_many(path, 28, by=["store", "item"], totals=True, origins=3)
     peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 2**20
     print(f"{series:,} series: {time.perf_counter() - began:.0f} s, {peak:.1f} GB", flush=True)
 

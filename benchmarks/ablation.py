@@ -1,0 +1,106 @@
+"""What each rule of the recommended forecast earns: its scores with one switched off at a time.
+
+python -m benchmarks.ablation [--on field m3 situations tables] [--only WORD ...]
+
+Each figure is a ratio to that with every rule on, so a rule above 1 earns its place.
+"""
+
+import argparse
+import importlib
+import sys
+from collections.abc import Callable
+from concurrent.futures import ThreadPoolExecutor
+from functools import partial
+from pathlib import Path
+from typing import Any
+from unittest import mock
+
+import numpy as np
+import pandas as pd
+
+from benchmarks import m3, situations, tables
+from lagwise.forecasters import policy
+from lagwise.regressors.breaks import Breaks
+from lagwise.stats.level_regression import Block
+
+FIELD = Path(__file__).resolve().parents[2] / "shared" / "field"
+sys.path.insert(0, str(FIELD))
+field: Any = importlib.import_module("field")
+
+
+def no_columns(days: np.ndarray, *_: Any) -> Block:
+    return Block("Calendar", np.zeros((len(days), 0)))
+
+
+# What is replaced, under `lagwise`, and by what.
+RULES: dict[str, tuple[str, Any]] = {
+    "breaks": ("regressors.adjustment.find_breaks", lambda values, *_: Breaks.none(len(values))),
+    "refit after breaks": ("regressors.adjustment.NEGLIGIBLE", np.inf),
+    "aftershocks": ("regressors.breaks.AFTERSHOCKS", 0.0),
+    "local spread": ("regressors.breaks.NEARBY", 10**6),
+    "recurring dates": ("regressors.recurrence.FAMILIES", ()),
+    "changed season": ("regressors.recurrence.season_changes", lambda *_: ()),
+    "days of the month": ("regressors.blocks.month_day_block", no_columns),
+    "weeks of the month": ("regressors.blocks.month_wave_block", no_columns),
+    "trading days": ("regressors.blocks.trading_day_block", no_columns),
+    "turn of the year": ("regressors.blocks.year_end_block", no_columns),
+    "bends": ("regressors.structure_terms.MOST_BENT", 0),
+    "steady growth": ("regressors.structure.STEADY", 1e9),
+    "benefit of the log": ("regressors.structure.LOG_BENEFIT", 0.0),
+    "faded series": ("forecasters.with_effects.FADED", 0.0),
+    "variance of effects": ("forecasters.with_effects.VARIANCE_INFLATION", 1.0),
+    "log left out of SARIMA": ("forecasters.sarima_average.CLEARLY_WORSE", np.inf),
+    "luck in the weights": ("forecasters.ensemble.LUCKY", 0),
+    "naive members": ("forecasters.policy.MEMBERS", policy.MEMBERS[:4]),
+    "hindsight": ("evaluation.calibration.HINDSIGHT", 1.0),
+    "shape of the errors": ("evaluation.calibration.SHAPE_WORTH", np.inf),
+}
+
+
+def on_field() -> dict[str, float]:
+    found = [field.score(FIELD, task, field.product(True)) for task in field.tasks(FIELD)]
+    overall = field.overall(pd.DataFrame(found))
+    return {"field": overall["error"], "field bands": overall["quantile_loss"]}
+
+
+def on_m3(sample: list[m3.Task]) -> dict[str, float]:
+    found = pd.DataFrame(map(m3.recommended, sample))
+    return {"M3": found["sMAPE"].mean(), "M3 bands": found["MSIS 95"].mean()}
+
+
+def on_situations() -> dict[str, float]:
+    trials = [situations.trial(kind, seed) for kind in situations.KINDS for seed in range(6)]
+    return {"situations": situations.summary(pd.DataFrame(trials))["error"]}
+
+
+def on_tables() -> dict[str, float]:
+    with ThreadPoolExecutor(1) as here:  # other processes would have every rule on
+        found = tables.scores(["trips", "orange-juice", "tills-daily"], executor=here)
+    return {"tables": float(np.exp(np.log(found["SQL"]).mean()))}
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description="Each rule switched off in turn.")
+    parser.add_argument("--on", nargs="+", default=["field", "m3", "situations", "tables"])
+    parser.add_argument("--only", nargs="+", default=[""], help="words in the rules' names")
+    given = parser.parse_args()
+    sets: dict[str, Callable[[], dict[str, float]]] = {
+        "field": on_field,
+        "m3": partial(on_m3, m3.tasks()[::10]),
+        "situations": on_situations,
+        "tables": on_tables,
+    }
+
+    def measured() -> pd.Series:
+        return pd.Series({name: x for each in given.on for name, x in sets[each]().items()})
+
+    whole = measured()
+    print(f"{'every rule':24}", whole.round(3).to_dict(), flush=True)
+    for name, (target, replacement) in RULES.items():
+        if any(word in name for word in given.only):
+            with mock.patch(f"lagwise.{target}", replacement):
+                print(f"{name:24}", (measured() / whole).round(3).to_dict(), flush=True)
+
+
+if __name__ == "__main__":
+    main()
