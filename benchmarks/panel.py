@@ -7,6 +7,7 @@ import argparse
 import time
 from collections.abc import Iterator
 from concurrent.futures import Executor
+from itertools import chain, combinations
 from pathlib import Path
 from typing import Any
 
@@ -92,23 +93,37 @@ def pasts_of(table: pd.DataFrame, horizon: int, stride: int, count: int) -> Iter
         yield table[table["time"] < times[-horizon - origin * stride]]
 
 
+def crossed_tables() -> Iterator[tuple[str, pd.DataFrame, list[str], int, int]]:
+    for name, keys in {
+        "trips": ["state", "region", "purpose"],
+        "orange-juice": ["store", "brand"],
+    }.items():
+        table = pd.read_parquet(
+            SHARED / "tables" / f"{name}.parquet", columns=[*keys, "time", "value"]
+        )
+        yield name, table.astype(dict.fromkeys(keys, str)), keys, 8, 8
+
+
 def with_totals(table: pd.DataFrame, keys: list[str], column: str) -> pd.Series:
-    levels = [table.assign(**dict.fromkeys(keys[at:], ALL)) for at in range(len(keys) + 1)]
+    choices = (x for size in range(len(keys) + 1) for x in combinations(keys, size))
+    levels = [table.assign(**dict.fromkeys(summed, ALL)) for summed in choices]
     return pd.concat(levels).groupby([*keys, "time"])[column].sum()
 
 
 def totals(arguments: argparse.Namespace, executor: Executor) -> pd.DataFrame:
     found = []
-    for name, table, keys, horizon, stride in real_tables():
+    for name, table, keys, horizon, stride in chain(real_tables(), crossed_tables()):
         options: dict[str, Any] = {"by": keys, "executor": executor}
         for past in pasts_of(table, horizon, stride, arguments.origins):
-            made = forecast_many(past, horizon, totals=True, **options).set_index([*keys, "time"])
-            summed = with_totals(forecast_many(past, horizon, **options), keys, "forecast")
+            made = forecast_many(past, horizon, totals="crossed", **options).set_index(
+                [*keys, "time"]
+            )
+            summed = with_totals(forecast_many(past, horizon, **options), keys, "mean")
             actual = with_totals(table, keys, "value").reindex(made.index)
             scores = {
                 "table": name,
                 "keys summed over": (made.index.to_frame()[keys] == ALL).sum(axis=1),
-                "summed MAE": (summed - actual).abs(),
+                "summed MAE": (summed.reindex(made.index) - actual).abs(),
                 "reconciled MAE": (made["forecast"] - actual).abs(),
                 "held 80": actual.between(made["lower_80"], made["upper_80"]),
                 "held 95": actual.between(made["lower_95"], made["upper_95"]),
@@ -132,7 +147,9 @@ def borrowing(arguments: argparse.Namespace, executor: Executor) -> pd.DataFrame
                 cut = past.loc[is_recent | ~is_short, [*keys, "time", "value"]]
                 scores: dict[str, Any] = {"table": name, "months of history": months}
                 for label, given in (("alone", cut[is_short[cut.index]]), ("borrowing", cut)):
-                    made = forecast_many(given, horizon, by=keys, executor=executor)
+                    made = forecast_many(
+                        given, horizon, by=keys, executor=executor, borrow=given is cut
+                    )
                     made = made[pd.MultiIndex.from_frame(made[keys]).isin(short)]
                     made = made.set_index([*keys, "time"]).join(actual)
                     scores[f"MAPE {label}"] = 100 * (made["forecast"] / made["value"] - 1).abs()

@@ -96,8 +96,8 @@ def listing(view: View, study: TableStudy) -> Any:
     return html.Div([*cards, add], className="plans")
 
 
-def _level_switch(view: View, study: TableStudy) -> tuple[Level, Any]:
-    options = {each: name.capitalize() for each, name in comparing.levels_of(study).items()}
+def _level_switch(view: View, levels: dict[Level, str]) -> tuple[Level, Any]:
+    options = {each: name.capitalize() for each, name in levels.items()}
     level = view.screen.desk.level if view.screen.desk.level in options else next(iter(options))
     switch = controls.segmented("By", options, level, look, "level", css="bare")
     return level, switch if len(options) > 1 else None
@@ -106,7 +106,7 @@ def _level_switch(view: View, study: TableStudy) -> tuple[Level, Any]:
 @regions.add()
 @of_forecast
 def effects(view: View, study: TableStudy) -> Any:
-    level, switch = _level_switch(view, study)
+    level, switch = _level_switch(view, comparing.every_level(study))
     header, *rows = tabulation.effect_rows(study, level, MOST_ROWS)
     if len(header) < 2:
         return None
@@ -121,7 +121,7 @@ def effects(view: View, study: TableStudy) -> Any:
 def comparison(view: View, study: TableStudy) -> Any:
     if study.pending or len(study.runs) < 2:
         return None
-    key, (level, switch) = chosen_row(view, study), _level_switch(view, study)
+    key, (level, switch) = chosen_row(view, study), _level_switch(view, comparing.levels_of(study))
     header, *rows = tabulation.plan_rows(study, level, MOST_ROWS)
     tools = [
         switch,

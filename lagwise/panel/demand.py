@@ -100,9 +100,10 @@ def _with_models(
 
     @cache
     def together(keys: tuple[Key, ...], is_sum: bool) -> pd.DataFrame:
-        groups = pd.concat(map(rows, keys)).groupby(level=0)
-        means = groups.mean()
-        return means.assign(value=groups[VALUE].sum(min_count=1)) if is_sum else means
+        every = pd.concat({at: rows(key) for at, key in enumerate(keys)})
+        values = every[VALUE].unstack(0)
+        joined = values.sum(axis=1, min_count=1) if is_sum else _typical(values)
+        return every.groupby(level=1).mean().assign(value=joined)
 
     # Successors first, and of them the oldest, so that a history is handed down their line.
     for product in sorted(products, key=lambda x: (not x.replaces, demand.spans[x.key].start)):
@@ -112,6 +113,15 @@ def _with_models(
         changed[product.key] = _continued(model, rows(product.key), product)
     gone = (old for product, models in products.items() if product.replaces for old in models)
     return changed | {old: rows(old).assign(value=0.0) for old in gone}
+
+
+def _typical(values: pd.DataFrame) -> pd.Series:
+    """The columns' mean size times their mean course, in which the rougher ones count for less."""
+    sizes = values.abs().mean()
+    courses = values / sizes.where(sizes > 0, 1)
+    roughness = (courses.diff() ** 2).mean().fillna(1) + np.finfo(float).eps
+    weights = courses.notna() / roughness.clip(lower=roughness.median())
+    return sizes.mean() * (courses * weights).sum(axis=1, min_count=1) / weights.sum(axis=1)
 
 
 def _continued(model: pd.DataFrame, own: pd.DataFrame, product: NewProduct) -> pd.DataFrame:

@@ -71,8 +71,8 @@ def _plans(study: TableStudy) -> Iterator[str]:
 
 
 def _effects(study: TableStudy) -> Iterator[str]:
-    levels = list(comparing.levels_of(study))
-    tables = [tabulation.effect_rows(study, level) for level in levels[:-1] or levels]
+    levels = [level for level in comparing.every_level(study) if sum(level) < 2]
+    tables = [tabulation.effect_rows(study, level) for level in levels]
     if len(tables[0][0]) > 1:
         yield "<h2>What the drivers do</h2>"
         yield from map(_listed, tables)

@@ -8,7 +8,7 @@ import pytest
 
 from lagwise import forecast_many
 from lagwise.forecasters.recommended import Recommended
-from lagwise.io import read_panel
+from lagwise.io import ReadChoices, read_panel
 from lagwise.panel.batch import Batch, Settings
 from lagwise.panel.collection import Collection
 from lagwise.panel.executors import LocalProcesses
@@ -69,14 +69,14 @@ def test_the_numbers_are_the_same_with_one_worker_and_with_two():
 def test_a_backtest_sees_no_value_of_any_series_after_its_origin():
     def from_the_first_origin(table):
         settings = Settings(2, Recommended(), drivers=("promo",), origins=2)
-        batch = Batch(Collection(read_panel(table, by=KEYS)), settings)
+        batch = Batch(Collection(read_panel(table, ReadChoices(value="units"), KEYS)), settings)
         task = batch.work(("S0", "Cola"))
         series, cut = as_series(task.values, task.drivers, task.frequency, None), task.cuts[0]
         made = task.forecaster.fit(series[:cut]).forecast(2, series.drivers.iloc[cut:])
         return cut, made.columns()
 
-    table = rivals(11).rename(columns={"units": "y"})
+    table = rivals(11)
     cut, before = from_the_first_origin(table)
-    table.loc[table.week >= WEEKS[cut], "y"] *= 3
+    table.loc[table.week >= WEEKS[cut], "units"] *= 3
 
     np.testing.assert_equal(from_the_first_origin(table), (cut, before))

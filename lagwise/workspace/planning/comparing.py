@@ -23,12 +23,17 @@ def runs_in_order(study: TableStudy) -> list[PlanRun]:
     return sorted(study.runs, key=lambda run: names.index(name_of(run)))
 
 
-def levels_of(study: TableStudy) -> dict[Level, str]:
+def every_level(study: TableStudy) -> dict[Level, str]:
     """The whole table, each key by itself, and the series."""
     keys = study.collection.keys
     each = {tuple(x == key for x in keys): key for key in keys}
-    found = {(False,) * len(keys): "total", **each} if study.batch.totals else {}
-    return found | {(True,) * len(keys): keys[0] if len(keys) == 1 else "series"}
+    series = keys[0] if len(keys) == 1 else "series"
+    return {(False,) * len(keys): "total", **each, (True,) * len(keys): series}
+
+
+def levels_of(study: TableStudy) -> dict[Level, str]:
+    """Those that have forecasts."""
+    return {x: name for x, name in every_level(study).items() if study.batch.totals or all(x)}
 
 
 def compared(study: TableStudy, level: Level) -> tuple[list[Key], dict[str, pd.DataFrame]]:

@@ -72,7 +72,7 @@ def effect_rows(study: TableStudy, level: Level, most: int | None = None) -> Row
     }
     header = list(dict.fromkeys(label for row in cells.values() for label in row))
     rows = [[name, *(row.get(label, "–") for label in header)] for name, row in cells.items()]
-    return [[comparing.levels_of(study)[level].capitalize(), *header], *rows]
+    return [[comparing.every_level(study)[level].capitalize(), *header], *rows]
 
 
 def order_rows(study: TableStudy, orders: pd.DataFrame) -> Rows:
