@@ -5,7 +5,7 @@ import pandas as pd
 import pytest
 
 from lagwise import auto_forecast, forecast_many
-from lagwise.io import ReadChoices, read_panel, read_series
+from lagwise.io import AmbiguousError, ReadChoices, read_panel, read_series
 from lagwise.io.series import long_frame
 
 
@@ -72,6 +72,18 @@ def test_fiscal_periods_dated_by_their_start(read, weeks, start):
     found = read(pd.Series(np.arange(37) + 0.5, starts, name="sales").to_csv())
 
     assert (found.frequency, found.series.tolist()) == ("monthly", (np.arange(37) + 0.5).tolist())
+
+
+@pytest.mark.parametrize("spelling", ["{}", "P{}", "P{:02}"])
+def test_twelve_periods_of_a_year_are_months_unless_they_are_products(read, spelling):
+    rows = "".join(f"{2021 + n // 12},{spelling.format(n % 12 + 1)},{n}.5\n" for n in range(36))
+
+    found = read(f"Fiscal Year,Period,Sales\n{rows}").series
+
+    assert found.index.equals(pd.date_range("2021-01", "2023-12", freq="MS"))
+    assert found.tolist() == (np.arange(36) + 0.5).tolist()
+    with pytest.raises(AmbiguousError):
+        read(f"Fiscal Year,Product,Sales\n{rows}")
 
 
 @pytest.mark.parametrize("seed", range(8))

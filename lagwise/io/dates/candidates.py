@@ -192,13 +192,19 @@ def _names_parts_of_years(column: Column) -> bool:
     """ "S1" or "M2" may be a shop or a product, unless the header or a full set says otherwise."""
     is_plain = _mostly(column, lambda text: text[0] in "Qq" or len(text) > 3 or text.isalpha())
     is_likely = is_plain or len(column.sample) >= 12 or mentions_time(column.label)
-    return is_likely and _mostly(column, is_part_of_year)
+    return _names_periods(column) or (is_likely and _mostly(column, is_part_of_year))
+
+
+def _names_periods(column: Column) -> bool:
+    """An accounting year's "P01" to "P12", which under another header may be products."""
+    periods = {re.sub("^P0?", "", text) for text in column.sample}
+    return unit_named(column.label) == "date" and periods == {str(n) for n in range(1, 13)}
 
 
 def _unlabelled(table: CellTable, previous: Column, largest: int) -> Column | None:
-    """The next column, if it has no header and runs through the months or days."""
+    """The next column, if it runs through the months or days under no header or a vague one."""
     column = next((c for c in table.columns if c.position == previous.position + 1), None)
-    if column is None or column.headers:
+    if column is None or (column.headers and unit_named(column.label) != "date"):
         return None
     expected = {str(number) for number in range(1, largest + 1)}
     found = {text.lstrip("0") for text in column.sample}

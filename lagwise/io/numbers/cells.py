@@ -20,7 +20,7 @@ _CODES = "|".join(
 )
 _CURRENCY = (
     rf"(?:[A-Z]{{0,3}}[$€£¥₹₽₩₺₪₴₫₦₱฿¢¤]|(?=[A-Z]{{3}})(?:{_CODES})"
-    r"|kr\.?|zł|Kč|Ft|lei|Fr\.|Rs\.?|Rp|RM|R)"
+    r"|kr\.?|zł|Kč|Ft|lei|Fr\.|Rs\.?|S/\.?|Rp|RM|R)"
 )
 _TO_ASCII = str.maketrans("\xa0\u202f\u2009０１２３４５６７８９．，－％", "   0123456789.,-%")
 _GROUPING = "[ '’]"
