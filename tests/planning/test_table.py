@@ -57,7 +57,7 @@ def test_choices_made_in_the_five_steps_return_to_the_table_and_move_no_other_se
     assert made.of(BATH).iloc[:, :5].to_numpy() == pytest.approx(
         Study(chosen).forecast().to_numpy(), 1e-4
     )
-    assert made.of(AYR).iloc[:, :5].to_numpy() == pytest.approx(Study(before).forecast().to_numpy())
+    assert made.of(AYR).equals(done(before).result.of(AYR))
     assert (away.orders, focus.focused(away, BATH).orders) == (None, chosen.orders)
     assert not TableStudy(focus.without_choices(away, BATH)).own
     summed = done(focus.with_table(away, totals=True)).result
