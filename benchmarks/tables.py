@@ -96,7 +96,9 @@ def totals() -> None:
             miss = both["mean"] - both["actual"]
             levels = [["time"], *([key, "time"] for key in keys)]
             errors.append([miss.groupby([both[x] for x in by]).sum().abs().mean() for by in levels])
-        ratios = dict(zip(["all", *keys], np.divide(*errors).round(3).tolist(), strict=True))
+        ratios = dict(
+            zip(["all", *keys], np.divide(errors[0], errors[1]).round(3).tolist(), strict=True)
+        )
         print(task["name"], ratios, flush=True)
 
 
@@ -120,14 +122,14 @@ def main() -> None:
     parser = argparse.ArgumentParser(description="forecast_many on real tables.")
     parser.add_argument("parts", nargs="*", default=["accuracy"])
     parser.add_argument("--only", nargs="+", help="tasks, for accuracy and pretrained")
-    parser.add_argument("--series", type=int, nargs="+", default=[30_000], help="for large")
+    parser.add_argument("--series", type=int, default=30_000, help="for large")
     given = parser.parse_args()
     parts = {
         "accuracy": partial(scores, given.only),
         "pretrained": partial(scores, given.only, pretrained=True),
         "speed": speed,
         "totals": totals,
-        "large": lambda: [large(each) for each in given.series],
+        "large": partial(large, given.series),
     }
     for part in given.parts:
         parts[part]()  # type: ignore[operator]

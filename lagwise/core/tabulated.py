@@ -36,10 +36,10 @@ class Tabulated(ForecastDistribution):
         ends = {0.5 + side * level / 200 for level in (*KEPT_LEVELS, *levels) for side in (-1, 1)}
         shares = np.array(sorted({0.5, *ends}))
         quantiles = np.array([made.quantile(share)[first:] for share in shares])
-        is_known = isinstance(made, Tabulated) and not first
-        correlations = (
-            made.correlations if is_known else _correlations(made.paths(PATHS)[:, first:])
-        )  # type: ignore[attr-defined]
+        if isinstance(made, Tabulated) and not first:
+            correlations = made.correlations
+        else:
+            correlations = _correlations(made.paths(PATHS)[:, first:])
         index, means = made.index[first:], made.mean[first:]
         return cls(index, shares, quantiles, means, correlations, floor=made.floor)
 

@@ -51,6 +51,8 @@ class Structural:
         history = assumptions.with_events(usable_history(with_season(series), assumptions))
         require_observations(history)
         sizes = without_zeros(history)
+        if not np.nanmin(sizes.array) > 0:  # what a table shares is on the log
+            assumptions = replace(assumptions, shared=None)
         if sizes is history:
             return StructuralFit(
                 series, assumptions, history, _modelled(sizes, history, assumptions), None
@@ -76,7 +78,8 @@ class Structural:
 
 
 def _modelled(sizes: TimeSeries, history: TimeSeries, assumptions: Assumptions) -> Sizes:
-    is_plain = not sizes.drivers.shape[1] or sizes.values.count() < FEWEST_TO_MODEL
+    is_few = sizes.values.count() < FEWEST_TO_MODEL
+    is_plain = not sizes.drivers.shape[1] or is_few or not amounts.resolution(sizes.array)
     if is_plain and (exact := exact_fit(sizes)):
         return ExactSizes(exact)
     closed = np.isnan(sizes.array) & ~np.isnan(history.array[-len(sizes) :])

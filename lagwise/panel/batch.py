@@ -19,7 +19,6 @@ from lagwise.core.wording import counted, listed, stamp
 from lagwise.errors import LagwiseError, LimitError, RegressorError, SpecError, TooShortError
 from lagwise.evaluation.cross_validation import choose_origins
 from lagwise.forecasters.innovations import FEWEST
-from lagwise.forecasters.pretrained import Pretrained
 from lagwise.forecasters.recommended import Recommended
 from lagwise.panel.collection import Collection
 from lagwise.panel.demand import usable, with_pasts, with_places_for, without_stock_outs
@@ -28,9 +27,9 @@ from lagwise.panel.hierarchy import CROSSED, Key, Totals, crossed_totals, totals
 from lagwise.panel.pooled import matrix_of, without_plan_gaps
 from lagwise.panel.products import NewProduct, series_of, with_evident
 from lagwise.panel.task import ENDED, FAILED, SeriesResult, Task, as_series
-from lagwise.pooling.learning import BoostedTrees, TableForecaster
+from lagwise.pooling.learning import BoostedTrees
 from lagwise.pooling.pool import Pool
-from lagwise.pooling.pretrained import PretrainedTable
+from lagwise.pooling.pretrained import set_apart
 
 LONG_ALONE = 5_000  # periods from which a single series with drivers has enough for the trees
 MOST_VALUES = 20_000_000  # series times steps ahead
@@ -133,16 +132,11 @@ class Batch:
         matrix = matrix_of(
             demand, settings.drivers, recommended.assumptions, settings.horizon, period
         )
-        pretrained = [x for x in recommended.extra if isinstance(x.method, Pretrained)]
-        members: list[TableForecaster] = [
-            BoostedTrees(),
-            *(PretrainedTable(x.method) for x in pretrained),
-        ]  # type: ignore[arg-type]
-        alone = replace(
-            recommended, extra=tuple(x for x in recommended.extra if x not in pretrained)
-        )
+        alone, pretrained = set_apart(recommended)
         keys = list(demand.spans)
-        return Pool(matrix, alone, members, lambda row: self._series(keys[row]))
+        return Pool(
+            matrix, alone, [BoostedTrees(), *pretrained], lambda row: self._series(keys[row])
+        )
 
     @once
     def _rows(self) -> dict[Key, int]:

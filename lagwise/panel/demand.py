@@ -29,10 +29,9 @@ class Demand(Collection):
 
 def usable(values: pd.Series, drivers: pd.DataFrame) -> tuple[pd.Series, pd.DataFrame | None]:
     """A driver that is mostly blank is left out, and so are the periods in which another is."""
-    if (
-        not np.isnan(values.to_numpy()[[0, -1]]).any()
-        and values.index[0] == drivers.index[0]
-        and not np.isnan(drivers.to_numpy()[: len(values)]).any()
+    is_whole = len(drivers) >= len(values) and drivers.index[0] == values.index[0]
+    if is_whole and not np.isnan(
+        values.to_numpy()[[0, -1]].sum() + drivers.to_numpy()[: len(values)].sum()
     ):
         return values, drivers if drivers.shape[1] else None
     is_known = drivers.reindex(values.dropna().index).notna()

@@ -14,6 +14,7 @@ from lagwise.core.times import extended, parse_key, time_key
 from lagwise.core.wording import listed, stamp
 from lagwise.errors import SpecError
 from lagwise.forecasters.exact import FEWEST_TO_MODEL
+from lagwise.forecasters.innovations import FEWEST
 from lagwise.panel.collection import Collection
 from lagwise.panel.hierarchy import ALL, Key, Members, ancestors
 
@@ -54,8 +55,7 @@ def newcomers(known: Collection) -> list[NewProduct]:
     """Series with hardly a value yet, each modelled on its group."""
     spans = known.spans
     new = {key for key in spans if _is_new(known, key)}
-    is_young = len(known.calendar) < 2 * FEWEST_TO_MODEL
-    if not 0 < len(new) < len(spans) or is_young or known.panel.table["value"].min() < 0:
+    if not 0 < len(new) < len(spans) or known.panel.table["value"].min() < 0:
         return []
     others = Members([key for key in spans if key not in new])
     return [
@@ -66,7 +66,8 @@ def newcomers(known: Collection) -> list[NewProduct]:
 
 def _is_new(known: Collection, key: Key) -> bool:
     """Whether its rows have just begun, or else zeros have just given way to steady sales."""
-    since = len(known.calendar) - FEWEST_TO_MODEL + 1 - known.spans[key].start
+    few = np.clip(len(known.calendar) // 2, FEWEST, FEWEST_TO_MODEL) - 1
+    since = len(known.calendar) - few - known.spans[key].start
     before, after = np.split(known.values(key), [max(since, 0)])
     sales = np.trim_zeros(after, "f")
     if not len(before):

@@ -85,7 +85,7 @@ class SharedCalendar:
         model = adjust(sizes, replace(assumptions, kept=()), closed).model
         ahead = pd.DataFrame(index=calendar[self._learnt.periods :])
         parts = model.effect(assumptions.ahead(sizes, ahead), (blocks.TREND, CHANGED_SEASON)).parts
-        level, components = np.nanmean(model.irregular), {}
+        level, components = np.nanmean(model.irregular), dict[str, np.ndarray]()
         for name, part in parts.items():
             if not name.startswith(DRIVER):
                 heading = component_of(name, sizes)

@@ -42,26 +42,24 @@ class Scale(NamedTuple):
     @classmethod
     def of(cls, values: np.ndarray, is_sold: np.ndarray) -> "Scale":
         """From the periods with a sale, as a price may read zero in the others."""
-        known = np.ma.masked_array(values[:, : is_sold.shape[1]], ~is_sold)
-        known = np.ma.masked_invalid(known, copy=False)
+        known = np.ma.masked_invalid(np.where(is_sold, values[:, : is_sold.shape[1]], np.nan))
         if not known.count():
             return cls(False, np.zeros(len(values)), 1.0, (0.0, 0.0))
-        low, high = known.min(), known.max()
-        if not ((known > low) & (known < high)).any():  # a flag, which counts from off
+        low, high = float(known.min()), float(known.max())
+        if low <= 0 and not ((known > low) & (known < high)).any():  # a flag counts from off
             return cls(
-                False, np.full(len(values), low), float(high - low) or 1.0, (0.0, float(high > low))
+                False, np.full(len(values), low), high - low or 1.0, (0.0, float(high > low))
             )
         is_logged = low > 0 and np.ma.median(known.max(axis=1) / known.min(axis=1)) < PRICE_RANGE
-        known, future = (
-            (np.ma.log(x) for x in (known, values[:, -1])) if is_logged else (known, values[:, -1])
-        )
-        centres = known.mean(axis=1).filled(np.nan) if low else np.zeros(len(values))
-        centres = np.where(np.isnan(centres), np.ma.filled(future, np.nan), centres)
+        planned = values[:, -1]  # stands in for the mean of a series that has not sold yet
+        if is_logged:
+            known, planned = np.ma.log(known), np.ma.log(planned).filled(np.nan)
+        # One that starts from zero, such as a discount, counts from there.
+        centres = known.mean(axis=1).filled(planned) if low else np.zeros(len(values))
         around = known - centres[:, None]
         unit = 1.0 if is_logged else float(around.std()) or 1.0
-        return cls(
-            is_logged, centres, unit, (float(around.min()) / unit, float(around.max()) / unit)
-        )
+        seen = float(around.min()) / unit, float(around.max()) / unit
+        return cls(bool(is_logged), centres, unit, seen)
 
     def standardised(self, values: np.ndarray, rows: slice | np.ndarray) -> np.ndarray:
         own = np.log(np.maximum(values[rows], 1e-30)) if self.is_logged else values[rows]
@@ -109,7 +107,8 @@ class PooledDrivers:
     @once
     def estimates(self) -> Estimates:
         rough = np.concatenate([self._least_squares(rows) for rows in self._learnt.chunks], axis=1)
-        pooled = [_pooled(*each, self._learnt.groupings) for each in rough.transpose(2, 0, 1)]
+        groupings = self._learnt.groupings
+        pooled = [_pooled(beta, variance, groupings) for beta, variance in rough.transpose(2, 0, 1)]
         return Estimates(*np.transpose(pooled, (1, 2, 0)))
 
     def _least_squares(self, rows: slice) -> np.ndarray:
@@ -181,15 +180,15 @@ def _pooled(beta: np.ndarray, variance: np.ndarray, groupings: list[np.ndarray])
 
 
 def _between(estimates: np.ndarray, variances: np.ndarray) -> float:
-    """The variance of the true values behind the estimates."""
-    weights = (
-        1 / (variances + np.median(variances[np.isfinite(variances)], keepdims=True).sum())
-        if np.isfinite(variances).any()
-        else np.zeros(1)
-    )
-    if np.count_nonzero(weights) < 2:
+    """The variance of the true values behind the estimates: their scatter less their noise."""
+    is_known = np.isfinite(variances)
+    if is_known.sum() < 2:
         return 0.0
+    estimates, variances = estimates[is_known], variances[is_known]
+    weights = 1 / (variances + np.median(variances))
     shares = weights / weights.sum()
-    scatter = shares @ (estimates - shares @ estimates) ** 2
-    noise = np.sum(shares * (1 - shares) * np.where(shares > 0, variances, 0))
+    scatter, noise = (
+        shares @ (estimates - shares @ estimates) ** 2,
+        (shares - shares**2) @ variances,
+    )
     return float(max(scatter - noise, 0) / max(1 - shares @ shares, 1e-9))

@@ -5,7 +5,7 @@ level times the pooled effects, over the series' recent spread.
 """
 
 from collections.abc import Iterator
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 import pandas as pd
@@ -181,7 +181,7 @@ def _of_latest(values: np.ndarray, span: float) -> np.ndarray:
 def _dates(matrix: Matrix, calendar: SharedCalendar) -> np.ndarray:
     """A row for each fact about a period's date."""
     times, days = matrix.calendar, matrix.frequency.days
-    found = [np.arange(len(times)) % cycle_of(matrix)]
+    found: list[Any] = [np.arange(len(times)) % cycle_of(matrix)]
     if isinstance(times, pd.DatetimeIndex):
         found += [times.day_of_year, *[times.day] * (days < 28), *[times.day_of_week] * (days < 1)]
         if days < 2 and (place := next((x.place for x in calendar.fitted if x.place), None)):

@@ -7,7 +7,7 @@ from typing import Protocol
 import numpy as np
 
 from lagwise.core import mixture
-from lagwise.core.memo import once, remembered
+from lagwise.core.memo import once
 from lagwise.pooling.calendar import SharedCalendar
 from lagwise.pooling.drivers import PooledDrivers
 from lagwise.pooling.features import Features
@@ -65,10 +65,6 @@ class Learning:
         effort = (2.0 if is_few else 1.0) if is_final else 0.4
         return train(self.learnt, self.matrix, self.drivers, self.calendar, effort)
 
-    @remembered(2)
-    def features(self, rows: tuple[int, ...]) -> Features:
-        return Features(self.matrix, np.array(rows), self.drivers, self.calendar)
-
     def assumptions_for(self, row: int) -> Assumptions:
         """Within a day, and for values that are no quantities, a series learns effects alone."""
         matrix = self.matrix
@@ -95,6 +91,6 @@ class BoostedTrees:
         if learning.trees is None:
             return np.full((*shape[:2], len(mixture.SHARES), shape[2]), np.nan)
         at, series, steps = np.indices(shape).reshape(3, -1)
-        features = learning.features(tuple(rows.tolist()))
+        features = Features(learning.matrix, rows, learning.drivers, learning.calendar)
         examples = features.examples(series, np.array(cuts)[at] - 1, steps + 1)
         return np.moveaxis(learning.trees.tables(examples).reshape(-1, *shape), 0, 2)

@@ -4,6 +4,7 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 import pandas as pd
+from scipy import sparse
 from scipy.signal import lfilter
 
 from lagwise.core.frequency import Frequency
@@ -78,10 +79,7 @@ def smoothed(values: np.ndarray, span: float, lag: int = 1) -> np.ndarray:
 
 def group_sums(values: np.ndarray, groups: np.ndarray, count: int) -> np.ndarray:
     """The sums and then the counts of the known values, with a row for each group."""
-    members = (groups == np.arange(count)[:, None]) if count < 32 else None
-    both = np.array([np.nan_to_num(values), ~np.isnan(values)])
-    if members is not None:
-        return members @ both
-    found = np.zeros((2, count, values.shape[1]))
-    np.add.at(found, (slice(None), groups), both)
-    return found
+    members = sparse.csr_array(
+        (np.ones(len(groups)), (groups, range(len(groups)))), (count, len(groups))
+    )
+    return np.array([members @ np.nan_to_num(values), members @ ~np.isnan(values)])

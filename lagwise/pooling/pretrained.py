@@ -1,12 +1,13 @@
 """Chronos as a member that gets a table's series, with their drivers, in batches."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
 from lagwise.core import mixture
 from lagwise.forecasters.pretrained import CONTEXT, Pretrained, quantile_tables
+from lagwise.forecasters.recommended import Recommended
 from lagwise.pooling.learning import Learning
 
 MOST_CUTS = 8
@@ -38,3 +39,12 @@ class PretrainedTable:
             if series:
                 tables[has_values] = quantile_tables(self.method.weights, series, matrix.horizon)
         return found
+
+
+def set_apart(recommended: Recommended) -> tuple[Recommended, list[PretrainedTable]]:
+    """What forecasts each series by itself, and the members that take the table whole."""
+    whole = {
+        x: PretrainedTable(x.method) for x in recommended.extra if isinstance(x.method, Pretrained)
+    }
+    others = tuple(each for each in recommended.extra if each not in whole)
+    return replace(recommended, extra=others), list(whole.values())
