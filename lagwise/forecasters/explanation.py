@@ -61,7 +61,7 @@ def zero_notes(hurdle: Hurdle) -> tuple[str, ...]:
             f"Demand is intermittent: {(values <= 0).sum() / values.count():.0%} of the values "
             "are zero. A median of zero is no plan, so plan with the mean."
         )
-    if launch := hurdle.before_launch:
+    if (launch := hurdle.before_launch) > hurdle.series.period / 2:
         found.append(f"The {counted(launch, 'zero')} before the launch count as no history.")
     if hurdle.has_timetable:
         found.append("Times at which the series is always closed get zero.")

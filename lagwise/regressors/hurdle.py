@@ -27,11 +27,12 @@ from lagwise.regressors.timetable import CLOSURE_RATE, chance_of_closed, positio
 from lagwise.stats.probability import Duration, settled
 
 CLOSED = "Closures"
-TYPICAL_DAYS, TYPICAL_STEPS = 5.0, 1.5  # that a closure lasts: whichever is longer
+TYPICAL_DAYS, TYPICAL_STEPS = 8.0, 1.75  # that a closure lasts: whichever is longer
+PRIOR_CLOSURES = 12.0  # which those count as
 FINAL_ODDS = 0.5  # that a closure is for good, over its typical number of steps
 DISCOUNTS = np.array([1.0, 0.99, 0.97, 0.93, 0.87, 0.8])  # of the past, at each step
 SPORADIC = 0.2  # of the volume is followed by a zero
-FEWEST = 8  # zeros, and sales, from which effects on the chance are measured
+FEWEST = 4  # zeros, and sales, from which effects on the chance are measured
 
 
 class Run(NamedTuple):
@@ -63,10 +64,13 @@ class Hurdle:
     shared: Shared | None = None
 
     @once
+    def _closed(self) -> np.ndarray:
+        return chance_of_closed(self.series, self.place, pd.DataFrame())
+
+    @once
     def _open(self) -> np.ndarray:
         """The points that were observed, less those that the timetable closes."""
-        closed = chance_of_closed(self.series, self.place, pd.DataFrame())
-        return np.flatnonzero((closed < 0.5) & ~np.isnan(self.series.array))
+        return np.flatnonzero((self._closed < 0.5) & ~np.isnan(self.series.array))
 
     @once
     def _sold(self) -> np.ndarray:
@@ -88,7 +92,9 @@ class Hurdle:
     @once
     def _usual_duration(self) -> Duration:
         days = self.series.frequency.days
-        return Duration.typically(max(TYPICAL_DAYS / days if days else 0, TYPICAL_STEPS))
+        return Duration.typically(
+            max(TYPICAL_DAYS / days if days else 0, TYPICAL_STEPS), PRIOR_CLOSURES
+        )
 
     @once
     def _final_odds(self) -> float:
@@ -140,7 +146,7 @@ class Hurdle:
 
     @property
     def has_timetable(self) -> bool:
-        return len(self._open) < self.series.values.count()
+        return bool(self._closed.max() == 1)
 
     @once
     def closures(self) -> list[Run]:

@@ -76,6 +76,10 @@ def _month_end(days: np.ndarray) -> np.ndarray:
     return np.where(left < 3, left, -1)
 
 
+def _quarter_end(days: np.ndarray) -> np.ndarray:
+    return np.where(dates.month_of(days) % 3 == 0, _month_end(days), -1)
+
+
 # Families whose neighbours may form a stretch, such as a shutdown, with the widest step within one.
 STRETCHES = {_by_name(dates.date_of_year): 3, _weeks(True): 1, _weeks(False): 1}
 YEARLY: tuple[Family, ...] = (*STRETCHES, _by_name(dates.weekday_of_year))
@@ -88,6 +92,8 @@ MONTHLY: tuple[Family, ...] = (
     _moved(dates.day_of_month, "backward"),
     _moved(dates.day_of_month, "forward"),
     _moved(_month_end, "backward"),
+    _by_name(_quarter_end),
+    _moved(_quarter_end, "backward"),
 )
 FAMILIES = (*YEARLY, *MONTHLY)
 
@@ -151,7 +157,9 @@ def _screened(every: Sightings, sizes: np.ndarray) -> tuple[np.ndarray, np.ndarr
     sightings, group = np.unique(codes * len(sizes) + occasions, return_inverse=True)
     seen = np.bincount(group, sizes[rows]) / np.bincount(group)
     candidates, firsts, counts = np.unique(sightings // len(sizes), True, return_counts=True)
-    ratios = np.add.reduceat(_log_ratios(_standardised(seen)), firsts)
+    # Most of a small family's sightings may be effects, so all the days bound the spread.
+    spread = min(_spread(seen), _spread(sizes[~np.isnan(sizes)]))
+    ratios = np.add.reduceat(_log_ratios(seen / spread), firsts)
     factors = special.logsumexp(ratios, axis=1) - np.log(len(SIZES))
     means, chances = np.full(codes.max() + 1, np.nan), np.zeros(codes.max() + 1)
     means[candidates] = np.add.reduceat(seen, firsts) / counts
@@ -201,7 +209,7 @@ def season_changes(values: np.ndarray, positions: np.ndarray) -> tuple[SeasonCha
     """Places in the season whose latest departures agree, for two seasons or more."""
     sizes = departures(values, positions)
     seen, places, found = np.flatnonzero(~np.isnan(sizes)), np.unique(positions), []
-    ratios = _log_ratios(_standardised(sizes[seen]))
+    ratios = _log_ratios(sizes[seen] / _spread(sizes[seen]))
     for position in places.tolist():
         own = np.flatnonzero(positions[seen] == position)[::-1]
         own = own[: min(MOST_SEASONS, len(own) // 2)]
@@ -236,10 +244,10 @@ def season_change_block(found: tuple[SeasonChange, ...], positions: np.ndarray) 
     return Block(CHANGED_SEASON, columns, 30.0, chances=np.array([x.chance for x in found]))
 
 
-def _standardised(sizes: np.ndarray) -> np.ndarray:
+def _spread(sizes: np.ndarray) -> float:
     # A median leaves some departures at exactly zero, so the spread is taken further out.
     spread = np.quantile(np.abs(sizes), 0.75) / special.ndtri(0.875)
-    return sizes / max(spread, 1e-3 * np.abs(sizes).max(), 1e-300)
+    return float(max(spread, 1e-3 * np.abs(sizes).max(), 1e-100))
 
 
 def _log_ratios(sizes: np.ndarray) -> np.ndarray:

@@ -46,6 +46,12 @@ def chance_of_closed(series: TimeSeries, place: Place | None, future: pd.DataFra
     for naming in _namings(series, place, future):
         is_left = is_telling & (is_open[:n] > 0.5)
         is_open *= 1 - _closed(naming, sold, is_left, run < naming.cycle)
+    # Looking back in time, a weekday that has lately opened is one that has closed.
+    positions, is_left = positions_of(series, series.index), is_telling & (is_open[:n] > 0.5)
+    backwards = _Naming(positions[::-1], positions.max() + 1)
+    is_open[:n] *= (
+        1 - _closed(backwards, sold[::-1], is_left[::-1], run[::-1] < backwards.cycle)[::-1]
+    )
     return 1 - is_open
 
 

@@ -6,7 +6,6 @@ import numpy as np
 from scipy import special
 
 NEGLIGIBLE = 0.025  # what a 95% band leaves out on each side
-PRIOR_SPELLS = 4.0  # a typical length counts as this many spells that were seen
 
 
 def settled(probability: np.ndarray | float) -> np.ndarray:
@@ -25,8 +24,9 @@ class Duration(NamedTuple):
     continued: float
 
     @classmethod
-    def typically(cls, steps: float) -> "Duration":
-        return cls(PRIOR_SPELLS, PRIOR_SPELLS * (steps - 1))
+    def typically(cls, steps: float, spells: float = 4.0) -> "Duration":
+        """As if that many spells of this mean length had been seen."""
+        return cls(spells, spells * (steps - 1))
 
     def after(self, spells: float, steps: float) -> "Duration":
         """Having seen that many spells end, which took that many steps together."""

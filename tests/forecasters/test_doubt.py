@@ -209,3 +209,37 @@ def test_drawn_situations_get_bands_that_hold():
     assert found["held 80"] == pytest.approx(0.82, abs=0.08)
     assert found["held 95"] > 0.92
     assert found["sure and wrong"] < 0.06
+
+
+DAYS = pd.date_range("2021-01-04", periods=1200)
+
+
+@pytest.mark.parametrize(
+    ("is_on", "factor"),
+    [
+        (DAYS.is_quarter_end, 3),
+        (np.arange(len(DAYS)) % 14 == 4, 2),
+        ((DAYS.month == 3) & (DAYS.day <= 23), 1.8),
+        (DAYS.isocalendar().week.isin([11, 12, 13]).to_numpy(), 0.3),
+    ],
+    ids=["quarter end", "fortnightly payday", "yearly rush", "yearly shutdown"],
+)
+def test_what_recurs_is_kept_whole_with_its_edges(is_on, factor):
+    sales, truth = (each * np.where(is_on, factor, 1) for each in shop(len(DAYS)))
+
+    found = auto_forecast(sales[:-50], 50)["forecast"]
+
+    assert found.to_numpy() == pytest.approx(truth[-50:], rel=0.15)
+
+
+def test_a_shop_that_has_begun_to_open_on_sundays_stays_open():
+    sales, truth = shop(428)
+    sales[sales.index[6:340:7]] = 0
+
+    assert miss(auto_forecast(sales[:400], 28), truth[400:]) < 0.03
+
+
+def test_a_product_that_sells_only_in_december_sells_then():
+    sales = monthly(np.tile([0] * 11 + [500], 5) * np.exp(0.05 * arma(0, 60)))
+
+    assert auto_forecast(sales, 12)["forecast"].tolist() == pytest.approx([0] * 11 + [500], rel=0.1)
