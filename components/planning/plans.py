@@ -89,16 +89,19 @@ def _plan_card(study: TableStudy, run: PlanRun) -> Any:
 @of_table
 def listing(view: View, study: TableStudy) -> Any:
     collection = study.collection
-    needs = f"It needs a date and any of {listed(collection.drivers[:4], 'or')}"
+    drivers = [
+        x for x in collection.drivers if x not in (study.roles.budget, study.table.available)
+    ]
+    needs = f"It needs a date and any of {listed((drivers or collection.drivers)[:4], 'or')}"
     keys = f", by {listed(collection.keys, 'or')} or for all series" if collection.keys else ""
     add = loading.drop_zone("Add a plan from a file", f"{needs}{keys}.", upload_plan)
     cards = [_plan_card(study, run) for run in comparing.runs_in_order(study) if study.drivers]
     return html.Div([*cards, add], className="plans")
 
 
-def _level_switch(view: View, levels: dict[Level, str]) -> tuple[Level, Any]:
+def _level_switch(view: View, levels: dict[Level, str], usual: int = 0) -> tuple[Level, Any]:
     options = {each: name.capitalize() for each, name in levels.items()}
-    level = view.screen.desk.level if view.screen.desk.level in options else next(iter(options))
+    level = view.screen.desk.level if view.screen.desk.level in options else list(options)[usual]
     switch = controls.segmented("By", options, level, look, "level", css="bare")
     return level, switch if len(options) > 1 else None
 
@@ -106,7 +109,7 @@ def _level_switch(view: View, levels: dict[Level, str]) -> tuple[Level, Any]:
 @regions.add()
 @of_forecast
 def effects(view: View, study: TableStudy) -> Any:
-    level, switch = _level_switch(view, comparing.every_level(study))
+    level, switch = _level_switch(view, comparing.every_level(study), len(study.collection.keys))
     header, *rows = tabulation.effect_rows(study, level, MOST_ROWS)
     if len(header) < 2:
         return None

@@ -10,10 +10,11 @@ from components.frame.cards import card, note
 from components.frame.regions import View
 from components.planning import tables
 from components.planning.looking_back import row_menu
-from components.planning.tables import chosen_row, look, of_table
+from components.planning.tables import chosen_row, of_table
 from components.tab import Tab
 from lagwise.core.wording import stamp
 from lagwise.workspace.planning import launches
+from lagwise.workspace.planning.overview import overview
 from lagwise.workspace.planning.table import TableStudy
 
 regions = tables.regions_for("products")
@@ -24,7 +25,6 @@ def add_product(tab: Tab, model: list[str], form: dict[str, str]) -> None:
     study = TableStudy(tab.analysis)
     product = launches.typed_product(study.collection, tuple(model), form)
     tab.change_table(launches.with_products(tab.analysis, [product]))
-    look(tab, "row", product.key)
 
 
 @action
@@ -35,7 +35,10 @@ def remove_product(tab: Tab, key: list[str]) -> None:
 @regions.add()
 @of_table
 def adding(view: View, study: TableStudy) -> Any:
-    collection, model = study.collection, chosen_row(view, study)
+    collection, chosen = study.collection, chosen_row(view, study)
+    members = overview(study).members
+    has_past = any(study.has_history(members.keys[row]) for row in members.rows(chosen))
+    model = chosen if has_past else study.top
     keys, first = collection.keys, stamp(study.batch.future[0])
     kinds = {"like": "Stays on sale", "replaces": "Is replaced"}
     fields = [

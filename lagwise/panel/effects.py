@@ -12,13 +12,14 @@ from lagwise.panel.result import StatisticalForecast
 
 
 def effects_of(made: StatisticalForecast, key: Key) -> list[Measure]:
-    """Of a series, or of a group among those of its series that have the effect."""
-    alike: dict[Measure, list[tuple[Measure, float]]] = {}
-    for row in made.members.rows(key):
-        volume = np.abs(made.means[row]).sum()
+    """Of a series, or those that the series with most of a group's volume have."""
+    rows, alike = made.members.rows(key), dict[Measure, list[tuple[Measure, float]]]()
+    volumes = np.abs(made.means[rows]).sum(axis=1) + np.finfo(float).tiny
+    for row, share in zip(rows, volumes / volumes.sum(), strict=True):
         for each in made.results[made.members.keys[row]].effects:
-            alike.setdefault(each._replace(effect=0, error=0), []).append((each, volume))
-    return [_together(*zip(*pairs, strict=True)) for pairs in alike.values()]
+            alike.setdefault(each._replace(effect=0, error=0), []).append((each, share))
+    groups = (zip(*pairs, strict=True) for pairs in alike.values())
+    return [_together(measures, shares) for measures, shares in groups if sum(shares) > 1 / 2]
 
 
 def _together(measures: Sequence[Measure], volumes: Sequence[float]) -> Measure:
@@ -27,8 +28,7 @@ def _together(measures: Sequence[Measure], volumes: Sequence[float]) -> Measure:
     So do the errors, as series that learn from each other err together.
     """
     figures, first = np.array([(each.effect, each.error) for each in measures]), measures[0]
-    weights = volumes if any(volumes) else None
-    effect, error = np.average(figures, 0, weights) if first.is_relative else figures.sum(axis=0)
+    effect, error = np.average(figures, 0, volumes) if first.is_relative else figures.sum(axis=0)
     return first._replace(effect=float(effect), error=float(error))
 
 

@@ -42,6 +42,9 @@ def test_two_promotion_plans_are_compared_by_brand_and_by_store(user, shared, tm
         x[0]: x for x in user.click("Brand", "table-plans-comparison").rows("The plans compared")
     }
     assert number(by_brand["brand 1"][3]) > 20  # percent more units on promotion
+    prices = [number(row[1].split("%")[0]) for row in user.rows("What the drivers do")]
+    assert len(prices) == 3
+    assert max(prices) < 0
     report = user.download("Report", tmp_path).read_text()
     assert "coupon is on 33% of the time" in report
     assert "coupon is on 0% of the time" in report

@@ -58,7 +58,7 @@ def assumptions(study: TableStudy, run: PlanRun) -> list[str]:
     """A sentence on each driver's future values."""
     collection, found = run.batch.collection, []
     for name in (each for each in study.drivers if each in collection.drivers):
-        values = cells(collection, list(collection.spans), run.batch.future, name)
+        values = cells(run.batch.demand, list(collection.spans), run.batch.future, name)
         if not (given := values[~np.isnan(values)]).size:
             found.append(f"{name} is not given, and is forecast.")
             continue
