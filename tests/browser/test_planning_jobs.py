@@ -72,7 +72,7 @@ def test_an_order_list_is_made_with_a_new_product(user, shared, tmp_path):
     demand = made.astype({"product": int}).groupby(["store", "product"]).head(3)
     demand = demand.groupby(["store", "product"])["mean"].sum()
     assert orders.demand.tolist() == pytest.approx(demand[orders.index].tolist())
-    assert demand[store, 9999] == pytest.approx(demand[store, model] / 2, rel=0.2)
+    assert demand[str(store), 9999] == pytest.approx(demand[str(store), model] / 2, rel=0.2)
     assert (orders.safety_stock > 0).all()
     needed = (orders.demand + orders.safety_stock).round() - orders.on_hand - 5
     assert orders.order.tolist() == (np.ceil(needed.clip(0) / 6) * 6).tolist()
