@@ -11,7 +11,7 @@ from lagwise.core.times import extended, key_at
 from lagwise.core.timeseries import TimeSeries
 from lagwise.evaluation.cross_validation import usual_horizon
 from lagwise.regressors.break_spans import Span, spans_of
-from lagwise.regressors.breaks import FADING_SPELLS, Breaks, find_breaks
+from lagwise.regressors.breaks import FADING_SPELLS, SHORTEST_SPELL, Breaks, find_breaks
 from lagwise.regressors.shared import Shared
 from lagwise.regressors.shock_terms import covered, shock_terms
 from lagwise.regressors.spec import Shock
@@ -112,8 +112,8 @@ def adjust(
 
 
 def typical_spell(series: TimeSeries) -> float:
-    """The steps that a temporary change lasts: some days of days, or some months of months."""
-    return max(usual_horizon(series) / 5, 2.7)
+    """The steps that a temporary change lasts: six days, or three weeks or months."""
+    return max(usual_horizon(series) / 5, SHORTEST_SPELL)
 
 
 def breaks_of(model: StructuralModel) -> Breaks:

@@ -76,7 +76,7 @@ def _unsettled(breaks: Breaks, likely: float) -> list[Span]:
     best, points = hypotheses[hypotheses[:, kernel.WEIGHT].argmax()], len(passing)
     start = points - int(best[kernel.AGE])
     shift = min(breaks.starts[_around(start), SHIFT].sum(), 1 - passing[-1])
-    while start and passing[start - 1] > likely / 2:
+    while start and passing[start - 1] > 0.5:
         start -= 1
     if max(passing[-1] + shift, passing[start:].max() * (passing[-1] > likely / 2)) < likely:
         return []

@@ -21,6 +21,7 @@ from lagwise.stats.probability import NEGLIGIBLE, Duration
 # Breaks of each kind that a series is expected to have in its first PRIOR_POINTS.
 PRIOR_COUNTS = {SPIKE: 0.8, STEADY: 0.2, FADING: 0.2, SHIFT: 0.15}
 PRIOR_POINTS = 100
+SHORTEST_SPELL = 2.7  # points that a steady change typically lasts in weekly or coarser data
 FADING_SPELLS = 4  # a fading change typically lasts this many times as long as a steady one
 TYPICAL_SIZE = 6.0  # of a break, in deviations of one step
 # How a series may move between breaks: the level's steps' share of the variance of a whole step,
@@ -193,6 +194,8 @@ def _updated(typical_spell: float, chances: np.ndarray, starts: np.ndarray) -> _
     counts = np.maximum(starts.sum(axis=0) - under_way, 0)
     rates = np.zeros(kernel.N_KINDS)
     for kind, count in PRIOR_COUNTS.items():
+        # Finer data show more of the changes that pass, but no more of those that stay.
+        count *= SHORTEST_SPELL / typical_spell if kind == SHIFT else 1
         rates[kind] = (count + counts[kind]) / (PRIOR_POINTS + len(chances))
     rates[NO_BREAK] = 1 - rates.sum()
     durations = {}

@@ -35,7 +35,7 @@ from lagwise.stats.probability import settled
 SEASONS = (blocks.DAY, blocks.WEEK, blocks.YEAR, blocks.SEASON)
 STRAY = 16.0  # the most evidence that one value gives for an unlikely effect, as it may be a spike
 STEADY = 15.0  # the t statistic of the growth at which half of it is taken to go on
-LOG_BENEFIT = 0.05  # effects multiply, unless adding them leaves this much less error
+LOG_BENEFIT = 0.1  # effects multiply, unless adding them leaves this much less error
 
 
 class Effect(NamedTuple):

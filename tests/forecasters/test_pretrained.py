@@ -14,7 +14,7 @@ needs_extra = pytest.mark.skipif(not pretrained.is_installed(), reason="needs th
 def test_without_the_extra_the_error_says_how_to_get_it(monkeypatch):
     monkeypatch.setattr(pretrained, "is_installed", lambda: False)
 
-    with pytest.raises(LagwiseError, match=r"pip install .lagwise\[pretrained\]"):
+    with pytest.raises(LagwiseError, match=r"pip install .chronos-forecasting"):
         auto_forecast(shop(60)[0], 7, pretrained=True)
 
 

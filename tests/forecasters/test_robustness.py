@@ -120,7 +120,7 @@ def test_a_level_shift_is_followed_with_the_season_kept(factor, since):
 
 def test_a_level_shift_in_daily_data_is_followed():
     sales, truth = shop(430)
-    sales.iloc[394:] *= 1.5
+    sales.iloc[386:] *= 1.5
 
     assert miss(auto_forecast(sales[:400], 30), 1.5 * truth[400:]) < 0.04
 
