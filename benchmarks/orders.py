@@ -60,7 +60,7 @@ def simulated(up_to: np.ndarray, demand: np.ndarray, lead_time: int) -> tuple[fl
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--series", type=int, default=200)
-    parser.add_argument("--weeks", type=int, default=12)
+    parser.add_argument("--weeks", type=int, default=16)
     parser.add_argument("--lead-time", type=int, default=2)
     given = parser.parse_args()
     table = pd.read_parquet(TABLE).astype(dict.fromkeys(KEYS, str))
