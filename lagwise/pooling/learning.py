@@ -17,7 +17,8 @@ from lagwise.regressors.adjustment import Assumptions
 from lagwise.regressors.shared import Shared
 
 SIBLINGS = "Other series' drivers"
-FEW = 16  # series, each of which can afford a whole model of its own
+FEW = 16  # series, for which the trees may take longer
+MOST_WHOLE = 64  # series, each of which can afford a whole model of its own
 FEWEST_FOR_TREES = 3_000  # values
 
 
@@ -71,7 +72,7 @@ class Learning:
         if len(matrix) < 2 or 0 < matrix.frequency.days < 1 or not matrix.is_quantity[row]:
             return self.assumptions
         group = self.calendar.fitted[self.calendar.groups[row]]
-        components, is_lean = dict(group.components), len(matrix) > FEW
+        components, is_lean = dict(group.components), len(matrix) > MOST_WHOLE
         if matrix.drivers and (of_siblings := self.drivers.sibling_effect(row)) is not None:
             components[SIBLINGS] = of_siblings
         shared = Shared(matrix.calendar, components, self.drivers.priors(row), is_lean)

@@ -51,7 +51,7 @@ def _moved(name: Callable[[np.ndarray], np.ndarray], roll: str) -> Family:
     """The same, but moved to a working day, as paydays are."""
 
     def sightings(days: np.ndarray, working: np.busdaycalendar) -> Sightings:
-        due = np.arange(days[0] - 7, days[-1] + 7)
+        due = np.arange(days[0] - 7 * ONE_DAY, days[-1] + 7 * ONE_DAY, ONE_DAY)
         paid = np.busday_offset(due, 0, roll, busdaycal=working)  # type: ignore[call-overload]
         rows = days.searchsorted(paid).clip(max=len(days) - 1)
         is_seen = (days[rows] == paid) & (name(due) >= 0)
