@@ -1,0 +1,1 @@
+"""Benchmarks, which are run as modules from the root of a checkout."""
