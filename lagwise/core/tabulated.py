@@ -7,6 +7,7 @@ import numpy as np
 import pandas as pd
 from scipy import special
 
+from lagwise.core import amounts
 from lagwise.core.distribution import ForecastDistribution
 
 # The central intervals whose ends are always kept, in percent: all deciles, and the usual bands.
@@ -81,6 +82,11 @@ class Tabulated(ForecastDistribution):
             own[:] = tie * total / (total.std() or 1) + np.sqrt(1 - tie**2) * own
             total += own * values[:, step].std()
         return np.take_along_axis(values, scores.argsort().argsort().T, axis=0)
+
+    def stock(self, lead_time: int, service_level: float) -> float:
+        """In whole items where the quantiles are; the paths are scaled to the mean, and are not."""
+        needed = np.array(super().stock(lead_time, service_level))
+        return float(amounts.in_whole_items(needed, amounts.grain(self.quantiles.ravel())))
 
     def scaled(self, factors: np.ndarray) -> "Tabulated":
         """Each step times its factor, which is not negative."""
