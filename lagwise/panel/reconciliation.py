@@ -59,6 +59,18 @@ def summed_deviations(members: Iterable[tuple[Tabulated, np.ndarray]]) -> np.nda
     return total - total.mean(axis=0)
 
 
+def as_wide_as(own: Tabulated, deviations: np.ndarray) -> np.ndarray:
+    """A total's samples, spread at least as far as its own forecast.
+
+    One-step errors understate how series drift together further ahead, which that shows.
+    """
+    wanted = own.quantile(0.9) - own.quantile(0.1)
+    found = np.ptp(np.quantile(deviations, [0.1, 0.9], axis=0), axis=0)
+    return deviations * np.divide(
+        wanted, found, np.ones_like(found), where=(0 < found) & (found < wanted)
+    )
+
+
 def _unit_rows(values: np.ndarray) -> np.ndarray:
     sizes = np.linalg.norm(values, axis=-1, keepdims=True)
     return values / np.where(sizes > 0, sizes, 1)

@@ -15,7 +15,7 @@ from lagwise.errors import DataError
 from lagwise.panel.batch import Batch
 from lagwise.panel.hierarchy import ALL, Key, Members, summing_matrix
 from lagwise.panel.overrides import Moves, Overridden, Override, around
-from lagwise.panel.reconciliation import error_covariance, mint, summed_deviations
+from lagwise.panel.reconciliation import as_wide_as, error_covariance, mint, summed_deviations
 from lagwise.panel.selling import as_sold
 from lagwise.panel.task import INCOMPLETE, SeriesResult
 
@@ -56,6 +56,8 @@ class StatisticalForecast:
             return self.distributions[rows[0]]
         members, means = [self.results[self.members.keys[row]] for row in rows], self.means[rows]
         deviations = summed_deviations((each.distribution, each.errors) for each in members)
+        if (own := self.results.get(key)) and not own.failure:
+            deviations = as_wide_as(own.distribution, deviations)
         floor = min(each.distribution.floor for each in members)
         samples = Sampled(self.batch.future, means.sum(axis=0) + deviations, floor=floor)
         ties = np.array([each.distribution.correlations for each in members])
@@ -196,7 +198,13 @@ def assemble(
 
 
 def _reconciled(batch: Batch, base: Mapping[Key, SeriesResult]) -> dict[Key, np.ndarray]:
-    """A total that lacks the forecast of one of its series, or has but one, is only summed."""
+    """A total that lacks the forecast of one of its series, or has but one, is only summed.
+
+    So are all totals where the trees have learnt from the whole table: the series then carry what
+    a total's history shows, and moving them towards its forecast adds error.
+    """
+    if batch.totals and batch.pool and batch.pool.matrix.suits_trees:
+        return {}
     totals = [
         total
         for total in batch.totals

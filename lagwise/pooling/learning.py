@@ -19,7 +19,6 @@ from lagwise.regressors.shared import Shared
 SIBLINGS = "Other series' drivers"
 FEW = 16  # series, for which the trees may take longer
 MOST_WHOLE = 64  # series, each of which can afford a whole model of its own
-FEWEST_FOR_TREES = 3_000  # values
 
 
 class TableForecaster(Protocol):
@@ -60,7 +59,7 @@ class Learning:
 
     @once
     def trees(self) -> Trees | None:
-        if np.count_nonzero(~np.isnan(self.learnt.values)) < FEWEST_FOR_TREES:
+        if not self.learnt.suits_trees:
             return None
         is_final, is_few = self.periods == self.matrix.periods, len(self.matrix) <= FEW
         effort = (2.0 if is_few else 1.0) if is_final else 0.4

@@ -12,6 +12,7 @@ from lagwise.core.memo import once
 from lagwise.core.timeseries import TimeSeries
 
 CHUNK_CELLS = 1_500_000  # that are worked on at a time, which bounds memory
+FEWEST_FOR_TREES = 3_000  # values
 
 
 @dataclass(frozen=True, eq=False)
@@ -49,6 +50,10 @@ class Matrix:
         return TimeSeries(
             own, self.frequency, None if self.period == self.frequency.period else self.period
         )
+
+    @once
+    def suits_trees(self) -> bool:
+        return int(np.count_nonzero(~np.isnan(self.values))) >= FEWEST_FOR_TREES
 
     @once
     def chunks(self) -> list[slice]:

@@ -9,7 +9,7 @@ import pytest
 
 from lagwise import forecast_many
 from lagwise.core.frequency import FREQUENCIES
-from lagwise.pooling import learning, trees
+from lagwise.pooling import trees
 from lagwise.pooling.learning import BoostedTrees, Learning
 from lagwise.pooling.matrix import Matrix, smoothed
 from lagwise.regressors.adjustment import Assumptions
@@ -22,7 +22,7 @@ ELASTICITIES = np.array([-1.0, -3.0])  # of the two brands
 def quick_trees(monkeypatch):
     monkeypatch.setattr(trees, "MOST_EXAMPLES", 4_000)
     monkeypatch.setattr(trees, "MEDIAN_ROUNDS", 10)
-    monkeypatch.setattr(learning, "FEWEST_FOR_TREES", 400)
+    monkeypatch.setattr("lagwise.pooling.matrix.FEWEST_FOR_TREES", 400)
 
 
 def priced(stores=12, weeks=110, horizon=4):
