@@ -67,7 +67,7 @@ def as_wide_as(own: Tabulated, deviations: np.ndarray) -> np.ndarray:
     wanted = own.quantile(0.9) - own.quantile(0.1)
     found = np.ptp(np.quantile(deviations, [0.1, 0.9], axis=0), axis=0)
     return deviations * np.divide(
-        wanted, found, np.ones_like(found), where=(0 < found) & (found < wanted)
+        wanted, found, np.ones_like(found), where=(found > 0) & (found < wanted)
     )
 
 

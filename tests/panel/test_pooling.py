@@ -13,7 +13,7 @@ from lagwise.panel.batch import Batch, Settings
 from lagwise.panel.collection import Collection
 from lagwise.panel.executors import LocalProcesses
 from lagwise.panel.task import as_series
-from lagwise.pooling.learning import FEWEST_FOR_TREES
+from lagwise.pooling.matrix import FEWEST_FOR_TREES
 
 KEYS, WEEKS = ["store", "brand"], pd.date_range("2021-01-04", periods=162, freq="W-MON")
 UPLIFT, TAKEN = 0.8, 0.3  # by a brand's own promotion, and by its rival's
