@@ -36,8 +36,8 @@ class StoredSeries:
 
     @classmethod
     def of(cls, key: Key, result: SeriesResult) -> "StoredSeries":
-        """Of a total only what is said about it is kept, as its forecast is its series' sum."""
-        made = Tabulated.zero(pd.RangeIndex(0)) if ALL in key else result.distribution
+        """A total's forecast is its series' sum, but its own one sets the width of its bands."""
+        made = result.distribution
         return cls(
             key=key,
             concerns=result.concerns,

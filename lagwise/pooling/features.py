@@ -81,11 +81,8 @@ class Features:
             [smoothed(each, x) for x in (max(unit, 2), spans[-2])] for each in self._drivers
         ]
         self._siblings = [each.astype(np.float32) for each in drivers.of_siblings(rows)]
-        self._flags = [
-            self._by_flag(each)
-            for each in self._drivers
-            if np.isin(each[~np.isnan(each)], (0, 1)).all()
-        ]
+        scales = zip(self._drivers, drivers.scales.values(), strict=True)
+        self._flags = [self._by_flag(each) for each, scale in scales if scale.seen == (0, 1)]
         self._dates = _dates(matrix, calendar)
 
     def _by_flag(self, flag: np.ndarray) -> tuple[np.ndarray, ...]:
