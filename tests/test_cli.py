@@ -90,7 +90,7 @@ def test_forecast_of_a_saved_analysis_follows_its_choices(run, tmp_path):
 
 
 def test_one_failing_series_does_not_stop_the_rest(run, shops):
-    status, table, messages = run("forecast", shops, "--by", "shop", "--horizon", 2)
+    status, table, messages = run("forecast", shops, "--by", "shop", "--horizon", 2, "--no-borrow")
 
     assert (status, table.shop.tolist()) == (1, ["North", "North", "South", "South"])
     assert table.forecast[2:].tolist() == pytest.approx((2 * table.forecast[:2]).tolist())
