@@ -161,7 +161,7 @@ def test_a_full_disk_is_one_line_and_status_2():
 
 
 def test_future_driver_rows_are_used_or_named_as_unused(run, tmp_path):
-    price = monthly([*(10 + arma(1, 60)), 20, 20, 20])
+    price = monthly([*(10 + arma(1, 60)), 12, 12, 12])
     table = pd.DataFrame({"sales": 500 - 20 * price[:60] + arma(2, 60), "price": price})
     (tmp_path / "a.csv").write_bytes(as_source(table).content)
     command = ["forecast", tmp_path / "a.csv", "--value", "sales"]
@@ -171,7 +171,7 @@ def test_future_driver_rows_are_used_or_named_as_unused(run, tmp_path):
 
     assert "future values of price, which this forecast does not use" in messages
     assert "does not use" not in silence
-    assert driven.forecast.tolist() == pytest.approx([500 - 20 * 20] * 3, abs=15)
+    assert driven.forecast.tolist() == pytest.approx([500 - 20 * 12] * 3, abs=5)
 
 
 def test_read_does_not_import_what_forecasts():
