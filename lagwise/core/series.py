@@ -1,5 +1,6 @@
 """Small operations on a series that is on its regular calendar."""
 
+import functools
 from typing import Any
 
 import numpy as np
@@ -70,11 +71,17 @@ def check_horizon(horizon: int) -> int:
 def future_index(index: pd.Index, horizon: int) -> pd.Index:
     """The `horizon` time points that follow the index."""
     if isinstance(index, pd.DatetimeIndex) and index.freq is not None:
-        return extended_dates(index[-1:], 0, horizon)[1:]
+        return _dates_after(index[-1], str(index.tz), index.freq, index.name, horizon).view()
     start, step = len(index), 1
     if pd.api.types.is_integer_dtype(index) and len(steps := np.unique(np.diff(index))) == 1:
         start, step = int(index[-1] + steps[0]), int(steps[0]) or 1
     return pd.RangeIndex(start, start + horizon * step, step, name=index.name)
+
+
+@functools.lru_cache(64)  # a table's series all ask for the same
+def _dates_after(last: pd.Timestamp, _zone: str, freq: Any, name: Any, count: int) -> pd.Index:
+    """The zone is part of the key, as the same instant is equal in all of them."""
+    return extended_dates(pd.DatetimeIndex([last], freq=freq, name=name), 0, count)[1:]
 
 
 def fill_gaps(values: np.ndarray, period: int = 1) -> np.ndarray:
@@ -85,9 +92,12 @@ def fill_gaps(values: np.ndarray, period: int = 1) -> np.ndarray:
     steps, seen = np.arange(len(values)), ~missing
     pattern = np.zeros(len(values))
     if 1 < period <= len(values) // 2:
-        straight = pd.Series(np.interp(steps, steps[seen], values[seen]))
-        detrended = values - straight.rolling(period, center=True, min_periods=1).mean()
-        pattern = detrended.groupby(steps % period).transform("mean").fillna(0.0).to_numpy()
+        straight, window = np.interp(steps, steps[seen], values[seen]), np.ones(period)
+        covered = np.convolve(np.ones(len(values)), window, "same")  # less at either end
+        trend = np.convolve(straight, window, "same") / covered
+        positions = steps[seen] % period
+        sums, counts = (np.bincount(positions, x, period) for x in ((values - trend)[seen], None))
+        pattern = (sums / counts.clip(1))[steps % period]
     bridged = np.interp(steps, steps[seen], (values - pattern)[seen]) + pattern
     return np.where(missing, bridged, values)
 

@@ -24,7 +24,7 @@ MEMBERS = (
     Member(Drift(), 0),
 )
 # For a series of a large table, where the trees make up for the others.
-QUICK_MEMBERS = (Member(Theta(), 0.5), Member(DampedTrend(), 0.5), Member(Autoregression(), 1.0))
+QUICK_MEMBERS = (Member(Theta(), 1.0), Member(Autoregression(), 1.0))
 
 
 @dataclass(frozen=True)

@@ -17,7 +17,7 @@ from lagwise.regressors.adjustment import Assumptions
 from lagwise.regressors.shared import Shared
 
 SIBLINGS = "Other series' drivers"
-FEW = 16  # series, for which the trees may take longer
+MOST_EXAMPLES, BACKTEST_EXAMPLES = 70_000, 25_000
 MOST_WHOLE = 64  # series, each of which can afford a whole model of its own
 
 
@@ -61,9 +61,9 @@ class Learning:
     def trees(self) -> Trees | None:
         if not self.learnt.suits_trees:
             return None
-        is_final, is_few = self.periods == self.matrix.periods, len(self.matrix) <= FEW
-        effort = (2.0 if is_few else 1.0) if is_final else 0.4
-        return train(self.learnt, self.matrix, self.drivers, self.calendar, effort)
+        is_final = self.periods == self.matrix.periods
+        count = MOST_EXAMPLES if is_final else BACKTEST_EXAMPLES
+        return train(self.learnt, self.matrix, self.drivers, self.calendar, count)
 
     def assumptions_for(self, row: int) -> Assumptions:
         """Within a day, and for values that are no quantities, a series learns effects alone."""

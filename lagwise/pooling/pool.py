@@ -31,7 +31,7 @@ from lagwise.pooling.member import AtOrigin, Pooled, Ready
 ORIGINS = 3
 SHARES = np.linspace(0, 0.9, 10)  # that a member may get
 USUAL_SHARE, SHARE_DEVIATION = 0.55, 0.2  # the prior of that
-WIDTHS, USUAL_WIDTH, WIDTH_DEVIATION = np.linspace(0.7, 1.3, 7), 0.93, 0.1  # blends err less
+WIDTHS, USUAL_WIDTH, WIDTH_DEVIATION = np.linspace(0.8, 1.2, 9), 0.98, 0.05
 MOST_FITS, FITTED_PERIODS = 32, 40_000  # of series' own models, for the weights
 CALIBRATING_STEPS = 8_000
 _LOW, _HIGH = np.searchsorted(mixture.SHARES, [0.1, 0.9])

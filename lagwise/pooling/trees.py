@@ -16,21 +16,24 @@ from lagwise.pooling.drivers import PooledDrivers
 from lagwise.pooling.features import Examples, Features, categories, cycle_of
 from lagwise.pooling.matrix import CHUNK_CELLS, Matrix
 
-MOST_EXAMPLES, FEWEST_EXAMPLES = 60_000, 1_000
-MEDIAN_ROUNDS, BAND_ROUNDS = 90, 20
-RIDGE = 0.01  # times the number of examples
+FEWEST_EXAMPLES = 1_000
+RIDGE = 0.03  # times the number of examples
 RECENCY = 2.0  # the log of how much likelier the latest value is to be an example than the first
-SETTINGS = {
-    "learning_rate": 0.13,
-    "num_leaves": 31,
-    "min_data_in_leaf": 100,
+FEW = 16  # series
+COMMON = {
     "feature_fraction": 0.4,
     "max_bin": 63,
+    "bin_construct_sample_cnt": 10_000,
     "lambda_l2": 10.0,
     "cat_smooth": 100.0,
     "num_threads": 1,  # with more, the sums' order and so the forecast would depend on the machine
     "verbose": -1,
 }
+# Huber's loss with a narrow middle is least near the median, and trains faster than the absolute.
+MEDIAN = {"objective": "huber", "alpha": 0.3, "learning_rate": 0.3, "num_iterations": 80}
+# A few series' examples share their days, which freely chosen splits would learn by heart.
+MEDIAN_OF_FEW = MEDIAN | {"learning_rate": 0.12, "num_iterations": 300, "extra_trees": True}
+BAND = {"objective": "quantile", "learning_rate": 0.25, "num_iterations": 15, "num_leaves": 15}
 _DEVIATES = special.stdtrit(5, mixture.SHARES)[:, None] / special.stdtrit(5, 0.9)
 
 
@@ -64,7 +67,6 @@ class Trees:
         """Quantiles as `core/mixture.py` has them, with a column for each example."""
         features = _with_linear(examples.features, self.linear)
         middle = features[:, -1] + self.median.predict(features, num_threads=1)
-        features[:, -1] = middle
         low, high = (
             middle + each.predict(features, num_threads=1) for each in (self.low, self.high)
         )
@@ -73,43 +75,34 @@ class Trees:
 
 
 def train(
-    learnt: Matrix,
-    matrix: Matrix,
-    drivers: PooledDrivers,
-    calendar: SharedCalendar,
-    effort: float = 1.0,
+    learnt: Matrix, matrix: Matrix, drivers: PooledDrivers, calendar: SharedCalendar, count: int
 ) -> Trees | None:
-    """On the periods of `learnt`; None if they give too few examples.
-
-    `effort` scales the sample, and beyond 1 the number of trees.
-    """
+    """On at most `count` examples from the periods of `learnt`; None if they give too few."""
     import lightgbm  # which takes a second, and workers never need it
 
     random = np.random.default_rng(0)
     rows = np.sort(random.permutation(len(matrix))[: max(CHUNK_CELLS // len(matrix.calendar), 1)])
     source = Features(matrix, rows, drivers, calendar)
-    series, origins, steps = _drawn(learnt, rows, round(min(effort, 1.5) * MOST_EXAMPLES), random)
+    series, origins, steps = _drawn(learnt, rows, count, random)
     examples = source.examples(series, origins, steps)
     target = examples.scaled(source.values[series, origins + steps])
     is_known = np.isfinite(target)
     if is_known.sum() < FEWEST_EXAMPLES:
         return None
-    features, target = examples.features[is_known], target[is_known]
-    weights = examples.weights[is_known]
-    linear = Linear.fit(features.astype(float), target, weights)
-    features, kinds = _with_linear(features, linear), list(range(len(categories(matrix))))
+    target, weights = target[is_known], examples.weights[is_known]
+    linear = Linear.fit(examples.features[is_known].astype(float), target, weights)
+    features = _with_linear(examples.features[is_known], linear)
+    kinds = list(range(len(categories(matrix))))
+    data = lightgbm.Dataset(features, weight=weights, categorical_feature=kinds)
 
-    def boosted(share: float, rounds: int, start: np.ndarray, **settings: Any) -> Any:
-        data = lightgbm.Dataset(features, target - start, weight=weights, categorical_feature=kinds)
-        objective = {"objective": "quantile", "alpha": share}
-        return lightgbm.train(SETTINGS | objective | settings, data, rounds)
+    def boosted(settings: dict[str, Any], errors: np.ndarray) -> Any:
+        leaves = {"min_data_in_leaf": 50 + learnt.horizon}  # more than one origin's examples
+        return lightgbm.train(COMMON | leaves | settings, data.set_label(errors))
 
-    median = boosted(0.5, round(MEDIAN_ROUNDS * max(effort, 1)), features[:, -1])
-    features[:, -1] += median.predict(features, num_threads=1)
-    low, high = (
-        boosted(x, BAND_ROUNDS, features[:, -1], num_leaves=15, learning_rate=0.2)
-        for x in (0.1, 0.9)
-    )
+    errors = target - features[:, -1]
+    median = boosted(MEDIAN_OF_FEW if len(matrix) <= FEW else MEDIAN, errors)
+    errors = errors - median.predict(features, num_threads=1)
+    low, high = (boosted(BAND | {"alpha": share}, errors) for share in (0.1, 0.9))
     return Trees(linear, median, low, high, (float(target.min()), float(target.max())))
 
 
@@ -120,7 +113,7 @@ def _with_linear(features: np.ndarray, linear: Linear) -> np.ndarray:
 def _drawn(
     learnt: Matrix, rows: np.ndarray, count: int, random: np.random.Generator
 ) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
-    """Series, origins and steps, with recent values more often than old ones.
+    """Distinct series, origins and steps, with recent values more often than old ones.
 
     Where there are plenty, origins fall at the same time of the day or week as the last period.
     """
@@ -139,5 +132,7 @@ def _drawn(
     ):
         steps += (targets - steps - periods + 1) % cycle
         steps -= cycle * (steps > horizon)
-    is_inside = targets - steps >= 2
-    return series[is_inside], (targets - steps)[is_inside], steps[is_inside]
+    drawn = np.array([series, targets - steps, steps])[:, targets - steps >= 2]
+    shape = (len(rows), periods, horizon + 1)
+    series, origins, steps = np.unravel_index(np.unique(np.ravel_multi_index(drawn, shape)), shape)
+    return series, origins, steps

@@ -21,6 +21,7 @@ from lagwise.sarima.kernel.breaks import SHIFT, SPIKE
 from lagwise.stats.probability import NEGLIGIBLE
 
 MOST_CELLS = 20_000  # points of data finer than daily, counting a half-hour's as one
+LEAN_POINTS = 750  # where the table gives the yearly season and the holidays
 YEARS_OF_DAYS, YEARS_OF_WEEKS, SEASONS_OF_OTHERS = 6, 10, 20
 
 
@@ -143,6 +144,8 @@ def without_zeros(series: TimeSeries) -> TimeSeries:
 def _longest_history(series: TimeSeries, assumptions: Assumptions) -> int:
     days = series.frequency.days
     seasons = round(4 * max((series.period, *assumptions.cycles)))
+    if assumptions.shared and assumptions.shared.is_lean:
+        return max(LEAN_POINTS, seasons)
     if 0 < days < 1:
         return max(round(MOST_CELLS * max(1 / (48 * days), 1)), seasons)
     if 0 < days < 28:

@@ -232,7 +232,9 @@ class Hurdle:
         unbounded = np.sum(list(parts.values()), axis=0)
         while_open = unbounded.clip(0.02 * level, 1)
         is_running = 1 - self._chance_of_closure(horizon)
-        is_planned = 1 - chance_of_closed(self.series, self.place, future)[-horizon:]
+        is_planned = np.ones(horizon)
+        if self._closed.any():
+            is_planned -= chance_of_closed(self.series, self.place, future)[-horizon:]
         parts[CLOSED] = while_open * is_running * is_planned - unbounded
         memory = min(1 / max(1 - discount, 1e-9), len(self._open))
         lasting = while_open**2 * is_running * (1 - is_running)

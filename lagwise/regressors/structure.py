@@ -35,6 +35,7 @@ from lagwise.stats.probability import settled
 SEASONS = (blocks.DAY, blocks.WEEK, blocks.YEAR, blocks.SEASON)
 STRAY = 16.0  # the most evidence that one value gives for an unlikely effect, as it may be a spike
 STEADY = 15.0  # the t statistic of the growth at which half of it is taken to go on
+LOG_SHIFTS = (0.05, 0.3, 1.0)  # of the mean; they keep quiet times from dominating the log
 LOG_BENEFIT = 0.1  # effects multiply, unless adding them leaves this much less error
 
 
@@ -144,7 +145,8 @@ def fit_structure(
     """`cycles` are season lengths beyond the series' own. `closed` gaps may show the holidays."""
     grid = grid_of(series.index, len(series), series.frequency)
     transforms = [Transform(0.0)] if shared else _transforms(series, grid)
-    if transforms[1:] and not series.drivers.shape[1] and (grid.is_daily or not grid.is_dated):
+    is_plain = not series.drivers.shape[1] and (grid.is_daily or not grid.is_dated)
+    if transforms[1:] and (is_plain or grid.slots > 1):  # quicker than a fit of each
 
         def roughness(transform: Transform) -> float:
             return _roughness(series, transform, _unseasoned(transform.apply(series.array), series))
@@ -185,9 +187,10 @@ def _transforms(series: TimeSeries, grid: Grid) -> list[Transform]:
         return [Transform()]
     if series.grain:  # the square root steadies the spread of Poisson counts
         return [Transform(0.5)]
-    # A small shift keeps quiet nights and days from dominating the log.
-    log = Transform(0.0, 0.05 * float(np.nanmean(values)) if grid.is_daily else 0.0)
-    return [log] if grid.slots > 1 else [log, Transform()]
+    logs = [Transform(0.0, share * float(np.nanmean(values))) for share in LOG_SHIFTS]
+    if grid.slots > 1:
+        return logs
+    return [logs[0] if grid.is_daily else Transform(0.0), Transform()]
 
 
 def _unseasoned(values: np.ndarray, series: TimeSeries) -> np.ndarray:

@@ -79,7 +79,7 @@ def _namings(series: TimeSeries, place: Place | None, future: pd.DataFrame) -> I
         years, weeks = dates.iso_year_and_week(days)
         per_day = max(round(1 / series.frequency.days), 1)
         if series.frequency.days < 2:
-            occasions = (days - days[0]).astype(int)
+            occasions = (days - days[0]).astype(int) if per_day > 1 else None
             if place:
                 yield _Naming(_holiday_numbers(days, place), series.year, occasions)
             yield _Naming(dates.date_of_year(days), series.year, occasions)
@@ -99,36 +99,35 @@ def _closed(
 ) -> np.ndarray:
     """The chance for each point. A name can be closed only since its last sale."""
     n, points = len(sold), np.arange(len(naming.names))
-    if not (zero & is_short).any():
-        return np.zeros(len(points))
     names = naming.names + 1  # 0 is no name
     count = names.max() + 1
-    occasions = points if naming.occasions is None else naming.occasions
-    stride = occasions.max() + 1
-    sightings = (names * stride + occasions)[:n]
     last_sale = np.full(count, -1)
     np.maximum.at(last_sale, names[:n][sold], points[:n][sold])
-    with_sale = np.unique(sightings[sold])
-    is_blank = zero & ~np.isin(sightings, with_sale)
-    sales, zeros, latest = (
-        np.bincount(each // stride, minlength=count)
-        for each in (
-            with_sale,
-            np.unique(sightings[is_blank]),
-            np.unique(sightings[is_blank & is_short & (points[:n] > last_sale[names[:n]])]),
-        )
-    )
+    is_latest = zero & is_short & (points[:n] > last_sale[names[:n]])
+    if not is_latest.any():
+        return np.zeros(len(points))
+    sales, zeros, latest = _sightings(names[:n], naming.occasions, count, sold, zero, is_latest)
     is_seen, is_named = sales + zeros > 0, np.arange(count) > 0
     may_be = is_named & ((sales == 0) | naming.may_change & (latest > 1))
-    chances = np.zeros(count)
-    for _ in range(ROUNDS):
+    chances, named = np.zeros(count), np.sum(is_seen & is_named)
+    for _ in range(ROUNDS * bool(may_be.any())):
         lucky = zeros - chances * latest
         others = lucky.sum() - lucky
         luck = np.maximum(others / np.maximum(others + sales.sum(), 1), CLOSURE_RATE)
         # Half as many names again count as open, so that the share rises only on evidence.
-        share = (PRIOR_CLOSED + chances[is_seen].sum() - chances * is_seen) / (
-            1.5 * np.sum(is_seen & is_named) + 1
-        )
+        share = (PRIOR_CLOSED + chances[is_seen].sum() - chances * is_seen) / (1.5 * named + 1)
         log_odds = special.logit(share) - np.log1p(sales + zeros - latest) - latest * np.log(luck)
         chances = may_be * special.expit(log_odds)
     return settled(chances)[names] * (points > last_sale[names])
+
+
+def _sightings(
+    names: np.ndarray, occasions: np.ndarray | None, count: int, *flags: np.ndarray
+) -> list[np.ndarray]:
+    """For each flag, how often each name has it. The first flag, a sale, cancels the others."""
+    if occasions is None:
+        return [np.bincount(names[each], minlength=count) for each in flags]
+    _, first, cells = np.unique(occasions[: len(names)] * count + names, True, True)
+    sold, *others = (np.bincount(cells, each) > 0 for each in flags)
+    kept = [sold, *(each & ~sold for each in others)]
+    return [np.bincount(names[first][each], minlength=count) for each in kept]

@@ -145,4 +145,5 @@ def test_any_table_gets_sound_forecasts(seed):
     assert np.isfinite(np.c_[bands, found["mean"]]).all()
     assert (np.diff(bands) >= 0).all()
     largest = table.groupby(["shop", "item"])["value"].agg(lambda each: each.abs().max())
-    assert (found.groupby(["shop", "item"])["forecast"].max() <= 30 * largest.clip(1)).all()
+    highest = found.groupby(["shop", "item"])["forecast"].max()
+    assert (highest <= 30 * largest[highest.index].clip(1)).all()
