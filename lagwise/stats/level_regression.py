@@ -47,6 +47,7 @@ class LevelFit:
     step_ratio: float  # the variance of the level's steps over that of the noise
     priors: np.ndarray  # (k,), the coefficients' variances over that of the noise
     inflation: float  # of the coefficients' variances, beyond `covariance`
+    counts: np.ndarray  # (slots,), of the values, each by how far it is trusted
     weights: np.ndarray  # (slots, rows), of the values
     stiffness: np.ndarray  # (slots, rows - 1), the same for the level's steps
 
@@ -62,7 +63,7 @@ class LevelFit:
         shares = self.weights * (part / self.deviation[:, None]) ** 2 + 1e-300
         shares *= (wald / shares.sum(axis=1))[:, None]
         wald = np.minimum(shares, most * self.inflation).sum(axis=1)
-        freedom = np.maximum(np.count_nonzero(self.weights, axis=1) - 1, 1)
+        freedom = np.maximum(self.counts - 1, 1)
         alone = np.nan_to_num(self.residuals) + self.level + part
         alone = (alone - alone.mean(axis=1, keepdims=True)) / self.deviation[:, None]
         deviances = [self._deviance(alone, self.step_ratio * each, freedom) for each in LIVELIER]
@@ -153,6 +154,7 @@ def fit_level_regression(
         step_ratio,
         priors.variance,
         SANDWICH if robust else 1.0,
+        trust.sum(axis=1),
         weights,
         stiffness,
     )
