@@ -14,7 +14,7 @@ import numpy as np
 import pandas as pd
 from scipy import special
 
-from lagwise.core import mixture
+from lagwise.core import amounts, mixture
 from lagwise.core.memo import once, remembered
 from lagwise.core.timeseries import TimeSeries
 from lagwise.errors import LagwiseError
@@ -31,7 +31,10 @@ from lagwise.pooling.member import AtOrigin, Pooled, Ready
 ORIGINS = 3
 SHARES = np.linspace(0, 0.9, 10)  # that a member may get
 USUAL_SHARE, SHARE_DEVIATION = 0.55, 0.2  # the prior of that
-WIDTHS, USUAL_WIDTH, WIDTH_DEVIATION = np.linspace(0.8, 1.2, 9), 0.98, 0.05
+WIDTHS, WIDTH_DEVIATION = (
+    np.linspace(0.7, 1.3, 13),
+    0.12,
+)  # factors on the blend's bands; their prior
 MOST_FITS, FITTED_PERIODS = 32, 40_000  # of series' own models, for the weights
 CALIBRATING_STEPS = 8_000
 _LOW, _HIGH = np.searchsorted(mixture.SHARES, [0.1, 0.9])
@@ -41,6 +44,24 @@ class Tuning(NamedTuple):
     share: float = USUAL_SHARE  # of a member, against a series' own model
     stretch: tuple[float, float] = (1.0, 1.0)  # of its lower and its upper bands
     width: float = 1.0  # of the blend's bands
+
+
+class Trial(NamedTuple):
+    """One series at one origin."""
+
+    own: np.ndarray  # the quantiles of its own model
+    other: np.ndarray  # those of a member that learnt from the table
+    actual: np.ndarray
+
+    def blend(self, share: float) -> np.ndarray:
+        return self.own + share * (self.other - self.own)
+
+    def held(self, share: float, width: float) -> float:
+        """The share of the actual values inside the blend's 80% band."""
+        band = mixture.stretched(self.blend(share), width, width)[[_LOW, _HIGH]]
+        low, high = amounts.in_whole_items(band, amounts.grain(self.own.ravel()))
+        is_inside = (low <= self.actual) & (self.actual <= high)
+        return float(is_inside[~np.isnan(self.actual)].mean())
 
 
 class Pool:
@@ -108,10 +129,12 @@ class Pool:
             stretch = _calibration(tables, actual)
             own = self._own_forecasts(learning, tuple(rows.tolist()), tuple(cuts.tolist()))
             trials = [
-                (x, mixture.stretched(tables[at], *stretch), actual[at]) for at, x in own.items()
+                Trial(table, mixture.stretched(tables[at], *stretch), actual[at])
+                for at, table in own.items()
+                if np.isfinite(actual[at]).any() and np.isfinite(tables[at]).all()
             ]
-            share, width = _share_and_width(trials)
-            found.append(Tuning(share, stretch, width))
+            share = _share(trials)
+            found.append(Tuning(share, stretch, _width(trials, share)))
         return found
 
     def _tuning_cuts(self, first: int, count: int) -> np.ndarray:
@@ -159,24 +182,21 @@ def _calibration(tables: np.ndarray, actual: np.ndarray) -> tuple[float, float]:
     return low, high
 
 
-def _share_and_width(
-    trials: Sequence[tuple[np.ndarray, np.ndarray, np.ndarray]],
-) -> tuple[float, float]:
-    """Their posterior means, from a series' own forecast, the member's and the actual values.
+def _share(trials: Sequence[Trial]) -> float:
+    """Its posterior mean. A forecast of h steps counts as √h sightings of a Laplace loss."""
+    logs = -(((SHARES - USUAL_SHARE) / SHARE_DEVIATION) ** 2) / 2
+    for each in trials:
+        losses = np.array([quantile_loss(each.blend(share), each.actual) for share in SHARES])
+        if losses.all():
+            logs -= np.sqrt(len(each.actual)) * np.log(losses)
+    return float(special.softmax(logs) @ SHARES)
 
-    A forecast of h steps counts as √h sightings of a loss with a Laplace distribution.
-    """
-    by_share, by_width = (
-        (SHARES - USUAL_SHARE) / SHARE_DEVIATION,
-        (WIDTHS - USUAL_WIDTH) / WIDTH_DEVIATION,
-    )
-    logs = -np.add.outer(by_share**2, by_width**2) / 2
-    for own, other, actual in trials:
-        blends = (own + share * (other - own) for share in SHARES)
-        losses = np.array(
-            [[quantile_loss(mixture.stretched(x, by, by), actual) for by in WIDTHS] for x in blends]
-        )
-        if np.isfinite(other).all() and losses.all():
-            logs -= np.sqrt(len(actual)) * np.log(losses)
-    posterior = special.softmax(logs)
-    return float(posterior.sum(axis=1) @ SHARES), float(posterior.sum(axis=0) @ WIDTHS)
+
+def _width(trials: Sequence[Trial], share: float) -> float:
+    """The posterior mean of the factor at which the blend's 80% band holds 80%, ends included."""
+    logs = -(((WIDTHS - 1) / WIDTH_DEVIATION) ** 2) / 2
+    if trials:
+        held = np.mean([[each.held(share, width) for width in WIDTHS] for each in trials], axis=0)
+        sightings = sum(np.sqrt(len(each.actual)) for each in trials)
+        logs -= sightings * (held - 0.8) ** 2 / (2 * 0.8 * 0.2)
+    return float(special.softmax(logs) @ WIDTHS)
