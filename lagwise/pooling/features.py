@@ -17,8 +17,48 @@ from lagwise.pooling.matrix import Matrix, smoothed
 from lagwise.regressors.grid import years_of
 from lagwise.regressors.holiday_dates import holidays_of
 
-LEVEL_SPAN = 8  # periods, or half-days or half-weeks, over which the recent level is taken
 MOST_LEVELS = 150  # of a key that the trees may split on
+WIDEST_WEIGHT = 5.0  # of an example, against one with its series' usual spread
+
+
+class Spans(NamedTuple):
+    """Of the exponential smoothers, in periods."""
+
+    unit: int  # a day of hours, a week of days, or else one period
+    level: float
+    means: tuple[float, ...]  # from the shortest to the longest
+
+    @classmethod
+    def of(cls, matrix: Matrix) -> "Spans":
+        if matrix.frequency.days >= 2 or (unit := cycle_of(matrix)) == 1:
+            return cls(unit=1, level=8, means=(2, 4, 13, 52))
+        return cls(unit, level=4 * unit, means=(2, *(unit * x for x in (0.5, 1, 4, 16, 64))))
+
+
+class Wanted(NamedTuple):
+    """An entry for each example. Series count among the rows that the features are for."""
+
+    series: np.ndarray
+    origins: np.ndarray  # the last period that is known
+    steps: np.ndarray
+
+    @property
+    def targets(self) -> np.ndarray:
+        return self.origins + self.steps
+
+    def in_phase(self, lag: int) -> np.ndarray:
+        """The latest known period that lies whole lags before the target."""
+        return self.origins - -self.steps % lag
+
+    def at_origin(self, table: np.ndarray) -> np.ndarray:
+        return table[self.series, self.origins]
+
+    def at_target(self, table: np.ndarray) -> np.ndarray:
+        return table[self.series, self.targets]
+
+    def at(self, table: np.ndarray, periods: np.ndarray) -> np.ndarray:
+        """NaN before the table's start."""
+        return np.where(periods >= 0, table[self.series, periods.clip(0)], np.nan)
 
 
 class Examples(NamedTuple):
@@ -49,119 +89,124 @@ class Features:
     def __init__(
         self, matrix: Matrix, rows: np.ndarray, drivers: PooledDrivers, calendar: SharedCalendar
     ) -> None:
-        self._matrix, self._rows, self._cycle = matrix, rows, cycle_of(matrix)
-        self.values = values = matrix.values[rows]
-        cycle, groups = self._cycle, calendar.groups[rows]
-        self._by_drivers = drivers.effect(rows)
-        self._by_calendar = calendar.totals[groups] * matrix.is_quantity[rows, None]
-        if matrix.frequency.days < 1:
-            self._by_drivers, self._by_calendar = 0 * self._by_drivers, 0 * self._by_calendar
+        self._matrix, self._rows = matrix, rows
+        self._cycle, self._spans = cycle_of(matrix), Spans.of(matrix)
+        self._drivers, self._calendar = drivers, calendar
+        self.values = matrix.values[rows]
+        by_calendar = calendar.totals[calendar.groups[rows]] * matrix.is_quantity[rows, None]
+        is_pooled = not 0 < matrix.frequency.days < 1  # effects differ from hour to hour
+        self._by_drivers = drivers.effect(rows) * is_pooled
+        self._by_calendar = by_calendar * is_pooled
         self._factor = np.exp(self._by_drivers + self._by_calendar)
-        self._plain = plain = values / self._factor[:, : matrix.periods]
-        unit = cycle if matrix.frequency.days < 2 else 1
-        spans = [2, 4, 13, 52] if unit == 1 else [2, unit / 2, unit, 4 * unit, 16 * unit, 64 * unit]
-        self._means = [smoothed(plain, span) for span in spans]
-        self._level = smoothed(plain, LEVEL_SPAN * (unit if unit == 1 else unit / 2))
-        changes = np.abs(plain - np.c_[np.full((len(rows), 1), np.nan), self._level[:, :-1]])
-        self._spreads = [smoothed(changes, span * unit) for span in (3, 20, 1e4)]
-        self._by_phase = [smoothed(plain, span, cycle) for span in (1, 3, 12)] * (cycle > 1)
-        self._in_phase = [smoothed(plain - self._level, span, cycle) for span in (3, 12, 50)] * (
-            cycle > 1
-        )
-        self._zeros = [
-            smoothed(np.where(np.isnan(values), np.nan, values <= 0), x * unit) for x in (1, 12)
-        ]
-        self._since_sale = _since(values > 0)
-        self._age = np.cumsum(values > 0, axis=1, dtype=np.float32)
-        self._crowd = [smoothed(calendar.means, span)[groups] for span in (1, spans[2], spans[-1])]
-        self._drivers = [
-            drivers.standardised(name, rows).astype(np.float32) for name in matrix.drivers
-        ]
-        self._usual = [
-            [smoothed(each, x) for x in (max(unit, 2), spans[-2])] for each in self._drivers
-        ]
-        self._siblings = [each.astype(np.float32) for each in drivers.of_siblings(rows)]
-        scales = zip(self._drivers, drivers.scales.values(), strict=True)
-        self._flags = [self._by_flag(each) for each, scale in scales if scale.seen == (0, 1)]
-        self._dates = _dates(matrix, calendar)
+        self._plain = self.values / self._factor[:, : matrix.periods]
+        self._level = smoothed(self._plain, self._spans.level)
 
-    def _by_flag(self, flag: np.ndarray) -> tuple[np.ndarray, ...]:
-        """Whether it is on, for how long it has been as it is, and the means while off and on."""
-        is_on, span = flag > 0.5, 2 * max(self._cycle, 3)
-        lasted = np.maximum(_since(is_on), _since(~is_on))
-        states = (
-            np.where(is_on[:, : self.values.shape[1]] == x, self.values, np.nan) for x in (0, 1)
-        )
-        return is_on, lasted, *(_of_latest(each, span) for each in states)
-
-    def examples(self, series: np.ndarray, origins: np.ndarray, steps: np.ndarray) -> Examples:
-        """`series` count among its own rows, and `origins` are the last periods that are known."""
-        at, ahead = (series, origins), (series, origins + steps)
-        factor, level = self._factor[ahead], self._level[at]
-        spread = 0.8 * self._spreads[1][at] + 0.2 * self._spreads[2][at] + 1e-3 * np.abs(level)
+    def examples(self, wanted: Wanted) -> Examples:
+        factor, level = wanted.at_target(self._factor), wanted.at_origin(self._level)
+        short, middle, long = self._spreads(wanted)
+        spread = 0.8 * middle + 0.2 * long + 1e-3 * np.abs(level)
         spread = np.where(spread > 0, spread, np.nan)
+        values = [*self._past_values(wanted), *self._values_by_flag(wanted)]
+        departures = [*(each - level for each in values), *self._usual_departures(wanted)]
+        columns = [
+            *(each[self._rows][wanted.series] for each in categories(self._matrix)),
+            wanted.steps,
+            *_dates(self._matrix, self._calendar)[:, wanted.targets],
+            *(each / spread for each in (level, short, long)),
+            *(np.arcsinh(each / spread) for each in departures),
+            *self._of_zeros(wanted),
+            *self._of_group(wanted),
+            *self._of_drivers(wanted),
+        ]
+        return Examples(
+            features=np.array(columns, np.float32).T,
+            baseline=level * factor,
+            spread=spread * factor,
+            weights=np.minimum(spread * factor / long.clip(1e-30), WIDEST_WEIGHT),
+        )
 
-        def scaled(plain: np.ndarray) -> np.ndarray:
-            return np.arcsinh((plain - level) / spread)
+    def _spreads(self, wanted: Wanted) -> list[np.ndarray]:
+        """The mean distance from the level before: of late, for a while, and ever."""
+        before = np.pad(self._level[:, :-1], ((0, 0), (1, 0)), constant_values=np.nan)
+        distances, unit = np.abs(self._plain - before), self._spans.unit
+        return [wanted.at_origin(smoothed(distances, span * unit)) for span in (3, 20, 1e4)]
 
-        columns = [each[self._rows][series] for each in categories(self._matrix)]
-        columns += [steps, level / spread, *self._dates[:, origins + steps]]
-        columns += [scaled(each) for each in self._of_past(series, origins, steps)]
-        columns += [each[at] / spread for each in self._spreads[::2]]
-        columns += [each[at] for each in (*self._zeros, self._since_sale, self._age)]
-        columns += [each[at] / (self._crowd[-1][at] + 1e-9) for each in self._crowd[:-1]]
-        columns += [each[ahead] for each in (self._by_drivers, self._by_calendar)]
-        columns += [self._by_calendar[at], *self._of_drivers(series, origins, steps)]
-        phase = (series, np.maximum(origins - -steps % self._cycle, 0))
-        columns += [np.arcsinh(each[phase] / spread) for each in self._in_phase]
-        for is_on, lasted, off, on in self._flags:
-            columns += [lasted[ahead], scaled(np.where(is_on[ahead], on[at], off[at]) / factor)]
-        weights = spread * factor / self._spreads[2][at].clip(1e-30)
-        features = np.array(columns, np.float32).T
-        return Examples(features, level * factor, spread * factor, weights.clip(0, 5))
-
-    def _of_past(
-        self, series: np.ndarray, origins: np.ndarray, steps: np.ndarray
-    ) -> Iterator[np.ndarray]:
-        matrix, cycle = self._matrix, self._cycle
-
-        def earlier(table: np.ndarray, periods: np.ndarray) -> np.ndarray:
-            return np.where(periods >= 0, table[series, periods.clip(0)], np.nan)
-
-        yield from (earlier(self._plain, origins - lag) for lag in range(3))
-        yield from (each[series, origins] for each in self._means)
-        phase = origins - -steps % cycle
-        yield from (earlier(each, phase) for each in self._by_phase)
-        for _, length in matrix.frequency.cycles:
-            lag = round(length / cycle) * cycle if length > cycle else cycle
-            same = origins - -steps % lag
-            if lag > cycle and lag < matrix.periods:
-                yield earlier(self._plain, same)
-                # How the level went on from here a season ago.
-                yield (
-                    self._level[series, origins]
-                    + earlier(self._means[1], same)
-                    - earlier(self._level, origins - lag)
-                )
+    def _past_values(self, wanted: Wanted) -> Iterator[np.ndarray]:
+        """The latest ones, their means, and those at the target's place in each season."""
+        plain, level, cycle = self._plain, self._level, self._cycle
+        means = [smoothed(plain, span) for span in self._spans.means]
+        yield from (wanted.at(plain, wanted.origins - lag) for lag in range(3))
+        yield from map(wanted.at_origin, means)
         if cycle > 1:
-            yield from (earlier(self._plain, phase + by) for by in (-cycle, -1))
-            yield earlier(self._plain, np.minimum(phase + 1, origins))
+            same = wanted.in_phase(cycle)
+            yield from (wanted.at(smoothed(plain, span, cycle), same) for span in (1, 3, 12))
+            beside = (same - cycle, same - 1, np.minimum(same + 1, wanted.origins))
+            yield from (wanted.at(plain, each) for each in beside)
+        for _, length in self._matrix.frequency.cycles:
+            if cycle < (lag := round(length / cycle) * cycle) < self._matrix.periods:
+                same = wanted.in_phase(lag)
+                rise = wanted.at(means[1], same) - wanted.at(level, wanted.origins - lag)
+                yield wanted.at(plain, same)
+                yield wanted.at_origin(level) + rise  # if it goes on as it did a season ago
 
-    def _of_drivers(
-        self, series: np.ndarray, origins: np.ndarray, steps: np.ndarray
-    ) -> Iterator[np.ndarray]:
-        target, last = origins + steps, self._matrix.horizon
-        phase = np.maximum(origins - -steps % self._cycle, 0)
-        for values, (recent, usual) in zip(self._drivers, self._usual, strict=True):
-            now = values[series, target]
-            yield from (now, now - usual[series, origins], now - recent[series, origins])
-            yield now - values[series, target - 1]
-            yield now - values[series, target + (steps < last)]
-            yield recent[series, target] - recent[series, origins]
-            yield recent[series, origins] - usual[series, origins]
-            if self._cycle > 1:
-                yield now - values[series, phase]
-        yield from (each[series, target] for each in self._siblings)
+    def _usual_departures(self, wanted: Wanted) -> Iterator[np.ndarray]:
+        """From the level, at the target's place in the cycle."""
+        if (cycle := self._cycle) > 1:
+            departures, same = self._plain - self._level, wanted.in_phase(cycle)
+            yield from (wanted.at(smoothed(departures, span, cycle), same) for span in (3, 12, 50))
+
+    def _flags(self) -> Iterator[np.ndarray]:
+        for name, scale in self._drivers.scales.items():
+            if scale.seen == (0, 1):
+                yield self._drivers.standardised(name, self._rows) > 0.5
+
+    def _values_by_flag(self, wanted: Wanted) -> Iterator[np.ndarray]:
+        """The recent mean of the periods in which a flag stood as it will at the target."""
+        span = 2 * max(self._cycle, 3)
+        for is_on in self._flags():
+            past = is_on[:, : self._matrix.periods]
+            off, on = (
+                wanted.at_origin(_of_latest(np.where(state, self.values, np.nan), span))
+                for state in (~past, past)
+            )
+            yield np.where(wanted.at_target(is_on), on, off) / wanted.at_target(self._factor)
+
+    def _of_zeros(self, wanted: Wanted) -> Iterator[np.ndarray]:
+        """Their recent share, the time since the last sale, and the number of sales."""
+        is_zero = np.where(np.isnan(self.values), np.nan, self.values <= 0)
+        yield from (wanted.at_origin(smoothed(is_zero, x * self._spans.unit)) for x in (1, 12))
+        yield wanted.at_origin(_since(self.values > 0))
+        yield wanted.at_origin(np.cumsum(self.values > 0, axis=1, dtype=np.float32))
+
+    def _of_group(self, wanted: Wanted) -> Iterator[np.ndarray]:
+        """How its group has lately done, and the effects that were pooled."""
+        groups, spans = self._calendar.groups[self._rows][wanted.series], self._spans.means
+        latest, recent, usual = (
+            smoothed(self._calendar.means, span)[groups, wanted.origins]
+            for span in (1, spans[2], spans[-1])
+        )
+        yield from (each / (usual + 1e-9) for each in (latest, recent))
+        yield from map(wanted.at_target, (self._by_drivers, self._by_calendar))
+        yield wanted.at_origin(self._by_calendar)
+
+    def _of_drivers(self, wanted: Wanted) -> Iterator[np.ndarray]:
+        """Each at the target, and how it differs from other times. Then the siblings' drivers."""
+        spans, following = self._spans, wanted.targets + (wanted.steps < self._matrix.horizon)
+        others = [wanted.targets - 1, following]
+        if self._cycle > 1:
+            others.append(wanted.in_phase(self._cycle))
+        for name in self._matrix.drivers:
+            values = self._drivers.standardised(name, self._rows).astype(np.float32)
+            recent, usual = (smoothed(values, x) for x in (max(spans.unit, 2), spans.means[-2]))
+            now = wanted.at_target(values)
+            yield now
+            yield from (now - wanted.at_origin(each) for each in (usual, recent))
+            yield from (now - wanted.at(values, periods) for periods in others)
+            yield wanted.at_target(recent) - wanted.at_origin(recent)
+            yield wanted.at_origin(recent) - wanted.at_origin(usual)
+        for is_on in self._flags():
+            yield wanted.at_target(np.maximum(_since(is_on), _since(~is_on)))
+        yield from map(wanted.at_target, self._drivers.of_siblings(self._rows))
 
 
 def _since(flags: np.ndarray) -> np.ndarray:
@@ -180,7 +225,11 @@ def _dates(matrix: Matrix, calendar: SharedCalendar) -> np.ndarray:
     times, days = matrix.calendar, matrix.frequency.days
     found: list[Any] = [np.arange(len(times)) % cycle_of(matrix)]
     if isinstance(times, pd.DatetimeIndex):
-        found += [times.day_of_year, *[times.day] * (days < 28), *[times.day_of_week] * (days < 1)]
+        found.append(times.day_of_year)
+        if days < 28:
+            found.append(times.day)
+        if days < 1:
+            found.append(times.day_of_week)
         if days < 2 and (place := next((x.place for x in calendar.fitted if x.place), None)):
             dates = local_days(times)
             off = holidays_of(place, *years_of(dates)).days_off

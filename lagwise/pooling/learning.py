@@ -10,7 +10,7 @@ from lagwise.core import mixture
 from lagwise.core.memo import once
 from lagwise.pooling.calendar import SharedCalendar
 from lagwise.pooling.drivers import PooledDrivers
-from lagwise.pooling.features import Features
+from lagwise.pooling.features import Features, Wanted
 from lagwise.pooling.matrix import Matrix
 from lagwise.pooling.trees import Trees, train
 from lagwise.regressors.adjustment import Assumptions
@@ -92,5 +92,5 @@ class BoostedTrees:
             return np.full((*shape[:2], len(mixture.SHARES), shape[2]), np.nan)
         at, series, steps = np.indices(shape).reshape(3, -1)
         features = Features(learning.matrix, rows, learning.drivers, learning.calendar)
-        examples = features.examples(series, np.array(cuts)[at] - 1, steps + 1)
+        examples = features.examples(Wanted(series, np.array(cuts)[at] - 1, steps + 1))
         return np.moveaxis(learning.trees.tables(examples).reshape(-1, *shape), 0, 2)

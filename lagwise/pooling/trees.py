@@ -13,7 +13,7 @@ from scipy import special
 from lagwise.core import mixture
 from lagwise.pooling.calendar import SharedCalendar
 from lagwise.pooling.drivers import PooledDrivers
-from lagwise.pooling.features import Examples, Features, categories, cycle_of
+from lagwise.pooling.features import Examples, Features, Wanted, categories, cycle_of
 from lagwise.pooling.matrix import CHUNK_CELLS, Matrix
 
 FEWEST_EXAMPLES = 1_000
@@ -83,9 +83,9 @@ def train(
     random = np.random.default_rng(0)
     rows = np.sort(random.permutation(len(matrix))[: max(CHUNK_CELLS // len(matrix.calendar), 1)])
     source = Features(matrix, rows, drivers, calendar)
-    series, origins, steps = _drawn(learnt, rows, count, random)
-    examples = source.examples(series, origins, steps)
-    target = examples.scaled(source.values[series, origins + steps])
+    wanted = _drawn(learnt, rows, count, random)
+    examples = source.examples(wanted)
+    target = examples.scaled(wanted.at_target(source.values))
     is_known = np.isfinite(target)
     if is_known.sum() < FEWEST_EXAMPLES:
         return None
@@ -110,9 +110,7 @@ def _with_linear(features: np.ndarray, linear: Linear) -> np.ndarray:
     return np.c_[features, linear.predict(features).astype(np.float32)]
 
 
-def _drawn(
-    learnt: Matrix, rows: np.ndarray, count: int, random: np.random.Generator
-) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+def _drawn(learnt: Matrix, rows: np.ndarray, count: int, random: np.random.Generator) -> Wanted:
     """Distinct series, origins and steps, with recent values more often than old ones.
 
     Where there are plenty, origins fall at the same time of the day or week as the last period.
@@ -120,19 +118,15 @@ def _drawn(
     cycle, horizon, periods = cycle_of(learnt), learnt.horizon, learnt.periods
     series, targets = np.nonzero(~np.isnan(learnt.values[rows]))
     if not len(series):
-        return series, series, series
+        return Wanted(series, series, series)
     recency = np.exp(RECENCY * targets / periods)
     count = min(count, len(series) * min(horizon, 6))
     at = random.choice(len(series), count, p=recency / recency.sum())
     series, targets, steps = series[at], targets[at], random.integers(1, horizon + 1, count)
-    if (
-        learnt.frequency.days < 2
-        and cycle <= horizon
-        and len(recency) * horizon / cycle > count / 3
-    ):
+    has_plenty = len(recency) * horizon / cycle > count / 3
+    if learnt.frequency.days < 2 and cycle <= horizon and has_plenty:
         steps += (targets - steps - periods + 1) % cycle
         steps -= cycle * (steps > horizon)
     drawn = np.array([series, targets - steps, steps])[:, targets - steps >= 2]
     shape = (len(rows), periods, horizon + 1)
-    series, origins, steps = np.unravel_index(np.unique(np.ravel_multi_index(drawn, shape)), shape)
-    return series, origins, steps
+    return Wanted(*np.unravel_index(np.unique(np.ravel_multi_index(drawn, shape)), shape))
