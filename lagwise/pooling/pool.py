@@ -31,10 +31,8 @@ from lagwise.pooling.member import AtOrigin, Pooled, Ready
 ORIGINS = 3
 SHARES = np.linspace(0, 0.9, 10)  # that a member may get
 USUAL_SHARE, SHARE_DEVIATION = 0.55, 0.2  # the prior of that
-WIDTHS, WIDTH_DEVIATION = (
-    np.linspace(0.7, 1.3, 13),
-    0.12,
-)  # factors on the blend's bands; their prior
+WIDTHS = np.linspace(0.7, 1.3, 13)  # factors on the blend's bands
+WIDTH_DEVIATION = 0.12  # of their prior, around 1
 MOST_FITS, FITTED_PERIODS = 32, 40_000  # of series' own models, for the weights
 CALIBRATING_STEPS = 8_000
 _LOW, _HIGH = np.searchsorted(mixture.SHARES, [0.1, 0.9])

@@ -236,9 +236,10 @@ def _notes_on_blanks(table: CellTable, column: Column, rows: Ints) -> Iterator[s
     markers = [code for code in np.unique(column.codes[rows]) if is_missing(column.texts[code])]
     is_marked = np.isin(column.codes[rows], markers)
     if markers:
-        texts = quoted_list([column.texts[code] or "(blank)" for code in markers])
+        texts = [column.texts[code] or "(blank)" for code in markers]
+        written = "" if texts == ["(blank)"] else f", written {quoted_list(texts)}"
         cited = row_list(table.rows[rows[is_marked]] + 1)
-        yield f"No value in {counted(is_marked.sum(), 'cell')}, written {texts} ({cited})."
+        yield f"No value in {counted(is_marked.sum(), 'cell')}{written} ({cited})."
     if len(unreadable := rows[~is_marked]):
         cited = table.cited(column, unreadable)
         yield f"Took {counted(len(unreadable), 'unreadable cell')} as missing: {cited}."
