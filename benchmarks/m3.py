@@ -75,7 +75,9 @@ def peer(method: str, batch: Sequence[Task]) -> list[dict[str, Any]]:
 
 def side_by_side(sample: Sequence[Task]) -> pd.DataFrame:
     rows = []
-    for start in tqdm(range(0, len(sample), PEER_BATCH), "Side by side", unit="batch"):
+    for start in tqdm(
+        range(0, len(sample), PEER_BATCH), "Side by side", unit="batch", disable=None
+    ):
         batch = sample[start : start + PEER_BATCH]
         rows += [recommended(task) | {"method": "lagwise"} for task in batch]
         rows += [row for method in PEER_METHODS for row in peer(method, batch)]
@@ -103,7 +105,10 @@ def main() -> None:
     sample = [every[position] for position in np.sort(drawn)]
     recommended(every[-1])  # start-up is not timed, on either side
     if "all" in parts:
-        show("auto_forecast", pd.DataFrame(map(recommended, tqdm(every, "M3", unit="series"))))
+        show(
+            "auto_forecast",
+            pd.DataFrame(map(recommended, tqdm(every, "M3", unit="series", disable=None))),
+        )
     if "peer" in parts:
         show(f"Side by side, {len(sample)} series (seed {SEED})", side_by_side(sample))
 

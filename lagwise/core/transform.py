@@ -10,6 +10,7 @@ from lagwise.core.wording import counted, number, stamp
 from lagwise.errors import DataError, SpecError
 
 MAX_LAMBDA = 3.0
+RUNAWAY = 3.0  # growth in logs compounds, so a forecast stops at this multiple of the peak
 
 
 @dataclass(frozen=True)

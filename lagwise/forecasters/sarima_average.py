@@ -12,7 +12,7 @@ from lagwise.core.distribution import LocationScale
 from lagwise.core.forecaster import FittedForecaster, Hindcasts
 from lagwise.core.series import difference
 from lagwise.core.timeseries import TimeSeries
-from lagwise.core.transform import Transform
+from lagwise.core.transform import RUNAWAY, Transform
 from lagwise.errors import FitError, LagwiseError
 from lagwise.forecasters.innovations import require_observations
 from lagwise.forecasters.sarima_predictions import past_predictions, widened_prediction
@@ -29,7 +29,6 @@ LONGEST_SEASONAL_AR = 12  # beyond it, seasonal AR terms triple the time and add
 LONGEST_PERIOD = 60
 RECENT = 500  # points
 CLEARLY_WORSE = 1.2  # the log is left out if it makes errors this many times larger
-RUNAWAY = 3.0  # growth in logs compounds: it stops at this multiple of the peak or the others
 
 
 class SarimaAverage:

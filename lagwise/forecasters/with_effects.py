@@ -14,6 +14,7 @@ from lagwise.core.distribution import LocationScale
 from lagwise.core.forecaster import MemberForecast
 from lagwise.core.memo import once
 from lagwise.core.timeseries import TimeSeries
+from lagwise.core.transform import RUNAWAY
 from lagwise.forecasters.ensemble import Ensemble, EnsembleFit
 from lagwise.forecasters.exact import ExactFit, exact_fit
 from lagwise.forecasters.sizes import Outlook, Sizes, adding_up_to, in_units
@@ -24,7 +25,6 @@ from lagwise.stats.seasonal_pattern import moving_average
 
 RECENT_CHANGE = "Recent change"
 FADED = 0.5  # of a series' root mean square
-RUNAWAY = 3.0  # growth in logs compounds: it stops at this multiple of the peak
 # Times an effect's variance: the past is fitted that much too well and the future missed by as
 # much, and the noise of neighbouring points is alike, so that they tell half of what they seem to.
 VARIANCE_INFLATION = 4.0
