@@ -20,8 +20,10 @@ ELASTICITIES = np.array([-1.0, -3.0])  # of the two brands
 
 @pytest.fixture(autouse=True)
 def quick_trees(monkeypatch):
-    monkeypatch.setattr(trees, "MOST_EXAMPLES", 4_000)
-    monkeypatch.setattr(trees, "MEDIAN_ROUNDS", 10)
+    monkeypatch.setattr("lagwise.pooling.learning.MOST_EXAMPLES", 4_000)
+    monkeypatch.setattr("lagwise.pooling.learning.BACKTEST_EXAMPLES", 4_000)
+    for settings in (trees.MEDIAN, trees.MEDIAN_OF_FEW):
+        monkeypatch.setitem(settings, "num_iterations", 10)
     monkeypatch.setattr("lagwise.pooling.matrix.FEWEST_FOR_TREES", 400)
 
 
