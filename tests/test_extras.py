@@ -15,6 +15,12 @@ def test_the_commands_install_what_the_extras_hold(monkeypatch):
     assert install_command("dask") == 'pip install "dask[distributed]>=2025.1"'
 
 
+def test_the_environment_that_run_py_made_is_added_to_by_run_py(monkeypatch):
+    monkeypatch.setattr(sys, "prefix", str(ROOT / ".venv"))
+
+    assert install_command("dask") == "python run.py install dask"
+
+
 def test_nothing_tells_users_to_install_the_name_from_pypi():
     files = subprocess.check_output(["git", "ls-files", "*.py", "*.md"], cwd=ROOT, text=True)
     by_name = re.compile(r"""pip install ["']?lagwise(?!\S* @)""")

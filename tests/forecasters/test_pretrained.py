@@ -1,5 +1,7 @@
 """The pretrained member, with the smallest published weights."""
 
+import sys
+
 import pytest
 
 from lagwise import LagwiseError, auto_forecast, cross_validate
@@ -13,6 +15,7 @@ needs_extra = pytest.mark.skipif(not pretrained.is_installed(), reason="needs th
 
 def test_without_the_extra_the_error_says_how_to_get_it(monkeypatch):
     monkeypatch.setattr(pretrained, "is_installed", lambda: False)
+    monkeypatch.setattr(sys, "prefix", "elsewhere")
 
     with pytest.raises(LagwiseError, match=r"pip install .chronos-forecasting"):
         auto_forecast(shop(60)[0], 7, pretrained=True)
