@@ -6,6 +6,7 @@ MAX_BYTES = 20 * 1024 * 1024
 MAX_PANEL_BYTES = 500 * 1024 * 1024  # for many series, on the command line
 MAX_CELLS = 10_000_000
 MAX_COLUMNS = 20_000
+MAX_CELL_LENGTH = 1_000_000  # characters
 
 
 def most_cells(limit: int) -> int:
@@ -31,3 +32,10 @@ def unpacking_memory(limit: int) -> int:
 
 def unpacking_seconds(limit: int) -> int:
     return 30 * max(limit // MAX_BYTES, 1)
+
+
+def out_of_memory() -> LimitError:
+    return LimitError(
+        "The computer ran out of memory while reading the file. Remove the columns or years that "
+        "you do not need, or save it as Parquet, which takes less."
+    )

@@ -18,6 +18,7 @@ from lagwise.io.dates.candidates import TimeSource, time_parts
 from lagwise.io.dates.choice import choose_time, choose_times, numbered_periods
 from lagwise.io.dates.columns import Times
 from lagwise.io.decisions import Decision, Result, Stage
+from lagwise.io.limits import out_of_memory
 from lagwise.io.numbers.columns import read_other, read_values
 from lagwise.io.preview import CellsInUse, Preview
 from lagwise.io.series.absence import Rows, absent_is_zero
@@ -103,6 +104,8 @@ def run(stage: Stage[Result], choices: ReadChoices) -> tuple[Result, dict[str, A
             findings.append(next(stage))
     except StopIteration as end:
         return end.value, account()
+    except MemoryError:
+        raise out_of_memory() from None
     except LagwiseError as error:
         vars(error).update(account())
         raise

@@ -8,7 +8,7 @@ from functools import cached_property
 from pathlib import Path
 
 from lagwise.errors import LimitError, ReadError
-from lagwise.io.limits import MAX_BYTES
+from lagwise.io.limits import MAX_BYTES, out_of_memory
 
 
 def too_large(name: str, limit: int = MAX_BYTES) -> LimitError:
@@ -31,6 +31,8 @@ class Source:
         try:
             with open(path, "rb") as file:
                 return cls(Path(path).name, file.read(most + 1))
+        except MemoryError:
+            raise out_of_memory() from None
         except (OSError, ValueError) as error:
             reason = getattr(error, "strerror", error)
             raise ReadError(f"Cannot open {path}: {reason}. Check the path.") from error

@@ -27,6 +27,7 @@ _HEADER_WORDS = {
 _HEADER_MEANINGS = {word: unit for unit, words in _HEADER_WORDS.items() for word in words.split()}
 _HEADER_FILLERS = re.compile(r"\b(number|num|no|nr|name|of|the|iso|calendar|fiscal|ending|id)\b")
 _ENDS_IN_NUMBER = re.compile(r"[^\W\d][-_ .#]?\d+$")  # "Q10" and "SKU 1001" are things' names
+_PRICE = re.compile(r"price|preis|prix|pre(ci|c|zz)o|prijs")
 _TOTAL = re.compile(r"(grand |sub)?(totale?s?|totaal|sum|summe|gesamt|insgesamt|average|mean)\W*")
 
 
@@ -62,6 +63,10 @@ def mentions_time(header: str) -> bool:
 
 def is_total(text: str) -> bool:
     return bool(_TOTAL.fullmatch(folded(text)))
+
+
+def is_price(header: str) -> bool:
+    return bool(_PRICE.search(folded(header)))
 
 
 def is_identifier(header: str) -> bool:

@@ -63,7 +63,11 @@ class Collection:
     @once
     def without_subtotals(self) -> "Collection":
         """What totals are made from: a series such as "Total" would count twice."""
-        if not (totals := subtotals(self.spans)):
+        periods = np.arange(len(self.calendar))
+        series = {
+            key: (periods[s.start : s.stop], self.values(key)) for key, s in self.spans.items()
+        }
+        if not (totals := subtotals(series)):
             return self
         table = self.panel.table
         is_kept = np.ones(len(table), bool)

@@ -14,7 +14,7 @@ from lagwise.io.dates.columns import likeliest, read_times
 from lagwise.io.dates.numeric import YEARS, find_style
 from lagwise.io.numbers.cells import DURATION, is_missing, is_number, take_apart
 from lagwise.io.tables.table import CellTable, Column, filled_forward, kept_with_table
-from lagwise.io.words import mentions_time, unit_named
+from lagwise.io.words import NAMES, is_identifier, mentions_time, unit_named
 
 _EARLIEST_UNNAMED_TIME = np.datetime64("1600", "us").astype(np.int64)
 FEWEST_TO_JUDGE = 4  # rows; fewer are constant or evenly spaced by chance
@@ -58,6 +58,7 @@ def time_sources(table: CellTable) -> list[TimeSource]:
     numeric = [_with_clock(table, s) for c in free if (s := _unasked_numeric(table, c))]
     full = [source for source in written if not _mostly(source.parts[0], _lacks_year)]
     ranked = full + years + numeric + [source for source in written if source not in full]
+    ranked = ranked or [each for each in _month_numbers(table) if _are_surely_months(table, each)]
     varying = [source for source in ranked if len(source.column.sample) > 1]
     return _finest_first(varying) if varying else ranked
 
@@ -66,9 +67,28 @@ def time_parts(table: CellTable) -> set[Column]:
     return {part for source in time_sources(table) for part in source.parts}
 
 
+def possible_sources(table: CellTable) -> list[TimeSource]:
+    """With those that only the user can tell from shops or products."""
+    taken = time_parts(table)
+    return [*time_sources(table), *(x for x in _month_numbers(table) if x.parts[-1] not in taken)]
+
+
+def series_starts(table: CellTable, time: Column) -> list[int]:
+    """The rows at which a column of names changes, if the periods mostly start over there."""
+    falls, starts = np.diff(time.codes) < 0, set()
+    for column in table.columns:
+        is_name = column.position < time.position or not _mostly(column, is_number)
+        if is_name and column is not time and not mentions_time(column.label):
+            changes = np.flatnonzero(np.diff(column.codes))
+            if 2 * falls[changes].sum() > len(changes):
+                starts.update((changes + 1).tolist())
+    return sorted(starts)
+
+
+@kept_with_table
 def source_for(table: CellTable, column: Column) -> TimeSource:
     """The time that a user means by naming this column."""
-    sources = sorted(time_sources(table), key=lambda source: source.parts[0] is not column)
+    sources = sorted(possible_sources(table), key=lambda source: source.parts[0] is not column)
     named = (source for source in sources if column in source.parts)
     return next(named, None) or _numeric(column) or TimeSource((column,))
 
@@ -87,7 +107,7 @@ def is_written_date(text: str) -> bool:
 
 
 def _lacks_year(text: str) -> bool:
-    return not any(map(str.isdigit, text))
+    return not any(map(str.isdigit, text)) or is_part_of_year(text)
 
 
 def _mostly(column: Column, test: Callable[[str], object], share: float = 0.6) -> bool:
@@ -103,6 +123,38 @@ def _finest_first(sources: list[TimeSource]) -> list[TimeSource]:
         if pairs == len(fine.texts) > len(coarse.texts) and not _mostly(fine, _lacks_year):
             best = other
     return [best, *(source for source in sources if source is not best)]
+
+
+@kept_with_table
+def _month_numbers(table: CellTable) -> list[TimeSource]:
+    """Each column of 1 to 12, with the column of years if there is one."""
+    names = dict(enumerate((each.split()[0] for each in NAMES["months"]), 1))
+    years = [
+        c for c in table.columns if unit_named(c.label) == "year" and _mostly(c, YEARS.spelled_out)
+    ]
+
+    def spell(*texts: str) -> str:
+        return " ".join((*texts[:-1], names[int(float(texts[-1]))]))
+
+    columns = (c for c in table.columns if len(c.texts) == 12 and c.plain is not None)
+    return [
+        TimeSource((*years[:1], c), spell)
+        for c in columns
+        if {*map(float, c.texts[c.texts != ""])} == {*names}
+    ]
+
+
+def _are_surely_months(table: CellTable, source: TimeSource) -> bool:
+    """They run round the year. Where a header counts one round, they stay numbered periods."""
+    column = source.parts[-1]
+    steps = np.diff(column.cells.astype(float))
+    others = any(unit_named(c.label) for c in table.columns if c is not column)
+    if others or is_identifier(column.label) or np.isin(steps, (1, -11)).mean() < 0.9:
+        return False
+    rounds = int(np.sum(steps < 0))
+    if unit := unit_named(column.label):
+        return unit == "month" and rounds > len(series_starts(table, column))
+    return rounds > 0
 
 
 def _numeric(column: Column) -> TimeSource | None:

@@ -13,7 +13,7 @@ import pyarrow.compute as pc
 from lagwise.core.calendars import HOUR, MINUTE, SECOND, Ints
 from lagwise.io.choices import ALL_ORDERS
 from lagwise.io.tables.table import Cells
-from lagwise.io.words import MONTHS, WEEKDAYS, folded
+from lagwise.io.words import MONTHS, NAMES, WEEKDAYS, folded
 
 
 class Grain(IntEnum):
@@ -63,6 +63,7 @@ _PLACES = {"day-first": [2, 1, 0], "month-first": [2, 0, 1], "year-first": [0, 1
 _FULL_DATE = r"^(?P<a>\d{4}|\d\d?)[-./](?P<b>\d\d?)[-./](?P<c>\d{4}|\d\d?)$"
 _ERAS = {"r": 2018, "令和": 2018, "h": 1988, "平成": 1988, "s": 1925, "昭和": 1925}  # Japanese
 _ERA = re.compile(r"^([rhs](?=\d\d?(?:[-./]\d\d?[-./]\d\d?$|年))|令和|平成|昭和)(\d\d?|元)\D")
+_EASTERN_MONTH = re.compile(r"(?<![0-9])(0?[1-9]|1[0-2]) ?月[份度]?\s*$")
 _REMARK = re.compile(r"\[.*\]|\(.*\)|\*+")
 _TOKEN = re.compile(r"[0-9]+|[^\W\d_]+")
 _MARKER_WORDS = {
@@ -121,6 +122,9 @@ def meanings_by_order(date_parts: Cells) -> Ints:
 
 
 def meanings(date_part: str) -> Meanings:
+    date_part = _EASTERN_MONTH.sub(
+        lambda m: f" {NAMES['months'][int(m[1]) - 1].split()[0]}", date_part
+    )
     tokens = _TOKEN.findall(_REMARK.sub(" ", date_part)) if len(date_part) < 60 else []
     numbers = [token for token in tokens if token.isascii() and token.isdigit()]
     words = [token for token in tokens if token not in numbers]

@@ -8,7 +8,13 @@ from lagwise.core.calendars import DAY, Ints, Mask, month_numbers, sorted_unique
 from lagwise.core.wording import counted
 from lagwise.errors import ReadError
 from lagwise.io.choices import ALL_ORDERS, CENTURIES, ReadChoices
-from lagwise.io.dates.candidates import TimeSource, source_for, time_sources
+from lagwise.io.dates.candidates import (
+    TimeSource,
+    possible_sources,
+    series_starts,
+    source_for,
+    time_sources,
+)
 from lagwise.io.dates.cells import NO_OFFSET, Grain
 from lagwise.io.dates.columns import Times, likeliest, read_times
 from lagwise.io.decisions import Decision, Stage, decided, question
@@ -29,14 +35,14 @@ _GRAIN_FREQUENCIES = {
 
 
 def choose_time(table: CellTable, choices: ReadChoices) -> Stage[TimeSource | None]:
-    sources = {source.label: source for source in time_sources(table)}
+    sources, likely = {each.label: each for each in possible_sources(table)}, time_sources(table)
     yield (decision := _time_decision(sources, None, is_open=True))
     chosen = None
     if choices.time is not None and not choices.no_dates:
         chosen = sources.get(str(choices.time)) or source_for(table, table.column(choices.time))
-    elif sources and not choices.no_dates:
-        chosen = next(iter(sources.values()))
-        if others := list(sources)[1:]:
+    elif likely and not choices.no_dates:
+        chosen = likely[0]
+        if others := [each.label for each in likely[1:]]:
             yield f"The time was taken from {quoted(chosen.label)}, not {quoted_list(others)}."
     elif not choices.no_dates:
         # Dates in an unknown form must not pass for no dates: their rows may be in any order.
@@ -64,7 +70,7 @@ def numbered_periods(table: CellTable) -> tuple[TimeSource, Times] | None:
 
 def choose_times(table: CellTable, source: TimeSource, choices: ReadChoices) -> Stage[Times]:
     """The time of each row, under the chosen or the evident date order."""
-    readings, best = _readings(table, source.parts[0], choices.century)
+    readings, best = _readings(table, source, choices.century)
     if order := choices.date_order:
         best = [reading for reading in readings if order in reading.orders] or best
     if not best:
@@ -115,9 +121,11 @@ def dated_rows(
 
 @kept_with_table
 def _readings(
-    table: CellTable, column: Column, century: int | None
+    table: CellTable, source: TimeSource, century: int | None
 ) -> tuple[list[Times], list[Times]]:
-    readings = read_times(source_for(table, column).column, century)
+    readings = read_times(source.column, century)
+    if not all(each.years_known for each in readings):
+        readings = read_times(source.column, century, series_starts(table, source.parts[-1]))
     return readings, likeliest(readings)
 
 

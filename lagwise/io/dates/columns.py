@@ -2,7 +2,7 @@
 
 import datetime
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -66,15 +66,20 @@ class Times:
         return " · ".join(map(self.text, self.days[:3]))
 
 
-def read_times(column: Column, century: int | None) -> list[Times]:
-    """Each distinct reading under which some cell is a date."""
+def read_times(column: Column, century: int | None, starts: Sequence[int] = ()) -> list[Times]:
+    """Each distinct reading under which some cell is a date.
+
+    `starts` are the rows at which another series begins, and with it the count of unwritten years.
+    """
     parts, codes, clocks = _split_clocks(column.texts)
     codes, clocks = codes[column.codes], clocks[column.codes]
     alike: dict[bytes, tuple[Ints, list[str]]] = {}
     for order, days in zip(ALL_ORDERS, meanings_by_order(parts), strict=True):
         if days[:, 3].any():
             alike.setdefault(days.tobytes(), (days, []))[1].append(order)
-    readings = [_assemble(tuple(o), days, codes, clocks, century) for days, o in alike.values()]
+    readings = [
+        _assemble(tuple(o), days, codes, clocks, century, starts) for days, o in alike.values()
+    ]
     return [reading for reading in readings if reading.readable.any()]
 
 
@@ -130,7 +135,12 @@ def _split_clocks(texts: Cells) -> tuple[Cells, Ints, Ints]:
 
 
 def _assemble(
-    orders: tuple[str, ...], fields: Ints, codes: Ints, clocks: Ints, century: int | None
+    orders: tuple[str, ...],
+    fields: Ints,
+    codes: Ints,
+    clocks: Ints,
+    century: int | None,
+    starts: Sequence[int],
 ) -> Times:
     if not fields[:, -1].all():  # Without years, a date depends on the rows before it.
         fields, codes = fields[codes], np.arange(len(codes))
@@ -141,7 +151,8 @@ def _assemble(
         grain[is_yearless] = Grain.NONE
     else:
         grain[~is_yearless] = Grain.NONE
-        year[is_yearless] = _running_years(month[is_yearless], day[is_yearless])
+        cuts = np.searchsorted(np.flatnonzero(is_yearless), starts)
+        year[is_yearless] = _running_years(month[is_yearless], day[is_yearless], cuts)
     if np.all(np.abs(year[grain > 0] - 2540) < 60):  # the Buddhist era, as in Thailand
         year -= 543
     if is_short.any() and years_known:
@@ -168,12 +179,12 @@ def _full_years(short: Ints, century: int | None) -> Ints:
     return century + first + elapsed
 
 
-def _running_years(month: Ints, day: Ints) -> Ints:
+def _running_years(month: Ints, day: Ints, cuts: Ints) -> Ints:
     """Stand-in years for dates without one: a new year starts where the dates fall back."""
-    steps = np.diff(month * 32 + day)
-    if np.sum(steps < 0) > np.sum(steps > 0):
-        return _running_years(month[::-1], day[::-1])[::-1]
-    elapsed = np.r_[0, np.cumsum(steps < 0)]
+    dates = month * 32 + day
+    onward = -1 if np.sign(np.diff(dates)).sum() < 0 else 1
+    series = (each[::onward] for each in np.split(dates, cuts))
+    elapsed = np.concatenate([np.cumsum(np.diff(x, prepend=0) < 0)[::onward] for x in series])
     leap_days = elapsed[(month == 2) & (day == 29)]
     return np.minimum(elapsed + (2004 - leap_days[0] % 4 if len(leap_days) else 2001), 9999)
 

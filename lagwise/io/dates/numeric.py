@@ -63,7 +63,7 @@ def _styles(texts: Cells) -> Iterator[Style]:
     yield Style("year and quarter", rf"({_YEAR})[.,]?([1-4])", lambda m: f"{m[1]} Q{m[2]}")
     # As a number, October loses its zero: 2020.1.
     yield Style("year and month", rf"({_YEAR})[.,](0[1-9]|1[0-2]?)", lambda m: f"{m[1]}-{m[2]:0<2}")
-    yield Style("month and year", rf"(0?[1-9]|1[0-2])\.({_YEAR})", lambda m: f"{m[2]}-{m[1]:0>2}")
+    yield Style("month and year", rf"0?(0?[1-9]|1[0-2])\.({_YEAR})", lambda m: f"{m[2]}-{m[1]:0>2}")
     is_within_month = len(texts) > 13 * len({text[:4] for text in texts})
     yield Style(
         "years with a fraction",
@@ -96,7 +96,7 @@ def _styles(texts: Cells) -> Iterator[Style]:
 
 
 YEARS = Style(
-    "years", r"(\d{4})(?<=[12]\d{3})(?:[.,]0+|\s*[*pre]|\s*\(\w\)|\s*\[\w+\])?", lambda m: m[1]
+    "years", r"(\d{4})(?<=[12]\d{3})(?:[.,]0+|\s*[*pre年]|\s*\(\w\)|\s*\[\w+\])?", lambda m: m[1]
 )
 
 

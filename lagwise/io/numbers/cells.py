@@ -24,6 +24,7 @@ _CURRENCY = (
 )
 _TO_ASCII = str.maketrans("\xa0\u202f\u2009０１２３４５６７８９．，－％", "   0123456789.,-%")
 _GROUPING = "[ '’]"
+_NO_CENTS = re.compile(r"(?<=\d[.,])[-−–—]{1,2}")  # "1.405,-" is a whole amount
 _WRITTEN = re.compile(
     rf"(?P<before>(?:[-−–+('\s]|{_CURRENCY})*)"
     rf"(?P<digits>[.,]?\d(?:\d|[.,]|{_GROUPING}(?=\d{{3}}))*)(?P<exponent>[eE][-+]?\d{{1,3}})?"
@@ -108,7 +109,9 @@ def possible_marks(text: str) -> str:
 
 
 def take_apart(text: str) -> Written | None:
-    match = _WRITTEN.fullmatch(text.translate(_TO_ASCII)) if len(text) < 60 else None
+    if len(text) >= 60:
+        return None
+    match = _WRITTEN.fullmatch(_NO_CENTS.sub("0", text.translate(_TO_ASCII)))
     after = match and _AFTER.fullmatch(match["after"])
     if not match or not after:
         return None

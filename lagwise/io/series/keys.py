@@ -16,7 +16,7 @@ from lagwise.io.dates.candidates import (
 from lagwise.io.dates.columns import Times
 from lagwise.io.numbers.columns import holds_yes_no, numeric_columns
 from lagwise.io.tables.table import CellTable, Column, kept_with_table
-from lagwise.io.words import folded, is_identifier
+from lagwise.io.words import folded, is_identifier, is_price
 
 # The key of a table with one column for each series.
 COLUMN_KEY = Column.of(np.array([], object), "series")
@@ -132,13 +132,13 @@ def panel_keys(
 
 @kept_with_table
 def attributes(table: CellTable, keys: tuple[Column, ...]) -> list[Column]:
-    """Numbers that never change within a series, as a store's number or floor area."""
+    """Numbers that never change within a series, as a store's floor area, but for a price."""
     if keys in ((), (COLUMN_KEY,)):
         return []
     groups = group_codes(*(key.codes for key in keys))
     if 3 * (count := _distinct(groups)) > len(groups):  # too few periods to tell
         return []
-    few = (column for column in measures(table) if 1 < len(column.texts) <= count)
+    few = (c for c in measures(table) if 1 < len(c.texts) <= count and not is_price(c.label))
     return [column for column in few if _distinct(groups, column.codes) == count]
 
 

@@ -34,6 +34,7 @@ from lagwise.io.series.stacking import (
 from lagwise.io.tables.binary import as_text, factorized, frame_sheet
 from lagwise.io.tables.opening import table_in
 from lagwise.io.tables.table import CellTable, Column, spread
+from lagwise.io.words import is_price
 
 SAMPLED_ROWS = 500_000
 _FEWEST_PERIODS = 12  # in the sample
@@ -182,7 +183,7 @@ def _drivers(frame: pd.DataFrame, tidy: _Tidy) -> Iterator[tuple[str, Floats]]:
         lows, highs = np.full((2, tidy.series.max() + 1), np.nan)
         np.fmin.at(lows, tidy.series, numbers)
         np.fmax.at(highs, tidy.series, numbers)
-        if (lows < highs).any() or len(np.unique(lows[~np.isnan(lows)])) == 1:
+        if is_price(label) or (lows < highs).any() or len(np.unique(lows[~np.isnan(lows)])) == 1:
             yield label, numbers
 
 

@@ -38,7 +38,8 @@ def find_roles(table: CellTable, choices: ReadChoices, by: list[ColumnRef]) -> S
         keys = tuple(dict.fromkeys(map(table.column, by)))
     if keys in ((), (COLUMN_KEY,)):
         keys, taken = (), table.columns
-        values = tuple(dict.fromkeys([*measures(table), *filter(None, [value])]))
+        amounts = (column for column in measures(table) if column not in time.parts)
+        values = tuple(dict.fromkeys([*amounts, *filter(None, [value])]))
         values = values or ((yield from choose_value(table, time.parts, (), rows, choices)),)
     else:
         value = yield from choose_value(table, time.parts, keys, rows, choices)

@@ -1,19 +1,20 @@
 """Picking one series from a table: its value column, and its rows among those of other series."""
 
 from dataclasses import dataclass, replace
+from itertools import islice
 
 import numpy as np
 import pandas as pd
 
-from lagwise.core.calendars import Ints, sorted_unique
+from lagwise.core.calendars import Floats, Ints, sorted_unique
 from lagwise.core.wording import counted
 from lagwise.errors import ReadError
 from lagwise.io.choices import ReadChoices
 from lagwise.io.dates.columns import Times
-from lagwise.io.decisions import Decision, Stage, decided, question
-from lagwise.io.numbers.columns import holds_numbers, numeric_columns
+from lagwise.io.decisions import AmbiguousError, Decision, Stage, decided, question
+from lagwise.io.numbers.columns import holds_numbers, numeric_columns, read_other
 from lagwise.io.preview import CellsInUse
-from lagwise.io.series.keys import categories, group_codes, is_label, stacking_keys
+from lagwise.io.series.keys import categories, group_codes, is_label, is_level, stacking_keys
 from lagwise.io.series.subtotals import left_out, subtotals
 from lagwise.io.tables.table import CellTable, Column, normalised
 from lagwise.io.wording import quoted, quoted_list
@@ -50,8 +51,13 @@ def choose_series(
     value = value or _only_measure(table, _candidates(table, (*time, *keys), choices), rows)
     yield (cells := CellsInUse(table.sheet, table, time, value, rows, tuple(filters)))
     yield _value_decision(_candidates(table, (*time, *keys), choices), value, rows)
-    rows = yield from _settle_groups(keys, value, rows, choices)
+    mixed = tuple(k for k in keys if len({text.casefold() for text in k.present(rows)}) > 1)
+    if mixed and choices.aggregate is None:
+        raise _which_series(mixed, value, rows, choices)
     value = yield from choose_value(table, time, keys, rows, choices)
+    if mixed and times:
+        values = read_other(table, value, rows, choices.decimal)
+        rows = yield from _without_totals(mixed, rows, times, values)
     return Selection(value, rows, keys, replace(cells, value=value, rows=rows))
 
 
@@ -104,8 +110,11 @@ def _candidates(table: CellTable, taken: Columns, choices: ReadChoices) -> list[
 def _only_measure(table: CellTable, candidates: list[Column], rows: Ints) -> Column | None:
     """The one candidate that is left without labels and constants, or "y" beside "ds"."""
     by_label = {column.label: column for column in table.columns}
-    if table.origins is not None or {"ds", "y"} <= set(by_label):
-        return table.columns[-1] if table.origins is not None else by_label["y"]
+    if {"ds", "y"} <= set(by_label):
+        return by_label["y"]
+    if table.origins is not None:
+        unrolled = [c for c in table.columns if c.position < 0 and c.headers]
+        candidates = [c for c in unrolled if not is_level(c)] or unrolled or [table.columns[-1]]
     amounts = [column for column in candidates if not is_label(table, column)]
     if len(amounts) > 1:
         amounts = [c for c in amounts if sum(map(bool, c.present(rows)[:3])) > 1]
@@ -132,31 +141,28 @@ def _matching_codes(column: Column, wanted: str) -> Ints:
     return np.flatnonzero([normalised(text) == normalised(wanted) for text in column.texts])
 
 
-def _settle_groups(
+def _which_series(
     keys: Columns, value: Column | None, rows: Ints, choices: ReadChoices
-) -> Stage[Ints]:
-    """Ask which series is meant, unless they are to be combined; then give the rows to combine."""
-    keys = tuple(k for k in keys if len({text.casefold() for text in k.present(rows)}) > 1)
-    if not keys:
-        return rows
-    series = group_codes(*(key.codes[rows] for key in keys))
+) -> AmbiguousError:
+    key, count = keys[0], group_codes(*(key.codes[rows] for key in keys)).max() + 1
+    groups = islice(pd.Series(rows).groupby(key.codes[rows], sort=False), _MOST_OFFERED_GROUPS)
+    examples = {key.texts[at]: value.example(own.to_numpy()) if value else "" for at, own in groups}
     labels = quoted_list([key.label for key in keys])
-    if choices.aggregate is None:
-        key = keys[0]
-        groups = pd.Series(rows).groupby(key.codes[rows], sort=False)
-        examples = {
-            text: value.example(group.to_numpy()) if value else ""
-            for text, (_, group) in zip(
-                key.present(rows)[:_MOST_OFFERED_GROUPS], groups, strict=False
-            )
-        }
-        options = Decision("where", None, examples, column=key.label).options(choices)
-        raise question(
-            f"The table stacks {series.max() + 1:,} series, told apart by {labels}.", options
-        )
-    firsts = rows[np.unique(series, return_index=True)[1]]
-    names = list(zip(*(key.texts[key.codes[firsts]] for key in keys), strict=True))
-    totals = subtotals(names)
-    yield f"Combined the {len(names) - len(totals):,} series of {labels}."
+    return question(
+        f"The table stacks {count:,} series, told apart by {labels}.",
+        Decision("where", None, examples, column=key.label).options(choices),
+    )
+
+
+def _without_totals(keys: Columns, rows: Ints, times: Times, values: Floats) -> Stage[Ints]:
+    series = group_codes(*(key.codes[rows] for key in keys))
+    periods = group_codes(times.moments[rows])
+    places = {
+        tuple(key.texts[key.codes[rows[at[0]]]] for key in keys): at
+        for at in pd.Series(series).groupby(series).indices.values()
+    }
+    totals = subtotals({name: (periods[at], values[at]) for name, at in places.items()})
+    labels = quoted_list([key.label for key in keys])
+    yield f"Combined the {len(places) - len(totals):,} series of {labels}."
     yield left_out(totals)
-    return rows[np.array([name not in totals for name in names])[series]]
+    return rows[np.array([name not in totals for name in places])[series]]

@@ -4,6 +4,7 @@ import re
 from dataclasses import replace
 
 import numpy as np
+import pandas as pd
 
 from lagwise.core.calendars import Ints
 from lagwise.core.wording import counted
@@ -20,19 +21,25 @@ from lagwise.io.tables.table import (
     Column,
     Sheet,
     filled_forward,
+    normalised,
 )
 from lagwise.io.wording import quoted, quoted_list
-from lagwise.io.words import mentions_time, unit_named
+from lagwise.io.words import is_price, mentions_time, unit_named
 
 _SEARCHED_ROWS = 60
 _COUNTED = re.compile(r"(w|wk|week|d|day|m|month|q|quarter|p|period|t)[-_ ]?([0-9]{1,4})", re.I)
 _FEWEST_COUNTED = 6
+_MOST_MEASURES = 8
+_SAP_MONTH = re.compile(r"^0(0[1-9]|1[0-2])\.((?:19|20)\d\d)$")
 # After a column of years, headers 1 to 12 are months; and so on.
 _NUMBERED = {"year": ("Month", 12), "month": ("Day", 31), "date": ("Hour", 24)}
 
 
-def unroll(sheet: Sheet, header_row: int | None) -> CellTable | None:
-    """The unrolled table, or None where no row of periods heads columns of numbers."""
+def unroll(sheet: Sheet, header_row: int | None, filtered: tuple[str, ...]) -> CellTable | None:
+    """The unrolled table, or None where no row of periods heads columns of numbers.
+
+    The columns called `filtered` stay as they are, even if they name measures.
+    """
     rows = sheet.filled_rows[: None if sheet.codes.shape[1] > 2 else 0]  # two periods and a label
     for row in rows[:_SEARCHED_ROWS] if header_row is None else rows[rows == header_row - 1]:
         header = _aligned_header(sheet, row)
@@ -45,8 +52,9 @@ def unroll(sheet: Sheet, header_row: int | None) -> CellTable | None:
         if _are_enough(sheet, row, positions) and len(
             body := _rows_of_numbers(sheet, row, positions)
         ):
-            return _melt(sheet, int(row), body, label, periods)
-        if sum(map(is_number, header[:50])) >= 3 and not len(positions):
+            return _melt(sheet, int(row), body, label, periods, filtered)
+        figures = [text for text in header[:50] if is_number(text) and not YEARS.spelled_out(text)]
+        if len(figures) >= 3 and not len(positions):
             break  # The data have begun.
     return None
 
@@ -96,17 +104,28 @@ def _counted_periods(sheet: Sheet, row: int, header: Cells) -> tuple[str, Cells]
 
 def _named_periods(cells: Cells, row: int, header: Cells) -> tuple[str, Cells]:
     """The header's cells that name periods, spelled in full, and "" for all others."""
+    years = (
+        filled_forward(cells[row - 1])
+        if row and any(map(YEARS.spelled_out, cells[row - 1]))
+        else None
+    )
+    header = np.array([_SAP_MONTH.sub(r"\2-\1", text) for text in header], object)
+    if years is not None and _are_month_numbers(header):
+        header = np.array([f"M{text}" if text.isdigit() else text for text in header], object)
     kinds = [_kind(text) for text in header]
     kind = max(("date", "month", "part", "clock", "year"), key=kinds.count)
     is_period = np.array(kinds) == kind
     periods = np.where(is_period, header, "")
-    if kind in ("month", "part") and row and any(map(YEARS.spelled_out, cells[row - 1])):
-        periods = np.where(is_period, filled_forward(cells[row - 1]) + " " + periods, "")
+    if kind in ("month", "part") and years is not None:
+        periods = np.where(is_period, years + " " + periods, "")
     named = periods[is_period]
     is_header = len(set(named)) >= 0.9 * len(named) and len(named) >= 0.4 * sum(map(bool, header))
     if kind == "year":
         # Years over a row of months are only the upper half of a header.
-        has_months_below = all(map(is_part_of_year, cells[row + 1 : row + 2, is_period].ravel()))
+        below = cells[row + 1 : row + 2].ravel()
+        has_months_below = _are_month_numbers(below) or all(
+            map(is_part_of_year, below[is_period[: len(below)]])
+        )
         is_header = is_header and _steps_evenly(named) and not has_months_below
     label = {"year": "Year", "clock": "Hour"}.get(kind, "Period")
     return label, np.where(is_header, periods, "")
@@ -115,9 +134,14 @@ def _named_periods(cells: Cells, row: int, header: Cells) -> tuple[str, Cells]:
 def _kind(text: str) -> str:
     if not text or is_number(text):
         return "year" if YEARS.spelled_out(text) else ""
-    if is_written_date(text):
-        return "date" if any(map(str.isdigit, text)) else "month"
-    return "clock" if is_clock(text) else "part" if is_part_of_year(text) else ""
+    if is_part_of_year(text):
+        return "month" if is_written_date(text) else "part"
+    return "date" if is_written_date(text) else "clock" if is_clock(text) else ""
+
+
+def _are_month_numbers(cells: Cells) -> bool:
+    numbers = [int(text) for text in cells if re.fullmatch("[0-9]{1,2}", text)]
+    return len(set(numbers)) == max(numbers, default=0) == 12 and {*np.diff(numbers)} <= {1, -11}
 
 
 def _steps_evenly(years: Cells) -> bool:
@@ -138,23 +162,49 @@ def _rows_of_numbers(sheet: Sheet, header_row: int, positions: Ints) -> Ints:
 
 
 def _melt(
-    sheet: Sheet, header_row: int, body: Ints, label: str, periods: Cells
+    sheet: Sheet, header_row: int, body: Ints, label: str, periods: Cells, filtered: tuple[str, ...]
 ) -> CellTable | None:
     positions = np.flatnonzero(periods != "")
     header = _aligned_header(sheet, header_row)
+    if header_row and any(map(YEARS.spelled_out, sheet.cells[header_row - 1, positions])):
+        header = np.where(header == "", sheet.cells[header_row - 1], header)  # merged downwards
     labels = filled_down(named_columns(sheet, body, header[None], positions[0]))
     is_dated_down = any(holds_dates(c) and not any(map(is_part_of_year, c.sample)) for c in labels)
     if is_dated_down and label not in ("Day", "Hour"):
         return None
     require_allowed_shape(len(body) * len(positions), len(labels) + 2, sheet.limit)
+    notes = (*surroundings(sheet, body, (header_row,)), *_notes(header, positions))
+    codes = sheet.codes[np.ix_(body, positions)]
+    values, firsts = [sheet.column(codes.ravel(), "Value")], np.arange(len(body))
+    for column in labels:
+        if normalised(column.label) not in filtered and (found := _items(column, labels)):
+            items, firsts = found
+            grid = np.zeros((len(column.texts), len(firsts), len(positions)), codes.dtype)
+            grid[column.codes, items] = codes
+            measures = zip(column.texts, grid, strict=True)
+            values = [sheet.column(x.ravel(), name, -1, name) for name, x in measures if x.any()]
+            labels = tuple(replace(c, codes=c.codes[firsts]) for c in labels if c is not column)
+            break
     columns = (
         *(_repeated(column, len(positions)) for column in labels),
-        Column.of(np.tile(periods[positions], len(body)), label),
-        sheet.column(sheet.codes[np.ix_(body, positions)].ravel(), "Value"),
+        Column.of(np.tile(periods[positions], len(firsts)), label),
+        *values,
     )
-    notes = (*surroundings(sheet, body, (header_row,)), *_notes(header, positions))
-    rows, origins = np.repeat(body, len(positions)), np.tile(positions, len(body))
+    rows, origins = np.repeat(body[firsts], len(positions)), np.tile(positions, len(firsts))
     return CellTable(sheet, columns, rows, (header_row,), notes, origins)
+
+
+def _items(column: Column, labels: tuple[Column, ...]) -> tuple[Ints, Ints] | None:
+    """Each row's item and each item's first row, if the column names measures: units, price."""
+    others = [other.codes for other in labels if other is not column]
+    if not (
+        others and 1 < len(column.texts) <= _MOST_MEASURES and any(map(is_price, column.texts))
+    ):
+        return None
+    items = pd.MultiIndex.from_arrays(others).factorize()[0]
+    firsts = np.unique(items, return_index=True)[1]
+    is_crossed = len(set(zip(items, column.codes, strict=True))) == len(items) > len(firsts)
+    return (items, firsts) if is_crossed and all(column.texts) else None
 
 
 def _repeated(column: Column, times: int) -> Column:

@@ -13,8 +13,9 @@ from lagwise.io.preview import CellsInUse
 from lagwise.io.source import Source, too_large
 from lagwise.io.tables.across import unroll
 from lagwise.io.tables.binary import PARQUET, WORKBOOKS, frame_sheet, read_parquet, read_workbook
+from lagwise.io.tables.continued import continued_sheets
 from lagwise.io.tables.layout import find_table, stacked_headers
-from lagwise.io.tables.table import CellTable, Sheet, kept_with_table
+from lagwise.io.tables.table import CellTable, Sheet, kept_with_table, normalised
 from lagwise.io.tables.text import read_text
 from lagwise.io.wording import quoted, quoted_list, shortened
 
@@ -46,7 +47,8 @@ def table_in(sheet: Sheet, choices: ReadChoices) -> Stage[CellTable]:
     header_row = choices.header_row
     if header_row is None:
         header_row = sheet.header_row or _choose_stacked(sheet, choices)
-    if (table := _lay_out(sheet, header_row, choices.across)) is None:
+    filtered = tuple(normalised(str(column)) for column, _ in choices.where)
+    if (table := _lay_out(sheet, header_row, choices.across, filtered)) is None:
         raise ReadError(
             f"{quoted(sheet.name)} holds no column of numbers. Choose a CSV file or workbook with "
             "one row per period, or check the separator."
@@ -62,7 +64,9 @@ def table_in(sheet: Sheet, choices: ReadChoices) -> Stage[CellTable]:
 @lru_cache(maxsize=4)
 def _sheets(source: Source, encoding: str | None, separator: str | None, limit: int) -> list[Sheet]:
     if source.content.startswith(WORKBOOKS):
-        return read_workbook(source, limit)
+        sheets = read_workbook(source, limit)
+        tables = filter(None, map(_table_of_numbers, sheets if len(sheets) > 1 else ()))
+        return [*sheets, *continued_sheets(list(tables))]
     if source.content.startswith(PARQUET):
         frame, note = read_parquet(source, limit)
         return [frame_sheet(source.name, frame, limit, note)]
@@ -70,20 +74,26 @@ def _sheets(source: Source, encoding: str | None, separator: str | None, limit: 
 
 
 @kept_with_table
-def _lay_out(sheet: Sheet, header_row: int | None, across: bool | None) -> CellTable | None:
+def _lay_out(
+    sheet: Sheet, header_row: int | None, across: bool | None, filtered: tuple[str, ...]
+) -> CellTable | None:
     if header_row is not None and not 0 <= header_row < len(sheet.cells):
         raise ReadError(f"No data follow row {header_row}. Choose another header row.")
-    unrolled = None if across is False else unroll(sheet, header_row)
+    unrolled = None if across is False else unroll(sheet, header_row, filtered)
     return unrolled or find_table(sheet, header_row)
+
+
+def _table_of_numbers(sheet: Sheet, header_row: int | None = None) -> CellTable | None:
+    try:
+        table = _lay_out(sheet, header_row or sheet.header_row, None, ())
+    except ReadError:  # One table's fault must not bar the others.
+        return None
+    return table if table and numeric_columns(table) else None
 
 
 def _promise(sheet: Sheet, header_row: int | None = None) -> tuple[bool, bool, int]:
     """A rank by whether there is a visible table of numbers, whether it is dated, and its rows."""
-    try:
-        table = _lay_out(sheet, header_row, None)
-    except ReadError:  # One table's fault must not bar the others.
-        table = None
-    if not (table and numeric_columns(table)):
+    if not (table := _table_of_numbers(sheet, header_row)):
         return False, False, 0
     return not sheet.is_hidden, bool(time_sources(table)), len(table.rows)
 
@@ -100,8 +110,9 @@ def _choose_sheet(sheets: Sequence[Sheet], wanted: str | int | None) -> Stage[Sh
     if sheet is None:
         raise ReadError(f"There is no sheet {quoted(wanted)}. Use one of {quoted_list(names)}.")
     if wanted is None:
-        hidden = ", hidden ones aside" * any(s.is_hidden for s in sheets if not sheet.is_hidden)
-        yield f"Read the sheet {quoted(sheet.name)}, with the longest series of all{hidden}."
+        others = [name for name in names if f" + {name} + " not in f" + {sheet.name} + "]
+        yield f"Read {quoted(sheet.name)}, which has the longest series of the visible sheets."
+        yield f"Left out the sheets {quoted_list(others)}." if others else ""
     return sheet
 
 

@@ -13,8 +13,9 @@ import pandas as pd
 from numpy.typing import NDArray
 
 from lagwise.core.calendars import Floats, Ints, Mask
-from lagwise.errors import ReadError
+from lagwise.errors import LimitError, ReadError
 from lagwise.io.choices import ColumnRef, ReadChoices
+from lagwise.io.limits import MAX_CELL_LENGTH
 from lagwise.io.wording import listed, quoted, quoted_list
 
 Cells = NDArray[np.object_]
@@ -50,6 +51,11 @@ class Sheet:
     @classmethod
     def of(cls, name: str, texts: Cells, codes: Ints, lengths: Ints, **origin: Any) -> "Sheet":
         """From the codes of all cells in reading order, and the number in each row."""
+        if (longest := max(map(len, texts))) > MAX_CELL_LENGTH:
+            raise LimitError(
+                f"{quoted(name)} has a cell of {longest:,} characters; the limit is "
+                f"{MAX_CELL_LENGTH:,}. Clear that cell."
+            )
         width = int(lengths.max(initial=1))
         if len(codes) == len(lengths) * width:
             return cls(name, texts, codes.reshape(-1, width), lengths, **origin)
