@@ -9,18 +9,20 @@ TIMES_AT_CEILING = 3
 
 
 def is_quantity(values: np.ndarray) -> bool:
-    """Whether any values below zero are refunds, and not those of a series that crosses zero.
+    """Whether it is sales, with zeros and perhaps returns, and no series that crosses zero.
 
-    Refunds are no more common than zeros, or else they are rare and the rest keep clear of zero.
+    Returns are no more common than zeros, or else they are rare, stand alone, and the rest keep
+    clear of zero.
     """
-    negatives, positives = np.sum(values < 0), values[values > 0]
-    if not negatives:
+    is_negative, positives = values < 0, values[values > 0]
+    if not (negatives := is_negative.sum()):
         return True
     if 4 * negatives > len(positives):
         return False
     low, middle = np.quantile(positives, [RARE, 0.5])
     is_rare = negatives <= 1 + RARE * len(positives) and low > CLEAR_OF_ZERO * middle
-    return bool(is_rare or negatives <= np.sum(values == 0))
+    stand_alone = not (is_negative[1:] & is_negative[:-1]).any()
+    return bool((is_rare and stand_alone) or negatives <= np.sum(values == 0))
 
 
 def resolution(values: np.ndarray) -> float:

@@ -46,13 +46,17 @@ class TimeSeries:
 
     @once
     def floor(self) -> float:
-        """A series that has never gone below zero, but for refunds, is not forecast to."""
-        return 0.0 if amounts.is_quantity(self.array) else -np.inf
+        """A series that has never gone below zero is not forecast to."""
+        return -np.inf if (self.array < 0).any() else 0.0
+
+    @once
+    def is_quantity(self) -> bool:
+        return amounts.is_quantity(self.array)
 
     @once
     def grain(self) -> float:
         """What one item comes to, if the values are small counts of items; otherwise 0."""
-        return amounts.grain(self.array) if self.floor == 0 else 0.0
+        return amounts.grain(self.array) if self.is_quantity else 0.0
 
     def __len__(self) -> int:
         return len(self.values)

@@ -20,6 +20,7 @@ from lagwise.errors import LagwiseError
 from lagwise.evaluation.cross_validation import choose_origins, rolling_forecasts, usual_horizon
 from lagwise.forecasters.ensemble import Member
 from lagwise.forecasters.structural import Structural, StructuralFit
+from lagwise.forecasters.weights import blend_weights
 
 ORIGINS = 4
 OTHERS = "Other methods"
@@ -36,12 +37,6 @@ def quantile_loss(table: np.ndarray, actual: np.ndarray) -> float:
     """The pinball loss of the deciles, summed over the values that are known."""
     misses, shares = actual - table[DECILES], mixture.SHARES[DECILES, None]
     return float(np.nansum(np.maximum(shares * misses, (shares - 1) * misses)))
-
-
-def weighed(prior: np.ndarray, losses: np.ndarray, origins: int) -> np.ndarray:
-    """Each origin counts as one sighting of a loss with a Laplace distribution."""
-    weights = prior * ((losses.min() + 1e-300) / (losses + 1e-300)) ** origins
-    return weights / weights.sum()
 
 
 def averaged(lead: Tabulated, others: Sequence[np.ndarray], weights: np.ndarray) -> Tabulated:
@@ -69,7 +64,7 @@ def blend(structural: Structural, members: Sequence[Member], series: TimeSeries)
         methods = [structural, *(member.method for member in fits)]
         losses = np.array([_losses(each, series, cuts, horizon) for each in methods])
         is_shared = ~np.isnan(losses).any(axis=0)
-        weights = weighed(weights, losses[:, is_shared].sum(axis=1), int(is_shared.sum()))
+        weights = blend_weights(weights, losses[:, is_shared].sum(axis=1), is_shared.sum())
     return BlendFit(series, lead, fits, weights)
 
 
@@ -95,13 +90,13 @@ class BlendFit(FittedForecaster):
     width: float = 1.0  # the factor on the bands
 
     def forecast(self, horizon: int, future: pd.DataFrame | None = None) -> Tabulated:
-        made = self.lead.forecast(horizon, future)
         if not self.others:
-            return made
+            return self.lead.forecast(horizon, future)
         tables = [table_of(each.forecast(horizon, future)) for each in self.others.values()]
-        made = averaged(made, tables, self.weights)
+        made = averaged(self.lead.before_returns(horizon, future), tables, self.weights)
         table = mixture.stretched(made.quantiles, self.width, self.width).clip(made.floor)
-        return replace(made, quantiles=amounts.in_whole_items(table, self.lead.history.grain))
+        table = amounts.in_whole_items(table, self.lead.history.grain)
+        return self.lead.returns.added_to(replace(made, quantiles=table))
 
     def components(self, horizon: int, future: pd.DataFrame | None = None) -> pd.DataFrame:
         table = self.lead.components(horizon, future)

@@ -21,6 +21,7 @@ from lagwise.evaluation.cross_validation import (
     windows,
 )
 from lagwise.forecasters.innovations import require_observations
+from lagwise.forecasters.weights import blend_weights
 
 SHOWN_WEIGHT = 0.01
 RESIDUALS = 120  # the latest
@@ -139,10 +140,7 @@ def _as_normal(made: ForecastDistribution) -> LocationScale:
 def _weights(prior: np.ndarray, errors: np.ndarray, independent: float, n: int) -> np.ndarray:
     """The fewer the past forecasts, the nearer the weights stay to where they began."""
     totals = errors[:, ~np.isnan(errors).any(axis=0)].sum(axis=1)
-    if not totals.all():
-        return prior * (totals == 0)
-    luck = 1 + (LUCKY / n) ** 2
-    return prior * np.minimum(luck * totals.min() / totals, 1) ** min(independent, SHARPEST)
+    return blend_weights(prior, totals, min(independent, SHARPEST), luck=1 + (LUCKY / n) ** 2)
 
 
 def _blended(weights: np.ndarray, centres: np.ndarray, deviations: np.ndarray) -> Hindcasts:

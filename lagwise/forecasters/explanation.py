@@ -65,8 +65,6 @@ def zero_notes(hurdle: Hurdle) -> tuple[str, ...]:
         found.append(f"The {counted(launch, 'zero')} before the launch count as no history.")
     if hurdle.has_timetable:
         found.append("Times at which the series is always closed get zero.")
-    if refunds := int((values < 0).sum()):
-        found.append(f"{counted(refunds, 'value')} below zero taken as refunds, and so as no sale.")
     return tuple(found)
 
 

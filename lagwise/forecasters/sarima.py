@@ -83,10 +83,8 @@ class SarimaFit(FittedForecaster):
         """Its intervals also allow for the drivers' values that had to be forecast."""
         drivers = future_drivers(self.series, horizon, future)
         made = self._forecast(horizon, drivers.values)
-        for swing in drivers.swings():
-            moves = [self._forecast(horizon, each).centre - made.centre for each in swing]
-            made = replace(made, scale=np.sqrt(made.scale**2 + np.mean(np.square(moves), axis=0)))
-        return made
+        variance = drivers.variance(lambda values: self._forecast(horizon, values).centre)
+        return replace(made, scale=np.sqrt(made.scale**2 + variance))
 
     @property
     def residuals(self) -> pd.Series:

@@ -54,6 +54,12 @@ class SporadicSizes(Sizes):
         level += effects.pop(TREND, 0)
         effect = sum(effects.values(), np.zeros(horizon))
         quantiles = sizes[np.cumsum(shares).searchsorted(mixture.SHARES).clip(max=len(sizes) - 1)]
-        factor = transform.invert(level + effect).clip(0) / (sizes @ shares)
-        parts = adding_up_to(factor * (sizes @ shares), in_units(level, effects, transform))
-        return Outlook(np.outer(quantiles, factor), np.zeros(horizon), parts)
+        usual = transform.invert(level + effect).clip(0)
+        parts = adding_up_to(usual, in_units(level, effects, transform))
+        table = np.outer(quantiles, usual / (sizes @ shares))
+        if np.any(variance):  # doubt about the effects is a factor of 1 ± a share on every size
+            doubt = np.abs(transform.invert(level + effect + np.sqrt(variance)) - usual)
+            share = np.minimum(doubt / np.maximum(usual, 1e-300), 1)
+            sides = np.array([table * (1 - share), table * (1 + share)])
+            table = mixture.mixed(sides, np.ones((2, horizon)))
+        return Outlook(table, np.zeros(horizon), parts)

@@ -14,7 +14,9 @@ from lagwise.core.findings import Finding, Measure
 from lagwise.core.forecaster import LEVEL, FittedForecaster, MemberForecast
 from lagwise.core.memo import once
 from lagwise.core.tabulated import Tabulated
+from lagwise.core.threads import one_thread
 from lagwise.core.timeseries import TimeSeries
+from lagwise.core.wording import counted
 from lagwise.forecasters import explanation, policy
 from lagwise.forecasters.ensemble import Ensemble
 from lagwise.forecasters.exact import FEWEST_TO_MODEL, ExactSizes, exact_fit
@@ -30,12 +32,12 @@ from lagwise.regressors.adjustment import (
     usable_history,
     without_zeros,
 )
-from lagwise.regressors.driver_blocks import beyond_trust
 from lagwise.regressors.effect_sizes import measures
 from lagwise.regressors.findings import findings_of
 from lagwise.regressors.holiday_dates import Place
 from lagwise.regressors.hurdle import CLOSED, Hurdle
 from lagwise.regressors.naming import component_of
+from lagwise.regressors.returns import RETURNS, Returns
 from lagwise.regressors.seasons import with_season
 
 LIMITS = "Limits"
@@ -46,16 +48,20 @@ class Structural:
     assumptions: Assumptions = Assumptions()
     name: str = "Structural model"
 
+    @one_thread
     def fit(self, series: TimeSeries) -> "StructuralFit":
         assumptions = self.assumptions
         history = assumptions.with_events(usable_history(with_season(series), assumptions))
         require_observations(history)
+        returns = history.array[(history.array < 0) & history.is_quantity]
+        if len(returns):
+            history = replace(history, values=history.values.mask(history.array < 0))
         sizes = without_zeros(history)
         if not np.nanmin(sizes.array) > 0:  # what a table shares is on the log
             assumptions = replace(assumptions, shared=None)
         if sizes is history:
             return StructuralFit(
-                series, assumptions, history, _modelled(sizes, history, assumptions), None
+                series, assumptions, history, _modelled(sizes, history, assumptions), None, returns
             )
         hurdle = Hurdle(
             history,
@@ -70,11 +76,11 @@ class Structural:
         if is_few or hurdle.is_sporadic:
             adjustment = None if is_few else adjust(sizes, assumptions, None, is_sporadic=True)
             drawn = SporadicSizes(sizes, adjustment, hurdle.level[1])
-            return StructuralFit(series, assumptions, history, drawn, hurdle)
+            return StructuralFit(series, assumptions, history, drawn, hurdle, returns)
         modelled = _modelled(sizes, history, assumptions)
         if modelled.adjustment and (place := modelled.adjustment.model.terms.place) != hurdle.place:
             hurdle = replace(hurdle, place=place)
-        return StructuralFit(series, assumptions, history, modelled, hurdle)
+        return StructuralFit(series, assumptions, history, modelled, hurdle, returns)
 
 
 def _modelled(sizes: TimeSeries, history: TimeSeries, assumptions: Assumptions) -> Sizes:
@@ -95,6 +101,12 @@ class StructuralFit(FittedForecaster):
     history: TimeSeries  # the part of it that is learnt from, with the events among its drivers
     sizes: Sizes
     hurdle: Hurdle | None  # None for a series that has no zeros, or is no quantity
+    below_zero: np.ndarray  # a quantity's returns, which are gaps in `history`
+
+    @property
+    def returns(self) -> Returns:
+        others = self.hurdle.times_open if self.hurdle else self.history.values.count()
+        return Returns(self.below_zero, len(self.below_zero) / (len(self.below_zero) + others))
 
     @property
     def adjustment(self) -> Adjustment | None:
@@ -129,6 +141,10 @@ class StructuralFit(FittedForecaster):
         found += self.sizes.notes + driver_notes(self.series, horizon, future)
         if self.hurdle:
             found += explanation.zero_notes(self.hurdle)
+        if count := len(self.below_zero):
+            found += (
+                f"{counted(count, 'value')} below zero: the forecast allows for more at that rate.",
+            )
         return found + explanation.finding_notes(self.findings)
 
     def members(self, horizon: int, future: pd.DataFrame | None = None) -> list[MemberForecast]:
@@ -140,6 +156,9 @@ class StructuralFit(FittedForecaster):
         return [each._replace(forecast=each.forecast * (made.median != 0)) for each in found]
 
     def forecast(self, horizon: int, future: pd.DataFrame | None = None) -> Tabulated:
+        return self.returns.added_to(self.before_returns(horizon, future))
+
+    def before_returns(self, horizon: int, future: pd.DataFrame | None) -> Tabulated:
         outlook, floor = self._outlook(horizon, future), self.history.floor
         table, means = outlook.table.clip(floor), outlook.mean.clip(floor)
         index = self.series.future_index(horizon)
@@ -149,6 +168,8 @@ class StructuralFit(FittedForecaster):
         outlook = self._outlook(horizon, future)
         table: dict[str, np.ndarray] = {}
         parts = outlook.parts | {LIMITS: outlook.mean.clip(self.history.floor) - outlook.mean}
+        if len(self.below_zero):
+            parts[RETURNS] = self.forecast(horizon, future).mean - sum(parts.values())
         for name, part in parts.items():
             shown = component_of(name, self.series)
             table[shown] = table.get(shown, 0) + part
@@ -159,6 +180,7 @@ class StructuralFit(FittedForecaster):
     def _ahead(self, future: pd.DataFrame) -> pd.DataFrame:
         return self.assumptions.ahead(self.series, future)
 
+    @one_thread
     def _outlook(self, horizon: int, future: pd.DataFrame | None) -> Outlook:
         drivers = future_drivers(self.series, horizon, future)
         ahead = self._ahead(drivers.values)
@@ -172,22 +194,14 @@ class StructuralFit(FittedForecaster):
     def _driver_variance(self, drivers: FutureDrivers) -> np.ndarray:
         """From values that had to be forecast, and from those beyond the range that was seen."""
         horizon, adjustment = len(drivers.values), self.adjustment
-        variance = np.zeros(horizon)
         if not adjustment or not drivers.values.shape[1]:
-            return variance
-        for swing in drivers.swings():
-            low, middle, high = (
-                adjustment.effect(self._ahead(each)).total[-horizon:]
-                for each in (swing[0], drivers.values, swing[1])
-            )
-            variance += ((low - middle) ** 2 + (high - middle) ** 2) / 2
-        series, transform = adjustment.series, adjustment.model.transform
-        is_seen, level = ~np.isnan(series.array), np.nanmedian(series.array[-100:], keepdims=True)
-        level = level if np.isfinite(level) else np.nanmedian(series.array, keepdims=True)
-        for name, values in drivers.values.items():
-            share = beyond_trust(values.to_numpy(), series.drivers[name].to_numpy()[is_seen])
-            variance += (transform.apply(level * (1 + share)) - transform.apply(level)) ** 2
-        return variance
+            return np.zeros(horizon)
+        variance = drivers.variance(lambda x: adjustment.effect(self._ahead(x)).total[-horizon:])
+        transform = adjustment.model.transform
+        level = np.median(adjustment.series.values.dropna().to_numpy()[-100:], keepdims=True)
+        return (
+            variance + (transform.apply(level * (1 + drivers.doubt)) - transform.apply(level)) ** 2
+        )
 
 
 def future_drivers(series: TimeSeries, horizon: int, future: pd.DataFrame | None) -> FutureDrivers:

@@ -86,7 +86,7 @@ class LocalProcesses(ThreadPoolExecutor):
                     self._command,
                     stdin=subprocess.PIPE,
                     stdout=subprocess.PIPE,
-                    env=os.environ | {"OPENBLAS_NUM_THREADS": "1"},
+                    env=os.environ | {"OPENBLAS_NUM_THREADS": "1"},  # idle threads cost memory
                     # In a group of its own, Ctrl-C reaches only the parent, which then ends it.
                     process_group=None if os.name == "nt" else 0,
                     creationflags=getattr(subprocess, "CREATE_NEW_PROCESS_GROUP", 0),

@@ -12,8 +12,8 @@ from lagwise.panel.collection import Collection
 from lagwise.panel.hierarchy import Key
 from lagwise.pooling.matrix import CHUNK_CELLS, Matrix
 from lagwise.regressors.adjustment import Assumptions
-from lagwise.regressors.driver_blocks import is_blank_when_unsold, is_flag
 from lagwise.regressors.shock_terms import covered, shock_terms
+from lagwise.regressors.trust import cannot_be_meant, is_blank_when_unsold, is_flag
 
 
 def matrix_of(
@@ -25,6 +25,8 @@ def matrix_of(
     for shock in assumptions.shocks:
         if shock.kind == "ignore":
             values[:, covered(shock, demand.calendar)] = np.nan
+    is_quantity = np.array([amounts.is_quantity(row) for row in values])
+    values[is_quantity[:, None] & (values < 0)] = np.nan  # each series forecasts its own returns
     drivers = {name: _column(demand, keys, calendar, name) for name in names}
     for table in drivers.values():
         for row, own in zip(table, values, strict=True):
@@ -36,7 +38,7 @@ def matrix_of(
         values=values,
         drivers=drivers,
         codes=np.reshape(codes, (-1, len(keys))).T.astype(int),
-        is_quantity=np.array([amounts.is_quantity(row) for row in values]),
+        is_quantity=is_quantity,
         calendar=calendar,
         frequency=demand.frequency,
         period=period,
@@ -72,6 +74,7 @@ def _fill(driver: np.ndarray, values: np.ndarray) -> None:
     past = driver[: len(values)]
     if is_blank_when_unsold(past[~np.isnan(past + values)], values[~np.isnan(past + values)] > 0):
         past[values <= 0] = np.nan
+    driver[cannot_be_meant(driver, past[(values > 0) & ~np.isnan(past)])] = np.nan
     known = np.flatnonzero(~np.isnan(driver))
     if not 0 < len(known) < len(driver):
         return

@@ -9,6 +9,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from lagwise.core import amounts
 from lagwise.core.time_keys import comparable
 from lagwise.core.times import extended, parse_key, time_key
 from lagwise.core.wording import listed, stamp
@@ -55,7 +56,10 @@ def newcomers(known: Collection) -> list[NewProduct]:
     """Series with hardly a value yet, each modelled on its group."""
     spans = known.spans
     new = {key for key in spans if _is_new(known, key)}
-    if not 0 < len(new) < len(spans) or known.panel.table["value"].min() < 0:
+    if not 0 < len(new) < len(spans):
+        return []
+    values = known.panel.table["value"]
+    if (values < 0).mean() > amounts.RARE:  # balances or temperatures, which have no launch
         return []
     others = Members([key for key in spans if key not in new])
     return [

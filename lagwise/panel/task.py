@@ -10,15 +10,18 @@ from lagwise.core.findings import Measure
 from lagwise.core.forecaster import FittedForecaster, Forecaster
 from lagwise.core.frequency import Frequency
 from lagwise.core.tabulated import Tabulated
+from lagwise.core.threads import one_thread
 from lagwise.core.timeseries import TimeSeries
 from lagwise.core.wording import counted, stamp
 from lagwise.evaluation.cross_validation import usual_horizon
 from lagwise.forecasters.exact import FEWEST_TO_MODEL
+from lagwise.forecasters.future_drivers import unmeant_plans
 from lagwise.panel.scoring import BacktestSums, backtest_sums
 
-FAILED, ENDED, BREAK, WORSE, SHORT, NEW, LATE, INCOMPLETE = CONCERNS = (
+FAILED, ENDED, ODD_PLAN, BREAK, WORSE, SHORT, NEW, LATE, INCOMPLETE = CONCERNS = (
     "Failed",
     "Ended",
+    "Odd plan",
     "Recent break",
     "Worse than baseline",
     "Too short",
@@ -60,13 +63,17 @@ class Task:
     is_joint: bool  # whether it may become part of a total
     cuts: tuple[int, ...] | None = None  # of the backtest, if the table has set them
 
+    @one_thread
     def __call__(self) -> SeriesResult:
         series = as_series(self.values, self.drivers, self.frequency, self.period)
         future = None if self.drivers is None else self.drivers.iloc[len(series) :]
         fitted, steps = self.forecaster.fit(series), self.lag + self.horizon
         made = Tabulated.of(fitted.forecast(steps, future), self.levels, self.lag)
         method = fitted.method or self.forecaster.name
-        found = SeriesResult(_concerns(series, fitted, self.lag), method, made)
+        concerns = _concerns(series, fitted, self.lag)
+        if unmeant := unmeant_plans(series, steps, future):
+            concerns[ODD_PLAN] = " ".join(unmeant)
+        found = SeriesResult(concerns, method, made)
         found = replace(found, effects=fitted.measures if series.drivers.shape[1] else ())
         if self.is_joint:
             errors = np.r_[np.zeros(ERRORS_KEPT), _errors(fitted), np.zeros(self.lag)]
@@ -99,7 +106,7 @@ def _errors(fitted: FittedForecaster) -> np.ndarray:
 
 def _concerns(series: TimeSeries, fitted: FittedForecaster, lag: int) -> dict[str, str]:
     found, frequency, recent = {}, series.frequency, usual_horizon(series)
-    seen = series.values.iloc[int((series.array > 0).argmax()) * (series.floor == 0) :].dropna()
+    seen = series.values.iloc[int((series.array > 0).argmax()) * series.is_quantity :].dropna()
     for each in fitted.findings:
         is_recent = each.times[0] >= series.index[-min(recent, len(series))]
         if each.kind == "stopped":

@@ -15,7 +15,8 @@ from scipy import ndimage
 
 from lagwise.core.memo import once
 from lagwise.pooling.matrix import Matrix, group_sums
-from lagwise.regressors.driver_blocks import DriverPrior, after_effect, tempered
+from lagwise.regressors.driver_blocks import DriverPrior, after_effect
+from lagwise.regressors.trust import LOG_REACH, borne_out, tempered
 
 LEVEL_WIDTH = 27  # periods whose mean is the local level
 PRICE_RANGE = 10.0  # a positive driver that varies by less than this factor counts in percent
@@ -132,12 +133,27 @@ class PooledDrivers:
         is_telling = (freedom > 0)[:, None] & (gram.diagonal(0, 1, 2)[:, :-1] > 1e-9)
         return np.array([beta, np.where(is_telling, variance, np.inf)])
 
+    def _unbounded_effect(self, rows: slice | np.ndarray) -> np.ndarray:
+        beta = self.estimates.posterior_mean[rows] * self._learnt.is_quantity[rows, None]
+        return np.einsum("nk,nkt->nt", beta, self._design(rows)).astype(np.float32)
+
+    @once
+    def reach(self) -> tuple[float, float]:
+        """The least and the most effect on the log that any series' sales have borne out."""
+        low, high, learnt = 0.0, 0.0, self._learnt
+        for rows in learnt.chunks if self.scales else ():
+            logs = np.ma.log(np.nan_to_num(learnt.values[rows]))
+            departures = (logs - logs.mean(axis=1, keepdims=True)).filled(0)
+            effect = self._unbounded_effect(rows)[:, : learnt.periods]
+            shown = borne_out(effect, departures)
+            low, high = min(low, float(shown.min())), max(high, float(shown.max()))
+        return low, high
+
     def effect(self, rows: slice | np.ndarray) -> np.ndarray:
         """Of all the drivers on the log, for the periods and the steps ahead."""
         if not self.scales:
             return np.zeros((len(self._matrix.codes[rows]), len(self._matrix.calendar)), np.float32)
-        beta = self.estimates.posterior_mean[rows] * self._learnt.is_quantity[rows, None]
-        return np.einsum("nk,nkt->nt", beta, self._design(rows)).astype(np.float32)
+        return tempered(self._unbounded_effect(rows), np.float32(self.reach), LOG_REACH)
 
     def sibling_effect(self, row: int) -> np.ndarray | None:
         if not (columns := list(self.of_siblings(np.array([row])))):

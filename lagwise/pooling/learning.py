@@ -14,9 +14,8 @@ from lagwise.pooling.features import Features, Wanted
 from lagwise.pooling.matrix import Matrix
 from lagwise.pooling.trees import Trees, train
 from lagwise.regressors.adjustment import Assumptions
-from lagwise.regressors.shared import Shared
+from lagwise.regressors.shared import SIBLINGS, Shared
 
-SIBLINGS = "Other series' drivers"
 MOST_EXAMPLES, BACKTEST_EXAMPLES = 70_000, 25_000
 MOST_WHOLE = 64  # series, each of which can afford a whole model of its own
 
@@ -74,11 +73,13 @@ class Learning:
         components, is_lean = dict(group.components), len(matrix) > MOST_WHOLE
         if matrix.drivers and (of_siblings := self.drivers.sibling_effect(row)) is not None:
             components[SIBLINGS] = of_siblings
-        shared = Shared(matrix.calendar, components, self.drivers.priors(row), is_lean)
-        place = self.assumptions.place
-        return replace(
-            self.assumptions, shared=shared, place=group.place or False if is_lean else place
+        shared = Shared(
+            matrix.calendar, components, self.drivers.priors(row), self.drivers.reach, is_lean
         )
+        place = self.assumptions.place
+        if is_lean:  # the group's holidays, or none
+            place = group.place or False
+        return replace(self.assumptions, shared=shared, place=place)
 
 
 @dataclass(frozen=True)

@@ -16,6 +16,7 @@ from scipy import special
 
 from lagwise.core import amounts, mixture
 from lagwise.core.memo import once, remembered
+from lagwise.core.threads import one_thread
 from lagwise.core.timeseries import TimeSeries
 from lagwise.errors import LagwiseError
 from lagwise.evaluation.cross_validation import choose_origins, windows
@@ -23,6 +24,7 @@ from lagwise.forecasters.blend import quantile_loss
 from lagwise.forecasters.ensemble import Member
 from lagwise.forecasters.recommended import Recommended
 from lagwise.forecasters.structural import Structural
+from lagwise.forecasters.weights import blend_weights
 from lagwise.pooling.features import cycle_of
 from lagwise.pooling.learning import Learning, TableForecaster
 from lagwise.pooling.matrix import Matrix
@@ -85,6 +87,7 @@ class Pool:
     def learning(self, periods: int) -> Learning:
         return Learning(self.matrix, periods, self._recommended.assumptions)
 
+    @one_thread
     def forecaster(self, row: int, last: Any, cuts: tuple[int, ...]) -> Pooled:
         """For the series up to its `last` time, and at each cut, where the prior weights stand."""
         calendar, usual = self.matrix.calendar, [Tuning()] * len(self._members)
@@ -182,12 +185,11 @@ def _calibration(tables: np.ndarray, actual: np.ndarray) -> tuple[float, float]:
 
 def _share(trials: Sequence[Trial]) -> float:
     """Its posterior mean. A forecast of h steps counts as √h sightings of a Laplace loss."""
-    logs = -(((SHARES - USUAL_SHARE) / SHARE_DEVIATION) ** 2) / 2
-    for each in trials:
-        losses = np.array([quantile_loss(each.blend(share), each.actual) for share in SHARES])
-        if losses.all():
-            logs -= np.sqrt(len(each.actual)) * np.log(losses)
-    return float(special.softmax(logs) @ SHARES)
+    prior = np.exp(-(((SHARES - USUAL_SHARE) / SHARE_DEVIATION) ** 2) / 2)
+    losses = np.array([quantile_loss(x.blend(share), x.actual) for x in trials for share in SHARES])
+    losses = losses.reshape(-1, len(SHARES))
+    sightings = np.sqrt([len(each.actual) for each in trials]) * losses.all(axis=1)
+    return float(blend_weights(prior, losses, sightings) @ SHARES)
 
 
 def _width(trials: Sequence[Trial], share: float) -> float:

@@ -136,7 +136,11 @@ def usable_history(series: TimeSeries, assumptions: Assumptions) -> TimeSeries:
 
 def without_zeros(series: TimeSeries) -> TimeSeries:
     """A quantity from its first sale on, with gaps where it has none."""
-    if series.floor < 0 or not (sold := series.array > 0).any() or not (series.array <= 0).any():
+    if (
+        not series.is_quantity
+        or not (sold := series.array > 0).any()
+        or not (series.array <= 0).any()
+    ):
         return series
     return replace(series, values=series.values.where(sold))[int(sold.argmax()) :]
 

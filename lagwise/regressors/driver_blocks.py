@@ -1,4 +1,4 @@
-"""The columns of a driver or an event, which is trusted over the range in which it was seen."""
+"""The columns of a driver or an event."""
 
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
@@ -8,34 +8,13 @@ from scipy.signal import lfilter
 
 from lagwise.regressors.blocks import POSSIBLE
 from lagwise.regressors.grid import Grid
+from lagwise.regressors.trust import is_flag, tempered
 from lagwise.stats.level_regression import Block
 
 DRIVER = "driver: "
 BENDS = (0.1, 0.3, 0.5, 0.7, 0.9)  # the quantiles of a driver at which its effect may turn
 SHAPED_ROWS = 10  # of an event, each of which may have an effect of its own
-MOST_DOUBT = 0.5  # as a share of the level
 ROWS_BEFORE, ROWS_AFTER = (1, 2), (1, 2, 3)
-
-
-def tempered(values: np.ndarray, seen: np.ndarray, reach: float = np.inf) -> np.ndarray:
-    """Beyond the range of `seen`, values level off within its width again, or within `reach`."""
-    inside, reach = values.clip(seen.min(), seen.max()), min(np.ptp(seen), reach)
-    return inside + reach * np.tanh((values - inside) / reach) if reach else inside
-
-
-def beyond_trust(values: np.ndarray, seen: np.ndarray) -> np.ndarray:
-    """The share of a driver that `tempered` ignores. The series may move by as much, either way."""
-    size = max(abs(seen.mean()), np.ptp(seen))
-    return np.minimum(np.abs(values - tempered(values, seen)) / (size or np.inf), MOST_DOUBT)
-
-
-def is_flag(seen: np.ndarray) -> bool:
-    return len(np.unique(seen)) <= 2
-
-
-def is_blank_when_unsold(values: np.ndarray, is_sold: np.ndarray) -> bool:
-    """Whether it reads zero whenever nothing is sold, as a price may, and so explains all sales."""
-    return not (is_flag(values) or is_sold.all() or values[~is_sold].any())
 
 
 class DriverPrior(NamedTuple):

@@ -11,12 +11,13 @@ import pandas as pd
 from lagwise.core.findings import AFTERWARDS, ONE_PERCENT, WHILE_ON, Z_95, Measure
 from lagwise.core.wording import number
 from lagwise.regressors import blocks
-from lagwise.regressors.driver_blocks import DRIVER, is_flag
+from lagwise.regressors.driver_blocks import DRIVER
 from lagwise.regressors.grid import days_within, years_of
 from lagwise.regressors.holiday_dates import feast_dates, holidays_of
 from lagwise.regressors.naming import subject_of
 from lagwise.regressors.shared import SHARED
 from lagwise.regressors.structure import StructuralModel
+from lagwise.regressors.trust import is_flag
 from lagwise.regressors.units import round_step
 
 

@@ -4,7 +4,7 @@
 
 A run of zeros is a closure, or else luck. A closure at the start is the time before a launch, and
 one at the end may be for good. The chance of a sale while open drifts (Teunter et al. 2011), and
-follows the structural model's seasons, holidays and drivers. A refund counts as no sale.
+follows the structural model's seasons, holidays and drivers.
 """
 
 from dataclasses import dataclass, replace
@@ -19,11 +19,11 @@ from lagwise.core.forecaster import LEVEL
 from lagwise.core.memo import once
 from lagwise.core.times import key_at
 from lagwise.core.timeseries import TimeSeries
-from lagwise.regressors.driver_blocks import is_blank_when_unsold
 from lagwise.regressors.holiday_dates import Place
 from lagwise.regressors.shared import Shared
 from lagwise.regressors.structure import StructuralModel, fit_chance
 from lagwise.regressors.timetable import CLOSURE_RATE, chance_of_closed, positions_of
+from lagwise.regressors.trust import is_blank_when_unsold
 from lagwise.stats.probability import Duration, settled
 
 CLOSED = "Closures"
@@ -75,6 +75,10 @@ class Hurdle:
     @once
     def _sold(self) -> np.ndarray:
         return self.series.array[self._open] > 0
+
+    @property
+    def times_open(self) -> float:
+        return float(self._exposure.sum())
 
     @property
     def share_sold(self) -> float:
@@ -255,4 +259,4 @@ class Hurdle:
 def is_intermittent(series: TimeSeries) -> bool:
     """Whether it is a quantity whose sales tend to stand alone."""
     has_both = (series.array > 0).any() and (series.array <= 0).any()
-    return bool(has_both and series.floor == 0 and Hurdle(series).is_sporadic)
+    return bool(has_both and series.is_quantity and Hurdle(series).is_sporadic)

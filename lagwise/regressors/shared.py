@@ -11,6 +11,7 @@ from lagwise.regressors.driver_blocks import DriverPrior
 from lagwise.stats.level_regression import Block
 
 SHARED = "shared: "
+SIBLINGS = "Other series' drivers"
 LOADING_DEVIATION = 0.4  # of how strongly a series follows its group's seasons and holidays
 
 
@@ -21,6 +22,7 @@ class Shared:
     calendar: pd.Index  # from the table's first period to the last one ahead
     components: Mapping[str, np.ndarray]  # the group's seasons and holidays; siblings' drivers
     drivers: Mapping[str, DriverPrior]
+    reach: tuple[float, float]  # the least and the most that drivers were seen to do
     is_lean: bool  # whether these stand in for the series' own fine seasons and holidays
     loading: float = 1.0  # the expected multiple of the components
 
@@ -30,12 +32,6 @@ class Shared:
         for name, values in self.components.items():
             column = values.take(np.arange(start, start + rows), mode="clip")
             yield Block(SHARED + name, column[:, None], known=(self.loading, LOADING_DEVIATION))
-
-    @property
-    def reach(self) -> np.ndarray:
-        """The least and the most that the drivers together were seen to do."""
-        ends = [np.sort(np.multiply(each.seen, each.now[0])) for each in self.drivers.values()]
-        return np.sum([np.zeros(2), *ends], axis=0)
 
     def on_size(self, share_sold: float) -> "Shared":
         """The rarer the sales, the more a season shows in their number, not their size."""

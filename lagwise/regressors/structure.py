@@ -19,9 +19,9 @@ from lagwise.core.memo import once
 from lagwise.core.timeseries import TimeSeries
 from lagwise.core.transform import Transform
 from lagwise.regressors import blocks
-from lagwise.regressors.driver_blocks import DRIVER, tempered
+from lagwise.regressors.driver_blocks import DRIVER
 from lagwise.regressors.grid import Grid, grid_of
-from lagwise.regressors.shared import Shared
+from lagwise.regressors.shared import SHARED, SIBLINGS, Shared
 from lagwise.regressors.structure_terms import (
     LONGEST_OWN_SEASON,
     PlaceChoice,
@@ -29,6 +29,7 @@ from lagwise.regressors.structure_terms import (
     blocks_of,
     choose_terms,
 )
+from lagwise.regressors.trust import MOST_LOG_VARIANCE, borne_out, tempered, within_reach
 from lagwise.stats.level_regression import Block, LevelFit, fit_level_regression, stacked
 from lagwise.stats.probability import settled
 
@@ -89,7 +90,8 @@ class StructuralModel:
         if grid.slots > 1:
             recent = self.fit.level[:, -28:].mean(axis=1)
             parts = {blocks.DAY: (recent - recent.mean())[grid.slot], **parts}
-        return Effect(self._within_reach(parts), variance)
+        effect = Effect(parts, variance)
+        return self._within_reach(effect) if len(future) else effect
 
     def design(self, future: pd.DataFrame) -> tuple[Grid, np.ndarray]:
         """The used columns as (k, slots, rows), for the past and the steps ahead."""
@@ -105,21 +107,23 @@ class StructuralModel:
             else self.grid
         )
 
-    def _within_reach(self, parts: dict[str, np.ndarray]) -> dict[str, np.ndarray]:
+    def _within_reach(self, effect: Effect) -> Effect:
         """Growth, and the drivers together, are trusted only near what they were seen to do."""
+        (parts, variance), past = effect, len(self.series)
         if (growth := parts.get(blocks.TREND)) is not None:
-            parts = parts | {blocks.TREND: tempered(growth, growth[: len(self.series)])}
-        names = [name for name in parts if name.startswith(DRIVER)]
+            parts = parts | {blocks.TREND: tempered(growth, growth[:past])}
+        names = [name for name in parts if name.startswith((DRIVER, SHARED + SIBLINGS))]
         if not names:
-            return parts
-        total = np.sum([parts[name] for name in names], axis=0)
-        seen = total[: len(self.series)][~np.isnan(self.series.array)]
+            return Effect(parts, variance)
+        is_seen, is_log = ~np.isnan(self.series.array), self.transform.is_log
+        seen = np.sum([parts[name][:past][is_seen] for name in names], axis=0)
+        usual, errors = np.median(seen), self.grid.scatter(self.fit.residuals)[is_seen]
+        seen = usual + borne_out(seen - usual, seen - usual + errors)
         if self.terms.shared:
-            seen = np.r_[seen, self.terms.shared.reach]
-        excess = total - tempered(total, seen, 1.0 if self.transform.is_log else np.inf)
-        sizes = np.abs([parts[name] for name in names]) + 1e-300
-        shares = dict(zip(names, sizes / sizes.sum(axis=0), strict=True))
-        return parts | {name: parts[name] - excess * shares[name] for name in names}
+            seen = np.r_[seen, usual + np.array(self.terms.shared.reach)]
+        ahead = within_reach({name: parts[name][past:] for name in names}, seen, is_log)
+        parts = parts | {name: np.r_[parts[name][:past], ahead[name]] for name in names}
+        return Effect(parts, np.minimum(variance, MOST_LOG_VARIANCE) if is_log else variance)
 
     def _variance(self, design: np.ndarray, grid: Grid) -> np.ndarray:
         """What the latest rows share with those ahead is in the level, however it was estimated."""

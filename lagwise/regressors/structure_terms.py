@@ -11,7 +11,7 @@ from lagwise.core.timeseries import TimeSeries
 from lagwise.errors import SpecError
 from lagwise.regressors import blocks, recurrence
 from lagwise.regressors.dates import YEAR_END, is_between
-from lagwise.regressors.driver_blocks import driver_blocks, is_flag
+from lagwise.regressors.driver_blocks import driver_blocks
 from lagwise.regressors.grid import Grid, weekdays, years_of
 from lagwise.regressors.holiday_dates import (
     FEASTS,
@@ -23,6 +23,7 @@ from lagwise.regressors.holiday_dates import (
 )
 from lagwise.regressors.screening import detect_place, surprises, with_closed_days
 from lagwise.regressors.shared import Shared
+from lagwise.regressors.trust import is_flag
 from lagwise.stats.level_regression import Block
 
 MOST_BENT = 6  # drivers; with more, each has a straight effect

@@ -17,9 +17,9 @@ from scipy import special
 from lagwise.core.times import local_days
 from lagwise.core.timeseries import TimeSeries
 from lagwise.regressors import dates
-from lagwise.regressors.driver_blocks import is_flag
 from lagwise.regressors.grid import years_of
 from lagwise.regressors.holiday_dates import Place, holidays_of
+from lagwise.regressors.trust import is_flag
 from lagwise.stats.probability import settled
 
 CLOSURE_RATE = 0.01  # any business may be shut once in this share of its times

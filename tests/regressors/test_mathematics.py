@@ -9,8 +9,8 @@ from statsmodels.tsa.statespace.structural import UnobservedComponents
 from lagwise.core import amounts, mixture
 from lagwise.regressors import dates
 from lagwise.regressors.breaks import find_breaks
-from lagwise.regressors.driver_blocks import tempered
 from lagwise.regressors.hurdle import Hurdle
+from lagwise.regressors.trust import tempered
 from lagwise.sarima.kernel import breaks as kernel
 from lagwise.stats.level_regression import Block, fit_level_regression
 from lagwise.stats.probability import Duration
