@@ -12,7 +12,7 @@ if TYPE_CHECKING:
     from lagwise.notebook.scores import score
     from lagwise.notebook.validation import cross_validate
     from lagwise.panel.api import forecast_many
-    from lagwise.sarima.fitted import fit
+    from lagwise.sarima.api import fit
     from lagwise.sarima.search import search
     from lagwise.workspace.planner import open_analysis, open_planner
 
@@ -35,7 +35,7 @@ _HOMES = {
     "auto_fit": "notebook.model",
     "auto_forecast": "notebook.model",
     "cross_validate": "notebook.validation",
-    "fit": "sarima.fitted",
+    "fit": "sarima.api",
     "forecast_many": "panel.api",
     "open_analysis": "workspace.planner",
     "open_planner": "workspace.planner",

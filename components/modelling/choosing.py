@@ -48,12 +48,13 @@ def as_arguments(model: Model) -> list[Any]:
         [preprocessing.transform.lam, preprocessing.transform.shift],
         preprocessing.d,
         preprocessing.D,
-        list(model.orders),
+        [*model.orders[:5], *model.orders.skipped],
     ]
 
 
 def model_from(tab: Tab, transform: list[float], d: int, D: int, orders: list[Any]) -> Model:
-    return Model(Preprocessing(Transform(*transform), d, D, tab.study.period), Orders(*orders))
+    chosen = Orders(*orders[:5])._replace(skipped=tuple(map(str, orders[5:])))
+    return Model(Preprocessing(Transform(*transform), d, D, tab.study.period), chosen)
 
 
 @action

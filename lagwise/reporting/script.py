@@ -69,7 +69,7 @@ def _charted(study: Study) -> dict[str, str | bytes]:
 def _tutorial(study: Study) -> dict[str, str | bytes]:
     fit = study.model_results.fit(True)
     problem, *others = (fit.ahead(assumed_drivers(study, x)).problem for x in study.scenarios)
-    model, (p, q, P, Q, constant) = fit.estimate.model, study.model.orders
+    model, (p, q, P, Q, constant, _) = fit.estimate.model, study.model.orders
     preprocessing = model.preprocessing
     # The user's names could be formulas or code, so they appear only as Python literals.
     columns = {f"x{i}": name for i, name in enumerate(problem.names(constant), start=1)}

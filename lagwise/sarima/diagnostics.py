@@ -1,4 +1,4 @@
-"""Whether residuals look like noise, and what to try where they do not."""
+"""Whether residuals look like white noise, and what to try where they do not."""
 
 from dataclasses import dataclass
 
@@ -6,16 +6,18 @@ import numpy as np
 import pandas as pd
 from scipy import special, stats
 
+from lagwise.core.quiet import quietly
 from lagwise.core.wording import counted, p_value, stamp
-from lagwise.sarima.spec import MAX_LAGS, Model, Orders
-from lagwise.stats.correlogram import autocorrelations, correlogram
+from lagwise.sarima.spec import FACTORS, MAX_LAGS, Model, Orders
+from lagwise.stats.correlogram import autocorrelations, correlogram, ljung_box_q
 
 ALPHA = 0.05
 
 
 @dataclass(frozen=True)
-class LjungBox:
-    lag: int
+class ResidualTest:
+    name: str
+    null: str  # the null hypothesis
     df: int
     statistic: float
     p_value: float  # NaN if there are too few residuals
@@ -24,33 +26,74 @@ class LjungBox:
     def fails(self) -> bool:
         return self.p_value < ALPHA
 
+
+@dataclass(frozen=True)
+class LjungBox(ResidualTest):
+    lag: int
+
     @property
     def verdict(self) -> str:
         if np.isnan(self.p_value):
             return "Too few residuals to test"
-        return "Residuals still hold a pattern" if self.fails else "Residuals look like noise"
+        return f"Residuals {self._finding}"
+
+    @property
+    def _finding(self) -> str:
+        return "are still autocorrelated" if self.fails else "look like white noise"
 
     @property
     def reading(self) -> str:
         if np.isnan(self.p_value):
             return "There are too few residuals for the Ljung-Box test."
         shown = p_value(self.p_value)
-        verdict = "still hold a pattern" if self.fails else "look like noise"
         return (
-            f"The residuals {verdict}: Ljung-Box p {shown if '<' in shown else f'= {shown}'} "
+            f"The residuals {self._finding}: Ljung-Box p {shown if '<' in shown else f'= {shown}'} "
             f"({self.lag} lags, {self.df} degrees of freedom, Q = {self.statistic:.2f})."
         )
 
 
-def ljung_box(residuals: pd.Series, model: Model) -> LjungBox:
-    """Over two seasons or 10 lags. statsmodels' version gives NaN if there is a gap."""
+def ljung_box(residuals: pd.Series, model: Model, lag: int | None = None) -> LjungBox:
+    """Over two seasons or 10 lags, unless given. statsmodels' version gives NaN at a gap."""
     n, size, period = residuals.count(), model.orders.size, model.preprocessing.period
-    lag = min(max(10, 2 * period, size + 3), n // 2)
+    lag = lag or min(max(10, 2 * period, size + 3), n // 2)
+    about = f"Ljung-Box to lag {lag}", "No autocorrelation"
     if lag <= size:
-        return LjungBox(lag, 0, np.nan, np.nan)
-    squares = autocorrelations(residuals.to_numpy(), lag) ** 2
-    statistic = float(n * (n + 2) * np.sum(squares / (n - np.arange(1, lag + 1))))
-    return LjungBox(lag, lag - size, statistic, float(special.chdtrc(lag - size, statistic)))
+        return LjungBox(*about, 0, np.nan, np.nan, lag)
+    statistic = float(ljung_box_q(autocorrelations(residuals.to_numpy(), lag), n)[-1])
+    return LjungBox(
+        *about, lag - size, statistic, float(special.chdtrc(lag - size, statistic)), lag
+    )
+
+
+def residual_tests(residuals: pd.Series, model: Model) -> list[ResidualTest]:
+    """Ljung-Box at several lags, Jarque-Bera, and Engle's test for ARCH."""
+    from statsmodels.stats.diagnostic import het_arch  # It takes a second to import.
+
+    values, period = standardised(residuals).dropna().to_numpy(), model.preprocessing.period
+    step = period * -(-6 // period)  # whole seasons, and at least six lags
+    lags = {ljung_box(residuals, model).lag, *(step * n for n in (1, 2, 3))}
+    found: list[ResidualTest] = [
+        ljung_box(residuals, model, lag)
+        for lag in sorted(lags)
+        if model.orders.size < lag <= len(values) // 2
+    ]
+    normal = stats.jarque_bera(values)
+    found.append(ResidualTest("Jarque-Bera", "Normal errors", 2, normal.statistic, normal.pvalue))
+    if order := min(12, len(values) // 5):
+        with quietly():
+            statistic, p = het_arch(values, order)[:2]
+        found.append(ResidualTest(f"ARCH to lag {order}", "Constant variance", order, statistic, p))
+    return found
+
+
+def tests_reading(found: list[ResidualTest]) -> str:
+    faults = {
+        "No autocorrelation": "autocorrelation is left, so add a term",
+        "Normal errors": "the errors are not normal, so textbook intervals may mislead",
+        "Constant variance": "large errors cluster, so try a transform or distrust the intervals",
+    }
+    failed = dict.fromkeys(faults[each.null] for each in found if each.fails)
+    return f"At the 5% level, {'; '.join(failed) or 'no test rejects its null hypothesis'}."
 
 
 def next_step(residuals: pd.Series, model: Model) -> tuple[str, Orders] | None:
@@ -58,16 +101,11 @@ def next_step(residuals: pd.Series, model: Model) -> tuple[str, Orders] | None:
     orders, period = model.orders, model.preprocessing.period
     found = correlogram(residuals.to_numpy(), max(10, 2 * period))
     for lag in sorted(found.acf.spikes, key=lambda lag: -abs(found.acf.values[lag - 1])):
-        if period > 1 and lag % period == 0 and lag <= min(2 * period, MAX_LAGS - 5):
-            names, wanted = "QP", lag // period
-        elif lag <= 5:
-            names, wanted = "qp", lag
-        else:
-            continue
-        name = min(names, key=lambda name: max(getattr(orders, name), wanted - 1))
-        order = max(getattr(orders, name) + 1, wanted)
-        if order <= (2 if name.isupper() else 5):
-            return f"Spike at lag {lag}: try {name} = {order}", orders.changed(name, order)
+        names, own = ("QP", lag // period) if period > 1 and lag % period == 0 else ("qp", lag)
+        for name in names:
+            larger = orders.toggled(name, own)
+            if larger.size > orders.size and larger.reach(period) <= MAX_LAGS:
+                return f"Spike at lag {lag}: add {FACTORS[name]}{own}", larger
     return None
 
 
@@ -106,4 +144,20 @@ def tail_reading(residuals: pd.Series) -> str:
     values = standardised(residuals).dropna()
     if not stats.kurtosis(values) > max(1, 2 * np.sqrt(24 / len(values))):
         return "The points follow the line, so extremes are no more common than the model assumes."
-    return "The ends bend away from the line: extremes are more common than textbook bands assume."
+    return "The ends bend away from the line: extremes are more common than a normal has."
+
+
+def spread_reading(residuals: pd.Series, fitted: pd.Series) -> str:
+    """Whether the size of the residuals goes with the fitted level."""
+    with quietly():
+        found = stats.spearmanr(fitted, residuals.abs(), nan_policy="omit")
+    if not found.pvalue < ALPHA:
+        return "The spread of the residuals is about the same at every level."
+    way, remedy = (
+        ("grows", "the log or a lower λ")
+        if found.statistic > 0
+        else ("shrinks", "a weaker transform")
+    )
+    return (
+        f"The spread {way} with the level (rank correlation {found.statistic:.2f}): try {remedy}."
+    )

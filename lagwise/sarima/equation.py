@@ -1,76 +1,202 @@
-"""A fitted model written out."""
+"""A fitted model written out, as text or as LaTeX. B is the backshift operator."""
 
+import re
 from collections import Counter
+from collections.abc import Iterable
 
-import pandas as pd
+import numpy as np
 
 from lagwise.core.wording import number
 from lagwise.sarima import parameters
 from lagwise.sarima.fitted import FittedModel
 
 _RAISED = str.maketrans("0123456789", "⁰¹²³⁴⁵⁶⁷⁸⁹")
+_LOWERED = str.maketrans("0123456789", "₀₁₂₃₄₅₆₇₈₉")
 _TERMS_SHOWN = 4
+_LATEX_SPECIAL = {"\\": r"\textbackslash{}", "^": r"\^{}", "~": r"\~{}"} | {
+    "<": r"\textless{}",
+    ">": r"\textgreater{}",
+    "[": "{[}",
+    "−": "$-$",
+    "–": "--",
+    "σ": r"$\sigma$",
+    "²": "$^2$",
+}
 
 
-def equation(fitted: FittedModel) -> list[str]:
-    """One line, or two where there is a regression. B steps back one point."""
+class Text:
+    """How the parts of a formula are written."""
+
+    error, shock, sigma, minus, dots = "η", "ε", "σ", "−", "…"
+
+    def number(self, value: float, digits: int) -> str:
+        return number(value, digits)
+
+    def power(self, base: str, exponent: int) -> str:
+        return base + (str(exponent).translate(_RAISED) if exponent > 1 else "")
+
+    def at(self, symbol: str, lag: int = 0) -> str:
+        return f"{symbol}ₜ" + (f"₋{str(lag).translate(_LOWERED)}" if lag else "")
+
+    def words(self, text: str) -> str:
+        return text
+
+    def ratio(self, top: str, bottom: str) -> str:
+        return f"{top} / {bottom}"
+
+    def times(self, left: str, right: str) -> str:
+        return f"{left} × {right}"
+
+
+class Latex(Text):
+    error, shock, sigma, minus, dots = r"\eta", r"\varepsilon", r"\sigma", "-", r"\dots"
+
+    def number(self, value: float, digits: int) -> str:
+        text = number(value, digits).replace(",", "{,}").replace("B", "e9").replace("T", "e12")
+        return re.sub(r"e\+?(-?)0*(\d+)", r" \\cdot 10^{\1\2}", text)
+
+    def power(self, base: str, exponent: int) -> str:
+        return f"{base}^{{{exponent}}}" if exponent > 1 else base
+
+    def at(self, symbol: str, lag: int = 0) -> str:
+        return f"{symbol}_{{t-{lag}}}" if lag else f"{symbol}_t"
+
+    def words(self, text: str) -> str:
+        return rf"\text{{{latex_text(text)}}}"
+
+    def ratio(self, top: str, bottom: str) -> str:
+        return rf"\frac{{{top}}}{{{bottom}}}"
+
+    def times(self, left: str, right: str) -> str:
+        return rf"{left}\,{right}"
+
+
+TEXT, LATEX = Text(), Latex()
+
+
+def latex_text(text: str) -> str:
+    """So that a user's names stay text."""
+    return re.sub(
+        r"[\\^~<>\[−–σ²#$%&_{}]",
+        lambda m: _LATEX_SPECIAL.get(m[0], "\\" + m[0]),
+        " ".join(text.split()),
+    )
+
+
+def equation(fitted: FittedModel, style: Text = TEXT) -> list[str]:
+    """In factors: one line, or two where there is a regression."""
     preprocessing, orders = fitted.model.preprocessing, fitted.model.orders
     spacings = (1, 1, preprocessing.period, preprocessing.period)
+    parts = map(parameters.to_coefficients, parameters.split(orders, fitted.estimate.x.tolist()))
     ar, ma, seasonal_ar, seasonal_ma = (
-        _factor([-value for value in parameters.to_coefficients(part)], spacing)
-        for part, spacing in zip(
-            parameters.split(orders, fitted.estimate.x.tolist()), spacings, strict=True
-        )
+        _factor(part, style, spacing) for part, spacing in zip(parts, spacings, strict=True)
     )
     differences = "".join(
-        f"(1 − B{_power(lag)}){_power(order)}"
+        style.power(f"(1 {style.minus} {style.power('B', lag)})", order)
         for lag, order in ((1, preprocessing.d), (preprocessing.period, preprocessing.D))
         if order
     )
-    regression = fitted.coefficients.iloc[orders.size :]
-    subject = "ηₜ" if len(regression) else _transformed(fitted)
-    left, right = f"{ar}{seasonal_ar}{differences} {subject}", f"{ma}{seasonal_ma} εₜ"
-    lines = [f"{left.strip()} = {right.strip()},   σ = {number(fitted.sigma2**0.5)}"]
-    if len(regression):
-        terms = " ".join(_regression_terms(regression)).removeprefix("+ ")
-        lines.insert(0, f"{_transformed(fitted)} = {terms} + ηₜ")
-    return lines
+    series, error = _transformed(fitted, style), style.at(style.error)
+    regression = _regression_terms(fitted, style)
+    left = f"{ar}{seasonal_ar}{differences} {error if regression else series}"
+    right = f"{ma}{seasonal_ma} {style.at(style.shock)}"
+    gap = r"\quad" if style is LATEX else " "
+    sigma = f"{style.sigma} = {style.number(fitted.sigma2**0.5, 4)}"
+    noise = f"{left.strip()} = {right.strip()}, {gap} {sigma}"
+    return [f"{series} = {_sum([*regression, f'+ {error}'])}", noise] if regression else [noise]
 
 
-def _regression_terms(regression: pd.Series) -> list[str]:
+def multiplied_out(fitted: FittedModel, style: Text = TEXT) -> str:
+    """The recursion that makes the forecasts. With regressors, it is that of their errors η."""
+    estimate, preprocessing = fitted.estimate, fitted.model.preprocessing
+    ar, ma = estimate.polynomials
+    has_inputs = estimate.problem.n_regressors > 0
+
+    def series(lag: int = 0) -> str:
+        return style.at(style.error, lag) if has_inputs else _transformed(fitted, style, lag)
+
+    terms = []
+    if estimate.orders.constant and not has_inputs:
+        steps = preprocessing.period if preprocessing.D else 1  # that one difference spans
+        constant = fitted.coefficients.iloc[estimate.orders.size] * steps * ar.sum()
+        terms.append(_signed(constant, "", style, 4))
+    past = -np.convolve(ar, preprocessing.polynomial)
+    terms += [_signed(x, series(lag), style) for lag, x in _nonzero(past) if lag]
+    terms += [_signed(x, style.at(style.shock, lag), style) for lag, x in _nonzero(ma)]
+    return f"{series()} = {_sum(terms)}"
+
+
+def latex(fitted: FittedModel) -> str:
+    """For amsmath."""
+    lines = [*equation(fitted, LATEX), multiplied_out(fitted, LATEX)]
+    return "\\begin{gather*}\n" + " \\\\\n".join(lines) + "\n\\end{gather*}\n"
+
+
+def _regression_terms(fitted: FittedModel, style: Text) -> list[str]:
     """Columns are called "kind: label". Where there are many, those of one kind are counted."""
-    symbols = {"intercept": "", "drift": " t"}
-    kinds = Counter(name.partition(": ")[0] for name in regression.index if ": " in name)
+    problem, values = fitted.estimate.problem, fitted.coefficients
+    filtered = {each.input for each in problem.transfers}
+    kinds = Counter(x.partition(": ")[0] for x in problem.inputs if ": " in x and x not in filtered)
     del kinds["found"]
-    many = {kind: n for kind, n in kinds.items() if n > 1 and len(regression) > _TERMS_SHOWN}
-    terms = [
-        _signed(value, 4) + symbols.get(name, f" × {name.removeprefix('found: ')}")
-        for name, value in regression.items()
-        if name.partition(": ")[0] not in many
-    ]
-    more = ["+ …"] * (len(terms) > 2 * _TERMS_SHOWN)
-    return [*terms[: 2 * _TERMS_SHOWN], *more, *(f"+ {n} {kind} terms" for kind, n in many.items())]
+    many = {kind: n for kind, n in kinds.items() if n > 1 and problem.n_regressors >= _TERMS_SHOWN}
+    terms = []
+    if fitted.model.orders.constant:
+        trend = "t" if problem.preprocessing.lost else ""
+        terms.append(_signed(values.iloc[fitted.model.orders.size], trend, style, 4))
+    for name in problem.inputs:
+        if name in filtered or name.partition(": ")[0] not in many:
+            terms.append(_input_term(fitted, name, style))
+    more = [f"+ {style.dots}"] if len(terms) > 2 * _TERMS_SHOWN else []
+    counts = (f"+ {style.words(f'{n} {kind} terms')}" for kind, n in many.items())
+    return [*terms[: 2 * _TERMS_SHOWN], *more, *counts]
 
 
-def _transformed(fitted: FittedModel) -> str:
-    transform = fitted.model.preprocessing.transform
-    value = f"yₜ {_signed(transform.shift, 4)}" if transform.shift else "yₜ"
+def _input_term(fitted: FittedModel, name: str, style: Text) -> str:
+    transfer, values = fitted.estimate.problem.transfer_of(name), fitted.coefficients
+    omegas = values[transfer.omegas].to_numpy()
+    sign, omegas = ("+", omegas) if omegas[0] >= 0 else (style.minus, -omegas)
+    weight = _sum(_signed(x, _shift(lag, style), style, 4) for lag, x in enumerate(omegas))
+    if transfer.s:
+        weight = f"({weight})"
+    below = f"(1 {style.minus} B)" if transfer.ramp else ""
+    if below := below + _factor(values[transfer.deltas].tolist(), style, 1):
+        weight = style.ratio(weight, below)
+    label = style.words(name.removeprefix("found: "))
+    return f"{sign} {style.times(weight, style.at(label, transfer.b) if transfer.b else label)}"
+
+
+def _transformed(fitted: FittedModel, style: Text, lag: int = 0) -> str:
+    transform, value = fitted.model.preprocessing.transform, style.at("y", lag)
     if transform.lam is None:
         return value
-    return f"log({value})" if transform.is_log else f"BoxCox({value}, {transform.lam:g})"
+    if transform.shift:
+        value = f"{value} {_signed(transform.shift, '', style, 4)}"
+    if transform.is_log:
+        return f"{style.words('log')}({value})"
+    return f"{style.words('BoxCox')}({value}, {transform.lam:g})"
 
 
-def _factor(coefficients: list[float], spacing: int) -> str:
+def _factor(coefficients: list[float], style: Text, spacing: int) -> str:
+    """1 − a₁B − a₂B² − …, or nothing."""
     terms = [
-        f"{_signed(value, 3)} B{_power(lag * spacing)}"
-        for lag, value in enumerate(coefficients, start=1)
+        _signed(value, _shift(lag * spacing, style), style)
+        for lag, value in _nonzero(np.negative([0.0, *coefficients]))
     ]
     return f"(1 {' '.join(terms)})" if terms else ""
 
 
-def _signed(value: float, digits: int) -> str:
-    return f"{'−' if value < 0 else '+'} {number(abs(value), digits)}"
+def _nonzero(polynomial: np.ndarray) -> list[tuple[int, float]]:
+    return [(lag, value) for lag, value in enumerate(polynomial.tolist()) if abs(value) > 1e-9]
 
 
-def _power(exponent: int) -> str:
-    return str(exponent).translate(_RAISED) if exponent > 1 else ""
+def _shift(lag: int, style: Text) -> str:
+    return style.power("B", lag) if lag else ""
+
+
+def _signed(value: float, symbol: str, style: Text, digits: int = 3) -> str:
+    size = "" if abs(value) == 1 and symbol else style.number(abs(value), digits)
+    return " ".join(filter(None, [style.minus if value < 0 else "+", size, symbol]))
+
+
+def _sum(terms: Iterable[str]) -> str:
+    return " ".join(terms).removeprefix("+ ")

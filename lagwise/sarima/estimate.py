@@ -11,7 +11,7 @@ from lagwise.core.memo import once
 from lagwise.sarima import parameters, starts
 from lagwise.sarima.kernel.starts import SLOTS
 from lagwise.sarima.prepared import PreparedSeries, Solution
-from lagwise.sarima.spec import Model, Orders
+from lagwise.sarima.spec import FACTORS, Model, Orders
 
 AT_THE_EDGE = 0.99  # a partial autocorrelation beyond this is a unit root in all but name
 EDGE_PENALTY = 10.0
@@ -48,7 +48,7 @@ class Estimate:
         """The factors, of ar, ma, sar and sma, that have a root on the unit circle."""
         factors = (
             name
-            for name, order in zip(parameters.FACTORS, self.orders, strict=False)
+            for name, order in zip(FACTORS.values(), self.orders[:4], strict=True)
             for _ in range(order)
         )
         partials = zip(factors, parameters.partials(self.x.tolist()), strict=True)
@@ -60,6 +60,11 @@ class Estimate:
         point = np.zeros(SLOTS)
         point[starts.slots(self.orders)] = self.x
         return point
+
+    def padded(self, orders: Orders) -> np.ndarray:
+        """The optimum as the free parameters of a model that it is nested in."""
+        parts = zip(parameters.split(self.orders, self.x.tolist()), orders[:4], strict=True)
+        return np.concatenate([np.pad(part, (0, order - len(part))) for part, order in parts])
 
     @property
     def usable(self) -> bool:
@@ -80,13 +85,18 @@ class Estimate:
             return "not converged"
         return f"at the edge: {self._edge_advice()}" if self.edges else "ok"
 
+    @property
+    def caution(self) -> str:
+        """The status for readers, or nothing if it is fine."""
+        return "" if self.status == "ok" else self.status.replace("at the edge", "near a unit root")
+
     def _edge_advice(self) -> str:
         factor, preprocessing = self.edges[0], self.problem.preprocessing
         seasonal, is_ar = factor.startswith("s"), factor.endswith("ar")
         name, current = ("D", preprocessing.D) if seasonal else ("d", preprocessing.d)
         instead = current + 1 if is_ar else current - 1
         # Only a root at 1 is a difference; elsewhere on the circle the order is just too high.
-        part = parameters.split(self.orders, self.x.tolist())[parameters.FACTORS.index(factor)]
+        part = parameters.split(self.orders, self.x.tolist())[[*FACTORS.values()].index(factor)]
         is_difference = abs(1 - sum(parameters.to_coefficients(part))) < 0.05
         remedy = f"{name} = {instead}" if is_difference and 0 <= instead <= 2 else "lower orders"
         term = f"{'seasonal ' if seasonal else ''}{'AR' if is_ar else 'MA'}"

@@ -21,6 +21,7 @@ from lagwise.core.series import fill_gaps
 from lagwise.core.transform import Transform
 from lagwise.errors import LagwiseError, LimitError
 from lagwise.sarima import starts
+from lagwise.sarima.coordinates import Coordinates
 from lagwise.sarima.estimate import Estimate
 from lagwise.sarima.kernel.optimise import minimise
 from lagwise.sarima.kernel.starts import SLOTS
@@ -64,6 +65,8 @@ def maximise_likelihood(
     problem: PreparedSeries, orders: Orders, points: Sequence[np.ndarray]
 ) -> Estimate:
     """The best optimum that is reached from the given free parameters."""
+    if orders.skipped:
+        return _maximise_jointly(problem, orders, [(x, problem.deltas) for x in points])
     table = np.zeros((len(points), SLOTS))
     table[:, starts.slots(orders)] = points
     return _maximise(problem, orders, table, _NO_FACTORS, NEVER)
@@ -81,7 +84,19 @@ def _maximise(
     if stop:
         raise CancelledError
     loglik = problem.loglik(squares) - problem.n_observed * math.log(problem.scale)
+    if problem.deltas:  # The kernel has held them.
+        return _maximise_jointly(problem, orders, [(found[0], problem.deltas)])
     return Estimate(problem, orders, found[0], loglik, converged)
+
+
+def _maximise_jointly(
+    problem: PreparedSeries, orders: Orders, points: Iterable[tuple[np.ndarray, Sequence[float]]]
+) -> Estimate:
+    """For what the compiled optimiser cannot move: a subset's coefficients, and the δ."""
+    coordinates = Coordinates(problem, orders)
+    vectors = {tuple(coordinates.of(*point)): None for point in points}
+    found = (coordinates.maximise(np.array(vector)) for vector in vectors)
+    return max(found, key=lambda estimate: estimate.loglik)
 
 
 def _points(estimates: Sequence[Estimate]) -> np.ndarray:
@@ -91,6 +106,7 @@ def _points(estimates: Sequence[Estimate]) -> np.ndarray:
 def refit(estimate: Estimate, problem: PreparedSeries) -> Estimate:
     """The same model on other data, from the known optimum and from zero."""
     problem.require_enough(estimate.orders)
+    problem = problem.filtered_like(estimate.problem)
     return maximise_likelihood(problem, estimate.orders, [estimate.x, np.zeros_like(estimate.x)])
 
 
@@ -120,7 +136,7 @@ class Estimator:
     @property
     def stand_in(self) -> "Estimator":
         """The cheapest estimator whose models resemble this one's."""
-        return self._scout.stand_in if self._scout else self
+        return self._scout.stand_in if self._scout and not self.problem.deltas else self
 
     def estimate_all(
         self,
@@ -177,7 +193,8 @@ class Estimator:
         # Of equals in size the dearest go first, so that the threads finish together.
         period = self.problem.preprocessing.period
         return Plan(
-            sorted(planned, key=lambda orders: (sum(orders), -orders.reach(period), orders)), work
+            sorted(planned, key=lambda orders: (sum(orders[:5]), -orders.reach(period), orders)),
+            work,
         )
 
     def _work(self, orders: Orders) -> float:
@@ -190,6 +207,8 @@ class Estimator:
         ma_reach = orders.q + orders.Q * problem.preprocessing.period + 4
         step = ma_reach**2 / 3 if problem.has_gaps else ma_reach
         passes = orders.size / 4 + 2 + problem.n_regressors / 8
+        if problem.deltas:  # each coordinate then takes a pass of its own
+            passes += (orders.size + len(problem.deltas)) * (1 + problem.n_regressors / 4)
         sampled = min(len(problem.filled), LONG) * ma_reach + reach**2
         return passes * (len(problem.filled) * step + 10 * sampled) * 10
 
@@ -208,22 +227,29 @@ class Estimator:
 
     def _find(self, orders: Orders, stop: Stop) -> Estimate:
         if not self.problem.has_enough(orders):
-            return Estimate(self.problem, orders, np.zeros(orders.size), -math.inf)
+            return Estimate(self.problem, orders, np.zeros(sum(orders[:4])), -math.inf)
         nested = [self.estimate(parent, stop) for parent in self._parents(orders)]
         nested.sort(key=lambda parent: -parent.loglik)
+        problem = nested[0].problem if nested else self.problem  # with the best δ so far
+        if orders.skipped:
+            points = [each.padded(orders) for each in nested]
+            return maximise_likelihood(problem, orders, [*points, np.zeros_like(points[0])])
+        if problem.deltas and not nested:
+            problem.kernel_data(orders.constant)
+            return _maximise_jointly(problem, orders, starts.decays(problem.transfers))
         sources, factors = nested, _NO_FACTORS
         if self._scout:
             sources = [*nested[:1], self._scout.estimate(orders, stop)]
             if self.problem.has_gaps or self.problem.n_regressors > MANY_REGRESSORS:
                 # The scout has tried the nested optima on nearly the same data.
-                found = _maximise(self.problem, orders, _points(sources[-1:]), factors, stop)
+                found = _maximise(problem, orders, _points(sources[-1:]), factors, stop)
                 if not nested or found.loglik >= nested[0].loglik:
                     return found
                 sources = nested[:1]
         elif self._explore:
             bases, factors = starts.explorers(orders)
             sources = nested + [self.estimate(base, stop) for base in bases]
-        return _maximise(self.problem, orders, _points(sources), factors, stop)
+        return _maximise(problem, orders, _points(sources), factors, stop)
 
     @once
     def _scout(self) -> "Estimator | None":

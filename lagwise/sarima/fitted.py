@@ -1,25 +1,22 @@
-"""One fitted model: `fit` and what it returns."""
+"""One fitted model: what `fit` returns."""
 
-from collections.abc import Iterable, Sequence
-from typing import Any
+from collections.abc import Iterable
 
+import numpy as np
 import pandas as pd
 
 from lagwise.core.distribution import LEVELS, LocationScale
 from lagwise.core.limits import LONG
 from lagwise.core.memo import once
-from lagwise.core.series import check_horizon, future_index, regular
-from lagwise.core.transform import Transform
-from lagwise.core.wording import number, stamp
+from lagwise.core.series import check_horizon, future_index
+from lagwise.core.wording import listed, number, stamp
 from lagwise.errors import FitError, SpecError
 from lagwise.sarima import parameters
 from lagwise.sarima.estimate import Estimate
-from lagwise.sarima.estimator import Estimator
 from lagwise.sarima.kalman import KalmanResults
-from lagwise.sarima.prepared import PreparedSeries
-from lagwise.sarima.spec import Model, Orders, Preprocessing, whole_numbers
+from lagwise.sarima.responses import Response
 from lagwise.sarima.summary import Summary, wald_table
-from lagwise.sarima.uncertainty import standard_errors
+from lagwise.sarima.uncertainty import covariance
 
 
 class FittedModel:
@@ -47,19 +44,32 @@ class FittedModel:
 
     @once
     def coefficients(self) -> pd.Series:
-        """ar1…, ma1…, sar1…, sma1…, then the intercept (a mean) or drift, then the regressors."""
+        """ar1…, ma1…, sar1…, sma1…, the intercept (a mean) or drift, the regressors, the δ."""
         estimate, preprocessing = self.estimate, self.model.preprocessing
         arma = parameters.named(estimate.orders, estimate.x.tolist())
         beta = self._solution.beta.copy()
         if estimate.orders.constant and not preprocessing.lost:
             beta[0] += preprocessing.transform.offset
-        names = [*arma, *estimate.problem.names(estimate.orders.constant)]
-        return pd.Series([*arma.values(), *beta], names, dtype=float, name="coefficient")
+        problem = estimate.problem
+        deltas = (name for each in problem.transfers for name in each.deltas)
+        names = [*arma, *problem.names(estimate.orders.constant), *deltas]
+        values = [*arma.values(), *beta, *problem.deltas]
+        return pd.Series(values, names, dtype=float, name="coefficient")
+
+    @once
+    def covariance(self) -> pd.DataFrame:
+        """Of the coefficients. NaN for a factor on the unit circle, where it has no meaning."""
+        names = self.coefficients.index
+        return pd.DataFrame(covariance(self.estimate, self._solution), names, names)
+
+    @property
+    def correlations(self) -> pd.DataFrame:
+        """Of the estimates. Two near ±1 do the same job."""
+        return self.covariance / np.outer(self.standard_errors, self.standard_errors)
 
     @once
     def standard_errors(self) -> pd.Series:
-        """NaN for a factor on the unit circle, where they have no meaning."""
-        errors = standard_errors(self.estimate, self._solution)
+        errors = np.sqrt(np.diag(self.covariance))
         return pd.Series(errors, self.coefficients.index, name="standard error")
 
     @once
@@ -75,6 +85,14 @@ class FittedModel:
         values = problem.preprocessing.transform.invert(fitted)
         return pd.Series(values, self.residuals.index, name="fitted")
 
+    def response(self, name: str) -> Response:
+        """To one regressor: the impulse response, the gain and the counterfactual."""
+        problem = self.estimate.problem
+        if name not in problem.inputs:
+            known = f" Use {listed(problem.inputs, 'or')}." if problem.n_regressors else ""
+            raise SpecError(f"The model has no regressor called {name}.{known}")
+        return Response(problem, problem.transfer_of(name), self.coefficients, self.covariance)
+
     def summary(self) -> Summary:
         """The sample, the criteria, and each coefficient's z test and 95% interval."""
         problem, model = self.estimate.problem, self.model
@@ -88,8 +106,7 @@ class FittedModel:
             "AICc": f"{self.aicc:.2f}",
             "BIC": f"{self.bic:.2f}",
         }
-        title = f"{model.kind}{model.label}, {model.preprocessing.transform.label}"
-        return Summary(title, facts, wald_table(self.coefficients, self.standard_errors))
+        return Summary(model.name, facts, wald_table(self.coefficients, self.standard_errors))
 
     @once
     def _filtered(self) -> KalmanResults:
@@ -111,30 +128,3 @@ class FittedModel:
     def forecast(self, h: int, levels: Iterable[float] = LEVELS) -> pd.DataFrame:
         """The median and the textbook bands, in original units."""
         return self.distribution(h).table(levels)
-
-
-def fit(
-    series: Any,
-    order: Sequence[int] = (0, 0, 0),
-    seasonal: Sequence[int] = (0, 0, 0),
-    period: int | None = None,
-    log: bool = False,
-    boxcox: float | None = None,
-    shift: float = 0,
-    constant: bool = False,
-    regressors: Any = None,
-) -> FittedModel:
-    """Fit one model by exact maximum likelihood; see docs/api.md."""
-    series, period = regular(series, period, regressors)
-    p, d, q = _triple("order", order, "(p, d, q)")
-    P, D, Q = _triple("seasonal", seasonal, "(P, D, Q), with the season length as period")
-    preprocessing = Preprocessing(Transform.of(log, boxcox, shift), d, D, period)
-    orders = Model(preprocessing, Orders(p, q, P, Q, bool(constant))).orders
-    return FittedModel(Estimator(PreparedSeries(series, preprocessing, regressors)).fit(orders))
-
-
-def _triple(name: str, given: Sequence[int], form: str) -> tuple[int, ...]:
-    values = whole_numbers(name, given)
-    if len(values) != 3:
-        raise SpecError(f"{name} is {given!r}. Give it as {form}.")
-    return values

@@ -1,14 +1,13 @@
 """Between the optimiser's free parameters, partial autocorrelations and lag polynomials."""
 
+import math
 from collections.abc import Sequence
 from itertools import accumulate, pairwise
 
 import numpy as np
 
 from lagwise.sarima.kernel.starts import EDGE
-from lagwise.sarima.spec import Orders
-
-FACTORS = ("ar", "ma", "sar", "sma")
+from lagwise.sarima.spec import FACTORS, Orders
 
 
 def split(orders: Orders, x: Sequence[float]) -> list[list[float]]:
@@ -28,12 +27,35 @@ def to_coefficients(x: Sequence[float]) -> list[float]:
     return result
 
 
+def from_coefficients(coefficients: Sequence[float]) -> list[float]:
+    """The inverse. A factor with an inverse root of modulus ρ > 1 is first scaled to one of 1 / ρ.
+
+    Scaling B keeps a subset's zeros, and lets an optimiser step over the unit circle and back.
+    """
+    found = _stepped_down(coefficients)
+    if max(map(abs, found), default=0) >= EDGE:
+        modulus = np.abs(np.roots([1.0, *np.negative(coefficients)])).max()
+        shrink = min(EDGE / modulus, 1.0) ** 2
+        found = _stepped_down([a * shrink**lag for lag, a in enumerate(coefficients, start=1)])
+    return [2 * value / (EDGE + math.sqrt(EDGE**2 - value**2)) for value in found]
+
+
+def _stepped_down(coefficients: Sequence[float]) -> list[float]:
+    """The partial autocorrelations, held within the edge."""
+    rest, found = list(coefficients), []
+    while rest:
+        found.append(partial := max(-EDGE, min(EDGE, rest.pop())))
+        rest = [(a + partial * b) / (1 - partial**2) for a, b in zip(rest, rest[::-1], strict=True)]
+    return found[::-1]
+
+
 def named(orders: Orders, x: Sequence[float]) -> dict[str, float]:
     """Coefficients with the names and signs that R and statsmodels use."""
     return {
         f"{name}{lag}": -value if name.endswith("ma") else value
-        for name, part in zip(FACTORS, split(orders, x), strict=True)
+        for name, part in zip(FACTORS.values(), split(orders, x), strict=True)
         for lag, value in enumerate(to_coefficients(part), start=1)
+        if f"{name}{lag}" not in orders.skipped
     }
 
 

@@ -1,6 +1,9 @@
 """A series made ready for one family of models: transformed, differenced and at unit scale."""
 
+import copy
 import math
+from collections.abc import Sequence
+from itertools import islice
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -8,6 +11,7 @@ import pandas as pd
 
 from lagwise.core import exog
 from lagwise.core.limits import LONG, MOST_GAPPY_WORK
+from lagwise.core.memo import remembered
 from lagwise.core.series import difference, fill_gaps
 from lagwise.errors import (
     DataError,
@@ -21,6 +25,7 @@ from lagwise.sarima.kernel.lanes import WIDTH
 from lagwise.sarima.kernel.optimise import filter_columns
 from lagwise.sarima.kernel.workspace import Data, Shape, allocate, in_groups
 from lagwise.sarima.spec import Orders, Preprocessing
+from lagwise.sarima.transfer import Transfer
 
 GRID = 2.0**-30  # inputs are rounded to it, so that a change of units leaves them bit for bit
 
@@ -34,6 +39,7 @@ class Solution(NamedTuple):
     carried: np.ndarray  # what the past predicts of the next AR-filtered differences
     sigma2: float
     loglik: float
+    factor: float  # on the innovations, so that their sum of squares gives the likelihood
 
 
 class PreparedSeries:
@@ -44,9 +50,13 @@ class PreparedSeries:
     ) -> None:
         preprocessing.transform.check(series)
         self.series, self.preprocessing = series, preprocessing
-        self.regressors = exog.line_up(regressors, series.index)
-        self.n_regressors = self.regressors.shape[1]
-        values = series.to_numpy()
+        self.inputs = exog.line_up(regressors, series.index)
+        known = {each.input: each for each in preprocessing.transfers}
+        self.transfers = tuple(known[name] for name in self.inputs if name in known)
+        self.deltas = (0.0,) * sum(each.r for each in self.transfers)
+        self.n_regressors = self.inputs.shape[1] + sum(each.s for each in self.transfers)
+        values = series.to_numpy(copy=True)
+        values[: max((x.b for x in self.transfers), default=0)] = np.nan  # before any input acts
         seen = np.flatnonzero(~np.isnan(values))
         self.n_given = len(seen)
         self.n_observed = self.n_given - preprocessing.lost
@@ -61,8 +71,64 @@ class PreparedSeries:
         self.gap_at, self.patterns = gap_patterns(self.missing, preprocessing)
         self.scale = float(self.differenced.std())
         self._require_variation(self.scale)
-        self._levels = exog.past_values(self.regressors, series)[self.span]
+        self._past = exog.past_values(self.inputs, series)
         self._data: dict[bool, Data] = {}
+
+    def transfer_of(self, name: str) -> Transfer:
+        return next((each for each in self.transfers if each.input == name), Transfer(name))
+
+    @property
+    def denominators(self) -> dict[str, list[float]]:
+        """The δ of each input that has a transfer function."""
+        deltas = iter(self.deltas)
+        return {each.input: list(islice(deltas, each.r)) for each in self.transfers}
+
+    def at(self, deltas: Sequence[float]) -> "PreparedSeries":
+        """With the inputs filtered by other δ."""
+        if tuple(deltas) == self.deltas:
+            return self
+        other = copy.copy(self)
+        other.deltas, other._data = tuple(deltas), {}
+        return other
+
+    def filtered_like(self, other: "PreparedSeries") -> "PreparedSeries":
+        """At the δ that another stretch of the same inputs has."""
+        known = other.denominators
+        return self.at([x for name, own in self.denominators.items() for x in known.get(name, own)])
+
+    def with_inputs(self, table: pd.DataFrame) -> "PreparedSeries":
+        """The same problem, with other future rows."""
+        return PreparedSeries(self.series, self.preprocessing, table).filtered_like(self)
+
+    @remembered(exog.MAX_REGRESSORS)
+    def input_values(self, name: str) -> np.ndarray:
+        """For a filter, which runs on through the series' gaps, where an input may be blank."""
+        column, n = self.inputs[name], len(self.series)
+        return np.r_[column.iloc[:n].interpolate(limit_direction="both"), column.iloc[n:]]
+
+    def _columns(self, plain: np.ndarray) -> np.ndarray:
+        """The regression's columns, from rows of the inputs. A delay is known further ahead."""
+        if not self.transfers:
+            return plain
+        blocks = list(plain.T[:, :, None])
+        for transfer, deltas in zip(self.transfers, self.denominators.values(), strict=True):
+            columns = transfer.columns(self.input_values(transfer.input), deltas)[: len(plain)]
+            unknown = np.full((len(plain) - len(columns), transfer.s + 1), np.nan)
+            blocks[self.inputs.columns.get_loc(transfer.input)] = np.vstack([columns, unknown])
+        return np.hstack(blocks)
+
+    @property
+    def regressors(self) -> pd.DataFrame:
+        """The inputs as the regression has them, with their future rows."""
+        if not self.transfers:
+            return self.inputs
+        further = max(each.b for each in self.transfers)
+        plain = np.pad(self.inputs.to_numpy(), ((0, further), (0, 0)), constant_values=np.nan)
+        return pd.DataFrame(self._columns(plain), columns=self.names(False))
+
+    @property
+    def _levels(self) -> np.ndarray:
+        return self._columns(self._past)[self.span]
 
     @property
     def is_expensive(self) -> bool:
@@ -77,7 +143,7 @@ class PreparedSeries:
 
     def n_parameters(self, orders: Orders) -> int:
         """The innovation variance counts as one."""
-        return orders.size + orders.constant + self.n_regressors + 1
+        return orders.size + orders.constant + self.n_regressors + len(self.deltas) + 1
 
     def has_enough(self, orders: Orders) -> bool:
         return self.n_observed >= self.n_parameters(orders) + 2  # AICc divides by n - k - 1
@@ -106,7 +172,7 @@ class PreparedSeries:
 
     def names(self, constant: bool) -> list[str]:
         own = ["drift" if self.preprocessing.lost else "intercept"] if constant else []
-        return own + list(self.regressors.columns)
+        return own + [name for each in self.inputs for name in self.transfer_of(each).omegas]
 
     def levels(self, constant: bool, ahead: int = 0) -> np.ndarray:
         """The regression's columns from the first observation to `ahead` past the series' end."""
@@ -115,7 +181,7 @@ class PreparedSeries:
         if self.n_regressors:
             # Rows between the last observation and the end of the series affect no forecast.
             unused = np.zeros((n - self.span.stop, self.n_regressors))
-            future = exog.future_values(self.regressors, index, ahead)
+            future = exog.future_values(self.regressors, index, ahead) if ahead else unused[:0]
             columns = np.vstack([self._levels, unused, future])
         if not constant:
             return columns
@@ -204,7 +270,7 @@ class PreparedSeries:
         innovations[self.gap_at >= 0] = np.nan
         loglik = self.loglik(sum_of_squares * factor**2)
         covariance = sigma2 * inverse @ inverse.T
-        return Solution(beta, covariance, innovations, carried @ weights, sigma2, loglik)
+        return Solution(beta, covariance, innovations, carried @ weights, sigma2, loglik, factor)
 
 
 def lenient_problem(
@@ -222,7 +288,8 @@ def lenient_problem(
                 problem.kernel_data(max(preprocessing.constants))
             return problem
         except RedundantRegressorError as error:
-            table = table.drop(columns=error.column)
+            owners = {x: each.input for each in preprocessing.transfers for x in each.omegas}
+            table = table.drop(columns=owners.get(error.column, error.column))
 
 
 def _rounded(values: np.ndarray) -> np.ndarray:

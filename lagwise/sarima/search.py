@@ -92,7 +92,7 @@ class Search:
 
     def table(self) -> pd.DataFrame:
         ranked = self.ranked()
-        p, q, P, Q, constant = np.array([each.orders for each in ranked], int).reshape(-1, 5).T
+        p, q, P, Q, constant = np.array([each.orders[:5] for each in ranked], int).reshape(-1, 5).T
         groups = [each.problem.preprocessing for each in ranked]
         d, D = np.array([(each.d, each.D) for each in groups], int).reshape(-1, 2).T
         columns: dict[str, Any] = {
@@ -162,7 +162,7 @@ def _nearest(axis: Sequence[Any], wanted: int) -> Any:
 
 def _neighbours(orders: Orders, axes: Sequence[Sequence[Any]]) -> list[Orders]:
     """One step along any axis, or along p and q, or P and Q, together."""
-    places = [axis.index(value) for axis, value in zip(axes, orders, strict=True)]
+    places = [axis.index(value) for axis, value in zip(axes, orders[:5], strict=True)]
     near = [axis[max(at - 1, 0) : at + 2] for axis, at in zip(axes, places, strict=True)]
     return [
         *(orders._replace(p=p, q=q) for p, q in product(*near[:2])),
@@ -183,7 +183,7 @@ def error_ahead(estimate: Estimate) -> float:
     ):
         try:
             past = refit(
-                estimate, lenient_problem(series.iloc[:cut], preprocessing, problem.regressors)
+                estimate, lenient_problem(series.iloc[:cut], preprocessing, problem.inputs)
             )
             ahead = preprocessing.transform.invert(past.predict(horizon)[0])
         except LagwiseError:

@@ -11,8 +11,10 @@ import numpy as np
 from lagwise.core.transform import Transform
 from lagwise.errors import LimitError, SpecError
 from lagwise.sarima.kernel.starts import MAX_ORDER, MAX_SEASONAL_ORDER
+from lagwise.sarima.transfer import Transfer
 
 MAX_LAGS = 400  # the filter's state is as long as the furthest lag
+FACTORS = {"p": "ar", "q": "ma", "P": "sar", "Q": "sma"}  # each order, and its coefficients' names
 
 
 class Orders(NamedTuple):
@@ -23,27 +25,58 @@ class Orders(NamedTuple):
     P: int = 0
     Q: int = 0
     constant: bool = False
+    skipped: tuple[str, ...] = ()  # the coefficients that a subset model holds at zero: "ar3"
 
     @property
     def size(self) -> int:
-        return self.p + self.q + self.P + self.Q
+        """The number of ARMA coefficients to estimate."""
+        return sum(map(len, map(self.lags, FACTORS))) if self.skipped else sum(self[:4])
+
+    def lags(self, name: str) -> tuple[int, ...]:
+        """Those of p, q, P or Q that are in use. Seasonal ones count seasons."""
+        every = range(1, getattr(self, name) + 1)
+        return tuple(lag for lag in every if f"{FACTORS[name]}{lag}" not in self.skipped)
+
+    def with_lags(self, name: str, lags: Iterable[int]) -> "Orders":
+        chosen = {each: set(self.lags(each)) for each in FACTORS} | {name: set(lags)}
+        skipped = tuple(
+            f"{FACTORS[each]}{lag}"
+            for each, used in chosen.items()
+            for lag in range(1, max(used, default=0))
+            if lag not in used
+        )
+        p, q, P, Q = (max(used, default=0) for used in chosen.values())
+        return Orders(p, q, P, Q, self.constant, skipped)
+
+    def toggled(self, name: str, lag: int) -> "Orders":
+        return self.with_lags(name, {*self.lags(name)} ^ {lag})
+
+    def written(self, name: str) -> str:
+        """The order, or a subset's lags: "[1,2,10]"."""
+        order = getattr(self, name)
+        is_full = not self.skipped or len(self.lags(name)) == order
+        return str(order) if is_full else f"[{','.join(map(str, self.lags(name)))}]"
 
     def reach(self, period: int) -> int:
         """The furthest lag."""
         return max(self.p + self.P * period, self.q + self.Q * period)
 
     def changed(self, name: str, value: Any) -> "Orders":
-        return self._replace(**{name: value})
+        """With the constant on or off, or with all the lags up to an order."""
+        if name == "constant":
+            return self._replace(constant=value)
+        return self.with_lags(name, range(1, value + 1))
 
 
 @dataclass(frozen=True)
 class Preprocessing:
-    """Transform and differencing. AICs compare only inside one family."""
+    """Transform, differencing and the inputs' filters. AICs compare under the same first two."""
 
     transform: Transform = Transform()
     d: int = 0
     D: int = 0
     period: int = 1
+    transfers: tuple[Transfer, ...] = ()
 
     def __post_init__(self) -> None:
         if self.d not in (0, 1, 2, 3) or self.D not in (0, 1, 2):
@@ -84,7 +117,7 @@ class Model:
     orders: Orders
 
     def __post_init__(self) -> None:
-        p, q, P, Q, constant = self.orders
+        p, q, P, Q, constant, _ = self.orders
         if min(p, q, P, Q) < 0:
             raise SpecError(f"The orders p, q, P, Q are {p, q, P, Q}. Use 0 or more for each.")
         if P or Q:
@@ -94,7 +127,10 @@ class Model:
                 "With two or more differences a constant would be a curve that bends for ever. "
                 "Remove the constant, or difference once."
             )
-        if max(p, q) > MAX_ORDER or max(P, Q) > MAX_SEASONAL_ORDER:
+        terms = [p, q, P, Q]
+        if self.orders.skipped and self.reach <= MAX_LAGS:
+            terms = [len(self.orders.lags(name)) for name in FACTORS]
+        if max(terms[:2]) > MAX_ORDER or max(terms[2:]) > MAX_SEASONAL_ORDER:
             raise LimitError(
                 f"The limits are {MAX_ORDER} for p and q and {MAX_SEASONAL_ORDER} for P and Q, "
                 f"and the model is {self.label}. Lower the orders."
@@ -119,10 +155,17 @@ class Model:
 
     @property
     def label(self) -> str:
-        (p, q, P, Q, constant), preprocessing = self.orders, self.preprocessing
+        (p, q, P, Q), preprocessing = map(self.orders.written, FACTORS), self.preprocessing
         seasonal = f"({P},{preprocessing.D},{Q}){preprocessing.period}" if self.is_seasonal else ""
         extra = " + drift" if preprocessing.lost else " + mean"
-        return f"({p},{preprocessing.d},{q}){seasonal}{extra if constant else ''}"
+        return f"({p},{preprocessing.d},{q}){seasonal}{extra if self.orders.constant else ''}"
+
+    @property
+    def name(self) -> str:
+        """With any transform and transfer functions."""
+        transform, transfers = self.preprocessing.transform, self.preprocessing.transfers
+        parts = [] if transform.lam is None else [transform.label]
+        return ", ".join([self.kind + self.label, *parts, *(each.label for each in transfers)])
 
 
 def whole_numbers(name: str, given: Any) -> tuple[int, ...]:

@@ -6,7 +6,8 @@ from functools import lru_cache
 import numpy as np
 
 from lagwise.sarima.kernel.starts import FIRST_SLOTS
-from lagwise.sarima.spec import Orders
+from lagwise.sarima.spec import FACTORS, Orders
+from lagwise.sarima.transfer import Transfer
 
 _ONE_ROOT = ((0.92, 0.0), (-0.92, 0.0))
 _TWO_ROOTS = [(2 * 0.95 * math.cos(turn * math.pi), -(0.95**2)) for turn in (0.17, 0.5, 0.83)]
@@ -15,14 +16,18 @@ _TWO_ROOTS = [(2 * 0.95 * math.cos(turn * math.pi), -(0.95**2)) for turn in (0.1
 @lru_cache(maxsize=4096)
 def slots(orders: Orders) -> np.ndarray:
     """Where the model's free parameters lie in a point."""
-    spans = (first + np.arange(order) for first, order in zip(FIRST_SLOTS, orders, strict=False))
+    spans = (first + np.arange(order) for first, order in zip(FIRST_SLOTS, orders[:4], strict=True))
     return np.concatenate(list(spans))
 
 
 @lru_cache(maxsize=4096)
 def parents(orders: Orders) -> tuple[Orders, ...]:
-    """The models with one coefficient fewer."""
-    p, q, P, Q, constant = orders
+    """The models with one coefficient fewer. For a subset, its lags up to the first gaps."""
+    if orders.skipped:
+        lags = (enumerate(orders.lags(name), start=1) for name in FACTORS)
+        p, q, P, Q = (sum(at == lag for at, lag in each) for each in lags)
+        return (Orders(p, q, P, Q, orders.constant),)
+    p, q, P, Q, constant, _ = orders
     lowered = ((p - 1, q, P, Q), (p, q - 1, P, Q), (p, q, P - 1, Q), (p, q, P, Q - 1))
     return tuple(Orders(*parent, constant) for parent in lowered if min(parent) >= 0)
 
@@ -35,7 +40,7 @@ def explorers(orders: Orders) -> tuple[tuple[Orders, ...], np.ndarray]:
     smaller model, and the descent then parts the two to fit a narrow peak or dip of the spectrum.
     Such optima are hard to reach otherwise. A factor is (whether it is seasonal, a1, a2).
     """
-    p, q, P, Q, constant = orders
+    p, q, P, Q, constant, _ = orders
     found = [(Orders(constant=constant), (0, 0.0, 0.0))] if orders.size else []
     if p and q:
         found += [(Orders(p - 1, q - 1, P, Q, constant), (0, *root)) for root in _ONE_ROOT]
@@ -44,3 +49,9 @@ def explorers(orders: Orders) -> tuple[tuple[Orders, ...], np.ndarray]:
     if P and Q:
         found.append((Orders(p, q, P - 1, Q - 1, constant), (1, *_ONE_ROOT[0])))
     return tuple(base for base, _ in found), np.array([x for _, x in found], float).reshape(-1, 3)
+
+
+def decays(transfers: tuple[Transfer, ...]) -> list[tuple[np.ndarray, list[float]]]:
+    """Starts for the δ under white noise: no decay, a quick one and a slow one."""
+    firsts = [lag == 0 for transfer in transfers for lag in range(transfer.r)]
+    return [(np.zeros(0), [delta * is_first for is_first in firsts]) for delta in (0.0, 0.5, 0.9)]

@@ -1,50 +1,80 @@
-"""Standard errors from the curvature of the likelihood, as R computes them."""
+"""The estimates' covariance from the curvature of the likelihood, as R computes it."""
 
 import numpy as np
 
 from lagwise.sarima import parameters
+from lagwise.sarima.coordinates import Coordinates
 from lagwise.sarima.estimate import Estimate
 from lagwise.sarima.prepared import Solution
+from lagwise.sarima.spec import FACTORS
 
 STEP = 1e-3
 ON_THE_CIRCLE = 0.999
 
 
-def standard_errors(estimate: Estimate, solution: Solution) -> np.ndarray:
-    """Of the ARMA coefficients, then of the regression's."""
-    from statsmodels.tools.numdiff import approx_fprime, approx_hess2
+def covariance(estimate: Estimate, solution: Solution) -> np.ndarray:
+    """Of the ARMA coefficients, the regression's and the δ. NaN for a factor on the unit circle."""
+    from statsmodels.tools.numdiff import approx_fprime, approx_hess2, approx_hess3
 
     problem, orders = estimate.problem, estimate.orders
-    parts = parameters.split(orders, parameters.partials(estimate.x.tolist()))
-    free = np.array([max(map(abs, part)) < ON_THE_CIRCLE for part in parts for _ in part], bool)
-    own = np.diag(solution.beta_covariance)
-    without_arma = np.sqrt(np.r_[np.full(orders.size, np.nan), own])
-    if not free.any():
-        return without_arma
-    errors = problem.difference(estimate.errors(solution.beta))[:, None]
+    coordinates, beta = Coordinates(problem, orders), solution.beta
+    optimum, is_free = coordinates.of(estimate.x, problem.deltas), _off_the_circle(estimate)
+    regression = slice(orders.size, orders.size + len(beta))
+    result = np.zeros((len(optimum) + len(beta),) * 2)
+    result[regression, regression] = solution.beta_covariance
 
-    def moved(values: np.ndarray) -> np.ndarray:
-        x = estimate.x.copy()
-        x[free] = values
-        return x
+    def unknown_but(known: np.ndarray) -> np.ndarray:
+        kept = np.insert(known, orders.size, np.ones(len(beta), bool))
+        return np.where(np.outer(kept, kept), result, np.nan)
+
+    def moved(values: np.ndarray) -> Estimate:
+        vector = optimum.copy()
+        vector[is_free] = values
+        filtered, x = coordinates.at(vector)
+        return Estimate(filtered, orders, x, np.nan)
+
+    errors = problem.difference(estimate.errors(beta))[:, None]
 
     def loss(values: np.ndarray) -> float:
-        white, _, factor = problem.whiten(orders, moved(values), errors)
+        white, _, factor = problem.whiten(orders, moved(values).x, errors)
         return -problem.loglik(float(np.sum(white**2)) * factor**2)
 
     def coefficients(values: np.ndarray) -> np.ndarray:
-        arma = parameters.named(orders, moved(values).tolist())
-        return np.r_[list(arma.values()), problem.solve(orders, moved(values)).beta]
+        near = moved(values)
+        arma = parameters.named(orders, near.x.tolist())
+        return np.r_[list(arma.values()), near.solve().beta, near.problem.deltas]
 
-    # Filtering the regressors is the dear part, so the curvature is taken with the regression
-    # held, and then corrected for how the regression follows the ARMA coefficients.
-    start = estimate.x[free]
-    slopes = approx_fprime(start, coefficients, 1e-5).reshape(len(without_arma), len(start))
-    following = slopes[orders.size :] / np.sqrt(own)[:, None]
-    correlation = solution.beta_covariance / np.sqrt(np.outer(own, own))
-    curvature = approx_hess2(start, loss, STEP)
-    curvature -= following.T @ np.linalg.solve(correlation, following)
-    if np.linalg.eigvalsh(curvature)[0] <= 0:
-        return without_arma
-    through_arma = np.diag(slopes @ np.linalg.solve(curvature, slopes.T))
-    return np.sqrt(np.r_[np.where(free, 0.0, np.nan), own] + through_arma)
+    if not is_free.any():
+        return unknown_but(is_free)
+    start = optimum[is_free]
+    slopes = approx_fprime(start, coefficients, 1e-5).reshape(len(result), len(start))
+    if problem.deltas:
+        curvature = approx_hess3(start, lambda values: -moved(values).solve().loglik, STEP / 10)
+    else:
+        # Filtering the regressors is the dear part, so the curvature is taken with the regression
+        # held, and then corrected for how the regression follows the ARMA coefficients.
+        sizes = np.sqrt(np.diag(solution.beta_covariance))
+        following = slopes[regression] / sizes[:, None]
+        correlation = solution.beta_covariance / np.outer(sizes, sizes)
+        curvature = approx_hess2(start, loss, STEP)
+        curvature -= following.T @ np.linalg.solve(correlation, following)
+    if not np.linalg.eigvalsh(curvature)[0] > 0:
+        return unknown_but(np.zeros_like(is_free))
+    result += slopes @ np.linalg.solve(curvature, slopes.T)
+    return unknown_but(is_free)
+
+
+def _off_the_circle(estimate: Estimate) -> np.ndarray:
+    """For each coordinate, whether its factor is."""
+    orders, problem = estimate.orders, estimate.problem
+    parts = zip(FACTORS, parameters.split(orders, estimate.x.tolist()), strict=True)
+    factors = [(part, len(orders.lags(name))) for name, part in parts]
+    factors += [(parameters.from_coefficients(x), len(x)) for x in problem.denominators.values()]
+    return np.array(
+        [
+            max(map(abs, parameters.partials(part))) < ON_THE_CIRCLE
+            for part, count in factors
+            for _ in range(count)
+        ],
+        bool,
+    )

@@ -39,7 +39,7 @@ def test_next_four_times_gives_the_airline_model(user, tmp_path):
     assert user.traces("outlook-future")["Forecast"]["x"][0].startswith("1961-01")
     assert AIRLINE in user.text("outlook-future")
     assert "(1 − 0.402 B)(1 − 0.557 B¹²)" in user.text("outlook-model")
-    assert "Residuals look like noise" in user.text("outlook-model")
+    assert "Residuals look like white noise" in user.text("outlook-model")
     assert "more accurate than repeating last year" in user.text("outlook-verdict")
     assert "Yearly season" in user.ask("Why?").traces("why-parts")
     assert len(user.ask("How good is it?").rows("Backtest")) > 5
@@ -134,10 +134,10 @@ def test_families_are_ranked_by_forecast_error(user):
 def test_failing_residuals_offer_the_next_step(user):
     user.open("/acf-pacf").select("Seasonal MA Q", 0).step("Forecast")
 
-    user.ask("Is my SARIMA sound?").click("Spike at lag 12: try Q = 1")
+    user.ask("Is my SARIMA sound?").click("Spike at lag 12: add sma1")
 
     assert AIRLINE in user.strip
-    assert "look like noise" in user.text("model-verdict")
+    assert "look like white noise" in user.text("model-verdict")
 
 
 def test_forecast_it_for_me_fills_in_every_step(user, tmp_path):

@@ -173,6 +173,15 @@ def test_products_share_their_unwritten_years(periods, header, months):
     assert by_series(found)[list(units)].to_numpy().tolist() == units.to_numpy().tolist()
 
 
+def test_a_product_may_start_later_in_the_unwritten_year():
+    rows = [f"{name},{month},5" for name, late in (("A", 3), ("B", 0)) for month in NAMES[late:]]
+
+    found = panel("\n".join(["Product,Month,Units", *rows]))
+
+    assert by_series(found).count().to_dict() == {"A": 9, "B": 12}
+    assert found.table.time.nunique() == 12
+
+
 def test_numbers_beside_years_are_months_once_they_are_named(read):
     text = "Year,Per,Units\n" + "".join(f"{t.year},{t.month},{t.day_of_year}\n" for t in MONTHS)
 

@@ -8,7 +8,7 @@ from functools import cached_property
 import numpy as np
 import pandas as pd
 
-from lagwise.core.calendars import fill_ratio, find_calendar
+from lagwise.core.calendars import Mask, fill_ratio, find_calendar
 from lagwise.io.dates.cells import is_clock, is_date, is_part_of_year
 from lagwise.io.dates.columns import likeliest, read_times
 from lagwise.io.dates.numeric import YEARS, find_style
@@ -73,9 +73,9 @@ def possible_sources(table: CellTable) -> list[TimeSource]:
     return [*time_sources(table), *(x for x in _month_numbers(table) if x.parts[-1] not in taken)]
 
 
-def series_starts(table: CellTable, time: Column) -> list[int]:
-    """The rows at which a column of names changes, if the periods mostly start over there."""
-    falls, starts = np.diff(time.codes) < 0, set()
+def series_starts(table: CellTable, time: Column, falls: Mask) -> list[int]:
+    """The rows at which a column of names changes, if the time mostly `falls` back there."""
+    starts = set()
     for column in table.columns:
         is_name = column.position < time.position or not _mostly(column, is_number)
         if is_name and column is not time and not mentions_time(column.label):
@@ -153,7 +153,7 @@ def _are_surely_months(table: CellTable, source: TimeSource) -> bool:
         return False
     rounds = int(np.sum(steps < 0))
     if unit := unit_named(column.label):
-        return unit == "month" and rounds > len(series_starts(table, column))
+        return unit == "month" and rounds > len(series_starts(table, column, steps < 0))
     return rounds > 0
 
 

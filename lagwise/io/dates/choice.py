@@ -124,8 +124,10 @@ def _readings(
     table: CellTable, source: TimeSource, century: int | None
 ) -> tuple[list[Times], list[Times]]:
     readings = read_times(source.column, century)
-    if not all(each.years_known for each in readings):
-        readings = read_times(source.column, century, series_starts(table, source.parts[-1]))
+    if yearless := [each for each in readings if not each.years_known]:
+        falls = np.diff(month_numbers(likeliest(yearless)[0].local) // 12) != 0
+        starts = series_starts(table, source.parts[-1], falls)
+        readings = read_times(source.column, century, starts) if starts else readings
     return readings, likeliest(readings)
 
 

@@ -10,7 +10,8 @@ from lagwise.forecasters.sizes import adding_up_to
 from lagwise.forecasters.structural import future_drivers
 from lagwise.planning.accuracy import by_decision
 from lagwise.regressors import describe, driver_names
-from lagwise.stats.cross_correlation import CrossCorrelation, cross_correlation
+from lagwise.sarima.prewhitening import prewhitened
+from lagwise.stats.cross_correlation import CrossCorrelation
 from lagwise.workspace.planning.overriding import described
 from lagwise.workspace.steps.findings import holiday_effects, holidays_sentence
 from lagwise.workspace.study import Study
@@ -124,6 +125,5 @@ def far_out_values(study: Study) -> list[str]:
 
 
 def driver_correlation(study: Study, column: str) -> CrossCorrelation:
-    series = study.data.series
-    driver = study.data.reading.columns[column].reindex(series.index)
-    return cross_correlation(series.to_numpy(), driver.to_numpy(), study.forecasts.seasonal.period)
+    driver = study.data.reading.columns[column]
+    return prewhitened(study.split.whole, driver, study.own_preprocessing).correlations

@@ -58,7 +58,7 @@ class Differenced:
     @once
     def suggested_ranges(self) -> Suggestion[Ranges]:
         try:
-            p, q, P, Q, _ = np.max([Orders(), *self.candidates], axis=0).tolist()
+            p, q, P, Q = np.max([x[:4] for x in (Orders(), *self.candidates)], axis=0).tolist()
         except LagwiseError:
             p = q = P = Q = 0
         points = self._split.training.count() - self.preprocessing.lost

@@ -1,0 +1,102 @@
+"""The augmented Dickey-Fuller, Phillips-Perron and KPSS tests in full."""
+
+import math
+from collections.abc import Mapping
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+from statsmodels.regression.linear_model import OLS
+from statsmodels.tsa.adfvalues import mackinnoncrit, mackinnonp
+from statsmodels.tsa.stattools import acovf, adfuller, kpss
+from statsmodels.tsa.tsatools import add_trend
+
+from lagwise.core.quiet import quietly
+from lagwise.core.series import fill_gaps
+from lagwise.core.wording import p_value
+from lagwise.errors import DataError, SpecError, TooShortError
+
+ALPHA = 0.05
+FEWEST = 10
+RECENT = 5000  # ADF's lag search grows faster than the series, and this many points settle it
+SIZES = ("1%", "5%", "10%")
+
+
+@dataclass(frozen=True)
+class UnitRootTest:
+    name: str
+    null: str  # the null hypothesis
+    statistic: float
+    lags: int
+    critical_values: Mapping[str, float]  # by size
+    p_value: float  # KPSS's table reaches only from 0.01 to 0.1
+
+    @property
+    def rejects(self) -> bool:
+        return self.p_value < ALPHA
+
+    @property
+    def finds_stationary(self) -> bool:
+        return self.rejects != (self.name == "KPSS")
+
+    @property
+    def p_text(self) -> str:
+        ends = {0.01: "≤ 0.01", 0.1: "≥ 0.10"} if self.name == "KPSS" else {}
+        return ends.get(self.p_value) or p_value(self.p_value)
+
+
+def unit_root_tests(
+    values: np.ndarray, trend: bool = False, lags: int | None = None
+) -> list[UnitRootTest]:
+    """With a constant, or with a linear trend too. Each test chooses its `lags` unless given."""
+    recent = _testable(np.asarray(values, float)[-RECENT:])
+    if lags is not None and not 0 <= lags <= (most := min(len(recent) // 2 - 3, 100)):
+        raise SpecError(f"The tests cannot take {lags} lags on this series. Use 0 to {most}.")
+    terms, around = ("ct", "a linear trend") if trend else ("c", "a constant level")
+    try:
+        with quietly():
+            autolag = "AIC" if lags is None else None
+            adf = adfuller(recent, lags, terms, autolag, result_object=True)
+            level = kpss(recent, terms, "auto" if lags is None else lags, result_object=True)
+            found = [
+                _from_statsmodels("ADF", "It has a unit root", adf),
+                _phillips_perron(recent, terms, lags),
+                _from_statsmodels("KPSS", f"It is stationary around {around}", level),
+            ]
+    except (ArithmeticError, ValueError):  # The tests divide by variances that can be zero.
+        found = []
+    if not found or not all(math.isfinite(each.statistic) for each in found):
+        raise DataError("The series is too regular for unit-root tests. Difference it less.")
+    return found
+
+
+def _testable(values: np.ndarray) -> np.ndarray:
+    if np.isfinite(values).sum() < FEWEST:
+        raise TooShortError(f"Unit-root tests need at least {FEWEST} values. Load a longer series.")
+    values = fill_gaps(values)
+    if not values.std() > 1e-12 * np.abs(values).max():
+        raise DataError("The series is constant, so it cannot be tested. Difference it less.")
+    return (values - values.mean()) / values.std()
+
+
+def _from_statsmodels(name: str, null: str, result: Any) -> UnitRootTest:
+    critical = {size: float(result.critical_values[size]) for size in SIZES}
+    statistic, lags = float(result.statistic), int(result.lags)
+    return UnitRootTest(name, null, statistic, lags, critical, float(result.pvalue))
+
+
+def _phillips_perron(values: np.ndarray, terms: str, lags: int | None) -> UnitRootTest:
+    """Dickey and Fuller's t, corrected by Newey and West's long-run variance λ² (Hamilton 1994):
+
+    Zₜ = t · √γ₀ / λ − (λ² − γ₀) · n · se(ρ) / (2 λ s)
+    """
+    n = len(values) - 1
+    lags = int(4 * (n / 100) ** 0.25) if lags is None else lags  # Schwert's shorter rule
+    fit = OLS(np.diff(values), add_trend(values[:-1], terms)).fit()
+    gamma = acovf(fit.resid, nlag=lags)
+    long_run = 2 * gamma @ (1 - np.arange(lags + 1) / (lags + 1)) - gamma[0]
+    correction = (long_run - gamma[0]) * n * fit.bse[0] / (2 * np.sqrt(long_run * fit.scale))
+    statistic = float(fit.tvalues[0] * np.sqrt(gamma[0] / long_run) - correction)
+    critical = dict(zip(SIZES, map(float, mackinnoncrit(1, terms, n)), strict=True))
+    p = float(mackinnonp(statistic, terms))
+    return UnitRootTest("Phillips-Perron", "It has a unit root", statistic, lags, critical, p)
