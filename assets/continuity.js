@@ -28,7 +28,9 @@
     });
     if (focus && !focus.target.isConnected && document.activeElement === document.body) {
       const members = focus.region.querySelectorAll(FOCUSABLE);
-      members[Math.min(focus.at, members.length - 1)]?.focus({ preventScroll: true });
+      // A region that has emptied hands over to what opened it, or to the tab that took its place.
+      const heir = focus.region.matches(".popover-list") ? ".tools [aria-expanded]" : "[role=tab][aria-selected=true]";
+      (members[Math.min(focus.at, members.length - 1)] ?? document.querySelector(heir))?.focus({ preventScroll: true });
     }
   }
 

@@ -14,7 +14,7 @@
   const valueOf = (input) => (input.tagName === "SELECT" ? JSON.parse(input.value) : input.value);
 
   function upload(zone, file) {
-    zone ??= document.querySelector(".page [data-upload]"); // the one for new data
+    zone ??= document.querySelector(".page [data-upload]") ?? document.querySelector("[data-upload][hidden]");
     if (!file || !zone) return;
     const limit = /\.json$/i.test(file.name) ? zone.dataset.savedLimit : zone.dataset.limit;
     const region = zone.dataset.refusals ?? zone.closest("[data-region]").dataset.region;
@@ -93,6 +93,17 @@
     lagwise.send("move_in_history", [steps], "shell-notices");
   });
 
+  document.addEventListener("keydown", (event) => {
+    if (event.key === "Escape") return document.querySelector(".backdrop")?.click();
+    const tabs = [...(event.target.closest("[role=tablist]")?.querySelectorAll("[role=tab]") ?? [])];
+    const at = tabs.indexOf(event.target);
+    const next = { ArrowLeft: at - 1, ArrowRight: (at + 1) % tabs.length, Home: 0, End: -1 }[event.key];
+    if (at < 0 || next === undefined) return;
+    event.preventDefault();
+    tabs.at(next).focus();
+    tabs.at(next).click();
+  });
+
   // Plotly would take a swipe for a zoom, and miss a tap. Left alone, a tap arrives as a click.
   addEventListener("touchstart", (event) => event.target.closest(".chart") && event.stopPropagation(), true);
 
@@ -103,7 +114,7 @@
     return dash_clientside.no_update;
   };
   lagwise.slid = reporting("slide", (ends) => ends);
-  lagwise.pointed = reporting("point", ({ points }) => points[0].x);
+  lagwise.pointed = reporting("point", ({ points }) => points[0].customdata ?? points[0].x);
   lagwise.zoomed = reporting("zoom", (change) => {
     if ("xaxis.range[0]" in change) return [change["xaxis.range[0]"], change["xaxis.range[1]"]];
     return change["xaxis.autorange"] ? null : undefined;

@@ -60,7 +60,15 @@ def table(label: str, header: Sequence[Any], rows: Iterable[Any], css: str = "")
     """A row is its cells, or a finished `Tr`; so is a header cell. Numbers align right."""
     head = html.Tr([cell if isinstance(cell, html.Th) else html.Th(cell) for cell in header])
     body = [each if isinstance(each, html.Tr) else row(each) for each in rows]
-    return scrolling(label, html.Table([html.Thead(head), html.Tbody(body)], className="grid"), css)
+    grid = html.Table([html.Thead(head), html.Tbody(body)], className="grid")
+    copy = hand_in("Copy", "copy", "", "Copy the table, for Word or Excel")
+    return html.Div([scrolling(label, grid, css), copy], className="copyable")
+
+
+def hand_in(label: str, kind: str, value: str, title: str) -> html.Button:
+    """Downloads a "picture" in a format, or does a "copy" of a text; see assets/hand-in.js."""
+    marks: dict[str, Any] = {f"data-{kind}": value}
+    return html.Button(label, className="btn hand-in", type="button", title=title, **marks)
 
 
 def row(cells: Iterable[Any], current: bool = False, **marks: Any) -> html.Tr:

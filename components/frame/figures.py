@@ -7,7 +7,7 @@ from dash import dcc, html
 
 from components.frame import controls
 from components.frame.actions import Action, action
-from components.frame.cards import card, fold, note
+from components.frame.cards import card, fold, hand_in, note
 from components.frame.regions import View
 from components.tab import Tab
 from lagwise.errors import LagwiseError
@@ -33,7 +33,7 @@ def chart_card(
     on_zoom: Action | None = None,
 ) -> html.Section:
     """A long chart is thinned, and asks the server for detail when it is zoomed."""
-    marks = controls.aria(label=f"Chart: {chart.title}")
+    marks = controls.aria(label=f"Chart: {chart.title}") | {"data-units": chart.units}
     if on_point:
         marks |= controls.on("point", *on_point)
     window = None
@@ -46,12 +46,16 @@ def chart_card(
     size = {"height": chart.figure["layout"]["height"]}
     folds = [each for each in below if isinstance(each, html.Details)]
     guide = fold("How to read this", note(chart.guide), css="guide", key=name)
+    pictures = [
+        hand_in(kind.upper(), "picture", kind, f"Download as a 16:9 {kind.upper()} for a slide")
+        for kind in ("png", "svg")
+    ]
     return card(
         chart.title,
         html.P(chart.reading, className="reading"),
         html.Div(graph, className="chart", role="figure", style=size, **marks),
         *(each for each in below if not isinstance(each, html.Details)),
-        html.Div([*folds, guide], className="folds"),
+        html.Div([*folds, guide, html.Div(pictures, className="pictures")], className="folds"),
         aside=aside,
     )
 

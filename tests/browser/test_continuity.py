@@ -102,7 +102,7 @@ def test_cancel_keeps_what_was_fitted_and_another_tab_goes_on_meanwhile(searchin
     assert "cancelled after" in searching.text("search-board")
     best = searching.region("search-board").locator(".current .btn-row").inner_text()
     assert best in searching.next().strip
-    assert "80% band" in searching.traces("outlook-future")
+    assert "80% interval" in searching.traces("outlook-future")
     assert "stands in for the winner" in searching.step("Search").text("search-adopted")
 
 

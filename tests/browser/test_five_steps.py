@@ -155,7 +155,7 @@ def test_forecast_it_for_me_fills_in_every_step(user, tmp_path):
 
 def test_totals_and_the_chance_of_a_target_agree_with_the_chart(user):
     user.open("/forecast")
-    upper = user.traces("outlook-future")["80% band, upper"]["y"][0]
+    upper = user.traces("outlook-future")["80% interval, upper"]["y"][0]
 
     user.click("Totals and targets").type("to", "1961-01", "outlook-totals").type("Target", upper)
 
@@ -164,7 +164,7 @@ def test_totals_and_the_chance_of_a_target_agree_with_the_chart(user):
 
 
 def test_step_1_is_a_plot_on_two_screens(user):
-    controls = user.page.locator(":is(a, button, select, input, summary):visible:not(.modebar *)")
+    controls = user.page.locator(":is(a, button, select, input, summary):visible")
 
     assert controls.count() <= 35
     assert user.page.evaluate("document.documentElement.scrollHeight") <= 2 * 800

@@ -23,9 +23,11 @@ def test_a_price_index_opens_on_averages_and_is_one_click_from_inflation(user, t
     )
 
     assert lines["Forecast"]["y"] == pytest.approx([3] * 24, abs=0.5)
-    assert {"30% band", "60% band", "90% band"} < set(lines)
+    assert {"30% interval", "60% interval", "90% interval"} < set(lines)
     table = pd.read_csv(user.download("Forecast as CSV", tmp_path))
-    assert table.yearly_change_percent_lower_60.tolist() == pytest.approx(lines["60% band"]["y"])
+    assert table.yearly_change_percent_lower_60.tolist() == pytest.approx(
+        lines["60% interval"]["y"]
+    )
     assert "exceeds 5% is under 1%" in user.type("Target in %", "5%").text("outlook-totals")
 
 

@@ -96,7 +96,7 @@ def test_the_script_prints_what_is_charted(analysis, tmp_path):
     view = "yearly_change_percent_" * (analysis.question.view != "level")
     assert table[f"{view}forecast"].tolist() == pytest.approx(chart["Forecast"])
     for level in analysis.levels:
-        assert table[f"{view}lower_{level}"].tolist() == pytest.approx(chart[f"{level}% band"])
+        assert table[f"{view}lower_{level}"].tolist() == pytest.approx(chart[f"{level}% interval"])
     if analysis is TWO_SCENARIOS:
         assert table.scenario_b_forecast.tolist() == pytest.approx(chart["Scenario B"])
         assert not table.scenario_b_forecast.equals(table.forecast)

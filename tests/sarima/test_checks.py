@@ -8,7 +8,7 @@ import pandas as pd
 import pytest
 
 from lagwise import fit
-from lagwise.sarima import diagnostics, equation, overfitting, roots
+from lagwise.sarima import diagnostics, equation, overfitting, roots, tables
 from tests.simulate import arma
 
 
@@ -106,3 +106,15 @@ def test_names_stay_text_in_latex():
 
     assert r"\text{50\% \textbackslash{}input\{a\}\_b}_{t-1}" in equation.latex(model)
     assert r"\frac{(" in equation.latex(model)
+
+
+def test_models_side_by_side(airline):
+    other = fit(airline.estimate.problem.series, (1, 1, 0), (0, 1, 1), 12, log=True)
+
+    rows = tables.side_by_side([airline, other], {"Hold-out RMSE": ["1", "2"]})
+
+    # R: ma1 -0.4018 (0.0896) in the first, ar1 -0.3395 (0.0822) in the second.
+    assert rows[1:3] == [["ar1", "", "-0.3395***"], ["", "", "(0.0822)"]]
+    assert (rows[3][0], rows[3][2], rows[4][1]) == ("ma1", "", "(0.0896)")
+    assert ["Log-likelihood", "244.70", "243.74"] in rows
+    assert r"ar1 &  & $-$0.3395$^{***}$ \\" in tables.latex_table(rows, tables.STARS_KEY)

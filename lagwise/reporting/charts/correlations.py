@@ -4,7 +4,7 @@ import numpy as np
 import pandas as pd
 
 from lagwise.reporting.charts import drawing as draw
-from lagwise.reporting.charts.drawing import BLUE, GREY, ORANGE, Chart
+from lagwise.reporting.charts.drawing import ORANGE, Chart
 from lagwise.sarima.estimate import Estimate
 from lagwise.stats.correlogram import Bars, Correlogram, theoretical
 
@@ -23,7 +23,9 @@ def correlation_charts(
     """The ACF and the PACF, with those that the model implies drawn over them."""
     implied = theoretical(*model.polynomials, len(found.acf.values)) if model else (None, None)
     return [
-        Chart(prefix + name, _figure(bars, period, height, theory), bars.reading(period), guide)
+        Chart(
+            prefix + name, _figure(bars, period, height, theory), bars.reading(period), guide, name
+        )
         for name, bars, theory, guide in zip(
             ("ACF", "PACF"), (found.acf, found.pacf), implied, _GUIDES, strict=True
         )
@@ -32,14 +34,7 @@ def correlation_charts(
 
 def _figure(bars: Bars, period: int, height: int, theory: np.ndarray | None) -> draw.Json:
     lags = np.arange(1, len(bars.values) + 1)
-    band = pd.Series(
-        np.r_[bars.band[0], bars.band, bars.band[-1]], np.r_[0.4, lags, lags[-1] + 0.6]
-    )
-    colours = np.where(np.abs(bars.values) > bars.band, BLUE, draw.faint(GREY, 0.75)).tolist()
-    quiet = {"hoverinfo": "skip", "hovertemplate": None}
-    traces = [trace | quiet for trace in draw.band(-band, band, "95% band", GREY, 0.14)]
-    marks = {"marker": {"color": colours}, "width": 0.55, "showlegend": False}
-    traces.append({"type": "bar", "x": lags, "y": bars.values, "name": "Observed", **marks})
+    traces = draw.correlation_bars(pd.Series(bars.values, lags), bars.band)
     if theory is not None:
         size = 6 if len(lags) < 80 else 3
         traces.append(draw.dots(lags, theory, "Implied by the model", ORANGE, size))

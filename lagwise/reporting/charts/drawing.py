@@ -15,11 +15,13 @@ Json = dict[str, Any]
 # Mid tones, which hold their contrast on a light and on a dark page.
 GREY, BLUE, ORANGE, GREEN = "#748094", "#4f74f0", "#d9730d", "#1a9a77"
 PALETTE = (BLUE, ORANGE, GREEN, "#b05bd6", "#dc5468", "#2e9bc0", "#94902a")
+INK = "#1b2333"
+MOST_WIDENING = 0.5  # of the range of a chart's lines, by which intervals may stretch its axis
 GRID = "rgba(128,138,157,0.18)"
 CONFIG: Any = {
     "showSendToCloud": False,
     "displaylogo": False,
-    "modeBarButtons": [["toImage", "autoScale2d"]],
+    "displayModeBar": False,
     "doubleClick": "autosize",
     "showTips": False,
 }
@@ -31,6 +33,7 @@ class Chart:
     figure: Json
     reading: str  # one line on this data
     guide: str  # how to read such charts
+    units: str = ""  # of the vertical axis, for a downloaded picture, where that has no title
 
 
 def plain(text: object) -> str:
@@ -79,6 +82,23 @@ def dots(x: Any, y: Any, name: str, colour: str, size: int = 6, **more: Any) -> 
     return {"type": "scatter", "mode": "markers", "marker": marker, **points, **more}
 
 
+def bars(series: pd.Series, name: str, colour: Any, **more: Any) -> Json:
+    points = {"x": x_values(series.index), "y": series.to_numpy(float), "name": plain(name)}
+    return {"type": "bar", "marker": {"color": colour}, "width": 0.55, **points, **more}
+
+
+def correlation_bars(values: pd.Series, reach: np.ndarray) -> list[Json]:
+    """By lag, over the band that chance gives. Those that leave it stand out."""
+    lags = values.index
+    edge = pd.Series(np.pad(reach, 1, "edge"), np.r_[lags[0] - 0.6, lags, lags[-1] + 0.6])
+    quiet = {"hoverinfo": "skip", "hovertemplate": None}
+    colours = np.where(values.abs() > reach, BLUE, faint(GREY, 0.75)).tolist()
+    return [
+        *(trace | quiet for trace in band(-edge, edge, "95% band", GREY, 0.14)),
+        bars(values, "Observed", colours, showlegend=False),
+    ]
+
+
 def band(lower: pd.Series, upper: pd.Series, name: str, colour: str, opacity: float) -> list[Json]:
     shared: Json = {"legendgroup": name, "showlegend": False}
     filled: Json = {"fill": "tonexty", "fillcolor": faint(colour, opacity), "showlegend": True}
@@ -99,10 +119,14 @@ _LOWER = "%{{y}}<extra>{}, lower</extra>"
 def bands(table: pd.DataFrame, colour: str, levels: Sequence[float] = LEVELS) -> list[Json]:
     """A fan: each band lies over the wider ones, and so looks darker."""
     return [
-        trace
+        trace | {"meta": "interval"}
         for at in sorted(levels, reverse=True)
         for trace in band(
-            table[f"lower_{at:g}"], table[f"upper_{at:g}"], f"{at:g}% band", colour, 0.34 - at / 450
+            table[f"lower_{at:g}"],
+            table[f"upper_{at:g}"],
+            f"{at:g}% interval",
+            colour,
+            0.34 - at / 450,
         )
     ]
 
@@ -146,7 +170,7 @@ def figure(
     """Fixed margins, as automatic ones make plotly draw twice."""
     x = x or axis(showgrid=False, zeroline=False)
     usual_y: Json = {"fixedrange": True, "hoverformat": ",.5~r", "ticklabelstandoff": 4}
-    y = usual_y | (y or axis(zeroline=False))
+    y = usual_y | _fitted_to_lines(traces) | (y or axis(zeroline=False))
     margin = {
         "l": 62 if y["title"]["text"] else 46,
         "r": 10,
@@ -165,9 +189,19 @@ def figure(
         "plot_bgcolor": "rgba(0,0,0,0)",
         "hovermode": "x unified",
         "hoverlabel": {"bgcolor": "#1f2736", "font": {"color": "#fff"}, "namelength": 40},
-        "modebar": {"bgcolor": "rgba(0,0,0,0)", "color": GREY, "activecolor": BLUE},
     }
     return {"data": list(traces), "layout": usual | layout}
+
+
+def _fitted_to_lines(traces: Sequence[Json]) -> Json:
+    """A wide interval runs off the chart, rather than flatten the history."""
+    lines = [trace["y"] for trace in traces if "meta" not in trace and "y" in trace]
+    if len(lines) == len(traces) or not lines:
+        return {}
+    values = pd.Series(np.concatenate(lines)).replace([np.inf, -np.inf], np.nan)
+    room = MOST_WIDENING * (values.max() - values.min())
+    limits = {"clipmin": values.min() - room, "clipmax": values.max() + room}
+    return {"autorangeoptions": limits} if room > 0 else {}
 
 
 def stacked(table: pd.DataFrame, row_height: int) -> Json:

@@ -5,27 +5,68 @@ import pandas as pd
 
 from lagwise.reporting.charts import drawing as draw
 from lagwise.reporting.charts.correlations import correlation_charts
-from lagwise.reporting.charts.drawing import BLUE, ORANGE, Chart
-from lagwise.sarima import diagnostics
+from lagwise.reporting.charts.drawing import BLUE, GREY, ORANGE, Chart
+from lagwise.sarima import diagnostics, roots
+from lagwise.sarima.estimate import Estimate
 from lagwise.sarima.fitted import FittedModel
 from lagwise.stats.correlogram import correlogram, default_lags
 
+HEIGHT = 200
+MOST_DOTS = 2500
+
 
 def residual_charts(fitted: FittedModel, frequency: str) -> list[Chart]:
+    """Over time, their ACF and PACF, against the fit, and two for normality."""
     residuals, period = fitted.residuals, fitted.model.preprocessing.period
     found = correlogram(residuals.to_numpy(), default_lags(period))
     return [
         Chart(
             "Residuals",
-            draw.figure([draw.line(residuals, "Residual", BLUE, 1.3)], 160, y=draw.axis()),
+            draw.figure([draw.line(residuals, "Residual", BLUE, 1.3)], HEIGHT, y=draw.axis()),
             diagnostics.residual_reading(residuals, frequency),
             "The errors of predicting each point from those before it, on the transformed "
-            "scale. They should look like even noise around zero. The first d + D·m are left out.",
+            "scale. They should look like white noise. The first d + D·m are left out.",
+            units="Residual",
         ),
-        *correlation_charts(found, period, 160, "Residual "),
+        *correlation_charts(found, period, HEIGHT, "Residual "),
+        _against_fitted(residuals, fitted.fitted_values),
         _histogram(residuals),
         _quantile_plot(residuals),
     ]
+
+
+def inverse_roots(estimate: Estimate) -> Chart:
+    turn = np.exp(1j * np.linspace(0, 2 * np.pi, 121))
+    circle = draw.line(pd.Series(turn.imag, turn.real), "Unit circle", GREY, 1, hoverinfo="skip")
+    traces = [circle | {"showlegend": False}]
+    for factor, colour in zip(roots.factors(estimate), draw.PALETTE, strict=False):
+        if len(found := factor.in_steps):
+            moduli = [f"modulus {abs(root):.3f}" for root in found]
+            traces.append(draw.dots(found.real, found.imag, factor.name, colour, 7, text=moduli))
+    x = draw.axis("Real", showgrid=False, hoverformat=".3f", fixedrange=True)
+    y = draw.axis("Imaginary", showgrid=False, scaleanchor="x", hoverformat=".3f")
+    return Chart(
+        "Inverse roots",
+        draw.figure(traces, 280, x, y, legend=True, hovermode="closest"),
+        roots.reading(estimate),
+        "AR roots inside the unit circle make a model stationary, and MA roots invertible. An AR "
+        "root on it calls for one more difference, an MA root for one fewer. A seasonal root shows "
+        "once for each step of the season, and so lies nearer the circle than its modulus.",
+    )
+
+
+def _against_fitted(residuals: pd.Series, fitted: pd.Series) -> Chart:
+    shown = slice(None, None, -(-len(residuals) // MOST_DOTS))
+    pairs = pd.DataFrame({"x": fitted, "y": residuals}).iloc[shown].dropna()
+    dots = draw.dots(pairs["x"], pairs["y"], "Residual", draw.faint(BLUE, 0.7), 5)
+    x = draw.axis("Fitted value", showgrid=False, zeroline=False)
+    return Chart(
+        "Residuals against fitted values",
+        draw.figure([dots], HEIGHT, x, draw.axis(), hovermode="closest"),
+        diagnostics.spread_reading(residuals, fitted),
+        "An even cloud is as it should be. A funnel calls for another transform.",
+        units="Residual",
+    )
 
 
 def _histogram(residuals: pd.Series) -> Chart:
@@ -43,9 +84,10 @@ def _histogram(residuals: pd.Series) -> Chart:
     x = draw.axis("Standard deviations", showgrid=False, zeroline=False, hoverformat=".1f")
     return Chart(
         "Histogram",
-        draw.figure(traces, 160, x, bargap=0.06),
+        draw.figure(traces, HEIGHT, x, bargap=0.06),
         diagnostics.skew_reading(residuals),
-        "Textbook bands assume that the residuals follow the orange bell curve.",
+        "Textbook intervals assume that the residuals follow the orange bell curve.",
+        units="Density",
     )
 
 
@@ -59,7 +101,7 @@ def _quantile_plot(residuals: pd.Series) -> Chart:
     x = draw.axis("Expected if normal", zeroline=False, hoverformat=".2f")
     return Chart(
         "Q-Q plot",
-        draw.figure(traces, 160, x, draw.axis("Observed", zeroline=False), hovermode="closest"),
+        draw.figure(traces, HEIGHT, x, draw.axis("Observed", zeroline=False), hovermode="closest"),
         diagnostics.tail_reading(residuals),
         "The sorted residuals against what normal noise would give. Points that leave the line at "
         "the ends are larger surprises than the model expects.",

@@ -1,0 +1,45 @@
+"""Pictures, the clipboard and the keyboard."""
+
+import struct
+from html import unescape
+
+
+def clipboard(user, kind="text/plain"):
+    user.page.context.grant_permissions(["clipboard-read"])
+    read = "async (kind) => (await (await navigator.clipboard.read())[0].getType(kind)).text()"
+    return user.page.evaluate(read, kind)
+
+
+def test_a_chart_downloads_fit_for_a_slide(user, tmp_path):
+    user.step("Forecast")
+
+    user.region("outlook-future").hover()
+    png, svg = (user.download(kind, tmp_path) for kind in ("PNG", "SVG"))
+
+    assert struct.unpack(">II", png.read_bytes()[16:24]) == (1920, 1080)
+    for text in ("Passengers: the next", "95% interval", "Actual", "The median forecast goes"):
+        assert text in unescape(svg.read_text("utf-8"))
+
+
+def test_a_table_copies_with_its_numbers_and_its_text(user):
+    user.step("Forecast").ask("Is my SARIMA sound?")
+    table = user.page.locator(".copyable", has_text="Std. error")
+
+    table.hover()
+    table.get_by_role("button", name="Copy").click()
+
+    assert clipboard(user).splitlines()[1].startswith("ma1\t-0.401")
+    assert "<table>" in clipboard(user, "text/html")
+
+
+def test_the_keyboard_moves_between_tabs_and_closes_the_list(user):
+    focused = user.page.locator(":focus")
+    user.step("Forecast").page.get_by_role("button", name="See the backtest").press("Enter")
+    user.settle()
+    assert focused.inner_text() == "How good is it?"
+
+    focused.press("ArrowLeft")
+    assert user.settle().page.get_by_role("tab", selected=True).inner_text() == "Why?"
+
+    user.click("Analyses").page.keyboard.press("Escape")
+    assert "Recent analyses" not in user.settle().text()
