@@ -33,7 +33,8 @@ def chart_card(
     on_zoom: Action | None = None,
 ) -> html.Section:
     """A long chart is thinned, and asks the server for detail when it is zoomed."""
-    marks = controls.aria(label=f"Chart: {chart.title}") | {"data-units": chart.units}
+    marks = controls.aria(label=f"Chart: {chart.title}")
+    marks["data-units"] = chart.units
     if on_point:
         marks |= controls.on("point", *on_point)
     window = None
