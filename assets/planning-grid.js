@@ -1,5 +1,5 @@
 // The planning grid's cells, and its clicks, typing and pasting as actions.
-// The server sorts, filters and formats: see components/planning/grid.py.
+// The server sorts, filters and formats: see components/table/grid.py.
 (() => {
   const lagwise = ((window.dash_clientside ??= {}).lagwise ??= {});
   const element = (...parts) => React.createElement(...parts);
@@ -14,17 +14,23 @@
         element("i", { className: `twisty bi bi-chevron-${data.isOpen ? "down" : "right"}` }),
       element("span", { className: "name", title: data.name }, data.name),
       data.isOverridden && element("i", { className: "bi bi-pencil-fill", title: "Overridden" }),
+      data.ownModel && element("i", { className: "bi bi-person-fill", title: data.ownModel }),
       data.flag && element("span", { className: `tag ${data.tone}`, title: data.why }, data.flag),
     );
+
+  let [entered, refusal] = [null, null]; // the last entry, which stays in view if it is refused
 
   // A real input, as the grid's own editor opens too late for a quick typist's first key.
   function Entry({ data, colDef, value }) {
     const field = React.useRef();
     React.useEffect(() => {
-      if (!field.current.dataset.typed) field.current.value = value ?? "";
+      const isRefused = refusal && entered?.id === `${data.key} ${data.id} ${colDef.field}`;
+      field.current.ariaInvalid = isRefused || null;
+      if (!field.current.dataset.typed) field.current.value = isRefused ? entered.text : (value ?? "");
     });
     function enter(text) {
       delete field.current.dataset.typed;
+      [entered, refusal] = [{ id: `${data.key} ${data.id} ${colDef.field}`, text }, null];
       send("type_cells", data.key, data.driver, colDef.context.period, text);
     }
     return element("input", {
@@ -57,7 +63,7 @@
     if (event.key && !["Enter", " "].includes(event.key)) return;
     const isTwisty = event.target.matches(".twisty") || event.key === " ";
     if (data.kind === "entry") event.target.querySelector("input")?.focus();
-    else if (data.more) send("look", "shown", data.more);
+    else if (data.more) send("look", "most_rows", data.more);
     else if (isTwisty) send("toggle_branch", data.key);
     else if (["series", "total"].includes(data.kind)) send("look", "row", data.key);
   }
@@ -99,7 +105,7 @@
     if (!api || api.isDestroyed()) return dash_clientside.no_update;
     if (api !== grid?.api) grid = connect(api);
     const { columns, rows, lines, search } = structuredClone(feed);
-    grid.search = search;
+    [grid.search, refusal] = [search, feed.refusal];
     if (document.activeElement.id !== "planning-search") dash_clientside.set_props("planning-search", { value: search });
     if (innerWidth < 600) {
       columns[0].width = 130; // on a phone, the periods come right after the total

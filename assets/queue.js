@@ -7,6 +7,7 @@
   const RETRY_MS = 2000;
   const random = () => [...crypto.getRandomValues(new Uint8Array(32))].map((n) => (n % 16).toString(16)).join("");
   const pause = (ms) => new Promise((resume) => setTimeout(resume, ms));
+  const isLarge = (actions) => JSON.stringify(actions).length > 1e5;
   let [queue, sent, path, isNew, analysis] = [[], null, null, false, null];
 
   // A reload finds the tab's key released. A duplicated tab finds it taken, and makes its own.
@@ -25,6 +26,15 @@
   localStorage[`lagwise-browser${base}`] = browser || localStorage[`lagwise-browser${base}`] || random();
   const sender = { tab, key: localStorage[`lagwise-key${base}`], browser: localStorage[`lagwise-browser${base}`] };
 
+  // Actions without an answer outlast a reload or a sign-in, and the server skips any that it had.
+  const UNSENT = `lagwise-unsent-${tab}`;
+  ({ queue = [], analysis = null } = JSON.parse(sessionStorage.getItem(UNSENT) ?? "{}"));
+  sessionStorage.removeItem(UNSENT);
+  addEventListener("pagehide", () => {
+    const unsent = [...(sent ?? []), ...queue].map((action) => (isLarge(action) ? { ...action, name: "tell_unsent", args: [] } : action));
+    if (unsent.length) sessionStorage.setItem(UNSENT, JSON.stringify({ queue: unsent, analysis }));
+  });
+
   lagwise.setState = (state) => {
     if (document.body.dataset.state !== "offline") document.body.dataset.state = state;
   };
@@ -38,23 +48,24 @@
     dash_clientside.set_props({ queue: path }, { data: { ...data, nonce: random() } });
   }
 
-  // The server has the analysis, so a reload restores all. A proxy answers 5xx while it is down.
+  // The server has the analysis, so a reload restores all. A proxy answers 5xx while it is down,
+  // and a redirect or 401 once its sign-in has lapsed, which the reload then leads to.
   async function recover(wasUpload) {
-    const isUp = () => fetch(location.href, { cache: "no-store", redirect: "manual" }).then((x) => x.status < 500, () => false);
-    if (wasUpload && (await isUp())) {
+    const status = () => fetch(location.href, { cache: "no-store", redirect: "manual" }).then((x) => x.status, () => 503);
+    if (wasUpload && (await status()) === 200) {
       [queue, sent] = [[{ ...sent.at(-1), name: "refuse_request", args: [] }, ...queue], null];
       return flush();
     }
     lagwise.setState("offline");
     do await pause(RETRY_MS);
-    while (!(await isUp()));
+    while ((await status()) >= 500);
     location.reload();
   }
 
   // Dash calls this when any callback has ended, well or badly.
   lagwise.resolved = async ({ inputs, clientside_function }, { data, error }) => {
     const [isBatch, status] = [inputs.some(({ id }) => id.queue), data?.status?.data];
-    if (error && !clientside_function) return recover(isBatch && JSON.stringify(sent).length > 1e5);
+    if (error && !clientside_function) return recover(isBatch && isLarge(sent));
     if (!status) return;
     await pause(0); // until the new content is on the page
     if (status.busy) await pause(500);
@@ -69,7 +80,7 @@
   };
 
   lagwise.send = (name, args, region) => {
-    queue.push({ name, args, region });
+    queue.push({ id: random(), name, args, region });
     flush();
   };
   lagwise.opened = (opened) => {

@@ -20,7 +20,7 @@ from lagwise.io import ReadChoices, Source
 from lagwise.regressors import Calendar, Driver, Effects
 from lagwise.sarima.kernel.warm_up import compile_kernel
 from lagwise.workspace.choices import Analysis
-from lagwise.workspace.study import Study
+from lagwise.workspace.series.forecast import SeriesForecast
 
 FOLDER = Path(__file__).resolve().parents[2] / "shared" / "field"
 FIVE_STEPS_TARGET = 0.62
@@ -47,8 +47,8 @@ def five_steps(case: Any) -> np.ndarray:
     choices = ReadChoices(value="value", keep_partial=True, absent="gap")
     # A gap at the end is no part of the uploaded series, and is forecast across.
     gap = len(case.past.loc[case.past.last_valid_index() :]) - 1
-    analysis = Analysis(source, choices, effects=effects, horizon=gap + len(case.actual))
-    return Study(analysis).forecast()[COLUMNS].to_numpy()[gap:]
+    analysis = Analysis.of(source, choices, effects=effects, horizon=gap + len(case.actual))
+    return SeriesForecast(analysis).forecast()[COLUMNS].to_numpy()[gap:]
 
 
 PARTS = {

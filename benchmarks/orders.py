@@ -8,6 +8,7 @@ weeks take part. Weeks in which no simulated order can yet have arrived are not 
 """
 
 import argparse
+from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
@@ -15,11 +16,11 @@ import pandas as pd
 from numpy.lib.stride_tricks import sliding_window_view
 
 from lagwise.io import MAX_PANEL_BYTES, ReadChoices, Source
-from lagwise.planning.matrix import Matrix
+from lagwise.planning.frozen_array import FrozenArray
 from lagwise.planning.orders import STOCK_COLUMNS, OrderPolicy, Stock, order_list
 from lagwise.workspace.choices import Analysis
-from lagwise.workspace.planning import focus
-from lagwise.workspace.planning.table import TableStudy
+from lagwise.workspace.table import opening
+from lagwise.workspace.table.study import TableStudy
 
 TABLE = Path(__file__).resolve().parents[2] / "shared" / "tables" / "stock-outs.parquet"
 KEYS = ["store", "product"]
@@ -32,12 +33,13 @@ def levels(
 ) -> dict[int, np.ndarray]:
     """The order-up-to level of each item, at each service level."""
     source = Source("sales.parquet", known.to_parquet(index=False))
-    analysis = Analysis(source, ReadChoices(value="value"), horizon=lead_time + 1).automatic()
-    analysis = focus.as_whole_table(analysis, tuple(KEYS), MAX_PANEL_BYTES)
-    made = TableStudy(focus.with_table(analysis, available="in_stock"), origins=0).result
+    analysis = Analysis.of(source, ReadChoices(value="value"), horizon=lead_time + 1).automatic()
+    analysis = opening.as_whole_table(analysis.choosing(limit=MAX_PANEL_BYTES), tuple(KEYS))
+    analysis = analysis.with_usual(replace(analysis.usual, origins=0))
+    made = TableStudy(analysis.choosing(available="in_stock")).result
     empty = np.full((len(items), len(STOCK_COLUMNS)), np.nan)
     empty[:, 0] = 0
-    stock = Stock("", tuple(items), Matrix.of(empty))
+    stock = Stock("", tuple(items), FrozenArray.of(empty))
     return {
         level: order_list(made, stock, OrderPolicy(lead_time, 1, level))["order_up_to"].to_numpy()
         for level in SERVICE_LEVELS

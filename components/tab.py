@@ -2,6 +2,7 @@
 
 import os
 import threading
+from collections import deque
 from collections.abc import Callable, Hashable
 from dataclasses import dataclass, field, replace
 from itertools import islice
@@ -13,11 +14,15 @@ from lagwise.errors import LagwiseError, SavedFileError, SpecError
 from lagwise.forecasters.pretrained import DEFAULT_WEIGHTS, pretrained_members
 from lagwise.io import Source
 from lagwise.workspace.background.jobs import Lane, SearchJob
-from lagwise.workspace.choices import Analysis
-from lagwise.workspace.planning.desk import Desk
-from lagwise.workspace.planning.table import TableJob, TableStudy
+from lagwise.workspace.choices import Analysis, ModelChoices
+from lagwise.workspace.entry.planning_files import Reader
+from lagwise.workspace.entry.side_file import Account
+from lagwise.workspace.series.forecast import SeriesForecast
+from lagwise.workspace.steps.study import Study
+from lagwise.workspace.storage.holding import still_holding
 from lagwise.workspace.storage.store import AnalysisStore, Stamp, outline
-from lagwise.workspace.study import Study
+from lagwise.workspace.table.study import TableJob, TableStudy
+from lagwise.workspace.table.view_state import TableView
 
 UNDO_STEPS = 200
 UNDO_FILES = 4  # each may hold 20 MB
@@ -37,6 +42,17 @@ class Asking(NamedTuple):
     updating: bool
     resume: bool  # whether earlier choices on the same series come back
     for_all: bool = False  # whether the user wants every series of the file
+
+
+class SideFileInHand(NamedTuple):
+    """The last plan, stock or override file, whose columns can be given other roles."""
+
+    read: Reader
+    source: Source
+    before: Analysis
+    after: Analysis  # the same as `before` while there is a question
+    account: Account
+    question: str = ""
 
 
 @dataclass
@@ -59,7 +75,9 @@ class Screen:
     final_fit: bool = True  # whether the SARIMA's checks are of its fit on all the data
     deleting: str | None = None  # the kept analysis whose deletion awaits a second click
     recent: int = 5  # how many kept analyses are listed
-    desk: Desk = field(default_factory=Desk)  # the All series page
+    table: TableView = field(default_factory=TableView)  # the All series page
+    side_file: SideFileInHand | None = None
+    notice: str = ""  # on what the last action did beyond what was asked
 
 
 def offered_weights() -> str:
@@ -74,6 +92,7 @@ class Tab:
         self.problem: tuple[str, str] | None = None  # a region, and the message to show in it
         self.unsaved: str | None = None  # why the store could not take the last change
         self.drawing: Any = None  # the `Drawing` of its page
+        self.applied: deque[str] = deque(maxlen=UNDO_STEPS)  # the ids of its latest actions
         self.cancelled = False
         self.table_job: TableJob | None = None
         self._job: tuple[Hashable, SearchJob] | None = None
@@ -83,19 +102,17 @@ class Tab:
 
     def _sample(self) -> Entry:
         name = uuid4().hex if self.store.is_deleted(self.key) else self.key
-        return Entry(name, Analysis(*samples.sample(samples.FIRST)))
+        return Entry(name, Analysis.of(*samples.sample(samples.FIRST)))
 
     def _restored(self) -> Entry | None:
         try:
             if found := self.store.open_tab(self.key):
                 name, choices = found
                 kept = self._read(name)
-                if outline(kept).source == choices.source and outline(kept) != choices:
+                if outline(kept).data.source == choices.data.source and outline(kept) != choices:
                     self._stored[name] = (Stamp(), choices)  # another tab has changed it since
-                    kept = replace(
-                        choices, source=kept.source, archive=kept.archive, stored=kept.stored
-                    )
-                return Entry(name, Study(kept).analysis)
+                    kept = choices.choosing(source=kept.data.source, records=kept.records)
+                return Entry(name, SeriesForecast(kept).analysis)
         except LagwiseError as error:
             self.unsaved = f"This tab's last analysis could not be restored. {error}"
         return None
@@ -124,84 +141,95 @@ class Tab:
 
     @property
     def study(self) -> Study:
-        return Study(self.analysis)
+        return Study.of(self.analysis)
 
     @property
     def size(self) -> int:
         return sum(len(source.content) for source in self._sources())
 
     def _sources(self) -> set[Source]:
-        return {entry.analysis.source for entry in self._history}
+        return {entry.analysis.data.source for entry in self._history}
 
     def choose(self, **changes: Any) -> None:
-        self.change(replace(self.analysis, **changes))
+        self.change(self.analysis.choosing(**changes))
 
     def change(self, analysis: Analysis) -> None:
         """Refused if it breaks the later steps, unless they were broken before."""
         if analysis == self.analysis:
             return
-        if analysis.pretrained not in (None, self.analysis.pretrained):
-            _load_offered(analysis.pretrained)
-        if analysis.provisional and _search_key(analysis) != _search_key(self.analysis):
-            analysis = analysis.with_orders(None)  # it stood in for another search's winner
-        study = Study(analysis)
-        if (error := _fault(study)) and not _fault(self.study):
+        if analysis.outlook.pretrained not in (None, self.analysis.outlook.pretrained):
+            _load_offered(analysis.outlook.pretrained)
+        if analysis.model.provisional and _search_key(analysis) != _search_key(self.analysis):
+            # Its orders stood in for another search's winner.
+            analysis = analysis.choosing(model=analysis.model.with_orders(None))
+        if (error := _fault(analysis)) and not _fault(self.analysis):
             raise error
         self._push(Entry(self.name, analysis))
 
     def change_table(self, analysis: Analysis) -> None:
-        """Refused if it would fail for every series, whatever it does to the one in focus."""
+        """Refused if it would fail for every series, whatever it does to the opened one."""
         if analysis != self.analysis:
-            self._push(Entry(self.name, TableStudy(Study(analysis).analysis).analysis))
+            Study.of(analysis)
+            self._push(Entry(self.name, TableStudy(analysis).analysis))
 
     def hold(self, made: Analysis) -> None:
         """Takes over its stored forecast, if it is the present analysis, without an Undo step."""
         with self.lock:
-            runs = [each.stored and each.stored.runs for each in (made, self.analysis)]
+            runs = [x and x.runs for x in (made.records.stored, self.analysis.records.stored)]
             if made == self.analysis and runs[0] != runs[1]:
-                self._amend(stored=made.stored)
+                self._amend(stored=made.records.stored)
                 self._drop_old_forecasts()
                 if self.name in self._stored:  # an untouched sample is not kept
                     self.keep(has_new_records=True)
 
     def _drop_old_forecasts(self) -> None:
         """Undo makes them again. A table's takes tens of megabytes."""
-        held = dict.fromkeys(each.analysis.stored for each in self._history[: self._at + 1])
+        held = dict.fromkeys(each.analysis.records.stored for each in self._history[: self._at + 1])
         old = set(list(held)[:-UNDO_FILES])
         self._history = [
-            Entry(name, replace(each, stored=None) if each.stored in old else each)
+            Entry(name, each.choosing(stored=None) if each.records.stored in old else each)
             for name, each in self._history
         ]
 
     def _amend(self, **records: Any) -> None:
-        entry = Entry(self.name, replace(self.analysis, **records))
+        entry = Entry(self.name, self.analysis.choosing(**records))
         self._history = [*self._history[: self._at], entry, *self._history[self._at + 1 :]]
 
     def open(self, analysis: Analysis, is_same: Callable[[Analysis], bool] | None = None) -> None:
         """Another analysis; Undo returns to the present one.
 
-        An earlier one of the same file is taken up instead if it is equal, or if `is_same`.
+        An earlier one of the same files is taken up instead if it has the same choices, or if
+        `is_same`.
         """
-        Study(analysis)
-        entry = self._recalled(analysis, is_same or analysis.__eq__)
-        if analysis.stored:  # a saved file brings its own
-            entry = Entry(entry.name, replace(entry.analysis, stored=analysis.stored))
-        self._show(entry)
+        SeriesForecast(analysis)
+        name, found = self._recalled(analysis, is_same)
+        if analysis.records.stored:  # a saved file brings its own
+            found = still_holding(found, analysis.records.stored)
+        self._show(Entry(name, found))
 
-    def _recalled(self, wanted: Analysis, is_same: Callable[[Analysis], bool]) -> Entry:
+    def _recalled(self, wanted: Analysis, is_same: Callable[[Analysis], bool] | None) -> Entry:
+        def fits(other: Analysis, digest: str) -> bool:
+            """`digest` is that of its data, which `other` may lack."""
+            if not is_same:
+                files = other.data.digests or (digest,)
+                return files == wanted.data.files and _choices(other) == _choices(wanted)
+            source = wanted.data.source
+            is_of_it = (other.data.source.name, digest) == (source.name, source.digest)
+            return is_of_it and is_same(other.choosing(source=source))
+
         latest = {entry.name: entry for entry in self._history[: self._at + 1]}
         for entry in reversed(self._history[: self._at + 1]):
-            is_candidate = entry is latest[entry.name] and entry.analysis.source == wanted.source
-            if is_candidate and is_same(entry.analysis):
+            if entry is latest[entry.name] and fits(
+                entry.analysis, entry.analysis.data.source.digest
+            ):
                 return entry
-        source = outline(wanted).source
         for name, _, kept, _ in islice(self.store.recent(), MOST_RECALLED):
-            if kept and kept.source == source and is_same(replace(kept, source=wanted.source)):
+            if kept and fits(kept, kept.data.source.content.decode()):
                 return Entry(name, self._read(name))
         return Entry(uuid4().hex, wanted)
 
     def reopen(self, name: str) -> None:
-        self._show(Entry(name, Study(self._read(name)).analysis))
+        self._show(Entry(name, SeriesForecast(self._read(name)).analysis))
 
     def _show(self, entry: Entry) -> None:
         self.screen = Screen()
@@ -239,8 +267,8 @@ class Tab:
     def move(self, steps: int) -> None:
         """Undo, or redo."""
         if self.can_move(steps):
-            name, archive, self._at = self.name, self.analysis.archive, self._at + steps
-            if name == self.name and len(archive) > len(self.analysis.archive):
+            name, archive, self._at = self.name, self.analysis.records.archive, self._at + steps
+            if name == self.name and len(archive) > len(self.analysis.records.archive):
                 self._amend(archive=archive)  # it only grows
             self.screen = replace(self.screen, asking=None) if name == self.name else Screen()
             self._settle()
@@ -261,7 +289,7 @@ class Tab:
         job = self.table_job
         if job and _table_key(job.study.analysis) != _table_key(self.analysis):
             self.stop_table()
-        if not self.analysis.orders:  # only the search can give a model then
+        if not self.analysis.model.orders:  # only the search can give a model then
             self.cancelled = False
 
     def keep(self, has_new_records: bool = False) -> None:
@@ -295,9 +323,9 @@ class Tab:
         """The analysis' search, if this tab has asked for it."""
         return self._job and self._job[1]
 
-    def search(self, study: Study) -> SearchJob:
-        """Starts the study's search, unless the user has cancelled it or has moved on."""
-        job, key = study.job, _search_key(study.analysis)
+    def search(self, analysis: Analysis) -> SearchJob:
+        """Starts its search, unless the user has cancelled that or has moved on."""
+        job, key = Study.of(analysis).job, _search_key(analysis)
         with self._job_lock:
             if key == _search_key(self.analysis):
                 if self._job and self._job[1] is not job:
@@ -344,29 +372,39 @@ def _load_offered(weights: str | None) -> None:
     pretrained_members(weights)
 
 
-def _fault(study: Study) -> LagwiseError | None:
+def _fault(analysis: Analysis) -> LagwiseError | None:
+    """What would stop the later steps. One that stops even the first is raised."""
+    forecast = SeriesForecast(analysis)
     try:
-        study.check()
+        _ = forecast.origins
+        forecast.study.check()
     except LagwiseError as error:
         return error
     return None
 
 
 def _table_key(analysis: Analysis) -> Hashable:
-    return analysis.source, bool(analysis.table)
+    return analysis.data.source, analysis.data.keys
 
 
 def _search_key(analysis: Analysis) -> Hashable:
     """All that the search depends on."""
-    data = (analysis.source, analysis.reading, analysis.start, analysis.end, analysis.holdout)
-    model = (analysis.period, replace(analysis.effects, future=()))
-    found = (
-        analysis.own_calendar,
-        analysis.own_shocks,
-        analysis.rejected_shocks,
-        analysis.all_history,
+    model = analysis.model.without_views.with_effects(future=())
+    if model.across_preprocessing:
+        model = replace(model, transform=None, d=None, D=None)
+    later = ("orders", "provisional", "forecaster", "textbook_bands", "origins", "origin_span")
+    model = replace(model, **{name: getattr(ModelChoices, name) for name in later})
+    return (
+        analysis.data.source,
+        analysis.data.reading,
+        analysis.data.available,
+        analysis.opened,
+        model,
     )
-    preprocessing = (
-        None if analysis.across_preprocessing else (analysis.transform, analysis.d, analysis.D)
-    )
-    return data, model, found, preprocessing, analysis.ranges
+
+
+def _choices(analysis: Analysis) -> Analysis:
+    """Without what saving changes: the form of its data, and the reader's guesses made explicit."""
+    reading = replace(analysis.data.reading, date_order=None, absent=None, fiscal_day=None)
+    source = Source(analysis.data.source.name, b"")
+    return analysis.choosing(source=source, digests=(), reading=reading)

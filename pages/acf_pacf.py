@@ -23,14 +23,14 @@ from lagwise.reporting.charts.correlations import correlation_charts
 from lagwise.sarima.spec import Model
 from lagwise.stats.correlogram import pattern
 from lagwise.workspace.steps.reasons import PROVISIONAL
-from lagwise.workspace.study import Study
+from lagwise.workspace.steps.study import Study
 
 regions = Regions("acf")
 
 
 def _shown_model(study: Study) -> Model:
     """The user's, or else the first candidate."""
-    return study.model if study.analysis.orders else study.first_candidate
+    return study.model if study.choices.orders else study.first_candidate
 
 
 @action
@@ -59,9 +59,9 @@ def candidates(view: View) -> list[Any]:
         badge("Suggested", "good"),
         " Of the orders that the spikes point to, the first fits best.",
     ]
-    if study.analysis.orders:
+    if study.choices.orders:
         back = controls.button("Let the search choose", follow_winner, look="link")
-        why = PROVISIONAL if study.analysis.provisional else f"You chose {shown.label}."
+        why = PROVISIONAL if study.choices.provisional else f"You chose {shown.label}."
         reason = [f"{why} ", back]
     return [html.H2("Candidate models"), controls.buttons(*chips), note(reason)]
 

@@ -8,8 +8,13 @@ from components.frame import controls, steps
 from components.frame.actions import action
 from components.frame.cards import note, panel
 from components.frame.regions import Regions, Turn, View
-from components.modelling.choosing import choose, choose_number, running_search, search_status
-from components.planning import overrides
+from components.modelling.choosing import (
+    POINTS,
+    choose,
+    choose_number,
+    running_search,
+    search_status,
+)
 from components.results import (
     accuracy,
     attribution,
@@ -20,11 +25,12 @@ from components.results import (
 )
 from components.results.downloads import download_buttons
 from components.tab import Tab, offered_weights
+from components.table import overrides
 from lagwise.forecasters import pretrained
 from lagwise.forecasters.recommended import RECOMMENDED
 from lagwise.forecasters.sarima import OWN_MODEL
 from lagwise.workspace.entry import typed
-from lagwise.workspace.steps import reasons
+from lagwise.workspace.series import summaries
 
 regions = Regions("forecast")
 tabs = regions.add(turn=Turn.FIRST)(questions.tabs)
@@ -42,37 +48,47 @@ def use_pretrained(tab: Tab, on: bool) -> None:
 
 @regions.add(turn=Turn.FIRST)
 def horizon(view: View) -> list[Any]:
-    study = view.study
-    label = f"Horizon in {study.frequency.unit}s"
+    forecast = view.forecast
+    label = f"Horizon in {forecast.frequency.unit}s"
     return [
-        controls.amount(label, study.horizon, choose_number, "horizon"),
-        controls.suggestion(reasons.horizon(study), choose, "horizon", None),
+        controls.amount(label, forecast.horizon, choose_number, "horizon"),
+        controls.suggestion(summaries.horizon_reason(forecast), choose, "horizon", None),
     ]
 
 
 @regions.add(turn=Turn.FIRST)
 def which(view: View) -> list[Any]:
-    study, analysis = view.study, view.study.analysis
-    charted = OWN_MODEL if study.charts_own_model else analysis.forecaster
+    forecast, choices = view.forecast, view.study.choices
+    charted = OWN_MODEL if forecast.charts_own_model else choices.forecaster
     sources = {OWN_MODEL: "My model", RECOMMENDED: "Recommended"}
     sources.setdefault(charted, charted)
     kinds = {False: "Calibrated", True: "Textbook"}
-    is_textbook = analysis.textbook_bands
+    is_textbook = choices.textbook_bands
     bands = controls.segmented(
-        "Bands", kinds, is_textbook, choose, "textbook_bands", css="bare wide"
+        "Intervals", kinds, is_textbook, choose, "textbook_bands", css="bare wide"
     )
-    levels = ", ".join(f"{level:g}" for level in analysis.levels)
+    levels = ", ".join(f"{level:g}" for level in forecast.levels)
     return [
         controls.segmented("Chart and download", sources, charted, choose, "forecaster"),
-        controls.entry("Bands in %", levels, set_levels),
-        bands if study.charts_own_model else None,
-        note(reasons.bands(study)),
+        controls.entry("Prediction intervals in %", levels, set_levels),
+        bands if forecast.charts_own_model else None,
+        note(summaries.about_intervals(forecast)),
+    ]
+
+
+@regions.add(turn=Turn.FIRST)
+def point(view: View) -> list[Any]:
+    forecast = view.forecast
+    reason = summaries.point_reason(forecast.point, forecast.suggested_point)
+    return [
+        controls.segmented("Point forecast", POINTS, forecast.point, choose, "point"),
+        controls.suggestion(reason, choose, "point", None),
     ]
 
 
 @regions.add(turn=Turn.FIRST)
 def pretrained_member(view: View) -> Any:
-    is_on = bool(view.study.analysis.pretrained)
+    is_on = bool(view.analysis.outlook.pretrained)
     if not (is_on or pretrained.is_installed()):
         return None
     return [
@@ -91,8 +107,8 @@ def downloads(view: View) -> list[Any]:
 
 @regions.add()
 def searching(view: View) -> Any:
-    is_needed = view.study.charts_own_model or view.screen.question == questions.SARIMA
-    if not is_needed or view.study.analysis.orders:
+    is_needed = view.forecast.charts_own_model or view.screen.question == questions.SARIMA
+    if not is_needed or view.forecast.choices.orders:
         return None
     best = running_search(view).best_so_far()
     return search_status(view, best.model if best else None)
@@ -111,7 +127,7 @@ steps.register_page(
         model_checks.regions,
     ],
     controls=[
-        panel(horizon.slot(), which.slot(), pretrained_member.slot()),
+        panel(horizon.slot(), which.slot(), point.slot(), pretrained_member.slot()),
         panel(html.H2("Take it along"), downloads.slot()),
     ],
     results=[
@@ -123,6 +139,7 @@ steps.register_page(
         forecast_tab.stock.slot(),
         forecast_tab.totals.slot(),
         overrides.single.slot(),
+        future_values.side_file.slot(),
         attribution.parts.slot("wider"),
         future_values.grid.slot("narrower"),
         attribution.drivers.slot(),

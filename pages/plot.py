@@ -19,8 +19,8 @@ from lagwise.core.times import key_at
 from lagwise.reporting.charts import forecasts
 from lagwise.reporting.charts import plot as charts
 from lagwise.workspace.entry import typed
-from lagwise.workspace.planning import review
 from lagwise.workspace.steps import reasons
+from lagwise.workspace.table import review
 
 METHODS = {"stl": "STL", "additive": "Additive", "multiplicative": "Multiplicative"}
 SEASON_VIEWS = {
@@ -35,7 +35,8 @@ regions = Regions("plot")
 
 @action
 def set_range(tab: Tab, end: str, text: str) -> None:
-    tab.choose(**{end: typed.time(text, tab.study.data.reading.series.index, end == "end")})
+    data = tab.study.data
+    tab.choose(**{end: typed.time(text, data.reading.series.index, data.date_order, end == "end")})
 
 
 @action
@@ -60,7 +61,7 @@ def date_range(view: View) -> list[Any]:
         controls.entry("Model from", first, set_range, "start"),
         controls.entry("to", last, set_range, "end"),
     )
-    is_cut = view.study.analysis.start or view.study.analysis.end
+    is_cut = view.study.choices.start or view.study.choices.end
     back = controls.button(
         html.Span("Use all the data", className="chosen"), model_stretch, None, None, look="link"
     )
@@ -82,7 +83,7 @@ def history(view: View) -> Any:
         return None
     label = "Fit SARIMA to a longer history"
     hint = f"The latest {study.suggested_history:,} are enough to settle it, and far quicker."
-    return [controls.switch(label, study.analysis.all_history, choose, "all_history"), note(hint)]
+    return [controls.switch(label, study.choices.all_history, choose, "all_history"), note(hint)]
 
 
 @regions.add(turn=Turn.FIRST)
@@ -95,7 +96,7 @@ def season(view: View) -> list[Any]:
 
 @regions.add()
 def since_last_time(view: View) -> Any:
-    if not (update := view.study.analysis.update):
+    if not (update := view.analysis.data.update):
         return None
     header, *rows = review.revision_rows(update, REVISIONS_SHOWN)
     revised: Any = note(review.update_sentence(update))
@@ -105,10 +106,10 @@ def since_last_time(view: View) -> Any:
         cut = "The model still ends at the date that you set, before the data do. "
         use = controls.button("Model to the end", set_range, "end", "", look="link")
         revised = html.Div([revised, note([cut, use])])
-    scored = review.scorecard(view.study)
+    scored = review.scorecard(view.analysis)
     if scored.empty:
         return card("How the last forecast did", note(review.scorecard_reading(scored)), revised)
-    return chart_card(view, "last-forecast", forecasts.last_forecast(view.study), revised)
+    return chart_card(view, "last-forecast", forecasts.last_forecast(view.study, scored), revised)
 
 
 def _timeline(view: View, with_findings: bool) -> Any:
@@ -148,12 +149,12 @@ def view_season(tab: Tab, name: str) -> None:
 @regions.add("Laying out the seasons…")
 def seasons(view: View) -> Any:
     """One chart of the season at a time."""
-    name, analysis = view.screen.season_view, view.study.analysis
+    name, method = view.screen.season_view, view.study.choices.decomposition
     labels = {each: label for each, (label, _) in SEASON_VIEWS.items()}
     switch = controls.segmented("View of the season", labels, name, view_season, css="bare")
     below = {
         "decomposed": controls.segmented(
-            "Method", METHODS, analysis.decomposition, choose, "decomposition", css="bare"
+            "Method", METHODS, method, choose, "decomposition", css="bare"
         ),
         "adjusted": controls.buttons(
             controls.button(

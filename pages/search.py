@@ -25,7 +25,7 @@ from lagwise.core.wording import aligned
 from lagwise.errors import LagwiseError
 from lagwise.reporting.charts.forecasts import holdout_comparison
 from lagwise.sarima.estimate import Estimate
-from lagwise.workspace.results.comparison import full_name, pinned_models
+from lagwise.workspace.series.comparison import full_name, pinned_models
 from lagwise.workspace.steps import reasons
 from lagwise.workspace.steps.leaderboard import aic_groups, checks
 
@@ -58,7 +58,7 @@ def ranges(view: View) -> list[Any]:
         controls.suggestion(reasons.ranges(study), choose, "ranges", None),
         controls.switch("Stepwise, for wide ranges", chosen.stepwise, set_search, "stepwise"),
         controls.switch(
-            "Also try other d, D and transforms", study.analysis.across_preprocessing, search_across
+            "Also try other d, D and transforms", study.choices.across_preprocessing, search_across
         ),
     ]
 
@@ -66,15 +66,15 @@ def ranges(view: View) -> list[Any]:
 @regions.add()
 def adopted(view: View) -> Any:
     study, job = view.study, running_search(view)
-    if not (study.analysis.orders or job.finished):
+    if not (study.choices.orders or job.finished):
         return Live(None)
     model = study.model
     standing: list[Any] = [badge("Suggested", "good"), " The winner of the search."]
-    if study.analysis.orders:
+    if study.choices.orders:
         winner = job.winner if job.finished and job.best_so_far() else None
         chosen = f"Your choice. {_against(study.model_results.estimate, winner)}"
         back = controls.button("Follow the winner", follow_winner, look="link")
-        standing = [reasons.PROVISIONAL if study.analysis.provisional else chosen, " ", back]
+        standing = [reasons.PROVISIONAL if study.choices.provisional else chosen, " ", back]
     is_comparing, pinned = leaderboard.is_comparing(view), model in pinned_models(study)
     pin = controls.button(
         "Unpin" if pinned else "Pin to compare", leaderboard.pin, not pinned, *as_arguments(model)
@@ -105,7 +105,7 @@ def board(view: View) -> Any:
     is_finished, ranked = job.finished, job.search.ranked()
     best = next((each.model for each in ranked if each.usable), None)
     status = None if is_finished else search_status(view, best)
-    in_use = study.model if study.analysis.orders or is_finished else best
+    in_use = study.model if study.choices.orders or is_finished else best
     models = leaderboard.board(view, job, ranked, in_use)
     if is_finished or view.tab.cancelled:
         return [status, models]

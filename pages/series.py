@@ -5,12 +5,14 @@ from typing import Any
 import dash_bootstrap_components as dbc
 from dash import html
 
-from components.frame import controls, steps
+from components.frame import blocks, controls, steps
 from components.frame.cards import alert, bullets, card, fold, icon, key_figures, note, panel, table
 from components.frame.figures import chart_card
 from components.frame.regions import Regions, Turn, View
-from components.inputs import loading
-from components.planning import (
+from components.inputs import side_files
+from components.modelling.choosing import POINTS
+from components.results.downloads import saved_notice
+from components.table import (
     columns,
     grid,
     looking_back,
@@ -20,14 +22,14 @@ from components.planning import (
     products,
     tables,
 )
-from components.planning.tables import chosen_row, look, of_forecast, of_table
-from components.results.downloads import saved_notice
+from components.table.tables import chosen_row, look, of_forecast, of_table
 from lagwise.core.wording import listed
 from lagwise.panel.hierarchy import ALL
 from lagwise.reporting.charts.table import row_chart
-from lagwise.workspace.planning import review
-from lagwise.workspace.planning.overview import overview
-from lagwise.workspace.planning.table import TableStudy
+from lagwise.reporting.sections import FRONT
+from lagwise.reporting.sections import table as table_sections
+from lagwise.workspace.table import review
+from lagwise.workspace.table.study import TableStudy
 
 REVISIONS_SHOWN = 200
 regions = Regions("table")
@@ -35,8 +37,8 @@ regions = Regions("table")
 
 @regions.add(turn=Turn.FIRST)
 def start(view: View) -> Any:
-    analysis, keys = view.study.analysis, view.study.data.reading.keys
-    if analysis.table or not keys or view.screen.asking:
+    analysis, keys = view.analysis, view.study.data.reading.keys
+    if analysis.data.keys or not keys or view.screen.asking:
         return None
     by = "" if keys == ("series",) else f", told apart by {listed(keys)}"
     about = (
@@ -44,7 +46,7 @@ def start(view: View) -> Any:
         "total in the planning grid, compare plans, make an order list, and next month see how "
         "good the plan was."
     )
-    heading = html.H2(f"{analysis.source.name} holds several series{by}")
+    heading = html.H2(f"{analysis.data.source.name} holds several series{by}")
     go = controls.button("Forecast them all", tables.forecast_all, look="primary")
     return html.Div([heading, html.P(about, className="reading"), go], className="card start")
 
@@ -53,11 +55,15 @@ def start(view: View) -> Any:
 @of_table
 def settings(view: View, study: TableStudy) -> list[Any]:
     label, analysis = f"Horizon in {study.collection.frequency.unit}s", study.analysis
-    names = {"": "As in the data file"} | {each.name: each.name for each in analysis.plans}
+    names = {"": "As in the data file"} | {each.name: each.name for each in analysis.plan.plans}
+    points = {"mean": "Mean, as totals add up"} if study.batch.totals else POINTS
     return [
         html.H2(analysis.title),
         controls.amount(label, study.horizon, tables.set_table_horizon),
-        controls.select("Plan", names, analysis.plan, plans.use_plan) if analysis.plans else None,
+        controls.segmented("Point forecast", points, study.point, columns.set_table, "point"),
+        controls.select("Plan", names, analysis.plan.in_force, plans.use_plan)
+        if analysis.plan.plans
+        else None,
     ]
 
 
@@ -73,19 +79,18 @@ def downloads(view: View, study: TableStudy) -> Any:
         controls.button([icon(symbol), name], tables.download_all, kind, disabled=study.pending > 0)
         for kind, (symbol, name) in faces.items()
     ]
-    newer = html.Button([icon("upload"), "Add a newer file"], className="btn btn-soft")
-    return controls.buttons(*buttons, html.Div(newer, **loading.takes_file(loading.upload, True)))
+    return controls.buttons(*buttons)
 
 
 def _progress(view: View, study: TableStudy) -> Any:
-    jobs, job = sum(len(run.jobs) for run in study.runs), view.tab.table_job
+    jobs, job = study.size, view.tab.table_job
     done = jobs - study.pending
     words = f"{done:,} of {jobs:,} forecasts made"
     if job and job.stopped.is_set():
         resume = controls.button("Resume", tables.forecast_all, look="link")
         return alert([f"Cancelled with {words}. ", resume], "neutral")
     bar = html.Div(dbc.Progress(value=100 * done / jobs), **controls.aria(hidden="true"))
-    later = ". They are made to add up once all are in" * bool(study.batch.totals)
+    later = ", backtests included" if study.collection.keys else ""
     cancel = controls.button("Cancel", tables.cancel_table)
     return card(
         "Forecasting…", bar, html.Div(note(f"{words}{later}."), role="status"), aside=cancel
@@ -96,7 +101,7 @@ def _progress(view: View, study: TableStudy) -> Any:
 @of_table
 def status(view: View, study: TableStudy) -> list[Any]:
     found = []
-    if update := study.analysis.update:
+    if update := study.analysis.data.update:
         header, *rows = review.revision_rows(update, REVISIONS_SHOWN)
         revised = (
             fold("The revisions", table("Revised values", header, rows, "short")) if rows else None
@@ -121,6 +126,7 @@ def tabs(view: View, study: TableStudy) -> Any:
             study.collection.keys and study.batch.is_aligned and not study.is_level,
         ),
         "orders": ("Orders", not study.is_level),
+        "report": ("Report", True),
     }
     members = [
         controls.button(
@@ -130,10 +136,10 @@ def tabs(view: View, study: TableStudy) -> Any:
             name,
             look="tab",
             role="tab",
-            **controls.aria(selected=str(name == view.screen.desk.part).lower()),
+            **controls.aria(selected=str(name == view.screen.table.part).lower()),
         )
         for name, (label, is_offered) in offered.items()
-        if is_offered or name == view.screen.desk.part
+        if is_offered or name == view.screen.table.part
     ]
     return html.Div(members, className="tabs", role="tablist", **controls.aria(label="Parts"))
 
@@ -141,8 +147,7 @@ def tabs(view: View, study: TableStudy) -> Any:
 @grid.regions.add()
 @of_forecast
 def figures(view: View, study: TableStudy) -> Any:
-    budget = review.budget_figure(study, study.top)
-    return key_figures([*overview(study).headline(), *filter(None, [budget])])
+    return key_figures(table_sections.key_figures(study).members)
 
 
 @grid.regions.add(turn=Turn.SOON)
@@ -168,8 +173,8 @@ def chart(view: View, study: TableStudy) -> Any:
 @grid.regions.add()
 @of_forecast
 def overriding(view: View, study: TableStudy) -> Any:
-    collection, name = study.collection, study.analysis.cycle_name
-    shared = " That of a total is shared among its series." * bool(study.batch.totals)
+    collection, name = study.collection, study.analysis.plan.cycle_name
+    shared = " An override of a total is allocated pro rata." if study.batch.totals else ""
     standing = (each for each in review.override_decisions(study) if not each.score)
     every = overrides.override_list(
         standing, collection.frequency, collection.name if collection.keys else None
@@ -178,8 +183,28 @@ def overriding(view: View, study: TableStudy) -> Any:
         "This cycle's overrides",
         every or note(f"None yet.{shared}"),
         controls.entry("Name of this cycle (optional)", name, looking_back.name_cycle, css="cycle"),
-        note("When you add a newer file, this forecast is archived with and without overrides."),
+        note("On the next update, this forecast is archived with and without overrides."),
     )
+
+
+side_file = regions.add(turn=Turn.FIRST)(side_files.side_file)
+report_regions = tables.regions_for("report")
+
+
+@report_regions.add("Writing the report…", Turn.SOON)
+@of_forecast
+def report(view: View, study: TableStudy) -> list[Any]:
+    """Its first pages. The download adds the appendix."""
+    found = []
+    for section in FRONT:
+        made = enumerate(section.blocks(study.analysis))
+        if drawn := [blocks.drawn(view, block, f"{section.title} {at}") for at, block in made]:
+            found.append(
+                html.Section(
+                    [html.H2(section.title or "Outlook"), *drawn], className="stack report"
+                )
+            )
+    return found
 
 
 steps.register_page(
@@ -193,12 +218,15 @@ steps.register_page(
         plans.regions,
         products.regions,
         orders.regions,
+        report_regions,
     ],
     controls=[panel(settings.slot(), downloads.slot(), columns.roles.slot("whole"))],
     results=[
         start.slot(),
         status.slot(),
         tabs.slot(),
+        side_file.slot(),
+        report.slot(),
         figures.slot(),
         html.Div(
             [

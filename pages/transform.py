@@ -18,7 +18,7 @@ from lagwise.reporting.charts import transform as charts
 from lagwise.stats.spread import starting_lambda
 from lagwise.stats.stationarity import RECENT
 from lagwise.workspace.entry.typed import decimal
-from lagwise.workspace.results.summaries import trail_rows
+from lagwise.workspace.series.summaries import trail_rows
 from lagwise.workspace.steps import reasons
 
 KINDS = {"none": "None", "log": "Log", "boxcox": "Box-Cox"}
@@ -28,15 +28,15 @@ regions = Regions("transform")
 @action
 def set_preprocessing(tab: Tab, name: str, value: Any) -> None:
     """None goes back to the suggestion. A choice made here ends a search across families."""
-    analysis, study = tab.analysis, tab.study
+    choices, study = tab.study.choices, tab.study
     shown = study.preprocessing
-    if analysis.across_preprocessing and value == getattr(shown, name):
+    if choices.across_preprocessing and value == getattr(shown, name):
         return
     if shown != study.own_preprocessing:  # the winning family's other parts stay
-        analysis = analysis.with_preprocessing(shown)
-    if analysis.orders and not shown.lost:  # format 1 stored the mean, which would become a drift
-        analysis = replace(analysis, orders=analysis.orders._replace(constant=False))
-    tab.change(replace(analysis, across_preprocessing=False, **{name: value}))
+        choices = choices.with_preprocessing(shown)
+    if choices.orders and not shown.lost:  # format 1 stored the mean, which would become a drift
+        choices = replace(choices, orders=choices.orders._replace(constant=False))
+    tab.choose(model=choices, across_preprocessing=False, **{name: value})
 
 
 def _kind(transform: Transform) -> str:

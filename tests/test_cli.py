@@ -12,8 +12,8 @@ from lagwise import __version__, auto_forecast
 from lagwise.cli import main
 from lagwise.io import ReadChoices, Source
 from lagwise.workspace.choices import Analysis
+from lagwise.workspace.series.forecast import SeriesForecast
 from lagwise.workspace.storage.saving import to_json
-from lagwise.workspace.study import Study
 from tests.browser.driver import ROOT
 from tests.panel.tables import assert_adds_up, stores
 from tests.simulate import arma, as_source, monthly, seasonal_sales, shop
@@ -65,7 +65,9 @@ def test_forecast_of_a_data_file_is_the_recommended_one(run, shops, tmp_path):
     )
 
     assert status == 0
-    assert table.set_index("time").to_numpy() == pytest.approx(auto_forecast(SALES, 3).to_numpy())
+    assert table.set_index("time").iloc[:, :5].to_numpy() == pytest.approx(
+        auto_forecast(SALES, 3).to_numpy()
+    )
     assert "Forecast of sales" in (tmp_path / "r.html").read_text("utf-8")
 
 
@@ -79,13 +81,13 @@ def test_a_report_never_replaces_a_data_file(run, shops):
 
 
 def test_forecast_of_a_saved_analysis_follows_its_choices(run, tmp_path):
-    analysis = Analysis(as_source(SALES), d=2, horizon=4, textbook_bands=True)
+    analysis = Analysis.of(as_source(SALES), d=2, horizon=4, textbook_bands=True)
     (tmp_path / "a.lagwise.json").write_bytes(to_json(analysis))
 
     _, table, _ = run("forecast", tmp_path / "a.lagwise.json")
 
-    assert table.set_index("time").to_numpy() == pytest.approx(
-        Study(analysis).forecast().to_numpy()
+    assert table.set_index("time").iloc[:, :5].to_numpy() == pytest.approx(
+        SeriesForecast(analysis).forecast().to_numpy()
     )
 
 
@@ -193,7 +195,7 @@ def test_holidays_and_events_are_auto_forecasts_and_the_verdict_is_told(run, tmp
     _, table, messages = run("forecast", tmp_path / "a.csv", "--horizon=5", *flags)
 
     expected = auto_forecast(sales, 5, country="DE", subdivision="BY", events={"Fair": dates})
-    assert table.set_index("time").to_numpy() == pytest.approx(expected.to_numpy())
+    assert table.set_index("time").iloc[:, :5].to_numpy() == pytest.approx(expected.to_numpy())
     assert "Over 3 past forecasts" in messages
 
 
@@ -244,7 +246,7 @@ def test_totals_with_one_workbook_and_one_report(run, tmp_path):
     assert status == 0
     assert_adds_up(pd.read_excel(tmp_path / "o.xlsx", engine="openpyxl"))
     assert "region South, store Gone needs a look: Its values stop at Aug 2001" in messages
-    assert "What needs a look" in (tmp_path / "r.html").read_text("utf-8")
+    assert "Exceptions" in (tmp_path / "r.html").read_text("utf-8")
 
 
 def test_statsforecasts_table_needs_no_flags_and_a_folder_gets_a_report_for_each(run, tmp_path):
@@ -259,7 +261,7 @@ def test_statsforecasts_table_needs_no_flags_and_a_folder_gets_a_report_for_each
 
 def test_by_applies_a_saved_analysis_with_its_whole_file_to_each_series(run, shops, tmp_path):
     reading = ReadChoices(where={"shop": "North"})
-    analysis = Analysis(Source.from_path(shops), reading, horizon=1, forecaster="Naive")
+    analysis = Analysis.of(Source.from_path(shops), reading, horizon=1, forecaster="Naive")
     (tmp_path / "a.lagwise.json").write_bytes(to_json(analysis))
 
     _, table, _ = run("forecast", tmp_path / "a.lagwise.json", "--by=shop")

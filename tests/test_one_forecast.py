@@ -1,13 +1,14 @@
-"""Every view of a forecast gives the same figures: page, downloads, command line and API."""
+"""Every view of a forecast gives the same figures: page, downloads, command line and Python."""
 
 import io
 from dataclasses import replace
+from html import escape
 
 import numpy as np
 import pandas as pd
 import pytest
 
-from lagwise import auto_forecast, forecast_many, open_analysis
+from lagwise import auto_forecast, cross_validate, forecast_many, open_analysis, open_planner, score
 from lagwise.cli import main
 from lagwise.core.wording import compact
 from lagwise.io import Source
@@ -15,19 +16,17 @@ from lagwise.panel.overrides import Override
 from lagwise.reporting.charts import forecasts
 from lagwise.reporting.charts.table import row_chart
 from lagwise.reporting.report import report
-from lagwise.reporting.table_report import table_report
-from lagwise.reporting.table_workbook import table_workbook
-from lagwise.reporting.tables import TABLES
+from lagwise.reporting.tables import forecast_table
 from lagwise.reporting.workbook import workbook
 from lagwise.workspace.choices import Analysis
-from lagwise.workspace.planning import focus
-from lagwise.workspace.planning.overview import overview
-from lagwise.workspace.planning.worksheet import Worksheet
-from lagwise.workspace.results import summaries
-from lagwise.workspace.results.views import viewed
+from lagwise.workspace.series import summaries
+from lagwise.workspace.series.forecast import SeriesForecast
+from lagwise.workspace.series.views import viewed
 from lagwise.workspace.storage.saving import to_json
 from lagwise.workspace.storage.sharing import minimised
-from lagwise.workspace.study import Study
+from lagwise.workspace.table.numerals import amount
+from lagwise.workspace.table.overview import headline, overview
+from lagwise.workspace.table.worksheet import Worksheet
 from tests.planning.studies import done, opened
 from tests.simulate import arma, monthly, seasonal_sales
 
@@ -36,80 +35,148 @@ KINDS = {
     "skewed": lambda seed: monthly(np.exp(4 + 0.6 * arma(seed, 48, [0.5])).round()),
     "sporadic": lambda seed: monthly(np.random.default_rng(seed).poisson(0.3, 48) * 5),
 }
+NUMBERS = ["forecast", "lower_80", "upper_80", "lower_95", "upper_95", "mean"]
 SET = Override("set", 100, "2004-01-01", "2004-06-01", "Contract")
 
 
 def printed(capsys, *arguments):
-    assert main(["forecast", *map(str, arguments), "--horizon", "6", "--origins", "0"]) == 0
+    assert main(["forecast", *map(str, arguments), "--origins", "0", "--workers", "1"]) == 0
     return pd.read_csv(io.StringIO(capsys.readouterr().out))
 
 
-def sheets(content):
-    return pd.read_excel(io.BytesIO(content), None, engine="openpyxl")
+def sheets(analysis):
+    return pd.read_excel(io.BytesIO(workbook(analysis)), None, engine="openpyxl")
 
 
-def line(chart, *names):
-    return next(
-        each["y"] for name in names for each in chart.figure["data"] if each["name"] == name
-    )
+def line(chart, name):
+    return next(each["y"] for each in chart.figure["data"] if each["name"] == name)
 
 
-@pytest.mark.parametrize("overrides", [(), (SET,)], ids=["plain", "overridden"])
-@pytest.mark.parametrize("kind", KINDS)
-def test_of_one_series(kind, overrides, tmp_path, capsys):
+@pytest.mark.parametrize(
+    ("kind", "overrides", "point", "expected"),
+    [
+        ("smooth", (), None, "median"),
+        ("smooth", (SET,), "mean", "mean"),
+        ("skewed", (), None, "median"),
+        ("skewed", (), "mean", "mean"),
+        ("sporadic", (), None, "mean"),
+        ("sporadic", (SET,), "median", "median"),
+    ],
+)
+def test_of_one_series(kind, overrides, point, expected, tmp_path, capsys):
     series, path = KINDS[kind](1).rename("sales").rename_axis("time"), tmp_path / "sales.csv"
     series.to_csv(path)
-    analysis = Analysis(Source.from_path(path), horizon=6, overrides=overrides).automatic()
-    study, table = Study(analysis), done(analysis)
+    choices = {"horizon": 6, "overrides": overrides, "point": point}
+    analysis = Analysis.of(Source.from_path(path), **choices).automatic()
+    forecast, table = SeriesForecast(analysis), done(analysis)
     (saved := tmp_path / "saved.json").write_bytes(to_json(minimised(table)))
     api = auto_forecast(series, 6)
-    median, mean = (
-        np.full((2, 6), 100) if overrides else (api.forecast, np.array(api.attrs["mean"]))
-    )
+    figures = {"median": api.forecast.to_numpy(), "mean": np.array(api.attrs["mean"])}
+    figures = dict.fromkeys(figures, np.full(6, 100)) if overrides else figures
+    flags = ["--horizon", 6, *(["--point", point] if point else [])]
 
-    book, made = sheets(workbook(study)), table.result.table()
-    views = [TABLES["forecast"](study), book["Forecast"], made, open_analysis(saved).forecast()]
-    for each in [*views, printed(capsys, saved if overrides else path)]:
-        np.testing.assert_allclose(each["forecast"], median)
-        np.testing.assert_allclose(
-            each.get("mean", each["forecast"]), mean, rtol=1e-9 if "mean" in each else 0.03
-        )
-    charted = line(forecasts.future(study, viewed(study)), "Mean", "Forecast")
-    assert charted.sum() == pytest.approx(mean.sum(), rel=0.02)
-    np.testing.assert_allclose(Worksheet(table, overview(table)).cells([()])[0, 2:], charted)
-    np.testing.assert_allclose(book["Components"].iloc[:, 2:].sum(axis=1), charted)
-    assert book["Totals"].total[0] == pytest.approx(mean.sum())
-    headlines = [summaries.headline(study)[0].value, overview(table).headline()[0].value]
-    assert headlines == [compact(mean.sum())] * 2
-    assert f"<strong>{compact(mean.sum())}</strong>" in report(study)
-
-
-@pytest.mark.parametrize("totals", [True, False])
-@pytest.mark.parametrize("kind", KINDS)
-def test_of_a_table(kind, totals, tmp_path, capsys):
-    parts = pd.concat({name: KINDS[kind](ord(name)) for name in "ABC"}, names=["part", "month"])
-    (rows := parts.rename("sales").reset_index()).to_csv(path := tmp_path / "t.csv", index=False)
-    analysis = focus.with_table(opened(Source.from_path(path), where={"part": "A"}), totals=totals)
-    study = done(replace(analysis, horizon=6))
-    (saved := tmp_path / "saved.json").write_bytes(to_json(minimised(study)))
-    api = forecast_many(rows, 6, totals=totals)
-    flags = ["--by", "part", "--workers", 1, *["--totals"] * totals]
-
-    book, numbers = sheets(table_workbook(study)), api.columns[2:]
-    views = [study.result.table(), book["Forecast"], open_analysis(saved).forecast()]
-    for each in [*views, printed(capsys, path, *flags)]:
-        np.testing.assert_allclose(each[numbers], api[numbers], rtol=1e-9)
-    sums, keys = api.groupby("part", sort=False)["mean"].sum(), study.batch.nodes
-    points = api["mean" if study.figure == "mean" else "forecast"].to_numpy().reshape(-1, 6)
-    np.testing.assert_allclose([row.total for row in overview(study).rows(keys)], sums)
-    np.testing.assert_allclose(book["Accuracy"].total, sums)
-    np.testing.assert_allclose(book["Wide"].iloc[:, 1:], points)
-    np.testing.assert_allclose(Worksheet(study, overview(study)).cells(keys)[:, 2:], points)
+    book, points, total = sheets(analysis), figures[expected], figures["mean"].sum()
+    views = [forecast_table(forecast), book["Forecast"], table.forecast()]
+    shell = printed(capsys, saved) if overrides else printed(capsys, path, *flags)
+    for each in [*views, open_analysis(saved).forecast(), shell]:
+        np.testing.assert_allclose(each[["forecast", *figures]].T, [points, *figures.values()])
     np.testing.assert_allclose(
-        line(row_chart(study, keys[0]), f"Forecast ({study.figure})"), points[0]
+        line(forecasts.future(forecast, viewed(forecast)), "Forecast"), points
     )
-    assert points.sum() == pytest.approx(sums.sum(), rel=0.02)
-    assert f"{compact(sums.max())} expected in all" in table_report(study)
+    np.testing.assert_allclose(Worksheet(table, overview(table)).cells([()])[0, 2:], points)
+    np.testing.assert_allclose(book["Components"].iloc[:, 2:].sum(axis=1), points)
+    assert book["Totals"].total[0] == pytest.approx(total)
+    assert {summaries.headline(forecast)[0].value, headline(table)[0].value} == {compact(total)}
+    assert f"<strong>{compact(total)}</strong>" in report(analysis)
+    assert overview(table).row(())["wape"] == pytest.approx(
+        book["Backtest"].query("charted").wape.item()
+    )
+
+
+def random_table(rng, count, planned=0):
+    """Parts of all kinds, which sell more at a lower price, with `planned` prices ahead."""
+    months, parts = pd.date_range("2000-01", periods=48 + planned, freq="MS"), []
+    for number in range(count):
+        price = rng.choice([4.0, 5.0], len(months))
+        sales = KINDS[rng.choice(list(KINDS))](rng.integers(1000)).reindex(months) * 5 / price
+        labels = {"shop": "NS"[number % 2] + "-shop", "part": f"P{number}", "month": months}
+        parts.append(pd.DataFrame(labels | {"price": price, "sales": sales.round().to_numpy()}))
+    return pd.concat(parts, ignore_index=True)
+
+
+@pytest.mark.parametrize("seed", range(6))
+def test_of_a_random_table(seed, tmp_path, capsys):
+    rng = np.random.default_rng(seed)
+    totals, has_drivers = [False, True, "crossed"][seed % 3], seed in (0, 1, 5)
+    rows = random_table(rng, 66 if seed == 3 else 4, planned=3 * has_drivers)
+    rows.to_csv(path := tmp_path / "parts.csv", index=False)
+    point = "median" if seed == 0 else "mean"
+    arguments = {"by": ["shop", "part"], "value": "sales", "totals": totals, "point": point}
+    analysis = opened(Source.from_path(path), value="sales", where={"part": "P0"})
+    analysis = analysis.choosing(totals=totals, point=point)
+    if seed == 3:  # more than 64 series, whose backtest would take long
+        analysis = analysis.with_usual(replace(analysis.usual, origins=0))
+    api = forecast_many(rows, 3, regressors=["price"] * has_drivers, **arguments)
+    np.testing.assert_allclose(done(analysis).forecast()[NUMBERS], api[NUMBERS], rtol=1e-9)
+    planner = open_planner(rows, 3, origins=0, **arguments)
+    np.testing.assert_allclose(planner.forecast()[NUMBERS], api[NUMBERS], rtol=1e-9)
+    if seed in (1, 2):
+        analysis = analysis.choosing(forecaster="Theta")
+    if seed in (0, 2, 4):
+        key = ("(all)", "(all)") if totals else ("S-shop", "P1")
+        analysis = analysis.choosing(overrides=(replace(SET, series=key),))
+
+    study = done(analysis)
+    (saved := tmp_path / "saved.json").write_bytes(to_json(minimised(study)))
+    made, book, page, keys = study.forecast(), sheets(analysis), report(analysis), study.batch.nodes
+    for each in [book["Forecast"], open_analysis(saved).forecast(), printed(capsys, saved)]:
+        np.testing.assert_allclose(each[NUMBERS], made[NUMBERS], rtol=1e-9)
+        assert each["model"].tolist() == made["model"].tolist()
+    points, sums = (
+        made[point].to_numpy().reshape(-1, 3),
+        made["mean"].to_numpy().reshape(-1, 3).sum(1),
+    )
+    np.testing.assert_allclose(made["forecast"], points.ravel())
+    np.testing.assert_allclose(overview(study).rows(keys)["total"], sums)
+    np.testing.assert_allclose(book["Accuracy"].total, sums)
+    np.testing.assert_allclose(book["Wide"].iloc[:, 2:], points)
+    np.testing.assert_allclose(Worksheet(study, overview(study)).cells(keys)[:, 2:], points)
+    np.testing.assert_allclose(line(row_chart(study, keys[0]), f"Forecast ({point})"), points[0])
+    grand = made.query("part != '(all)' and shop != '(all)'")["mean"].sum()
+    assert headline(study)[0].value == compact(grand)
+    for key, total in zip(keys, sums, strict=True):
+        assert f"<td>{escape(study.collection.name(key))}</td><td>{amount(total)}</td>" in page
+    own = made.query("part == 'P0' and shop != '(all)'")["model"].unique().item()
+    assert (own == "Your choice: Theta") == ("<td>Your choice: Theta" in page) == (seed in (1, 2))
+
+
+@pytest.mark.parametrize("totals", [False, "crossed"])
+def test_the_page_and_cross_validate_have_one_backtest(totals):
+    rows = random_table(np.random.default_rng(7), 4)
+    study = done(opened(rows, value="sales", where={"part": "P0"}).choosing(totals=totals))
+
+    past = cross_validate(rows, 3, by=["shop", "part"], value="sales", totals=totals, point="mean")
+
+    found = score(past.query("part != '(all)' and shop != '(all)'"))
+    top = overview(study).row(study.top)
+    assert [top["wape"], top["bias"], top["baseline_wape"]] == pytest.approx(
+        [*found.loc["Recommended", ["wape", "bias"]], found.loc["Seasonal naive", "wape"]]
+    )
+    assert pd.read_parquet(io.BytesIO(past.to_parquet())).pipe(score).equals(score(past))
+
+
+@pytest.mark.parametrize("seed", range(2))
+def test_no_value_after_an_origin_moves_a_forecast_from_it(seed):
+    rng, origin = np.random.default_rng(seed), pd.Timestamp("2003-06-01")
+    rows = random_table(rng, 4).drop(index=range(48 * 3, 48 * 3 + 39))  # P3 starts in April 2003
+    options = {"by": ["shop", "part"], "value": "sales", "regressors": "price", "origins": [origin]}
+    options |= {"totals": bool(seed), "like": {("S-shop", "P3"): ("S-shop", "P1")}}
+    later = rows.sales.where(rows.month <= origin, rng.integers(1, 5000, len(rows)))
+
+    before, after = (cross_validate(x, 3, **options) for x in (rows, rows.assign(sales=later)))
+
+    assert "P3" in set(before.part)
+    pd.testing.assert_frame_equal(before.drop(columns="actual"), after.drop(columns="actual"))
 
 
 def test_the_workbook_and_the_page_agree_on_an_override_that_is_not_in_force():
@@ -117,16 +184,26 @@ def test_the_workbook_and_the_page_agree_on_an_override_that_is_not_in_force():
     analysis = opened(parts.rename("sales").reset_index(), where={"part": "A"})
     later = Override("set", 1, "2004-06-01", "2004-06-01", "Later", ("A",))
 
-    book = sheets(table_workbook(done(replace(analysis, overrides=(later,)))))
+    book = sheets(done(analysis.choosing(overrides=(later,))).analysis)
 
     assert book["Overrides"].outcome.tolist() == ["Not in force"]
 
 
-def test_sporadic_parts_side_by_side_are_exported_by_figures_that_add_up(shared):
-    parts = pd.read_csv(shared / "field" / "car-parts.csv").iloc[:, :9]
+def test_the_page_has_the_total_of_its_csv_for_columns_side_by_side(shared):
+    source = Source.from_path(shared / "failing-inputs/planning/wide-with-lumpy.csv")
 
-    study = done(opened(parts, value=parts.columns[1]))
+    study = done(opened(source, value="A-1001"))
 
-    made = study.result.table().query("series != '(all)'")
-    assert overview(study).headline()[0].value == compact(made.forecast.sum())
-    assert (made.groupby("series").forecast.sum() > 0).sum() > 4
+    made = study.forecast().query("series != '(all)'")
+    assert headline(study)[0].value == compact(made.forecast.sum())
+    assert made.query("series == 'L-5000'").forecast.min() > 0
+
+
+def test_the_average_of_a_forecast_is_never_above_its_peak():
+    prices = monthly(np.exp(4 + 0.6 * arma(3, 48, [0.5]))).rename("price").rename_axis("time")
+    forecast = SeriesForecast(Analysis.of(Source("p.csv", prices.to_csv().encode())).automatic())
+
+    average, peak = (float(each.value) for each in summaries.headline(forecast)[:2])
+
+    assert average == pytest.approx(forecast.forecast().forecast.mean(), rel=1e-3)
+    assert average <= peak

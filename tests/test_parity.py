@@ -10,7 +10,7 @@ from lagwise import auto_forecast, cross_validate, read_series
 from lagwise.cli import main
 from lagwise.io import Source
 from lagwise.workspace.choices import Analysis
-from lagwise.workspace.study import Study
+from lagwise.workspace.series.forecast import SeriesForecast
 from tests.simulate import arma, seasonal_sales, shop
 
 
@@ -38,17 +38,21 @@ def path(request, tmp_path):
 
 def test_all_three_agree(path, capsys):
     api = auto_forecast(read_series(path).series, 13)
-    app = Study(Analysis(Source.from_path(path), horizon=13).automatic()).forecast()
+    app = (
+        SeriesForecast(Analysis.of(Source.from_path(path), horizon=13).automatic())
+        .forecast()
+        .iloc[:, :5]
+    )
     assert main(["forecast", str(path), "--horizon", "13"]) == 0
     printed = pd.read_csv(io.StringIO(capsys.readouterr().out), index_col="time")
 
     np.testing.assert_allclose(app, api, rtol=1e-12)
-    np.testing.assert_allclose(printed, api, rtol=1e-12)
+    np.testing.assert_allclose(printed[api.columns], api, rtol=1e-12)
 
 
 def test_the_apps_backtest_is_cross_validates_and_sees_nothing_after_an_origin(path):
     def study():
-        return Study(Analysis(Source.from_path(path), horizon=6, origins=2).automatic())
+        return SeriesForecast(Analysis.of(Source.from_path(path), horizon=6, origins=2).automatic())
 
     before, series = study().backtest(study().forecaster).points[:6], read_series(path).series
     listed = cross_validate(series, 6, origins=2)
@@ -57,5 +61,5 @@ def test_the_apps_backtest_is_cross_validates_and_sees_nothing_after_an_origin(p
     table.to_csv(path, index=False)
 
     assert listed["forecast"][:6].tolist() == before["forecast"].tolist()
-    after = study().forecasts.backtest(study().forecaster, (cut,), 6).points
+    after = study().study.forecasts.backtest(study().forecaster, (cut,), 6).points
     np.testing.assert_allclose(after.iloc[:, 4:], before.iloc[:, 4:], rtol=1e-9)

@@ -15,8 +15,11 @@ from plotly.io.json import to_json_plotly
 from components.frame.cards import alert
 from components.server.visitors import Visitor
 from components.tab import Screen, Tab
+from lagwise.core.memo import once
 from lagwise.errors import LagwiseError
-from lagwise.workspace.study import Study
+from lagwise.workspace.choices import Analysis
+from lagwise.workspace.series.forecast import SeriesForecast
+from lagwise.workspace.steps.study import Study
 
 UNEXPECTED = (
     "Something went wrong in lagwise here; the terminal has the details. "
@@ -24,13 +27,22 @@ UNEXPECTED = (
 )
 
 
-class View(NamedTuple):
-    """What a region is drawn from."""
+@dataclass(frozen=True)
+class View:
+    """What a region is drawn from. It takes the part that it needs."""
 
-    study: Study
+    analysis: Analysis
     screen: Screen
     tab: Tab
     path: str
+
+    @once
+    def forecast(self) -> SeriesForecast:
+        return SeriesForecast(self.analysis)
+
+    @property
+    def study(self) -> Study:
+        return self.forecast.study
 
 
 class Live(NamedTuple):

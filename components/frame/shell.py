@@ -13,8 +13,10 @@ from components.frame.steps import ALL_SERIES, FORECAST, PATHS, PLOT, SEARCH, ST
 from components.inputs import analyses
 from components.results.downloads import save_analysis
 from components.tab import Tab
+from lagwise.core.wording import counted
 from lagwise.errors import LagwiseError
 from lagwise.sarima.kernel import warm_up
+from lagwise.workspace.steps.study import Study
 
 INDEX = """<!DOCTYPE html>
 <html lang="en">
@@ -38,7 +40,11 @@ def move_in_history(tab: Tab, steps: int) -> None:
 @regions.add(turn=Turn.FIRST)
 def stepper(view: View) -> html.Nav:
     marks: dict[Step, Any] = {step: number for number, step in enumerate(STEPS, start=1)}
-    if view.study.data.reading.keys or view.study.analysis.archive or view.path == ALL_SERIES.path:
+    if (
+        view.study.data.reading.keys
+        or view.analysis.records.archive
+        or view.path == ALL_SERIES.path
+    ):
         marks[ALL_SERIES] = icon("table")
     items = [
         html.Li(
@@ -88,6 +94,8 @@ def tools(view: View) -> list[Any]:
 @regions.add(turn=Turn.FIRST)
 def notices(view: View) -> Any:
     shown = [alert(view.tab.unsaved)] if view.tab.unsaved else []
+    if view.screen.notice:
+        shown.append(alert(view.screen.notice, "neutral"))
     if (asking := view.screen.asking) and view.path != PLOT.path:
         back = dcc.Link("Answer in step 1", PLOT.href)
         shown.append(alert([f"{asking.source.name} is not loaded yet. ", back], "warning"))
@@ -102,21 +110,41 @@ kept = regions.add(turn=Turn.FIRST)(analyses.kept)
 
 @regions.add()
 def strip(view: View) -> html.Nav:
-    study, job = view.study, view.tab.job
+    analysis, study = view.analysis, view.study
     if view.path == ALL_SERIES.path:  # the rest is about one series
-        return _strip([(study.analysis.name or study.analysis.source.name, PLOT)], view.path)
-    parts = [(study.title, PLOT), (study.frequency.name.replace("none", "undated"), PLOT)]
+        return _strip([(analysis.name or analysis.data.source.name, PLOT)], view.path)
+    title = (
+        ", ".join([analysis.title, *analysis.opened])
+        if analysis.opened
+        else study.data.named(analysis.title)
+    )
+    parts = [(title, PLOT), (study.frequency.name.replace("none", "undated"), PLOT)]
+    if view.path == FORECAST.path and not view.forecast.charts_own_model:
+        return _strip([*parts, (f"{study.choices.forecaster} forecast", FORECAST)], view.path)
     try:
-        parts.append((study.preprocessing.transform.label, TRANSFORM))
-        if study.analysis.orders or (job and job.finished):
+        transform = study.preprocessing.transform.label
+        parts.append((transform, TRANSFORM))
+        if study.choices.orders or (view.tab.job and view.tab.job.finished):
             parts.append((study.model.label, SEARCH))
         else:
-            parts.append((study.preprocessing.label.rpartition(f"{parts[-1][0]}, ")[2], TRANSFORM))
+            parts.append((study.preprocessing.label.rpartition(f"{transform}, ")[2], TRANSFORM))
     except LagwiseError:
         parts.append(("no model", SEARCH))
-    parts += [(study.effects_label, PLOT), (study.holdout_label, PLOT)]
-    parts += [(f"{study.analysis.forecaster} forecast", FORECAST)] * (not study.charts_own_model)
-    return _strip(parts, view.path)
+    holdout = f"last {study.holdout:,} held out" if study.holdout else "nothing held out"
+    return _strip([*parts, (_effects_label(study), PLOT), (holdout, PLOT)], view.path)
+
+
+def _effects_label(study: Study) -> str:
+    effects = study.effects
+    kinds = {
+        "driver": effects.drivers,
+        "marked time": study.choices.effects.shocks,
+        "further season": effects.seasons,
+    }
+    named = [counted(len(items), noun) for noun, items in kinds.items() if items]
+    if effects.calendar:
+        named.append("holidays" if effects.calendar.place else "calendar")
+    return ", ".join(named)
 
 
 def _strip(parts: list[tuple[str, Step]], path: str) -> html.Nav:
@@ -142,7 +170,7 @@ def layout() -> html.Div:
         PLOT.href,
         className="brand",
     )
-    offline = "The lagwise server does not answer. This page will go on once it is back."
+    offline = "The lagwise server does not answer. Your changes will be sent once it is back."
     return html.Div(
         [
             *(dcc.Store({"queue": path}) for path in sorted(PATHS)),

@@ -102,7 +102,7 @@ def kept(view: View) -> Any:
             "Recent analyses",
             html.Ul(rows, className="items") if rows else note("None yet."),
             controls.button("Show older ones", show_older, look="link") if found[most:] else None,
-            controls.entry("Name of this one", view.study.analysis.title, rename),
+            controls.entry("Name of this one", view.analysis.title, rename),
             controls.switch("Keep in memory only", store.memory_only, keep_in_memory_only),
             note(where),
             aside=controls.tool("Close", "x-lg", list_analyses, False),

@@ -17,13 +17,13 @@ from lagwise.errors import LagwiseError, LimitError, ReadError
 from lagwise.extras import install_command
 from lagwise.io import MAX_BYTES, ReadChoices, Source
 from lagwise.io.source import too_large
-from lagwise.workspace.choices import Analysis
-from lagwise.workspace.dataset import is_same_series
-from lagwise.workspace.planning.focus import refocused
-from lagwise.workspace.planning.review import nothing_new
+from lagwise.workspace.choices import Analysis, Plan
+from lagwise.workspace.data.dataset import is_same_series
 from lagwise.workspace.storage.holding import still_holding
 from lagwise.workspace.storage.saving import MAX_SAVED_BYTES, from_json
-from lagwise.workspace.storage.updating import updated
+from lagwise.workspace.table.opening import RECOMMENDED_MODEL, reopened
+from lagwise.workspace.table.review import nothing_new
+from lagwise.workspace.updates.updating import updated
 
 LONGEST_NAME = 80
 regions = Regions("loading")
@@ -37,13 +37,23 @@ def read(
         if updating:
             _update(tab, source, choices)
         elif resume:
-            _resume(tab, Analysis(source, choices))
+            _resume(tab, Analysis.of(source, choices))
         else:
-            tab.open(Analysis(source, choices))
+            tab.open(Analysis.of(source, choices))
     except LagwiseError as error:
         if not (getattr(error, "options", ()) or getattr(error, "decisions", ())):
             raise
         tab.screen.asking = Asking(source, error, updating, resume)
+
+
+def tell_of_switch(tab: Tab, name: str, left: Analysis) -> None:
+    """After another way of reading its file may have opened another analysis than `name`."""
+    has_work = left.plan != Plan() or left.own or left.records.archive
+    if tab.name != name and (has_work or left.usual.automatic() != RECOMMENDED_MODEL):
+        tab.screen.notice = (
+            "Read in this way, the file is another analysis. Your choices, overrides and plans "
+            "stay with the first: Undo returns to it, and so does the list of Analyses."
+        )
 
 
 def _update(tab: Tab, source: Source, choices: ReadChoices) -> None:
@@ -51,29 +61,37 @@ def _update(tab: Tab, source: Source, choices: ReadChoices) -> None:
     if analysis is old:
         raise ReadError(nothing_new(source.name))
     tab.change_table(analysis)
-    tab.screen = Screen(desk=tab.screen.desk)
+    tab.screen = Screen(table=tab.screen.table)
 
 
 def _resume(tab: Tab, new: Analysis) -> None:
     """The choices that were made on this series come back, even from before the last update."""
-    files = tab.analysis.files if new.source == tab.analysis.source else ()
+    files = tab.analysis.data.files if new.data.source == tab.analysis.data.source else ()
 
     def is_same(other: Analysis) -> bool:
-        return bool(is_same_series(new, other) or refocused(other, new.reading))
+        return bool(
+            (not other.data.keys and is_same_series(new.data, other.data))
+            or reopened(other, new.data.reading)
+        )
 
     def is_earlier(outline: Analysis) -> bool:
         is_alike = all(
-            getattr(outline.reading, x) == getattr(new.reading, x) for x in ("where", "value")
+            getattr(outline.data.reading, x) == getattr(new.data.reading, x)
+            for x in ("where", "value")
         )
-        return is_alike and not outline.table and outline.source.content.decode() in files[:-1]
+        return (
+            is_alike
+            and not outline.data.keys
+            and outline.data.source.content.decode() in files[:-1]
+        )
 
     if files[1:] and (earlier := tab.kept_before(is_earlier)):
         with suppress(LagwiseError):
-            carried = updated(earlier, new.source, new.reading)
+            carried = updated(earlier, new.data.source, new.data.reading)
             tab.open(earlier)
             return tab.change(carried)
     tab.open(new, is_same)
-    return tab.change(refocused(tab.analysis, new.reading) or tab.analysis)
+    return tab.change(reopened(tab.analysis, new.data.reading) or tab.analysis)
 
 
 def uploaded(name: str, encoded: str | None) -> Source:
@@ -99,14 +117,14 @@ def upload(tab: Tab, updating: bool, name: str, encoded: str | None) -> None:
                 f"{name} is a saved analysis. Update with a data file, or open it above."
             )
         analysis = from_json(source.content, trusted=True)
-        tab.open(still_holding(analysis.without_weights(), analysis.stored))
-        if analysis != analysis.without_weights():
+        tab.open(still_holding(analysis.with_pretrained(None), analysis.records.stored))
+        if analysis.outlook.pretrained:
             raise ReadError(
                 f"{name} is open, but without the pretrained model that it used, so a fresh "
                 f"forecast differs. Switch it on in step 5, after {install_command('pretrained')}."
             )
     else:
-        read(tab, source, tab.analysis.reading if updating else ReadChoices(), updating)
+        read(tab, source, tab.analysis.data.reading if updating else ReadChoices(), updating)
 
 
 @action
@@ -147,7 +165,7 @@ def other_ways(view: View) -> list[Any]:
         "Rows of dates and values", dbc.Textarea(name="text", rows=5, size="sm")
     )
     return [
-        controls.select("Or try a sample", options, view.study.analysis.source.name, load_sample),
+        controls.select("Or try a sample", options, view.analysis.data.source.name, load_sample),
         fold("Paste from a spreadsheet", controls.form([text], "Read it", paste)),
     ]
 
@@ -159,3 +177,9 @@ def refuse_request(tab: Tab) -> None:
         "That is more than the proxy in front of lagwise lets through. Send a smaller file, or "
         "ask whoever runs the server to raise its limit on the size of requests."
     )
+
+
+@action
+def tell_unsent(tab: Tab) -> None:
+    """Sent in place of a file that the browser could not keep until the server was back."""
+    raise ReadError("The file did not arrive, as the server could not be reached. Add it again.")

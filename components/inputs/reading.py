@@ -11,15 +11,15 @@ from components.frame import controls
 from components.frame.actions import GoTo, action
 from components.frame.cards import alert, badge, bullets, card, fold, note, scrolling
 from components.frame.regions import Regions, Turn, View
-from components.inputs.loading import read
+from components.inputs.loading import read, tell_of_switch
 from components.inputs.reading_menus import Menu, menus_for, option_label
-from components.planning.tables import forecast_all
 from components.tab import Asking, Tab
+from components.table.tables import forecast_all
 from lagwise.errors import LagwiseError, ReadError
 from lagwise.io import Option, Preview, ReadChoices
-from lagwise.workspace.dataset import dataset
-from lagwise.workspace.planning.focus import refocused
-from lagwise.workspace.storage.updating import reread_as
+from lagwise.workspace.data.dataset import dataset
+from lagwise.workspace.table.opening import reopened
+from lagwise.workspace.updates.updating import reread_as
 
 SIDE_BY_SIDE = 12
 regions = Regions("reading")
@@ -28,14 +28,16 @@ regions = Regions("reading")
 @action
 def reread(tab: Tab, choices: str) -> None:
     """The other choices carry over while it is the same series. Another has its own."""
-    old, new = tab.analysis, ReadChoices.from_json(json.loads(choices))
+    old, new, name = tab.analysis, ReadChoices.from_json(json.loads(choices)), tab.name
+    shown = tab.study.data.reading.choices
     identity = ("sheet", "time", "value", "where", "frequency", "no_dates")
-    if all(getattr(old.reading, name) == getattr(new, name) for name in identity):
+    if all(getattr(shown, each) == getattr(new, each) for each in identity):
         with suppress(LagwiseError):
-            return tab.change(reread_as(tab.study, new))
-    if other := refocused(old, new):
+            return tab.change(reread_as(old, new))
+    if other := reopened(old, new):
         return tab.change(other)
-    return read(tab, old.source, new, resume=True)
+    read(tab, old.data.source, new, resume=True)
+    return tell_of_switch(tab, name, old)
 
 
 @action
@@ -43,7 +45,10 @@ def answer(tab: Tab, choices: str) -> GoTo | None:
     if not (asking := tab.screen.asking):
         return None
     chosen = ReadChoices.from_json(json.loads(choices))
+    name, left = tab.name, tab.analysis
     read(tab, asking.source, chosen, asking.updating, asking.resume)
+    if asking.source == left.data.source:
+        tell_of_switch(tab, name, left)
     return _on_to_table(tab) if asking.for_all else None
 
 
@@ -119,9 +124,7 @@ def _all_of_them(asking: Asking, offered: Sequence[Option]) -> Any:
     is_stacked = any(each.is_key for each in getattr(asking.error, "decisions", ()))
     is_wide = "value" in changes and not is_stacked
     with suppress(LagwiseError):
-        if "where" in changes or (
-            is_wide and dataset(asking.source, choices, None, None).reading.keys
-        ):
+        if "where" in changes or (is_wide and dataset(asking.source, choices).reading.keys):
             label = "Or forecast them all"
             return controls.buttons(controls.button(label, answer_all, look="soft"))
     return None
@@ -177,7 +180,7 @@ def what_was_read(view: View) -> Any:
     found = menus_for(reading.decisions, reading.choices)
     others = _menus((each for each in found if not each.is_primary), reread)
     key = html.Span([badge("Time", "time"), badge("Value", "value")], className="buttons")
-    name = study.analysis.source.name
+    name = study.data.source.name
     details = [
         html.Div(
             [_preview(reading.preview), key if reading.preview.rows else None], className="read"

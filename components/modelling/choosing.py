@@ -19,9 +19,10 @@ from lagwise.errors import LagwiseError
 from lagwise.forecasters.sarima import OWN_MODEL
 from lagwise.sarima.spec import MAX_ORDER, MAX_SEASONAL_ORDER, Model, Orders, Preprocessing
 from lagwise.workspace.background.jobs import SearchJob
-from lagwise.workspace.choices import Analysis
+from lagwise.workspace.choices import ModelChoices
 from lagwise.workspace.entry.typed import whole
 
+POINTS = {"median": "Median", "mean": "Mean"}
 QUICK_SEARCH = 0.35  # seconds; one that ends sooner is shown finished, with no progress bar
 
 
@@ -59,25 +60,25 @@ def model_from(tab: Tab, transform: list[float], d: int, D: int, orders: list[An
 
 @action
 def adopt(tab: Tab, *arguments: Any) -> None:
-    tab.change(replace(_with_model(tab, model_from(tab, *arguments)), forecaster=OWN_MODEL))
+    tab.choose(model=_with_model(tab, model_from(tab, *arguments)), forecaster=OWN_MODEL)
 
 
-def _with_model(tab: Tab, model: Model) -> Analysis:
+def _with_model(tab: Tab, model: Model) -> ModelChoices:
     """Step 2 stays on its suggestions unless the model is of another family."""
     if model.preprocessing == tab.study.own_preprocessing:
-        return tab.analysis.with_orders(model)
-    return tab.analysis.adopting(model)
+        return tab.analysis.model.with_orders(model)
+    return tab.analysis.model.adopting(model)
 
 
 @action
 def follow_winner(tab: Tab) -> None:
-    tab.change(tab.analysis.with_orders(None))
+    tab.choose(model=tab.analysis.model.with_orders(None))
 
 
 @action
 def set_order(tab: Tab, shown: list[Any], name: str, value: Any) -> None:
     """`shown` is the model on the page, which counts only until the user has chosen one."""
-    model = tab.study.model if tab.analysis.orders else model_from(tab, *shown)
+    model = tab.study.model if tab.analysis.model.orders else model_from(tab, *shown)
     adopt(tab, *as_arguments(replace(model, orders=model.orders.changed(name, value))))
 
 
@@ -103,14 +104,14 @@ def cancel_search(tab: Tab, *shown: Any) -> None:
     job, study = tab.job, tab.study
     if not job or job.finished:
         return
-    if not study.analysis.orders:
+    if not study.choices.orders:
         model = model_from(tab, *shown) if shown else study.first_candidate
-        tab.change(replace(_with_model(tab, model), provisional=True))
+        tab.choose(model=_with_model(tab, model), provisional=True)
     tab.cancel()
 
 
 def running_search(view: View) -> SearchJob:
-    job = view.tab.search(view.study)
+    job = view.tab.search(view.analysis)
     job.wait(0 if view.tab.cancelled or job.age > QUICK_SEARCH else QUICK_SEARCH - job.age)
     return job
 
@@ -118,7 +119,7 @@ def running_search(view: View) -> SearchJob:
 @action
 def resume_search(tab: Tab) -> None:
     tab.cancelled = False
-    if tab.analysis.provisional:
+    if tab.analysis.model.provisional:
         follow_winner(tab)
 
 
@@ -152,7 +153,7 @@ def after_search(build: Build) -> Build:
     @wraps(build)
     def when_ready(view: View) -> Any:
         with suppress(LagwiseError):  # there is no search to wait for
-            if not (view.study.analysis.orders or running_search(view).finished):
+            if not (view.study.choices.orders or running_search(view).finished):
                 return Live(None)
         return build(view)
 
@@ -162,4 +163,4 @@ def after_search(build: Build) -> Build:
 def needs_forecast(build: Build) -> Build:
     """Only the user's own model waits for the search."""
     waiting = after_search(build)
-    return wraps(build)(lambda view: (waiting if view.study.charts_own_model else build)(view))
+    return wraps(build)(lambda view: (waiting if view.forecast.charts_own_model else build)(view))

@@ -17,28 +17,28 @@ from lagwise.regressors import Driver, Season
 from lagwise.regressors.calendar_terms import LABELS
 from lagwise.regressors.holiday_dates import countries, subdivisions
 from lagwise.workspace.entry.typed import decimal, whole
-from lagwise.workspace.study import Study
+from lagwise.workspace.steps.study import Study
 
 regions = Regions("effects")
 
 
 @action
 def use_driver(tab: Tab, column: str, on: bool) -> None:
-    others = tuple(each for each in tab.analysis.effects.drivers if each.column != column)
-    tab.change(tab.analysis.with_effects(drivers=others + (Driver(column),) * on))
+    others = tuple(each for each in tab.analysis.model.effects.drivers if each.column != column)
+    tab.choose(model=tab.analysis.model.with_effects(drivers=others + (Driver(column),) * on))
 
 
 @action
 def lag_driver(tab: Tab, column: str, typed: str | int) -> None:
     """Also puts the column to use."""
-    drivers = {each.column: each for each in tab.analysis.effects.drivers}
+    drivers = {each.column: each for each in tab.analysis.model.effects.drivers}
     drivers[column] = Driver(column, whole(typed) or 0)
-    tab.change(tab.analysis.with_effects(drivers=tuple(drivers.values())))
+    tab.choose(model=tab.analysis.model.with_effects(drivers=tuple(drivers.values())))
 
 
 @regions.add(turn=Turn.FIRST)
 def drivers(view: View) -> list[Any]:
-    lags = {driver.column: driver.lag for driver in view.study.analysis.effects.drivers}
+    lags = {driver.column: driver.lag for driver in view.study.choices.effects.drivers}
     members = [
         item(
             controls.switch(column, column in lags, use_driver, column),
@@ -61,30 +61,34 @@ def drivers(view: View) -> list[Any]:
 
 @action
 def set_calendar(tab: Tab, name: str, value: Any) -> None:
-    calendar = replace(tab.analysis.effects.calendar, **{name: value})
-    tab.change(tab.analysis.with_effects(calendar=calendar))
+    calendar = replace(tab.analysis.model.effects.calendar, **{name: value})
+    tab.choose(model=tab.analysis.model.with_effects(calendar=calendar))
 
 
 @action
 def set_country(tab: Tab, country: str | None) -> None:
     """An empty text finds the holidays from the series, and None uses none."""
-    calendar = replace(tab.analysis.effects.calendar, country=country or None, subdivision=None)
-    tab.change(replace(tab.analysis.with_effects(calendar=calendar), own_calendar=country != ""))
+    calendar = replace(
+        tab.analysis.model.effects.calendar, country=country or None, subdivision=None
+    )
+    tab.choose(model=tab.analysis.model.with_effects(calendar=calendar), own_calendar=country != "")
 
 
 @action
 def set_region(tab: Tab, country: str, subdivision: str | None) -> None:
-    calendar = replace(tab.analysis.effects.calendar, country=country, subdivision=subdivision)
-    tab.change(replace(tab.analysis.with_effects(calendar=calendar), own_calendar=True))
+    calendar = replace(
+        tab.analysis.model.effects.calendar, country=country, subdivision=subdivision
+    )
+    tab.choose(model=tab.analysis.model.with_effects(calendar=calendar), own_calendar=True)
 
 
 def _holiday_menus(study: Study) -> list[Any]:
-    place, analysis = study.forecasts.place, study.analysis
-    is_own = analysis.own_calendar or bool(analysis.effects.calendar.country)
+    place, choices = study.forecasts.place, study.choices
+    is_own = choices.own_calendar or bool(choices.effects.calendar.country)
     found = f"Found: {place.name}" if place else "Found: none"
     names: dict[str | None, str] = {"": "Find them in the data" if is_own else found, None: "None"}
     names.update(countries().items())
-    chosen = analysis.effects.calendar.country if is_own else ""
+    chosen = choices.effects.calendar.country if is_own else ""
     menus = [controls.select("Public holidays", names, chosen, set_country)]
     if place and subdivisions(place.country):
         regions: dict[str | None, str] = {None: "Whole country"}
@@ -110,7 +114,7 @@ def calendar(view: View) -> list[Any]:
     study, options = view.study, effects.calendar_options(view.study.frequency)
     if not options or study.data.series.index.dtype.kind != "M" or _is_fine(study):
         return []
-    chosen = study.analysis.effects.calendar
+    chosen = study.choices.effects.calendar
     switches = [
         controls.switch(LABELS[name].capitalize(), getattr(chosen, name), set_calendar, name)
         for name in options
@@ -135,9 +139,9 @@ def calendar_proposals(view: View) -> Any:
 
 
 def _set_seasons(tab: Tab, length: float, season: Season | None) -> None:
-    others = [each for each in tab.analysis.effects.seasons if each.length != length]
+    others = [each for each in tab.analysis.model.effects.seasons if each.length != length]
     seasons = sorted([*others, season] if season else others, key=lambda each: each.length)
-    tab.change(tab.analysis.with_effects(seasons=tuple(seasons)))
+    tab.choose(model=tab.analysis.model.with_effects(seasons=tuple(seasons)))
 
 
 @action

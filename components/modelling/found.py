@@ -17,7 +17,7 @@ from lagwise.core.times import key_at
 from lagwise.regressors import Shock, shock_time
 from lagwise.regressors.naming import shock_groups, subject_of
 from lagwise.workspace.steps import findings as found
-from lagwise.workspace.study import Study
+from lagwise.workspace.steps.study import Study
 
 SHOWN = 3  # breaks; the earlier ones are a click away
 regions = Regions("found")
@@ -25,7 +25,7 @@ regions = Regions("found")
 
 @action
 def keep_outlier(tab: Tab, start: str, on: bool) -> None:
-    others = tuple(each for each in tab.analysis.rejected_shocks if each != start)
+    others = tuple(each for each in tab.analysis.model.rejected_shocks if each != start)
     tab.choose(rejected_shocks=others + (start,) * on)
 
 
@@ -102,7 +102,7 @@ def _marked(study: Study, name: str, dates: list[Shock]) -> html.Li:
 
 @regions.add(turn=Turn.SOON)
 def findings(view: View) -> Any:
-    study, shocks = view.study, view.study.analysis.effects.shocks
+    study, shocks = view.study, view.study.choices.effects.shocks
     open_ones = [each for each in study.forecasts.findings if each.outlook]
     breaks = [_break(each) for each in study.forecasts.findings[::-1] if each not in open_ones]
     ignored = [("", [each]) for each in shocks if each.kind == "ignore"]

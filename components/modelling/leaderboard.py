@@ -16,10 +16,10 @@ from lagwise.sarima.diagnostics import ALPHA
 from lagwise.sarima.estimate import Estimate
 from lagwise.sarima.spec import Model, Preprocessing
 from lagwise.workspace.background.jobs import SearchJob
-from lagwise.workspace.results.comparison import pinned_models, under
+from lagwise.workspace.series.comparison import pinned_models, under
 from lagwise.workspace.steps import reasons
 from lagwise.workspace.steps.leaderboard import checks, sorted_by
-from lagwise.workspace.study import Study
+from lagwise.workspace.steps.study import Study
 
 ROWS = 10
 COLUMNS = {
@@ -53,7 +53,9 @@ def turn_board(tab: Tab, first_row: int) -> None:
 @action
 def pin(tab: Tab, on: bool, *arguments: Any) -> None:
     model = model_from(tab, *arguments)
-    others = tuple(each for each in tab.analysis.pins if under(each, tab.study.period) != model)
+    others = tuple(
+        each for each in tab.analysis.model.pins if under(each, tab.study.period) != model
+    )
     tab.choose(pins=others + (model,) * on)
 
 
@@ -71,7 +73,7 @@ def compare_by_hand(tab: Tab, on: bool) -> None:
 def is_comparing(view: View) -> bool:
     """Whether the user has asked for pins, AIC and a look at the hold-out."""
     asked = view.screen.comparing
-    return bool(view.study.analysis.pins) if asked is None else asked
+    return bool(view.study.choices.pins) if asked is None else asked
 
 
 def board(view: View, job: SearchJob, ranked: list[Estimate], adopted: Model | None) -> Any:

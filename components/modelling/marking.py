@@ -1,5 +1,6 @@
 """Marking events, shifts and periods to ignore, by hand or on the chart."""
 
+from dataclasses import replace
 from typing import Any
 
 from dash import html
@@ -11,7 +12,8 @@ from lagwise.core.limits import MAX_HORIZON
 from lagwise.core.times import extended, key_at, locate, locate_end, overlaps
 from lagwise.errors import SpecError
 from lagwise.regressors import Shock
-from lagwise.workspace.entry.typed import time
+from lagwise.workspace.data.dataset import Dataset
+from lagwise.workspace.entry import typed
 
 KINDS = {"one-off": "Event", "shift": "Level shift", "ignore": "Period to ignore"}
 YEARS_AHEAD = 10
@@ -37,43 +39,57 @@ def select_point(tab: Tab, x: Any) -> None:
     tab.screen.selection = (key, key)
 
 
-@action
-def add_shock(tab: Tab, fields: dict[str, str]) -> None:
-    data, kind = tab.study.data, fields["kind"]
-    ahead = (
-        min(round(YEARS_AHEAD * 365.25 / data.frequency.days), MAX_HORIZON)
-        if data.frequency.days
-        else MAX_HORIZON
-    )
-    index = extended(data.series.index, after=ahead * (kind != "ignore"))
-    ends = (time(fields["start"], index), time(fields.get("end", ""), index, end=True))
-    if not (ends[0] and all(overlaps(index, end) for end in ends if end)):
+def _typed_shock(data: Dataset, kind: str, first: str, last: str, label: str) -> Shock:
+    """`first` may be a whole span. Of a period such as a month, an event takes all."""
+    days = data.frequency.days
+    ahead = min(round(YEARS_AHEAD * 365.25 / days), MAX_HORIZON) if days else MAX_HORIZON
+    index = extended(data.series.index, after=0 if kind == "ignore" else ahead)
+    start, end = typed.span(first, index, data.date_order)
+    end = typed.time(last, index, data.date_order, end=True) or end
+    if not (start and end and overlaps(index, start) and overlaps(index, end)):
         raise SpecError(
             f"That time lies before the series, or over {YEARS_AHEAD} years after it. Check it."
         )
-    first = locate(index, ends[0])
+    at = locate(index, start)
+    if kind == "shift" and at >= len(data.series):
+        raise SpecError(
+            "A level shift is measured from the values after it, and that one lies ahead. For a "
+            "change that is still to come, override the forecast in step 5."
+        )
     start, end = (
-        key_at(index, at) for at in (first, locate_end(index, ends[1]) if ends[1] else first)
+        key_at(index, at),
+        key_at(index, locate_end(index, end) if last or start != end else at),
     )
-    is_point = kind == "shift" or start == end
-    accept_shock(tab, kind, start, None if is_point else end, fields["label"].strip()[:80])
+    return Shock(kind, start, None if kind == "shift" or start == end else end, label.strip()[:80])
 
 
-@action
-def accept_shock(tab: Tab, kind: str, start: str, end: str | None, label: str) -> None:
-    """A name that is already in use keeps its spelling."""
-    known = {each.label.casefold(): each.label for each in tab.analysis.effects.shocks}
-    shock = Shock(kind, start, end, known.get(label.casefold(), label))
-    others = tuple(each for each in tab.analysis.effects.shocks if each != shock)
-    tab.change(tab.analysis.with_effects(shocks=(*others, shock)))
+def _mark(tab: Tab, shocks: list[Shock]) -> None:
+    """All at once. A name that is already in use keeps its spelling."""
+    model = tab.analysis.model
+    known = {each.label.casefold(): each.label for each in model.effects.shocks}
+    named = (replace(x, label=known.get(x.label.casefold(), x.label)) for x in shocks)
+    tab.choose(
+        model=model.with_effects(shocks=tuple(dict.fromkeys((*model.effects.shocks, *named))))
+    )
     figures.zoom(tab, "timeline", None)
     tab.screen.selection = None
 
 
 @action
+def add_shock(tab: Tab, fields: dict[str, str]) -> None:
+    ends = (fields["start"], fields.get("end", ""))
+    _mark(tab, [_typed_shock(tab.study.data, fields["kind"], *ends, label=fields["label"])])
+
+
+@action
+def accept_shock(tab: Tab, kind: str, start: str, end: str | None, label: str) -> None:
+    _mark(tab, [Shock(kind, start, end, label)])
+
+
+@action
 def remove_shock(tab: Tab, *fields: Any) -> None:
-    shocks = (each for each in tab.analysis.effects.shocks if each != Shock(*fields))
-    tab.change(tab.analysis.with_effects(shocks=tuple(shocks)))
+    shocks = (each for each in tab.analysis.model.effects.shocks if each != Shock(*fields))
+    tab.choose(model=tab.analysis.model.with_effects(shocks=tuple(shocks)))
 
 
 def shock_form(start: str = "", end: str = "", css: str = "") -> html.Form:
@@ -88,7 +104,6 @@ def shock_form(start: str = "", end: str = "", css: str = "") -> html.Form:
 
 @action
 def add_date(tab: Tab, label: str, fields: dict[str, str]) -> None:
-    """Several are set apart by semicolons, and the ends of a stretch by "to"."""
-    for text in filter(str.strip, fields["dates"].split(";")):
-        start, _, end = text.partition(" to ")
-        add_shock(tab, {"kind": "one-off", "start": start, "end": end, "label": label})
+    """Several are set apart by semicolons."""
+    texts = filter(str.strip, fields["dates"].split(";"))
+    _mark(tab, [_typed_shock(tab.study.data, "one-off", text, "", label) for text in texts])

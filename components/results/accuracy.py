@@ -20,25 +20,26 @@ from components.modelling.choosing import (
 from components.results import questions
 from lagwise.errors import LagwiseError
 from lagwise.forecasters.sarima import OWN_MODEL
+from lagwise.reporting import tables
 from lagwise.reporting.charts import forecasts
-from lagwise.workspace.results.comparison import Comparison, compare
-from lagwise.workspace.results.summaries import comparison_rows, origins_sentence
-from lagwise.workspace.study import Study
+from lagwise.workspace.series.comparison import Comparison, compare
+from lagwise.workspace.series.forecast import SeriesForecast
+from lagwise.workspace.series.summaries import origins_sentence
 
 regions = questions.regions_for(questions.ACCURACY, "accuracy")
 
 
 @regions.add(turn=Turn.FIRST)
 def origins(view: View) -> Any:
-    study, analysis = view.study, view.study.analysis
-    cuts, unit = study.origins, study.frequency.unit
-    if not cuts:
+    forecast = view.forecast
+    cuts, unit = forecast.origins, forecast.frequency.unit
+    if not cuts and forecast.choices.origins != 0:
         return None
-    span = analysis.origin_span or cuts[-1] - cuts[0]
+    span = forecast.choices.origin_span or (cuts[-1] - cuts[0] if cuts else None)
     fields = [
         controls.amount("Past forecasts", len(cuts), choose_number, "origins", css="inline"),
         controls.amount(f"Spread over {unit}s", span, choose_number, "origin_span", css="inline"),
-        note(origins_sentence(study)),
+        note(origins_sentence(forecast)) if cuts else None,
     ]
     return html.Div(fields, className="toolbar")
 
@@ -47,25 +48,25 @@ def origins(view: View) -> Any:
 @needs_forecast
 def backtest(view: View) -> Any:
     """The search starts only once the rest is known, and its winner joins when it is ready."""
-    study, found = view.study, compare(view.study, with_models=False)
+    forecast, found = view.forecast, compare(view.forecast, with_models=False)
     with suppress(LagwiseError):  # there is no search to wait for
-        if not study.analysis.orders and not (view.tab.job and view.tab.job.finished):
+        if not forecast.choices.orders and not (view.tab.job and view.tab.job.finished):
             running_search(view)
             return Live(_cards(view, found, note("Your SARIMA joins when its search has ended.")))
-    return _cards(view, compare(study))
+    return _cards(view, compare(forecast))
 
 
 def _cards(view: View, found: Comparison, *remarks: Any) -> list[Any]:
-    study, verdict = view.study, alert(found.verdict.sentence, found.verdict.tone)
+    forecast, verdict = view.forecast, alert(found.verdict.sentence, found.verdict.tone)
     if not found.has_points:
         return [card("Backtest", verdict)]
-    header, *rows = comparison_rows(found)
-    scores = table("Backtest", header, [_row(study, found, *cells) for cells in rows])
+    methods = tables.comparison(found)
+    scores = table("Backtest", methods.header, [_row(forecast, found, *x) for x in methods.rows()])
     caveats = fold("What flatters these figures", *map(note, found.caveats))
     hint = note("Click a row to chart and download that forecast.")
     charts = [
-        chart_card(view, "past", forecasts.past_forecasts(study, found)),
-        chart_card(view, "by-horizon", forecasts.error_by_horizon(study, found)),
+        chart_card(view, "past", forecasts.past_forecasts(forecast, found)),
+        chart_card(view, "by-horizon", forecasts.error_by_horizon(forecast, found)),
     ]
     return [
         card("Backtest", verdict, scores, *remarks, caveats if found.caveats else None, aside=hint),
@@ -73,10 +74,10 @@ def _cards(view: View, found: Comparison, *remarks: Any) -> list[Any]:
     ]
 
 
-def _row(study: Study, found: Comparison, name: str, *figures: str) -> html.Tr:
+def _row(forecast: SeriesForecast, found: Comparison, name: str, *figures: str) -> html.Tr:
     click: tuple[Any, ...] = (choose, "forecaster", name)
     if model := found.models.get(name):
-        is_own = model == study.model
+        is_own = model == forecast.study.model
         click = (choose, "forecaster", OWN_MODEL) if is_own else (adopt, *as_arguments(model))
     button = controls.button(name, *click, look="row")
     return row([button, *figures], name == found.charted, **controls.on("click", *click))

@@ -4,9 +4,9 @@ from typing import Any
 
 from dash import html
 
-from components.frame import controls
+from components.frame import blocks, controls
 from components.frame.actions import action
-from components.frame.cards import badge, bullets, card, fold, note, table
+from components.frame.cards import badge, bullets, card, fold, note
 from components.frame.figures import chart_card
 from components.frame.regions import Turn, View
 from components.modelling import effects
@@ -16,9 +16,10 @@ from components.tab import Tab
 from lagwise.errors import TooShortError
 from lagwise.forecasters import explanation
 from lagwise.forecasters.recommended import RECOMMENDED
+from lagwise.reporting import tables
 from lagwise.reporting.charts import attribution as charts
 from lagwise.reporting.charts import forecasts
-from lagwise.workspace.results import attribution, summaries
+from lagwise.workspace.series import attribution
 
 ROWS_SHOWN = 60
 EFFECTS_SHOWN = 8  # the downloads have all
@@ -38,19 +39,19 @@ def show_scatter(tab: Tab, on: bool) -> None:
 @regions.add("Splitting the forecast…")
 @needs_forecast
 def parts(view: View) -> Any:
-    study = view.study
-    scenario = view.screen.scenario if study.has_second_scenario else 0
-    header, *rows = summaries.component_rows(study, scenario, ROWS_SHOWN)
-    numbers = fold("The numbers", table("Components", header, rows, "tall"), key="components")
-    return chart_card(view, "components", charts.components(study, scenario), numbers)
+    forecast = view.forecast
+    scenario = view.screen.scenario if forecast.has_second_scenario else 0
+    found = blocks.table(tables.components_of(forecast, scenario), "Components", most=ROWS_SHOWN)
+    numbers = fold("The numbers", found, key="components")
+    return chart_card(view, "components", charts.components(forecast, scenario), numbers)
 
 
 @regions.add(turn=Turn.SOON)
 def drivers(view: View) -> Any:
     """Any column can be looked at before it is used."""
-    study, screen = view.study, view.screen
-    lags = {driver.column: driver.lag for driver in study.analysis.effects.drivers}
-    columns = list(dict.fromkeys([*lags, *study.data.reading.columns]))
+    forecast, screen = view.forecast, view.screen
+    lags = {driver.column: driver.lag for driver in forecast.choices.effects.drivers}
+    columns = list(dict.fromkeys([*lags, *forecast.data.reading.columns]))
     if not columns:
         return None
     column = screen.driver if screen.driver in columns else columns[0]
@@ -65,7 +66,7 @@ def drivers(view: View) -> Any:
     beside = chart_card(
         view,
         f"driver-{screen.scatter}",
-        charts.driver_beside_series(study, column, lag, screen.scatter),
+        charts.driver_beside_series(view.study, column, lag, screen.scatter),
         aside=controls.segmented("Plot", ways, screen.scatter, show_scatter, css="bare"),
     )
     content = [
@@ -84,25 +85,25 @@ def _correlation(view: View, column: str, lag: int | None) -> Any:
     if found.lag is not None:
         use = controls.button(f"Use it at lag {found.lag}", effects.lag_driver, column, found.lag)
         offer = badge(f"Lag {lag}, as suggested", "good") if lag == found.lag else use
-    chart = charts.cross_correlation(found, view.study.frequency.unit)
+    chart = charts.cross_correlation(found, view.forecast.frequency.unit)
     return chart_card(view, "cross-correlation", chart, aside=offer)
 
 
 @regions.add(turn=Turn.SOON)
 @needs_forecast
 def method(view: View) -> Any:
-    study = view.study
-    sizes = attribution.effect_sentences(study)
+    forecast = view.forecast
+    sizes = attribution.effect_sentences(forecast)
     measured = card("Effects", bullets(sizes[:EFFECTS_SHOWN])) if sizes else None
-    if study.analysis.forecaster != RECOMMENDED:
+    if forecast.choices.forecaster != RECOMMENDED:
         return measured
-    future = attribution.assumed_drivers(study)
-    found = study.forecasts.recommended_fit.members(study.horizon, future)
+    future = attribution.assumed_drivers(forecast)
+    found = forecast.fitted.members(forecast.horizon, future)
     members = bullets([html.Strong(each.name), f": {each.detail}"] for each in found)
-    chart = forecasts.recommended_members(study, found)
+    chart = forecasts.recommended_members(forecast, found)
     how = chart_card(view, "members", chart, note(explanation.RECIPE), members)
     return [
         measured,
-        card("What it allows for", bullets(study.notes)) if study.notes else None,
+        card("What it allows for", bullets(forecast.notes)) if forecast.notes else None,
         fold("How the recommended forecast is made", how, css="large"),
     ]

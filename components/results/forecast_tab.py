@@ -5,9 +5,9 @@ from typing import Any
 
 from dash import html
 
-from components.frame import controls
+from components.frame import blocks, controls
 from components.frame.actions import action
-from components.frame.cards import alert, badge, bullets, card, fold, key_figures, note, table
+from components.frame.cards import alert, badge, bullets, card, fold, key_figures, note
 from components.frame.figures import chart_card
 from components.frame.regions import Turn, View
 from components.modelling.choosing import needs_forecast
@@ -16,16 +16,18 @@ from components.results.downloads import saved_notice
 from components.results.model_checks import equation_block, tone_of
 from components.tab import Tab
 from lagwise.core.times import key_at
+from lagwise.reporting import tables
 from lagwise.reporting.charts import forecasts
 from lagwise.sarima.diagnostics import ljung_box
 from lagwise.workspace.choices import Question
 from lagwise.workspace.entry import typed
-from lagwise.workspace.results import summaries
-from lagwise.workspace.results.attribution import assumption_sentences
-from lagwise.workspace.results.comparison import compare, full_name
-from lagwise.workspace.results.key_figures import KeyFigures, figures_by_scenario, is_counted
-from lagwise.workspace.results.totals import span_of, timeline
-from lagwise.workspace.results.views import totals_in_view, view_labels, viewed
+from lagwise.workspace.series import summaries
+from lagwise.workspace.series.attribution import assumption_sentences
+from lagwise.workspace.series.comparison import compare, full_name
+from lagwise.workspace.series.forecast import SeriesForecast
+from lagwise.workspace.series.key_figures import KeyFigures, figures_by_scenario, is_counted
+from lagwise.workspace.series.totals import span_of, timeline
+from lagwise.workspace.series.views import totals_in_view, view_labels, viewed
 
 ROWS_SHOWN = 60
 regions = questions.regions_for(questions.OUTLOOK, "outlook")
@@ -33,19 +35,19 @@ regions = questions.regions_for(questions.OUTLOOK, "outlook")
 
 @action
 def ask(tab: Tab, name: str, value: Any) -> None:
-    study = tab.study
+    forecast = SeriesForecast(tab.analysis)
     if name in ("first", "last"):
-        index = timeline(study.data.series.index, study.horizon)
-        value = typed.time(value, index, end=name == "last")
-        span_of(replace(study.analysis.question, **{name: value}), index, study.horizon)
+        index = timeline(forecast.data.series.index, forecast.horizon)
+        value = typed.time(value, index, forecast.data.date_order, end=name == "last")
+        span_of(replace(forecast.choices.question, **{name: value}), index, forecast.horizon)
     elif name == "target":
-        value = typed.decimal(value)
+        value = (typed.percent if viewed(forecast).unit else typed.decimal)(value)
     elif name == "lead_time":
         value = typed.whole(value)
     elif name == "service_level":
-        value = typed.decimal(value.rstrip("% ")) or 0
-    question = replace(study.analysis.question, **{name: value})
-    if name == "view" and value != study.analysis.question.view:  # a target has the view's unit
+        value = typed.percent(value) or 0
+    question = replace(forecast.choices.question, **{name: value})
+    if name == "view" and value != forecast.choices.question.view:  # a target has the view's unit
         question = replace(question, target=None)
     tab.choose(question=question)
 
@@ -57,35 +59,34 @@ def show_totals(tab: Tab) -> None:
 
 def shows_totals(view: View) -> bool:
     """Once they are asked for, now or in an earlier sitting."""
-    analysis = view.study.analysis
-    asked = replace(analysis.question, lead_time=None, service_level=Question.service_level)
+    asked = replace(
+        view.study.choices.question, lead_time=None, service_level=Question.service_level
+    )
     return view.screen.totals or asked != Question()
 
 
 @regions.add("Fitting on all the data…")
 @needs_forecast
 def future(view: View) -> list[Any]:
-    study, shown = view.study, viewed(view.study)
-    header, *rows = summaries.forecast_rows(study, ROWS_SHOWN)
-    more = note(f"The downloads have all {study.horizon:,} rows.")
-    numbers = table("Forecast", header, rows, "tall")
-    labels = view_labels(study.frequency, len(study.data.series))
+    forecast, shown = view.forecast, viewed(view.forecast)
+    numbers = blocks.table(tables.charted(forecast), "Forecast", most=ROWS_SHOWN)
+    labels = view_labels(forecast.frequency, len(forecast.data.series))
     drivers = None
-    if assumed := assumption_sentences(study):
+    if assumed := assumption_sentences(forecast):
         drivers = note([" ".join(assumed), " ", questions.link("Set future values", questions.WHY)])
-    if not study.analysis.table:
-        view.tab.hold(study.with_forecast())
+    if not view.analysis.opened:
+        view.tab.hold(forecast.with_forecast())
     return [
-        saved_notice(study.saved()),
-        *(alert(caution, "warning") for caution in summaries.cautions(study)),
-        key_figures(summaries.headline(study)),
+        saved_notice(forecast.saved()),
+        *(alert(caution, "warning") for caution in summaries.cautions(forecast)),
+        key_figures(summaries.headline(forecast)),
         chart_card(
             view,
             "future",
-            forecasts.future(study, shown),
+            forecasts.future(forecast, shown),
             drivers,
-            fold("The numbers", numbers, more if study.horizon > len(rows) else None),
-            fold("What it allows for", bullets(study.notes)) if study.notes else None,
+            fold("The numbers", numbers),
+            fold("What it allows for", bullets(forecast.notes)) if forecast.notes else None,
             aside=controls.select("View", labels, shown.name, ask, "view", css="bare"),
         ),
     ]
@@ -95,7 +96,7 @@ def future(view: View) -> list[Any]:
 @needs_forecast
 def model(view: View) -> Any:
     """The final fit of the user's own SARIMA, where that is what is charted."""
-    if not view.study.charts_own_model:
+    if not view.forecast.charts_own_model:
         return None
     fitted = view.study.model_results.final
     test = ljung_box(fitted.residuals, fitted.model)
@@ -110,7 +111,7 @@ def model(view: View) -> Any:
 @regions.add(turn=Turn.SLOW)
 @needs_forecast
 def verdict(view: View) -> Any:
-    found = compare(view.study, with_models=False).verdict
+    found = compare(view.forecast, with_models=False).verdict
     evidence = questions.link("See the backtest", questions.ACCURACY)
     return alert([found.sentence, " ", evidence], found.tone)
 
@@ -118,15 +119,17 @@ def verdict(view: View) -> Any:
 @regions.add(turn=Turn.SOON)
 @needs_forecast
 def stock(view: View) -> Any:
-    study = view.study
-    if not is_counted(study):
+    forecast = view.forecast
+    if not is_counted(forecast):
         return None
-    asked = KeyFigures(study).question
+    asked = KeyFigures(forecast).question
     fields = [
-        controls.amount(f"Lead time in {study.frequency.unit}s", asked.lead_time, ask, "lead_time"),
+        controls.amount(
+            f"Lead time in {forecast.frequency.unit}s", asked.lead_time, ask, "lead_time"
+        ),
         controls.entry("Service level in %", f"{asked.service_level:g}", ask, "service_level"),
     ]
-    answers = summaries.for_each_scenario(study, lambda figures: figures.stock)
+    answers = summaries.for_each_scenario(forecast, lambda figures: figures.stock)
     return card(
         "Stock to hold",
         controls.side_by_side(*fields),
@@ -139,19 +142,18 @@ def stock(view: View) -> Any:
 def totals(view: View) -> Any:
     if not shows_totals(view):
         return controls.button("Totals and targets", show_totals, look="fold")
-    study, main = view.study, figures_by_scenario(view.study)[0]
-    found, question = totals_in_view(study, main), main.question
+    forecast, main = view.forecast, figures_by_scenario(view.forecast)[0]
+    found, question = totals_in_view(forecast, main), main.question
     kinds = {False: "Total", True: "Average"}
     menus = [controls.segmented("Summary", kinds, question.average, ask, "average", css="bare")]
     menus = menus if found is main.totals else []
     by_period = None
     if unit := found.unit_for(question):
-        header, *rows = summaries.total_rows(study)
         options = {name: name.capitalize() for name in found.units}
         if len(options) > 1:
             menus.insert(0, controls.segmented("By", options, unit, ask, "by", css="bare"))
-        by_period = table("Totals", header, rows, "short")
-    first = question.first or key_at(found.index, -study.horizon)
+        by_period = blocks.table(tables.by_period(forecast), css="short")
+    first = question.first or key_at(found.index, -forecast.horizon)
     fields = [
         controls.entry("Span from", first, ask, "first"),
         controls.entry("to", question.last or key_at(found.index, -1), ask, "last"),
@@ -159,9 +161,11 @@ def totals(view: View) -> Any:
     ]
     span = [
         controls.side_by_side(*fields),
-        *(alert(answer, "neutral") for answer in summaries.span_sentences(study)),
+        *(alert(answer, "neutral") for answer in summaries.span_sentences(forecast)),
     ]
-    halves = ([by_period, note(found.note)], span) if by_period else ([*span, note(found.note)],)
+    halves = (
+        ([by_period], span) if by_period else ([*span, note(found.note(bool(question.average)))],)
+    )
     return card(
         "Totals and targets",
         html.Div([html.Div(each, className="stack") for each in halves], className="columns"),

@@ -18,8 +18,8 @@ from lagwise.reporting.charts.residuals import residual_charts
 from lagwise.sarima import diagnostics
 from lagwise.sarima.equation import equation
 from lagwise.sarima.fitted import FittedModel
-from lagwise.workspace.results import summaries
-from lagwise.workspace.results.comparison import full_name
+from lagwise.workspace.series import summaries
+from lagwise.workspace.series.comparison import full_name
 
 FITS = {True: "All the data", False: "Training part"}
 regions = questions.regions_for(questions.SARIMA, "model")
@@ -60,7 +60,7 @@ def verdict(view: View) -> list[Any]:
     elif test.fails:
         words.append(" Look in step 1 for a shock or a further season that explains it.")
     which = controls.segmented("Fitted on", FITS, _is_final(view), show_fit, css="inline")
-    stated = note(summaries.stated_fit(study, _is_final(view)))
+    stated = note(summaries.stated_fit(view.forecast, _is_final(view)))
     return [
         html.Div([which if study.holdout else None, stated], className="toolbar"),
         None if fitted.status == "ok" else alert(f"This fit is {fitted.status}.", "warning"),

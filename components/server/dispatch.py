@@ -4,7 +4,7 @@ request   tab, duplicateOf   the browser tab's key, and the key that it inherite
           path               the page
           analysis           the name of the analysis that the page shows
           shown              a digest of each region's content
-          actions            each with its name, args and region
+          actions            each with its id, name, args and region
           polling            whether it only asks after regions that were pending
 reply     analysis, pending, changed (digest and content by region), dimmed, downloads, goTo
 """
@@ -75,7 +75,11 @@ def respond(visitor: Visitor, request: Json) -> Json | None:
 
 
 def _apply(tab: Tab, wanted: Json) -> Download | GoTo | None:
-    tab.problem = None
+    """The browser sends an action again if it got no answer, and it is still applied once."""
+    if wanted.get("id") in tab.applied:
+        return None
+    tab.applied.append(wanted.get("id") or "")
+    tab.problem, tab.screen.notice = None, ""
     try:
         return ACTIONS[wanted["name"]](tab, *wanted["args"])
     except LagwiseError as error:
@@ -87,16 +91,21 @@ def _apply(tab: Tab, wanted: Json) -> Download | GoTo | None:
 
 
 def _keep_typed(changed: Json, refused: Json) -> None:
-    """A form that is turned down comes back as it was filled in."""
-    region = refused["region"]
-    fields: Json = next((each for each in refused["args"] if isinstance(each, dict)), {})
+    """A form or a field that is turned down comes back as it was filled in."""
+    region, (*arguments, last) = refused["region"], refused["args"] or [None]
+    fields: Json = last if isinstance(last, dict) else {}
+    own = json.dumps([refused["name"], *arguments])
 
     def refilled(node: Json) -> Json:
+        if node.get("data-change") == own and "options" not in (
+            box := node["children"][1]["props"]
+        ):
+            box |= {"value": last, "invalid": True}
         if (name := node.get("name")) not in fields:
             return node
         return node | {"value": json.dumps(fields[name]) if "options" in node else fields[name]}
 
-    if fields and region in changed:
+    if region in changed:
         changed[region][1] = json.dumps(json.loads(changed[region][1], object_hook=refilled))
 
 
@@ -119,7 +128,7 @@ def _drawing(visitor: Visitor, tab: Tab, request: Json) -> Drawing:
     regions = [each for each in regions if each.is_shown(tab.screen)]
     regions = [_hurried(each) if each.name in _touched(request) else each for each in regions]
     screen = replace(tab.screen, zooms=dict(tab.screen.zooms))
-    tab.drawing = Drawing(regions, View(tab.study, screen, tab, request["path"]), visitor)
+    tab.drawing = Drawing(regions, View(tab.analysis, screen, tab, request["path"]), visitor)
     return tab.drawing
 
 

@@ -59,6 +59,8 @@ def _imported(name: str) -> ModuleType:
 
 
 def main(argv: Sequence[str] | None = None) -> int:
+    if isinstance(getattr(sys.stdout, "buffer", None), io.RawIOBase):  # it would drop short writes
+        sys.stdout = open(sys.stdout.fileno(), "w", closefd=False)  # noqa: SIM115
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):  # Windows gives redirected output a code page.
             stream.reconfigure(encoding="utf-8", errors="backslashreplace")
@@ -71,19 +73,20 @@ def main(argv: Sequence[str] | None = None) -> int:
         with signals.stopping_at_once():
             # Imported only now, as that takes seconds, which --help should not.
             module = COMMANDS[arguments.command][0]
-            status = _imported(f"lagwise.cli.{module}").run(arguments)
-        sys.stdout.flush()  # so that a full disk is met here
-        return status
+            return _imported(f"lagwise.cli.{module}").run(arguments)
     except LagwiseError as error:
         print(f"lagwise: {' '.join(_explained(error).split())}", file=sys.stderr)
+        return 2
+    except MemoryError:
+        print("lagwise: The memory ran out. Split the table, or allow more.", file=sys.stderr)
         return 2
     except KeyboardInterrupt:
         return 130
     except OSError as error:
         if error.errno not in (errno.EPIPE, errno.ENOSPC, errno.EFBIG, errno.EDQUOT):
             raise
-        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())  # drops what is buffered
-        if error.errno == errno.EPIPE:  # the reader, such as `head`, has had enough
-            return 0
+        status = signals.cut_short()
+        if error.errno == errno.EPIPE:
+            return status
         print(f"lagwise: Cannot write: {error.strerror}. Free some space.", file=sys.stderr)
         return 2

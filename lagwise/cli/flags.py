@@ -12,7 +12,7 @@ def _pair(text: str) -> tuple[str, str]:
 
 
 def add_reading(flags: argparse.ArgumentParser) -> None:
-    flags.add_argument("file", metavar="FILE", type=Path)
+    flags.add_argument("file", metavar="FILE", type=Path, help="or - for standard input")
     group = flags.add_argument_group("reading", "A column is named by its header or its position.")
     group.add_argument("--time", metavar="COLUMN", help="the column of dates")
     group.add_argument("--value", metavar="COLUMN", help="the column to forecast")
@@ -67,6 +67,13 @@ def add_output(command: argparse.ArgumentParser) -> None:
     command.add_argument("--output", metavar="FILE", type=Path, help=meaning)
 
 
+def add_columns(command: argparse.ArgumentParser) -> None:
+    meaning = "what a column of a plan, stock or override file is, or none; may be repeated"
+    command.add_argument(
+        "--column", metavar="HEADER=ROLE", type=_pair, action="append", help=meaning
+    )
+
+
 def add_running(command: argparse.ArgumentParser) -> None:
     """Those of each command that makes a forecast."""
     add_output(command)
@@ -79,6 +86,9 @@ def add_running(command: argparse.ArgumentParser) -> None:
         "--future", metavar="FILE", type=Path, action="append", help="a plan of the drivers' values"
     )
     add("--overrides", metavar="FILE", type=Path, help="a table with a column called override")
+    add_columns(command)
+    add("--point", choices=("median", "mean"), help="default: the mean if it is to add up")
+    add("--with-origin", action="store_true", help="add a column with the last time that was known")
     add("--workers", metavar="N", type=_workers, help="local processes; default: one for each core")
     add("--scheduler", metavar="ADDRESS", help="work on this Dask cluster instead")
 
@@ -136,6 +146,7 @@ def add_orders(command: argparse.ArgumentParser) -> None:
     add_plans(command)
     add = command.add_argument
     add("--stock", metavar="FILE", type=Path, help="the keys and on_hand; also on_order, pack_size")
+    add_columns(command)
     add("--lead-time", metavar="N", type=int, help="periods from an order to its delivery")
     add("--review", metavar="N", type=int, dest="review_period", help="between orders; default: 1")
     add("--service", metavar="PERCENT", type=float, dest="service_level", help="default: 95")

@@ -2,54 +2,78 @@
 
 import argparse
 import os
-import sys
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, suppress
+from functools import partial
 from pathlib import Path
 
 import pandas as pd
+from filelock import FileLock, Timeout
 
+from lagwise.cli import signals
+from lagwise.cli.reading import print_csv, tell
 from lagwise.errors import SpecError
-from lagwise.io import Source
-from lagwise.reporting.csv_text import csv_file, to_csv
-from lagwise.workspace.storage.files import write_whole
+from lagwise.reporting.csv_text import csv_file
+from lagwise.workspace.storage.files import DRAFTS, check_writable, remove_draft, write_whole
+from lagwise.workspace.storage.saving import check_replaceable
 
 FORMATS = (".csv", ".xlsx", ".parquet")
 PAGES = (".html", ".htm")
 
 
-def check_paths(arguments: argparse.Namespace, source: Source) -> None:
-    """`source` is the first file that is read. A saved analysis may be saved over."""
+def check_paths(arguments: argparse.Namespace) -> None:
+    """No file that is read is written, but for a saved analysis."""
     given = vars(arguments)
     output, report, save = (given.get(name) for name in ("output", "report", "save"))
+    written = [path for path in (output, report, save) if path]
+    for path in written:
+        check_writable(path)
     if report and report.is_file() and report.suffix.lower() not in PAGES:
         raise SpecError(f"{report} exists and is no report. Give --report a new .html file.")
     if output and (output.suffix.lower() not in FORMATS or output.is_dir()):
         raise SpecError(f"Cannot write {output}. Give --output a .csv, .xlsx or .parquet file.")
-    if (
-        save
-        and save.exists()
-        and not (save.is_file() and Source.from_path(save, 100).is_saved_analysis)
-    ):
-        raise SpecError(f"{save} exists and is no saved analysis. Give --save a new .json file.")
-    written = [path for path in (output, report, save) if path]
+    if save:
+        check_replaceable(save)
     if len({path.resolve() for path in written}) < len(written):
         raise SpecError(f"Two of the results would be {written[0]}. Give each a name.")
     inputs = [*map(given.get, ("file", "plan", "stock", "overrides")), *(given.get("future") or ())]
-    for path in written:
-        is_read = path.exists() and any(x and x.exists() and path.samefile(x) for x in inputs)
-        if is_read and not (path is save and source.is_saved_analysis):
+    for path in (each for each in (output, report) if each and each.exists()):
+        if any(each and os.path.exists(each) and path.samefile(each) for each in inputs):
             raise SpecError(f"{path} is the file that is being read. Write to another.")
-        folder = next(each for each in path.resolve().parents if each.exists())
-        if not folder.is_dir() or not os.access(folder, os.W_OK):
-            raise SpecError(f"Cannot write in {folder}. Check the path and its permissions.")
+    signals.at_stop(_remove_drafts)
 
 
-def write_table(table: pd.DataFrame, workbook: Callable[[], bytes], path: Path | None) -> None:
+def _remove_drafts() -> None:
+    for draft in list(DRAFTS):
+        remove_draft(draft)
+
+
+@contextmanager
+def locked(plan: Path | None) -> Iterator[None]:
+    """From reading a saved analysis to writing it, so that two commands take turns."""
+    if plan is None:
+        yield
+        return
+    check_writable(plan)
+    target = plan.resolve()
+    lock = FileLock(target.with_name(f".{target.name}.lock"))
+    try:
+        lock.acquire(blocking=False)
+    except Timeout:
+        tell([f"Another command is at work on {plan}. Waiting for it."])
+        lock.acquire()
+    try:
+        yield
+    finally:
+        with suppress(OSError):  # filelock notices when its file has gone
+            os.unlink(lock.lock_file)
+        lock.release()
+
+
+def write_table(table: pd.DataFrame, workbook: Callable[[], bytes], path: Path | None) -> int:
+    """The exit status."""
     if path is None:
-        sys.stdout.write(to_csv(table))
-    elif path.suffix.lower() == ".csv":
-        write_whole(path, csv_file(table))
-    else:
-        write_whole(
-            path, workbook() if path.suffix.lower() == ".xlsx" else table.to_parquet(index=False)
-        )
+        return print_csv(table)
+    writers: dict[str, Callable[[], bytes]] = {".csv": partial(csv_file, table), ".xlsx": workbook}
+    write_whole(path, writers.get(path.suffix.lower(), partial(table.to_parquet, index=False))())
+    return 0

@@ -6,8 +6,12 @@ import sys
 from collections.abc import Iterable
 from dataclasses import fields, replace
 from itertools import starmap
+from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
+import pandas as pd
+
+from lagwise.cli import signals
 from lagwise.errors import ReadError
 from lagwise.io import MAX_PANEL_BYTES, AmbiguousError, ReadChoices, Source, read_source
 from lagwise.io.wording import listed
@@ -18,16 +22,32 @@ if TYPE_CHECKING:
 
 
 def run(arguments: argparse.Namespace) -> int:
-    source = Source.from_path(arguments.file, MAX_PANEL_BYTES)
+    source = source_at(arguments.file)
     if source.is_saved_analysis:
-        from lagwise.workspace.storage.snapshot import read
+        from lagwise.workspace.data.snapshot import read
+        from lagwise.workspace.data.tables import series_reading
 
         analysis = saved_analysis(source, arguments)
-        reading = read(analysis.source, analysis.reading)
+        reading = read(analysis.data.source, series_reading(analysis.data, analysis.opened))
     else:
         reading = read_source(source, with_flags(ReadChoices(), arguments))
     tell(reading.notes)
-    sys.stdout.write(to_csv(timed(reading.series.to_frame("value"))))
+    return print_csv(timed(reading.series.to_frame("value")))
+
+
+def source_at(path: Path) -> Source:
+    if str(path) == "-":
+        return Source("Standard input", sys.stdin.buffer.read(MAX_PANEL_BYTES + 1))
+    return Source.from_path(path, MAX_PANEL_BYTES)
+
+
+def print_csv(table: pd.DataFrame) -> int:
+    """The exit status. A reader that has had enough, such as `head`, does not stop the command."""
+    try:
+        sys.stdout.write(to_csv(table))
+        sys.stdout.flush()  # so that a full disk is met here
+    except BrokenPipeError:
+        return signals.cut_short()
     return 0
 
 
@@ -65,14 +85,14 @@ def with_flags(choices: ReadChoices, arguments: argparse.Namespace) -> ReadChoic
 
 
 def saved_analysis(source: Source, arguments: argparse.Namespace) -> "Analysis":
+    from lagwise.workspace.data.snapshot import is_snapshot
     from lagwise.workspace.storage.saving import from_json
-    from lagwise.workspace.storage.snapshot import is_snapshot
 
-    analysis = from_json(source.content)
+    analysis = from_json(source.content, MAX_PANEL_BYTES)
     is_flagged = with_flags(ReadChoices(), arguments) != ReadChoices()
-    if is_snapshot(analysis.source) and (is_flagged or getattr(arguments, "by", None)):
+    if is_snapshot(analysis.data.source) and (is_flagged or getattr(arguments, "by", None)):
         raise ReadError(
             f"{source.name} holds data that are already read. Leave out --by and the "
             "reading flags, or give the data file."
         )
-    return replace(analysis, reading=with_flags(analysis.reading, arguments))
+    return analysis.choosing(reading=with_flags(analysis.data.reading, arguments))

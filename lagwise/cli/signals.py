@@ -5,6 +5,7 @@ An exception would not do: a library may swallow it, or be left holding a lock t
 
 import os
 import signal
+import sys
 import threading
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
@@ -14,6 +15,12 @@ _CLEAN_UPS: list[Callable[[], None]] = []
 
 def at_stop(clean_up: Callable[[], None]) -> None:
     _CLEAN_UPS.append(clean_up)
+
+
+def cut_short() -> int:
+    """Drops what stdout still holds, and gives the status of a command that SIGPIPE has ended."""
+    os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+    return 141
 
 
 def _stop(number: int, _frame: object) -> None:

@@ -9,14 +9,15 @@ import pandas as pd
 
 from lagwise.core.distribution import LEVELS
 from lagwise.core.forecaster import Forecaster
+from lagwise.core.point import Point
 from lagwise.core.series import check_horizon
 from lagwise.core.timeseries import TimeSeries
 from lagwise.errors import LagwiseError, SpecError
 from lagwise.evaluation.cross_validation import rolling_forecasts
-from lagwise.evaluation.metrics import Accuracy, accuracy, mase_scale
+from lagwise.evaluation.metrics import Accuracy, accuracy, is_covered, mase_scale
 
 _BANDS = [f"{side}_{level}" for level in LEVELS for side in ("lower", "upper")]
-_COLUMNS = ["origin", "step", "time", "actual", "forecast", *_BANDS]
+_COLUMNS = ["origin", "step", "time", "actual", "forecast", *_BANDS, "mean"]
 
 
 @dataclass(frozen=True, eq=False)
@@ -41,17 +42,17 @@ class Backtest:
     @cached_property
     def coverage(self) -> dict[int, float]:
         """The share of actual values inside each band."""
-        points = self.points
-        return {
-            level: float(
-                points["actual"].between(points[f"lower_{level}"], points[f"upper_{level}"]).mean()
-            )
-            for level in LEVELS
-        }
+        return {level: float(is_covered(self.points, level).mean()) for level in LEVELS}
 
     @property
     def n_origins(self) -> int:
         return int(self.points["origin"].nunique())
+
+    def of_point(self, point: Point) -> "Backtest":
+        """`forecast` is the median until the mean is asked for."""
+        if point == "median":
+            return self
+        return replace(self, points=self.points.assign(forecast=self.points["mean"]))
 
     def shared_with(self, *others: "Backtest") -> "Backtest":
         """Only the origins that the others have too, so that errors compare.
@@ -87,7 +88,11 @@ def backtest(
         actual = series.values.iloc[cut : cut + horizon]
         steps = np.arange(1, len(actual) + 1)
         known = {"origin": series.index[cut - 1], "step": steps, "time": actual.index}
-        tables.append(pd.DataFrame(known | {"actual": actual.to_numpy()} | made.columns(levels)))
+        tables.append(
+            pd.DataFrame(
+                known | {"actual": actual.to_numpy()} | made.columns(levels) | {"mean": made.mean}
+            )
+        )
     points = pd.concat(tables) if tables else pd.DataFrame(columns=_COLUMNS, dtype=float)
     points = points.dropna(subset="actual").reset_index(drop=True)
     return Backtest(points, mase_scale(series.array, series.period), tuple(failures))

@@ -38,13 +38,17 @@ class Drift:
         return InnovationsFit(series, innovations, partial(_line, start, slope), np.ones)
 
 
-def _repeated(series: TimeSeries, lag: int) -> InnovationsFit:
+def latest_season(values: np.ndarray, lag: int) -> np.ndarray:
     """The latest observation at each position of the season."""
-    require_observations(series)
-    values = series.array
+    if not np.isnan(values[-lag:]).any():
+        return values[-lag:]
     seasons = pd.DataFrame(np.r_[np.full(-len(values) % lag, np.nan), values].reshape(-1, lag))
-    latest = seasons.ffill().to_numpy()[-1] if np.isnan(values[-lag:]).any() else values[-lag:]
-    latest = np.where(np.isnan(latest), values[~np.isnan(values)][-1], latest)
+    return seasons.ffill().iloc[-1].fillna(values[~np.isnan(values)][-1]).to_numpy()
+
+
+def _repeated(series: TimeSeries, lag: int) -> InnovationsFit:
+    require_observations(series)
+    values, latest = series.array, latest_season(series.array, lag)
     innovations = np.r_[np.full(lag, np.nan), values[lag:] - values[:-lag]]
     psi = partial(np.resize, np.r_[1.0, np.zeros(lag - 1)])
     return InnovationsFit(series, innovations, partial(np.resize, latest), psi)

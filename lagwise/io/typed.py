@@ -22,10 +22,13 @@ def parse_number(text: str, decimal: str | None = None) -> float:
     return number
 
 
-def parse_times(texts: Sequence[str], among: pd.Index | None = None) -> pd.DatetimeIndex:
-    """The local time in each text, or NaT. `among`, the times expected, settles the date order."""
+def parse_times(
+    texts: Sequence[str], among: pd.Index | None = None, order: str | None = None
+) -> pd.DatetimeIndex:
+    """The local time in each text, or NaT. `order`, or else `among`, settles the dates' order."""
     column = Column.of(np.array([text.strip() for text in texts], object), "")
     readings = [each for each in read_times(column, None) if each.years_known] if texts else []
+    readings = [each for each in readings if order in each.orders] or readings
     if readings and isinstance(among, pd.DatetimeIndex):
         hits = [each.index().isin(among.tz_localize(None)).sum() for each in readings]
         readings = [each for each, n in zip(readings, hits, strict=True) if n == max(hits)]

@@ -9,7 +9,6 @@ import pandas as pd
 from lagwise.core import exog
 from lagwise.core.distribution import LEVELS, ForecastDistribution
 from lagwise.core.forecaster import LEVEL
-from lagwise.core.point import needs_mean
 from lagwise.core.series import check_horizon
 from lagwise.core.timeseries import TimeSeries, time_series
 from lagwise.core.wording import counted, number, stamp
@@ -108,9 +107,8 @@ class AutoModel:
             draw.line(past, "Actual", draw.GREY),
             *draw.bands(table, draw.BLUE, levels),
             draw.line(table["forecast"], "Forecast", draw.BLUE, 2.2),
+            draw.line(pd.Series(made.mean, made.index), "Mean", draw.GREEN, 1.2, "dot"),
         ]
-        if needs_mean(made.mean, made.median):
-            traces.append(draw.line(pd.Series(made.mean, made.index), "Mean", draw.GREEN, 2, "dot"))
         return Figure(draw.figure(traces, 360, legend=True))
 
     def __repr__(self) -> str:

@@ -1,6 +1,6 @@
-"""`score`: a backtest's errors (Hyndman and Koehler 2006) and the coverage of its bands."""
+"""`score`: a backtest's errors and the coverage of its prediction intervals."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from typing import Any
 
 import numpy as np
@@ -8,29 +8,34 @@ import pandas as pd
 
 from lagwise.core.wording import listed
 from lagwise.errors import SpecError
+from lagwise.evaluation.metrics import accuracy_by, is_covered
 
 
-class _Scales:
-    """MASE's denominators, by series and origin. pandas would copy a dict at every step."""
-
-    def __init__(self, keys: Sequence[str], scales: Mapping[tuple[Any, ...], float]) -> None:
-        self._keys, self._scales = list(keys), scales
+class _Scales(dict[str, Any]):
+    """MASE's denominators, as JSON for `to_parquet`. pandas would copy a dict at every step."""
 
     def __deepcopy__(self, memo: Any) -> "_Scales":
         return self
-
-    def of(self, points: pd.DataFrame) -> np.ndarray:
-        if not {*self._keys, "origin"} <= set(points):
-            return np.full(len(points), np.nan)
-        labels = [*(points[key].astype(str) for key in self._keys), points["origin"]]
-        return np.array([self._scales.get(each, np.nan) for each in zip(*labels, strict=True)])
 
 
 def with_scales(
     points: pd.DataFrame, keys: Sequence[str], scales: Mapping[tuple[Any, ...], float]
 ) -> pd.DataFrame:
-    points.attrs = {"scales": _Scales(keys, scales)}
+    """`scales` are by the keys and the origin."""
+    labelled = {_label(each): scale for each, scale in scales.items()}
+    points.attrs = {"scales": _Scales(keys=list(keys), values=labelled)}
     return points
+
+
+def _label(parts: Iterable[Any]) -> str:
+    return "\t".join(map(str, parts))
+
+
+def _scales_of(points: pd.DataFrame, scales: Mapping[str, Any] | None) -> Any:
+    if not (scales and {*scales["keys"], "origin"} <= set(points)):
+        return np.nan
+    labels = map(_label, points[[*scales["keys"], "origin"]].itertuples(index=False))
+    return np.array([scales["values"].get(each, np.nan) for each in labels])
 
 
 def score(backtest: pd.DataFrame, by: str | Sequence[str] | None = "forecaster") -> pd.DataFrame:
@@ -42,25 +47,9 @@ def score(backtest: pd.DataFrame, by: str | Sequence[str] | None = "forecaster")
             f"The backtest has no column {listed(absent, 'or')}. Pass what cross_validate gives."
         )
     points = backtest.dropna(subset=["actual", "forecast"]).reset_index(drop=True)
-    scales, miss = backtest.attrs.get("scales"), points["forecast"] - points["actual"]
-    parts = {
-        "mae": miss.abs(),
-        "rmse": miss**2,
-        "mase": miss.abs() / (scales.of(points) if scales else np.nan),
-        "wape": miss.abs(),
-        "bias": miss,
-        "volume": points["actual"].abs(),
-    }
-    for level in (str(x).removeprefix("lower_") for x in columns if str(x).startswith("lower_")):
-        is_held = points["actual"].between(points[f"lower_{level}"], points[f"upper_{level}"])
-        parts[f"coverage_{level}"] = is_held
-    grouped = pd.DataFrame(parts).groupby(
-        [points[name] for name in groups] or np.full(len(points), "all"),
-        sort=groups != ["forecaster"],
-    )
-    table = grouped.mean()
-    volume = table.pop("volume").replace(0, np.nan)
-    table = table.assign(
-        rmse=np.sqrt(table["rmse"]), wape=table["wape"] / volume, bias=table["bias"] / volume
-    )
-    return table.assign(n=grouped.size())
+    table = accuracy_by(points, groups, scale=_scales_of(points, backtest.attrs.get("scales")))
+    labels = [points[name] for name in groups] or np.full(len(points), "all")
+    levels = (str(x).removeprefix("lower_") for x in columns if str(x).startswith("lower_"))
+    coverage = {f"coverage_{x}": is_covered(points, x).groupby(labels).mean() for x in levels}
+    table = table[["mae", "rmse", "mase", "wape", "bias"]].assign(**coverage, n=table["n"])
+    return table.loc[points["forecaster"].unique()] if groups == ["forecaster"] else table

@@ -2,7 +2,8 @@
 
 import os
 import warnings
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterable, Sequence
+from concurrent.futures import Executor
 from dataclasses import fields, replace
 from typing import Any
 
@@ -10,7 +11,8 @@ import pandas as pd
 
 from lagwise.core.distribution import LEVELS
 from lagwise.core.forecaster import Forecaster
-from lagwise.core.times import locate_end
+from lagwise.core.point import Point, check_point
+from lagwise.core.times import extended, locate_end
 from lagwise.core.timeseries import TimeSeries
 from lagwise.errors import SpecError, TooShortError
 from lagwise.evaluation.backtest import backtest
@@ -19,17 +21,20 @@ from lagwise.evaluation.metrics import mase_scale
 from lagwise.forecasters.api import alternatives, recommended_for
 from lagwise.forecasters.naive import Naive, SeasonalNaive
 from lagwise.forecasters.recommended import RECOMMENDED
+from lagwise.forecasters.verdicts import FEWEST_ORIGINS
 from lagwise.io import MAX_PANEL_BYTES, ReadChoices, read_panel
 from lagwise.notebook.adapter import Adapted, joined, methods
 from lagwise.notebook.model import checked
 from lagwise.notebook.scores import with_scales
-from lagwise.panel.api import forecast_many, with_own_keys
+from lagwise.panel.api import batch_for, executor_of, forecast_of, point_for, with_own_keys
+from lagwise.panel.backtest import batch_at
+from lagwise.panel.batch import Batch
 from lagwise.panel.cells import actuals
 from lagwise.panel.collection import Collection
 from lagwise.panel.hierarchy import ALL, Key, Members
+from lagwise.panel.result import PanelForecast
 from lagwise.regressors.seasons import with_season
 
-TABLE_ORIGINS = 3
 Origins = int | Iterable[Any] | None
 
 
@@ -45,6 +50,7 @@ def cross_validate(
     period: int | None = None,
     regressors: Any = None,
     levels: Iterable[float] = LEVELS,
+    point: Point | None = None,
     **options: Any,
 ) -> pd.DataFrame:
     """The recommended forecast and its rivals, from past origins, beside what happened.
@@ -59,10 +65,24 @@ def cross_validate(
     if by or is_wide or isinstance(series, str | os.PathLike):
         if blend:
             raise SpecError("A table's blend takes no further members. Leave out blend.")
-        names = (regressors,) if isinstance(regressors, str) else tuple(regressors or ())
-        table = _Table(series, by, period, names, options)
-        cuts = _cuts(table.blank, horizon, origins or TABLE_ORIGINS, span)
-        return table.backtest(cuts, horizon, levels, rivals)
+        names = options.keys() & {each.name for each in fields(ReadChoices)}
+        choices = ReadChoices.from_json({name: options.pop(name) for name in names})
+        collection = Collection(read_panel(series, choices, by, MAX_PANEL_BYTES))
+        executor = options.pop("executor", None)
+        batch = batch_for(
+            collection, horizon, regressors=regressors, period=period, levels=levels, **options
+        )
+        blank = replace(collection.blank, chosen_period=period)
+        cuts = _cuts(blank, horizon, origins or FEWEST_ORIGINS, span)
+        from_own_ends = not (batch.is_aligned or isinstance(origins, Iterable))
+        with executor_of(executor, len(batch.nodes)) as pool:
+            past = [
+                _forecast_at(batch, x, from_own_ends, point_for(batch, point), pool) for x in cuts
+            ]
+        points, scales = _scored_table(batch, pd.concat(past), rivals)
+        points = with_own_keys(points, collection.keys, series)
+        return with_scales(points, collection.keys, scales)
+    check_point(point)
     data, _ = checked(series, period, regressors)
     seasonal, recommended = with_season(data), recommended_for(data, **options)
     cuts = _cuts(seasonal, horizon, origins, span)
@@ -70,7 +90,7 @@ def cross_validate(
         joined(recommended, forecasters) if blend and rivals else recommended,
         *(alternatives(recommended) if rivals is None else rivals),
     ]
-    points = _stacked(_points(each, data, cuts, horizon, levels) for each in every)
+    points = _stacked(_points(each, data, cuts, horizon, levels, point) for each in every)
     return with_scales(points, (), _scales((), seasonal, cuts))
 
 
@@ -93,11 +113,12 @@ def _points(
     cuts: Sequence[int],
     horizon: int,
     levels: tuple[float, ...],
+    point: Point | None = None,
 ) -> pd.DataFrame:
-    tested = backtest(forecaster, series, cuts, horizon, levels)
+    tested = backtest(forecaster, series, cuts, horizon, levels).of_point(point or "median")
     if tested.failures and not tested.n_origins and isinstance(forecaster, Adapted):
         warnings.warn(f"{forecaster.name} made no forecast. {tested.failures[0]}", stacklevel=2)
-    return tested.points.assign(forecaster=forecaster.name)
+    return tested.points.drop(columns="mean").assign(forecaster=forecaster.name)
 
 
 def _stacked(tables: Iterable[pd.DataFrame], keys: Sequence[str] = ()) -> pd.DataFrame:
@@ -111,91 +132,43 @@ def _scales(key: Key, series: TimeSeries, cuts: Iterable[int]) -> dict[tuple[Any
     return {(*key, series.index[x - 1]): mase_scale(series.array[:x], series.period) for x in cuts}
 
 
-class _Table:
-    """All its series are cut at the same times, so that none learns of another's future."""
+def _forecast_at(
+    batch: Batch, cut: int, from_own_ends: bool, point: Point, executor: Executor
+) -> pd.DataFrame:
+    made = PanelForecast(forecast_of(batch_at(batch, cut, from_own_ends), executor), point)
+    horizon = batch.settings.horizon
+    origins = pd.Index([extended(made.index_of(key), before=1)[0] for key in made.nodes])
+    table = made.table().drop(columns=["median", "mean"])
+    steps = table.index % horizon + 1
+    return table.assign(forecaster=RECOMMENDED, origin=origins.repeat(horizon), step=steps)
 
-    def __init__(
-        self,
-        table: Any,
-        by: Any,
-        period: int | None,
-        drivers: tuple[str, ...],
-        options: Mapping[str, Any],
-    ) -> None:
-        reading = {each.name for each in fields(ReadChoices)}
-        choices = ReadChoices.from_json({x: each for x, each in options.items() if x in reading})
-        self._options = {x: each for x, each in options.items() if x not in reading}
-        collection = Collection(read_panel(table, choices, by, MAX_PANEL_BYTES))
-        self.collection = collection.without_subtotals if options.get("totals") else collection
-        self.blank = replace(collection.blank, chosen_period=period)
-        self._given, self._drivers, self._keys = table, drivers, list(collection.keys)
 
-    def backtest(
-        self,
-        cuts: Sequence[int],
-        horizon: int,
-        levels: tuple[float, ...],
-        rivals: Sequence[Forecaster] | None,
-    ) -> pd.DataFrame:
-        tables = [self._recommended(cut, horizon, levels) for cut in cuts]
-        nodes = dict.fromkeys(key for each in tables for key in self._keys_of(each))
-        every = dict(self._series(nodes))
-        actual = pd.concat(
-            {key: each.values for key, each in every.items()}, names=[*self._keys, "time"]
-        )
-        tables = [
-            x.join(actual.rename("actual"), [*self._keys, "time"]).dropna(subset="actual")
-            for x in tables
-        ]
-        scales: dict[tuple[Any, ...], float] = {}
-        for key, series in every.items():
-            own = [
-                int(x) + 1
-                for x in series.index.get_indexer(self.blank.index[[x - 1 for x in cuts]])
-            ]
-            own = [cut for cut in own if 0 < cut < len(series)]
-            scales |= _scales(key, series, own)
-            labels = dict(zip(self._keys, key, strict=True))
-            for rival in (SeasonalNaive(), Naive()) if rivals is None else rivals:
-                tables.append(_points(rival, series, own, horizon, levels).assign(**labels))
-        points = with_own_keys(_stacked(tables, self._keys), self._keys, self._given)
-        return with_scales(points, self._keys, scales)
+def _scored_table(
+    batch: Batch, past: pd.DataFrame, rivals: Sequence[Forecaster] | None
+) -> tuple[pd.DataFrame, dict[tuple[Any, ...], float]]:
+    """The past forecasts beside what happened, and the rivals' from the same origins."""
+    keys, settings = list(batch.collection.keys), batch.settings
+    own_tables, rival_tables, scales = [], [], dict[tuple[Any, ...], float]()
+    members = Members(list(batch.unconstrained.spans))
+    for key, own in past.groupby(keys, sort=False):
+        if not len(rows := members.rows(key)):
+            continue
+        series = _history(batch, key, [members.keys[row] for row in rows])
+        own_tables.append(own.join(series.values.rename("actual"), "time").dropna(subset="actual"))
+        cuts = series.index.get_indexer(own["origin"].unique()) + 1
+        cuts = cuts[(cuts > 0) & (cuts < len(series))].tolist()
+        scales |= _scales(key, series, cuts)
+        for rival in (SeasonalNaive(), Naive()) if rivals is None else rivals:
+            points = _points(rival, series, cuts, settings.horizon, settings.levels)
+            rival_tables.append(points.assign(**dict(zip(keys, key, strict=True))))
+    return _stacked([*own_tables, *rival_tables], keys), scales
 
-    def _keys_of(self, table: pd.DataFrame) -> Iterator[Key]:
-        return table[self._keys].drop_duplicates().itertuples(index=False, name=None)
 
-    def _recommended(self, cut: int, horizon: int, levels: tuple[float, ...]) -> pd.DataFrame:
-        calendar, rows = self.blank.index, self.collection.panel.table
-        rows = rows[rows["time"] <= calendar[min(cut + horizon, len(calendar)) - 1]]
-        rows = rows.assign(value=rows["value"].where(rows["time"] < calendar[cut]))
-        with warnings.catch_warnings(action="ignore", category=UserWarning):  # a series too young
-            made = forecast_many(
-                rows,
-                horizon,
-                by=self._keys,
-                time="time",
-                value="value",
-                absent="gap",
-                regressors=self._drivers,
-                period=self.blank.chosen_period,
-                levels=levels,
-                **self._options,
-            )
-        made.attrs = {}
-        steps = made.groupby(self._keys).cumcount() + 1
-        return made.drop(columns="mean").assign(
-            forecaster=RECOMMENDED, origin=calendar[cut - 1], step=steps
-        )
-
-    def _series(self, nodes: Iterable[Key]) -> Iterator[tuple[Key, TimeSeries]]:
-        collection = self.collection
-        members = Members(list(collection.spans))
-        for key in nodes:
-            if ALL in key:
-                keys = [members.keys[row] for row in members.rows(key)]
-                values = actuals(collection, keys, collection.calendar).sum(axis=0)
-                yield key, self.blank.with_values(values)
-            elif key in collection.spans:
-                values = collection.series(key)
-                drivers = collection.columns(key, self._drivers).iloc[: len(values)]
-                yield key, replace(self.blank, values=values, drivers=drivers)
+def _history(batch: Batch, key: Key, members: list[Key]) -> TimeSeries:
+    demand = batch.unconstrained
+    blank = replace(demand.blank, chosen_period=batch.settings.period)
+    if ALL in key:
+        return blank.with_values(actuals(demand, members, demand.calendar).sum(axis=0))
+    values = demand.series(key)
+    drivers = demand.columns(key, batch.settings.drivers).iloc[: len(values)]
+    return replace(blank, values=values, drivers=drivers)

@@ -10,18 +10,21 @@ from typing import Any
 import pandas as pd
 
 from lagwise.core.distribution import LEVELS
+from lagwise.core.point import Point, check_point
 from lagwise.core.series import regular
 from lagwise.errors import SpecError
+from lagwise.evaluation.cross_validation import choose_origins
 from lagwise.forecasters.api import recommended_for
 from lagwise.io import MAX_PANEL_BYTES, ReadChoices, read_panel
 from lagwise.io.tables.binary import flattened
+from lagwise.panel.backtest import TableBacktest
 from lagwise.panel.batch import Batch, Settings, outcomes
 from lagwise.panel.collection import Collection
 from lagwise.panel.effects import effects_table
 from lagwise.panel.executors import executor_for
 from lagwise.panel.hierarchy import Totals
 from lagwise.panel.products import named_products
-from lagwise.panel.result import PanelForecast, assemble
+from lagwise.panel.result import PanelForecast, StatisticalForecast, assemble, with_scores
 
 FEW = 16  # series, which are done sooner than processes start
 
@@ -56,6 +59,7 @@ def forecast_many(
     events: Mapping[str, Any] | None = None,
     levels: Iterable[float] = LEVELS,
     pretrained: bool | str = False,
+    point: Point | None = None,
     origins: int = 0,
     borrow: bool = True,
     available: str | None = None,
@@ -66,22 +70,29 @@ def forecast_many(
     """The recommended forecast of every series. `.attrs` says more of them."""
     choices = ReadChoices.from_json(reading | {"time": time, "value": value})
     collection = Collection(read_panel(table, choices, by, MAX_PANEL_BYTES))
-    settings = Settings(
+    batch = batch_for(
+        collection,
         horizon,
-        recommended_for(collection.blank, country, subdivision, events, pretrained),
-        totals,
-        (regressors,) if isinstance(regressors, str) else tuple(regressors or ()),
-        None if period is None else regular([0.0], period)[1],
-        tuple(levels) if isinstance(levels, Iterable) else (levels,),
-        origins,
-        borrow,
-        available,
-        named_products(collection, like, replaces),
+        regressors=regressors,
+        totals=totals,
+        period=period,
+        levels=levels,
+        borrow=borrow,
+        available=available,
+        like=like,
+        replaces=replaces,
+        country=country,
+        subdivision=subdivision,
+        events=events,
+        pretrained=pretrained,
     )
-    batch = Batch(collection, settings)
-    with _executor(executor, len(batch.nodes)) as pool:
-        made = PanelForecast(assemble(batch, dict(outcomes(batch.nodes, batch.work, pool))))
-    result = with_own_keys(made.table(), collection.keys, table)
+    point = point_for(batch, point)
+    cuts = choose_origins(collection.blank, horizon, origins) if origins else ()
+    with executor_of(executor, len(batch.nodes)) as pool:
+        statistical, backtest = forecast_of(batch, pool), TableBacktest(batch, cuts)
+        list(backtest.run(pool))
+    made = PanelForecast(with_scores(statistical, backtest.sums), point)
+    result = with_own_keys(made.table().drop(columns="median"), collection.keys, table)
     failed = _Shared({collection.name(key): cause for key, cause in made.failures.items()})
     attention = {
         collection.name(key): " ".join(concerns.values())
@@ -98,17 +109,67 @@ def forecast_many(
     return result
 
 
+def batch_for(
+    collection: Collection,
+    horizon: int,
+    *,
+    regressors: str | Iterable[str] | None = None,
+    totals: Totals = False,
+    period: int | None = None,
+    levels: Iterable[float] = LEVELS,
+    borrow: bool = True,
+    available: str | None = None,
+    like: Mapping[Any, Any] | None = None,
+    replaces: Mapping[Any, Any] | None = None,
+    **recommended: Any,
+) -> Batch:
+    """The batch that a caller's arguments stand for."""
+    if unknown := recommended.keys() - {"country", "subdivision", "events", "pretrained"}:
+        raise SpecError(f"There is no argument called {min(unknown)}. Check its spelling.")
+    settings = Settings(
+        horizon=horizon,
+        recommended=recommended_for(collection.blank, **recommended),
+        totals=totals,
+        drivers=names_in(regressors),
+        period=None if period is None else regular([0.0], period)[1],
+        levels=tuple(levels) if isinstance(levels, Iterable) else (levels,),
+        borrow=borrow,
+        available=available,
+        products=named_products(collection, like, replaces),
+    )
+    return Batch(collection, settings)
+
+
+def names_in(given: str | Iterable[str] | None) -> tuple[str, ...]:
+    return (given,) if isinstance(given, str) else tuple(given or ())
+
+
+def point_for(batch: Batch, point: Point | None) -> Point:
+    check_point(point)
+    if batch.totals and point == "median":
+        raise SpecError("Medians do not add up. Forecast the mean, or leave out the totals.")
+    return point or ("mean" if batch.totals else "median")
+
+
+def forecast_of(batch: Batch, executor: Executor) -> StatisticalForecast:
+    return assemble(batch, dict(outcomes(batch.nodes, batch.work, executor)))
+
+
 def with_own_keys(result: pd.DataFrame, keys: Iterable[str], table: Any) -> pd.DataFrame:
-    """The keys get back the types that they have in the caller's DataFrame."""
+    """The keys get back the types that they have in the caller's DataFrame.
+
+    A key with totals stays text, as no column can hold both numbers and "(all)".
+    """
     if isinstance(table, pd.DataFrame):
         table = flattened(table)
         for key in set(keys) & set(table.columns) & set(result.columns):
             given = {str(each).strip(): each for each in table[key].unique()}
-            result[key] = result[key].map({x: given.get(x, x) for x in result[key].unique()})
+            if given.keys() >= set(result[key].unique()):
+                result[key] = result[key].map(given)
     return result
 
 
-def _executor(given: Any, tasks: int) -> AbstractContextManager[Executor]:
+def executor_of(given: Any, tasks: int) -> AbstractContextManager[Executor]:
     if given is None:
         return ThreadPoolExecutor(1) if tasks <= FEW else executor_for()
     if hasattr(given, "get_executor"):  # a Dask client

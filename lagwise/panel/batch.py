@@ -2,7 +2,8 @@
 
 from collections.abc import Callable, Generator, Iterable, Sequence
 from concurrent.futures import Executor
-from dataclasses import dataclass, replace
+from contextlib import closing
+from dataclasses import dataclass
 from functools import partial
 
 import numpy as np
@@ -17,7 +18,6 @@ from lagwise.core.tabulated import Tabulated
 from lagwise.core.timeseries import TimeSeries
 from lagwise.core.wording import counted, listed, stamp
 from lagwise.errors import LagwiseError, LimitError, RegressorError, SpecError, TooShortError
-from lagwise.evaluation.cross_validation import choose_origins
 from lagwise.forecasters.innovations import FEWEST
 from lagwise.forecasters.recommended import Recommended
 from lagwise.panel.collection import Collection
@@ -44,10 +44,10 @@ class Settings:
     drivers: tuple[str, ...] = ()
     period: int | None = None
     levels: tuple[float, ...] = LEVELS
-    origins: int = 0  # of each series' backtest
     borrow: bool = True
     available: str | None = None  # the column that is 0 where nothing could be sold
     products: tuple[NewProduct, ...] = ()
+    with_notes: bool = False  # on how each forecast was made, which take time to write
 
 
 class Batch:
@@ -56,7 +56,7 @@ class Batch:
     def __init__(self, collection: Collection, settings: Settings, most: int = MOST_VALUES) -> None:
         if settings.totals not in (True, False, None, CROSSED):
             raise SpecError(f'totals is {settings.totals!r}. Use True, False or "{CROSSED}".')
-        collection = collection.without_subtotals if settings.totals else collection
+        self.reported = collection = collection.without_subtotals if settings.totals else collection
         self.settings, self.is_aligned = settings, bool(settings.totals) or not collection.is_ragged
         products: Sequence[NewProduct] = settings.products
         if settings.borrow and self.is_aligned:
@@ -77,10 +77,9 @@ class Batch:
                 f"The table has no driver called {listed(absent, 'or')}. "
                 + (f"Use {others}." if others else "It has no further column of numbers.")
             )
-        if settings.origins:
-            choose_origins(collection.blank, settings.horizon, settings.origins)
         if settings.available:
             collection = without_stock_outs(collection, settings.available)
+        self.unconstrained = collection  # what forecasts are scored against
         self.demand = with_pasts(collection, self.products)  # what the forecasts learn from
         self.future = collection.blank.future_index(settings.horizon)
         Tabulated.zero(self.future).columns(settings.levels)  # refuses a level that is none
@@ -119,7 +118,7 @@ class Batch:
             if self.pool:
                 return self._pooled(self.pool, key)
             drivers = collection.columns(key, names)
-        return self.task(settings.recommended, *usable(values, drivers), settings.period)
+        return self._task(settings.recommended, *usable(values, drivers))
 
     @once
     def pool(self) -> Pool | None:
@@ -154,15 +153,11 @@ class Batch:
         return as_series(*self._usable(key), self.demand.frequency, self.settings.period)
 
     def _pooled(self, pool: Pool, key: Key) -> Task:
-        """Its backtest has the origins that all the series share."""
-        settings, (values, drivers) = self.settings, self._usable(key)
-        cuts = pool.cuts(settings.horizon, settings.origins)
-        forecaster = pool.forecaster(self._rows[key], values.index[-1], cuts)
-        first = int(self.demand.calendar.searchsorted(values.index[0]))
+        values, drivers = self._usable(key)
+        forecaster = pool.forecaster(self._rows[key], values.index[-1], ())
         if drivers is not None:
             drivers = without_plan_gaps(drivers, pool.matrix, self._rows[key], self._planned)
-        own = tuple(cut - first for cut in cuts if FEWEST <= cut - first < len(values))
-        return replace(self.task(forecaster, values, drivers, settings.period), cuts=own)
+        return self._task(forecaster, values, drivers)
 
     def lag(self, values: pd.Series) -> int:
         calendar = self.collection.calendar
@@ -171,20 +166,43 @@ class Batch:
             raise LimitError(f"It ends {counted(lag, 'step')} too early. Bring it up to date.")
         return int(lag) if self.is_aligned else 0
 
-    def task(
-        self,
-        forecaster: Forecaster,
-        values: pd.Series,
-        drivers: pd.DataFrame | None,
-        period: int | None,
+    def _task(
+        self, forecaster: Forecaster, values: pd.Series, drivers: pd.DataFrame | None
     ) -> Task:
-        settings, frequency = self.settings, self.collection.frequency
-        ahead = (self.lag(values), settings.horizon, settings.levels, settings.origins)
-        is_joint = bool(settings.totals) or settings.origins > 0
-        return Task(forecaster, values, drivers, frequency, period, *ahead, is_joint)
+        settings = self.settings
+        return Task(
+            forecaster=forecaster,
+            values=values,
+            drivers=drivers,
+            frequency=self.collection.frequency,
+            period=settings.period,
+            lag=self.lag(values),
+            horizon=settings.horizon,
+            levels=settings.levels,
+            is_joint=bool(settings.totals),
+            with_notes=settings.with_notes,
+        )
 
     def _ended(self, sentence: str) -> Work:
         return partial(SeriesResult, {ENDED: sentence}, "None", Tabulated.zero(self.future))
+
+
+class Run:
+    """A batch's base forecasts, as far as they are made. It can be stopped and taken up again."""
+
+    def __init__(self, batch: Batch) -> None:
+        self.batch = batch
+        self.done: dict[Key, SeriesResult] = {}
+
+    @property
+    def pending(self) -> list[Key]:
+        return [key for key in self.batch.nodes if key not in self.done]
+
+    def run(self, executor: Executor, window: int | None = None) -> Generator[Key, None, None]:
+        with closing(outcomes(self.pending, self.batch.work, executor, window)) as found:
+            for key, result in found:
+                self.done[key] = result
+                yield key
 
 
 def outcomes(

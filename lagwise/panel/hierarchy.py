@@ -1,6 +1,7 @@
 """Series and their totals, named by their keys."""
 
-from collections.abc import Sequence
+from collections import Counter
+from collections.abc import Iterable, Sequence
 from itertools import product
 from typing import Final, Literal
 
@@ -82,3 +83,11 @@ def summing_matrix(totals: Sequence[Key], leaves: Sequence[Key]) -> sparse.csr_a
     rows = np.arange(len(totals)).repeat([len(each) for each in columns])
     places = (rows, np.concatenate(columns))
     return sparse.csr_array((np.ones(len(rows)), places), shape=(len(totals), len(leaves)))
+
+
+def namesakes(then: Sequence[Key], now: Iterable[Key]) -> list[Key]:
+    """For a series that is gone, the only one that has come in with its last key, if any."""
+    present, names = set(now), Counter(key[-1:] for key in then)
+    counts = Counter(key[-1:] for key in present)
+    moved = {x[-1:]: x for x in present.difference(then) if counts[x[-1:]] == names[x[-1:]] == 1}
+    return [key if key in present else moved.get(key[-1:], key) for key in then]

@@ -9,6 +9,7 @@ import numpy as np
 import pandas as pd
 
 from lagwise.core.distribution import ForecastDistribution
+from lagwise.core.point import around
 from lagwise.core.time_keys import comparable
 from lagwise.core.times import parse_key
 from lagwise.errors import SpecError
@@ -98,13 +99,6 @@ class Overridden(ForecastDistribution):
     @property
     def mean(self) -> np.ndarray:
         return self.moves.means
-
-
-def around(centre: np.ndarray, share: float, quantiles: np.ndarray) -> np.ndarray:
-    """Quantiles as they are shown about a given centre: a band is widened to hold it."""
-    if share == 0.5:
-        return centre
-    return np.minimum(quantiles, centre) if share < 0.5 else np.maximum(quantiles, centre)
 
 
 def overridden(made: ForecastDistribution, overrides: Iterable[Override]) -> ForecastDistribution:

@@ -8,18 +8,18 @@ import pandas as pd
 
 from lagwise.core.distribution import ForecastDistribution, Sampled
 from lagwise.core.memo import once, remembered
-from lagwise.core.point import needs_mean
+from lagwise.core.point import Point, forecast_columns
 from lagwise.core.tabulated import Tabulated
 from lagwise.core.wording import listed
 from lagwise.errors import DataError
 from lagwise.panel.batch import Batch
+from lagwise.panel.cells import key_columns
 from lagwise.panel.hierarchy import ALL, Key, Members, summing_matrix
-from lagwise.panel.overrides import Moves, Overridden, Override, around
+from lagwise.panel.overrides import Moves, Overridden, Override
 from lagwise.panel.reconciliation import as_wide_as, error_covariance, mint, summed_deviations
+from lagwise.panel.scoring import BacktestSums, scores
 from lagwise.panel.selling import as_sold
-from lagwise.panel.task import INCOMPLETE, SeriesResult
-
-STATISTICAL, MEAN = "statistical", "mean"
+from lagwise.panel.task import INCOMPLETE, WORSE, SeriesResult
 
 
 class StatisticalForecast:
@@ -73,6 +73,7 @@ class PanelForecast:
     """The final forecast of every series and total, of which all figures are views."""
 
     statistical: StatisticalForecast
+    point: Point
     overrides: tuple[Override, ...] = ()
 
     @property
@@ -111,20 +112,14 @@ class PanelForecast:
             override.apply(moves, rows, self._index(rows))
         return moves
 
-    @once
-    def shows_means(self) -> bool:
-        """Whether the figure that stands for each forecast is its mean, or else its median."""
-        made = self.statistical
-        return bool(self.batch.totals) or needs_mean(made.means, made.medians)
-
     @property
     def statistical_points(self) -> np.ndarray:
-        return self.statistical.means if self.shows_means else self.statistical.medians
+        return self.statistical.means if self.point == "mean" else self.statistical.medians
 
     @once
     def points(self) -> np.ndarray:
-        """That figure after overrides, one series a row."""
-        if self.shows_means:
+        """The point forecasts after overrides, one series a row."""
+        if self.point == "mean":
             return self.moves.means
         made, points = self.statistical, self.statistical.medians.copy()
         for row in {row for each in self.in_force for row in made.rows(each.series)}:
@@ -161,25 +156,38 @@ class PanelForecast:
         return pd.DataFrame(self._columns(key), self._index(rows)) if len(rows) else None
 
     def _columns(self, key: Key) -> dict[str, np.ndarray]:
-        final, before = self.distribution(key), self.statistical.distribution(key)
-        columns = final.columns(self.batch.settings.levels)
-        if self.batch.totals:  # medians would not add up
-            sides = {"lower": 0.0, "upper": 1.0}
-            columns = {x: around(final.mean, sides.get(x[:5], 0.5), columns[x]) for x in columns}
-        if self.in_force:
-            columns[STATISTICAL] = before.mean if self.batch.totals else before.median
-        return columns | {MEAN: final.mean}
+        before = self.statistical.distribution(key) if self.in_force else None
+        levels = self.batch.settings.levels
+        return forecast_columns(self.distribution(key), levels, self.point, before)
+
+    @once
+    def nodes(self) -> list[Key]:
+        """The totals and series that have a forecast."""
+        return [key for key in self.batch.nodes if len(self.statistical.rows(key))]
 
     def table(self) -> pd.DataFrame:
-        """The keys, the time, the forecast, its bands and its mean. Totals come first."""
-        rows = {key: found for key in self.batch.nodes if len(found := self.statistical.rows(key))}
-        made = [self._columns(key) for key in rows]
+        """The keys, the time and the `forecast_columns`. Totals come first."""
+        made = [self._columns(key) for key in self.nodes]
         columns = {name: np.concatenate([each[name] for each in made]) for name in made[0]}
-        first, *others = map(self._index, rows.values())
-        keys = pd.DataFrame(list(rows), range(len(rows)), list(self.batch.collection.keys), "str")
+        first, *others = map(self.index_of, self.nodes)
+        keys = key_columns(self.nodes, self.batch.collection.keys)
         keys = keys.rename(columns={name: f"{name} (key)" for name in columns})
         table = keys.loc[keys.index.repeat(len(first))].reset_index(drop=True)
         return table.assign(time=first.append(others), **columns)
+
+
+def with_scores(made: StatisticalForecast, sums: Mapping[Key, BacktestSums]) -> StatisticalForecast:
+    results = dict(made.results)
+    for key in (key for key in made.members.keys if key in sums):
+        concerns = results[key].concerns
+        if (score := sums[key]).is_clearly_worse:
+            found = scores(score._asdict(), "median")
+            concerns = concerns | {
+                WORSE: f"In backtests its median has a WAPE of {found['wape']:.0%}, and repeating "
+                f"the past {found['baseline_wape']:.0%}."
+            }
+        results[key] = replace(results[key], score=score, concerns=concerns)
+    return StatisticalForecast(made.batch, results)
 
 
 def assemble(

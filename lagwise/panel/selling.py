@@ -10,7 +10,6 @@ from lagwise.core.distribution import Sampled
 from lagwise.core.tabulated import PATHS, Tabulated
 from lagwise.panel.batch import Batch
 from lagwise.panel.hierarchy import Key
-from lagwise.panel.scoring import BacktestSums
 from lagwise.panel.task import LATE, NEW, SeriesResult
 
 SIZE_ERROR = 0.4  # the standard error of a guess at a new product's size, as a share of it
@@ -40,7 +39,6 @@ def as_sold(batch: Batch, results: Mapping[Key, SeriesResult]) -> dict[Key, Seri
             new,
             concerns={NEW: sentence} if seen < len(made.index) else new.concerns,
             distribution=made.scaled(is_on),
-            score=BacktestSums(),  # it was that of its model's past
             notes=(sentence, *new.notes),
         )
     return found

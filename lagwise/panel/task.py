@@ -16,7 +16,7 @@ from lagwise.core.wording import counted, stamp
 from lagwise.evaluation.cross_validation import usual_horizon
 from lagwise.forecasters.exact import FEWEST_TO_MODEL
 from lagwise.forecasters.future_drivers import unmeant_plans
-from lagwise.panel.scoring import BacktestSums, backtest_sums
+from lagwise.panel.scoring import BacktestSums
 
 FAILED, ENDED, ODD_PLAN, BREAK, WORSE, SHORT, NEW, LATE, INCOMPLETE = CONCERNS = (
     "Failed",
@@ -59,9 +59,8 @@ class Task:
     lag: int  # from the series' end to the table's; it is forecast across
     horizon: int
     levels: tuple[float, ...]
-    origins: int  # of the backtest
     is_joint: bool  # whether it may become part of a total
-    cuts: tuple[int, ...] | None = None  # of the backtest, if the table has set them
+    with_notes: bool
 
     @one_thread
     def __call__(self) -> SeriesResult:
@@ -69,24 +68,27 @@ class Task:
         future = None if self.drivers is None else self.drivers.iloc[len(series) :]
         fitted, steps = self.forecaster.fit(series), self.lag + self.horizon
         made = Tabulated.of(fitted.forecast(steps, future), self.levels, self.lag)
-        method = fitted.method or self.forecaster.name
-        concerns = _concerns(series, fitted, self.lag)
-        if unmeant := unmeant_plans(series, steps, future):
-            concerns[ODD_PLAN] = " ".join(unmeant)
-        found = SeriesResult(concerns, method, made)
-        found = replace(found, effects=fitted.measures if series.drivers.shape[1] else ())
-        if self.is_joint:
-            errors = np.r_[np.zeros(ERRORS_KEPT), _errors(fitted), np.zeros(self.lag)]
-            found = replace(found, errors=errors[-ERRORS_KEPT:])
-        if not self.origins:
-            return found
-        score = backtest_sums(self.forecaster, series, self.horizon, self.origins, self.cuts)
-        return replace(
-            found,
-            concerns=found.concerns | ({WORSE: score.sentence} if score.is_clearly_worse else {}),
-            score=score,
-            notes=fitted.notes(steps, future),
+        found = result_of(
+            series, fitted, made, fitted.method or self.forecaster.name, self.lag, future
         )
+        if self.is_joint:
+            found = replace(found, errors=latest_errors(fitted, self.lag))
+        return replace(found, notes=fitted.notes(steps, future)) if self.with_notes else found
+
+
+def result_of(
+    series: TimeSeries,
+    fitted: FittedForecaster,
+    made: Tabulated,
+    method: str,
+    lag: int,
+    future: pd.DataFrame | None,
+) -> SeriesResult:
+    effects = fitted.measures if series.drivers.shape[1] else ()
+    concerns = _concerns(series, fitted, lag)
+    if unmeant := unmeant_plans(series, lag + len(made.index), future):
+        concerns[ODD_PLAN] = " ".join(unmeant)
+    return SeriesResult(concerns, method, made, effects=effects)
 
 
 def as_series(
@@ -98,10 +100,11 @@ def as_series(
     return TimeSeries(values, frequency, period, past)
 
 
-def _errors(fitted: FittedForecaster) -> np.ndarray:
-    """Standardised one-step errors."""
+def latest_errors(fitted: FittedForecaster, lag: int) -> np.ndarray:
+    """Standardised one-step errors, up to the table's end."""
     errors = fitted.residuals
-    return ((errors - errors.mean()) / (errors.std() or 1)).clip(-4, 4).fillna(0).to_numpy()
+    scores = ((errors - errors.mean()) / (errors.std() or 1)).clip(-4, 4).fillna(0)
+    return np.r_[np.zeros(ERRORS_KEPT), scores, np.zeros(lag)][-ERRORS_KEPT:]
 
 
 def _concerns(series: TimeSeries, fitted: FittedForecaster, lag: int) -> dict[str, str]:

@@ -1,8 +1,7 @@
 """How good the archived forecasts were: weighted error and bias by lag, and the value added.
 
-WAPE = Σ|forecast − actual| / Σ|actual|, and bias = Σ(forecast − actual) / Σ|actual|. Lag 1 is the
-first period after a forecast was made. Forecast value added is the fall in error from the naive
-forecast to the statistical one, and from that to the final one.
+Lag 1 is the first period after a forecast was made. Forecast value added is the fall in error from
+the naive forecast to the statistical one, and from that to the final one.
 """
 
 from collections.abc import Iterable, Sequence
@@ -12,22 +11,22 @@ import numpy as np
 import pandas as pd
 
 from lagwise.core.wording import counted, number
+from lagwise.evaluation.metrics import accuracy_by
 from lagwise.forecasters.verdicts import CLEAR_MARGIN
 from lagwise.panel.cells import cells, key_columns, summed
 from lagwise.panel.collection import Collection
 from lagwise.panel.hierarchy import ALL, Key, Members
 from lagwise.panel.overrides import Override
-from lagwise.planning.archive import Archive, Cycle, identified, past_cycles
+from lagwise.planning.archive import Archive, Cycle, past_cycles
 
 FORECASTS = ["final", "statistical", "naive"]
-MEASURES = ["n", "wape", "bias", "wape_statistical", "wape_naive"]
 
 
 def scored_points(archive: Archive, collection: Collection) -> pd.DataFrame:
     """A row for each archived forecast of a known value. `series` is its place in the table."""
     places, tables = {key: at for at, key in enumerate(collection.spans)}, []
     for position, cycle in enumerate(past_cycles(archive, collection.calendar)):
-        keys, times = identified(cycle.series, places), cycle.index(collection.calendar)
+        keys, times = cycle.series, cycle.index(collection.calendar)
         columns = {name: cycle.by_time(getattr(cycle, name).values) for name in FORECASTS}
         columns["actual"] = cells(collection, keys, times)
         rows, steps = np.nonzero(~np.isnan(columns["final"] + columns["actual"]))
@@ -51,18 +50,16 @@ def as_total(points: pd.DataFrame, *by: str) -> pd.DataFrame:
 
 
 def measured(points: pd.DataFrame, by: Sequence[str] = ()) -> pd.DataFrame:
-    """MEASURES for each group; for all the points in one row without any."""
-    misses = points[FORECASTS].sub(points["actual"], axis=0)
-    parts = misses.abs().assign(n=1, volume=points["actual"].abs(), excess=misses["final"])
-    sums = parts.groupby([points[name] for name in by] or np.zeros(len(points))).sum(skipna=False)
-    shares = sums.div(sums["volume"].where(sums["volume"] > 0), axis=0).assign(n=sums["n"])
-    return shares[["n", "final", "excess", "statistical", "naive"]].set_axis(MEASURES, axis=1)
+    """For each group, or in one row for "all" the points."""
+    final, statistical, naive = (accuracy_by(points, by, name) for name in FORECASTS)
+    others = {"wape_statistical": statistical["wape"], "wape_naive": naive["wape"]}
+    return final[["n", "wape", "bias"]].assign(**others)
 
 
 def accuracy_table(
     points: pd.DataFrame, collection: Collection, nodes: Sequence[Key], pooled: bool = False
 ) -> pd.DataFrame:
-    """The keys, the lag and MEASURES of these series and totals.
+    """The keys, the lag and the measures of these series and totals.
 
     A total is scored as one forecast, or if `pooled` by the errors of each of its series.
     """
@@ -136,7 +133,7 @@ def value_added(archive: Archive, collection: Collection) -> list[ValueAdded]:
 
 def _actuals(cycle: Cycle, collection: Collection, times: pd.Index) -> np.ndarray:
     if cycle.has_lags:
-        return cells(collection, identified(cycle.series, collection.spans), times)
+        return cells(collection, cycle.series, times)
     members = Members(list(collection.spans))  # its rows may be those of totals
     every = cells(collection, members.keys, times)
     return np.array([summed(every[members.rows(key)]) for key in cycle.series])

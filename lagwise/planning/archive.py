@@ -1,8 +1,7 @@
 """The forecasts of past cycles. They are numbers, not recipes, so that no release changes them."""
 
-from collections import Counter
-from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
 from datetime import date
 
 import numpy as np
@@ -14,14 +13,15 @@ from lagwise.panel.cells import latest
 from lagwise.panel.hierarchy import Key
 from lagwise.panel.overrides import Override
 from lagwise.panel.result import PanelForecast
-from lagwise.planning.matrix import Matrix, require_shape
+from lagwise.planning.frozen_array import FrozenArray, require_shape
+from lagwise.planning.plans import DriverPlan
 
 
 @dataclass(frozen=True)
 class Band:
     level: float
-    lower: Matrix
-    upper: Matrix
+    lower: FrozenArray
+    upper: FrozenArray
 
 
 @dataclass(frozen=True)
@@ -33,12 +33,14 @@ class Cycle:
     series: tuple[Key, ...]
     times: tuple[str, ...]
     starts: tuple[int, ...]  # where among the times each series' forecast begins
-    final: Matrix
-    statistical: Matrix  # before overrides
-    naive: Matrix  # the last value that was known
+    final: FrozenArray
+    statistical: FrozenArray  # before overrides
+    naive: FrozenArray  # the last value that was known
     bands: tuple[Band, ...] = ()
     overrides: tuple[Override, ...] = ()
     has_lags: bool = True  # False where only some overridden steps were recorded
+    is_redone: bool = False  # an update was undone, so its values may have been seen
+    drivers: DriverPlan | None = None  # the future values that it assumed
 
     def __post_init__(self) -> None:
         ends = (each for band in self.bands for each in (band.lower, band.upper))
@@ -49,14 +51,16 @@ class Cycle:
         require_shape(steps > 0 and max(self.starts) + steps <= len(self.times))
 
     @classmethod
-    def of(cls, made: PanelForecast, name: str, levels: Sequence[float]) -> "Cycle":
+    def of(
+        cls, made: PanelForecast, name: str, levels: Sequence[float], drivers: DriverPlan | None
+    ) -> "Cycle":
         keys, indexes = made.statistical.members.keys, made.statistical.indexes
         times = indexes[0].append(list({each[0]: each for each in indexes}.values()))
         times = times.unique().sort_values()
         tables = [made.distribution(key).columns(levels) for key in keys]
 
-        def column(name: str) -> Matrix:
-            return Matrix.of([each[name] for each in tables])
+        def column(name: str) -> FrozenArray:
+            return FrozenArray.of([each[name] for each in tables])
 
         last = np.nan_to_num(latest(made.batch.collection, keys))
         return cls(
@@ -65,11 +69,12 @@ class Cycle:
             series=tuple(keys),
             times=time_keys(times),
             starts=tuple(times.get_indexer([each[0] for each in indexes]).tolist()),
-            final=Matrix.of(made.points),
-            statistical=Matrix.of(made.statistical_points),
-            naive=Matrix.of(np.broadcast_to(last[:, None], made.points.shape)),
+            final=FrozenArray.of(made.points),
+            statistical=FrozenArray.of(made.statistical_points),
+            naive=FrozenArray.of(np.broadcast_to(last[:, None], made.points.shape)),
             bands=tuple(Band(x, column(f"lower_{x:g}"), column(f"upper_{x:g}")) for x in levels),
             overrides=made.in_force,
+            drivers=drivers,
         )
 
     @property
@@ -87,35 +92,30 @@ class Cycle:
         np.put_along_axis(found, places, values, axis=1)
         return found
 
-    def at(self, values: Matrix, keys: Sequence[Key], times: pd.Index) -> np.ndarray:
+    def at(self, values: FrozenArray, keys: Sequence[Key], times: pd.Index) -> np.ndarray:
         """One of its matrices for these series and times, NaN where it has none."""
         table = pd.DataFrame(self.by_time(values.values), columns=self.index(times))
-        rows = {key: row for row, key in enumerate(identified(self.series, keys))}
+        rows = {key: row for row, key in enumerate(self.series)}
         return table.reindex([rows.get(key, -1) for key in keys], columns=times).to_numpy()
 
     def label(self, like: pd.Index, frequency: str) -> str:
         since = f"From {stamp(self.index(like)[0], frequency)}"
-        return f"{since} ({self.name})" if self.name else since
+        remarks = [self.name, "changed after Undo" if self.is_redone else ""]
+        return f"{since} ({', '.join(filter(None, remarks))})" if any(remarks) else since
 
 
 Archive = tuple[Cycle, ...]
 
 
 def with_cycle(archive: Archive, cycle: Cycle) -> Archive:
-    """The first forecast frozen for a period stays: a later one may have seen what happened."""
-    is_known = any(each.has_lags and each.origins == cycle.origins for each in archive)
-    return archive if is_known else (*archive, cycle)
+    """An update that is undone and made again adds a cycle only if the forecast has changed."""
+    earlier = [each for each in archive if each.has_lags and each.origins == cycle.origins]
+    if earlier and (earlier[-1].final, earlier[-1].overrides) == (cycle.final, cycle.overrides):
+        return archive
+    return (*archive, replace(cycle, is_redone=bool(earlier)))
 
 
 def past_cycles(archive: Archive, calendar: pd.Index) -> list[Cycle]:
-    """Those that the data have caught up with. After Undo, the archive may be ahead of them."""
-    return [each for each in archive if each.has_lags and each.index(calendar)[0] <= calendar[-1]]
-
-
-def identified(then: Sequence[Key], now: Iterable[Key]) -> list[Key]:
-    """Series under the keys that they have now: one that has changed groups keeps its own name."""
-    present, names = set(now), Counter(key[-1:] for key in then)
-    arrived = present.difference(then)
-    counts = Counter(key[-1:] for key in present)
-    moved = {key[-1:]: key for key in arrived if counts[key[-1:]] == names[key[-1:]] == 1}
-    return [key if key in present else moved.get(key[-1:], key) for key in then]
+    """The last of each origin that the data have reached. After Undo, some lie ahead of them."""
+    latest = {frozenset(each.origins): each for each in archive if each.has_lags}
+    return [each for each in latest.values() if each.index(calendar)[0] <= calendar[-1]]

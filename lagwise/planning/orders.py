@@ -7,6 +7,7 @@ sample paths, as the errors of neighbouring periods go together.
 
 import math
 from dataclasses import dataclass, replace
+from numbers import Real
 
 import numpy as np
 import pandas as pd
@@ -16,8 +17,7 @@ from lagwise.errors import SpecError
 from lagwise.panel.cells import key_columns
 from lagwise.panel.hierarchy import Key
 from lagwise.panel.result import PanelForecast
-from lagwise.planning.archive import identified
-from lagwise.planning.matrix import Matrix, require_shape
+from lagwise.planning.frozen_array import FrozenArray, require_shape
 
 STOCK_COLUMNS = ("on_hand", "on_order", "lead_time", "review_period", "service_level", "pack_size")
 RESULTS = ("demand", "safety_stock", "order_up_to", "order")
@@ -27,7 +27,7 @@ RESULTS = ("demand", "safety_stock", "order_up_to", "order")
 class Stock:
     file: str
     series: tuple[Key, ...]
-    values: Matrix  # a row for each series and a column for each of STOCK_COLUMNS; NaN if not given
+    values: FrozenArray  # a row for each series, in STOCK_COLUMNS; NaN if not given
 
     def __post_init__(self) -> None:
         require_shape(self.values.shape == (len(self.series), len(STOCK_COLUMNS)))
@@ -35,11 +35,11 @@ class Stock:
     @classmethod
     def of_one(cls) -> "Stock":
         """Nothing on hand or on order, for a table of one."""
-        return cls("", ((),), Matrix.of([[0, 0, *[math.nan] * (len(STOCK_COLUMNS) - 2)]]))
+        return cls("", ((),), FrozenArray.of([[0, 0, *[math.nan] * (len(STOCK_COLUMNS) - 2)]]))
 
     def with_amount(self, column: str, amount: float) -> "Stock":
         values = np.where(np.equal(STOCK_COLUMNS, column), amount, self.values.values)
-        return replace(self, values=Matrix.of(values))
+        return replace(self, values=FrozenArray.of(values))
 
 
 @dataclass(frozen=True)
@@ -51,15 +51,18 @@ class OrderPolicy:
     service_level: float = 95  # the chance, in percent, that stock lasts until the next delivery
 
     def __post_init__(self) -> None:
-        if min(self.lead_time, self.review_period) < 0 or not self.lead_time + self.review_period:
+        times = (self.lead_time, self.review_period)
+        if not (all(isinstance(x, Real) and x >= 0 and x % 1 == 0 for x in times) and any(times)):
             raise SpecError(
                 f"The lead time is {self.lead_time} and the review period {self.review_period}. "
-                "Use 0 or more for each, and at least 1 for one of them."
+                "Use whole periods, 0 or more for each, and at least 1 for one of them."
             )
-        if not 50 <= self.service_level < 100:
-            raise SpecError(
-                f"The service level is {self.service_level:g}%. Use 50 to 99.9, such as 95."
-            )
+        check_service_level(self.service_level)
+
+
+def check_service_level(level: float) -> None:
+    if not (isinstance(level, Real) and 50 <= level < 100):
+        raise SpecError(f"The service level is {level}%. Use 50 to 99.9, such as 95.")
 
 
 def _items(stock: Stock, policy: OrderPolicy) -> pd.DataFrame:
@@ -76,7 +79,7 @@ def longest_cover(stock: Stock, policy: OrderPolicy) -> int:
 def order_list(made: PanelForecast, stock: Stock, policy: OrderPolicy) -> pd.DataFrame:
     """The keys, STOCK_COLUMNS and RESULTS. An item without a forecast has no results."""
     collection, horizon = made.batch.collection, made.batch.settings.horizon
-    keys = identified(stock.series, collection.spans)
+    keys = list(stock.series)
     table = _items(stock, policy)
     if (longest := longest_cover(stock, policy)) > horizon:
         unit = collection.frequency.unit

@@ -15,8 +15,7 @@ from lagwise.errors import SpecError
 from lagwise.panel.cells import key_columns, overlaid
 from lagwise.panel.collection import Collection
 from lagwise.panel.hierarchy import Key
-from lagwise.planning.archive import identified
-from lagwise.planning.matrix import Matrix, require_shape
+from lagwise.planning.frozen_array import FrozenArray, require_shape
 
 
 @dataclass(frozen=True)
@@ -25,7 +24,7 @@ class DriverPlan:
     columns: tuple[str, ...]
     series: tuple[Key, ...]
     times: tuple[str, ...]
-    values: Matrix  # by column, series and time; NaN leaves the file's value
+    values: FrozenArray  # by column, series and time; NaN leaves the file's value
 
     def __post_init__(self) -> None:
         require_shape(self.values.shape == (len(self.columns), len(self.series), len(self.times)))
@@ -41,11 +40,11 @@ class DriverPlan:
         times: pd.Index,
         values: np.ndarray,
     ) -> "DriverPlan":
-        return cls(name, tuple(columns), tuple(series), time_keys(times), Matrix.of(values))
+        return cls(name, tuple(columns), tuple(series), time_keys(times), FrozenArray.of(values))
 
     @classmethod
     def empty(cls, name: str) -> "DriverPlan":
-        return cls(name, (), (), (), Matrix.of(np.zeros((0, 0, 0))))
+        return cls(name, (), (), (), FrozenArray.of(np.zeros((0, 0, 0))))
 
     @cached_property
     def digest(self) -> str:
@@ -54,7 +53,7 @@ class DriverPlan:
         return hashlib.sha256(labels + self.values.content).hexdigest()
 
     def at(self, columns: Sequence[str], series: Sequence[Key], times: Sequence[str]) -> np.ndarray:
-        own = (self.columns, identified(self.series, series), self.times)
+        own = (self.columns, self.series, self.times)
         padded = np.pad(self.values.values, (0, 1), constant_values=np.nan)
         return padded[np.ix_(*map(_places, own, (columns, series, times)))]
 
@@ -66,7 +65,9 @@ class DriverPlan:
         values, axes = self.at(columns, series, times), (columns, series, times)
         changed = (changes.columns, changes.series, changes.times)
         values[np.ix_(*map(_places, axes, changed))] = changes.values.values
-        return replace(self, columns=columns, series=series, times=times, values=Matrix.of(values))
+        return replace(
+            self, columns=columns, series=series, times=times, values=FrozenArray.of(values)
+        )
 
     def frame(self, key: Key, like: pd.Index) -> pd.DataFrame:
         """One series' planned values, by time."""

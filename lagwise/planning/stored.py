@@ -13,7 +13,7 @@ from lagwise.core.tabulated import Tabulated
 from lagwise.panel.hierarchy import ALL, Key
 from lagwise.panel.scoring import BacktestSums
 from lagwise.panel.task import SeriesResult
-from lagwise.planning.matrix import Matrix, require_shape
+from lagwise.planning.frozen_array import FrozenArray, require_shape
 from lagwise.version import __version__
 
 
@@ -25,9 +25,9 @@ class StoredSeries:
     notes: tuple[str, ...]
     score: BacktestSums
     floor: float
-    shares: Matrix
-    steps: Matrix  # the means, the correlations, and then a row of quantiles for each share
-    errors: Matrix  # the latest past ones, by which it is tied to other series
+    shares: FrozenArray
+    steps: FrozenArray  # the means, the correlations, and then a row of quantiles for each share
+    errors: FrozenArray  # the latest past ones, by which it is tied to other series
     effects: tuple[Measure, ...] = ()
 
     def __post_init__(self) -> None:
@@ -45,9 +45,9 @@ class StoredSeries:
             notes=result.notes,
             score=result.score,
             floor=float(made.floor),
-            shares=Matrix.of(made.shares),
-            steps=Matrix.of(np.vstack([made.means, made.correlations, made.quantiles])),
-            errors=Matrix.of(result.errors if result.errors.any() else ()),
+            shares=FrozenArray.of(made.shares),
+            steps=FrozenArray.of(np.vstack([made.means, made.correlations, made.quantiles])),
+            errors=FrozenArray.of(result.errors if result.errors.any() else ()),
             effects=() if ALL in key else result.effects,
         )
 

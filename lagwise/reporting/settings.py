@@ -2,15 +2,20 @@
 
 from collections.abc import Callable
 
+import pandas as pd
+
 from lagwise.core.wording import stamp
 from lagwise.errors import LagwiseError
 from lagwise.regressors import driver_names, season_name, shock_time
 from lagwise.regressors.calendar_terms import LABELS
+from lagwise.reporting.blocks import Table, column
 from lagwise.version import __version__
-from lagwise.workspace.results.attribution import assumption_sentences, override_sentences
-from lagwise.workspace.results.comparison import charted_name, full_name
+from lagwise.workspace.series import summaries
+from lagwise.workspace.series.attribution import assumption_sentences, override_sentences
+from lagwise.workspace.series.comparison import charted_name, full_name
+from lagwise.workspace.series.forecast import SeriesForecast
 from lagwise.workspace.steps import reasons
-from lagwise.workspace.study import Study
+from lagwise.workspace.steps.study import Study
 
 Row = tuple[str, str, str]
 
@@ -32,7 +37,7 @@ def data_rows(study: Study) -> list[Row]:
     if effects.calendar.place:
         calendar.append(f"Holidays of {effects.calendar.place.name}")
     return [
-        ("File", study.analysis.source.name, ""),
+        ("File", study.data.source.name, ""),
         ("Series", study.name, ""),
         ("Frequency", frequency.name, ""),
         ("Dates", " to ".join(stamp(time, frequency.name) for time in index[[0, -1]]), ""),
@@ -59,26 +64,35 @@ def transform_rows(study: Study) -> list[Row]:
 
 
 def model_rows(study: Study) -> list[Row]:
-    if study.analysis.orders and not study.job.finished:
-        why = reasons.PROVISIONAL if study.analysis.provisional else "Chosen by the analyst."
+    if study.choices.orders and not study.job.finished:
+        why = reasons.PROVISIONAL if study.choices.provisional else "Chosen by the analyst."
         return [("Model", full_name(study.model), why)]
     return explained(study, reasons.ranges, reasons.model)
 
 
-def forecast_rows(study: Study) -> list[Row]:
+def forecast_rows(forecast: SeriesForecast) -> list[Row]:
+    point = summaries.point_reason(forecast.point, forecast.suggested_point)
     return [
-        ("Forecast", charted_name(study), reasons.bands(study)),
-        *explained(study, reasons.horizon),
+        ("Forecast", charted_name(forecast), summaries.about_intervals(forecast)),
+        *((x.subject, x.chosen, x.sentence) for x in (summaries.horizon_reason(forecast), point)),
     ]
 
 
-def settings(study: Study) -> list[Row]:
-    return [
+def choices(rows: list[Row]) -> Table:
+    frame = pd.DataFrame(rows, columns=["setting", "value", "reason"])
+    columns = [column(name.capitalize(), name, str) for name in frame]
+    return Table("", frame, columns, is_wordy=True)
+
+
+def settings(forecast: SeriesForecast) -> Table:
+    study = forecast.study
+    rows = [
         *data_rows(study),
         *(("Note on the data", note, "") for note in study.data.reading.notes),
-        *([*transform_rows(study), *model_rows(study)] if study.has_model else []),
-        *forecast_rows(study),
-        *(("Override", sentence, "") for sentence in override_sentences(study)),
-        *(("Future values", sentence, "") for sentence in assumption_sentences(study)),
+        *([*transform_rows(study), *model_rows(study)] if forecast.has_model else []),
+        *forecast_rows(forecast),
+        *(("Override", sentence, "") for sentence in override_sentences(forecast)),
+        *(("Future values", sentence, "") for sentence in assumption_sentences(forecast)),
         ("Made with", f"lagwise {__version__}", ""),
     ]
+    return choices(rows)

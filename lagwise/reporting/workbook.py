@@ -3,61 +3,45 @@
 import pandas as pd
 import xlsxwriter
 
-from lagwise.errors import LagwiseError
-from lagwise.reporting.charts.drawing import BLUE, GREEN, GREY, ORANGE
+from lagwise.reporting.charts.drawing import BLUE, GREY, ORANGE
 from lagwise.reporting.csv_text import timed
+from lagwise.reporting.sections import SECTIONS, one_series, subject_of
 from lagwise.reporting.sheets import book_of, date_format
-from lagwise.reporting.tables import TABLES
-from lagwise.workspace.results.attribution import effect_sentences
-from lagwise.workspace.results.views import Viewed, viewed
-from lagwise.workspace.study import Study
+from lagwise.workspace.choices import Analysis
+from lagwise.workspace.data.tables import collection_of
+from lagwise.workspace.series.views import Viewed, viewed
 
 CHART_DATA = "Chart data"
 _BAND = {"color": BLUE, "width": 0.75, "dash_type": "dash"}
 _LINES = {
     "actual": {"color": GREY, "width": 1.25},
     "forecast": {"color": BLUE, "width": 2.25},
-    "mean": {"color": GREEN, "width": 2.25},
     "scenario_b_forecast": {"color": ORANGE, "width": 2.25},
 }
 
 
-def workbook(study: Study) -> bytes:
-    shown = viewed(study)
-    tables = _tables(study) | {CHART_DATA: _chart_data(shown)}
+def workbook(analysis: Analysis) -> bytes:
+    """The sheets of all the report's sections. That of one series has a chart too."""
+    title, tables = f"Forecast of {subject_of(analysis)}", dict[str, pd.DataFrame]()
+    for section in SECTIONS:
+        tables |= section.frames(analysis)
+    frequency = collection_of(analysis.data).frequency
+    if not (forecast := one_series(analysis)):
+        return book_of(tables, frequency)
+    shown = viewed(forecast)
+    tables[CHART_DATA] = _chart_data(shown)
 
     def add_chart(book: xlsxwriter.Workbook) -> None:
         view = "" if shown.name == "level" else f": {shown.label.lower()}{shown.unit and ' in %'}"
-        title = f"Forecast of {study.subject}{view}"
-        chart = _chart(book, tables[CHART_DATA], title, date_format(study.frequency))
+        chart = _chart(book, tables[CHART_DATA], title + view, date_format(frequency))
         book.worksheets()[0].insert_chart(1, tables["Forecast"].shape[1] + 1, chart)
 
-    return book_of(tables, study.frequency, add_chart)
-
-
-def _tables(study: Study) -> dict[str, pd.DataFrame]:
-    """Those that the analysis has; none of them starts a search."""
-    wanted = {
-        "future-values": bool(study.analysis.effects.drivers),
-        "effects": bool(effect_sentences(study)),
-        "fitted": study.has_model,
-        "leaderboard": study.is_searched,
-        "adjusted": False,
-    }
-    tables = {}
-    for name, make in TABLES.items():
-        if wanted.get(name, True):
-            title = name.capitalize().replace("-", " ")
-            try:
-                tables[title] = make(study)
-            except LagwiseError as error:
-                tables[title] = pd.DataFrame({"not available": [str(error)]})
-    return tables
+    return book_of(tables, frequency, add_chart)
 
 
 def _chart_data(shown: Viewed) -> pd.DataFrame:
     past = shown.past.iloc[-max(4 * len(shown.table), 48) :].to_frame("actual")
-    lines = shown.table.filter(regex="^(lower|upper)_|forecast$|mean$|^statistical")
+    lines = shown.table.filter(regex="^(lower|upper)_|forecast$|^statistical")
     return timed(pd.concat([past, lines]) if len(past) else lines)
 
 

@@ -1,23 +1,26 @@
-"""The `Analysis`: one immutable value that holds all that the user chose.
+"""The `Analysis`: all that the user chose, as immutable parts that change apart.
 
-These classes are also the format of a saved analysis: see docs/saving.md before changing one.
+None stands for "as suggested". These classes are also the format of a saved analysis: see
+docs/saving.md before changing one.
 """
 
-from dataclasses import dataclass, field, replace
-from typing import Literal
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass, field, fields, replace
+from typing import Any, Literal
 
 from lagwise.core.distribution import LEVELS
+from lagwise.core.point import Point, check_point
 from lagwise.core.transform import Transform
 from lagwise.errors import SpecError
 from lagwise.forecasters.pretrained import Pretrained
 from lagwise.forecasters.recommended import RECOMMENDED
 from lagwise.forecasters.sarima import OWN_MODEL
-from lagwise.io import ReadChoices, Source
+from lagwise.io import MAX_BYTES, ReadChoices, Source
 from lagwise.panel.hierarchy import Key, Totals
 from lagwise.panel.overrides import Override
 from lagwise.panel.products import NewProduct
 from lagwise.planning.archive import Archive
-from lagwise.planning.orders import OrderPolicy, Stock
+from lagwise.planning.orders import OrderPolicy, Stock, check_service_level
 from lagwise.planning.plans import DriverPlan
 from lagwise.planning.stored import StoredForecast
 from lagwise.regressors import Effects
@@ -29,6 +32,60 @@ MAX_PINS = 6
 MAX_PLANS = 6
 MAX_LEVELS = 5
 ViewName = Literal["level", "change", "yearly_change", "running_total"]
+
+
+def _require_whole(name: str, value: Any, lowest: int) -> None:
+    if value is not None and not (hasattr(value, "__index__") and value >= lowest):
+        raise SpecError(f"The {name} is {value}. Use a whole number, {lowest} or more.")
+
+
+@dataclass(frozen=True)
+class Revision:
+    time: str
+    old: float | None  # None is a gap
+    new: float | None
+    series: Key = ()
+
+
+@dataclass(frozen=True)
+class Update:
+    """What the latest newer file changed in the data."""
+
+    file: str
+    added: int = 0  # values
+    revisions: tuple[Revision, ...] = ()
+    new: tuple[Key, ...] = ()
+    moved: tuple[Key, ...] = ()  # to another group
+    missing: tuple[Key, ...] = ()  # from the file, though they had not ended
+
+
+@dataclass(frozen=True)
+class Roles:
+    """The columns that the forecast is valued in and measured against."""
+
+    price: str | None = None  # of one unit, for revenue
+    budget: str | None = None
+
+
+@dataclass(frozen=True)
+class Data:
+    """The source, and how it is read. Without `keys` it is one series, a table of one."""
+
+    source: Source
+    reading: ReadChoices = field(default_factory=ReadChoices)
+    keys: tuple[str, ...] = ()  # the columns that tell the series apart
+    is_wide: bool = False  # each series is a column
+    split: str = ""  # the keys that its header is made of, as in "State / Industry"
+    available: str | None = None  # the column that is 0 where nothing could be sold
+    roles: Roles | None = None
+    update: Update | None = None
+    digests: tuple[str, ...] = ()  # of the files that the source stands for, if not of itself
+    limit: int = field(default=MAX_BYTES, compare=False)  # set by whoever opens it, never saved
+
+    @property
+    def files(self) -> tuple[str, ...]:
+        """The digests of the files that the data come from."""
+        return self.digests or (self.source.digest,)
 
 
 @dataclass(frozen=True)
@@ -53,7 +110,7 @@ class Ranges:
 
 @dataclass(frozen=True)
 class Question:
-    """What is asked of the forecast. Times are keys, as `time_key` gives them."""
+    """What is asked of a series' forecast. Times are keys, as `time_key` gives them."""
 
     by: str | None = None  # the unit of the table of totals
     average: bool | None = None  # None averages prices and rates, and adds up the rest
@@ -65,67 +122,14 @@ class Question:
     service_level: float = 95  # in percent
 
     def __post_init__(self) -> None:
-        if self.lead_time is not None and self.lead_time < 1:
-            raise SpecError(f"The lead time is {self.lead_time}. Use 1 or more.")
-        if not 50 <= self.service_level < 100:
-            raise SpecError(
-                f"The service level is {self.service_level:g}%. Use 50 to 99.9, such as 95."
-            )
+        _require_whole("lead time", self.lead_time, 1)
+        check_service_level(self.service_level)
 
 
 @dataclass(frozen=True)
-class Revision:
-    time: str
-    old: float | None  # None is a gap
-    new: float | None
-    series: Key = ()
+class ModelChoices:
+    """What the five steps choose for one series, its dates and its question included."""
 
-
-@dataclass(frozen=True)
-class Update:
-    """What the latest newer file changed in the data."""
-
-    file: str
-    added: int = 0  # values
-    revisions: tuple[Revision, ...] = ()
-    new: tuple[Key, ...] = ()
-    moved: tuple[Key, ...] = ()  # to another group
-    missing: tuple[Key, ...] = ()  # from the file, though they had not ended
-    digests: tuple[str, ...] = ()  # of all the files so far
-
-
-@dataclass(frozen=True)
-class Roles:
-    """The columns that the forecast is valued in and measured against."""
-
-    price: str | None = None  # of one unit, for revenue
-    budget: str | None = None
-
-
-@dataclass(frozen=True)
-class TableChoices:
-    """All the series of the file. The analysis' other fields are those of the one in `focus`."""
-
-    keys: tuple[str, ...]
-    where: tuple[tuple[str | int, str], ...] = ()  # the filters that narrow the whole table
-    is_wide: bool = False  # each series is a column
-    split: str = ""  # the keys that its header is made of, as in "State / Industry"
-    focus: Key = ()
-    totals: Totals | None = None
-    borrow: bool = True
-    effects: Effects = field(default_factory=Effects)  # of the series without choices of their own
-    own_calendar: bool = False
-    available: str | None = None  # the column that is 0 where nothing could be sold
-    products: tuple[NewProduct, ...] = ()
-    others: tuple[tuple[Key, "Analysis"], ...] = ()  # their choices, without data
-
-
-@dataclass(frozen=True)
-class Analysis:
-    """None follows the app's suggestion."""
-
-    source: Source
-    reading: ReadChoices = field(default_factory=ReadChoices)
     start: str | None = None
     end: str | None = None
     holdout: int | None = None
@@ -145,98 +149,49 @@ class Analysis:
     orders: Orders | None = None  # None adopts the search's winner
     provisional: bool = False  # the orders stand in for the winner of a cancelled search
     pins: tuple[Model, ...] = ()
-    horizon: int | None = None
     forecaster: str = OWN_MODEL  # the name of the one that is charted
-    pretrained: str | None = None  # the name or folder of weights that join the ensemble
+    textbook_bands: bool = False
     origins: int | None = None  # of the backtest
     origin_span: int | None = None  # the steps from its first origin to its last
-    textbook_bands: bool = False
-    levels: tuple[float, ...] = LEVELS  # of the bands, in percent, the narrowest first
     question: Question = Question()
-    update: Update | None = None
-    overrides: tuple[Override, ...] = ()
-    table: TableChoices | None = None
-    name: str = ""  # otherwise that of the data file
-    roles: Roles | None = None
-    plans: tuple[DriverPlan, ...] = ()
-    plan: str = ""  # the name of the one in force; otherwise the data file's own values are
-    stock: Stock | None = None
-    order_policy: OrderPolicy = field(default_factory=OrderPolicy)
-    cycle_name: str = ""  # under which the next update archives the forecast
-    # Records, which are no choices: two analyses are equal whatever these hold.
-    archive: Archive = field(default=(), compare=False, repr=False)
-    stored: StoredForecast | None = field(default=None, compare=False, repr=False)
 
     def __post_init__(self) -> None:
-        for name, value, lowest in (
-            ("hold-out", self.holdout, 0),
-            ("season length", self.period, 1),
-            ("number of lags", self.lags, 2),
-            ("horizon", self.horizon, 1),
-            ("number of origins", self.origins, 1),
-            ("span of the origins", self.origin_span, 1),
-        ):
-            if value is not None and value < lowest:
-                raise SpecError(f"The {name} is {value}. Use {lowest} or more.")
-        if not 0 < len(self.levels) <= MAX_LEVELS or not all(10 <= x < 100 for x in self.levels):
-            raise SpecError(
-                f"Give 1 to {MAX_LEVELS} bands, each from 10 to 99.9 percent, such as 50, 80, 97.5."
-            )
+        _require_whole("hold-out", self.holdout, 0)
+        _require_whole("season length", self.period, 1)
+        _require_whole("number of lags", self.lags, 2)
+        _require_whole("number of origins", self.origins, 0)
+        _require_whole("span of the origins", self.origin_span, 1)
         if len(self.pins) > MAX_PINS:
             raise SpecError(f"At most {MAX_PINS} models can be compared. Unpin one first.")
-        if len(self.plans) > MAX_PLANS:
-            raise SpecError(f"At most {MAX_PLANS} plans can be compared. Remove one first.")
-        if len({each.name for each in self.plans}) < len(self.plans):
-            raise SpecError("Two plans have the same name. Give each its own.")
 
     @property
-    def title(self) -> str:
-        return self.name or self.source.name.rpartition(".")[0] or self.source.name
+    def without_views(self) -> "ModelChoices":
+        """Less the choices that move no forecast and no backtest."""
+        return replace(self, question=Question(), lags=None, decomposition="stl", pins=())
 
     @property
-    def files(self) -> tuple[str, ...]:
-        """The digests of the files that its data come from."""
-        return (self.update and self.update.digests) or (self.source.digest,)
+    def beyond_steps(self) -> dict[str, Any]:
+        """The choices that move a forecast even where the SARIMA is not charted."""
+        names = ("forecaster", "start", "end", "period", "effects", "own_calendar")
+        return {name: getattr(self, name) for name in (*names, "rejected_shocks")}
 
-    @property
-    def plan_in_force(self) -> DriverPlan | None:
-        return next((each for each in self.plans if each.name == self.plan), None)
-
-    @property
-    def focus(self) -> Key:
-        """The keys by which overrides name the series of the five steps."""
-        return self.table.focus if self.table else ()
-
-    def adopting(self, model: Model) -> "Analysis":
+    def adopting(self, model: Model) -> "ModelChoices":
         return self.with_preprocessing(model.preprocessing).with_orders(model)
 
-    def with_preprocessing(self, chosen: Preprocessing) -> "Analysis":
+    def with_preprocessing(self, chosen: Preprocessing) -> "ModelChoices":
         return replace(self, transform=chosen.transform, d=chosen.d, D=chosen.D)
 
-    def with_orders(self, model: Model | None) -> "Analysis":
+    def with_orders(self, model: Model | None) -> "ModelChoices":
         """A mean is implied and not stored, so that it cannot turn into a drift with d."""
         orders = model.orders if model else None
         if model and len(model.preprocessing.constants) == 1:
             orders = model.orders._replace(constant=False)
         return replace(self, orders=orders, provisional=False)
 
-    def with_effects(self, **changes: object) -> "Analysis":
-        return replace(self, effects=replace(self.effects, **changes))  # type: ignore[arg-type]
+    def with_effects(self, **changes: Any) -> "ModelChoices":
+        return replace(self, effects=replace(self.effects, **changes))
 
-    def with_pretrained(self, weights: str | None) -> "Analysis":
-        is_lost = self.forecaster == Pretrained.name and not weights
-        forecaster = RECOMMENDED if is_lost else self.forecaster
-        return replace(self, pretrained=weights, forecaster=forecaster)
-
-    def without_weights(self) -> "Analysis":
-        """With no pretrained member in any series of its table either."""
-        table = self.table
-        if table:
-            others = tuple((key, each.without_weights()) for key, each in table.others)
-            table = replace(table, others=others)
-        return replace(self.with_pretrained(None), table=table)
-
-    def automatic(self) -> "Analysis":
+    def automatic(self) -> "ModelChoices":
         """Every step back on its suggestion, ending in the recommended forecast."""
         return replace(
             self.with_orders(None),
@@ -247,3 +202,148 @@ class Analysis:
             across_preprocessing=False,
             forecaster=RECOMMENDED,
         )
+
+
+@dataclass(frozen=True)
+class Outlook:
+    """What is forecast, for all the series alike."""
+
+    horizon: int | None = None
+    point: Point | None = None
+    levels: tuple[float, ...] = LEVELS  # of the prediction intervals, in percent, narrowest first
+    pretrained: str | None = None  # the name or folder of weights that join the ensemble
+    totals: Totals | None = None
+    borrow: bool = True  # whether the series of a table learn from each other
+
+    def __post_init__(self) -> None:
+        _require_whole("horizon", self.horizon, 1)
+        check_point(self.point)
+        given = self.levels if isinstance(self.levels, Iterable) else (self.levels,)
+        object.__setattr__(self, "levels", tuple(given))
+        is_valid = all(isinstance(x, int | float) and 10 <= x < 100 for x in self.levels)
+        if not (is_valid and 0 < len(self.levels) <= MAX_LEVELS):
+            raise SpecError(
+                f"Give 1 to {MAX_LEVELS} intervals, each from 10 to 99.9 percent, such as 50, 80, "
+                "97.5."
+            )
+
+
+@dataclass(frozen=True)
+class Plan:
+    """What the planner knows and the history does not."""
+
+    overrides: tuple[Override, ...] = ()
+    plans: tuple[DriverPlan, ...] = ()
+    in_force: str = ""  # the name of one of them; otherwise the data file's own values hold
+    products: tuple[NewProduct, ...] = ()
+    stock: Stock | None = None
+    order_policy: OrderPolicy = field(default_factory=OrderPolicy)
+    cycle_name: str = ""  # under which the next update archives the forecast
+
+    def __post_init__(self) -> None:
+        if len(self.plans) > MAX_PLANS:
+            raise SpecError(f"At most {MAX_PLANS} plans can be compared. Remove one first.")
+        if len({each.name for each in self.plans}) < len(self.plans):
+            raise SpecError("Two plans have the same name. Give each its own.")
+
+    @property
+    def drivers(self) -> DriverPlan | None:
+        """The plan in force."""
+        return next((each for each in self.plans if each.name == self.in_force), None)
+
+    def with_plan(self, plan: DriverPlan) -> "Plan":
+        """In force, and in the place of any that has its name."""
+        plans = {each.name: each for each in (*self.plans, plan)}
+        return replace(self, plans=tuple(plans.values()), in_force=plan.name)
+
+    def unused_name(self, wanted: str) -> str:
+        taken = {each.name for each in self.plans}
+        names = (wanted, *(f"{wanted} ({number})" for number in range(2, len(taken) + 2)))
+        return next(name for name in names if name not in taken)
+
+
+@dataclass(frozen=True)
+class Records:
+    """They are no choices, and hold numbers, so that no release changes them."""
+
+    archive: Archive = ()
+    stored: StoredForecast | None = None
+
+
+@dataclass(frozen=True)
+class Analysis:
+    data: Data
+    usual: ModelChoices = field(default_factory=ModelChoices)  # of each series without its own
+    own: tuple[tuple[Key, ModelChoices], ...] = ()
+    opened: Key = ()  # the series of a table that the five steps show
+    outlook: Outlook = field(default_factory=Outlook)
+    plan: Plan = field(default_factory=Plan)
+    name: str = ""  # otherwise that of the data file
+    records: Records = field(default=Records(), compare=False, repr=False)
+
+    @classmethod
+    def of(cls, source: Source, reading: ReadChoices | None = None, **choices: Any) -> "Analysis":
+        return cls(Data(source, reading or ReadChoices())).choosing(**choices)
+
+    @property
+    def title(self) -> str:
+        return self.name or self.data.source.name.rpartition(".")[0] or self.data.source.name
+
+    @property
+    def model(self) -> ModelChoices:
+        """Of the series that the five steps show."""
+        return dict(self.own).get(self.opened, self.usual)
+
+    @property
+    def own_forecasts(self) -> dict[Key, ModelChoices]:
+        """Of the series whose forecast is that of the five steps, and not the table's."""
+        if not self.data.keys:
+            return {(): self.usual}
+        return {key: x for key, x in self.own if x.beyond_steps != self.usual.beyond_steps}
+
+    def choosing(self, **changes: Any) -> "Analysis":
+        """With fields of any of its parts changed. Those of a model are the opened series'."""
+        parts = {name: getattr(self, name) for name in _PARTS}
+        if unknown := changes.keys() - _OWNERS.keys() - {*parts, "name", "opened"}:
+            raise SpecError(
+                f"An analysis has no choice called {min(unknown)}. Use one such as horizon, "
+                "levels, point or forecaster."
+            )
+        parts |= {name: changes[name] for name in parts.keys() & changes.keys()}
+        for part in {_OWNERS[name] for name in changes if name in _OWNERS}:
+            own = {name: value for name, value in changes.items() if _OWNERS.get(name) == part}
+            parts[part] = replace(parts[part], **own)
+        model = parts.pop("model")
+        changed = self.with_own({self.opened: model}) if self.opened else replace(self, usual=model)
+        labels = {name: changes[name] for name in ("name", "opened") if name in changes}
+        return replace(changed, **parts, **labels)
+
+    def with_own(self, models: Mapping[Key, ModelChoices]) -> "Analysis":
+        every = sorted((dict(self.own) | dict(models)).items())
+        return replace(self, own=tuple(pair for pair in every if pair[1] != self.usual))
+
+    def with_usual(self, usual: ModelChoices) -> "Analysis":
+        """The change reaches every series that has no forecast of its own."""
+        following = {
+            key: replace(each, **usual.beyond_steps)
+            for key, each in self.own
+            if key not in self.own_forecasts
+        }
+        return replace(self, usual=usual).with_own(following)
+
+    def automatic(self) -> "Analysis":
+        return self.choosing(model=self.model.automatic())
+
+    def with_pretrained(self, weights: str | None) -> "Analysis":
+        """Without weights, a series that charted them alone gets the recommended forecast."""
+
+        def carried(model: ModelChoices) -> ModelChoices:
+            is_lost = model.forecaster == Pretrained.name and not weights
+            return replace(model, forecaster=RECOMMENDED) if is_lost else model
+
+        changed = replace(self.choosing(pretrained=weights), usual=carried(self.usual))
+        return changed.with_own({key: carried(each) for key, each in self.own})
+
+
+_PARTS = {"data": Data, "model": ModelChoices, "outlook": Outlook, "plan": Plan, "records": Records}
+_OWNERS = {each.name: part for part, kind in _PARTS.items() for each in fields(kind)}

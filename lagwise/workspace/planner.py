@@ -1,139 +1,194 @@
 """The planning cycle from Python, as `docs/planning.md` describes it."""
 
 import os
-from collections.abc import Mapping, Sequence
-from dataclasses import replace
+import warnings
+from collections.abc import Iterable, Mapping, Sequence
+from concurrent.futures import Executor
+from dataclasses import dataclass, fields, replace
 from pathlib import Path
 from typing import Any
 
 import pandas as pd
 
 from lagwise.core.memo import once
-from lagwise.errors import ReadError
-from lagwise.io import MAX_PANEL_BYTES, ReadChoices, Source
+from lagwise.errors import ReadError, SpecError
+from lagwise.forecasters.pretrained import DEFAULT_WEIGHTS
+from lagwise.io import MAX_PANEL_BYTES, ReadChoices
+from lagwise.io.tables.binary import flattened
+from lagwise.panel.api import executor_of, names_in, with_own_keys
 from lagwise.panel.effects import effects_table
-from lagwise.panel.hierarchy import Totals
 from lagwise.panel.products import named_products
 from lagwise.planning.orders import longest_cover
-from lagwise.workspace.choices import Analysis
-from lagwise.workspace.entry.planning_files import read_stock, with_override_file, with_plan_file
-from lagwise.workspace.planning import comparing, focus, launches, review
-from lagwise.workspace.planning.table import TableStudy
-from lagwise.workspace.storage.files import write_whole
-from lagwise.workspace.storage.saving import from_json, to_json
+from lagwise.workspace.choices import Analysis, Data, Outlook
+from lagwise.workspace.data.frames import FileOrFrame, source_of
+from lagwise.workspace.data.tables import collection_of
+from lagwise.workspace.entry import launches, planning_files
+from lagwise.workspace.entry.arguments import with_effects
+from lagwise.workspace.entry.side_file import Roles
+from lagwise.workspace.series.forecast import SeriesForecast
+from lagwise.workspace.storage.saving import from_json, save
 from lagwise.workspace.storage.sharing import minimised
-from lagwise.workspace.storage.snapshot import is_snapshot
-from lagwise.workspace.storage.updating import updated
-from lagwise.workspace.study import Study
+from lagwise.workspace.table import comparing, opening, review
+from lagwise.workspace.table.study import TableStudy
+from lagwise.workspace.table.view_state import TableView
+from lagwise.workspace.updates.updating import updated
 
-FilePath = str | os.PathLike[str]
 
-
+@dataclass(frozen=True, eq=False, repr=False)
 class Planner:
     """A table, or one series, with its forecast and its archive. A change gives a new one."""
 
-    def __init__(self, analysis: Analysis) -> None:
-        self.analysis = analysis
+    analysis: Analysis
+    executor: Executor | None = None
+    key_values: pd.DataFrame | None = None  # as the caller's DataFrame has them
 
     @once
     def study(self) -> TableStudy:
-        return TableStudy(self.analysis, MAX_PANEL_BYTES)
+        """With its forecasts made."""
+        study = TableStudy(self.analysis)
+        with executor_of(self.executor, len(study.batch.nodes)) as executor:
+            list(study.run(executor))
+        return study
+
+    def _with(self, analysis: Analysis) -> "Planner":
+        return replace(self, analysis=analysis)
+
+    def _applied(self, applied: planning_files.Applied) -> "Planner":
+        for note in applied.account.notes:
+            warnings.warn(note, stacklevel=3)
+        return self._with(applied.analysis)
+
+    def _keyed(self, table: pd.DataFrame) -> pd.DataFrame:
+        return with_own_keys(table.copy(), self.analysis.data.keys, self.key_values)
 
     def forecast(self) -> pd.DataFrame:
-        """As `forecast_many` lays it out."""
-        return self.study.result.table()
+        return self._keyed(self.study.forecast())
 
     def afresh(self) -> "Planner":
         """Without the forecast that was saved."""
-        return Planner(replace(self.analysis, stored=None))
+        return self._with(self.analysis.choosing(stored=None))
 
-    def update(self, path: FilePath, name: str = "", **reading: Any) -> "Planner":
-        """With a newer file merged in, and the forecast that stood archived under `name`."""
-        self.forecast()
-        old = self.analysis if is_snapshot(self.analysis.source) else self._to_save()
-        named = replace(old, cycle_name=name or old.cycle_name)
-        choices = ReadChoices.from_json(old.reading.to_json() | reading)
-        new = updated(named, _source(path), choices, MAX_PANEL_BYTES)
-        return self if new is named else Planner(new)
+    def update(self, path: FileOrFrame, name: str = "", **reading: Any) -> "Planner":
+        """With newer data merged in, and the forecast that stood archived under `name`."""
+        old = self.study.analysis
+        named = old.choosing(cycle_name=name or old.plan.cycle_name)
+        choices = ReadChoices.from_json(old.data.reading.to_json() | reading)
+        new = updated(named, source_of(path, "The newer table"), choices)
+        return self if new is named else self._with(new)
 
-    def with_plan(self, path: FilePath, name: str = "") -> "Planner":
-        return Planner(with_plan_file(self.study, _source(path), name))
+    def with_plan(
+        self, path: FileOrFrame, name: str = "", columns: Roles | None = None
+    ) -> "Planner":
+        source = source_of(path, "Plan")
+        return self._applied(
+            planning_files.with_plan_file(self.analysis, source, columns or {}, name)
+        )
 
     def with_products(
         self, like: Mapping[Any, Any] | None = None, replaces: Mapping[Any, Any] | None = None
     ) -> "Planner":
         """Both are as in `forecast_many`."""
-        products = named_products(self.study.collection, like, replaces)
-        return Planner(launches.with_products(self.analysis, products, MAX_PANEL_BYTES))
+        products = named_products(collection_of(self.analysis.data), like, replaces)
+        return self._with(launches.with_products(self.analysis, products))
 
-    def with_overrides(self, path: FilePath) -> "Planner":
-        return Planner(with_override_file(self.study, _source(path)))
+    def with_overrides(self, path: FileOrFrame, columns: Roles | None = None) -> "Planner":
+        analysis, source = self.study.analysis, source_of(path, "The table of overrides")
+        return self._applied(planning_files.with_override_file(analysis, source, columns or {}))
 
     def plans(self) -> pd.DataFrame:
-        return comparing.plans_table(self.study)
+        return self._keyed(comparing.plans_table(self.study))
 
     def effects(self) -> pd.DataFrame:
-        return effects_table(self.study.result.statistical)
+        return self._keyed(effects_table(self.study.result.statistical))
 
     def accuracy(self, pooled: bool = False) -> pd.DataFrame:
-        return review.accuracy_table(self.study, pooled)
-
-    def orders(self, stock: FilePath | None = None, **policy: Any) -> pd.DataFrame:
-        """`policy` is any of `lead_time`, `review_period` and `service_level`."""
-        return self.for_orders(stock, **policy).study.orders
-
-    def for_orders(self, stock: FilePath | None = None, **policy: Any) -> "Planner":
-        """With that stock and policy, and forecast afresh if they need a longer horizon."""
-        items = read_stock(self.study, _source(stock)) if stock else self.analysis.stock
-        chosen = replace(self.analysis.order_policy, **policy)
-        analysis = replace(self.analysis, stock=items, order_policy=chosen)
-        needed = longest_cover(items, chosen) if items else 0
-        return Planner(
-            replace(analysis, horizon=needed) if needed > self.study.horizon else analysis
+        return self._keyed(
+            review.accuracy_table(TableStudy(self.analysis), TableView(pooled=pooled))
         )
 
-    def save(self, path: FilePath) -> None:
-        self.forecast()
-        write_whole(Path(path), to_json(self._to_save()))
+    def orders(
+        self, stock: FileOrFrame | None = None, columns: Roles | None = None, **policy: Any
+    ) -> pd.DataFrame:
+        """`policy` is any of `lead_time`, `review_period` and `service_level`."""
+        planner = self
+        if stock is not None:
+            source = source_of(stock, "The table of stock")
+            planner = self._applied(
+                planning_files.with_stock_file(self.analysis, source, columns or {})
+            )
+        return self._keyed(self._with(for_orders(planner.analysis, policy)).study.orders)
 
-    def _to_save(self) -> Analysis:
-        return minimised(self.study)
+    def save(self, path: str | os.PathLike[str]) -> None:
+        save(minimised(self.study), Path(path))
 
 
-def _source(path: FilePath) -> Source:
-    return Source.from_path(path, MAX_PANEL_BYTES)
+def for_orders(analysis: Analysis, policy: Mapping[str, Any]) -> Analysis:
+    """With that policy, and forecast afresh if it needs a longer horizon."""
+    if unknown := policy.keys() - vars(analysis.plan.order_policy).keys():
+        raise SpecError(
+            f"Orders have no setting called {min(unknown)}. Use lead_time, review_period or "
+            "service_level."
+        )
+    changed = analysis.choosing(order_policy=replace(analysis.plan.order_policy, **policy))
+    plan = changed.plan
+    needed = longest_cover(plan.stock, plan.order_policy) if plan.stock else 0
+    return changed.choosing(horizon=needed) if needed > TableStudy(analysis).horizon else changed
 
 
-def open_analysis(path: FilePath, **choices: Any) -> Study | Planner:
-    """A saved series or table, ready to forecast. `choices` overrule fields of its `Analysis`."""
-    analysis = replace(from_json(_source(path).content), **choices)
-    return Planner(analysis) if analysis.table else Study(analysis)
+def open_analysis(path: str | os.PathLike[str], **choices: Any) -> SeriesForecast | Planner:
+    """A saved series or table, ready to forecast. `choices` overrule fields of its parts."""
+    analysis = from_json(source_of(path).content, MAX_PANEL_BYTES).choosing(**choices)
+    return Planner(analysis) if analysis.data.keys else SeriesForecast(analysis)
 
 
 def open_planner(
-    path: FilePath,
+    path: FileOrFrame,
     horizon: int | None = None,
     *,
     by: str | Sequence[str] | None = None,
-    totals: Totals | None = None,
+    regressors: str | Iterable[str] | None = None,
     available: str | None = None,
-    **reading: Any,
+    period: int | None = None,
+    origins: int | None = None,
+    country: str | bool | None = None,
+    subdivision: str | None = None,
+    events: Mapping[str, Any] | None = None,
+    like: Mapping[Any, Any] | None = None,
+    replaces: Mapping[Any, Any] | None = None,
+    executor: Executor | None = None,
+    **others: Any,
 ) -> Planner:
-    """A saved analysis, or a data file. `by` makes that a table, as in `forecast_many`."""
-    source = _source(path)
+    """A saved analysis, a data file or a DataFrame, with any arguments of `forecast_many`.
+
+    As on the page, drivers that the data plan ahead are used unless `regressors` names others.
+    """
+    outlook = {x.name: others.pop(x.name) for x in fields(Outlook) if x.name in others}
+    source, reading = source_of(path), ReadChoices.from_json(others)
     if not source.is_saved_analysis:
-        analysis = Analysis(source, ReadChoices.from_json(reading)).automatic()
-    elif reading or by:
+        analysis = Analysis(Data(source, reading, limit=MAX_PANEL_BYTES)).automatic()
+        if by or outlook.get("totals") or opening.names_its_series(analysis.data):
+            analysis = opening.as_whole_table(analysis, names_in(by))
+        analysis = opening.with_guessed_roles(analysis)
+    elif others or by:
         raise ReadError(
             f"{source.name} holds data that are already read. Leave out how to read it."
         )
     else:
-        analysis = from_json(source.content)
-    if by or (not analysis.table and (totals or focus.names_its_series(analysis))):
-        keys = (by,) if isinstance(by, str) else tuple(by or ())
-        analysis = focus.as_whole_table(analysis, keys, MAX_PANEL_BYTES)
-    if totals is not None and analysis.table:
-        analysis = focus.with_table(analysis, MAX_PANEL_BYTES, totals=totals)
-    if available:
-        analysis = focus.with_table(analysis, MAX_PANEL_BYTES, available=available)
-    return Planner(replace(analysis, horizon=horizon or analysis.horizon))
+        analysis = from_json(source.content, MAX_PANEL_BYTES)
+    drivers = None if regressors is None else names_in(regressors)
+    analysis = with_effects(analysis, drivers, country, subdivision, events)
+    if weights := outlook.pop("pretrained", None):
+        analysis = analysis.with_pretrained(DEFAULT_WEIGHTS if weights is True else weights)
+    analysis = analysis.with_usual(
+        replace(analysis.usual, **_given(period=period, origins=origins))
+    )
+    analysis = analysis.choosing(**_given(horizon=horizon, available=available, **outlook))
+    keys = None
+    if isinstance(path, pd.DataFrame):
+        keys = flattened(path).filter(analysis.data.keys).drop_duplicates()
+    planner = Planner(analysis, executor, keys)
+    return planner.with_products(like, replaces) if like or replaces else planner
+
+
+def _given(**arguments: Any) -> dict[str, Any]:
+    return {name: value for name, value in arguments.items() if value is not None}

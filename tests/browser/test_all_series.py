@@ -34,7 +34,7 @@ def test_from_a_file_to_next_months_score(shops, tmp_path):
     stores(50).groupby("store").tail(4).to_csv(tmp_path / "next.csv", index=False)
     assert names(user)[:3] == ["Total", "South", "Deal"]
     assert not Axe().run(user.page).violations_count
-    assert names(user.click("Need a look")) == ["Total", "South, Gone"]
+    assert names(user.click("Exceptions")) == ["Total", "South, Gone"]
     assert names(user.click("All", "table-grid-toolbar").type("Find a series", "oban")) == [
         "Total",
         "North, Oban",
@@ -56,7 +56,7 @@ def test_from_a_file_to_next_months_score(shops, tmp_path):
     user.step("Plot").sample("Nile").upload(saved).step("All series")
     pd.testing.assert_frame_equal(planner.table(user, "CSV", tmp_path), made)
 
-    user.upload(tmp_path / "next.csv", "Add a newer file")
+    user.upload(tmp_path / "next.csv", "Update")
     assert "8 values added" in user.text("table-status")
     assert "Hurt" in user.ask("How good were we?").text("table-accuracy-archive")
 

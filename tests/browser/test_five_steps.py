@@ -188,4 +188,5 @@ def test_zeros_get_a_constant_before_the_log(user, tmp_path):
     user.type("Added first", 0)
 
     assert "zero values (the first on 2000-" in user.text("transform-transform")
-    assert float(user.field("Added first").input_value()) > 0
+    assert user.field("Added first").input_value() == "0"  # what was typed stays in view
+    assert float(user.step("Plot").step("Transform").field("Added first").input_value()) > 0

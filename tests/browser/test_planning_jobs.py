@@ -93,7 +93,7 @@ def test_four_monthly_cycles_end_in_the_error_by_lag_and_a_verdict(user, shared,
         made = planner.table(user, "CSV", tmp_path).query("item != '(all)' and group != '(all)'")
         cycles.append(made.assign(lag=made.groupby(["group", "item"]).cumcount() + 1))
         retail.loc[[month]].to_csv(tmp_path / f"{month}.csv")
-        user.upload(tmp_path / f"{month}.csv", "Add a newer file")
+        user.upload(tmp_path / f"{month}.csv", "Update")
 
     last = cycles[-1].query("group == 'Victoria' and lag == 2").forecast.sum()
     assert number(line(finished(user), "Last cycle")["p2"]) == pytest.approx(last, abs=0.6)

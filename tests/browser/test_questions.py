@@ -17,7 +17,7 @@ def test_a_price_index_opens_on_averages_and_is_one_click_from_inflation(user, t
     assert "Average over 24 months" in user.text("outlook-future")
 
     lines = (
-        user.type("Bands in %", "30 60, 90%")
+        user.type("Prediction intervals in %", "30 60, 90%")
         .select("View", "Change on a year before")
         .traces("outlook-future")
     )
@@ -71,8 +71,7 @@ def test_intermittent_demand_gets_its_mean_and_a_stock(user, tmp_path):
         .traces("outlook-future")
     )
 
-    assert set(lines["Median"]["y"]) == {0}
-    assert lines["Mean"]["y"][0] == pytest.approx(0.3, abs=0.1)
+    assert lines["Forecast"]["y"][0] == pytest.approx(0.3, abs=0.1)
     assert "A stock of 2 covers the next 2 months" in user.text("outlook-stock")  # 0.3² > 0.5%
 
 

@@ -26,7 +26,7 @@ def test_accuracy_by_arithmetic():
 
     found = accuracy(pd.Series([10, 20, np.nan]), pd.Series([11, 18, 5]), scale)
 
-    assert found == pytest.approx((math.sqrt(2.5), 1.5, 10.0, 0.3))
+    assert found[:4] == pytest.approx((math.sqrt(2.5), 1.5, 10.0, 0.3))
 
 
 def test_undefined_measures_are_nan():

@@ -7,8 +7,8 @@ import pandas as pd
 import pytest
 
 from lagwise import forecast_many, open_planner
-from lagwise.reporting.table_report import table_report
-from lagwise.reporting.table_workbook import table_workbook
+from lagwise.reporting.report import report
+from lagwise.reporting.workbook import workbook
 
 TRUTH = {"Cola": (-2.0, 0.5), "Milk": (-0.5, 0.2)}  # the elasticity, and the uplift
 WEEKS = pd.date_range("2022-01-03", periods=104, freq="W-MON")
@@ -50,7 +50,7 @@ def test_the_saved_file_workbook_and_report_state_the_same_effects(table, tmp_pa
     saved, effects = open_planner(tmp_path / "saved.json"), planner.effects()
 
     pd.testing.assert_frame_equal(saved.effects(), effects)
-    sheet = pd.read_excel(io.BytesIO(table_workbook(saved.study)), "Effects", engine="openpyxl")
+    sheet = pd.read_excel(io.BytesIO(workbook(saved.study.analysis)), "Effects", engine="openpyxl")
     assert sheet.effect.tolist() == pytest.approx(effects.effect.tolist())
     said = effects.query("store == 'Ayr' and name == 'promo'").sentence.iloc[0]
-    assert said.removeprefix("promo: ").removesuffix(".") in table_report(saved.study)
+    assert said.removeprefix("promo: ").removesuffix(".") in report(saved.study.analysis)

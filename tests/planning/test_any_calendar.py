@@ -14,9 +14,9 @@ from components.server.visitors import Visitor
 from lagwise.cli.serving import Config
 from lagwise.io import ReadChoices
 from lagwise.workspace.choices import Analysis
-from lagwise.workspace.planning import review, worksheet
-from lagwise.workspace.planning.table import TableStudy
 from lagwise.workspace.storage.store import AnalysisStore
+from lagwise.workspace.table import review, worksheet
+from lagwise.workspace.table.study import TableStudy
 from tests.panel.tables import as_file
 from tests.planning.studies import done, sent
 
@@ -42,9 +42,9 @@ def _pages(tmp_path_factory):
 
 def draw(tab):
     done(tab.analysis)
-    for part in ("grid", "accuracy", "plans", "orders"):
+    for part in ("grid", "accuracy", "plans", "orders", "report"):
         ACTIONS["look"](tab, "part", part)
-        view = View(tab.study, tab.screen, tab, ALL_SERIES.path)
+        view = View(tab.analysis, tab.screen, tab, ALL_SERIES.path)
         for region in regions_of(ALL_SERIES.path):
             if region.is_shown(tab.screen):
                 region.build(view)
@@ -71,7 +71,7 @@ def test_a_cycle_is_planned_archived_and_scored(calendar, shape, tmp_path):
     key, where = ([], {}) if shape == "one" else (["A"], {"unique_id": "A"})
     tab = Visitor(AnalysisStore(tmp_path)).tab("a" * 32)
     old = as_file(pd.concat(each[:-2] for each in parts))
-    tab.open(Analysis(old, ReadChoices(value="y", where=where), horizon=8).automatic())
+    tab.open(Analysis.of(old, ReadChoices(value="y", where=where), horizon=8).automatic())
     ACTIONS["forecast_all"](tab)
     study = done(tab.analysis)
 
@@ -89,6 +89,7 @@ def test_a_cycle_is_planned_archived_and_scored(calendar, shape, tmp_path):
     (score,) = review.value_added(study)
     assert score.overridden == pytest.approx(np.abs(parts[0].y[-2:] - [70, 80]).mean())
     assert sorted(review.scored_points(study).lag) == sorted([1, 2] * len(parts))
-    assert (tab.analysis.overrides, tab.analysis.stock) == ((), None)
+    assert (tab.analysis.plan.overrides, tab.analysis.plan.stock) == ((), None)
+    done(tab.analysis)
     for kind in ("forecasts.xlsx", "report.html", "accuracy.csv"):
         assert ACTIONS["download_all"](tab, kind).content

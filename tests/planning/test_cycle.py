@@ -11,9 +11,9 @@ from lagwise import LagwiseError, open_analysis, open_planner
 from lagwise.cli import main
 from lagwise.io import Source
 from lagwise.panel.overrides import Override
-from lagwise.workspace.planning import focus, review
-from lagwise.workspace.planning.table import TableStudy
-from lagwise.workspace.study import Study
+from lagwise.workspace.series.forecast import SeriesForecast
+from lagwise.workspace.table import opening, review
+from lagwise.workspace.table.study import TableStudy
 from tests.panel.tables import KEYS, stores
 from tests.planning.studies import AYR, BATH, JANUARY, TOTAL, done, merged, opened, overriding, sent
 from tests.simulate import seasonal_sales
@@ -95,7 +95,7 @@ def test_a_run_that_fails_or_is_repeated_leaves_the_saved_file_as_it_was(capsys,
     after = plan.read_bytes()
     pd.testing.assert_frame_equal(lagwise(capsys, "update", plan, file, "--origins", 0), first)
     assert (plan.read_bytes(), sorted(tmp_path.iterdir())) == (after, [plan, file])
-    assert [each.name for each in open_planner(plan).analysis.archive] == ["Budget"]
+    assert [each.name for each in open_planner(plan).analysis.records.archive] == ["Budget"]
 
 
 def test_a_saved_table_opens_as_a_table_and_goes_through_the_cycle_in_python(table, tmp_path):
@@ -117,11 +117,11 @@ def test_a_revision_is_listed_and_rewrites_no_archived_forecast(table):
 
     twice = merged(TableStudy(once), revised[revised.store != "Oban"])
 
-    assert twice.archive == once.archive
-    assert [(x.series, x.time, x.new) for x in twice.update.revisions] == [
+    assert twice.records.archive == once.records.archive
+    assert [(x.series, x.time, x.new) for x in twice.data.update.revisions] == [
         (BATH, "2003-12-01", 600)
     ]
-    assert (twice.update.missing, twice.title) == ((("North", "Oban"),), "stores")
+    assert (twice.data.update.missing, twice.title) == ((("North", "Oban"),), "stores")
 
 
 def test_a_store_that_reports_late_is_scored_when_it_does(table):
@@ -135,7 +135,7 @@ def test_a_store_that_reports_late_is_scored_when_it_does(table):
         "No actual yet",
         "Hurt",
     ]
-    assert len(second.analysis.archive) == 1
+    assert len(second.analysis.records.archive) == 1
 
 
 def test_a_product_that_changes_groups_is_counted_once_and_keeps_its_choices(failing):
@@ -148,14 +148,17 @@ def test_a_product_that_changes_groups_is_counted_once_and_keeps_its_choices(fai
         after = TableStudy(merged(study, latest if newer is None else newer))
 
         moved = ("Deli", "Dates")
-        assert (dates in after.collection.spans, after.analysis.update.moved) == (False, (moved,))
+        assert (dates in after.collection.spans, after.analysis.data.update.moved) == (
+            False,
+            (moved,),
+        )
         assert after.collection.series(moved)[:-1].equals(study.collection.series(dates))
-        assert (after.analysis.overrides[0].series, after.analysis.focus) == (moved, moved)
+        assert (after.analysis.plan.overrides[0].series, after.analysis.opened) == (moved, moved)
         assert len(review.scored_points(after)) == len(study.collection.spans)
 
 
 def test_an_override_of_the_total_is_scored_without_a_product_that_came_later(failing):
-    analysis = focus.with_table(opened(failing("wide"), value="Apples"), totals=True)
+    analysis = opened(failing("wide"), value="Apples").choosing(totals=True)
     january = pd.read_csv(io.BytesIO(failing("wide-onlyjan").content)).iloc[0, 1:].dropna()
     study = overriding(analysis, Override("scale", 1.2, "2026-01-01", "2026-01-01", "x", TOTAL[:1]))
 
@@ -173,13 +176,13 @@ def test_the_overrides_of_a_product_that_the_next_file_lacks_stay(failing):
     after = done(merged(study, failing("wide-next")))
 
     assert after.result.of(("Cheese",)).forecast.iloc[0] == 500
-    assert ("Cheese",) in after.analysis.update.missing
+    assert ("Cheese",) in after.analysis.data.update.missing
     assert [x.status for x in review.override_decisions(after)] == ["In force", "No actual yet"]
 
 
 def tampered(analysis):
     """As if another release had made its forecast, twice as high."""
-    (run,) = analysis.stored.runs
+    (run,) = analysis.records.stored.runs
 
     def doubled(series):
         steps = (
@@ -188,30 +191,30 @@ def tampered(analysis):
         return replace(series, steps=series.steps.of(steps))
 
     runs = (replace(run, series=tuple(map(doubled, run.series)), release="2.9"),)
-    return replace(analysis, stored=replace(analysis.stored, runs=runs))
+    return analysis.choosing(stored=replace(analysis.records.stored, runs=runs))
 
 
 def test_a_saved_forecast_is_shown_until_it_is_dropped_or_a_choice_behind_it_changes(table):
     study = done(opened(table))
-    one = TableStudy(focus.alone(study.analysis))
+    one = TableStudy(opening.alone(study.analysis))
 
     for each, made in (
         (study, lambda x: done(x).result.of(AYR)),
-        (one, lambda x: Study(x).forecast()),
+        (one, lambda x: SeriesForecast(x).forecast()),
     ):
         saved, fresh = sent(TableStudy(tampered(sent(each)))), made(each.analysis).forecast
 
         assert made(saved).forecast.tolist() == (2 * fresh).tolist()
         assert (
-            made(replace(saved, name="Renamed", lags=9)).forecast.tolist() == (2 * fresh).tolist()
+            made(saved.choosing(name="Renamed", lags=9)).forecast.tolist() == (2 * fresh).tolist()
         )
-        assert made(replace(saved, stored=None)).forecast.tolist() == pytest.approx(fresh.tolist())
-        assert made(replace(saved, horizon=2)).forecast.tolist() == pytest.approx(
+        assert made(saved.choosing(stored=None)).forecast.tolist() == pytest.approx(fresh.tolist())
+        assert made(saved.choosing(horizon=2)).forecast.tolist() == pytest.approx(
             fresh[:2].tolist(), 0.05
         )
-        (cycle,) = merged(TableStudy(saved), LATER).archive
+        (cycle,) = merged(TableStudy(saved), LATER).records.archive
         assert cycle.final.values[0].tolist() == (2 * fresh).tolist()
-    assert "lagwise 2.9" in Study(saved).saved().sentence
+    assert "lagwise 2.9" in SeriesForecast(saved).saved().sentence
 
 
 def test_a_file_of_another_calendar_is_refused_for_a_table_too(table):

@@ -1,7 +1,6 @@
 """Named plans, the budget and the order list, and the files that they come from."""
 
 import io
-from dataclasses import replace
 
 import numpy as np
 import pandas as pd
@@ -18,12 +17,17 @@ from lagwise.panel.scoring import BacktestSums
 from lagwise.planning.budget import standing
 from lagwise.planning.orders import OrderPolicy
 from lagwise.workspace.choices import Analysis
-from lagwise.workspace.entry.planning_files import read_stock, with_override_file, with_plan_file
-from lagwise.workspace.planning import comparing, editing, focus
-from lagwise.workspace.planning.overview import overview
-from lagwise.workspace.planning.table import TableStudy
-from lagwise.workspace.planning.worksheet import Worksheet
-from lagwise.workspace.study import Study
+from lagwise.workspace.entry import editing
+from lagwise.workspace.entry.planning_files import (
+    with_override_file,
+    with_plan_file,
+    with_stock_file,
+)
+from lagwise.workspace.series.forecast import SeriesForecast
+from lagwise.workspace.table import comparing, opening
+from lagwise.workspace.table.overview import overview
+from lagwise.workspace.table.study import TableStudy
+from lagwise.workspace.table.worksheet import Worksheet
 from tests.panel.tables import KEYS, as_file, stores
 from tests.planning.studies import (
     AYR,
@@ -50,10 +54,10 @@ def text(content, name="file.csv"):
 def test_a_plan_gives_the_forecast_of_the_table_with_those_rows():
     rows = AHEAD[AHEAD.sales.isna()].drop(columns=["sales", "region"])
 
-    study = done(with_plan_file(TableStudy(opened(PRICED)), as_file(rows, "Spring.csv")))
+    study = done(with_plan_file(opened(PRICED), as_file(rows, "Spring.csv"), {}).analysis)
 
-    in_the_file = done(replace(opened(AHEAD), horizon=None))  # whose rows switch the driver on
-    assert (study.analysis.plan, in_the_file.drivers, in_the_file.horizon) == (
+    in_the_file = done(opened(AHEAD).choosing(horizon=None))  # whose rows switch the driver on
+    assert (study.analysis.plan.in_force, in_the_file.drivers, in_the_file.horizon) == (
         "Spring",
         ("price",),
         3,
@@ -67,7 +71,7 @@ def test_a_second_plan_stands_beside_the_first_and_both_are_valued_at_their_pric
     for name, price in (("Dear", 8), ("Cheap", 5)):
         rows = "".join(f"{month} 2004;;{price},0\n" for month in ("Jan", "Feb", "Mar"))
         plan = f"Month;Store;Price\n{rows.replace(';;', ';(all);')}Jan 2004;bath;6,5\nTotal;;25\n"
-        study = done(with_plan_file(study, text(plan, f"{name}.csv")))
+        study = done(with_plan_file(study.analysis, text(plan, f"{name}.csv"), {}).analysis)
 
     table = comparing.plans_table(study).set_index([*KEYS, "plan"])
 
@@ -79,13 +83,16 @@ def test_a_second_plan_stands_beside_the_first_and_both_are_valued_at_their_pric
 
 def test_a_plan_of_one_series_reaches_the_five_steps():
     ayr = PRICED[PRICED.store == "Ayr"].drop(columns=KEYS)
-    one = TableStudy(Analysis(as_file(ayr), ReadChoices(value="sales")).automatic())
+    one = TableStudy(Analysis.of(as_file(ayr), ReadChoices(value="sales")).automatic())
 
-    planned = with_plan_file(one, text("month,price\n2004-01-31,5\n2004-02-29,8\n"))
+    planned = with_plan_file(
+        one.analysis, text("month,price\n2004-01-31,5\n2004-02-29,8\n"), {}
+    ).analysis
 
-    assert Study(planned).future().price.tolist() == [5, 8]
+    assert SeriesForecast(planned).future().price.tolist() == [5, 8]
     assert (
-        done(planned).result.of(()).forecast.tolist() == Study(planned).forecast().forecast.tolist()
+        done(planned).result.of(()).forecast.tolist()
+        == SeriesForecast(planned).forecast().forecast.tolist()
     )
 
 
@@ -94,26 +101,30 @@ def test_a_plan_of_one_series_reaches_the_five_steps():
     [
         (with_plan_file, "month,store,price\n2004-01-01,Hull,5\n", "does not have.*Hull"),
         (with_plan_file, "month,price\n2004-01-01,5\n2004-01-01,6\n", "Rows 2 and 3"),
-        (with_plan_file, "month,cost\n2004-01-01,5\n", "no column called price"),
+        (
+            with_plan_file,
+            "month,cost\n2004-01-01,5\n",
+            "not clear what .cost. stands for.*--column",
+        ),
         (with_plan_file, "month,price\n2001-01-01,5\n", "no values from Jan 2004"),
         (with_plan_file, "store,price\nAyr,5\n", "no column of dates"),
         (with_plan_file, "month,price\n2004-01-01,5\n2004-02-01,6\n2004-03-01,half\n", "row 4"),
-        (read_stock, "store,on_hand\nAyr,5\nBath,1\nAYR,6\n", "Rows 2 and 4"),
-        (read_stock, "store,on_hand\nHull,5\nAyr,3\n", "does not have.*Hull"),
-        (read_stock, "region,on_hand\nNorth,5\n", "several series"),
-        (read_stock, "store,cost\nAyr,5\n", "on_hand"),
-        (read_stock, "store,on_hand,pack\nAyr,,6\nBath,4,6\n", "missing in row 2"),
-        (read_stock, "store,on_hand\nAyr,n/a\nBath,4\nDeal,5\n", "missing in row 2"),
-        (read_stock, "store,on_hand,lead_time\nAyr,5,1.5\n", "whole number"),
-        (read_stock, "store,on_hand,service\nAyr,5,100\n", "50 to 99.9"),
+        (with_stock_file, "store,on_hand\nAyr,5\nBath,1\nAYR,6\n", "Rows 2 and 4"),
+        (with_stock_file, "store,on_hand\nHull,5\nAyr,3\n", "does not have.*Hull"),
+        (with_stock_file, "region,on_hand\nNorth,5\n", "several series"),
+        (with_stock_file, "store,cost\nAyr,5\n", "on_hand"),
+        (with_stock_file, "store,on_hand,pack\nAyr,,6\nBath,4,6\n", "missing in row 2"),
+        (with_stock_file, "store,on_hand\nAyr,n/a\nBath,4\nDeal,5\n", "missing in row 2"),
+        (with_stock_file, "store,on_hand,lead_time\nAyr,5,1.5\n", "whole number"),
+        (with_stock_file, "store,on_hand,service\nAyr,5,100\n", "50 to 99.9"),
         (with_override_file, "store,time,override\nAyr,2005-01-01,5\n", "outside the forecast"),
         (with_override_file, "store,time,override\nAyr,2004-01-01,-5\n", "below zero"),
-        (with_override_file, "store,time,forecast\nAyr,2004-01-01,5\n", "called override"),
+        (with_override_file, "store,time,forecast\nAyr,2004-01-01,5\n", "call it override"),
     ],
 )
 def test_a_faulty_file_is_refused_with_its_cause(read, content, words):
     with pytest.raises(LagwiseError, match=words):
-        read(done(opened(PRICED)), text(content))
+        read(done(opened(PRICED)).analysis, text(content), {})
 
 
 def test_a_stock_file_reads_the_same_however_it_was_saved(table):
@@ -127,7 +138,10 @@ def test_a_stock_file_reads_the_same_however_it_was_saved(table):
     typed += "Total;1.200,5;\r\n"
     files = [Source("a.xlsx", book.getvalue()), Source("a.csv", typed.encode("utf-16"))]
 
-    for stock in (read_stock(study, each) for each in [as_file(clean), *files]):
+    for stock in (
+        with_stock_file(study.analysis, each, {}).analysis.plan.stock
+        for each in [as_file(clean), *files]
+    ):
         assert stock.series == (AYR, BATH)
         np.testing.assert_allclose(stock.values.values[:, [0, 4]], [[1200.5, 90], [0, 99]])
 
@@ -148,7 +162,7 @@ def test_the_stock_for_a_lead_time_allows_for_errors_that_go_together(persistenc
 def test_orders_follow_overrides_each_items_own_times_and_packs(table):
     study = overriding(opened(table), Override("set", 0, JANUARY, MARCH, "Shut", AYR))
     content = "store,on_hand,on_order,lead_time,pack\nAyr,5,,,\nBath,100,50,2,12\nOban,9000,,,\n"
-    analysis = replace(study.analysis, stock=read_stock(study, text(content)))
+    analysis = with_stock_file(study.analysis, text(content), {}).analysis
 
     orders = TableStudy(analysis).orders.set_index("store")
 
@@ -158,7 +172,7 @@ def test_orders_follow_overrides_each_items_own_times_and_packs(table):
     )
     assert orders.order.tolist() == [0, 12 * np.ceil((orders.order_up_to["Bath"] - 150) / 12), 0]
     with pytest.raises(LagwiseError, match="Raise the horizon to 4"):
-        _ = TableStudy(replace(analysis, order_policy=OrderPolicy(3))).orders
+        _ = TableStudy(analysis.choosing(order_policy=OrderPolicy(3))).orders
 
 
 def test_the_year_stands_against_the_budget_with_a_chance():
@@ -181,7 +195,7 @@ def test_the_year_stands_against_the_budget_with_a_chance():
 
 @pytest.mark.parametrize("seed", range(6))
 def test_whatever_is_typed_into_the_grid_is_then_shown_there_and_adds_up(seed):
-    random, study = np.random.default_rng(seed), done(replace(opened(stores(47)), horizon=7))
+    random, study = np.random.default_rng(seed), done(opened(stores(47)).choosing(horizon=7))
     keys = [TOTAL, NORTH, AYR, ("(all)", "Bath")]
     for _ in range(5):
         key, unit = keys[random.integers(4)], random.choice(["", "quarter"])
@@ -196,7 +210,7 @@ def test_whatever_is_typed_into_the_grid_is_then_shown_there_and_adds_up(seed):
         total, *series = sheet.cells([TOTAL, *study.collection.spans])
         assert total == pytest.approx(sum(series))
     cleared = editing.with_typed_overrides(sheet, key, -1, "", "")
-    assert all(each.series != key for each in cleared.overrides)
+    assert all(each.series != key for each in cleared.plan.overrides)
 
 
 @pytest.mark.parametrize(
@@ -206,7 +220,9 @@ def test_whatever_is_typed_into_the_grid_is_then_shown_there_and_adds_up(seed):
         (4, "1\t2", "room for 1 period"),
         (0, "1", "already happened"),
         (2, "1\tx", "not a number"),
-        (2, "-5", "below zero"),
+        (2, "-5000", "below zero"),
+        (2, "=-5", "below zero"),
+        (2, "10%", "a value or a change"),
     ],
 )
 def test_a_paste_of_the_wrong_shape_is_refused(table, column, pasted, words):
@@ -223,11 +239,9 @@ def test_a_price_typed_for_a_group_makes_a_plan_for_its_series():
         editing.with_typed_plan(Worksheet(study, overview(study)), NORTH, "price", 2, "5\t5")
     )
 
-    rows = AHEAD.assign(
-        price=AHEAD.price.mask(
-            (AHEAD.region == "North") & AHEAD.month.between(JANUARY, "2004-02"), 5
-        )
-    )
+    is_typed = (AHEAD.region == "North") & AHEAD.month.between(JANUARY, "2004-02")
+    means = AHEAD.groupby(["region", "month"]).price.transform("mean")
+    rows = AHEAD.assign(price=AHEAD.price.mask(is_typed, AHEAD.price * 5 / means))
     pd.testing.assert_frame_equal(planned.result.table(), done(opened(rows)).result.table())
     assert [comparing.name_of(run) for run in planned.runs] == ["My plan", "As in the data file"]
 
@@ -239,14 +253,14 @@ def test_headers_made_of_keys_are_split_and_can_be_joined_again(table):
 
     split = opened(wide.reset_index(), value="South / Bath")
 
-    assert (split.focus, list(TableStudy(split).batch.totals)[:2]) == (BATH, [TOTAL, NORTH])
-    assert TableStudy(focus.with_split(split, "Region / Store")).collection.keys == (
+    assert (split.opened, list(TableStudy(split).batch.totals)[:2]) == (BATH, [TOTAL, NORTH])
+    assert TableStudy(opening.with_split(split, "Region / Store")).collection.keys == (
         "Region",
         "Store",
     )
-    assert focus.with_split(split, "").focus == ("South / Bath",)
+    assert opening.with_split(split, "").opened == ("South / Bath",)
     assert (
-        Study(focus.focused(sent(TableStudy(split)), AYR)).data.series.tolist()
+        SeriesForecast(sent(TableStudy(split)).choosing(opened=AYR)).data.series.tolist()
         == wide["North / Ayr"].tolist()
     )
 

@@ -13,17 +13,17 @@ from lagwise.forecasters.sarima import OWN_MODEL
 from lagwise.io import AmbiguousError
 from lagwise.panel.overrides import Override
 from lagwise.regressors import Calendar, Driver, Effects
-from lagwise.reporting.table_report import table_report
-from lagwise.reporting.table_workbook import table_workbook
+from lagwise.reporting.report import report
+from lagwise.reporting.workbook import workbook
 from lagwise.sarima.spec import Orders
 from lagwise.workspace.choices import Analysis
-from lagwise.workspace.planning import focus, review
-from lagwise.workspace.planning.overriding import typed_override
-from lagwise.workspace.planning.overview import overview
-from lagwise.workspace.planning.table import TableStudy
+from lagwise.workspace.entry.overriding import typed_overrides
+from lagwise.workspace.series.forecast import SeriesForecast
 from lagwise.workspace.storage.saving import to_json
-from lagwise.workspace.storage.updating import updated
-from lagwise.workspace.study import Study
+from lagwise.workspace.table import opening, review
+from lagwise.workspace.table.overview import overview
+from lagwise.workspace.table.study import TableStudy
+from lagwise.workspace.updates.updating import updated
 from tests.panel.tables import as_file, assert_adds_up, stores
 from tests.planning.studies import (
     AYR,
@@ -42,25 +42,25 @@ from tests.simulate import as_source, seasonal_sales
 
 
 def test_the_app_gives_forecast_manys_numbers(table):
-    made = done(opened(table)).result.table()
+    made = done(opened(table)).result.table().drop(columns="median")
 
     pd.testing.assert_frame_equal(made, forecast_many(table, 3, totals=True))
 
 
 def test_choices_made_in_the_five_steps_return_to_the_table_and_move_no_other_series(table):
-    before = focus.with_table(opened(table), totals=False)
-    chosen = replace(focus.focused(before, BATH), forecaster=OWN_MODEL, orders=Orders(1, 0, 0, 1))
-    away = focus.refocused(chosen, replace(chosen.reading, where={"store": "Oban"}))
+    before = opened(table).choosing(totals=False)
+    chosen = before.choosing(opened=BATH).choosing(forecaster=OWN_MODEL, orders=Orders(1, 0, 0, 1))
+    away = opening.reopened(chosen, replace(chosen.data.reading, where={"store": "Oban"}))
 
     made = done(away).result
 
-    assert made.of(BATH).iloc[:, :5].to_numpy() == pytest.approx(
-        Study(chosen).forecast().to_numpy(), 1e-4
+    assert made.of(BATH).to_numpy() == pytest.approx(
+        SeriesForecast(chosen).forecast().to_numpy(), 1e-4
     )
     assert made.of(AYR).equals(done(before).result.of(AYR))
-    assert (away.orders, focus.focused(away, BATH).orders) == (None, chosen.orders)
-    assert not TableStudy(focus.without_choices(away, BATH)).own
-    summed = done(focus.with_table(away, totals=True)).result
+    assert (away.model.orders, away.choosing(opened=BATH).model) == (None, chosen.model)
+    assert not TableStudy(away.with_own({BATH: away.usual})).own
+    summed = done(away.choosing(totals=True)).result
     assert summed.of(AYR).equals(done(opened(table)).result.of(AYR))
     assert_adds_up(summed.table())
 
@@ -69,7 +69,7 @@ def test_other_visitors_tables_do_not_push_out_one_that_is_in_use(table):
     study = done(opened(table))
 
     for n in range(5):
-        TableStudy(replace(study.analysis, horizon=5 + n))
+        TableStudy(study.analysis.choosing(horizon=5 + n))
         TableStudy(opened(stores(20 + n)))
 
     assert not TableStudy(study.analysis).pending
@@ -78,9 +78,14 @@ def test_other_visitors_tables_do_not_push_out_one_that_is_in_use(table):
 def test_a_setting_of_the_table_reaches_the_series_in_focus(table):
     effects = Effects(calendar=Calendar("GB"))
 
-    changed = focus.with_table(replace(opened(table), lags=10), effects=effects, own_calendar=True)
+    changed = opened(table).choosing(lags=10)
+    changed = changed.with_usual(replace(changed.usual, effects=effects, own_calendar=True))
 
-    assert (changed.effects, changed.lags, TableStudy(changed).own) == (effects, 10, {})
+    assert (changed.model.effects, changed.model.lags, TableStudy(changed).own) == (
+        effects,
+        10,
+        set(),
+    )
 
 
 def test_each_column_of_a_wide_table_opens_before_and_after_saving(table):
@@ -88,7 +93,10 @@ def test_each_column_of_a_wide_table_opens_before_and_after_saving(table):
     analysis = opened(wide, value="Oban")
 
     for each in (analysis, sent(TableStudy(analysis))):
-        assert Study(focus.focused(each, ("Deal",))).data.series.tolist() == wide.Deal.tolist()
+        assert (
+            SeriesForecast(each.choosing(opened=("Deal",))).data.series.tolist()
+            == wide.Deal.tolist()
+        )
 
 
 def test_totals_follow_overrides_and_the_statistical_forecast_stays(table):
@@ -138,18 +146,20 @@ def test_any_overrides_leave_a_table_that_adds_up_and_the_last_one_holds(table, 
 def test_the_saved_file_gives_the_same_table_from_only_what_it_uses():
     table = stores().assign(margin=0.987654, price=np.random.default_rng(0).integers(5, 9, 192))
     table.loc[table.store == "Deal", "price"] = 123456
-    analysis = opened(table).with_effects(drivers=(Driver("price"),))
+    analysis = opened(table).choosing(effects=Effects((Driver("price"),)))
     study = overriding(
-        focus.focused(analysis, BATH), Override("scale", 2, JANUARY, JANUARY, "x", TOTAL)
+        analysis.choosing(opened=BATH), Override("scale", 2, JANUARY, JANUARY, "x", TOTAL)
     )
 
     received = sent(study)
 
     pd.testing.assert_frame_equal(
-        done(replace(received, stored=None)).result.table(), study.result.table()
+        done(received.choosing(stored=None)).result.table(), study.result.table()
     )
-    assert not any(each in received.source.content for each in (b"margin", b"987654", b"123456"))
-    assert b"Ayr" not in to_json(sent(TableStudy(focus.alone(study.analysis))))
+    assert not any(
+        each in received.data.source.content for each in (b"margin", b"987654", b"123456")
+    )
+    assert b"Ayr" not in to_json(sent(TableStudy(opening.alone(study.analysis))))
 
 
 @pytest.mark.parametrize("months", [2, 6, 50])
@@ -169,8 +179,8 @@ def test_next_months_file_is_merged_and_scores_the_overrides(table, months):
     np.testing.assert_allclose(after.collection.series(BATH), expected)
     outcomes = {x.overrides[0].reason: x.outcome for x in review.value_added(after)}
     assert outcomes == {"Promotion": "Helped", "Strike": "Hurt"}
-    assert [each.reason for each in after.analysis.overrides] == ["Promotion"]
-    assert Study(after.analysis).data.series.index[-1] == pd.Timestamp(FEBRUARY)
+    assert [each.reason for each in after.analysis.plan.overrides] == ["Promotion"]
+    assert SeriesForecast(after.analysis).data.series.index[-1] == pd.Timestamp(FEBRUARY)
 
 
 def test_a_file_of_other_values_is_not_merged(table):
@@ -200,9 +210,9 @@ def test_a_ledgers_quiet_series_is_zero_after_a_merge():
 
 def test_a_single_series_is_overridden_and_scored_too():
     sales = seasonal_sales(n=50)
-    plain = Study(Analysis(as_source(sales[:48]), horizon=3).automatic())
-    fields = {"kind": "scale", "amount": "+50 %", "first": "Feb 2004", "last": "", "reason": "Ad"}
-    study = Study(replace(plain.analysis, overrides=(typed_override(fields, (), sales[:48], 3),)))
+    plain = SeriesForecast(Analysis.of(as_source(sales[:48]), horizon=3).automatic())
+    fields = {"amount": "+50 %", "first": "Feb 2004", "last": "", "reason": "Ad"}
+    study = SeriesForecast(plain.analysis.choosing(overrides=typed_overrides(plain, fields)))
 
     table = study.forecast()
     after = merged(study, as_source(sales[-6:]))
@@ -211,26 +221,29 @@ def test_a_single_series_is_overridden_and_scored_too():
     assert table.statistical.tolist() == plain.forecast().forecast.tolist()
     (score,) = review.value_added(TableStudy(after))
     assert score.overridden == pytest.approx(table.forecast[FEBRUARY] - sales[FEBRUARY])
-    assert (score.outcome, after.overrides) == ("Hurt", ())
+    assert (score.outcome, after.plan.overrides) == ("Hurt", ())
 
 
 @pytest.mark.parametrize(
     ("changes", "words"),
     [
         ({"amount": "lots"}, "not a number"),
-        ({"amount": "-120"}, "more than 100%"),
-        ({"amount": "-1", "kind": "set"}, "below zero"),
+        ({"amount": "-120%"}, "more than 100%"),
+        ({"amount": "=-1"}, "below zero"),
         ({"last": "2004"}, "lengthen the horizon"),
         ({"first": "Dec 2003"}, "runs from 2004-01-01"),
         ({"first": "Mar 2004", "last": "Jan 2004"}, "Swap"),
-        ({"reason": " "}, "no reason"),
+        ({"amount": "5%"}, "a value or a change"),
     ],
 )
 def test_a_mistyped_override_is_refused(changes, words):
-    fields = {"kind": "scale", "amount": "5", "first": JANUARY, "last": "", "reason": "Ad"}
+    fields = {"amount": "5", "first": JANUARY, "last": "", "reason": "Ad"}
 
     with pytest.raises(LagwiseError, match=words):
-        typed_override(fields | changes, (), seasonal_sales(n=48), 3)
+        typed_overrides(
+            SeriesForecast(Analysis.of(as_source(seasonal_sales(n=48)), horizon=3)),
+            fields | changes,
+        )
 
 
 def test_the_workbook_and_report_hold_it_all_and_text_stays_text():
@@ -238,12 +251,12 @@ def test_the_workbook_and_report_hold_it_all_and_text_stays_text():
     table = stores(**{name: seasonal_sales(7, 48)[-8:], "New": -seasonal_sales(7, 48)[-1:]})
     study = overriding(opened(table), Override("set", 5, JANUARY, JANUARY, reason, ("South", name)))
 
-    content, page = table_workbook(study), table_report(study).partition("</main>")[0]
+    content, page = workbook(study.analysis), report(study.analysis).partition("</main>")[0]
 
     sheets = pd.read_excel(io.BytesIO(content), None, engine="openpyxl")
-    assert list(sheets) == ["Forecast", "Wide", "Accuracy", "Overrides", "Notes"]
+    assert list(sheets) == ["Forecast", "Wide", "Overrides", "Accuracy", "Notes"]
     assert sheets["Wide"].set_index("store").loc[name, "Jan 2004"] == 5
-    assert sheets["Accuracy"].set_index("store").needs_a_look["New"] == "Failed"
+    assert sheets["Accuracy"].set_index("store").needs_a_look["New"] == "New"
     assert sheets["Overrides"].reason.tolist() == [reason]
     book = openpyxl.load_workbook(io.BytesIO(content))
     assert not [cell for sheet in book for row in sheet for cell in row if cell.data_type == "f"]
@@ -260,7 +273,9 @@ def test_the_change_on_last_year_is_on_the_same_months(table):
 
     total = overview(study).row(TOTAL)
 
-    assert total.change == pytest.approx(study.result.of(TOTAL).forecast.sum() / last_year - 1)
+    assert total.change_on_last_year == pytest.approx(
+        study.result.of(TOTAL).forecast.sum() / last_year - 1
+    )
 
 
 @pytest.mark.parametrize("is_wide", [False, True])
@@ -293,29 +308,29 @@ def test_a_ledger_is_split_by_other_columns():
     orders = pd.DataFrame({"date": days, **names, "units": random.integers(1, 9, 2000)})
     by_part = opened(orders, aggregate="sum", frequency="monthly")
 
-    both = focus.with_key_toggled(by_part, "shop")
-    by_shop = focus.with_key_toggled(both, "part")
+    both = opening.with_key_toggled(by_part, "shop")
+    by_shop = opening.with_key_toggled(both, "part")
 
-    assert [each.table.keys for each in (by_part, both, by_shop)] == [
+    assert [each.data.keys for each in (by_part, both, by_shop)] == [
         ("part",),
         ("shop", "part"),
         ("shop",),
     ]
     for each, key in ((both, ("Y", "B")), (by_shop, ("X",))):
         expected = (
-            orders.groupby(list(each.table.keys))
+            orders.groupby(list(each.data.keys))
             .get_group(key)
             .resample("MS", on="date")
             .units.sum()
         )
         assert TableStudy(each).collection.series(key).tolist() == expected.tolist()
-        assert Study(focus.focused(each, key)).data.series.tolist() == expected.tolist()
+        assert SeriesForecast(each.choosing(opened=key)).data.series.tolist() == expected.tolist()
     with pytest.raises(LagwiseError, match="at least one"):
-        focus.with_key_toggled(by_shop, "shop")
+        opening.with_key_toggled(by_shop, "shop")
 
 
 def test_stores_are_summed_when_their_key_is_dropped(table):
-    regions = TableStudy(focus.with_key_toggled(opened(table), "store")).collection
+    regions = TableStudy(opening.with_key_toggled(opened(table), "store")).collection
 
     expected = table[table.region == "North"].groupby("month").sales.sum()
     assert regions.series(("North",)).tolist() == pytest.approx(expected.tolist())

@@ -3,7 +3,6 @@ import os
 import subprocess
 import sys
 import zipfile
-from dataclasses import replace
 from datetime import datetime
 from pathlib import Path
 
@@ -23,33 +22,33 @@ from lagwise.reporting.charts.forecasts import future
 from lagwise.reporting.csv_text import to_csv
 from lagwise.reporting.report import report
 from lagwise.reporting.script import script_bundle
-from lagwise.reporting.tables import settings_table
+from lagwise.reporting.settings import settings
 from lagwise.reporting.workbook import workbook
 from lagwise.sarima.spec import Orders
 from lagwise.workspace.choices import Analysis, Question
-from lagwise.workspace.results.attribution import assumed_drivers
-from lagwise.workspace.results.views import viewed
-from lagwise.workspace.study import Study
+from lagwise.workspace.series.attribution import assumed_drivers
+from lagwise.workspace.series.forecast import SeriesForecast
+from lagwise.workspace.series.views import viewed
 from tests.simulate import arma, as_source, monthly, seasonal_sales
 
 SALES = seasonal_sales()
 NASTY = '=1+1"""\\\'); raise SystemExit(3) # $x'
 WITH_PRICE = pd.DataFrame({"sales": SALES, NASTY: monthly(arma(2, 126))})
 SCRIPTED = {
-    "airline": Analysis(
+    "airline": Analysis.of(
         as_source(SALES), transform=Transform(0.0), d=1, D=1, orders=Orders(0, 1, 0, 1)
     ),
-    "mean": Analysis(
+    "mean": Analysis.of(
         as_source(SALES), transform=Transform(0.4, 3), d=0, D=0, orders=Orders(1, 0, 1, 0, True)
     ),
-    "gaps, drift and a huge level": Analysis(
+    "gaps, drift and a huge level": Analysis.of(
         as_source((SALES + 1e9).mask(SALES.index.isin(SALES.index[[3, 50, 118]]))),
         transform=Transform(),
         d=0,
         D=1,
         orders=Orders(1, 0, 0, 1, True),
     ),
-    "regressors": Analysis(
+    "regressors": Analysis.of(
         as_source(WITH_PRICE, f"{NASTY}.csv"),
         ReadChoices(value="sales"),
         effects=Effects(
@@ -62,19 +61,26 @@ SCRIPTED = {
 }
 
 
-TWO_SCENARIOS = replace(
-    SCRIPTED["regressors"].with_effects(future=(FutureValue(1, NASTY, "2010-02-01", 2.5),)),
-    forecaster="Recommended",
+TWO_SCENARIOS = (
+    SCRIPTED["regressors"]
+    .choosing(
+        model=SCRIPTED["regressors"].model.with_effects(
+            future=(FutureValue(1, NASTY, "2010-02-01", 2.5),)
+        )
+    )
+    .choosing(
+        forecaster="Recommended",
+    )
 )
 CHARTED = {
     "recommended, scenario B": TWO_SCENARIOS,
-    "baseline, as yearly change": Analysis(
+    "baseline, as yearly change": Analysis.of(
         as_source(SALES),
         forecaster="Seasonal naive",
         levels=(50, 97.5),
         question=Question(view="yearly_change"),
     ),
-    "the search's winner": Analysis(as_source(SALES)),
+    "the search's winner": Analysis.of(as_source(SALES)),
 }
 
 
@@ -88,14 +94,14 @@ def printed_by(script, study, folder):
 
 @pytest.mark.parametrize("analysis", CHARTED.values(), ids=CHARTED)
 def test_the_script_prints_what_is_charted(analysis, tmp_path):
-    study = Study(analysis)
+    study = SeriesForecast(analysis)
 
     table = printed_by("forecast.py", study, tmp_path)
 
     chart = {line["name"]: line["y"] for line in future(study, viewed(study)).figure["data"]}
-    view = "yearly_change_percent_" * (analysis.question.view != "level")
+    view = "yearly_change_percent_" * (analysis.model.question.view != "level")
     assert table[f"{view}forecast"].tolist() == pytest.approx(chart["Forecast"])
-    for level in analysis.levels:
+    for level in analysis.outlook.levels:
         assert table[f"{view}lower_{level}"].tolist() == pytest.approx(chart[f"{level}% interval"])
     if analysis is TWO_SCENARIOS:
         assert table.scenario_b_forecast.tolist() == pytest.approx(chart["Scenario B"])
@@ -104,7 +110,9 @@ def test_the_script_prints_what_is_charted(analysis, tmp_path):
 
 @pytest.mark.parametrize("analysis", SCRIPTED.values(), ids=SCRIPTED)
 def test_statsmodels_own_fit_in_the_tutorial_script_gives_the_textbook_forecast(analysis, tmp_path):
-    study = Study(replace(analysis, textbook_bands=True, orders=analysis.orders or Orders(1)))
+    study = SeriesForecast(
+        analysis.choosing(textbook_bands=True, orders=analysis.model.orders or Orders(1))
+    )
 
     table = printed_by("sarima.py", study, tmp_path)
 
@@ -116,13 +124,13 @@ def test_statsmodels_own_fit_in_the_tutorial_script_gives_the_textbook_forecast(
 
 
 def test_the_files_of_the_recommended_forecast_start_no_search_and_state_the_scenarios():
-    study = Study(replace(TWO_SCENARIOS, holdout=11))
+    study = SeriesForecast(TWO_SCENARIOS.choosing(holdout=11))
 
-    first_page = report(study).partition("Appendix</h2>")[0]
-    book = openpyxl.load_workbook(io.BytesIO(workbook(study)))
+    first_page = report(study.analysis).partition("Appendix</h2>")[0]
+    book = openpyxl.load_workbook(io.BytesIO(workbook(study.analysis)))
     scripts = zipfile.ZipFile(io.BytesIO(script_bundle(study))).namelist()
 
-    assert not study.training.has_job
+    assert not study.study.training.has_job
     assert "sarima.py" not in scripts
     assert "Scenario B assumes" in first_page
     assert "past forecasts, it was" in first_page
@@ -134,16 +142,17 @@ def test_a_forecaster_added_to_the_policy_can_be_charted_and_is_reported(monkeyp
         name = "Newcomer"
 
     monkeypatch.setattr(policy, "MEMBERS", (*policy.MEMBERS, Member(Newcomer(), 0)))
-    study = Study(Analysis(as_source(SALES, "new.csv"), forecaster="Newcomer"))
+    study = SeriesForecast(Analysis.of(as_source(SALES, "new.csv"), forecaster="Newcomer"))
 
     assert study.forecast().forecast.tolist() == pytest.approx([SALES.iloc[-1]] * 24)
-    assert "<td>Newcomer</td>" in report(study).partition("How good it is")[2]
+    assert "<td>Newcomer</td>" in report(study.analysis).partition("How good it is")[2]
 
 
 def test_the_tutorial_script_forecasts_scenario_b_too(tmp_path):
     high = (FutureValue(1, NASTY, "2010-02-01", 250),)
-    analysis = SCRIPTED["regressors"].with_effects(future=high)
-    study = Study(replace(analysis, textbook_bands=True, orders=Orders(1)))
+    analysis = SCRIPTED["regressors"]
+    analysis = analysis.choosing(model=analysis.model.with_effects(future=high))
+    study = SeriesForecast(analysis.choosing(textbook_bands=True, orders=Orders(1)))
 
     table, chart = printed_by("sarima.py", study, tmp_path), study.forecast()
 
@@ -153,9 +162,9 @@ def test_the_tutorial_script_forecasts_scenario_b_too(tmp_path):
 
 
 def test_the_workbook_has_real_dates_and_numbers_and_no_formula():
-    study = Study(SCRIPTED["regressors"])
+    study = SeriesForecast(SCRIPTED["regressors"])
 
-    book = openpyxl.load_workbook(io.BytesIO(workbook(study)))
+    book = openpyxl.load_workbook(io.BytesIO(workbook(study.analysis)))
 
     assert {"Totals", "Backtest", "Fitted", "Leaderboard", "Settings"} < set(book.sheetnames)
     assert len(book["Forecast"]._charts[0].series) == 6
@@ -169,7 +178,7 @@ def test_the_workbook_has_real_dates_and_numbers_and_no_formula():
 
 
 def test_text_in_a_csv_cannot_become_a_formula():
-    table = pd.read_csv(io.StringIO(to_csv(settings_table(Study(SCRIPTED["regressors"])))))
+    table = pd.read_csv(io.StringIO(to_csv(settings(SeriesForecast(SCRIPTED["regressors"])).frame)))
 
     assert f"'{NASTY}" in table.value.tolist()
     assert (
@@ -178,7 +187,7 @@ def test_text_in_a_csv_cannot_become_a_formula():
 
 
 def test_the_report_gives_each_choice_with_its_reason():
-    text = report(Study(Analysis(as_source(SALES), d=2))).partition("</main>")[0]
+    text = report(Analysis.of(as_source(SALES), d=2)).partition("</main>")[0]
 
     assert "The swings grow with the level" in text
     assert "Chosen by the analyst. The suggestion was d = " in text
@@ -187,6 +196,6 @@ def test_the_report_gives_each_choice_with_its_reason():
 
 
 def test_a_series_too_regular_for_sarima_still_gets_a_report():
-    study = Study(Analysis(as_source(monthly([42.0] * 40))).automatic())
+    study = SeriesForecast(Analysis.of(as_source(monthly([42.0] * 40))).automatic())
 
-    assert "The series is constant" in report(study)
+    assert "The series is constant" in report(study.analysis)

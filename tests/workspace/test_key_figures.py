@@ -9,18 +9,18 @@ from lagwise.io import ReadChoices
 from lagwise.regressors import Driver, Effects
 from lagwise.regressors.spec import FutureValue
 from lagwise.sarima.spec import Orders
-from lagwise.workspace.choices import Analysis, Question, TableChoices
+from lagwise.workspace.choices import Analysis, Question
 from lagwise.workspace.entry.typed import levels
-from lagwise.workspace.results import attribution
-from lagwise.workspace.results.key_figures import KeyFigures
-from lagwise.workspace.results.views import viewed
+from lagwise.workspace.series import attribution
+from lagwise.workspace.series.forecast import SeriesForecast
+from lagwise.workspace.series.key_figures import KeyFigures
+from lagwise.workspace.series.views import viewed
 from lagwise.workspace.storage.saving import from_json, to_json
-from lagwise.workspace.study import Study
 from tests.simulate import arma, as_source, monthly, seasonal_sales
 
 SALES = seasonal_sales()
 WALK = monthly(np.cumsum(arma(0, 200))).rename("balance")
-SHOP = Analysis(
+SHOP = Analysis.of(
     as_source(pd.DataFrame({"sales": SALES, "price": monthly(10 + arma(2, 120))})),
     ReadChoices(value="sales"),
     effects=Effects((Driver("price"),), future=(FutureValue(1, "price", "2010-02-01", 11.0),)),
@@ -29,8 +29,8 @@ SHOP = Analysis(
 
 
 def half_width(view):
-    analysis = Analysis(as_source(WALK), forecaster="Naive", question=Question(view=view))
-    table = viewed(Study(analysis)).table
+    analysis = Analysis.of(as_source(WALK), forecaster="Naive", question=Question(view=view))
+    table = viewed(SeriesForecast(analysis)).table
     return ((table.upper_95 - table.lower_95) / 2 / 1.96 / WALK.diff().std()).to_numpy()
 
 
@@ -43,7 +43,9 @@ def test_the_bands_of_a_random_walks_changes_and_sums_follow_from_their_variance
 
 
 def test_the_headline_of_a_repeated_year_is_that_years_total_and_peak():
-    outlook = KeyFigures(Study(Analysis(as_source(SALES), forecaster="Seasonal naive", horizon=12)))
+    outlook = KeyFigures(
+        SeriesForecast(Analysis.of(as_source(SALES), forecaster="Seasonal naive", horizon=12))
+    )
 
     total, peak, change = outlook.headline
 
@@ -54,7 +56,7 @@ def test_the_headline_of_a_repeated_year_is_that_years_total_and_peak():
 
 @pytest.mark.parametrize("forecaster", ["Recommended", "Your model", "Theta"])
 def test_the_components_add_up_to_each_scenarios_line(forecaster):
-    study = Study(replace(SHOP, forecaster=forecaster))
+    study = SeriesForecast(SHOP.choosing(forecaster=forecaster))
 
     for scenario in (0, 1):
         parts = attribution.components(study, scenario)
@@ -66,22 +68,28 @@ def test_the_components_add_up_to_each_scenarios_line(forecaster):
 
 @pytest.mark.parametrize(("value", "questions"), [(10.99, 0), (1099.0, 1), (-50.0, 1)])
 def test_a_future_value_far_outside_the_past_is_questioned_once(value, questions):
-    future = (*SHOP.effects.future, FutureValue(0, "price", "2010-03-01", value))
+    future = (*SHOP.model.effects.future, FutureValue(0, "price", "2010-03-01", value))
 
-    assert len(attribution.far_out_values(Study(SHOP.with_effects(future=future)))) == questions
+    assert (
+        len(
+            attribution.far_out_values(
+                SeriesForecast(SHOP.choosing(model=SHOP.model.with_effects(future=future)))
+            )
+        )
+        == questions
+    )
 
 
 def test_levels_are_sorted_and_a_decimal_comma_is_refused():
     assert levels("95%; 50 97.5,80") == (50, 80, 95, 97.5)
     with pytest.raises(SpecError, match=r"97\.5"):
-        replace(SHOP, levels=levels("97,5"))
+        SHOP.choosing(levels=levels("97,5"))
 
 
 def test_a_file_from_someone_else_names_no_weights():
-    own = replace(SHOP, pretrained="someone/weights", forecaster="Chronos")
-    table = TableChoices(("shop",), others=((("a",), own),))
+    own = SHOP.choosing(pretrained="someone/weights", forecaster="Chronos")
 
-    opened = from_json(to_json(replace(own, table=table)))
+    opened = from_json(to_json(own.with_own({("a",): replace(own.usual, d=1)})))
 
     assert b"someone" not in to_json(opened)
-    assert opened.forecaster == "Recommended"
+    assert {opened.usual.forecaster, opened.own[0][1].forecaster} == {"Recommended"}

@@ -8,8 +8,8 @@ import pytest
 from lagwise.io import Source
 from lagwise.sarima.search import error_ahead
 from lagwise.workspace.choices import Analysis, Ranges
+from lagwise.workspace.series.forecast import SeriesForecast
 from lagwise.workspace.steps import reasons
-from lagwise.workspace.study import Study
 from tests.simulate import arma, as_source, monthly
 
 CLAIMS = {
@@ -28,30 +28,35 @@ def generated(seed):
 
 
 def assert_step_2_agrees(study):
-    why, verdicts = reasons.difference(study).why, [tests.verdict for _, tests in study.trail]
-    if study.preprocessing.d == 2:
+    why, verdicts = (
+        reasons.difference(study.study).why,
+        [tests.verdict for _, tests in study.study.trail],
+    )
+    if study.study.preprocessing.d == 2:
         assert verdicts[-2] == "Wanders"
     else:  # the row without the difference
         (claimed,) = (verdict for words, verdict in CLAIMS.items() if words in why)
-        assert verdicts[-1 - study.preprocessing.d] == claimed
+        assert verdicts[-1 - study.study.preprocessing.d] == claimed
 
 
 @pytest.mark.parametrize("seed", range(40))
 def test_step_2_says_what_its_table_shows(seed):
-    assert_step_2_agrees(Study(Analysis(generated(seed))))
+    assert_step_2_agrees(SeriesForecast(Analysis.of(generated(seed))))
 
 
 def test_step_2_on_amtrak(shared):
     source = Source.from_path(shared / "real-files" / "amtrak-ridership.csv")
 
-    assert_step_2_agrees(Study(Analysis(source)))
+    assert_step_2_agrees(SeriesForecast(Analysis.of(source)))
 
 
 @pytest.mark.parametrize("seed", range(15))
 def test_step_4_gives_the_figures_that_decided(seed):
-    study = Study(Analysis(generated(seed), ranges=Ranges((0, 2), (0, 2), (0, 1), (0, 1))))
-    winner, why = study.job.winner, reasons.model(study).why
-    inside = [each for each in study.job.search.ranked() if each.status == "ok"]
+    study = SeriesForecast(
+        Analysis.of(generated(seed), ranges=Ranges((0, 2), (0, 2), (0, 1), (0, 1)))
+    )
+    winner, why = study.study.job.winner, reasons.model(study.study).why
+    inside = [each for each in study.study.job.search.ranked() if each.status == "ok"]
 
     for name, shown in re.findall(r"best (AICc|BIC) \((.*?)\)", why):
         assert float(shown) <= min(getattr(each, name.lower()) for each in inside) + 0.005

@@ -4,17 +4,18 @@ from pathlib import Path
 import pandas as pd
 import pytest
 
+from lagwise import open_analysis
 from lagwise.core.transform import Transform
 from lagwise.errors import SavedFileError
 from lagwise.io import ReadChoices, Source
 from lagwise.regressors import Calendar, Driver, Effects, FutureValue, Season, Shock
 from lagwise.sarima.spec import Model, Orders, Preprocessing
 from lagwise.workspace.choices import Analysis, Question, Ranges, Revision, Update
-from lagwise.workspace.planning import review
-from lagwise.workspace.planning.table import TableStudy
+from lagwise.workspace.series.forecast import SeriesForecast
 from lagwise.workspace.storage.saving import from_json, to_json
 from lagwise.workspace.storage.sharing import minimised
-from lagwise.workspace.study import Study
+from lagwise.workspace.table import review
+from lagwise.workspace.table.study import TableStudy
 from tests.simulate import arma, as_source, seasonal_sales
 
 VERSION_1 = Path(__file__).with_name("version-1.lagwise.json")
@@ -22,7 +23,7 @@ ROWS = [
     f"{2015 + i // 12}-{i % 12 + 1:02};Köln;{100 + i + i * 37 % 11},5;{i * 7 % 5}\r\n"
     for i in range(72)
 ]
-EVERYTHING = Analysis(
+EVERYTHING = Analysis.of(
     Source("Umsätze.csv", "".join(["Monat;Ort;Umsatz;Preis\r\n", *ROWS]).encode("cp1252")),
     ReadChoices(
         time=1,
@@ -65,8 +66,8 @@ def test_a_version_1_file_opens_whole():
     analysis = from_json(VERSION_1.read_bytes())
 
     assert analysis == EVERYTHING
-    assert Study(analysis).forecast().shape == (2, 10)
-    (cycle,) = analysis.archive
+    assert SeriesForecast(analysis).forecast().shape == (2, 14)
+    (cycle,) = analysis.records.archive
     assert (cycle.times, cycle.final.values.item()) == (("2020-12-01",), 175.0)
     assert [band.upper.values.item() for band in cycle.bands] == [180.0, float("inf")]
 
@@ -88,7 +89,7 @@ def edited(change):
         (lambda: b"[" * 100_000, "not complete JSON"),
         (lambda: b'{"a": 1}', "not a saved analysis"),
         (lambda: edited(lambda file: file.update(version=99)), "newer lagwise"),
-        (lambda: edited(lambda file: file["analysis"].update(d="x")), "analysis.d"),
+        (lambda: edited(lambda file: file["analysis"].update(d="x")), "analysis.usual.d"),
         (lambda: edited(lambda file: file["analysis"].update(horizon=-1)), "horizon is -1"),
         (lambda: edited(lambda file: file["analysis"].update(horzion=3)), "horzion"),
         (
@@ -103,7 +104,7 @@ def test_a_damaged_or_newer_file_is_explained(content, words):
 
 
 def sent(study):
-    return Study(from_json(to_json(minimised(TableStudy(study.analysis)))))
+    return SeriesForecast(from_json(to_json(minimised(TableStudy(study.analysis)))))
 
 
 def test_the_file_to_send_holds_only_what_the_analysis_uses():
@@ -116,19 +117,16 @@ def test_the_file_to_send_holds_only_what_the_analysis_uses():
     typed = (FutureValue(0, "salary", "2010-01-01", 987654.0),)
     effects = Effects((Driver("price", 2),), future=typed)
     chosen = {"start": "2001", "end": "2008", "horizon": 5, "orders": Orders(1, 0)}
-    study = Study(Analysis(as_source(table), reading, effects=effects, **chosen))
+    study = SeriesForecast(Analysis.of(as_source(table), reading, effects=effects, **chosen))
 
     received = sent(study)
 
-    text = f"{received.analysis}{received.analysis.source.content}"
+    text = f"{received.analysis}{received.analysis.data.source.content}"
     assert not any(word in text for word in ("Secret", "salary", "987654"))
     held = received.data.reading
-    assert held.series.dropna().equals(sales["2001":"2008"])
-    assert [str(time.date()) for time in held.columns.index[[0, -1]]] == [
-        "2000-11-01",
-        "2009-05-01",
-    ]
-    assert received.title == "sales, North"
+    assert held.series.equals(sales)
+    assert held.columns.price.tolist() == pytest.approx(arma(1, 120))
+    assert received.data.named(received.analysis.title) == "sales, North"
     pd.testing.assert_frame_equal(received.forecast(), study.forecast())
 
 
@@ -147,7 +145,7 @@ def test_a_sent_series_comes_back_the_same_on_any_calendar(index):
     choices = ReadChoices(
         value="sales", keep_sentinels=True, no_dates=index.dtype.kind == "i" or None
     )
-    study = Study(Analysis(as_source(values), choices))
+    study = SeriesForecast(Analysis.of(as_source(values), choices))
 
     received = sent(study)
 
@@ -162,11 +160,16 @@ VERSION_2 = Path(__file__).with_name("version-2")
 def test_a_version_2_series_opens_with_its_last_forecast_and_its_overrides_score():
     analysis = from_json((VERSION_2 / "series.lagwise.json").read_bytes())
 
-    study, (score,) = Study(analysis), review.value_added(TableStudy(analysis))
+    study, (score,) = SeriesForecast(analysis), review.value_added(TableStudy(analysis))
     assert study.data.series["2022-06":].tolist() == [160, 130, 151]
-    assert (analysis.effects.drivers, analysis.orders) == ((Driver("price", 1),), Orders(1, 0))
-    assert analysis.update.revisions == (Revision("2022-06-01", 159, 160),)
-    assert review.scorecard(study).forecast.tolist() == pytest.approx([133.07968, 204.99447])
+    assert (analysis.model.effects.drivers, analysis.model.orders) == (
+        (Driver("price", 1),),
+        Orders(1, 0),
+    )
+    assert analysis.data.update.revisions == (Revision("2022-06-01", 159, 160),)
+    assert review.scorecard(study.analysis).forecast.tolist() == pytest.approx(
+        [133.07968, 204.99447]
+    )
     assert (score.overridden, score.statistical) == pytest.approx(
         (204.99447 - 151, 151 - 136.66298)
     )
@@ -178,7 +181,41 @@ def test_a_version_2_table_opens_with_each_series_choices_and_scores():
 
     (score,) = review.value_added(study)
     assert study.collection.series(("South", "Bath"))["2022-07":].tolist() == [330, 351]
-    assert {key: each.forecaster for key, each in study.own.items()} == {("North", "Ayr"): "Naive"}
+    assert {key: each.forecaster for key, each in study.analysis.own_forecasts.items()} == {
+        ("North", "Ayr"): "Naive"
+    }
     assert score.overridden == pytest.approx((805.27428 + 815.91985 - 360 - 402) / 2)
     assert study.result.of(("North", "Ayr")).forecast.iloc[0] == pytest.approx(2 * 151)
-    assert from_json(to_json(study.analysis)).archive == study.analysis.archive
+    assert from_json(to_json(study.analysis)).records.archive == study.analysis.records.archive
+
+
+# The files in version-3 were written by release 3.0.0, and the figures below are as it gave them.
+VERSION_3 = Path(__file__).with_name("version-3")
+
+
+def test_a_version_3_series_opens_with_its_forecast_scenarios_and_archive():
+    forecast = open_analysis(VERSION_3 / "series.lagwise.json")
+
+    first = forecast.forecast().iloc[0]
+    assert first[["forecast", "lower_50", "upper_90", "scenario_b_forecast"]].tolist() == (
+        pytest.approx([88.909471, 86.527878, 95.309026, 76.542898])
+    )
+    (cycle,) = forecast.analysis.records.archive
+    assert cycle.final.values.tolist() == [pytest.approx([83.11305023, 89.43175926])]
+
+
+def test_a_version_3_table_opens_with_its_forecast_plans_choices_and_archive():
+    planner = open_analysis(VERSION_3 / "table.lagwise.json")
+
+    analysis, total = planner.analysis, planner.forecast().iloc[0]
+    assert total[["forecast", "lower_80", "statistical"]].tolist() == pytest.approx(
+        [864.384510, 767.266715, 611.872578]
+    )
+    assert planner.orders().order.tolist() == [307]
+    assert planner.accuracy().wape[:2].tolist() == pytest.approx([0.535641, 0.028088], abs=1e-6)
+    ayr, bath = (model for _, model in analysis.own)
+    assert (ayr.forecaster, ayr.question.target, bath.lags) == ("Naive", 150, 9)
+    assert (analysis.opened, analysis.outlook.levels) == (("South", "Bath"), (50, 80, 95))
+    assert (analysis.plan.in_force, len(analysis.plan.products)) == ("Cheap", 1)
+    assert analysis.records.archive[0].name == "July"
+    assert from_json(to_json(analysis)) == analysis

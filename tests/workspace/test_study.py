@@ -1,5 +1,4 @@
 import json
-from dataclasses import replace
 
 import numpy as np
 import pandas as pd
@@ -12,9 +11,9 @@ from lagwise.regressors import Calendar, Driver, Effects, FutureValue, Season
 from lagwise.reporting.charts.thinning import kept_points
 from lagwise.sarima.spec import Orders
 from lagwise.workspace.choices import Analysis, Ranges
-from lagwise.workspace.results.attribution import components
-from lagwise.workspace.results.comparison import compare
-from lagwise.workspace.study import Study
+from lagwise.workspace.series.attribution import components
+from lagwise.workspace.series.comparison import compare
+from lagwise.workspace.series.forecast import SeriesForecast
 from tests.simulate import arma, as_source, monthly, seasonal_sales, shop
 
 SALES = seasonal_sales()
@@ -22,7 +21,9 @@ SALES = seasonal_sales()
 
 @pytest.mark.parametrize(("points", "held_out"), [(144, 29), (2000, 240), (30, 0), (15, 0)])
 def test_the_default_holdout_is_a_fifth_within_limits(points, held_out):
-    assert Study(Analysis(as_source(seasonal_sales(n=points)))).holdout == held_out
+    assert (
+        SeriesForecast(Analysis.of(as_source(seasonal_sales(n=points)))).study.holdout == held_out
+    )
 
 
 @pytest.mark.parametrize("seed", range(6))
@@ -38,17 +39,19 @@ def test_steps_two_to_four_never_see_the_holdout(seed):
     changed.iloc[-24:] *= rng.uniform(0.2, 5, 24)
     changed.iloc[-rng.integers(2, 24)] *= rng.choice([0, -1])
 
-    one, other = (Study(Analysis(as_source(each), **chosen)) for each in (series, changed))
+    one, other = (
+        SeriesForecast(Analysis.of(as_source(each), **chosen)) for each in (series, changed)
+    )
 
-    assert (one.trail, one.model) == (other.trail, other.model)
-    pd.testing.assert_frame_equal(one.job.search.table(), other.job.search.table())
+    assert (one.study.trail, one.study.model) == (other.study.trail, other.study.model)
+    pd.testing.assert_frame_equal(one.study.job.search.table(), other.study.job.search.table())
     assert np.isfinite(other.forecast().to_numpy()).all()
 
 
 def test_four_times_next_knows_christmas_in_madrid(shared):
     riders = pd.read_csv(shared / "field" / "madrid-transport.csv", index_col=0, parse_dates=True)
 
-    study = Study(Analysis(as_source(riders["metro"]), horizon=28))
+    study = SeriesForecast(Analysis.of(as_source(riders["metro"]), horizon=28))
 
     last_year = riders["metro"]["2023-12-25"]
     assert study.forecast().forecast["2024-12-25"] == pytest.approx(last_year, rel=0.35)
@@ -57,10 +60,10 @@ def test_four_times_next_knows_christmas_in_madrid(shared):
 def test_the_future_comes_from_a_refit_on_all_the_data():
     chosen = {"transform": Transform(0.0), "d": 0, "D": 1, "orders": Orders(1, 0, 0, 1, True)}
 
-    study = Study(Analysis(as_source(SALES), **chosen, textbook_bands=True))
+    study = SeriesForecast(Analysis.of(as_source(SALES), **chosen, textbook_bands=True))
 
     expected = fit(SALES, (1, 0, 0), (0, 1, 1), log=True, constant=True).forecast(24)
-    assert study.forecast().to_numpy() == pytest.approx(expected.to_numpy())
+    assert study.forecast()[expected.columns].to_numpy() == pytest.approx(expected.to_numpy())
 
 
 @pytest.mark.parametrize(
@@ -69,7 +72,9 @@ def test_the_future_comes_from_a_refit_on_all_the_data():
 def test_a_series_that_never_goes_below_zero_gets_no_negative_band(choices):
     falling = monthly(np.linspace(60, 3, 40) + np.abs(arma(0, 40)))
 
-    table = Study(Analysis(as_source(falling), transform=Transform(), **choices)).forecast()
+    table = SeriesForecast(
+        Analysis.of(as_source(falling), transform=Transform(), **choices)
+    ).forecast()
 
     assert table.min().min() >= 0
     assert table.lower_95.iloc[-1] < 3
@@ -79,7 +84,7 @@ def test_the_holdout_is_forecast_with_the_holidays_that_the_training_fit_has():
     # Only with the hold-out are spring's holidays seen in three years, and so stand alone.
     sales, effects = shop(900)[0], Effects(calendar=Calendar(country="US"))
     chosen = {"holdout": 180, "orders": Orders(q=1), "effects": effects}
-    results = Study(Analysis(as_source(sales), **chosen)).model_results
+    results = SeriesForecast(Analysis.of(as_source(sales), **chosen)).study.model_results
 
     assert results.held_out(True).forecast.to_numpy() == pytest.approx(
         results.trained.forecast(180).forecast.to_numpy()
@@ -88,39 +93,47 @@ def test_the_holdout_is_forecast_with_the_holidays_that_the_training_fit_has():
 
 def test_the_components_add_up_where_a_sarima_learns_from_the_latest_points_alone():
     effects = Effects(seasons=(Season(365.25, 1),))
-    study = Study(Analysis(as_source(shop(5600)[0]), orders=Orders(q=1), effects=effects))
+    study = SeriesForecast(
+        Analysis.of(as_source(shop(5600)[0]), orders=Orders(q=1), effects=effects)
+    )
 
-    assert study.most_history == 5000
+    assert study.study.most_history == 5000
     assert components(study).sum(axis=1).to_numpy() == pytest.approx(study.distribution().median)
 
 
 @pytest.mark.parametrize(("months", "highest"), [(28, 0), (36, 1), (60, 2)])
 def test_seasonal_terms_are_searched_only_with_enough_points_a_season_apart(months, highest):
-    ranges = Study(Analysis(as_source(seasonal_sales(n=months)), holdout=0, d=0, D=1)).ranges
+    ranges = SeriesForecast(
+        Analysis.of(as_source(seasonal_sales(n=months)), holdout=0, d=0, D=1)
+    ).study.ranges
 
     assert ranges.P == ranges.Q == (0, highest)
 
 
 def test_typing_a_future_value_does_not_restart_the_search():
     source = as_source(pd.DataFrame({"sales": SALES, "price": arma(1, 120)}))
-    before = Analysis(source, ReadChoices(value="sales"), effects=Effects((Driver("price"),)))
+    before = Analysis.of(source, ReadChoices(value="sales"), effects=Effects((Driver("price"),)))
 
-    after = before.with_effects(future=(FutureValue(0, "price", "2010-01-01", 1.0),))
+    after = before.choosing(
+        model=before.model.with_effects(future=(FutureValue(0, "price", "2010-01-01", 1.0),))
+    )
 
-    assert Study(after).job is Study(before).job
+    assert SeriesForecast(after).study.job is SeriesForecast(before).study.job
 
 
 def test_the_horizon_ends_where_the_files_driver_values_do():
     source = as_source(pd.DataFrame({"sales": SALES, "price": monthly(arma(1, 125))}))
     effects = Effects((Driver("price", lag=2),))
 
-    study = Study(Analysis(source, ReadChoices(value="sales"), effects=effects))
+    study = SeriesForecast(Analysis.of(source, ReadChoices(value="sales"), effects=effects))
 
     assert len(study.forecast()) == 5 + 2
 
 
 def test_a_search_goes_on_until_its_last_watcher_leaves():
-    job = Study(Analysis(as_source(seasonal_sales(7, 600)), ranges=Ranges((0, 5), (0, 5)))).job
+    job = SeriesForecast(
+        Analysis.of(as_source(seasonal_sales(7, 600)), ranges=Ranges((0, 5), (0, 5)))
+    ).study.job
     job.watch("one")
     job.watch("other")
 
@@ -137,7 +150,7 @@ def test_every_hard_case_gives_a_forecast_or_a_refusal_in_the_app(shared):
     refused = set()
     for case in json.loads((shared / "hard-cases" / "cases.json").read_text()):
         source = Source.from_path(shared / "hard-cases" / case["file"])
-        study = Study(Analysis(source, ReadChoices(value="value"), horizon=3))
+        study = SeriesForecast(Analysis.of(source, ReadChoices(value="value"), horizon=3))
         try:
             assert np.isfinite(study.forecast().to_numpy()).all(), case["name"]
             assert compare(study).verdict.sentence
@@ -151,15 +164,17 @@ def test_every_hard_case_gives_a_forecast_or_a_refusal_in_the_app(shared):
     ("end", "last"), [("2005", "2005-12"), ("2005-03", "2005-03"), ("2005-03-30", "2005-03")]
 )
 def test_a_range_that_ends_in_a_year_includes_all_of_it(end, last):
-    assert Study(Analysis(as_source(SALES), end=end)).data.series.index[-1] == pd.Timestamp(last)
+    assert SeriesForecast(Analysis.of(as_source(SALES), end=end)).data.series.index[
+        -1
+    ] == pd.Timestamp(last)
 
 
 def test_under_two_seasons_get_no_seasonal_terms_and_a_verdict_that_matches_its_table():
-    study = Study(Analysis(as_source(SALES[:16])))
+    study = SeriesForecast(Analysis.of(as_source(SALES[:16])))
 
     found = compare(study)
 
-    assert not study.model.is_seasonal
+    assert not study.study.model.is_seasonal
     (origins,) = {each.n_origins for each in found.backtests.values()}
     assert found.verdict.sentence.startswith((f"Over {origins} past", "There is too little"))
 
@@ -176,7 +191,7 @@ def test_under_two_seasons_get_no_seasonal_terms_and_a_verdict_that_matches_its_
 )
 def test_an_impossible_choice_is_refused(choices, words):
     with pytest.raises(LagwiseError, match=words):
-        Study(replace(Analysis(as_source(SALES)), **choices)).check()
+        SeriesForecast(Analysis.of(as_source(SALES)).choosing(**choices)).study.check()
 
 
 @pytest.mark.parametrize("seed", range(5))

@@ -9,7 +9,6 @@ import stat
 import threading
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
-from dataclasses import fields, replace
 
 import pandas as pd
 import pytest
@@ -29,9 +28,10 @@ from lagwise.reporting.charts import transform as charts
 from lagwise.sarima.spec import Orders
 from lagwise.workspace.background.jobs import Lane
 from lagwise.workspace.choices import Analysis, Ranges
-from lagwise.workspace.planning import review
 from lagwise.workspace.storage.saving import to_json
 from lagwise.workspace.storage.store import AnalysisStore
+from lagwise.workspace.table import review
+from lagwise.workspace.table.study import TableStudy
 from tests.simulate import as_source, seasonal_sales
 from tests.workspace.test_saving import EVERYTHING, VERSION_1, VERSION_2
 
@@ -100,7 +100,7 @@ def test_a_failed_write_leaves_the_last_copy_and_is_reported(start, monkeypatch)
     tab.choose(holdout=6)
 
     assert "No space left" in tab.unsaved
-    assert (tab.analysis.holdout, tab.store.open(tab.name).holdout) == (6, 5)
+    assert (tab.analysis.model.holdout, tab.store.open(tab.name).model.holdout) == (6, 5)
 
 
 def test_a_write_waits_for_a_file_that_is_open_as_on_windows(start, monkeypatch):
@@ -114,14 +114,14 @@ def test_a_write_waits_for_a_file_that_is_open_as_on_windows(start, monkeypatch)
     monkeypatch.setattr(os, "replace", busy)
     start().tab(KEY).choose(holdout=5)
 
-    assert start().tab(KEY).analysis.holdout == 5
+    assert start().tab(KEY).analysis.model.holdout == 5
 
 
 def test_a_visitor_cannot_fill_the_disk(start):
     tab = start(quota=6000).tab(KEY)
     tab.choose(holdout=5)
 
-    tab.open(Analysis(SHOPS, shop("A")))
+    tab.open(Analysis.of(SHOPS, shop("A")))
 
     assert "Delete some" in tab.unsaved
     assert len(kept(tab)) == 1
@@ -148,10 +148,10 @@ def test_two_tabs_on_one_analysis_never_overwrite_each_other(start):
     assert len(kept(first)) == 1
 
     first = start().tab(KEY)
-    assert first.analysis.holdout == 5
+    assert first.analysis.model.holdout == 5
     first.choose(holdout=6)
 
-    assert [tab.store.open(tab.name).holdout for tab in (first, second)] == [6, 9]
+    assert [tab.store.open(tab.name).model.holdout for tab in (first, second)] == [6, 9]
 
 
 def test_a_click_on_an_analysis_that_another_tab_deleted_changes_nothing(start):
@@ -166,7 +166,7 @@ def test_a_click_on_an_analysis_that_another_tab_deleted_changes_nothing(start):
     respond(visitor, request | {"actions": [click]})
     tab.move(1)
 
-    assert (tab.analysis.holdout, len(kept(tab))) == (5, 1)
+    assert (tab.analysis.model.holdout, len(kept(tab))) == (5, 1)
     assert "not applied" in tab.problem[1]
 
 
@@ -179,7 +179,11 @@ def test_a_refused_change_leaves_no_trace_and_undo_crosses_uploads(start):
 
     tab.move(-1)
 
-    assert (tab.analysis.holdout, tab.analysis.transform, len(kept(tab))) == (5, None, 2)
+    assert (tab.analysis.model.holdout, tab.analysis.model.transform, len(kept(tab))) == (
+        5,
+        None,
+        2,
+    )
 
 
 def test_a_key_cannot_be_a_path(start):
@@ -220,14 +224,14 @@ def test_cancel_leaves_step_two_alone_and_the_winner_can_be_followed(start):
     before, preprocessing = tab.analysis, tab.study.preprocessing
 
     with visitor.searches.turn():  # holds the search back
-        tab.search(tab.study)
+        tab.search(tab.analysis)
         do(tab, "cancel_search")
 
     assert tab.study.model.preprocessing == preprocessing
-    assert tab.analysis == replace(before, orders=tab.analysis.orders, provisional=True)
+    assert tab.analysis == before.choosing(orders=tab.analysis.model.orders, provisional=True)
     do(tab, "follow_winner")
     assert tab.analysis == before
-    assert tab.search(tab.study).wait(120)
+    assert tab.search(tab.analysis).wait(120)
 
 
 def test_a_long_task_lets_the_next_one_start_up_to_a_limit():
@@ -269,15 +273,19 @@ def test_random_actions_with_restarts_change_only_what_they_name(start, seed):
         tab, other = (visitor.tab(key) for key in rng.sample([KEY, OTHER_KEY], 2))
         tab.drop_deleted(), other.drop_deleted()
         before, others, names, roll = tab.analysis, other.analysis, kept(tab), rng.random()
-        if before.source != SHOPS:
-            tab.open(Analysis(SHOPS, shop("A")))
+        if before.data.source != SHOPS:
+            tab.open(Analysis.of(SHOPS, shop("A")))
         elif roll < 0.55:
             action, named = random_choice(rng, tab)
             with suppress(LagwiseError):
                 do(tab, *action)
             after = tab.analysis
-            changed = {f.name for f in fields(after) if vars(after)[f.name] != vars(before)[f.name]}
-            assert changed <= named or (changed - named, after.orders.constant) == (
+            was, now = (
+                {**vars(x.data), **vars(x.model), **vars(x.outlook), **vars(x.plan)}
+                for x in (before, after)
+            )
+            changed = {name for name in now if now[name] != was[name]}
+            assert changed <= named or (changed - named, after.model.orders.constant) == (
                 {"orders"},
                 False,
             )
@@ -287,7 +295,7 @@ def test_random_actions_with_restarts_change_only_what_they_name(start, seed):
                 tab.move(1)
                 assert tab.store.open(tab.name) == tab.analysis == after
         elif roll < 0.7:
-            here = before.reading.where[0][1]
+            here = before.data.reading.where[0][1]
             there = rng.choice([name for name in "ABC" if name != here])
             switch(tab, there)
             count, left = len(kept(tab)), tab.analysis
@@ -313,14 +321,14 @@ def test_random_actions_with_restarts_change_only_what_they_name(start, seed):
 
 
 def test_a_page_cannot_name_weights_and_a_file_that_names_them_opens_without(start):
-    tab, theirs = start().tab(KEY), Analysis(as_source(seasonal_sales()), pretrained="/a/folder")
+    tab, theirs = start().tab(KEY), Analysis.of(as_source(seasonal_sales()), pretrained="/a/folder")
 
     with pytest.raises(LagwiseError, match="offers no such weights"):
         do(tab, "choose", "pretrained", "/a/folder")
     with pytest.raises(LagwiseError, match="without the pretrained model"):
         do(tab, "upload", False, "a.lagwise.json", base64.b64encode(to_json(theirs)).decode())
 
-    assert tab.analysis == replace(theirs, pretrained=None)
+    assert tab.analysis == theirs.choosing(pretrained=None)
 
 
 def upload(tab, source, updating=False):
@@ -333,11 +341,15 @@ def test_a_data_folder_of_release_2_opens_whole_and_loses_its_stray_drafts(start
     draft.write_text("secret")
 
     tab = start().tab(KEY)
-    assert (tab.name, tab.analysis.horizon, len(tab.analysis.archive)) == (OTHER_KEY, 3, 2)
+    assert (tab.name, tab.analysis.outlook.horizon, len(tab.analysis.records.archive)) == (
+        OTHER_KEY,
+        3,
+        2,
+    )
     tab.choose(horizon=4)
     tab.reopen("c" * 32)
 
-    assert (tab.analysis.focus, len(kept(tab)), draft.exists()) == (("South", "Bath"), 2, False)
+    assert (tab.analysis.opened, len(kept(tab)), draft.exists()) == (("South", "Bath"), 2, False)
 
 
 def test_delete_for_good_takes_the_draft_of_a_killed_server_along(start, tmp_path):
@@ -364,14 +376,17 @@ def test_two_servers_on_one_folder_never_overwrite_each_other(start):
         with ThreadPoolExecutor(2) as pool:
             list(pool.map(edit, (first, second), (horizon, horizon + 1)))
 
-        assert [x.store.open(x.name).horizon for x in (first, second)] == [horizon, horizon + 1]
+        assert [x.store.open(x.name).outlook.horizon for x in (first, second)] == [
+            horizon,
+            horizon + 1,
+        ]
 
 
 def test_the_same_file_again_and_an_update_make_no_twins_and_keep_the_name(start):
     visitor, sales = start(), seasonal_sales(n=50)
     tab, other = visitor.tab(KEY), visitor.tab(OTHER_KEY)
     upload(tab, as_source(sales[:48]))
-    tab.change(replace(tab.analysis.automatic(), horizon=3))
+    tab.change(tab.analysis.automatic().choosing(horizon=3))
     do(tab, "rename", "Budget")
 
     upload(other, as_source(sales[:48]))
@@ -381,45 +396,51 @@ def test_the_same_file_again_and_an_update_make_no_twins_and_keep_the_name(start
         upload(tab, as_source(sales, "again.csv"), updating=True)
 
     assert [each.title for each in tab.store.recent()] == ["Budget"]
-    assert len(review.scorecard(tab.study)) == 2
+    assert len(review.scorecard(tab.analysis)) == 2
 
 
-def test_undo_does_not_rewrite_the_archive(start):
+def test_an_override_after_undo_is_archived_beside_the_first_forecast(start):
     tab, sales = start().tab(KEY), seasonal_sales(n=49)
-    tab.open(Analysis(as_source(sales[:48]), horizon=3).automatic())
+    tab.open(Analysis.of(as_source(sales[:48]), horizon=3).automatic())
     upload(tab, as_source(sales), updating=True)
-    archive = tab.analysis.archive
+    archive = tab.analysis.records.archive
 
     tab.move(-1)
-    assert start().tab(KEY).analysis.archive == archive
+    assert start().tab(KEY).analysis.records.archive == archive
     tab.choose(
         overrides=(Override("set", sales.iloc[-1], "2004-01-01", "2004-01-01", "Hindsight"),)
     )
     upload(tab, as_source(sales), updating=True)
 
-    assert (len(archive), tab.analysis.archive) == (1, archive)
+    first, second = tab.analysis.records.archive
+    assert ((first,), second.is_redone) == (archive, True)
+    (score,) = review.value_added(TableStudy(tab.analysis))
+    assert (score.overrides[0].reason, score.overridden) == ("Hindsight", 0)
 
 
 def test_the_choices_on_another_shop_follow_an_update(start):
     tab = start().tab(KEY)
     for name in "BA":
-        tab.open(Analysis(SHOPS, shop(name), horizon=ord(name) - 60).automatic())
+        tab.open(Analysis.of(SHOPS, shop(name), horizon=ord(name) - 60).automatic())
     newer = pd.concat(pd.DataFrame({"shop": s, "sales": seasonal_sales(ord(s), 61)}) for s in "ABC")
 
     upload(tab, as_source(newer, "newer.csv"), updating=True)
     switch(tab, "B")
 
-    assert (tab.analysis.horizon, len(tab.study.data.series)) == (6, 61)
-    assert (len(review.scorecard(tab.study)), len(kept(tab))) == (1, 2)
+    assert (tab.analysis.outlook.horizon, len(tab.study.data.series)) == (6, 61)
+    assert (len(review.scorecard(tab.analysis)), len(kept(tab))) == (1, 2)
 
 
 def test_a_kept_analysis_holds_its_forecast_across_a_restart_until_it_is_deleted(start, tmp_path):
     tab = start().tab(KEY)
-    tab.change(replace(tab.analysis.automatic(), horizon=2))
-    tab.hold(tab.study.with_forecast())
+    tab.change(tab.analysis.automatic().choosing(horizon=2))
+    tab.hold(TableStudy(tab.analysis).with_forecast())
     tab.choose(name="Renamed")
 
-    (run,), (again,) = tab.analysis.stored.runs, start().tab(KEY).analysis.stored.runs
+    (run,), (again,) = (
+        tab.analysis.records.stored.runs,
+        start().tab(KEY).analysis.records.stored.runs,
+    )
 
     assert (again.id, again.series) == (run.id, run.series)
     do(tab, "delete_kept", tab.name)

@@ -7,8 +7,8 @@ from lagwise.core.frequency import frequency_named
 from lagwise.core.series import future_index
 from lagwise.core.transform import Transform
 from lagwise.workspace.choices import Analysis, Question
-from lagwise.workspace.results.totals import Changes, Totals
-from lagwise.workspace.study import Study
+from lagwise.workspace.series.forecast import SeriesForecast
+from lagwise.workspace.series.totals import Changes, Totals
 from tests.simulate import as_source, monthly, seasonal_sales
 
 SALES = seasonal_sales()
@@ -34,7 +34,7 @@ def totals_of(psi, past=SALES):
 def test_the_band_of_a_total_follows_from_its_variance(psi, deviation):
     (year,) = totals_of(psi).table("year", average=False).itertuples()
 
-    assert year.mean == pytest.approx(1200)
+    assert year.value == pytest.approx(1200)
     assert year.upper_95 - year.lower_95 == pytest.approx(2 * 1.96 * deviation, rel=0.03)
 
 
@@ -42,7 +42,7 @@ def test_a_year_that_has_begun_includes_its_actuals_and_one_cut_short_is_left_ou
     table = totals_of(np.ones(12), SALES[:-3]).table("year", average=False)
 
     assert table.index.tolist() == ["2009"]
-    assert table["mean"].iloc[0] == pytest.approx(SALES["2009-01":"2009-09"].sum() + 300)
+    assert table["value"].iloc[0] == pytest.approx(SALES["2009-01":"2009-09"].sum() + 300)
 
 
 def test_days_that_are_never_observed_add_nothing_to_a_total():
@@ -54,7 +54,7 @@ def test_days_that_are_never_observed_add_nothing_to_a_total():
 
     table = Totals(distribution, past, frequency_named("daily")).table("week", average=False)
 
-    assert table["mean"].to_dict() == pytest.approx({"Week of 2024-02-05": 600})
+    assert table["value"].to_dict() == pytest.approx({"Week of 2024-02-05": 600})
 
 
 def test_the_floor_at_zero_does_not_inflate_a_total():
@@ -69,11 +69,11 @@ def test_the_floor_at_zero_does_not_inflate_a_total():
 
     (year,) = Totals(noise, SALES, frequency_named("monthly")).table("year", False).itertuples()
 
-    assert (year.mean, year.lower_95) == (pytest.approx(12), 0)
+    assert (year.value, year.lower_95) == (pytest.approx(12), 0)
 
 
 def test_the_chance_of_passing_the_upper_80_band_is_a_tenth():
-    study = Study(Analysis(as_source(SALES)))
+    study = SeriesForecast(Analysis.of(as_source(SALES)))
     target = study.forecast().upper_80["2010-05-01"]
     totals = Totals(study.distribution(), SALES, study.frequency)
 
@@ -103,7 +103,7 @@ def test_a_year_with_a_gap_is_totalled_with_an_estimate_of_it():
 
     (year,) = totals_of(NOISE, past).table("year", average=False).itertuples()
 
-    assert (year.mean, year.actual_steps, year.gaps) == (pytest.approx(1200), 7, 1)
+    assert (year.value, year.actual_steps, year.gaps) == (pytest.approx(1200), 7, 1)
 
 
 def test_a_total_under_a_log_is_a_sum_of_means():
@@ -113,9 +113,11 @@ def test_a_total_under_a_log_is_a_sum_of_means():
     totals = Totals(logs, SALES, frequency_named("monthly"))
 
     # The mean of a log-normal is exp(σ²/2).
-    assert totals.table("year", False)["mean"].item() == pytest.approx(12 * np.exp(0.125), rel=0.01)
-    assert "sums of means" in totals.note
-    assert "are means" not in totals_of(NOISE).note
+    assert totals.table("year", False)["value"].item() == pytest.approx(
+        12 * np.exp(0.125), rel=0.01
+    )
+    assert "sums of means" in totals.note(average=False)
+    assert "are means" not in totals_of(NOISE).note(average=False)
 
 
 def test_a_years_rate_on_the_year_before_has_the_band_of_its_average():
@@ -124,6 +126,6 @@ def test_a_years_rate_on_the_year_before_has_the_band_of_its_average():
 
     (year,) = changes.table("year", average=False).itertuples()
 
-    assert year.mean == pytest.approx(25)
-    assert year.upper_95 - year.mean == pytest.approx(1.96 / 12**0.5 / 0.8, rel=0.05)
+    assert year.value == pytest.approx(25)
+    assert year.upper_95 - year.value == pytest.approx(1.96 / 12**0.5 / 0.8, rel=0.05)
     assert changes.span(Question(target=25)).chance.split()[-1] in ("49%.", "50%.", "51%.")

@@ -8,18 +8,19 @@ from lagwise.core.wording import counted, number
 from lagwise.reporting.charts import drawing as draw
 from lagwise.reporting.charts.drawing import BLUE, GREY, ORANGE, PALETTE, Chart
 from lagwise.stats.cross_correlation import CrossCorrelation
-from lagwise.workspace.results import attribution
-from lagwise.workspace.study import Study
+from lagwise.workspace.series import attribution
+from lagwise.workspace.series.forecast import SeriesForecast
+from lagwise.workspace.steps.study import Study
 
 MOST_BARS = 200
 MOST_DOTS = 2500
 LATEST = 240  # points: more would hide one line under the other
 
 
-def components(study: Study, scenario: int = 0) -> Chart:
-    table = attribution.components(study, scenario)
+def components(forecast: SeriesForecast, scenario: int = 0) -> Chart:
+    table = attribution.components(forecast, scenario)
     parts = table.drop(columns=LEVEL)
-    name = f"Scenario {'AB'[scenario]}" if study.has_second_scenario else "Forecast"
+    name = f"Scenario {'AB'[scenario]}" if forecast.has_second_scenario else "Forecast"
     traces = [
         draw.line(table.sum(axis=1), name, BLUE, 2.2),
         draw.line(table[LEVEL], LEVEL, GREY, 1.6, "dash"),
@@ -35,7 +36,7 @@ def components(study: Study, scenario: int = 0) -> Chart:
     if len(parts.columns):
         figure = draw.figure(
             traces,
-            360 if study.analysis.effects.drivers else 300,  # beside their future values
+            360 if forecast.choices.effects.drivers else 300,  # beside their future values
             draw.axis(showgrid=False, zeroline=False, anchor="y2"),
             draw.axis(domain=[0.54, 1], zeroline=False),
             legend=True,
@@ -46,7 +47,7 @@ def components(study: Study, scenario: int = 0) -> Chart:
     return Chart(
         "What the forecast is made of",
         figure,
-        " ".join(attribution.component_sentences(study, scenario)[:4]),
+        " ".join(attribution.component_sentences(forecast, scenario)[:4]),
         "The dashed level and the parts below it add up to the forecast at every date. Where "
         "effects multiply, each part is what it adds to those before it in the legend.",
     )

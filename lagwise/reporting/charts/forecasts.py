@@ -14,11 +14,12 @@ from lagwise.reporting.charts import drawing as draw
 from lagwise.reporting.charts.drawing import BLUE, GREEN, GREY, ORANGE, PALETTE, Chart
 from lagwise.reporting.charts.plot import shock_marks
 from lagwise.sarima.estimate import Estimate
-from lagwise.workspace.planning import review
-from lagwise.workspace.results.comparison import Comparison, charted_name, full_name
-from lagwise.workspace.results.views import Viewed
+from lagwise.workspace.series.comparison import Comparison, charted_name, full_name
+from lagwise.workspace.series.forecast import SeriesForecast
+from lagwise.workspace.series.views import Viewed
 from lagwise.workspace.steps.leaderboard import held_out_forecast
-from lagwise.workspace.study import Study
+from lagwise.workspace.steps.study import Study
+from lagwise.workspace.table import review
 
 
 def _recent(series: pd.Series, shown: int, study: Study) -> pd.Series:
@@ -26,65 +27,55 @@ def _recent(series: pd.Series, shown: int, study: Study) -> pd.Series:
     return series.iloc[-max(4 * shown, 3 * study.period, 48) :]
 
 
-def future(study: Study, shown: Viewed) -> Chart:
-    table, past, levels = shown.table, shown.past, study.analysis.levels
-    line = _line(table)
+def future(forecast: SeriesForecast, shown: Viewed) -> Chart:
+    table, past, levels = shown.table, shown.past, forecast.levels
     most = max(4 * len(table), 100) if len(past) > 150 else 150
     traces = [
         draw.line(past.iloc[-most:], "Actual (latest)" if len(past) > most else "Actual", GREY),
         *draw.bands(table, BLUE, levels),
-        draw.line(table[line], "Mean" if line == "mean" else "Forecast", BLUE, 2.2),
+        draw.line(table["forecast"], "Forecast", BLUE, 2.2),
     ][past.empty :]
-    if line == "mean":
-        traces.append(draw.line(table["forecast"], "Median", GREEN, 1.6, "dot"))
     if "statistical" in table:
-        before = pd.Series(study.point(study.statistical()), table.index)
-        traces.append(draw.line(before, "Before overrides", GREY, 1.6, "dot"))
+        traces.append(draw.line(table["statistical"], "Before overrides", GREY, 1.6, "dot"))
     if "scenario_b_forecast" in table:
-        traces.append(draw.line(table[f"scenario_b_{line}"], "Scenario B", ORANGE, 2.2, "dash"))
-    events = (each for each in study.analysis.effects.shocks if each.kind == "one-off")
+        traces.append(draw.line(table["scenario_b_forecast"], "Scenario B", ORANGE, 2.2, "dash"))
+    events = (each for each in forecast.choices.effects.shocks if each.kind == "one-off")
     shapes = [shape for event in events for shape in shock_marks(event, table.index)]
-    ahead = counted(len(table), study.frequency.unit)
+    ahead = counted(len(table), forecast.frequency.unit)
     y = draw.axis(zeroline=shown.name != "level", ticksuffix=shown.unit)
     return Chart(
-        f"{study.name}: the next {ahead} · {charted_name(study)}",
+        f"{forecast.data.name}: the next {ahead} · {charted_name(forecast)}",
         draw.figure(traces, 280, y=y, legend=True, shapes=shapes),
-        _future_reading(study, shown),
+        _future_reading(forecast, shown),
         "The forecast comes from all the data, hold-out included. The value is as likely to fall "
-        "above the median as below it. Where medians would not add up to the expected total, the "
-        "line is the mean. An 80% band should hold four values in "
-        "five, if the future behaves like the past. Changes and running totals get their bands "
+        "above the median as below it. Means add up to the expected total. An 80% prediction "
+        "interval should hold four values in five, if the future behaves like the past. Changes "
+        "and running totals get their intervals "
         "from simulated futures, and a running total's line is their mean.",
     )
 
 
-def _line(table: pd.DataFrame) -> str:
-    return "mean" if "mean" in table else "forecast"
-
-
-def _future_reading(study: Study, shown: Viewed) -> str:
-    table, widest = shown.table.dropna(), f"{study.analysis.levels[-1]:g}"
+def _future_reading(forecast: SeriesForecast, shown: Viewed) -> str:
+    table, widest = shown.table.dropna(), f"{forecast.levels[-1]:g}"
     if table.empty:
         return "The values to compare with are missing."
 
     def told(row: int, column: str) -> str:
         return number(table[column].iloc[row], 3 if shown.unit else 4) + shown.unit
 
-    first, last = (stamp(time, study.frequency.name) for time in table.index[[0, -1]])
-    line = _line(table)
-    figure = "mean forecast" if line == "mean" else "median forecast"
-    subject = figure if shown.name == "level" else shown.label.lower()
-    start = f"goes from {told(0, line)} ({first}) to"
-    if table[line].nunique() == 1:
+    first, last = (stamp(time, forecast.frequency.name) for time in table.index[[0, -1]])
+    subject = f"{forecast.point} forecast" if shown.name == "level" else shown.label.lower()
+    start = f"goes from {told(0, 'forecast')} ({first}) to"
+    if table["forecast"].nunique() == 1:
         start = "stays at" if len(table) > 1 else "is"
     reading = (
-        f"The {subject} {start} {told(-1, line)} ({last}), where the {widest}% band is "
+        f"The {subject} {start} {told(-1, 'forecast')} ({last}), where the {widest}% interval is "
         f"{told(-1, f'lower_{widest}')} to {told(-1, f'upper_{widest}')}."
     )
-    if shown.name == "level" and table[f"lower_{widest}"].min() == study.distribution().floor:
-        reading += " The bands stop at zero, as the series has never gone below it."
+    if shown.name == "level" and table[f"lower_{widest}"].min() == forecast.distribution().floor:
+        reading += " The intervals stop at zero, as the series has never gone below it."
     if "scenario_b_forecast" in table:
-        gap = (table[f"scenario_b_{line}"] - table[line]).mean()
+        gap = (table["scenario_b_forecast"] - table["forecast"]).mean()
         size = number(abs(gap), 3) + (shown.unit and " points")
         reading += f" Scenario B is {size} {'lower' if gap < 0 else 'higher'} on average."
     return reading
@@ -108,7 +99,7 @@ def fit_and_holdout(study: Study) -> Chart:
         draw.line(split.whole, "Actual", GREY),
         draw.line(model_results.trained.fitted_values, "Training fit", GREEN, 1.3),
     ]
-    table, shapes = model_results.held_out(study.analysis.textbook_bands), []
+    table, shapes = model_results.held_out(study.choices.textbook_bands), []
     reading = "Nothing is held out, so only the backtest can tell how well the model forecasts."
     if table is not None and split.held_out.count():
         traces += [band | {"showlegend": False} for band in draw.bands(table, ORANGE)]
@@ -150,14 +141,14 @@ def holdout_comparison(study: Study, estimates: list[Estimate]) -> Chart:
     )
 
 
-def past_forecasts(study: Study, comparison: Comparison) -> Chart:
+def past_forecasts(forecast: SeriesForecast, comparison: Comparison) -> Chart:
     tested = comparison.backtests[comparison.charted]
-    points, whole = tested.points, study.data.series
+    points, whole = tested.points, forecast.data.series
     first = whole.index.get_loc(points["origin"].min())
-    traces = [draw.line(whole.iloc[max(first - max(study.horizon, 12), 0) :], "Actual", GREY, 2)]
+    traces = [draw.line(whole.iloc[max(first - max(forecast.horizon, 12), 0) :], "Actual", GREY, 2)]
     for origin, rows in points.groupby("origin"):
         path = pd.concat([whole.loc[[origin]].dropna(), rows.set_index("time")["forecast"]])
-        name = f"From {stamp(origin, study.frequency.name)}"
+        name = f"From {stamp(origin, forecast.frequency.name)}"
         traces.append(draw.line(path, name, draw.faint(BLUE, 0.75), 1.3))
     return Chart(
         "Past forecasts",
@@ -168,14 +159,14 @@ def past_forecasts(study: Study, comparison: Comparison) -> Chart:
     )
 
 
-def error_by_horizon(study: Study, comparison: Comparison) -> Chart:
+def error_by_horizon(forecast: SeriesForecast, comparison: Comparison) -> Chart:
     others = [name for name in comparison.ranking if name != comparison.charted]
     names = [comparison.charted, *others[:2]]
     traces = [
         draw.line(comparison.backtests[name].by_step, name, colour, width)
         for name, colour, width in zip(names, PALETTE, (2.2, 1.3, 1.3), strict=False)
     ]
-    own, unit = comparison.backtests[comparison.charted].by_step, study.frequency.unit
+    own, unit = comparison.backtests[comparison.charted].by_step, forecast.frequency.unit
     ends = dict.fromkeys([own.index[0], own.index[-1]])
     x = draw.axis(f"{unit.capitalize()}s ahead", showgrid=False, zeroline=False)
     return Chart(
@@ -189,8 +180,8 @@ def error_by_horizon(study: Study, comparison: Comparison) -> Chart:
     )
 
 
-def recommended_members(study: Study, found: list[MemberForecast]) -> Chart:
-    past, blend = study.data.series, pd.Series(study.statistical().median, study.future_index)
+def recommended_members(forecast: SeriesForecast, found: list[MemberForecast]) -> Chart:
+    past, blend = forecast.data.series, pd.Series(forecast.statistical().median, forecast.index)
     members = [
         draw.line(member.forecast, member.name, colour, 1.1, "dot")
         for member, colour in zip(found, PALETTE[1:], strict=False)
@@ -207,8 +198,8 @@ def recommended_members(study: Study, found: list[MemberForecast]) -> Chart:
     )
 
 
-def last_forecast(study: Study) -> Chart:
-    table = review.scorecard(study)
+def last_forecast(study: Study, table: pd.DataFrame) -> Chart:
+    """`table` is `review.scorecard`."""
     if table.empty:
         raise TooShortError(review.scorecard_reading(table))
     traces = [

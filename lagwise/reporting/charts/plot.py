@@ -13,7 +13,7 @@ from lagwise.reporting.charts import drawing as draw
 from lagwise.reporting.charts.drawing import BLUE, GREEN, GREY, ORANGE, Chart
 from lagwise.stats.decomposition import seasons_overlaid
 from lagwise.workspace.steps import findings
-from lagwise.workspace.study import Study
+from lagwise.workspace.steps.study import Study
 
 _NAMED = "%{text}<extra></extra>"
 
@@ -24,7 +24,7 @@ def timeline(study: Study, with_findings: bool = True) -> Chart:
     if len(read) > len(series):
         unused = read.mask(read.index.isin(series.index[1:-1]))
         traces.insert(0, draw.line(unused, "Outside the date range", draw.faint(GREY, 0.6)))
-    shocks = study.analysis.effects.shocks
+    shocks = study.choices.effects.shocks
     shapes = [shape for shock in shocks for shape in shock_marks(shock, series.index)]
     found = [x for x in study.forecasts.findings if not x.is_kept] if with_findings else []
     shapes += [draw.rule(x.times[0], "shift", ORANGE) for x in found if x.kind == "shift"]
@@ -140,7 +140,7 @@ def periodogram(study: Study) -> Chart:
 
 
 def decomposition(study: Study) -> Chart:
-    found = study.training.decomposed(study.analysis.decomposition)
+    found = study.training.decomposed(study.choices.decomposition)
     return Chart(
         "Decomposition",
         draw.stacked(found.table, 100),

@@ -8,13 +8,12 @@ import pandas as pd
 from lagwise.core.wording import compact, counted
 from lagwise.panel.cells import actuals, summed
 from lagwise.panel.hierarchy import Key
-from lagwise.panel.result import MEAN
 from lagwise.reporting.charts import drawing as draw
 from lagwise.reporting.charts.drawing import BLUE, GREY, PALETTE, Chart, Json
-from lagwise.workspace.planning import comparing, review
-from lagwise.workspace.planning.numerals import change
-from lagwise.workspace.planning.overview import overview
-from lagwise.workspace.planning.table import TableStudy
+from lagwise.workspace.table import comparing, review
+from lagwise.workspace.table.numerals import change, percent
+from lagwise.workspace.table.overview import overview
+from lagwise.workspace.table.study import TableStudy
 
 MOST_CYCLES = len(PALETTE) - 1
 
@@ -34,8 +33,7 @@ def row_chart(study: TableStudy, key: Key, height: int = 250) -> Chart:
     traces = [_actual(study, key, max(4 * study.horizon, 2 * collection.blank.period))]
     reading = ""
     if table is not None:
-        line = table[MEAN if made.shows_means else "forecast"]
-        name = f"Forecast ({study.figure})"
+        line, name = table["forecast"], f"Forecast ({study.point})"
         traces += [
             *draw.bands(table, BLUE, study.batch.settings.levels),
             draw.line(line, name, BLUE, 2.2),
@@ -45,11 +43,16 @@ def row_chart(study: TableStudy, key: Key, height: int = 250) -> Chart:
             traces.append(
                 draw.line(pd.Series(before, line.index), "Before overrides", GREY, 1.6, "dot")
             )
-        growth = "" if math.isnan(row.change) else f", {change(row.change)} on last year"
-        reading = f"{compact(row.total)} expected in all{growth}."
-    sentences = (reading, *found.concerns(key).values(), row.score.sentence)
+        growth = row["change_on_last_year"]
+        compared = "" if math.isnan(growth) else f", {change(growth)} year on year"
+        reading = f"{compact(row['total'])} expected in all{compared}."
+    tested = (
+        f"In backtests the WAPE is {percent(row['wape'])}, against {percent(row['baseline_wape'])} "
+        f"for the seasonal naive forecast, and the bias is {change(row['bias'])}."
+    )
+    sentences = (reading, *found.concerns(key).values(), "" if math.isnan(row["wape"]) else tested)
     return Chart(
-        f"{row.name}: the next {counted(study.horizon, collection.frequency.unit)}",
+        f"{row['name']}: the next {counted(study.horizon, collection.frequency.unit)}",
         draw.figure(traces, height, legend=True),
         " ".join(dict.fromkeys(filter(None, sentences))),
         "Four values in five should land in the dark band, and nineteen in twenty in the light "

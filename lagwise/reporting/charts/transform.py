@@ -8,7 +8,7 @@ from lagwise.reporting.charts.drawing import BLUE, GREY, Chart
 from lagwise.sarima.spec import Preprocessing
 from lagwise.stats import spread
 from lagwise.stats.correlogram import default_lags
-from lagwise.workspace.study import Study
+from lagwise.workspace.steps.study import Study
 
 
 def _differenced(study: Study) -> pd.Series:

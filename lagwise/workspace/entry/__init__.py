@@ -1,1 +1,1 @@
-"""What users type or paste, as numbers and times."""
+"""What users type, paste or bring in a file beside the data, as changes to an analysis."""

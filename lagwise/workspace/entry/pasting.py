@@ -1,4 +1,4 @@
-"""Future values copied from a spreadsheet, or read from a file."""
+"""Cells that are typed, or copied from a spreadsheet."""
 
 import math
 import re
@@ -10,24 +10,27 @@ import pandas as pd
 from lagwise.core.times import extended
 from lagwise.core.wording import counted, listed, stamp
 from lagwise.errors import SpecError
-from lagwise.io import ReadChoices, Source, parse_number, parse_times
+from lagwise.io import parse_times
 from lagwise.io.numbers.cells import YES_NO, is_missing, is_number, possible_marks
-from lagwise.io.reader import run
-from lagwise.io.tables.opening import open_table
 from lagwise.workspace.entry import typed
 
+_IN_PERCENT = re.compile(r"%|percent|pct|discount|rate", re.IGNORECASE)
 
-def parse_pasted(text: str, grid: pd.DataFrame, row: int = 0, column: int = 0) -> pd.DataFrame:
+
+def parse_pasted(
+    text: str, grid: pd.DataFrame, past: pd.DataFrame, row: int = 0, column: int = 0
+) -> pd.DataFrame:
     """The pasted cells under the grid's labels, NaN where there are none.
 
     They spread down and to the right from the given cell, unless a leading column of dates or a
-    header that names columns of the grid says where they go. Rows outside the grid are dropped.
+    header that names columns of the grid says where they go. A change, such as +10%, applies to the
+    grid's value, or to the last of the `past` ones.
     """
     rows = [[cell.strip() for cell in re.split("[\t;]", line)] for line in text.splitlines()]
     while rows and not any(rows[-1]):
         rows.pop()
     names = list(grid.columns)
-    has_header = len(rows) > 1 and any(c and not _is_value(c) for c in rows[0][1:] or rows[0])
+    has_header = len(rows) > 1 and any(c and not is_value(c) for c in rows[0][1:] or rows[0])
     header = rows.pop(0) if has_header else []
     if not rows:
         raise SpecError("The pasted text holds no numbers. Copy the cells from a spreadsheet.")
@@ -36,27 +39,20 @@ def parse_pasted(text: str, grid: pd.DataFrame, row: int = 0, column: int = 0) -
     if len(cells) == 1 == len(names) and not has_times:  # copied across
         cells = cells.T.reset_index(drop=True)
     places = _places(list(cells.pop(0)), grid.index) if has_times else row + np.arange(len(cells))
-    inside = (places >= 0) & (places < len(grid))
+    if (is_outside := (places < 0) | (places >= len(grid))).any():
+        raise SpecError(
+            f"{counted(is_outside.sum(), 'pasted row')} would fall outside the grid, which runs "
+            f"from {stamp(grid.index[0])} to {stamp(grid.index[-1])}. Copy fewer, or raise the "
+            "horizon."
+        )
+    current = pd.concat([past[names], grid]).ffill().iloc[len(past) :]
     mark = decimal_mark(list(cells.to_numpy().flat))
     filled = grid * math.nan
     for name, source in _sources(header, list(cells), names, column).items():
-        values = [pasted_number(cell, mark) for cell in cells[source][inside]]
-        filled.iloc[places[inside], names.index(name)] = values
+        for place, cell in zip(places, cells[source], strict=True):
+            if entry := driver_amount(cell, past[name], mark):
+                filled.iloc[place, names.index(name)] = entry.of(current[name].iloc[place])
     return filled
-
-
-def parse_file(source: Source, grid: pd.DataFrame) -> pd.DataFrame:
-    """As if its cells were pasted. It may hold other columns and earlier rows too."""
-    sheet = run(open_table(source, ReadChoices()), ReadChoices())[0].sheet
-    rows = sheet.cells[sheet.widths > 0].tolist()
-    header = next((at for at, row in enumerate(rows) if set(row) & set(grid.columns)), 0)
-    cells = parse_pasted("\n".join(map("\t".join, rows[header:])), grid)
-    if cells.isna().all(axis=None):
-        raise SpecError(
-            f"{source.name} has no values of {listed(grid.columns, 'or')} for the steps ahead. "
-            "Give it a first column of dates, and a column named after each driver."
-        )
-    return cells
 
 
 def _has_times(cells: pd.DataFrame, header: list[str], grid: pd.DataFrame) -> bool:
@@ -64,7 +60,7 @@ def _has_times(cells: pd.DataFrame, header: list[str], grid: pd.DataFrame) -> bo
     if cells.shape[1] == 1 or (header and header[0] in grid):
         return False
     first = [cell for cell in cells[0] if cell]
-    if not all(map(_is_value, first)) or (len(cells) > 1 and cells.shape[1] > grid.shape[1]):
+    if not all(map(is_value, first)) or (len(cells) > 1 and cells.shape[1] > grid.shape[1]):
         return True
     labels = set(map(str, getattr(grid.index, "year", grid.index)))
     return len(labels) == len(grid) and bool(first) and set(first) <= labels
@@ -106,11 +102,6 @@ def _places(texts: list[str], index: pd.Index) -> np.ndarray:
     """The row of the grid that each text names, or -1."""
     places = places_of(texts, index)
     found = places[places >= 0]
-    if not len(found):
-        raise SpecError(
-            f"None of the pasted times is in the grid, which runs from {stamp(index[0])} to "
-            f"{stamp(index[-1])}. Check them, or raise the horizon."
-        )
     if len(twice := found[pd.Index(found).duplicated()]):
         raise SpecError(f"Several pasted rows are for {stamp(index[twice[0]])}. Keep one of them.")
     return places
@@ -129,8 +120,11 @@ def pasted_line(text: str) -> list[str]:
 
 def _sources(header: list[str], pasted: list[int], names: list[str], first: int) -> dict[str, int]:
     """For each column of the grid, the pasted one that fills it."""
-    if named := {header[at]: at for at in pasted if at < len(header) and header[at] in names}:
-        return named
+    headers = {header[at]: at for at in pasted if at < len(header)}
+    if headers.keys() & set(names):
+        if others := [each for each in headers if each not in names]:
+            raise SpecError(f"{listed(others)} is no driver in use. Copy only {listed(names)}.")
+        return headers
     if len(pasted) > len(names[first:]):
         raise SpecError(
             f"The pasted text has {counted(len(pasted), 'column')} of values, and there is room "
@@ -139,8 +133,8 @@ def _sources(header: list[str], pasted: list[int], names: list[str], first: int)
     return dict(zip(names[first:], pasted, strict=False))
 
 
-def _is_value(cell: str) -> bool:
-    return is_number(cell) or is_missing(cell) or cell.lower() in YES_NO
+def is_value(cell: str) -> bool:
+    return is_number(cell.lstrip("+-=")) or is_missing(cell) or cell.lower() in YES_NO
 
 
 def decimal_mark(cells: list[str]) -> str:
@@ -149,7 +143,12 @@ def decimal_mark(cells: list[str]) -> str:
     return "," if proofs[","] > proofs["."] else "."
 
 
-def pasted_number(cell: str, mark: str) -> float:
+def driver_amount(cell: str, past: pd.Series, mark: str) -> typed.Amount | None:
+    """None for a blank. "10%" is a value only for a driver that is named as in percent."""
     if cell.lower() in YES_NO:
-        return YES_NO[cell.lower()]
-    return math.nan if is_missing(cell) else parse_number(cell, mark)
+        return typed.Amount("set", YES_NO[cell.lower()])
+    if is_missing(cell):
+        return None
+    if cell[0].isdigit() and _IN_PERCENT.search(str(past.name)) and past.abs().max() > 1:
+        cell = cell.removesuffix("%")
+    return typed.amount(cell, "value" if past.min() < 0 else "either", mark)

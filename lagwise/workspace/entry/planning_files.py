@@ -1,8 +1,10 @@
-"""A plan, a stock list or overrides, each read from a file of its own."""
+"""A plan, future values, a stock list or overrides, each read from a file of its own."""
 
-from dataclasses import replace
+from collections.abc import Callable, Mapping, Sequence
+from typing import NamedTuple
 
 import numpy as np
+import pandas as pd
 
 from lagwise.core.limits import MAX_HORIZON
 from lagwise.core.times import key_at
@@ -12,28 +14,26 @@ from lagwise.io import Source
 from lagwise.io.tables.binary import WORKBOOKS
 from lagwise.panel.hierarchy import ALL
 from lagwise.panel.overrides import Override
-from lagwise.planning.matrix import Matrix
+from lagwise.planning.frozen_array import FrozenArray
 from lagwise.planning.orders import STOCK_COLUMNS, Stock
 from lagwise.planning.plans import DriverPlan
-from lagwise.regressors import Driver
+from lagwise.regressors import Driver, with_future
 from lagwise.workspace.choices import Analysis
-from lagwise.workspace.entry.keyed import KeyedFile
-from lagwise.workspace.planning import focus
-from lagwise.workspace.planning.editing import NO_REASON, with_plan
-from lagwise.workspace.planning.overriding import require_possible, without_span
-from lagwise.workspace.planning.table import TableStudy
+from lagwise.workspace.entry.names import SeriesNames
+from lagwise.workspace.entry.overriding import NO_REASON, require_possible, without_span
+from lagwise.workspace.entry.side_file import (
+    TIME_UNITS,
+    Account,
+    Roles,
+    SideFile,
+    UnplacedError,
+    words,
+)
+from lagwise.workspace.table.study import TableStudy
 
 LONGEST_PLAN = 1_000  # periods
 _STOCK_HEADERS = {
-    "on_hand": (
-        "stock",
-        "stock on hand",
-        "in stock",
-        "inventory",
-        "end inventory",
-        "quantity",
-        "qty",
-    ),
+    "on_hand": ("stock", "stock on hand", "inventory", "end inventory", "quantity", "qty"),
     "on_order": ("stock on order", "in transit", "ordered", "open orders"),
     "lead_time": ("lead",),
     "review_period": ("review",),
@@ -42,132 +42,168 @@ _STOCK_HEADERS = {
 }
 
 
-def _opened(study: TableStudy, source: Source, *wanted: str, sheet: str | None = None) -> KeyedFile:
-    return KeyedFile(source, study.collection, study.table.split, wanted, sheet)
+class Applied(NamedTuple):
+    analysis: Analysis
+    account: Account
 
 
-def with_plan_file(study: TableStudy, source: Source, name: str = "") -> Analysis:
-    """The plan is in force, its drivers are switched on, and the horizon reaches as far as it does.
+Reader = Callable[[Analysis, Source, Roles], Applied]
 
-    A row for a total holds for all its series, unless one of them has a row of its own.
-    """
-    file, collection = _opened(study, source, *study.collection.drivers), study.collection
-    columns = {x: column for x in collection.drivers if (column := file.column(x))}
+
+def _opened(
+    study: TableStudy,
+    source: Source,
+    fields: Mapping[str, Sequence[str]],
+    roles: Roles,
+    is_dated: bool = True,
+    sheet: str | None = None,
+) -> SideFile:
+    names = SeriesNames(study.collection, study.analysis.data.split)
+    return SideFile(source, names, fields, roles, is_dated, sheet)
+
+
+def with_plan_file(analysis: Analysis, source: Source, roles: Roles, name: str = "") -> Applied:
+    """The plan is in force, its drivers are switched on, and the horizon reaches as far as it."""
+    study, stem = TableStudy(analysis), source.name.rpartition(".")[0] or source.name
+    plan, account = _plan_in(study, source, roles, name or analysis.plan.unused_name(stem))
+    taken = (*study.drivers, study.roles.budget, analysis.data.available)
+    added = (Driver(column) for column in plan.columns if column not in taken)
+    usual = analysis.usual.with_effects(drivers=(*analysis.usual.effects.drivers, *added))
+    before = study.horizon if analysis.plan.plans else analysis.outlook.horizon or 0
+    changed = analysis.with_usual(usual).choosing(
+        plan=analysis.plan.with_plan(plan), horizon=max(len(plan.times), before)
+    )
+    return Applied(changed, account)
+
+
+def with_future_file(analysis: Analysis, source: Source, roles: Roles, scenario: int) -> Applied:
+    """As the future values of one scenario of the opened series."""
+    study, effects = TableStudy(analysis), analysis.model.effects
+    plan, account = _plan_in(study, source, roles, source.name)
+    values, used = (
+        plan.frame(analysis.opened, study.batch.future),
+        {x.column for x in effects.drivers},
+    )
+    if unused := [column for column in values if column not in used]:
+        note = f"{listed(unused)} will count once it is switched on as a driver."
+        account = account._replace(notes=(*account.notes, note))
+    if values.isna().all(axis=None):
+        raise ReadError(f"{source.name} has no row for this series. Check its keys.")
+    for column in values:
+        effects = with_future(effects, scenario, values[[column]].dropna())
+    return Applied(analysis.choosing(effects=effects), account)
+
+
+def _plan_in(
+    study: TableStudy, source: Source, roles: Roles, name: str
+) -> tuple[DriverPlan, Account]:
+    """A row for a total holds for all its series, unless one of them has a row of its own."""
+    collection = study.collection
+    if not collection.drivers:
+        raise ReadError("The data have no prices or promotions to learn from. Add those first.")
+    file = _opened(study, source, dict.fromkeys(collection.drivers, ()), roles)
+    columns = {x: file.numbers(column) for x in collection.drivers if (column := file.column(x))}
     if not columns:
-        offered = listed(collection.drivers, "or")
-        raise ReadError(
-            f"{source.name} has no column called {offered}. Name its columns as the data's are."
-            if offered
-            else "The data have no prices or promotions to learn from. Add those columns first."
-        )
-    future = collection.blank.future_index(
-        min(LONGEST_PLAN, int(36_500 / (collection.frequency.days or 1)))
-    )
-    numbers, places = (
-        np.array([file.numbers(each) for each in columns.values()]),
-        file.places(future),
-    )
-    if not len(rows := np.flatnonzero((places >= 0) & ~np.isnan(numbers).all(axis=0))):
-        first = stamp(future[0], collection.frequency.name)
+        file.required(collection.drivers[0], listed(collection.drivers, "or"))
+    numbers, rows = np.array(list(columns.values())), file.rows
+    rows = rows[~np.isnan(numbers[:, rows]).all(axis=0)]
+    steps = min(LONGEST_PLAN, int(36_500 / (collection.frequency.days or 1)))
+    future = collection.blank.future_index(steps)
+    first, last = (stamp(time, collection.frequency.name) for time in future[[0, -1]])
+    places = file.places(rows, future)
+    file.leave_out(rows[places < 0], f"a plan runs from {first} to {last} at most")
+    rows, places = rows[places >= 0], places[places >= 0]
+    if not len(rows):
         raise ReadError(f"{source.name} has no values from {first} on. Check its dates.")
-    keys, reach = file.keys(rows), int(places[rows].max()) + 1
-    file.require_once(list(zip(keys, places[rows], strict=True)), rows, "series and period")
-    values = np.full((len(columns), len(file.members.keys), reach), np.nan)
-    for key, row in sorted(zip(keys, rows, strict=True), key=lambda pair: -pair[0].count(ALL)):
-        at, given = (slice(None), file.members.rows(key), places[row]), numbers[:, [row]]
+    keys, members = file.keys(rows), file.names.members
+    file.require_once(zip(keys, places, strict=True), rows, "series and period")
+    values = np.full((len(columns), len(members.keys), places.max() + 1), np.nan)
+    for key, row, place in sorted(zip(keys, rows, places, strict=True), key=_widest_first):
+        at, given = (slice(None), members.rows(key), place), numbers[:, [row]]
         values[at] = np.where(np.isnan(given), values[at], given)
     is_given = ~np.isnan(values).all(axis=(1, 2))
-    names = [each for each, given in zip(columns, is_given, strict=True) if given]
-    name = name or unused_name(study.analysis, source.name.rpartition(".")[0] or source.name)
-    plan = DriverPlan.of(name, names, file.members.keys, future[:reach], values[is_given])
-    horizon = max(reach, study.horizon if study.analysis.plans else study.analysis.horizon or 0)
-    return replace(with_plan(_using(study, names), plan), horizon=horizon)
+    names = list(pd.Index(columns)[is_given])
+    plan = DriverPlan.of(name, names, members.keys, future[: values.shape[2]], values[is_given])
+    return plan, file.account
 
 
-def unused_name(analysis: Analysis, wanted: str) -> str:
-    taken = {each.name for each in analysis.plans}
-    names = (wanted, *(f"{wanted} ({number})" for number in range(2, len(taken) + 2)))
-    return next(name for name in names if name not in taken)
+def _widest_first(row: tuple[tuple[str, ...], int, int]) -> int:
+    return -row[0].count(ALL)
 
 
-def _using(study: TableStudy, columns: list[str]) -> Analysis:
-    others = (*study.drivers, study.roles.budget, study.table.available)
-    effects = study.table.effects
-    effects = replace(
-        effects, drivers=(*effects.drivers, *(Driver(x) for x in columns if x not in others))
-    )
-    if study.analysis.table:
-        return focus.with_table(study.analysis, study.limit, effects=effects)
-    return replace(study.analysis, effects=effects)
-
-
-def read_stock(study: TableStudy, source: Source) -> Stock:
-    file = _opened(study, source, "on_hand", *_STOCK_HEADERS["on_hand"])
-    columns = {name: file.column(name, *_STOCK_HEADERS[name]) for name in STOCK_COLUMNS}
-    if not (on_hand := columns["on_hand"]):
-        raise ReadError(f"{source.name} has no column of stock on hand. Call that one on_hand.")
-    rows = file.without_sums(np.arange(len(on_hand.codes)))
+def with_stock_file(analysis: Analysis, source: Source, roles: Roles) -> Applied:
+    study = TableStudy(analysis)
+    file = _opened(study, source, _STOCK_HEADERS, roles, is_dated=False)
+    file.required("on_hand", "stock on hand")
+    columns, rows = {name: file.column(name) for name in STOCK_COLUMNS}, file.rows
     values = {
-        x: file.numbers(each)[rows] if each else np.full(len(rows), np.nan)
-        for x, each in columns.items()
+        name: file.numbers(column)[rows] if column else np.full(len(rows), np.nan)
+        for name, column in columns.items()
     }
-    level = values["service_level"]
+    level, unit = values["service_level"], study.collection.frequency.unit
     level[level < 1] *= 100  # a spreadsheet holds 95% as 0.95
     faults = {
         "on_hand": (np.isnan(values["on_hand"]), "is missing"),
         "on_order": (values["on_order"] < 0, "is below zero"),
         "service_level": ((level < 50) | (level >= 100), "is not from 50 to 99.9 percent"),
         "pack_size": (values["pack_size"] <= 0, "is not above zero"),
-    } | {
-        name: (
-            (values[name] < 0) | (values[name] % 1 > 0) | (values[name] > MAX_HORIZON),
-            "is no whole number of periods",
-        )
-        for name in ("lead_time", "review_period")
     }
+    for name in ("lead_time", "review_period"):
+        times = values[name]
+        is_faulty = (times < 0) | (times % 1 > 0) | (times > MAX_HORIZON)
+        faults[name] = (is_faulty, "is no whole number of periods")
+        if (column := columns[name]) and TIME_UNITS.intersection(words(column.label)) - {unit}:
+            raise ReadError(f"In {source.name}, {column.label} is not in {unit}s. Convert it.")
     for name, (is_faulty, fault) in faults.items():
         if (column := columns[name]) and is_faulty.any():
             raise file.refusal(column, rows[is_faulty], fault)
-    groups = [file.members.rows(key) for key in file.keys(rows)]
-    if not groups or any(len(each) > 1 for each in groups):
+    keys = file.keys(rows)
+    if not keys or any(ALL in key for key in keys):
         raise ReadError(
             f"A row of {source.name} stands for several series. Give it a column for each of "
             f"{listed(study.collection.keys)}."
         )
-    keys = tuple(file.members.keys[each[0]] for each in groups)
     file.require_once(keys, rows, "item")
-    return Stock(source.name, keys, Matrix.of(np.array(list(values.values())).T))
+    stock = Stock(source.name, tuple(keys), FrozenArray.of(np.array(list(values.values())).T))
+    return Applied(analysis.choosing(stock=stock), file.account)
 
 
-def with_override_file(study: TableStudy, source: Source) -> Analysis:
+def with_override_file(analysis: Analysis, source: Source, roles: Roles) -> Applied:
     """From the workbook's first sheet or the CSV, with numbers in a column `override`."""
-    sheet = "Forecast" if source.content.startswith(WORKBOOKS) else None
-    try:
-        file = _opened(study, source, "override", sheet=sheet)
-    except ReadError:  # a workbook of the user's own
-        file = _opened(study, source, "override")
-    column, made = file.column("override"), study.result
-    amounts = file.numbers(column) if column else np.zeros(0)
-    if not (column and len(rows := np.flatnonzero(~np.isnan(amounts)))):
+    study = TableStudy(analysis)
+    file = _override_sheet(study, source, roles)
+    column, rows = file.required("override", "overrides"), file.rows
+    amounts, made = file.numbers(column), study.result
+    if not len(rows := rows[~np.isnan(amounts[rows])]):
         raise ReadError(
-            f"{source.name} has no numbers in a column called override. Download the workbook, "
-            "and fill in that column of its first sheet."
+            f"{source.name} has no numbers in its column {column.label}. Fill in some first."
         )
-    if any("%" in text for text in column.texts):
-        raise ReadError(f"The overrides of {source.name} are percentages. Give the values instead.")
-    keys, reasons, overrides = file.keys(rows), file.column("reason"), study.analysis.overrides
+    if (is_change := np.array(["%" in x or x[:1] == "+" for x in column.cells[rows]])).any():
+        raise file.refusal(column, rows[is_change], "is a change and not a value")
+    keys, reasons, overrides = file.keys(rows), file.column("reason"), analysis.plan.overrides
     if not all(len(made.statistical.rows(key)) for key in keys):
         raise ReadError(f"{source.name} overrides a series or total without a forecast. Remove it.")
     indexes = {key: made.index_of(key) for key in keys}
     by_start = {index[0]: index for index in indexes.values()}
-    places = {start: file.places(index) for start, index in by_start.items()}
-    steps = [int(places[indexes[key][0]][row]) for key, row in zip(keys, rows, strict=True)]
-    if min(steps) < 0:
-        raise file.refusal(column, rows[np.less(steps, 0)], "is for a period outside the forecast")
-    file.require_once(list(zip(keys, steps, strict=True)), rows, "series and period")
+    places = {start: file.places(rows, index) for start, index in by_start.items()}
+    steps = np.array([places[indexes[key][0]][at] for at, key in enumerate(keys)])
+    if steps.min() < 0:
+        raise file.refusal(column, rows[steps < 0], "is for a period outside the forecast")
+    file.require_once(zip(keys, steps, strict=True), rows, "series and period")
     for key, row, step in zip(keys, rows, steps, strict=True):
         require_possible(amounts[row], made.floor(key))
         time, reason = key_at(indexes[key], step), (reasons and reasons.cells[row]) or NO_REASON
         overrides = without_span(overrides, key, indexes[key], range(step, step + 1))
         overrides += (Override("set", float(amounts[row]), time, time, reason, key),)
-    return replace(study.analysis, overrides=overrides)
+    return Applied(analysis.choosing(overrides=overrides), file.account)
+
+
+def _override_sheet(study: TableStudy, source: Source, roles: Roles) -> SideFile:
+    fields = {"override": (), "reason": ("comment", "note", "why")}
+    if source.content.startswith(WORKBOOKS):
+        try:
+            return _opened(study, source, fields, roles, sheet="Forecast")
+        except ReadError as error:  # unless it is a question, the workbook is the user's own
+            if isinstance(error, UnplacedError):
+                raise
+    return _opened(study, source, fields, roles)

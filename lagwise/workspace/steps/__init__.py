@@ -1,1 +1,1 @@
-"""What steps 2 to 4 work out from the training part."""
+"""Steps 1 to 4 of one series: what is in it, and the SARIMA that it calls for."""

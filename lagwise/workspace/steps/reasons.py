@@ -3,10 +3,9 @@
 from typing import NamedTuple
 
 from lagwise.core.wording import counted
-from lagwise.forecasters.recommended import RECOMMENDED
 from lagwise.workspace.choices import Ranges
-from lagwise.workspace.results.comparison import full_name
-from lagwise.workspace.study import Study
+from lagwise.workspace.series.comparison import full_name
+from lagwise.workspace.steps.study import Study
 
 PROVISIONAL = "It stands in for the winner, as the search was cancelled."
 
@@ -45,7 +44,7 @@ def history(study: Study) -> Reason:
     learnt = len(study.split.training)
     is_all = learnt == len(study.data.series) - study.holdout
     chosen = "all points" if is_all else f"the latest {learnt:,} points"
-    suggested = suggested if study.analysis.all_history else chosen
+    suggested = suggested if study.choices.all_history else chosen
     return Reason(
         "SARIMA learns from",
         chosen,
@@ -92,19 +91,3 @@ def model(study: Study) -> Reason:
     if len(study.job.search.found) > 1:
         why = f"Its family forecasts the training part best. Within that family, i{why[1:]}"
     return Reason("Model", full_name(study.model), full_name(winner.model), why)
-
-
-def horizon(study: Study) -> Reason:
-    unit, found = study.frequency.unit, study.suggested_horizon
-    return Reason("Horizon", counted(study.horizon, unit), counted(found.value, unit), found.reason)
-
-
-def bands(study: Study) -> str:
-    is_textbook = (
-        study.analysis.textbook_bands
-        if study.charts_own_model
-        else study.analysis.forecaster != RECOMMENDED
-    )
-    if is_textbook:
-        return "Textbook bands: they take the model as true, and are usually too narrow."
-    return "Calibrated bands: they allow for model and parameter uncertainty and for past errors."

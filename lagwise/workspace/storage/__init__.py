@@ -1,1 +1,1 @@
-"""Keeping an analysis, sending it on, and carrying it over to a newer file."""
+"""Keeping an analysis, and sending it on."""

@@ -5,43 +5,35 @@ from collections.abc import Iterable
 from dataclasses import replace
 
 from lagwise.planning.stored import StoredForecast, StoredRun
-from lagwise.workspace.choices import Analysis
-from lagwise.workspace.planning import focus
-
-_VIEWS = ("question", "levels", "lags", "decomposition", "pins")  # which move no forecast
+from lagwise.workspace.choices import Analysis, Outlook
 
 
 def basis(analysis: Analysis) -> str:
     """It means nothing to another release, so opening a file gives its forecast a new one."""
-    usual = Analysis(focus.NO_DATA)
-
-    def plain(choices: Analysis) -> Analysis:
-        return replace(focus.own_choices(choices), **{x: getattr(usual, x) for x in _VIEWS})
-
-    shared = (analysis.source.digest, analysis.horizon, analysis.pretrained)
-    if table := analysis.table:
-        own = sorted((key, plain(each)) for key, each in focus.decisive_choices(analysis).items())
-        reading = focus.table_choices(table, analysis.reading)
-        found: tuple[object, ...] = (reading, replace(table, focus=(), others=()), own)
-    else:
-        found = (analysis.reading, plain(analysis))
-    return hashlib.sha256(repr((shared, found)).encode()).hexdigest()
+    data = analysis.data
+    models = [
+        (key, replace(each.without_views, origins=None, origin_span=None))
+        for key, each in ({(): analysis.usual} | analysis.own_forecasts).items()
+    ]
+    read = (data.source.digest, data.reading, data.keys, data.split, data.available)
+    outlook = replace(analysis.outlook, point=None, levels=Outlook.levels)
+    behind = (read, models, outlook, analysis.plan.products)
+    return hashlib.sha256(repr(behind).encode()).hexdigest()
 
 
 def held(analysis: Analysis) -> StoredForecast | None:
-    stored = analysis.stored
+    stored = analysis.records.stored
     return stored if stored and stored.basis == basis(analysis) else None
 
 
 def holding(analysis: Analysis, horizon: int, runs: Iterable[StoredRun]) -> Analysis:
     kept = tuple(each for each in runs if each.series)
-    return replace(
-        analysis, stored=StoredForecast(basis(analysis), horizon, kept) if kept else None
-    )
+    stored = StoredForecast(basis(analysis), horizon, kept) if kept else None
+    return analysis.choosing(stored=stored)
 
 
 def still_holding(changed: Analysis, stored: StoredForecast | None) -> Analysis:
     """After a change that is not to cost the forecast, such as dropping unused columns."""
-    return (
-        holding(changed, stored.horizon, stored.runs) if stored else replace(changed, stored=None)
-    )
+    if not stored:
+        return changed.choosing(stored=None)
+    return holding(changed, stored.horizon, stored.runs)

@@ -2,6 +2,8 @@
 
 import base64
 import json
+from collections.abc import Iterable
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -9,16 +11,25 @@ import pandas as pd
 
 from lagwise.io import Source
 from lagwise.io.limits import MAX_CELLS
-from lagwise.planning.matrix import Matrix
-from lagwise.workspace.storage.snapshot import written_times
+from lagwise.panel.hierarchy import namesakes
+from lagwise.planning.frozen_array import FrozenArray
+from lagwise.workspace.choices import Analysis
+from lagwise.workspace.data.snapshot import written_times
+from lagwise.workspace.data.tables import collection_of
 
 Json = dict[str, Any]
 _RENAMED_IN_2 = {"family": "preprocessing", "across_families": "across_preprocessing"}
+_MODEL_OF_3 = (
+    *("start", "end", "holdout", "period", "all_history", "effects", "own_calendar", "own_shocks"),
+    *("rejected_shocks", "decomposition", "transform", "d", "D", "lags", "ranges", "orders"),
+    *("across_preprocessing", "provisional", "pins", "forecaster", "textbook_bands", "origins"),
+    *("origin_span", "question"),
+)
 
 
 def migrated(file: Json) -> Json:
     """A file that is not as its version says raises ValueError, TypeError or LookupError."""
-    for version, step in ((1, _to_2), (2, _to_3)):
+    for version, step in ((1, _to_2), (2, _to_3), (3, _to_4)):
         if file.get("version") == version:
             file = step(file) | {"version": version + 1}
     return file
@@ -62,6 +73,48 @@ def _to_3(file: Json) -> Json:
         if steps := update.pop("forecast"):
             analysis["archive"].append(_last_forecast(steps, past, table.get("focus", [])))
     return file
+
+
+def _to_4(file: Json) -> Json:
+    """One flat list of choices becomes parts. What is left over is refused as unknown."""
+    flat = file["analysis"]
+    table, data = flat.pop("table", None), _taken(flat, ("source", "reading", "roles", "update"))
+    data["digests"] = (data.get("update") or {}).pop("digests", [])
+    outlook, model = _taken(flat, ("horizon", "levels", "pretrained")), _taken(flat, _MODEL_OF_3)
+    plan = _taken(flat, ("overrides", "plans", "stock", "order_policy", "cycle_name"))
+    plan["in_force"], records = flat.pop("plan", ""), _taken(flat, ("archive", "stored"))
+    for run in (records.get("stored") or {}).get("runs", []):
+        run["series"] = [each | {"score": [*each["score"], "NaN"]} for each in run["series"]]
+    flat |= {"data": data, "usual": model, "outlook": outlook, "plan": plan, "records": records}
+    if not table:
+        return file
+    focus, others = table.get("focus", []), table.get("others", [])
+    data |= _taken(table, ("keys", "is_wide", "split", "available"))
+    data["reading"]["where"] = table.get("where", [])
+    if data.get("is_wide"):
+        data["reading"]["value"] = None
+    # Each series had intervals of its own, and the table always the usual ones.
+    levels = (x for each in (outlook, *(x for _, x in others)) for x in each.get("levels", []))
+    outlook["levels"] = sorted(list(dict.fromkeys([80, 95, *levels]))[:5])
+    outlook |= _taken(table, ("totals", "borrow"))
+    plan |= _taken(table, ("products",))
+    own = [*([key, _taken(each, _MODEL_OF_3)] for key, each in others), [focus, model]]
+    usual = _taken(table, ("effects", "own_calendar")) | {"forecaster": "Recommended"}
+    flat |= {"usual": usual, "own": [pair for pair in own if pair[0]], "opened": focus}
+    return file
+
+
+def with_moves_archived(analysis: Analysis) -> Analysis:
+    """Up to version 3, a product that changed groups stayed under its old key in the archive."""
+    if len(analysis.data.keys) < 2 or not analysis.records.archive:
+        return analysis
+    now = collection_of(analysis.data).spans
+    cycles = (replace(x, series=tuple(namesakes(x.series, now))) for x in analysis.records.archive)
+    return analysis.choosing(archive=tuple(cycles))
+
+
+def _taken(fields: Json, names: Iterable[str]) -> Json:
+    return {name: fields.pop(name) for name in names if name in fields}
 
 
 def _data(fields: Json) -> Json:
@@ -113,7 +166,7 @@ def _cycle(series: list[str], times: list[str], final: list[float], before: list
 
 
 def _row(values: list[float]) -> Json:
-    matrix = Matrix.of([[float(each) for each in values]])
+    matrix = FrozenArray.of([[float(each) for each in values]])
     return {"shape": matrix.shape, "content": _encoded(matrix.content)}
 
 

@@ -3,18 +3,20 @@
 import json
 from collections.abc import Callable
 from dataclasses import dataclass, replace
+from pathlib import Path
 
 from pydantic import ConfigDict, TypeAdapter, ValidationError, with_config
 
-from lagwise.errors import LagwiseError, SavedFileError
-from lagwise.io import MAX_BYTES
+from lagwise.errors import LagwiseError, SavedFileError, SpecError
+from lagwise.io import MAX_BYTES, Source
 from lagwise.planning.stored import StoredRun
 from lagwise.workspace.choices import Analysis
+from lagwise.workspace.storage.files import check_writable, write_whole
 from lagwise.workspace.storage.holding import held, still_holding
-from lagwise.workspace.storage.migrations import migrated
+from lagwise.workspace.storage.migrations import migrated, with_moves_archived
 
 FORMAT = "lagwise analysis"
-VERSION = 3
+VERSION = 4
 SUFFIX = ".lagwise.json"
 MAX_SAVED_BYTES = 6 * MAX_BYTES  # it holds the forecast and the archive too
 
@@ -36,19 +38,35 @@ _ADAPTER, RUN_JSON = TypeAdapter(_File), TypeAdapter(tuple[StoredRun], config=_C
 
 
 def to_json(analysis: Analysis) -> bytes:
-    kept = replace(analysis, stored=held(analysis))
-    return _ADAPTER.dump_json(_File(FORMAT, VERSION, analysis.source.digest, kept))
+    kept = analysis.choosing(stored=held(analysis))
+    file = _File(FORMAT, VERSION, analysis.data.source.digest, kept)
+    return _ADAPTER.dump_json(file, exclude={"analysis": {"data": {"limit"}}})
+
+
+def check_replaceable(path: Path) -> None:
+    """Only a saved analysis is saved over."""
+    check_writable(path)
+    if path.exists() and not (path.is_file() and Source.from_path(path, 100).is_saved_analysis):
+        raise SpecError(f"{path} exists and is no saved analysis. Save to a new .json file.")
+
+
+def save(analysis: Analysis, path: Path) -> None:
+    check_replaceable(path)
+    write_whole(path, to_json(analysis))
 
 
 def with_runs(analysis: Analysis, change: Callable[[StoredRun], StoredRun]) -> Analysis:
-    stored = analysis.stored
-    return replace(
-        analysis, stored=stored and replace(stored, runs=tuple(map(change, stored.runs)))
+    stored = analysis.records.stored
+    return analysis.choosing(
+        stored=stored and replace(stored, runs=tuple(map(change, stored.runs)))
     )
 
 
 def from_json(
-    content: bytes, trusted: bool = False, filled: Callable[[StoredRun], StoredRun] = lambda x: x
+    content: bytes,
+    limit: int = MAX_BYTES,
+    trusted: bool = False,
+    filled: Callable[[StoredRun], StoredRun] = lambda x: x,
 ) -> Analysis:
     """A file may come from anyone, so only a `trusted` one keeps the weights that it names.
 
@@ -77,7 +95,10 @@ def from_json(
         raise SavedFileError(damaged.format("it is not as its version says")) from None
     except LagwiseError as error:
         raise SavedFileError(damaged.format(str(error).partition(". ")[0])) from None
-    if file.analysis.source.digest != file.data_sha256:
+    if file.analysis.data.source.digest != file.data_sha256:
         raise SavedFileError(damaged.format("its data do not match their checksum"))
-    analysis = with_runs(file.analysis, filled)
-    return still_holding(analysis if trusted else analysis.without_weights(), analysis.stored)
+    analysis = with_runs(file.analysis, filled).choosing(limit=limit).with_own({})
+    if header["version"] < VERSION:
+        analysis = with_moves_archived(analysis)
+    safe = analysis if trusted else analysis.with_pretrained(None)
+    return still_holding(safe, analysis.records.stored)

@@ -26,7 +26,7 @@ from lagwise.core.wording import listed
 from lagwise.errors import SavedFileError
 from lagwise.io import Source
 from lagwise.planning.stored import StoredRun
-from lagwise.workspace.choices import Analysis
+from lagwise.workspace.choices import Analysis, Records
 from lagwise.workspace.storage.holding import held
 from lagwise.workspace.storage.saving import RUN_JSON, SUFFIX, from_json, to_json, with_runs
 
@@ -53,19 +53,18 @@ class Kept(NamedTuple):
 def _title(analysis: Analysis | None) -> str:
     if not analysis:
         return "Unreadable analysis"
-    reading, table = analysis.reading, analysis.table
+    data, reading = analysis.data, analysis.data.reading
     picked = [reading.sheet, reading.value, *(text for _, text in reading.where)]
-    if table:
-        by = "" if table.is_wide else f" by {listed(table.keys)}"
-        picked = [reading.sheet, *(text for _, text in table.where), f"all series{by}"]
+    if data.keys:
+        picked.append("all series" if data.is_wide else f"all series by {listed(data.keys)}")
     picked += [reading.frequency, reading.aggregate]
-    return " · ".join([analysis.name or analysis.source.name, *(str(x) for x in picked if x)])
+    return " · ".join([analysis.name or analysis.data.source.name, *(str(x) for x in picked if x)])
 
 
 def outline(analysis: Analysis) -> Analysis:
     """The analysis with a checksum in place of its data, and without its records."""
-    source = Source(analysis.source.name, analysis.source.digest.encode())
-    return replace(analysis, source=source, archive=(), stored=None)
+    source = Source(analysis.data.source.name, analysis.data.source.digest.encode())
+    return analysis.choosing(source=source, records=Records())
 
 
 class AnalysisStore:
@@ -232,7 +231,7 @@ def _retried(operation: Callable[[], T]) -> T:
 
 def _read(path: Path, filled: Callable[[StoredRun], StoredRun] = lambda run: run) -> Analysis:
     try:
-        return from_json(_retried(path.read_bytes), True, filled)
+        return from_json(_retried(path.read_bytes), trusted=True, filled=filled)
     except OSError as error:
         raise SavedFileError(
             f"That analysis cannot be opened ({error.strerror}). Pick another."

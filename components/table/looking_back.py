@@ -1,0 +1,127 @@
+"""The All series page's "How good were we?": the archive against what happened."""
+
+from typing import Any
+
+from dash import html
+
+from components.frame import blocks, controls
+from components.frame.actions import action
+from components.frame.cards import alert, card, icon, note, table
+from components.frame.figures import chart_card
+from components.frame.regions import View
+from components.tab import Tab
+from components.table import tables
+from components.table.overrides import override_list
+from components.table.tables import chosen_row, look, of_forecast
+from lagwise.core.times import time_key
+from lagwise.core.wording import stamp
+from lagwise.panel.hierarchy import ALL, Key
+from lagwise.reporting.charts.table import past_cycles_chart
+from lagwise.reporting.sections import cycle
+from lagwise.workspace.table import comparing, review
+from lagwise.workspace.table.overview import overview
+from lagwise.workspace.table.study import TableStudy
+
+MOST_OFFERED = 200  # of each level
+MOST_CHANGES = 8
+regions = tables.regions_for("accuracy")
+
+
+@action
+def name_cycle(tab: Tab, name: str) -> None:
+    tab.choose(cycle_name=name.strip())
+
+
+def row_menu(study: TableStudy, chosen: Key, *more: Key, label: str = "For") -> Any:
+    """Any group of one key, or the row that is chosen in the grid."""
+    if not study.collection.keys:
+        return None
+    members = overview(study).members
+    keys = [
+        x for level in comparing.levels_of(study) for x in [*members.groups(level)][:MOST_OFFERED]
+    ]
+    options = {key: study.collection.name(key) for key in (*more, *keys, chosen)}
+    return controls.select(label, options, chosen, look, "row")
+
+
+def _scope(view: View, study: TableStudy) -> Key:
+    """Without totals, the errors of all series are still pooled until one is chosen."""
+    return study.top if view.screen.table.row in (None, study.top) else chosen_row(view, study)
+
+
+@regions.add()
+@of_forecast
+def scope(view: View, study: TableStudy) -> Any:
+    shown, points = view.screen.table, review.scored_points(study)
+    if points.empty:
+        return None
+    frequency, known = study.collection.frequency.name, sorted(set(points["time"]))
+    times = {time_key(time): stamp(time, frequency) for time in known}
+    first, last = time_key(known[0]), time_key(known[-1])
+    ways = {True: "Each series", False: "Their total"}
+    fields = [
+        row_menu(study, _scope(view, study), study.top),
+        controls.select("From", times, shown.since or first, look, "since"),
+        controls.select("to", times, shown.until or last, look, "until"),
+        controls.segmented("Measure", ways, shown.pooled, look, "pooled")
+        if ALL in _scope(view, study)
+        else None,
+        controls.button(
+            [icon("download"), "All of it as CSV"], tables.download_all, "accuracy.csv"
+        ),
+    ]
+    return html.Div(fields, className="toolbar")
+
+
+@regions.add()
+@of_forecast
+def past(view: View, study: TableStudy) -> Any:
+    if not review.cycles(study):
+        return None
+    return chart_card(view, "cycles", past_cycles_chart(study, _scope(view, study)))
+
+
+@regions.add()
+@of_forecast
+def by_lag(view: View, study: TableStudy) -> Any:
+    points = review.points_of(study, _scope(view, study), view.screen.table)
+    if points.empty:
+        return card(
+            "Accuracy by lag", note("No forecast of this row has met its values in that span.")
+        )
+    verdict = alert(" ".join(review.verdicts(points)), "neutral")
+    return card(
+        "Accuracy by lag", verdict, blocks.table(cycle.by_lag(points), "Accuracy by lag", "short")
+    )
+
+
+@regions.add()
+@of_forecast
+def changes(view: View, study: TableStudy) -> Any:
+    if not review.cycles(study):
+        return None
+    found = review.changes_since(study, _scope(view, study))
+    has_rows = len(found) > 1 and found.attrs["periods"]
+    return card(
+        "Since the last cycle",
+        html.P(review.change_sentence(study, found), className="reading"),
+        blocks.table(cycle.largest_changes(found.iloc[:MOST_CHANGES])) if has_rows else None,
+    )
+
+
+@regions.add()
+@of_forecast
+def archive(view: View, study: TableStudy) -> list[Any]:
+    collection = study.collection
+    scored = (each for each in review.override_decisions(study) if each.score)
+    listed = override_list(
+        scored, collection.frequency, collection.name if collection.keys else None
+    )
+    rows = [
+        [each.label(collection.calendar, collection.frequency.name), str(each.frozen_on or "–")]
+        for each in reversed(review.cycles(study))
+    ]
+    return [
+        card("Did the overrides help?", listed) if listed else None,
+        card("Archive", table("Archive", ["Forecast", "Frozen on"], rows, "short")),
+    ]

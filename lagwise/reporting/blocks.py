@@ -1,0 +1,102 @@
+"""What a section is made of. The page, the HTML report and the workbook each draw these."""
+
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass, field
+from operator import itemgetter
+from typing import Any, NamedTuple
+
+import pandas as pd
+
+from lagwise.core.wording import aligned
+from lagwise.errors import LagwiseError
+from lagwise.reporting.charts.drawing import Chart
+from lagwise.workspace.choices import Analysis
+from lagwise.workspace.series.key_figures import KeyFigure
+
+
+class Column(NamedTuple):
+    header: str
+    cells: Callable[[pd.DataFrame], Iterable[str]]
+
+
+def column(header: str, name: str | None = None, show: Callable[[Any], str] = aligned) -> Column:
+    """One that shows the frame's column of that name, or else of that header."""
+    return Column(header, lambda frame: map(show, frame[name or header]))
+
+
+@dataclass(frozen=True, eq=False)
+class Table:
+    """Programs get its `frame`, as CSV or as a sheet. People read its `columns`."""
+
+    title: str
+    frame: pd.DataFrame
+    columns: Sequence[Column] = ()
+    note: str = ""
+    is_wordy: bool = False  # its cells are sentences
+
+    @classmethod
+    def of_text(cls, title: str, rows: Sequence[Sequence[str]], **more: Any) -> "Table":
+        """From rows of text, the header first."""
+        frame = pd.DataFrame(list(rows[1:]), columns=range(len(rows[0])), dtype=object)
+        cells = [Column(header, itemgetter(at)) for at, header in enumerate(rows[0])]
+        return cls(title, frame, cells, **more)
+
+    @property
+    def header(self) -> list[str]:
+        return [each.header for each in self.columns]
+
+    def rows(self, most: int | None = None) -> list[tuple[str, ...]]:
+        shown = self.frame.iloc[:most]
+        return list(zip(*(each.cells(shown) for each in self.columns), strict=True))
+
+    def remarks(self, most: int) -> str:
+        if len(self.frame) <= most:
+            return self.note
+        return f"{self.note} These are the first {most} of {len(self.frame):,} rows.".lstrip()
+
+
+class Figures(NamedTuple):
+    members: Sequence[KeyFigure]
+
+
+class Bullets(NamedTuple):
+    sentences: Sequence[str]
+    title: str = ""
+
+
+class Callout(NamedTuple):
+    sentence: str
+
+
+Block = str | Callout | Bullets | Figures | Table | Chart  # a string is a paragraph
+
+
+@dataclass(frozen=True)
+class Section:
+    """Its functions all take the `subject`, which is None for an analysis that has no such one."""
+
+    title: str
+    subject: Callable[[Analysis], Any]
+    parts: Sequence[Callable[[Any], Block | Iterator[Block | None] | None]] = ()
+    sheets: Mapping[str, Callable[[Any], Table | None]] = field(default_factory=dict)
+
+    def blocks(self, analysis: Analysis) -> list[Block]:
+        """A part that the data do not allow is replaced by the reason."""
+        subject, found = self.subject(analysis), list[Block | None]()
+        for part in self.parts if subject else ():
+            try:
+                made = part(subject)
+                found.extend(made if isinstance(made, Iterator) else [made])
+            except LagwiseError as error:
+                found.append(str(error))
+        return [each for each in found if each]
+
+    def frames(self, analysis: Analysis) -> dict[str, pd.DataFrame]:
+        subject, found = self.subject(analysis), {}
+        for name, make in self.sheets.items() if subject else ():
+            try:
+                if table := make(subject):
+                    found[name] = table.frame
+            except LagwiseError as error:
+                found[name] = pd.DataFrame({"not available": [str(error)]})
+        return found

@@ -1,0 +1,84 @@
+"""The report: one list of sections, behind the page, the HTML file and the workbook."""
+
+from lagwise.reporting import settings, tables
+from lagwise.reporting.blocks import Section
+from lagwise.reporting.sections import cycle, series, steps, table
+from lagwise.workspace.choices import Analysis
+from lagwise.workspace.series.forecast import SeriesForecast
+from lagwise.workspace.table.study import TableStudy
+
+
+def one_series(analysis: Analysis) -> SeriesForecast | None:
+    return None if analysis.data.keys else SeriesForecast(analysis)
+
+
+def with_sarima(analysis: Analysis) -> SeriesForecast | None:
+    forecast = one_series(analysis)
+    return forecast if forecast and forecast.has_model else None
+
+
+def many_series(analysis: Analysis) -> TableStudy | None:
+    return TableStudy(analysis) if analysis.data.keys else None
+
+
+def subject_of(analysis: Analysis) -> str:
+    """What is forecast, such as "Sales, Store 12". It raises what keeps it from being forecast."""
+    if forecast := one_series(analysis):
+        forecast.forecast()
+        return forecast.data.named(forecast.data.name)
+    _ = TableStudy(analysis).result
+    return analysis.title
+
+
+FRONT = (
+    Section("", one_series, [series.outlook], {"Forecast": series.forecast_sheet}),
+    Section(
+        "", many_series, [table.outlook], {"Forecast": table.forecast_sheet, "Wide": table.wide}
+    ),
+    Section("What drives it", one_series, [series.drivers]),
+    Section("How far to trust it", one_series, [series.trust]),
+    Section("What moved, and why", TableStudy, [cycle.what_moved]),
+    Section("Exceptions", many_series, [table.exceptions]),
+    Section("Accuracy by lag", TableStudy, [cycle.past_accuracy], {"Past cycles": cycle.accuracy}),
+    Section("Overrides", TableStudy, [cycle.overrides], {"Overrides": cycle.overrides}),
+)
+APPENDIX = (
+    Section(
+        "The forecast in numbers",
+        one_series,
+        [series.numbers, tables.future_values, series.totals],
+        {"Totals": tables.totals, "Future values": tables.future_values},
+    ),
+    Section(
+        "What it is made of",
+        one_series,
+        [series.components, series.method],
+        {"Components": tables.components, "Effects": tables.effects},
+    ),
+    Section("How good it is", one_series, [series.backtest], {"Backtest": tables.backtest}),
+    Section("The data", one_series, [steps.data, steps.adjusted], {"Settings": settings.settings}),
+    Section(
+        "The SARIMA: transform and correlations",
+        with_sarima,
+        [steps.seasons, steps.transform, steps.correlations],
+    ),
+    Section(
+        "The SARIMA: model and checks",
+        with_sarima,
+        [steps.search, steps.model, steps.residuals],
+        {"Fitted": tables.fitted, "Leaderboard": steps.leaderboard_if_searched},
+    ),
+    Section(
+        "The series",
+        many_series,
+        [table.largest_first, table.closer_look],
+        {"Accuracy": table.series},
+    ),
+    Section("Plans", TableStudy, [table.plans], {"Plans": table.plans_sheet}),
+    Section(
+        "What the drivers do", many_series, [table.driver_effects], {"Effects": table.effects_sheet}
+    ),
+    Section("Orders", TableStudy, [table.orders], {"Orders": table.orders}),
+    Section("How it was made", many_series, [table.method], {"Notes": table.notes}),
+)
+SECTIONS = (*FRONT, *APPENDIX)

@@ -1,0 +1,86 @@
+"""The report's sections on the planning cycle: what moved, past accuracy, and overrides."""
+
+from collections.abc import Iterator
+
+import pandas as pd
+
+from lagwise.planning.accuracy import measured
+from lagwise.reporting.blocks import Block, Table, column
+from lagwise.reporting.charts.table import past_cycles_chart
+from lagwise.workspace.entry.overriding import described
+from lagwise.workspace.table import review
+from lagwise.workspace.table.numerals import amount, change, percent, signed
+from lagwise.workspace.table.study import TableStudy
+from lagwise.workspace.table.view_state import TableView
+
+
+def what_moved(study: TableStudy) -> Iterator[Block]:
+    if update := study.analysis.data.update:
+        yield review.update_sentence(update)
+    if review.cycles(study):
+        yield review.change_sentence(study, review.changes_since(study, study.top))
+
+
+def largest_changes(changes: pd.DataFrame) -> Table:
+    columns = [
+        column("Series", "name", str),
+        column("Last cycle", "before", amount),
+        column("Now", "now", amount),
+        column("Change", "change", signed),
+    ]
+    return Table("The largest changes", changes, columns)
+
+
+def by_lag(points: pd.DataFrame) -> Table:
+    frame = pd.concat([measured(points, ["lag"]), measured(points)]).reset_index(names="lag")
+    return Table(
+        "",
+        frame,
+        [
+            column("Lag", "lag", lambda lag: str(lag).capitalize()),
+            column("Values", "n", "{:,}".format),
+            column("WAPE", "wape", percent),
+            column("Bias", "bias", change),
+            column("Statistical", "wape_statistical", percent),
+            column("Naive", "wape_naive", percent),
+        ],
+        "Lag 1 is the first period after a forecast was made. Statistical is the WAPE before "
+        "overrides, and Naive that of repeating the last value. Stock-outs are not scored.",
+    )
+
+
+def past_accuracy(study: TableStudy) -> Iterator[Block]:
+    if len(points := review.points_of(study, study.top, TableView())):
+        yield from review.verdicts(points)
+        yield by_lag(points)
+        if study.batch.totals or not study.collection.keys:
+            yield past_cycles_chart(study, study.top)
+
+
+def accuracy(study: TableStudy) -> Table | None:
+    """Scored as the report's table is, by the errors of each series."""
+    return Table("", review.labelled_accuracy(study, TableView())) if review.cycles(study) else None
+
+
+def overrides(study: TableStudy) -> Table | None:
+    if not (study.analysis.plan.overrides or review.value_added(study)):
+        return None
+    frame = pd.DataFrame(
+        {
+            "series": study.collection.name(group[0].series),
+            "override": described(group, study.collection.frequency.name),
+            "reason": group[0].reason,
+            "outcome": status,
+            "mae": score and score.overridden,
+            "statistical_mae": score and score.statistical,
+            "sentence": f"{status}. {score.sentence}" if score else status,
+        }
+        for group, status, score in review.override_decisions(study)
+    )
+    columns = {
+        "Series": "series",
+        "Override": "override",
+        "Reason": "reason",
+        "Outcome": "sentence",
+    }
+    return Table("", frame, [column(*each, str) for each in columns.items()], is_wordy=True)

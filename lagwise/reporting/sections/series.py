@@ -1,0 +1,82 @@
+"""The report's sections on the forecast of one series."""
+
+from collections.abc import Iterator
+
+from lagwise.forecasters import explanation
+from lagwise.forecasters.recommended import RECOMMENDED
+from lagwise.forecasters.verdicts import coverage_sentence
+from lagwise.reporting import settings, tables
+from lagwise.reporting.blocks import Block, Bullets, Callout, Figures, Table
+from lagwise.reporting.charts import attribution as attribution_charts
+from lagwise.reporting.charts import forecasts as charts
+from lagwise.workspace.series import attribution, summaries
+from lagwise.workspace.series.comparison import charted_name, compare
+from lagwise.workspace.series.forecast import SeriesForecast
+from lagwise.workspace.series.key_figures import KeyFigures, is_counted
+from lagwise.workspace.series.views import viewed
+
+
+def forecast_sheet(forecast: SeriesForecast) -> Table:
+    return tables.to_fill_in(tables.forecast_table(forecast))
+
+
+def outlook(forecast: SeriesForecast) -> Iterator[Block]:
+    yield Figures(summaries.headline(forecast))
+    yield from summaries.cautions(forecast)
+    if saved := forecast.saved():
+        yield saved.sentence
+    yield charts.future(forecast, viewed(forecast))
+    if is_counted(forecast):
+        yield from summaries.for_each_scenario(forecast, lambda figures: figures.stock)
+
+
+def drivers(forecast: SeriesForecast) -> Bullets:
+    return Bullets(
+        [
+            *attribution.component_sentences(forecast)[:5],
+            *attribution.effect_sentences(forecast)[:4],
+            *attribution.assumption_sentences(forecast),
+        ]
+    )
+
+
+def trust(forecast: SeriesForecast) -> Iterator[Block]:
+    found = compare(forecast, forecast.has_model)
+    yield Callout(found.verdict.sentence)
+    if found.has_points:
+        tested = found.backtests[found.charted]
+        yield f"{summaries.usual_miss(tested)} {coverage_sentence(tested)}"
+    yield f"Method: {charted_name(forecast)}. {summaries.about_intervals(forecast)}"
+
+
+def numbers(forecast: SeriesForecast) -> Iterator[Block]:
+    yield settings.choices(settings.forecast_rows(forecast))
+    yield tables.charted(forecast)
+
+
+def totals(forecast: SeriesForecast) -> Iterator[Block]:
+    if KeyFigures(forecast).totals.units:
+        yield tables.by_period(forecast)
+    yield from summaries.span_sentences(forecast)
+
+
+def components(forecast: SeriesForecast) -> Iterator[Block]:
+    yield attribution_charts.components(forecast)
+    yield from forecast.notes
+
+
+def method(forecast: SeriesForecast) -> Iterator[Block]:
+    if forecast.choices.forecaster == RECOMMENDED:
+        future = attribution.assumed_drivers(forecast)
+        found = forecast.fitted.members(forecast.horizon, future)
+        yield explanation.RECIPE
+        yield Bullets([f"{each.name}: {each.detail}" for each in found])
+
+
+def backtest(forecast: SeriesForecast) -> Iterator[Block]:
+    found = compare(forecast, forecast.has_model)
+    yield tables.comparison(found)
+    yield summaries.origins_sentence(forecast)
+    yield from found.caveats
+    yield charts.past_forecasts(forecast, found)
+    yield charts.error_by_horizon(forecast, found)

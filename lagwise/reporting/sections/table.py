@@ -1,0 +1,201 @@
+"""The report's sections on the forecasts of a table, and on its plans and orders."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+
+import pandas as pd
+
+from lagwise.core.wording import stamp
+from lagwise.panel.cells import key_columns
+from lagwise.panel.effects import effects_of, effects_table
+from lagwise.panel.hierarchy import Key
+from lagwise.reporting.blocks import Block, Bullets, Column, Figures, Table, column
+from lagwise.reporting.charts.table import row_chart
+from lagwise.reporting.tables import to_fill_in
+from lagwise.workspace.table import comparing, review
+from lagwise.workspace.table.numerals import amount, amounts, change
+from lagwise.workspace.table.overview import FIGURES, Level, headline, overview
+from lagwise.workspace.table.study import TableStudy
+
+MOST_CHARTS = 6
+MOST_GROUPS = 200
+
+
+def keyed(study: TableStudy, keys: Sequence[Key], frame: pd.DataFrame) -> pd.DataFrame:
+    front = key_columns(keys, study.collection.keys)
+    front = front.rename(columns={name: f"{name} (key)" for name in frame})
+    return front.join(frame.reset_index(drop=True))
+
+
+def key_figures(study: TableStudy) -> Figures:
+    budget = review.budget_figure(study, study.top)
+    return Figures([*headline(study), budget] if budget else headline(study))
+
+
+def outlook(study: TableStudy) -> Iterator[Block]:
+    yield key_figures(study)
+    yield row_chart(study, _by_size(study)[0])
+
+
+def _by_size(study: TableStudy) -> list[Key]:
+    nodes = study.result.nodes
+    totals = overview(study).rows(nodes)["total"].abs()
+    return [nodes[at] for at in totals.sort_values(ascending=False, kind="stable").index]
+
+
+def forecast_sheet(study: TableStudy) -> Table:
+    return to_fill_in(study.forecast())
+
+
+def wide(study: TableStudy) -> Table:
+    """A row for each series and a column for each period; for each step, if those differ."""
+    made, batch = study.result, study.batch
+    times = batch.future if batch.is_aligned else range(1, study.horizon + 1)
+    labels = [stamp(time, study.collection.frequency.name) for time in times]
+    values = [made.points[made.statistical.rows(key)].sum(axis=0) for key in made.nodes]
+    return Table("Wide", keyed(study, made.nodes, pd.DataFrame(values, columns=labels)))
+
+
+def series(study: TableStudy, keys: Sequence[Key] | None = None) -> Table:
+    found, keys = overview(study, study.result), keys or study.batch.nodes
+    names = ["name", *(each.name for each in FIGURES), "mae", "baseline_mae", "error_saved"]
+    concerns = [found.concerns(key) for key in keys]
+    frame = found.rows(keys)[names].assign(
+        method=list(map(study.method, keys)),
+        needs_a_look=[", ".join(each) for each in concerns],
+        why=[" ".join(each.values()) for each in concerns],
+    )
+    figures = (column(each.header, each.name, each.show) for each in FIGURES)
+    return Table(
+        "",
+        keyed(study, keys, frame),
+        [column("Series", "name", str), *figures, column("Model", "method", str)],
+        f"Totals are sums of means. WAPE and bias are those of the {study.point} in backtests of "
+        "the whole forecast, before overrides. A total's are its series' together.",
+    )
+
+
+def largest_first(study: TableStudy) -> Table:
+    return series(study, _by_size(study))
+
+
+def exceptions(study: TableStudy) -> Table | None:
+    if not (flagged := overview(study).needing_a_look()):
+        return None
+    columns = {"Series": "name", "What": "needs_a_look", "Why": "why"}
+    shown = [column(header, name, str) for header, name in columns.items()]
+    return replace(series(study, flagged), columns=shown, note="", is_wordy=True)
+
+
+def closer_look(study: TableStudy) -> Iterator[Block]:
+    first, *largest = _by_size(study)
+    keys = [x for x in dict.fromkeys([*overview(study).needing_a_look(), *largest]) if x != first]
+    return (row_chart(study, key, 220) for key in keys[:MOST_CHARTS])
+
+
+def _group_names(study: TableStudy, keys: Sequence[Key]) -> list[str]:
+    return [study.collection.name(key).removesuffix(", total") for key in keys]
+
+
+def plans(study: TableStudy) -> Iterator[Block]:
+    if not (study.analysis.plan.plans or (study.drivers and study.collection.keys)):
+        return
+    for run in comparing.runs_in_order(study):
+        name = comparing.name_of(run)
+        title = f"{name} (in force)" if run is study.runs[0] else name
+        yield Bullets(comparing.assumptions(study, run), title)
+    if len(study.runs) > 1:
+        levels = list(comparing.levels_of(study))
+        yield from (plans_compared(study, level) for level in levels[:-1] or levels)
+
+
+def plans_compared(study: TableStudy, level: Level) -> Table:
+    """Each plan's units and revenue, and how far those of the later ones are from the first's."""
+    keys, found = comparing.compared(study, level)
+    first = next(iter(found.values()))
+    order = first["total"].sort_values(ascending=False).index
+    names = _group_names(study, [keys[at] for at in order])
+    columns = [[comparing.levels_of(study)[level].capitalize(), *names]]
+    for figure, label in (("total", "Units"), ("revenue", "Revenue")):
+        base = first[figure][order]
+        for name, sums in found.items() if base.count() else ():
+            columns.append([f"{label}: {name}", *amounts(values := sums[figure][order])])
+            if sums is not first:
+                columns.append(["Change", *map(change, values / base.where(base > 0) - 1)])
+    note = "Expected totals over the horizon, after overrides. Changes are on the first plan."
+    return Table.of_text("The plans compared", list(zip(*columns, strict=True)), note=note)
+
+
+def plans_sheet(study: TableStudy) -> Table | None:
+    return Table("Plans", comparing.plans_table(study)) if study.analysis.plan.plans else None
+
+
+def effects_by(study: TableStudy, level: Level) -> Table | None:
+    """A column for each effect of a driver. The largest groups come first."""
+    found = overview(study)
+    groups, totals = list(found.members.groups(level)), found.level(level)["total"]
+    keys = [groups[at] for at in totals.sort_values(ascending=False).index[:MOST_GROUPS]]
+    measures = (effects_of(study.result.statistical, key) for key in keys)
+    frame = pd.DataFrame(
+        {f"{x.name}, {x.per}": x.in_words for x in each if x.kind == "driver"} for each in measures
+    )
+    if frame.columns.empty:
+        return None
+    group = comparing.every_level(study)[level].capitalize()
+    frame.insert(0, group, _group_names(study, keys))
+    return Table(
+        "What the drivers do",
+        frame.fillna("–"),
+        [column(name, show=str) for name in frame],
+        "The change in the expected value, with its 95% interval. That of a group is its series', "
+        "weighted by volume. An interval that holds zero is no clear effect.",
+    )
+
+
+def driver_effects(study: TableStudy) -> Iterator[Block]:
+    found = (effects_by(study, level) for level in comparing.every_level(study) if sum(level) < 2)
+    return (replace(each, title="") for each in found if each)
+
+
+def effects_sheet(study: TableStudy) -> Table | None:
+    frame = effects_table(study.result.statistical)
+    return Table("Effects", frame) if len(frame) else None
+
+
+def orders(study: TableStudy) -> Table | None:
+    """The largest first."""
+    if not (stock := study.analysis.plan.stock):
+        return None
+    frame = study.orders.sort_values("order", ascending=False, kind="stable")
+    labels = {
+        "order": "Order",
+        "on_hand": "On hand",
+        "on_order": "On order",
+        "lead_time": "Lead time",
+        "demand": "Demand to cover",
+        "safety_stock": "Safety stock",
+        "order_up_to": "Order up to",
+    }
+    return Table(
+        "Order list",
+        frame,
+        [
+            Column(
+                "Item", lambda rows: (study.collection.name(stock.series[x]) for x in rows.index)
+            ),
+            *(column(label, name, amount) for name, label in labels.items()),
+        ],
+        "An order brings stock on hand and on order up to a level that lasts through the lead "
+        "time and the time to the next order, in whole packs.",
+    )
+
+
+def method(study: TableStudy) -> Bullets:
+    return Bullets(review.table_notes(study))
+
+
+def notes(study: TableStudy) -> Table:
+    found = [("The table", note) for note in review.table_notes(study)]
+    for key, result in study.result.statistical.results.items():
+        found += [(study.collection.name(key), note) for note in result.notes]
+    return Table("Notes", pd.DataFrame(found, columns=["series", "note"]))

@@ -1,0 +1,92 @@
+"""Finding a table's series by the names that another file gives them.
+
+An exact name comes before a loose one, and a loose one that fits two series is refused.
+"""
+
+from collections.abc import Iterable, Mapping, Sequence
+from typing import Generic, TypeVar
+from unicodedata import normalize
+
+from lagwise.core.memo import once
+from lagwise.errors import ReadError
+from lagwise.io.wording import quoted_list
+from lagwise.io.words import is_total
+from lagwise.panel.collection import Collection
+from lagwise.panel.hierarchy import ALL, Key, Members
+from lagwise.workspace.data.roles import header_of
+
+T = TypeVar("T")
+
+
+def loosely(name: str) -> str:
+    """A spreadsheet drops leading zeros, and may add a decimal point."""
+    text = " ".join(normalize("NFKC", name).casefold().split()).removesuffix(".0").removeprefix("'")
+    return (text.lstrip("0") or "0") if text.isdigit() else text
+
+
+class _Lookup(Generic[T]):
+    def __init__(self, exact: Mapping[str, T]) -> None:
+        self._exact, self._loose = exact, dict[str, list[str]]()
+        for name in exact:
+            self._loose.setdefault(loosely(name), []).append(name)
+
+    def has(self, text: str) -> bool:
+        return loosely(text) in self._loose
+
+    def get(self, text: str, otherwise: T) -> T:
+        names = [text] if text in self._exact else self._loose.get(loosely(text), [])
+        if len(names) > 1:
+            raise ReadError(f"{text!r} could be {quoted_list(names)}. Write it as the data do.")
+        return self._exact[names[0]] if names else otherwise
+
+
+class SeriesNames:
+    def __init__(self, collection: Collection, split: str) -> None:
+        self.keys, self.value = collection.keys, collection.panel.name
+        self.members, self._collection, self._split = (
+            Members(list(collection.spans)),
+            collection,
+            split,
+        )
+        self._parts = {
+            name: _Lookup({ALL: ALL} | {key[at]: key[at] for key in self.members.keys})
+            for at, name in enumerate(self.keys)
+        }
+
+    @once
+    def _whole(self) -> _Lookup[Key]:
+        """Each series as the page names it, and by its header."""
+        keys = self.members.keys
+        headers = {header_of(key, self._split): key for key in keys if self._split}
+        return _Lookup(headers | {self._collection.name(key): key for key in keys})
+
+    def part(self, key: str, text: str) -> str:
+        return self._parts[key].get(text, text)
+
+    def whole(self, text: str) -> Key:
+        return self._whole.get(text, (text,))
+
+    def are_of(self, key: str, texts: Sequence[str]) -> bool:
+        """Mostly, so that a mistyped name is refused by itself."""
+        return 2 * sum(map(self._parts[key].has, texts)) > len(texts)
+
+    def are_whole(self, texts: Sequence[str]) -> bool:
+        return 2 * sum(map(self._whole.has, texts)) > len(texts)
+
+    def is_sum(self, text: str) -> bool:
+        """Whether it is "Total" or the like, and no series is called so."""
+        return is_total(text) and not any(each.has(text) for each in self._parts.values())
+
+    def checked(self, keys: Iterable[Key], file: str) -> list[Key]:
+        """A group of one series is that series."""
+        given = list(keys)
+        rows = {
+            x: list(self.members.rows(x)) if len(x) == len(self.keys) else [] for x in set(given)
+        }
+        if unknown := sorted(key for key, found in rows.items() if not found):
+            names = [", ".join(text for text in key if text != ALL) for key in unknown]
+            raise ReadError(
+                f"{file} names {len(unknown):,} series that the table does not have: "
+                f"{quoted_list(names)}. Check the names, or add them as new products first."
+            )
+        return [self.members.keys[rows[x][0]] if len(rows[x]) == 1 else x for x in given]

@@ -1,0 +1,290 @@
+"""The one reader for the files beside the data: plans, stock, overrides and future values.
+
+Every column gets a role, or is named as unused. One that could change a number is a question.
+"""
+
+import re
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from typing import NamedTuple
+
+import numpy as np
+import pandas as pd
+
+from lagwise.core.wording import counted, listed, stamp
+from lagwise.errors import ReadError
+from lagwise.io import ReadChoices, Source
+from lagwise.io.dates.choice import choose_time
+from lagwise.io.numbers.cells import YES_NO, is_missing
+from lagwise.io.numbers.columns import read_other
+from lagwise.io.reader import run
+from lagwise.io.tables.opening import open_table
+from lagwise.io.tables.table import CellTable, Column, Sheet
+from lagwise.io.wording import quoted_list
+from lagwise.io.words import folded, is_total
+from lagwise.panel.hierarchy import ALL, Key
+from lagwise.workspace.entry.names import SeriesNames
+from lagwise.workspace.entry.pasting import is_value, places_of
+
+HEADER_ROWS = 30  # among which the header is looked for
+TIME, SERIES_NAME = "time", "series name"
+TIME_UNITS = {"hour", "day", "week", "month", "quarter", "year"}
+_FILLER = {"qty", "quantity", "unit", "period", "in", "of", "planned", "current", *TIME_UNITS}
+_OWN_OUTPUT = re.compile(r"(scenario_b_)?(forecast|statistical|me(di)?an|(low|upp)er_[\d.]+)|model")
+_UTC_OFFSET = re.compile(r"(\d:\d\d)(Z|[-+]\d\d:?\d\d)$")
+
+Roles = Mapping[str, str | None]  # by header; None leaves a column out
+
+
+class Account(NamedTuple):
+    """What was made of a file."""
+
+    roles: Roles  # lacks the columns that are in question
+    headers: tuple[str, ...]
+    offered: tuple[str, ...]
+    notes: tuple[str, ...] = ()
+
+
+NO_ACCOUNT = Account({}, (), ())
+
+
+class UnplacedError(ReadError):
+    """A column has no role, and leaving it out might change a number."""
+
+    def __init__(self, message: str, problem: str = "", account: Account = NO_ACCOUNT) -> None:
+        super().__init__(message)
+        self.problem, self.account = problem, account
+
+
+def words(header: str) -> list[str]:
+    """In the singular, whatever their case and punctuation."""
+    spaced = re.sub(r"(?<=[a-z])(?=[A-Z])", " ", header)
+    return [word.removesuffix("s") for word in re.findall(r"[^\W_]+", folded(spaced))]
+
+
+def _is_alike(header: str, name: str) -> bool:
+    """But for filler, as "Qty on order" and on_order are."""
+    ours, theirs = (set(words(each)) - _FILLER for each in (header, name))
+    return bool(ours) and ours == theirs
+
+
+def _is_short_for(header: str, name: str) -> bool:
+    short, long = sorted((" ".join(words(each)) for each in (header, name)), key=len)
+    return len(short) >= 4 and " " not in long and long.startswith(short)
+
+
+class SideFile:
+    """A key that the file has no column for stands for all series, as "(all)" does."""
+
+    def __init__(
+        self,
+        source: Source,
+        names: SeriesNames,
+        fields: Mapping[str, Sequence[str]],
+        given: Roles,
+        is_dated: bool,
+        sheet: str | None = None,
+    ) -> None:
+        """`fields` has the other headers that each goes by, and `given` the user's own say."""
+        self.name, self.names = source.name, names
+        self._fields = {name: (name, *others) for name, others in fields.items()}
+        self._choices = ReadChoices(sheet=sheet, across=False)
+        found, reading = run(open_table(source, self._choices), self._choices)
+        known = [*given, *names.keys, *(x for each in self._fields.values() for x in each)]
+        self.table = _under_header(found.sheet, known) or found
+        self.notes = [note for note in reading["notes"] if "sheet" in note and not sheet]
+        whole_name = [SERIES_NAME] if len(names.keys) > 1 else []
+        self._offered = (*([TIME] if is_dated else []), *names.keys, *whole_name, *fields)
+        self._roles: dict[Column, str | None] = {}
+        self._place(given)
+
+    @property
+    def account(self) -> Account:
+        roles = {column.label: role for column, role in self._roles.items()}
+        headers = tuple(column.label for column in self.table.columns)
+        return Account(roles, headers, self._offered, tuple(self.notes))
+
+    def column(self, role: str) -> Column | None:
+        return next((column for column, its in self._roles.items() if its == role), None)
+
+    def _place(self, given: Roles) -> None:
+        """The user's say, then exact headers, then what the values show, then like headers."""
+        for header, role in given.items():
+            self._give(header, role)
+        aliases = {role: self._fields.get(role, (role, f"{role} (key)")) for role in self._offered}
+        self._match(lambda column, role: column.label == role)
+        self._match(lambda column, role: words(column.label) == words(role))
+        for column in self._unplaced:
+            is_ours = _OWN_OUTPUT.fullmatch(column.label) or column.label == self.names.value
+            if is_ours or not any(column.texts):
+                self._roles[column] = None
+        plain = set(self._roles)
+        self._match(self._holds)
+        self._match(lambda column, role: words(column.label) in map(words, aliases[role]))
+        self._match(lambda column, role: any(_is_alike(column.label, x) for x in aliases[role]))
+        self._match(lambda column, role: _is_short_for(column.label, role))
+        self.notes += [
+            f"In {self.name}, {column.label!r} was taken for {role}."
+            for column, role in self._roles.items()
+            if column not in plain and role != TIME
+        ]
+        self._account_for_the_rest()
+
+    @property
+    def _unplaced(self) -> list[Column]:
+        return [column for column in self.table.columns if column not in self._roles]
+
+    def _give(self, header: str, role: str | None) -> None:
+        if not (found := [column for column in self.table.columns if column.label == header]):
+            self.notes.append(f"{self.name} has no column {header!r}.")
+            return
+        if role is not None and (role not in self._offered or self.column(role)):
+            free = [each for each in self._offered if not self.column(each)]
+            raise ReadError(f"{header!r} cannot be {role}. Use {listed([*free, 'none'], 'or')}.")
+        self._roles[found[0]] = role
+
+    def _match(self, fits: Callable[[Column, str], bool]) -> None:
+        """A column that fits two roles, or a role that fits two columns, is left open."""
+        free = [role for role in self._offered if not self.column(role)]
+        pairs = [(column, role) for column in self._unplaced for role in free if fits(column, role)]
+        for column, role in pairs:
+            if sum(column is other or role == its for other, its in pairs) == 1:
+                self._roles[column] = role
+
+    def _holds(self, column: Column, role: str) -> bool:
+        """Whether its values are times, or the names of that key."""
+        if role == TIME:
+            return column is self._time_column()
+        if role in self._fields or not (texts := self._without_sums(column)):
+            return False
+        may_be_chance = all(map(is_value, texts)) and column.position > 0 and len(texts) < 3
+        if role == SERIES_NAME:
+            is_named = not any(map(self.column, self.names.keys)) and self.names.are_whole(texts)
+            return is_named and not may_be_chance
+        return self.names.are_of(role, texts) and not may_be_chance
+
+    def _time_column(self) -> Column | None:
+        time = run(choose_time(self.table, self._choices), self._choices)[0]
+        return time.parts[0] if time and len(time.parts) == 1 else None
+
+    def _without_sums(self, column: Column) -> list[str]:
+        return [text for text in set(column.cells) if text and not self.names.is_sum(text)]
+
+    def _account_for_the_rest(self) -> None:
+        lacks_key = not (self.column(SERIES_NAME) or all(map(self.column, self.names.keys)))
+        for column in self._unplaced:
+            if not (
+                lacks_key or any(x and is_value(x) and not is_missing(x) for x in column.texts)
+            ):
+                self._roles[column] = None
+                self.notes.append(f"In {self.name}, the column {column.label!r} was not used.")
+        if not (unplaced := [column.label for column in self._unplaced]):
+            return
+        free = [role for role in self._offered if not self.column(role)]
+        problem = f"In {self.name}, it is not clear what {quoted_list(unplaced)} stands for."
+        header, role = unplaced[0], free[-1] if free else "none"
+        raise UnplacedError(
+            f"{problem} Say whether it is {listed([*free, 'none of the data'], 'or')}: from the "
+            f'shell with --column "{header}={role}" or --column "{header}=none", and from Python '
+            f"with columns={{{header!r}: {role!r}}} or columns={{{header!r}: None}}.",
+            problem,
+            self.account,
+        )
+
+    def required(self, role: str, what: str) -> Column:
+        if column := self.column(role):
+            return column
+        problem = f"{self.name} has no column of {what}."
+        raise UnplacedError(f"{problem} Add one, and call it {role}.", problem, self.account)
+
+    @property
+    def rows(self) -> np.ndarray:
+        """All but one called "Total" that adds the others up."""
+        is_sum = np.array([self.names.is_sum(text) for text in self.table.columns[0].cells], bool)
+        self.leave_out(np.flatnonzero(is_sum), "a sum of the others")
+        return np.flatnonzero(~is_sum)
+
+    def leave_out(self, rows: np.ndarray, reason: str) -> None:
+        if len(rows):
+            first = self.table.rows[rows[0]] + 1
+            self.notes.append(
+                f"In {self.name}, {counted(len(rows), 'row')} from row {first} on went unused, as "
+                f"{reason}."
+            )
+
+    def numbers(self, column: Column) -> np.ndarray:
+        values = read_other(self.table, column, np.arange(len(column.codes)), None)
+        texts = column.cells
+        for row in np.flatnonzero(np.isnan(values) & (texts != "")):
+            if texts[row].lower() in YES_NO:
+                values[row] = YES_NO[texts[row].lower()]
+            elif not is_missing(texts[row]):
+                raise self.refusal(column, np.array([row]), "is no number")
+        return values
+
+    def refusal(self, column: Column, rows: np.ndarray, fault: str) -> ReadError:
+        cited = self.table.cited(column, rows)
+        return ReadError(f"In {self.name}, {column.label} {fault} in {cited}. Correct it.")
+
+    def places(self, rows: np.ndarray, index: pd.Index) -> np.ndarray:
+        """Each of these rows' place among the times, or -1 if it lies before or after them."""
+        column = self.required(TIME, "dates")
+        if (is_blank := column.cells[rows] == "").any():
+            raise self.refusal(column, rows[is_blank], "is missing")
+        texts = ["" if is_total(text) else text for text in column.texts]
+        places = places_of(texts, index)[column.codes]
+        local = index.tz_localize(None) if getattr(index, "tz", None) else index
+        for second in np.flatnonzero(local.duplicated()):  # the clocks went back
+            twice = np.flatnonzero(places == np.argmax(local == local[second]))
+            for row in np.intersect1d(twice, rows):
+                if self._is_second(row, twice, index[second]):
+                    places[row] = second
+        return places[rows]
+
+    def _is_second(self, row: int, twice: np.ndarray, second: pd.Timestamp) -> bool:
+        """By its UTC offset, or else as the later of a series' two rows for that clock time."""
+        column = self.required(TIME, "dates")
+        if _UTC_OFFSET.search(text := column.cells[row]):
+            return pd.Timestamp(text) == second
+        keys = dict(zip(twice, self.keys(twice), strict=True))
+        if len(own := [each for each in twice if keys[each] == keys[row]]) != 2:
+            fault = f"comes twice as the clocks go back, and needs its UTC offset, as in {second}"
+            raise self.refusal(column, np.array([row]), f"{stamp(second)} {fault},")
+        return bool(row == own[1])
+
+    def keys(self, rows: np.ndarray) -> list[Key]:
+        """The series or total that each of these rows names. Unknown ones are refused."""
+        if whole := self.column(SERIES_NAME):
+            return self.names.checked(map(self.names.whole, whole.cells[rows]), self.name)
+        parts = [
+            [self.names.part(key, text) for text in column.cells[rows]]
+            if (column := self.column(key))
+            else [ALL] * len(rows)
+            for key in self.names.keys
+        ]
+        return self.names.checked(
+            zip(*parts, strict=True) if parts else [()] * len(rows), self.name
+        )
+
+    def require_once(self, labels: Iterable[object], rows: np.ndarray, what: str) -> None:
+        seen: dict[object, int] = {}
+        for label, row in zip(labels, self.table.rows[rows].tolist(), strict=True):
+            if seen.setdefault(label, row) != row:
+                raise ReadError(
+                    f"Rows {seen[label] + 1} and {row + 1} of {self.name} are for the same {what}. "
+                    "Keep one of them."
+                )
+
+
+def _under_header(sheet: Sheet, known: Iterable[str]) -> CellTable | None:
+    """Every row below the widest one with a known header. The reader would skip faulty ones."""
+    wanted, top = [words(each) for each in known], sheet.texts[sheet.codes[:HEADER_ROWS]]
+    if not (named := [at for at, row in enumerate(top) if any(words(x) in wanted for x in row)]):
+        return None
+    header = max(named, key=lambda at: sheet.widths[at])
+    rows, columns = sheet.filled_rows[sheet.filled_rows > header], []
+    for at, text in enumerate(top[header]):
+        is_unique = text and text not in top[header][:at]
+        label = text if is_unique else f"{text} (column {at + 1})".strip()
+        if text or any(sheet.texts[sheet.codes[rows, at]]):
+            columns.append(sheet.column(sheet.codes[rows, at], label, at, text))
+    return CellTable(sheet, tuple(columns), rows, (header,))

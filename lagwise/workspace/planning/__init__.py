@@ -1,1 +1,0 @@
-"""A whole table: its forecasts, rows and overrides."""

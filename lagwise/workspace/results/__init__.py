@@ -1,1 +1,0 @@
-"""The forecast of one series, and its views."""

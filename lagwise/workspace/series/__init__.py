@@ -1,0 +1,1 @@
+"""Step 5: the forecast of one series, and its views."""

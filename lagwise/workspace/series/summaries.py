@@ -1,0 +1,158 @@
+"""Step 5's sentences, and its small tables as rows of text, for the page and the report alike."""
+
+import math
+from collections.abc import Callable
+
+from lagwise.core.point import Point
+from lagwise.core.suggestion import Suggestion
+from lagwise.core.wording import aligned, counted, listed, number, p_value, stamp
+from lagwise.evaluation.backtest import Backtest
+from lagwise.evaluation.metrics import Accuracy, accuracy
+from lagwise.forecasters.recommended import RECOMMENDED
+from lagwise.regressors.hurdle import is_intermittent
+from lagwise.regressors.naming import driver_names, shock_groups
+from lagwise.sarima.summary import Summary
+from lagwise.workspace.series import attribution
+from lagwise.workspace.series.comparison import charted_name
+from lagwise.workspace.series.forecast import SeriesForecast
+from lagwise.workspace.series.key_figures import (
+    KeyFigure,
+    KeyFigures,
+    figures_by_scenario,
+)
+from lagwise.workspace.series.views import totals_in_view
+from lagwise.workspace.steps.reasons import Reason
+from lagwise.workspace.steps.study import Study
+
+Rows = list[list[str]]
+_ERRORS = ["MAE", "RMSE", "MAPE", "MASE"]
+
+
+def _errors(found: Accuracy) -> list[str]:
+    mape = "–" if math.isnan(found.mape) else f"{found.mape:.1f}%"
+    mase = "–" if math.isnan(found.mase) else f"{found.mase:.2f}"
+    return [aligned(found.mae), aligned(found.rmse), mape, mase]
+
+
+def trail_rows(study: Study) -> Rows:
+    rows = [[name, tests.adf_text, tests.kpss_text, tests.verdict] for name, tests in study.trail]
+    return [["After", "ADF p", "KPSS p", "Verdict"], *rows]
+
+
+def headline(forecast: SeriesForecast) -> list[KeyFigure]:
+    main, *others = figures_by_scenario(forecast)
+    second = [each.whole()._replace(label=f"In {each.name.replace('S', 's')}") for each in others]
+    return [main.headline[0], *second, *main.headline[1:]]
+
+
+def for_each_scenario(forecast: SeriesForecast, tell: Callable[[KeyFigures], str]) -> list[str]:
+    return [
+        f"{each.name}: {tell(each)}" if forecast.has_second_scenario else tell(each)
+        for each in figures_by_scenario(forecast)
+    ]
+
+
+def span_sentences(forecast: SeriesForecast) -> list[str]:
+    return for_each_scenario(
+        forecast,
+        lambda each: " ".join(filter(None, totals_in_view(forecast, each).span(each.question))),
+    )
+
+
+def usual_miss(tested: Backtest) -> str:
+    found = tested.accuracy
+    share = "" if math.isnan(found.mape) else f" ({found.mape:.1f}%)"
+    return f"It missed by {number(found.mae, 3)}{share} on average."
+
+
+def origins_sentence(forecast: SeriesForecast) -> str:
+    index, cuts = forecast.data.series.index, forecast.origins
+    ends = dict.fromkeys(stamp(index[cut], forecast.frequency.name) for cut in (cuts[0], cuts[-1]))
+    when = ("from " if cuts[1:] else "at ") + " to ".join(ends)
+    return (
+        f"The past forecasts start {when}, and look up to "
+        f"{counted(forecast.horizon, forecast.frequency.unit)} ahead."
+    )
+
+
+def error_rows(study: Study) -> Rows:
+    split, model_results = study.split, study.model_results
+    fit = accuracy(split.training, model_results.trained.fitted_values, study.forecasts.mase_scale)
+    rows = [["Errors", *_ERRORS], ["Training, one step ahead", *_errors(fit)]]
+    if (table := model_results.held_out(study.choices.textbook_bands)) is not None:
+        ahead = accuracy(split.held_out, table["forecast"], study.forecasts.mase_scale)
+        rows.append(["Hold-out", *_errors(ahead)])
+    return rows
+
+
+def horizon_reason(forecast: SeriesForecast) -> Reason:
+    unit, found = forecast.frequency.unit, forecast.suggested_horizon
+    return Reason(
+        "Horizon", counted(forecast.horizon, unit), counted(found.value, unit), found.reason
+    )
+
+
+def point_reason(point: Point, found: Suggestion[Point]) -> Reason:
+    return Reason("Point forecast", f"the {point}", f"the {found.value}", found.reason)
+
+
+def about_intervals(forecast: SeriesForecast) -> str:
+    choices = forecast.choices
+    if choices.textbook_bands if forecast.charts_own_model else choices.forecaster != RECOMMENDED:
+        return "Textbook intervals: they take the model as true, and are usually too narrow."
+    return "Calibrated intervals: they allow for past errors and for doubt about the model."
+
+
+def cautions(forecast: SeriesForecast) -> list[str]:
+    """What a reader of the forecast must know first."""
+    series, found = forecast.data.series, attribution.far_out_values(forecast)
+    if forecast.charts_own_model and is_intermittent(forecast.study.forecasts.series):
+        found.append(
+            "Demand is intermittent, which no SARIMA describes. Use the recommended forecast."
+        )
+    if forecast.analysis.opened not in forecast.analysis.own_forecasts:
+        found.append(
+            "This is the series by itself. Its row under All series also draws on the other "
+            "series, so it differs. Choose a model or a driver here, and this becomes its row."
+        )
+    if forecast.horizon > series.count():
+        reach = counted(forecast.horizon, forecast.frequency.unit)
+        found.append(
+            f"The forecast reaches {reach} ahead from only "
+            f"{series.count():,} values. Trust its first steps at most."
+        )
+    return found
+
+
+def unseen_effects(study: Study) -> str | None:
+    """A sentence on the user's drivers and shocks that only the hold-out shows."""
+    trained, final = (
+        fit.estimate.problem.regressors
+        for fit in (study.model_results.trained, study.model_results.final)
+    )
+    own = [*driver_names(study.effects), *shock_groups(study.effects.shocks, study.frequency)]
+    if names := [name for name in own if name in final and name not in trained]:
+        return (
+            f"The training part cannot show the effect of {listed(names)}, so the hold-out "
+            "prediction lacks it. The forecast includes it."
+        )
+    return None
+
+
+def coefficient_rows(summary: Summary) -> Rows:
+    rows = [["Term", "Estimate", "Std. error", "z", "p", "95% interval"]]
+    for name, value, error, z, p, lower, upper in summary.table.itertuples():
+        tests = [f"{z:.2f}", p_value(p), f"{aligned(lower, 3)} to {aligned(upper, 3)}"]
+        rows.append(
+            [name, aligned(value), aligned(error, 3), *(["–"] * 3 if math.isnan(z) else tests)]
+        )
+    return rows
+
+
+def stated_fit(forecast: SeriesForecast, is_final: bool) -> str:
+    """Which fit the checks of the user's SARIMA come from, and whether it makes the chart."""
+    which = "all the data" if is_final else "the training part, as in step 4"
+    use = "makes the forecast" if is_final else "is refitted on all the data to forecast"
+    if not forecast.charts_own_model:
+        use = f"is not the charted forecast, which is {charted_name(forecast)}"
+    return f"Everything here is from the fit on {which}. The model {use}."

@@ -1,0 +1,226 @@
+"""Totals of the forecast over stretches of time, and the chance of passing a target."""
+
+from typing import Any, NamedTuple
+
+import numpy as np
+import pandas as pd
+
+from lagwise.core.distribution import LEVELS, ForecastDistribution
+from lagwise.core.frequency import Frequency
+from lagwise.core.memo import once
+from lagwise.core.point import Point, point_of
+from lagwise.core.series import fill_gaps, never_observed
+from lagwise.core.times import extended, locate, locate_end, reaches_past
+from lagwise.core.wording import aligned, counted, listed, stamp
+from lagwise.errors import SpecError
+from lagwise.workspace.choices import Question
+
+UNITS = {
+    "day": ("D", 1),
+    "week": ("W", 7),
+    "month": ("M", 30),
+    "quarter": ("Q", 91),
+    "year": ("Y", 365),
+}
+MOST_ROWS = 60
+
+
+class SpanAnswer(NamedTuple):
+    total: str
+    chance: str | None
+
+
+def timeline(past: pd.Index, horizon: int) -> pd.Index:
+    return extended(past, after=horizon)
+
+
+def span_of(question: Question, index: pd.Index, horizon: int) -> slice:
+    """Its place on the timeline. It may start among the actual values, and ends in the forecast."""
+    for key, is_end in ((question.first, False), (question.last, True)):
+        if key and reaches_past(index, key, is_end):
+            raise SpecError(
+                f"The span reaches outside the data and the forecast, which run from "
+                f"{stamp(index[0])} to {stamp(index[-1])}. Shorten it, or raise the horizon."
+            )
+    first = locate(index, question.first) if question.first else len(index) - horizon
+    last = locate_end(index, question.last) if question.last else len(index) - 1
+    if last < len(index) - horizon:
+        raise SpecError("The span ends before the forecast starts. Give it a later end.")
+    if first > last:
+        raise SpecError("The span ends before it starts. Set its end first.")
+    return slice(first, last + 1)
+
+
+def actuals_in(actual_steps: int, gaps: int) -> str:
+    counts = ((actual_steps, "actual value"), (gaps, "estimated gap"))
+    return " and ".join(counted(count, noun) for count, noun in counts if count)
+
+
+class Totals:
+    """Sums simulated paths: errors partly cancel, so summed bands would be too wide."""
+
+    unit = ""
+
+    def __init__(
+        self,
+        distribution: ForecastDistribution,
+        past: pd.Series,
+        frequency: Frequency,
+        levels: tuple[float, ...] = LEVELS,
+        point: Point = "mean",
+    ) -> None:
+        self._floor, self._frequency, self._levels = distribution.floor, frequency, levels
+        self._horizon = len(distribution.index)
+        self.index = timeline(past.index, self._horizon)
+        self.paths = distribution.paths(int(np.clip(2e6 / self._horizon, 1000, 10_000)))
+        self._means, self._points = distribution.mean, point_of(distribution, point)
+        self._is_gap = past.isna().to_numpy()
+        self._past = np.maximum(fill_gaps(past.to_numpy(), frequency.period), past.min())
+        # A shop that is always shut on Sundays sells nothing then, whatever the model says.
+        self._counts = ~never_observed(past, frequency.period, self._horizon)
+
+    def note(self, average: bool) -> str:
+        sums = "averages of the forecast" if average else "sums of means, as medians do not add"
+        method = f"These are {sums}, with intervals from simulated futures."
+        if self._counts.all():
+            return method
+        return f"{method} Times that the data never have, such as closed days, are left out."
+
+    @once
+    def units(self) -> list[str]:
+        """Those that are longer than a step and of which the forecast completes at least one."""
+        if not isinstance(self.index, pd.DatetimeIndex):
+            return []
+        step, reach = self._frequency.days, self._frequency.days * self._horizon
+        longer = [
+            name for name, (_, days) in UNITS.items() if 1.5 * step < days > reach / MOST_ROWS
+        ]
+        return [name for name in longer if self._periods(name)]
+
+    def unit_for(self, question: Question) -> str | None:
+        """By default the longest that the horizon has room for."""
+        if question.by in self.units or not self.units:
+            return question.by if self.units else None
+        reach = self._frequency.days * self._horizon
+        return next((name for name in self.units[::-1] if UNITS[name][1] <= reach), self.units[0])
+
+    def _periods(self, unit: str) -> dict[pd.Period, slice]:
+        """The complete periods that the forecast has a part in, and their places."""
+        wider = extended(self.index, 1, 1).tz_localize(None).to_period(UNITS[unit][0])
+        periods, start = wider[1:-1], len(self._past)
+        return {
+            each: slice(periods.searchsorted(each), periods.searchsorted(each, "right"))
+            for each in periods[start:][self._counts[start:]].unique()
+            if each not in (wider[0], wider[-1])
+        }
+
+    def _total(self, span: slice, average: bool) -> tuple[np.ndarray, dict[str, Any]]:
+        """One for each path, actual values included; and their summary."""
+        steps = np.arange(len(self.index))[span][self._counts[span]]
+        behind, ahead = np.split(steps, [np.searchsorted(steps, len(self._past))])
+        future, known = (
+            self.paths[:, ahead - len(self._past)].sum(axis=1),
+            self._past[behind].sum(),
+        )
+        divisor = max(len(steps), 1) if average else 1
+        gaps = int(self._is_gap[behind].sum())
+        sums, floor = (future + known) / divisor, (self._floor + known) / divisor
+        counts = {"steps": len(steps), "actual_steps": len(behind) - gaps, "gaps": gaps}
+        points = (self._points if average else self._means)[ahead - len(self._past)]
+        value = {"value": float(points.sum() + known) / divisor}
+        return np.maximum(sums, floor), value | _bands(sums, floor, self._levels) | counts
+
+    def whole(self, average: bool) -> dict[str, Any]:
+        """Over all the steps ahead."""
+        return self._total(slice(len(self._past), None), average)[1]
+
+    def running(self) -> np.ndarray:
+        """Each path's total so far."""
+        return np.cumsum(self.paths * self._counts[len(self._past) :], axis=1)
+
+    def running_mean(self) -> np.ndarray:
+        return np.cumsum(self._means * self._counts[len(self._past) :])
+
+    def table(self, unit: str, average: bool) -> pd.DataFrame:
+        rows = {
+            period_name(period, unit): self._total(span, average)[1]
+            for period, span in self._periods(unit).items()
+        }
+        return pd.DataFrame.from_dict(rows, "index")
+
+    def told(self, value: float) -> str:
+        return f"{value:,.1f}%" if self.unit else aligned(value)
+
+    def _noun(self, steps: int, question: Question) -> str:
+        return "value" if steps == 1 else "average" if question.average else "total"
+
+    def span(self, question: Question) -> SpanAnswer:
+        try:
+            span = span_of(question, self.index, self._horizon)
+        except SpecError as error:  # the horizon or the data have changed since it was asked
+            return SpanAnswer(str(error), None)
+        sums, found = self._total(span, bool(question.average))
+        ends = dict.fromkeys(stamp(at, self._frequency.name) for at in self.index[span][[0, -1]])
+        noun = self._noun(found["steps"], question)
+        extent = counted(found["steps"], self._frequency.unit)
+        if known := actuals_in(found["actual_steps"], found["gaps"]):
+            extent += f", with {known}"
+        bands = (
+            f"{self.told(found[f'lower_{at:g}'])} to {self.told(found[f'upper_{at:g}'])} ({at:g}%)"
+            for at in self._levels
+        )
+        total = (
+            f"The expected {noun} for {' to '.join(ends)} ({extent}) "
+            f"is {self.told(found['value'])}, within {listed(bands, 'or')}."
+        )
+        if question.target is None:
+            return SpanAnswer(total, None)
+        shown = chance_in_words(float(np.mean(sums > question.target)))
+        return SpanAnswer(
+            total, f"The chance that it exceeds {question.target:,.10g}{self.unit} is {shown}."
+        )
+
+
+class Changes(Totals):
+    """Each stretch against the same one `lag` steps earlier, as a year's inflation is given."""
+
+    def __init__(self, levels: Totals, lag: int, is_relative: bool, label: str) -> None:
+        vars(self).update(vars(levels))
+        self._of, self._lag, self._label, self.unit = levels, lag, label, "%" * is_relative
+
+    def note(self, average: bool) -> str:
+        return f"{self._label}, of each period's average, with intervals from simulated futures."
+
+    def _noun(self, steps: int, question: Question) -> str:
+        return self._label.lower()
+
+    def _total(self, span: slice, average: bool) -> tuple[np.ndarray, dict[str, Any]]:
+        first, stop, _ = span.indices(len(self.index))
+        first = max(first, self._lag)
+        now, found = self._of._total(slice(first, stop), True)
+        before, was = self._of._total(slice(first - self._lag, stop - self._lag), True)
+
+        def change(new: Any, old: Any) -> Any:
+            return (
+                100 * (new / np.maximum(old, 1e-6 * was["value"]) - 1) if self.unit else new - old
+            )
+
+        changes, value = change(now, before), float(change(found["value"], was["value"]))
+        return changes, found | {"value": value} | _bands(changes, -np.inf, self._levels)
+
+
+def chance_in_words(chance: float) -> str:
+    return "under 1%" if chance < 0.01 else "over 99%" if chance > 0.99 else f"{chance:.0%}"
+
+
+def _bands(sums: np.ndarray, floor: float, levels: tuple[float, ...]) -> dict[str, float]:
+    found: dict[str, float] = {}
+    for level in levels:
+        lower, upper = np.percentile(sums, [50 - level / 2, 50 + level / 2])
+        found |= {f"lower_{level:g}": lower, f"upper_{level:g}": upper}
+    return {name: max(value, floor) for name, value in found.items()}
+
+
+def period_name(period: pd.Period, unit: str) -> str:
+    name = stamp(period.start_time, f"{unit}ly")
+    return f"Week of {name}" if unit == "week" else name

@@ -1,0 +1,222 @@
+"""Looking back: what the last update changed, and how the forecasts before it did."""
+
+from collections.abc import Callable
+from typing import TypeVar
+
+import numpy as np
+import pandas as pd
+
+from lagwise.core.time_keys import parsed_times
+from lagwise.core.wording import compact, counted, listed, number, stamp
+from lagwise.errors import LagwiseError
+from lagwise.evaluation.metrics import accuracy as errors_of
+from lagwise.io.wording import quoted_list
+from lagwise.panel.collection import Collection
+from lagwise.panel.demand import without_stock_outs
+from lagwise.panel.hierarchy import Key, Members
+from lagwise.planning import accuracy
+from lagwise.planning.archive import Archive, Cycle, past_cycles
+from lagwise.planning.budget import standing
+from lagwise.workspace.choices import Analysis, Update
+from lagwise.workspace.data.tables import series_data
+from lagwise.workspace.entry.overriding import OverrideGroup, decisions
+from lagwise.workspace.series.key_figures import KeyFigure
+from lagwise.workspace.series.totals import chance_in_words
+from lagwise.workspace.table.numerals import change
+from lagwise.workspace.table.overview import overview
+from lagwise.workspace.table.study import TableStudy
+from lagwise.workspace.table.view_state import TableView
+
+T = TypeVar("T")
+
+
+def history_of(study: TableStudy) -> Collection:
+    """With the values past the end of a single series' date range, which still score a forecast."""
+    return study.history if study.series else study.collection
+
+
+def cycles(study: TableStudy) -> list[Cycle]:
+    return past_cycles(study.analysis.records.archive, history_of(study).calendar)
+
+
+def _scoring(study: TableStudy, score: Callable[[Archive, Collection], T]) -> T:
+    """What sold while a product was out of stock says nothing of its forecast."""
+    archive, sales = study.analysis.records.archive, history_of(study)
+    available = study.analysis.data.available
+
+    def scored() -> T:
+        return score(archive, without_stock_outs(sales, available) if available else sales)
+
+    return study.memo("scores", 4).get((score, archive, sales, available), scored)
+
+
+def scored_points(study: TableStudy) -> pd.DataFrame:
+    return _scoring(study, accuracy.scored_points)
+
+
+def _in_span(study: TableStudy, shown: TableView) -> pd.DataFrame:
+    points, calendar = scored_points(study), history_of(study).calendar
+    if shown.since and len(points):
+        points = points[points["time"] >= parsed_times([shown.since], calendar)[0]]
+    if shown.until and len(points):
+        points = points[points["time"] <= parsed_times([shown.until], calendar)[0]]
+    return points
+
+
+def points_of(study: TableStudy, key: Key, shown: TableView) -> pd.DataFrame:
+    """Those of one series or total, within the chosen span."""
+    points = _in_span(study, shown)
+    own = points[points["series"].isin(Members(list(history_of(study).spans)).rows(key))]
+    return own if shown.pooled else accuracy.as_total(own)
+
+
+def accuracy_table(study: TableStudy, shown: TableView) -> pd.DataFrame:
+    points, nodes = _in_span(study, shown), study.batch.nodes
+    return accuracy.accuracy_table(points, history_of(study), nodes, shown.pooled)
+
+
+def labelled_accuracy(study: TableStudy, shown: TableView) -> pd.DataFrame:
+    """For a download, which has no switch beside it to say how its totals were scored."""
+    way = "the errors of each series" if shown.pooled else "the error of their total"
+    return accuracy_table(study, shown).assign(totals_scored_by=way)
+
+
+def value_added(study: TableStudy) -> list[accuracy.ValueAdded]:
+    return _scoring(study, accuracy.value_added)
+
+
+def override_decisions(study: TableStudy) -> list[OverrideGroup]:
+    return decisions(study.analysis.plan.overrides, study.result.is_in_force, value_added(study))
+
+
+def table_notes(study: TableStudy) -> list[str]:
+    notes, plan = list(study.batch.notes), study.analysis.plan.in_force
+    if study.drivers:
+        planned = f", as in the plan {plan}" if plan else ""
+        notes.append(f"The drivers are {listed(study.drivers)}{planned}.")
+    return [*notes, study.saved.sentence] if study.saved else notes
+
+
+def order_cautions(study: TableStudy, orders: pd.DataFrame) -> list[str]:
+    unlisted, unknown = len(study.collection.spans) - len(orders), orders["order"].isna().sum()
+    cautions = {
+        f"The stock file leaves out {counted(unlisted, 'item')}, and so does this list.": unlisted,
+        f"There is no forecast, and so no order, for {counted(unknown, 'item')}.": unknown,
+    }
+    return [caution for caution, count in cautions.items() if count]
+
+
+def nothing_new(file: str) -> str:
+    return f"{file} holds nothing that the analysis does not have, so nothing was changed."
+
+
+def verdicts(points: pd.DataFrame) -> list[str]:
+    """On the model against the naive forecast, and on the overrides against the model."""
+    if points.empty:
+        return []
+    found, sentences = accuracy.measured(points).iloc[0], []
+    final, statistical, naive = found[["wape", "wape_statistical", "wape_naive"]]
+    if not np.isnan(naive):
+        sentences.append(
+            f"The model missed by {statistical:.1%}, and repeating the last value by {naive:.1%}."
+        )
+    if not points["final"].equals(points["statistical"]) and not np.isnan(final):
+        verb = {"Helped": "helped", "Hurt": "hurt"}.get(accuracy.outcome(final, statistical))
+        sentences.append(
+            f"The overrides {verb or 'made little difference'}: they took the error from "
+            f"{statistical:.1%} to {final:.1%}."
+        )
+    return sentences
+
+
+def changes_since(study: TableStudy, key: Key) -> pd.DataFrame:
+    """Each series' forecast then and now over the shared periods, the largest change first."""
+    found, last = overview(study), cycles(study)[-1]
+    keys = [found.members.keys[row] for row in found.members.rows(key)]
+    before = last.at(last.final, keys, study.batch.future)
+    is_shared = ~np.isnan(before).all(axis=0) & study.batch.is_aligned
+    now = found.spread(study.result.points)[found.members.rows(key)]
+    table = pd.DataFrame({"name": map(study.collection.name, keys)}).assign(
+        before=np.nansum(before[:, is_shared], axis=1), now=np.nansum(now[:, is_shared], axis=1)
+    )
+    table.attrs["periods"] = study.batch.future[is_shared].tolist()
+    return table.assign(change=table["now"] - table["before"]).sort_values("change", key=abs)[::-1]
+
+
+def change_sentence(study: TableStudy, changes: pd.DataFrame) -> str:
+    if not (periods := changes.attrs["periods"]):
+        return "The last cycle's forecast has no period in common with this one."
+    ends = dict.fromkeys(stamp(periods[at], study.collection.frequency.name) for at in (0, -1))
+    before, now = changes["before"].sum(), changes["now"].sum()
+    share = f" ({change(now / before - 1)})" if before > 0 else ""
+    move = f"from {compact(before)} to {compact(now)}{share}"
+    return f"For {' to '.join(ends)} the forecast went {move}."
+
+
+def budget_figure(study: TableStudy, key: Key) -> KeyFigure | None:
+    if (column := study.roles.budget) not in study.collection.drivers:
+        return None
+    if not len(study.result.statistical.rows(key)):
+        return None
+    try:
+        found = standing(study.result, key, str(column))
+    except LagwiseError as error:
+        return KeyFigure("Against the budget", "–", str(error)) if key == study.top else None
+    gap = found.expected - found.budget
+    return KeyFigure(
+        f"{found.year} against the budget",
+        change(gap / found.budget) if found.budget > 0 else compact(gap),
+        f"Chance of making {compact(found.budget)}: {chance_in_words(found.chance)}",
+    )
+
+
+def update_sentence(update: Update) -> str:
+    def named(keys: tuple[Key, ...], what: str) -> str:
+        return f" {what}: {quoted_list([', '.join(key) for key in keys])}." if keys else ""
+
+    return (
+        f"{update.file}: {counted(update.added, 'value')} added and {len(update.revisions):,} "
+        f"revised.{named(update.new, 'New')}{named(update.moved, 'In another group now')}"
+        f"{named(update.missing, 'Missing from it')}"
+    )
+
+
+def revision_rows(update: Update, most: int | None = None) -> list[list[str]]:
+    """The header, and then the latest."""
+    header = ["Series"] * any(each.series for each in update.revisions) + ["Time", "Was", "Is now"]
+    rows = [
+        [
+            ", ".join(x.series),
+            x.time,
+            *("missing" if v is None else number(v, 7) for v in (x.old, x.new)),
+        ]
+        for x in update.revisions[-(most or 0) :]
+    ]
+    return [header, *(row[-len(header) :] for row in rows)]
+
+
+def scorecard(analysis: Analysis) -> pd.DataFrame:
+    """The last cycle's forecast of the opened series, beside the values that have come in."""
+    series = series_data(analysis.data, analysis.opened).series
+    if not (past := past_cycles(analysis.records.archive, series.index)):
+        return pd.DataFrame()
+    cycle, ends = past[-1], ("lower", "upper")
+    columns = {f"{x}_{band.level:g}": getattr(band, x) for band in cycle.bands for x in ends}
+    times = cycle.index(series.index)
+    found = {
+        name: cycle.at(each, [analysis.opened], times)[0]
+        for name, each in {"forecast": cycle.final, **columns}.items()
+    }
+    return pd.DataFrame(found, times).assign(actual=series).dropna(subset=["actual", "forecast"])
+
+
+def scorecard_reading(table: pd.DataFrame) -> str:
+    if table.empty:
+        return "No value has come in for the time that the last forecast covered."
+    errors = errors_of(table["actual"], table["forecast"], np.nan)
+    inside = table["actual"].between(table["lower_80"], table["upper_80"]).sum()
+    share = "" if np.isnan(errors.mape) else f" ({errors.mape:.1f}%)"
+    return (
+        f"Against {counted(len(table), 'new value')}, the last forecast was off by "
+        f"{number(errors.mae, 3)}{share} on average; {inside} fell inside its 80% interval."
+    )

@@ -1,0 +1,131 @@
+"""A table's forecasts under each plan and its backtest: the work on them, and what is done."""
+
+from collections.abc import Generator, Hashable
+from concurrent.futures import Executor
+from dataclasses import replace
+
+from lagwise.core.memo import Memo, once
+from lagwise.core.series import future_index
+from lagwise.panel.backtest import TableBacktest
+from lagwise.panel.batch import Batch, Run
+from lagwise.panel.hierarchy import Key
+from lagwise.panel.result import StatisticalForecast, assemble, with_scores
+from lagwise.panel.task import SeriesResult
+from lagwise.planning.plans import DriverPlan, digest_of, under_plan
+from lagwise.planning.stored import StoredRun
+from lagwise.workspace.background.held import HeldMemo
+from lagwise.workspace.choices import MAX_PLANS, Analysis
+from lagwise.workspace.table.own_rows import own_key, own_row
+
+
+class TableWork:
+    """What all analyses with the same data and settings share."""
+
+    def __init__(self, batch: Batch, cuts: tuple[int, ...]) -> None:
+        self.batch, self.backtest = batch, TableBacktest(batch, cuts)  # which no plan changes
+        self._plans = HeldMemo(MAX_PLANS + 3)
+
+    def under(self, plan: DriverPlan | None) -> "PlanWork":
+        return self._plans.get(digest_of(plan), lambda: PlanWork(self.batch, plan))
+
+
+class PlanWork:
+    def __init__(self, batch: Batch, plan: DriverPlan | None) -> None:
+        self._batch, self._plan = batch, plan
+        self.own: dict[Hashable, SeriesResult] = {}
+        self.records = Memo(4)
+
+    @once
+    def base(self) -> Run:
+        batch, settings = self._batch, self._batch.settings
+        if not self._plan:
+            return Run(batch)
+        return Run(Batch(under_plan(batch.collection, self._plan, settings.horizon), settings))
+
+
+class PlanRun:
+    """One analysis' forecasts under the plan that it has in force."""
+
+    def __init__(self, shared: TableWork, analysis: Analysis, stored: StoredRun | None) -> None:
+        self.analysis, self.plan, self._stored = analysis, analysis.plan.drivers, stored
+        self._work, self._backtest = shared.under(self.plan), shared.backtest
+        keys = (key for key in analysis.own_forecasts if key in shared.batch.collection.spans)
+        self._own = {key: own_key(analysis, key) for key in keys}
+        # The table's own forecasts of those rows still take part in pooling and reconciliation.
+        self._needs_base = len(self._own) < len(shared.batch.nodes)
+        self.work_key: Hashable = (self._work, tuple(self._own.values()))
+
+    @property
+    def batch(self) -> Batch:
+        return self._work.base.batch
+
+    @property
+    def size(self) -> int:
+        return len(self._own) + (len(self.batch.nodes) if self._needs_base else 0)
+
+    @property
+    def _undone(self) -> int:
+        own = sum(each not in self._work.own for each in self._own.values())
+        return own + (len(self._work.base.pending) if self._needs_base else 0)
+
+    @property
+    def pending(self) -> int:
+        return 0 if self._stored else self._undone
+
+    @property
+    def needs_backtest(self) -> bool:
+        return self._needs_base and not self._stored
+
+    @property
+    def saved(self) -> StoredRun | None:
+        """The stored forecast, if it is shown in place of one that this process has made."""
+        return self._stored if self._undone else None
+
+    def run(self, executor: Executor, window: int | None) -> Generator[Key, None, None]:
+        if not self.pending:
+            return
+        if self._needs_base:
+            yield from self._work.base.run(executor, window)
+        for key, label in self._own.items():
+            if label not in self._work.own:
+                self._work.own[label] = own_row(replace(self.analysis, opened=key), self._backtest)
+                yield key
+
+    @property
+    def _own_results(self) -> dict[Key, SeriesResult]:
+        done = self._work.own
+        return {key: done[label] for key, label in self._own.items() if label in done}
+
+    @property
+    def so_far(self) -> StatisticalForecast:
+        """Not yet reconciled."""
+        return StatisticalForecast(self.batch, dict(self._work.base.done) | self._own_results)
+
+    @property
+    def record(self) -> StoredRun:
+        """Nothing may be pending. A forecast is shown from its record, saved or not."""
+
+        def recorded() -> StoredRun:
+            own = self._own_results
+            sums = self._backtest.sums if self._needs_base else {}
+            sums = sums | {key: each.score for key, each in own.items()}
+            made = with_scores(assemble(self.batch, self._work.base.done, own), sums)
+            return StoredRun.of(made.results, digest_of(self.plan))
+
+        return self._stored or self._work.records.get(self.work_key, recorded)
+
+    @property
+    def statistical(self) -> StatisticalForecast:
+        record, batch = self.record, self.batch
+        collection, horizon = batch.collection, batch.settings.horizon
+
+        def restored() -> StatisticalForecast:
+            results = {}
+            for each in record.series:
+                index = batch.future
+                if not batch.is_aligned and each.key in collection.spans:
+                    index = future_index(collection.series(each.key).index, horizon)
+                results[each.key] = each.result(index)
+            return StatisticalForecast(batch, results)
+
+        return self._work.records.get(record, restored)

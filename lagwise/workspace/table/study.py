@@ -1,0 +1,302 @@
+"""A table with its suggestions filled in: what the All series page and the command line ask.
+
+One series is a table of one, whose only row is forecast by the five steps.
+"""
+
+import threading
+from collections.abc import Generator, Hashable
+from concurrent.futures import Executor
+from contextlib import closing, suppress
+from functools import cache, partial
+
+import numpy as np
+import pandas as pd
+
+from lagwise.core.memo import Memo, once
+from lagwise.core.point import Point
+from lagwise.core.suggestion import Suggestion
+from lagwise.errors import DataError, LagwiseError
+from lagwise.evaluation.cross_validation import choose_origins, suggest_horizon
+from lagwise.forecasters.pretrained import pretrained_members
+from lagwise.forecasters.recommended import Recommended
+from lagwise.forecasters.verdicts import FEWEST_ORIGINS
+from lagwise.io import MAX_BYTES
+from lagwise.io.series.keys import names_level
+from lagwise.panel.batch import MOST_VALUES, Batch, Settings
+from lagwise.panel.cells import cells
+from lagwise.panel.executors import CORES, LocalProcesses
+from lagwise.panel.hierarchy import ALL, CROSSED, Key
+from lagwise.panel.result import PanelForecast
+from lagwise.planning.orders import order_list
+from lagwise.planning.plans import DriverPlan, digest_of
+from lagwise.planning.stored import StoredRun
+from lagwise.regressors.adjustment import Assumptions
+from lagwise.regressors.structure_terms import PlaceChoice
+from lagwise.workspace.background.held import HeldMemo
+from lagwise.workspace.background.jobs import Lane
+from lagwise.workspace.choices import Analysis, Roles
+from lagwise.workspace.data.roles import guessed_roles, planned_reach
+from lagwise.workspace.data.tables import collection_of
+from lagwise.workspace.series.forecast import MEAN_OF_A_TABLE, SeriesForecast
+from lagwise.workspace.storage.holding import held, holding
+from lagwise.workspace.table.runs import PlanRun, TableWork
+
+MOST_WORKERS = 8  # of the app; each holds some 200 MB
+MOST_IN_APP = 1_000_000  # series times steps ahead, of which each takes some 300 bytes
+SPORADIC = 0.2  # the share of zeros from which columns side by side are taken for demand
+
+
+@cache
+def shared_workers() -> LocalProcesses:
+    """One set for all visitors, and below the server in priority, so that clicks come first."""
+    return LocalProcesses(min(CORES, MOST_WORKERS), niceness=5)
+
+
+class TableStudy:
+    """Cheap to make: forecasts are remembered with the data, by the settings behind them."""
+
+    def __init__(self, analysis: Analysis) -> None:
+        self.analysis, self.history = analysis, collection_of(analysis.data)
+        # One series settles its own dates, horizon and point forecast, and stores its scenarios.
+        self.series = None if analysis.data.keys else SeriesForecast(analysis)
+        self._data = self.series.data.collection if self.series else self.history
+        self._stored = None if self.series else held(analysis)
+        settings, origins = self._settings(), analysis.usual.origins
+        most = MOST_IN_APP if analysis.data.limit == MAX_BYTES else MOST_VALUES
+
+        def work() -> TableWork:
+            batch, count = Batch(self._data, settings, most), origins or FEWEST_ORIGINS
+            cuts = () if origins == 0 else choose_origins(self._data.blank, self.horizon, count)
+            return TableWork(batch, cuts)
+
+        self._work = self._data.memos.setdefault("work", HeldMemo(3)).get((settings, origins), work)
+        self.batch, self.collection = self._work.batch, self._work.batch.collection
+
+    def _settings(self) -> Settings:
+        analysis, usual, outlook = self.analysis, self.analysis.usual, self.analysis.outlook
+        place = usual.effects.calendar.place
+        holidays: PlaceChoice = False if usual.own_calendar and not place else place
+        assumptions = Assumptions(holidays, usual.effects.shocks)
+        totals = outlook.totals
+        if totals is None:
+            totals = CROSSED if self.adds_up else False
+        return Settings(
+            horizon=self.horizon,
+            recommended=Recommended(assumptions, pretrained_members(outlook.pretrained)),
+            totals=totals if analysis.data.keys else False,
+            drivers=self.drivers if analysis.data.keys else (),
+            period=usual.period,
+            levels=outlook.levels,
+            borrow=outlook.borrow,
+            available=analysis.data.available,
+            products=analysis.plan.products,
+            with_notes=True,
+        )
+
+    def memo(self, name: str, capacity: int) -> Memo:
+        return self._data.memos.setdefault(name, Memo(capacity))
+
+    @property
+    def drivers(self) -> tuple[str, ...]:
+        return tuple(dict.fromkeys(each.column for each in self.analysis.usual.effects.drivers))
+
+    @once
+    def roles(self) -> Roles:
+        guessed = partial(guessed_roles, self._data)
+        return self.analysis.data.roles or self.memo("roles", 1).get((), guessed)
+
+    @once
+    def planned_steps(self) -> int:
+        """How far ahead the data file gives the drivers that are in use."""
+        names = [name for name in self.drivers if name in self._data.drivers]
+        reach = self.memo("reach", 4).get(self.drivers, partial(planned_reach, self._data, names))
+        return max(reach.values(), default=0)
+
+    @once
+    def horizon(self) -> int:
+        if self.series:
+            return self.series.horizon
+        known = self._stored.horizon if self._stored else self.analysis.outlook.horizon
+        return known or self.planned_steps or suggest_horizon(self._data.blank).value
+
+    @property
+    def suggested_point(self) -> Suggestion[Point]:
+        return self.series.suggested_point if self.series else MEAN_OF_A_TABLE
+
+    @property
+    def point(self) -> Point:
+        """Medians would not add up to the totals."""
+        chosen = self.analysis.outlook.point or self.suggested_point.value
+        return "mean" if self.batch.totals else chosen
+
+    @property
+    def is_level(self) -> bool:
+        """Whether the values are prices, rates or averages, which do not add up."""
+        return self.analysis.data.reading.aggregate == "mean" or names_level(self._data.panel.name)
+
+    @property
+    def adds_up(self) -> bool:
+        """Columns side by side may be unlike things, and so may series that end far apart."""
+
+        def suggested() -> bool:
+            values = self._data.panel.table["value"].dropna()
+            is_demand = values.min() >= 0 and (values == 0).mean() > SPORADIC
+            return not self._data.is_ragged and bool(is_alike or is_demand)
+
+        is_alike = not self.analysis.data.is_wide or bool(self.analysis.data.split)
+        return not self.is_level and self.memo("adds up", 2).get(is_alike, suggested)
+
+    @property
+    def top(self) -> Key:
+        """The key that stands for all the series."""
+        return (ALL,) * len(self.collection.keys)
+
+    def has_history(self, key: Key) -> bool:
+        """Whether it is a series of the data, and so neither a total nor only a new product."""
+        return key in self._data.spans
+
+    @once
+    def own(self) -> set[Key]:
+        """The rows of a table for which the user has chosen a model in the five steps."""
+        return self.analysis.own_forecasts.keys() - {()}
+
+    def method(self, key: Key) -> str:
+        """Which model made a row's forecast."""
+        if ALL in key:
+            return "Sum of its series"
+        result = self.result_so_far.statistical.results.get(key)
+        method = result.method if result else ""
+        return f"Your choice: {method}" if key in self.own else method
+
+    def run_of(self, analysis: Analysis) -> PlanRun:
+        """`analysis` differs from this one only in its plans."""
+        stored = self._stored.run(digest_of(analysis.plan.drivers)) if self._stored else None
+        return PlanRun(self._work, analysis, stored)
+
+    @once
+    def runs(self) -> list[PlanRun]:
+        """That of the plan in force, and then those that it is compared with."""
+        plan = self.analysis.plan
+        names = [plan.in_force, *(each.name for each in plan.plans)]
+        if self.planned_steps:
+            names.append("")
+        return [self.run_of(self.analysis.choosing(in_force=x)) for x in dict.fromkeys(names)]
+
+    @property
+    def work_key(self) -> Hashable:
+        return tuple(run.work_key for run in self.runs)
+
+    def _pending(self, runs: list[PlanRun]) -> int:
+        backtest = self._work.backtest.pending if any(x.needs_backtest for x in runs) else 0
+        return sum(run.pending for run in runs) + backtest
+
+    @property
+    def pending(self) -> int:
+        """The forecasts that are still to be made, of `size` in all."""
+        return self._pending(self.runs)
+
+    @property
+    def size(self) -> int:
+        backtest = self._work.backtest.size if any(x.needs_backtest for x in self.runs) else 0
+        return sum(run.size for run in self.runs) + backtest
+
+    @property
+    def is_ready(self) -> bool:
+        """Whether the forecast under the plan in force is whole."""
+        return not self._pending(self.runs[:1])
+
+    def run(
+        self,
+        executor: Executor | None = None,
+        window: int | None = None,
+        runs: list[PlanRun] | None = None,
+    ) -> Generator[Key, None, None]:
+        """Forecasts what is pending, and names each series as it is done."""
+        for run in runs or self.runs:
+            yield from run.run(executor or shared_workers(), window)
+            if run.needs_backtest:
+                yield from self._work.backtest.run(executor or shared_workers(), window)
+
+    def result_of(self, run: PlanRun) -> PanelForecast:
+        """Waits for whatever it still needs."""
+        list(self.run(runs=[run]))
+        key = (run.statistical, self.point, self.analysis.plan.overrides)
+        return self.memo("results", 8).get(key, partial(PanelForecast, *key))
+
+    @once
+    def result(self) -> PanelForecast:
+        return self.result_of(self.runs[0])
+
+    @once
+    def result_so_far(self) -> PanelForecast:
+        return self.result if self.is_ready else PanelForecast(self.runs[0].so_far, self.point)
+
+    def forecast(self) -> pd.DataFrame:
+        """The keys, the time, the `forecast_columns`, and in a table each row's `model`."""
+        table = self.result.table()
+        if self.collection.keys:
+            methods = pd.Index(map(self.method, self.result.nodes)).repeat(self.horizon)
+            table = table.rename(columns={"model": "model (key)"}).assign(model=methods)
+        return table
+
+    def assumed_drivers(self) -> DriverPlan | None:
+        """The future values that the forecast was given, under the plan in force."""
+        batch = self.runs[0].batch
+        names, keys = (
+            [x for x in self.drivers if x in batch.demand.drivers],
+            list(batch.demand.spans),
+        )
+        if not (names and batch.is_aligned):
+            return None
+        values = np.array([cells(batch.demand, keys, batch.future, name) for name in names])
+        return DriverPlan.of("As assumed", names, keys, batch.future, values)
+
+    @property
+    def orders(self) -> pd.DataFrame:
+        plan = self.analysis.plan
+        if not plan.stock:
+            raise DataError("There is no stock to order against. Give a file of stock on hand.")
+        given = (self.result, plan.stock, plan.order_policy)
+        return self.memo("orders", 2).get(given, partial(order_list, *given))
+
+    @property
+    def saved(self) -> StoredRun | None:
+        """The stored forecast, if it is shown in place of a fresh one."""
+        return self.series.saved() if self.series else self.runs[0].saved
+
+    def with_forecast(self) -> Analysis:
+        """The analysis, holding the forecasts that have been made of it."""
+        if self.series:
+            return self.series.with_forecast()
+        with suppress(LagwiseError):  # no series could be forecast
+            records = [run.record for run in self.runs if not self._pending([run])]
+            return holding(self.analysis, self.horizon, records)
+        return self.analysis
+
+
+class TableJob:
+    """A table's forecasts in the background. What is done is kept, so another job goes on there."""
+
+    def __init__(self, study: TableStudy, lane: Lane) -> None:
+        self.study, self.stopped, self._ended = study, threading.Event(), threading.Event()
+        self.error: Exception | None = None
+        threading.Thread(target=self._run, args=[lane], daemon=True).start()
+
+    @property
+    def finished(self) -> bool:
+        return self._ended.is_set()
+
+    def wait(self, seconds: float | None = None) -> bool:
+        return self._ended.wait(seconds)
+
+    def _run(self, lane: Lane) -> None:
+        try:
+            # Few tasks are queued at a time, so that other visitors' tables get their turns.
+            work = self.study.run(window=min(CORES, MOST_WORKERS) + 1)
+            with lane.turn(), closing(work) as finished:
+                for _ in finished:
+                    if self.stopped.is_set():
+                        break
+        except Exception as error:  # for the thread that can show it
+            self.error = error
+        self._ended.set()

@@ -1,0 +1,1 @@
+"""Carrying an analysis over to a newer file."""
