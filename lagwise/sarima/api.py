@@ -50,7 +50,8 @@ def fit(
         transfers.append(shaped(name, shape))
         table = _with_indicator(table, name, SHAPES[shape][0], time, series.index)
     d, D = whole_numbers("The differencing", (d, D))
-    preprocessing = Preprocessing(Transform.of(log, boxcox, shift), d, D, period, tuple(transfers))
+    filters = tuple(each for each in transfers if not each.is_plain)
+    preprocessing = Preprocessing(Transform.of(log, boxcox, shift), d, D, period, filters)
     Model(preprocessing, orders)  # refuses what is no model
     return FittedModel(Estimator(PreparedSeries(series, preprocessing, table)).fit(orders))
 

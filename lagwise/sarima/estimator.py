@@ -32,6 +32,7 @@ from lagwise.sarima.spec import Orders
 MAX_MODELS = 2000
 MANY_REGRESSORS = 8
 MAX_THREADS = 8  # models wait for their parents, so more would idle
+JOINT_WORK = 1e7  # of a descent in Python, however short the series
 MAX_GAPPY_WORK = 3e11  # points times state length cubed, which is what statsmodels' filter costs
 
 
@@ -207,10 +208,12 @@ class Estimator:
         ma_reach = orders.q + orders.Q * problem.preprocessing.period + 4
         step = ma_reach**2 / 3 if problem.has_gaps else ma_reach
         passes = orders.size / 4 + 2 + problem.n_regressors / 8
-        if problem.deltas:  # each coordinate then takes a pass of its own
+        overhead = 0.0
+        if problem.deltas:  # each coordinate then takes a pass of its own, called from Python
             passes += (orders.size + len(problem.deltas)) * (1 + problem.n_regressors / 4)
+            overhead = JOINT_WORK
         sampled = min(len(problem.filled), LONG) * ma_reach + reach**2
-        return passes * (len(problem.filled) * step + 10 * sampled) * 10
+        return overhead + passes * (len(problem.filled) * step + 10 * sampled) * 10
 
     def _parents(self, orders: Orders) -> tuple[Orders, ...]:
         found = starts.parents(orders)

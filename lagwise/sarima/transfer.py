@@ -38,6 +38,11 @@ class Transfer:
         return self.b, self.s, self.r
 
     @property
+    def is_plain(self) -> bool:
+        """Whether it is an ordinary regressor."""
+        return self == Transfer(self.input)
+
+    @property
     def label(self) -> str:
         return f"{self.input} ({'ramp' if self.ramp else ','.join(map(str, self.orders))})"
 
