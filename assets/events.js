@@ -14,7 +14,7 @@
   const valueOf = (input) => (input.tagName === "SELECT" ? JSON.parse(input.value) : input.value);
 
   function upload(zone, file) {
-    zone ??= document.querySelector(".page [data-upload]") ?? document.querySelector("[data-upload][hidden]");
+    zone ??= document.querySelector(".page-plot [data-upload]") ?? document.querySelector("[data-upload][hidden]");
     if (!file || !zone) return;
     const limit = /\.json$/i.test(file.name) ? zone.dataset.savedLimit : zone.dataset.limit;
     const region = zone.dataset.refusals ?? zone.closest("[data-region]").dataset.region;
@@ -114,7 +114,7 @@
     return dash_clientside.no_update;
   };
   lagwise.slid = reporting("slide", (ends) => ends);
-  lagwise.pointed = reporting("point", ({ points }) => points[0].customdata ?? points[0].x);
+  lagwise.pointed = reporting("point", ({ points: [at] }) => ("z" in at ? JSON.parse(at.text) : at.x));
   lagwise.zoomed = reporting("zoom", (change) => {
     if ("xaxis.range[0]" in change) return [change["xaxis.range[0]"], change["xaxis.range[1]"]];
     return change["xaxis.autorange"] ? null : undefined;

@@ -44,7 +44,7 @@ def clicks(user: User) -> Iterator[Step]:
     yield from (press(model, "acf-candidates") for model in ("(0,1,3)", "(1,1,0)"))
     yield "Next: Search", user.next
     yield from (press(name, "search-board") for name in ("BIC", "(0,1,1)(0,1,1)", "More models"))
-    yield "pins", lambda: user.switch("Show pins")
+    yield "pins", lambda: user.switch("Compare models")
     yield "Next: Forecast", user.next
     yield "horizon", lambda: user.type("Horizon in months", 12)
     yield from map(press, ("Textbook", "Recommended", "Undo"))

@@ -72,6 +72,8 @@ class Screen:
     scenario: int = 0
     driver: str = ""  # the column that is plotted against the series
     scatter: bool = False
+    input: str = ""  # the one whose transfer function step 3 shows
+    overfitting: bool = False  # whether step 5 fits the model's neighbours
     final_fit: bool = True  # whether the SARIMA's checks are of its fit on all the data
     deleting: str | None = None  # the kept analysis whose deletion awaits a second click
     recent: int = 5  # how many kept analyses are listed

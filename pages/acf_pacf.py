@@ -1,50 +1,46 @@
 """Step 3: read orders from the ACF and PACF."""
 
+from dataclasses import replace
 from typing import Any
 
 from dash import html
 
 from components.frame import controls, steps
 from components.frame.actions import action
-from components.frame.cards import badge, bullets, card, note, panel
+from components.frame.cards import badge, bullets, card, fold, note, panel, table
 from components.frame.figures import chart_card
 from components.frame.regions import Regions, View
+from components.modelling import transfers
 from components.modelling.choosing import (
     adopt,
     as_arguments,
     choose_number,
     follow_winner,
     order_menus,
-    set_order,
 )
 from components.tab import Tab
 from lagwise.errors import LagwiseError
 from lagwise.reporting.charts.correlations import correlation_charts
-from lagwise.sarima.spec import Model
+from lagwise.sarima.tables import correlogram_rows
 from lagwise.stats.correlogram import pattern
 from lagwise.workspace.steps.reasons import PROVISIONAL
-from lagwise.workspace.steps.study import Study
 
 regions = Regions("acf")
 
 
-def _shown_model(study: Study) -> Model:
-    """The user's, or else the first candidate."""
-    return study.model if study.choices.orders else study.first_candidate
-
-
 @action
 def pick_lag(tab: Tab, name: str, lag: float) -> None:
-    study = tab.study
-    seasons, rest = divmod(round(lag), study.period)
-    order = (name.upper(), seasons) if study.period > 1 and not rest else (name, round(lag))
-    set_order(tab, as_arguments(_shown_model(study)), *order)
+    """Switches it on or off. A seasonal lag belongs to the seasonal factor."""
+    model, period = tab.study.model_so_far, tab.study.period
+    seasons, rest = divmod(round(lag), period)
+    term = (name.upper(), seasons) if period > 1 and not rest else (name, round(lag))
+    adopt(tab, *as_arguments(replace(model, orders=model.orders.toggled(*term))))
 
 
 @regions.add()
 def candidates(view: View) -> list[Any]:
     study = view.study
-    shown, models = _shown_model(study), map(study.model_of, study.differenced.candidates)
+    shown, models = study.model_so_far, map(study.model_of, study.differenced.candidates)
     chips = [
         controls.button(
             model.label,
@@ -68,14 +64,8 @@ def candidates(view: View) -> list[Any]:
 
 @regions.add()
 def orders(view: View) -> list[Any]:
-    hint = "Or click a bar: the ACF sets q, the PACF sets p, and a seasonal lag sets Q or P."
-    return [*order_menus(_shown_model(view.study)), note(hint)]
-
-
-@regions.add()
-def lags(view: View) -> Any:
-    shown = len(view.study.correlogram.acf.values)
-    return controls.amount("Lags to show", shown, choose_number, "lags")
+    hint = "Or click a bar to switch that one lag on or off: MA in the ACF, and AR in the PACF."
+    return [*order_menus(view.study.model_so_far), note(hint)]
 
 
 @regions.add("Reading the pattern…")
@@ -89,12 +79,15 @@ def words(view: View) -> Any:
 def charts(view: View) -> list[Any]:
     study = view.study
     try:
-        fitted = study.differenced.estimator.stand_in.fit(_shown_model(study).orders)
+        fitted = study.differenced.estimator.stand_in.fit(study.model_so_far.orders)
     except LagwiseError:  # the bars can stand alone, and the panel says why there is no model
         fitted = None
     acf, pacf = correlation_charts(study.correlogram, study.period, 250, model=fitted)
+    header, *rows = correlogram_rows(study.correlogram)
+    shown = controls.amount("Lags to show", len(rows), choose_number, "lags", css="inline")
+    numbers = fold("As a table, and more lags", shown, table("ACF and PACF", header, rows, "tall"))
     return [
-        chart_card(view, "acf", acf, on_point=(pick_lag, "q")),
+        chart_card(view, "acf", acf, numbers, on_point=(pick_lag, "q")),
         chart_card(view, "pacf", pacf, on_point=(pick_lag, "p")),
     ]
 
@@ -102,7 +95,7 @@ def charts(view: View) -> list[Any]:
 steps.register_page(
     __name__,
     steps.ACF_PACF,
-    [regions],
-    controls=[panel(candidates.slot(), orders.slot()), panel(lags.slot())],
-    results=[words.slot(), charts.slot()],
+    [regions, transfers.regions],
+    controls=[panel(candidates.slot(), orders.slot())],
+    results=[words.slot(), charts.slot(), transfers.transfers.slot()],
 )

@@ -128,7 +128,7 @@ steps.register_page(
     ],
     controls=[
         panel(horizon.slot(), which.slot(), point.slot(), pretrained_member.slot()),
-        panel(html.H2("Take it along"), downloads.slot()),
+        panel(html.H2("Export"), downloads.slot()),
     ],
     results=[
         tabs.slot(),
@@ -142,6 +142,7 @@ steps.register_page(
         future_values.side_file.slot(),
         attribution.parts.slot("wider"),
         future_values.grid.slot("narrower"),
+        attribution.responses_to_inputs.slot(),
         attribution.drivers.slot(),
         attribution.method.slot(),
         accuracy.origins.slot(),
@@ -149,6 +150,8 @@ steps.register_page(
         model_checks.verdict.slot(),
         model_checks.coefficients.slot("wider"),
         model_checks.fit.slot("narrower"),
+        model_checks.written_out.slot(),
         model_checks.residuals.slot(),
+        model_checks.neighbours.slot("reveal"),
     ],
 )

@@ -7,27 +7,31 @@ from dash import html
 
 from components.frame import controls, steps
 from components.frame.actions import action
-from components.frame.cards import alert, badge, card, note, panel, table
+from components.frame.cards import alert, badge, card, fold, note, panel, table
 from components.frame.figures import chart_card
-from components.frame.regions import Live, Regions, View
+from components.frame.regions import Live, Regions, Turn, View
 from components.modelling import leaderboard
 from components.modelling.choosing import (
+    adopt,
     after_search,
     as_arguments,
     choose,
     follow_winner,
+    model_from,
     order_menus,
     running_search,
     search_status,
 )
+from components.results.model_checks import copy_as_latex
 from components.tab import Tab
-from lagwise.core.wording import aligned
-from lagwise.errors import LagwiseError
 from lagwise.reporting.charts.forecasts import holdout_comparison
+from lagwise.reporting.charts.search import aicc_grid
 from lagwise.sarima.estimate import Estimate
-from lagwise.workspace.series.comparison import full_name, pinned_models
+from lagwise.sarima.spec import Orders
+from lagwise.sarima.tables import latex_table
+from lagwise.workspace.series.comparison import pinned_models
 from lagwise.workspace.steps import reasons
-from lagwise.workspace.steps.leaderboard import aic_groups, checks
+from lagwise.workspace.steps.side_by_side import side_by_side
 
 SLIDERS = {"p": ("AR p", 8), "q": ("MA q", 8), "P": ("Seasonal AR P", 3), "Q": ("Seasonal MA Q", 3)}
 regions = Regions("search")
@@ -45,6 +49,13 @@ def search_across(tab: Tab, on: bool) -> None:
     tab.choose(across_preprocessing=on, ranges=tab.study.ranges)
 
 
+@action
+def adopt_cell(tab: Tab, shown: list[Any], orders: list[Any]) -> None:
+    """`shown` gives the family that the grid is of."""
+    model = replace(model_from(tab, *shown), orders=Orders(*orders))
+    adopt(tab, *as_arguments(model))
+
+
 @regions.add()
 def ranges(view: View) -> list[Any]:
     study, chosen = view.study, view.study.ranges
@@ -53,13 +64,16 @@ def ranges(view: View) -> list[Any]:
         for name, (label, most) in SLIDERS.items()
         if study.period > 1 or name.islower()
     ]
-    return [
-        *sliders,
-        controls.suggestion(reasons.ranges(study), choose, "ranges", None),
+    ways = [
         controls.switch("Stepwise, for wide ranges", chosen.stepwise, set_search, "stepwise"),
         controls.switch(
             "Also try other d, D and transforms", study.choices.across_preprocessing, search_across
         ),
+    ]
+    return [
+        *sliders,
+        controls.suggestion(reasons.ranges(study), choose, "ranges", None),
+        fold("Other ways to search", html.Div(ways, className="region"), css="section"),
     ]
 
 
@@ -80,10 +94,10 @@ def adopted(view: View) -> Any:
         "Unpin" if pinned else "Pin to compare", leaderboard.pin, not pinned, *as_arguments(model)
     )
     return [
-        html.H2(full_name(model)),
+        html.H2(model.name),
         note(standing),
         *order_menus(model),
-        controls.switch("Show pins, AIC and hold-out", is_comparing, leaderboard.compare_by_hand),
+        controls.switch("Compare models side by side", is_comparing, leaderboard.compare_by_hand),
         pin if is_comparing else None,
     ]
 
@@ -92,7 +106,7 @@ def _against(own: Estimate, best: Estimate | None) -> str:
     if best is None or best.model == own.model:
         return "It is also the winner." if best else ""
     if best.problem.preprocessing != own.problem.preprocessing:
-        return f"The winner, {full_name(best.model)}, is of another family."
+        return f"The winner, {best.model.name}, is of another family."
     gap = own.aicc - best.aicc
     side = f"{abs(gap):.1f} {'above' if gap > 0 else 'below'}"
     return f"Its AICc is {side} that of the winner, {best.model.label}."
@@ -112,43 +126,51 @@ def board(view: View) -> Any:
     return Live([status and status.content, models])
 
 
-@regions.add()
+@regions.add(turn=Turn.SOON)
+@after_search
+def grid(view: View) -> Any:
+    study, model = view.study, view.study.model
+    if not (job := running_search(view)).finished:
+        return None if view.tab.cancelled else Live(None)
+    found = [each for each in job.search.found.get(model.preprocessing, ()) if each.usable]
+    if len(found) < 2:
+        return None
+    chart = aicc_grid(found, model.orders)
+    return chart_card(view, "grid", chart, on_point=(adopt_cell, as_arguments(study.model)))
+
+
+@regions.add(turn=Turn.SOON)
+@after_search
+def holdout(view: View) -> Any:
+    if not view.study.split.held_out.count():
+        return None
+    estimates = [each.estimate for each in side_by_side(view.study).fits]
+    return estimates and chart_card(view, "holdout", holdout_comparison(view.study, estimates))
+
+
+@regions.add(turn=Turn.SOON)
 @after_search
 def comparison(view: View) -> Any:
     if not leaderboard.is_comparing(view):
         return None
-    study, model = view.study, view.study.model
-    estimates, problems = [], []
-    for each in dict.fromkeys([model, *pinned_models(study)]):
-        try:
-            estimates.append(study.training.model_results(each).estimate)
-        except LagwiseError as error:
-            unpin = leaderboard.pin_button(each, study)
-            problems.append(alert([f"{full_name(each)}: {error} ", unpin]))
-    rows = [
-        [
-            full_name(each.model),
-            aligned(checks(each, study.split).holdout_rmse),
-            f"{each.aic:.2f}",
-            badge(group),
-            leaderboard.pin_button(each.model, study),
-        ]
-        for each, group in zip(
-            estimates, aic_groups([each.model for each in estimates]), strict=True
-        )
+    study, found = view.study, side_by_side(view.study)
+    failures = [
+        alert([f"{model.name}: {reason} ", leaderboard.pin_button(model, study)])
+        for model, reason in found.failures.items()
     ]
-    header = ["Model", "Hold-out RMSE", "AIC", "AIC group", "Pin"]
-    below = [
-        table("Compared models", header, rows),
-        note(
-            "AICs compare only inside a group: the same transform, d and D. To compare across "
-            "families, pin a model, change step 2 and pin another."
-        ),
-        *problems,
+    if not found.fits:
+        return failures
+    header = [
+        html.Span([each.model.name, leaderboard.pin_button(each.model, study)])
+        for each in found.fits
     ]
-    if not (estimates and study.split.held_out.count()):
-        return card("Compare", note("Nothing is held out to compare forecasts on."), *below)
-    return chart_card(view, "comparison", holdout_comparison(study, estimates), *below)
+    return card(
+        "Models side by side",
+        table("Compared models", ["", *header], found.rows[1:], "journal"),
+        note(f"{found.note} To compare across families, pin a model and then change step 2."),
+        *failures,
+        aside=copy_as_latex(latex_table(found.rows, found.note)),
+    )
 
 
 steps.register_page(
@@ -156,5 +178,5 @@ steps.register_page(
     steps.SEARCH,
     [regions],
     controls=[panel(adopted.slot()), panel(html.H2("Ranges"), ranges.slot())],
-    results=[board.slot(), comparison.slot()],
+    results=[board.slot(), grid.slot("wider"), holdout.slot("narrower"), comparison.slot()],
 )

@@ -7,9 +7,10 @@ from dash import html
 
 from components.frame import controls, steps
 from components.frame.actions import action
-from components.frame.cards import alert, card, fold, note, panel, row, table
+from components.frame.cards import alert, card, note, panel, row, table
 from components.frame.figures import chart_card, chart_or_reason
 from components.frame.regions import Regions, View
+from components.modelling import unit_roots
 from components.modelling.choosing import forecast_for_me
 from components.tab import Tab
 from lagwise.core.transform import Transform, proposed_shift
@@ -126,17 +127,13 @@ def series(view: View) -> Any:
 def tests(view: View) -> Any:
     study = view.study
     header, *earlier, last = trail_rows(study)
-    guide = (
-        "The two tests ask opposite questions. An ADF p-value under 0.05 is evidence that the "
-        "series is stationary; a KPSS p-value under 0.05 is evidence that it is not."
-    )
     training = study.split.training
     return card(
         "Stationarity, step by step",
         table("Test results", header, [*earlier, row(last, current=True)]),
         note("Gaps were filled for the tests only.") if training.hasnans else None,
         note(f"The tests use the last {RECENT:,} points.") if len(training) > RECENT else None,
-        fold("How to read this", note(guide), css="guide", key="tests"),
+        unit_roots.in_full(study),
     )
 
 

@@ -6,11 +6,11 @@ import dash
 from dash import dcc, html
 
 from components.frame import controls
-from components.frame.actions import action
+from components.frame.actions import GoTo, action
 from components.frame.cards import alert, icon, waiting
 from components.frame.regions import Live, Regions, Turn, View
 from components.frame.steps import ALL_SERIES, FORECAST, PATHS, PLOT, SEARCH, STEPS, TRANSFORM, Step
-from components.inputs import analyses
+from components.inputs import analyses, loading
 from components.results.downloads import save_analysis
 from components.tab import Tab
 from lagwise.core.wording import counted
@@ -78,10 +78,18 @@ def onward(view: View) -> Any:
     return dcc.Link(label, following.href, className="btn btn-primary")
 
 
+@action
+def open_dropped(tab: Tab, name: str, encoded: str | None) -> GoTo:
+    loading.upload(tab, False, name, encoded)
+    return GoTo(PLOT.href)
+
+
 @regions.add(turn=Turn.FIRST)
 def tools(view: View) -> list[Any]:
-    tab = view.tab
+    tab, anywhere = view.tab, loading.takes_file(open_dropped)
+    anywhere["data-refusals"] = notices.name
     return [
+        html.Span(hidden=True, **anywhere),
         *analyses.buttons(view, notices.name),
         controls.tool(
             "Undo", "arrow-counterclockwise", move_in_history, -1, off=not tab.can_move(-1)

@@ -1,7 +1,7 @@
 """Actions and controls that several steps share: plain choices, the model's orders, the search."""
 
 from contextlib import suppress
-from dataclasses import replace
+from dataclasses import astuple, replace
 from functools import wraps
 from typing import Any
 
@@ -18,6 +18,7 @@ from lagwise.core.wording import counted
 from lagwise.errors import LagwiseError
 from lagwise.forecasters.sarima import OWN_MODEL
 from lagwise.sarima.spec import MAX_ORDER, MAX_SEASONAL_ORDER, Model, Orders, Preprocessing
+from lagwise.sarima.transfer import Transfer
 from lagwise.workspace.background.jobs import SearchJob
 from lagwise.workspace.choices import ModelChoices
 from lagwise.workspace.entry.typed import whole
@@ -50,12 +51,16 @@ def as_arguments(model: Model) -> list[Any]:
         preprocessing.d,
         preprocessing.D,
         [*model.orders[:5], *model.orders.skipped],
+        [astuple(each) for each in preprocessing.transfers],
     ]
 
 
-def model_from(tab: Tab, transform: list[float], d: int, D: int, orders: list[Any]) -> Model:
+def model_from(
+    tab: Tab, transform: list[float], d: int, D: int, orders: list[Any], transfers: list[Any]
+) -> Model:
     chosen = Orders(*orders[:5])._replace(skipped=tuple(map(str, orders[5:])))
-    return Model(Preprocessing(Transform(*transform), d, D, tab.study.period), chosen)
+    filters = tuple(Transfer(*each) for each in transfers)
+    return Model(Preprocessing(Transform(*transform), d, D, tab.study.period, filters), chosen)
 
 
 @action
@@ -87,7 +92,10 @@ def order_menus(model: Model) -> list[Any]:
 
     def menu(name: str, label: str, most: int) -> html.Label:
         options = {value: str(value) for value in range(most + 1)}
-        return controls.select(label, options, getattr(orders, name), set_order, shown, name)
+        chosen = getattr(orders, name)
+        if len(orders.lags(name)) < chosen:  # a subset, which no order stands for
+            options[chosen := -1] = orders.written(name)
+        return controls.select(label, options, chosen, set_order, shown, name)
 
     found = [controls.side_by_side(menu("p", "AR p", MAX_ORDER), menu("q", "MA q", MAX_ORDER))]
     if preprocessing.period > 1:

@@ -35,7 +35,7 @@ GUIDE = (
     "AICc and BIC reward fit and charge for each coefficient, BIC the more so; lower is better, "
     "and a gap under 2 means little. Where they disagree, the simpler model wins unless the other "
     "clearly forecasts better within the training part. Residuals pass when the "
-    "Ljung-Box test finds no pattern left. A fit at the edge has a root on the unit circle and is "
+    "Ljung-Box test finds them to be white noise. A fit near a unit root is "
     "ranked as if its AICc were 10 higher."
 )
 
@@ -129,11 +129,11 @@ def _pager(first: int, total: int) -> html.Div:
 def _cells(each: Estimate, study: Study, wins: bool, across: bool) -> dict[str, Any]:
     model, found = each.model, checks(each, study.split)
     name = f"{model.label}, {model.preprocessing.transform.label}" if across else model.label
-    state, _, advice = each.status.partition(": ")
+    state, _, advice = each.caution.partition(": ")
     marks = [
         html.Button(name, className="btn btn-row", disabled=not each.usable),
         badge("Winner", "good") if wins else None,
-        html.Span(badge(state, "warning"), title=advice) if state != "ok" else None,
+        html.Span(badge(state, "warning"), title=advice) if state else None,
     ]
     criteria = {name: getattr(each, name) for name in ("aicc", "aic", "bic")}
     passes = "pass" if found.ljung_box_p >= ALPHA else "fail"

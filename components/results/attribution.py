@@ -2,9 +2,9 @@
 
 from typing import Any
 
-from dash import html
+from dash import dcc, html
 
-from components.frame import blocks, controls
+from components.frame import blocks, controls, steps
 from components.frame.actions import action
 from components.frame.cards import badge, bullets, card, fold, note
 from components.frame.figures import chart_card
@@ -13,13 +13,15 @@ from components.modelling import effects
 from components.modelling.choosing import needs_forecast
 from components.results import questions
 from components.tab import Tab
-from lagwise.errors import TooShortError
+from lagwise.errors import LagwiseError
 from lagwise.forecasters import explanation
 from lagwise.forecasters.recommended import RECOMMENDED
+from lagwise.regressors import Driver
 from lagwise.reporting import tables
 from lagwise.reporting.charts import attribution as charts
-from lagwise.reporting.charts import forecasts
+from lagwise.reporting.charts import forecasts, responses
 from lagwise.workspace.series import attribution
+from lagwise.workspace.steps.inputs import cross_correlations
 
 ROWS_SHOWN = 60
 EFFECTS_SHOWN = 8  # the downloads have all
@@ -78,15 +80,27 @@ def drivers(view: View) -> Any:
 
 def _correlation(view: View, column: str, lag: int | None) -> Any:
     try:
-        found = attribution.driver_correlation(view.study, column)
-    except TooShortError as error:
-        return card("Cross-correlation", note(str(error)))
+        found = cross_correlations(view.study, Driver(column))
+    except LagwiseError as error:
+        return card("Prewhitened cross-correlations", note(str(error)))
     offer: Any = None
-    if found.lag is not None:
-        use = controls.button(f"Use it at lag {found.lag}", effects.lag_driver, column, found.lag)
-        offer = badge(f"Lag {lag}, as suggested", "good") if lag == found.lag else use
-    chart = charts.cross_correlation(found, view.forecast.frequency.unit)
-    return chart_card(view, "cross-correlation", chart, aside=offer)
+    if (peak := found.correlations.lag) is not None:
+        use = controls.button(f"Use it at lag {peak}", effects.lag_driver, column, peak)
+        offer = badge(f"Lag {lag}, as suggested", "good") if lag == peak else use
+        if any(each.input == column for each in view.study.transfers):
+            offer = None  # its transfer function has the delay
+    chart = responses.cross_correlations(found, column, view.forecast.frequency.unit)
+    more = dcc.Link("Step 3 fits a transfer function.", steps.ACF_PACF.href)
+    return chart_card(view, "cross-correlation", chart, note(more), aside=offer)
+
+
+@regions.add(turn=Turn.SOON)
+@needs_forecast
+def responses_to_inputs(view: View) -> Any:
+    if not view.forecast.charts_own_model:
+        return None
+    found = responses.worth_showing(view.study, view.study.model_results.final)
+    return [chart_card(view, f"response-{at}", chart) for at, chart in enumerate(found)]
 
 
 @regions.add(turn=Turn.SOON)

@@ -23,7 +23,7 @@ from lagwise.workspace.choices import Question
 from lagwise.workspace.entry import typed
 from lagwise.workspace.series import summaries
 from lagwise.workspace.series.attribution import assumption_sentences
-from lagwise.workspace.series.comparison import compare, full_name
+from lagwise.workspace.series.comparison import compare
 from lagwise.workspace.series.forecast import SeriesForecast
 from lagwise.workspace.series.key_figures import KeyFigures, figures_by_scenario, is_counted
 from lagwise.workspace.series.totals import span_of, timeline
@@ -102,7 +102,7 @@ def model(view: View) -> Any:
     test = ljung_box(fitted.residuals, fitted.model)
     checks = questions.link("See the checks", questions.SARIMA)
     return card(
-        f"{full_name(fitted.model)}, fitted on all the data",
+        f"{fitted.model.name}, fitted on all the data",
         equation_block(fitted),
         aside=html.Div([badge(test.verdict, tone_of(test)), checks], className="buttons checks"),
     )

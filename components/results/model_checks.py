@@ -1,4 +1,4 @@
-"""Step 5's "Is my SARIMA sound?": its summary, fit and residuals, all from one stated fit."""
+"""Step 5's "Is my SARIMA sound?": its estimates, fit and checks, all from one stated fit."""
 
 from dataclasses import replace
 from typing import Any
@@ -7,19 +7,19 @@ from dash import html
 
 from components.frame import controls
 from components.frame.actions import action
-from components.frame.cards import alert, card, fold, note, table
+from components.frame.cards import alert, badge, card, fold, hand_in, note, row, table
 from components.frame.figures import chart_card
 from components.frame.regions import Turn, View
 from components.modelling.choosing import adopt, after_search, as_arguments
 from components.results import questions
 from components.tab import Tab
 from lagwise.reporting.charts.forecasts import fit_and_holdout, fit_on_all
-from lagwise.reporting.charts.residuals import residual_charts
-from lagwise.sarima import diagnostics
-from lagwise.sarima.equation import equation
+from lagwise.reporting.charts.residuals import inverse_roots, residual_charts
+from lagwise.sarima import diagnostics, overfitting, tables
+from lagwise.sarima.equation import equation, latex, multiplied_out
 from lagwise.sarima.fitted import FittedModel
+from lagwise.sarima.spec import FACTORS, Model
 from lagwise.workspace.series import summaries
-from lagwise.workspace.series.comparison import full_name
 
 FITS = {True: "All the data", False: "Training part"}
 regions = questions.regions_for(questions.SARIMA, "model")
@@ -30,13 +30,26 @@ def show_fit(tab: Tab, on_all: bool) -> None:
     tab.screen.final_fit = on_all
 
 
+@action
+def overfit(tab: Tab) -> None:
+    tab.screen.overfitting = True
+
+
 def tone_of(test: diagnostics.LjungBox) -> str:
     return "warning" if test.fails else "good" if test.df else "neutral"
 
 
 def equation_block(fitted: FittedModel) -> html.Div:
-    key = html.Small("B steps back one point; ε is noise of size σ.")
+    key = html.Small("B is the backshift operator, and ε white noise.")
     return html.Div([*map(html.Div, equation(fitted)), key], className="equation")
+
+
+def copy_as_latex(text: str) -> html.Button:
+    return hand_in("Copy as LaTeX", "copy", text, "Needs the packages amsmath and booktabs")
+
+
+def _table(label: str, rows: tables.Rows, css: str = "") -> html.Div | None:
+    return table(label, rows[0], rows[1:], css) if rows[1:] else None
 
 
 def _is_final(view: View) -> bool:
@@ -58,12 +71,12 @@ def verdict(view: View) -> list[Any]:
         better = as_arguments(replace(fitted.model, orders=step[1]))
         words += [" ", controls.button(step[0], adopt, *better, look="link")]
     elif test.fails:
-        words.append(" Look in step 1 for a shock or a further season that explains it.")
+        words.append(" Look in step 1 for an event or a further season that explains it.")
     which = controls.segmented("Fitted on", FITS, _is_final(view), show_fit, css="inline")
-    stated = note(summaries.stated_fit(view.forecast, _is_final(view)))
+    stated, caution = summaries.stated_fit(view.forecast, _is_final(view)), fitted.estimate.caution
     return [
-        html.Div([which if study.holdout else None, stated], className="toolbar"),
-        None if fitted.status == "ok" else alert(f"This fit is {fitted.status}.", "warning"),
+        html.Div([which if study.holdout else None, note(stated)], className="toolbar"),
+        alert(f"This fit is {caution}.", "warning") if caution else None,
         alert(words, tone_of(test)),
     ]
 
@@ -73,16 +86,30 @@ def verdict(view: View) -> list[Any]:
 def coefficients(view: View) -> Any:
     fitted = _fitted(view)
     summary = fitted.summary()
-    header, *rows = summaries.coefficient_rows(summary)
+    header, *rows = found = summaries.coefficient_rows(summary)
     facts = [html.Div([html.Dt(name), html.Dd(value)]) for name, value in summary.facts.items()]
-    errors = [] if _is_final(view) else summaries.error_rows(view.study)
+    terms = [[_term(fitted.model, name), *cells] for name, *cells in rows]
+    correlations = _table("Correlations of the estimates", tables.correlation_rows(fitted))
+    hint = note("Two estimates whose correlation is near ±1 do the same job.")
     return card(
-        full_name(fitted.model),
+        fitted.model.name,
         html.Dl(facts, className="facts"),
-        table("Coefficients", header, rows, "short") if rows else None,
-        table("Errors", errors[0], errors[1:]) if errors else None,
-        fold("The equation", equation_block(fitted)),
+        table("Coefficients", header, terms, "short") if rows else None,
+        None if _is_final(view) else _table("Errors", summaries.error_rows(view.study)),
+        fold("Correlations of the estimates", correlations, hint) if rows[1:] else None,
+        aside=copy_as_latex(tables.latex_table(found)) if rows else None,
     )
+
+
+def _term(model: Model, coefficient: str) -> Any:
+    """A click on an ARMA coefficient switches its lag off."""
+    for name, prefix in FACTORS.items():
+        for lag in model.orders.lags(name):
+            if coefficient == f"{prefix}{lag}":
+                smaller = as_arguments(replace(model, orders=model.orders.toggled(name, lag)))
+                title = f"Switch {coefficient} off"
+                return controls.button(coefficient, adopt, *smaller, look="term", title=title)
+    return coefficient
 
 
 @regions.add(turn=Turn.SOON)
@@ -97,10 +124,71 @@ def fit(view: View) -> Any:
 
 @regions.add(turn=Turn.SOON)
 @after_search
-def residuals(view: View) -> Any:
-    charts = residual_charts(_fitted(view), view.study.frequency.name)
-    cards = [chart_card(view, chart.title, chart) for chart in charts]
-    normality = fold(
-        "Are the residuals normal?", html.Div(cards[3:], className="pair"), css="large"
+def written_out(view: View) -> Any:
+    fitted = _fitted(view)
+    recursion = [html.Div(multiplied_out(fitted)), html.Small("Multiplied out.")]
+    return card(
+        "The equation",
+        equation_block(fitted),
+        html.Div(recursion, className="equation"),
+        aside=copy_as_latex(latex(fitted)),
     )
-    return [html.Div(cards[:3], className="trio"), normality]
+
+
+@regions.add(turn=Turn.SOON)
+@after_search
+def residuals(view: View) -> Any:
+    fitted = _fitted(view)
+    charts = residual_charts(fitted, view.study.frequency.name)
+    over_time, acf, pacf, spread, *normality = (chart_card(view, x.title, x) for x in charts)
+    found = diagnostics.residual_tests(fitted.residuals, fitted.model)
+    tests = card(
+        "Tests of the residuals",
+        html.P(diagnostics.tests_reading(found), className="reading"),
+        _table("Tests of the residuals", tables.residual_test_rows(found), "wrapping"),
+    )
+    moduli = _table("Inverse roots", tables.root_rows(fitted), "short")
+    roots = chart_card(
+        view,
+        "roots",
+        inverse_roots(fitted.estimate),
+        moduli and fold("As a table", moduli, key="roots"),
+    )
+    return [
+        html.Div([over_time, spread, acf, pacf, tests, roots], className="pair"),
+        fold("Are the residuals normal?", html.Div(normality, className="pair"), css="large"),
+    ]
+
+
+@regions.add(turn=Turn.SLOW)
+@after_search
+def neighbours(view: View) -> Any:
+    if not view.screen.overfitting:
+        return controls.button("Overfit: try a term more or fewer", overfit, look="fold")
+    estimate = _fitted(view).estimate
+    found = view.study.data.derived.get(
+        (overfit, estimate), lambda: overfitting.neighbours(estimate)
+    )
+    header, *cells = tables.neighbour_rows(found)
+    rows = [
+        row(
+            [
+                controls.buttons(
+                    html.Button(label, className="btn btn-row"),
+                    badge("Preferred", "good") if each.is_preferred else None,
+                ),
+                *others,
+            ],
+            **controls.on("click", adopt, *as_arguments(each.estimate.model)),
+        )
+        for each, (label, *others) in zip(found, cells, strict=True)
+    ]
+    return card(
+        "Overfitting",
+        html.P(overfitting.reading(found), className="reading"),
+        table("Neighbouring models", header, rows),
+        note(
+            f"Each is tested against {estimate.model.label}, whose AICc is {estimate.aicc:.2f}. "
+            "Click a row to adopt it."
+        ),
+    )

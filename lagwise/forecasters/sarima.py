@@ -125,10 +125,8 @@ class SarimaFit(FittedForecaster):
         if not problem.n_regressors:
             return self.estimate
         built = self.regressors.columns(future).iloc[-len(self.series) - len(future) :]
-        table = built.reindex(columns=problem.regressors.columns, fill_value=0.0)
-        return replace(
-            self.estimate, problem=PreparedSeries(problem.series, problem.preprocessing, table)
-        )
+        table = built.reindex(columns=problem.inputs.columns, fill_value=0.0)
+        return replace(self.estimate, problem=problem.with_inputs(table))
 
     def _forecast(self, horizon: int, future: pd.DataFrame) -> LocationScale:
         estimate, floor = self.ahead(future), self.series.floor

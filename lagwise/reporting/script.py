@@ -13,6 +13,7 @@ import pandas as pd
 from lagwise.core.transform import Transform
 from lagwise.errors import LagwiseError
 from lagwise.reporting.csv_text import timed, to_csv
+from lagwise.sarima.spec import FACTORS, Orders
 from lagwise.version import __version__
 from lagwise.workspace.series.attribution import assumed_drivers
 from lagwise.workspace.series.forecast import SeriesForecast
@@ -23,6 +24,9 @@ from lagwise.workspace.table.opening import alone
 from lagwise.workspace.table.study import TableStudy
 
 ANALYSIS = f"analysis{SUFFIX}"
+_FILTERS = """
+# statsmodels has no transfer functions. These inputs are already delayed in data.csv, and
+# filtered by the denominators' coefficients that lagwise estimated: {}"""
 _SCENARIO_B = """
 second = future[[f"{name}_b" for name in REGRESSORS]]
 table = table.join(forecast(second).add_prefix("scenario_b_"))"""
@@ -70,8 +74,9 @@ def _charted(forecast: SeriesForecast) -> dict[str, str | bytes]:
 def _tutorial(forecast: SeriesForecast) -> dict[str, str | bytes]:
     fit = forecast.study.model_results.fit(True)
     problem, *others = (fit.ahead(assumed_drivers(forecast, x)).problem for x in forecast.scenarios)
-    model, (p, q, P, Q, constant, _) = fit.estimate.model, forecast.study.model.orders
-    preprocessing = model.preprocessing
+    model = fit.estimate.model
+    preprocessing, constant = model.preprocessing, model.orders.constant
+    p, q, P, Q = (_order(model.orders, name) for name in FACTORS)
     # The user's names could be formulas or code, so they appear only as Python literals.
     columns = {f"x{i}": name for i, name in enumerate(problem.names(constant), start=1)}
     values = problem.series.reindex(problem.series.index.append(forecast.index))
@@ -86,6 +91,7 @@ def _tutorial(forecast: SeriesForecast) -> dict[str, str | bytes]:
         series=ascii(f"{forecast.data.name} in {forecast.data.source.name}"),
         horizon=forecast.horizon,
         columns=ascii(columns),
+        filters=_FILTERS.format(ascii(problem.denominators)) if problem.transfers else "",
         transformed=transformed,
         past_exog="past[list(REGRESSORS)]" if columns else None,
         future_exog="future[list(REGRESSORS)]" if columns else None,
@@ -96,6 +102,12 @@ def _tutorial(forecast: SeriesForecast) -> dict[str, str | bytes]:
         scenario_b=_SCENARIO_B * len(others),
     )
     return {"sarima.py": code, "data.csv": to_csv(timed(data))}
+
+
+def _order(orders: Orders, name: str) -> int | list[int]:
+    """As statsmodels takes it: a subset has a 0 or 1 for each lag."""
+    flags = [int(lag in orders.lags(name)) for lag in range(1, getattr(orders, name) + 1)]
+    return len(flags) if all(flags) else flags
 
 
 def _formulas(forecast: SeriesForecast, transform: Transform) -> tuple[str, str]:
@@ -116,7 +128,7 @@ def _formulas(forecast: SeriesForecast, transform: Transform) -> tuple[str, str]
     elif lam is not None:
         there, back = (
             f"({there} ** {lam} - 1) / {lam}",
-            f"({lam} * {back} + 1).clip(0) ** (1 / {lam})",
+            f"(({lam} * {back} + 1).clip(lower=0) ** (1 / {lam}))",
         )
     if is_awkward:
         there = f"({there} - {start}) / {unit:g}  # statsmodels needs moderate numbers"

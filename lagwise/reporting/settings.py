@@ -12,7 +12,7 @@ from lagwise.reporting.blocks import Table, column
 from lagwise.version import __version__
 from lagwise.workspace.series import summaries
 from lagwise.workspace.series.attribution import assumption_sentences, override_sentences
-from lagwise.workspace.series.comparison import charted_name, full_name
+from lagwise.workspace.series.comparison import charted_name
 from lagwise.workspace.series.forecast import SeriesForecast
 from lagwise.workspace.steps import reasons
 from lagwise.workspace.steps.study import Study
@@ -66,7 +66,7 @@ def transform_rows(study: Study) -> list[Row]:
 def model_rows(study: Study) -> list[Row]:
     if study.choices.orders and not study.job.finished:
         why = reasons.PROVISIONAL if study.choices.provisional else "Chosen by the analyst."
-        return [("Model", full_name(study.model), why)]
+        return [("Model", study.model.name, why)]
     return explained(study, reasons.ranges, reasons.model)
 
 

@@ -25,13 +25,19 @@ _ARMA = re.compile(r"(s?ar|s?ma)(\d+)")
 
 
 def unit_root_rows(tests: Sequence[UnitRootTest]) -> Rows:
-    rows = [["Test", "Null hypothesis", "Statistic", "Lags", *SIZES, "p", "At 5%"]]
-    for each in tests:
-        critical = (f"{each.critical_values[size]:.3f}" for size in SIZES)
-        verdict = "Stationary" if each.finds_stationary else "Non-stationary"
-        found = [f"{each.statistic:.3f}", str(each.lags), *critical, each.p_text, verdict]
-        rows.append([each.name, each.null, *found])
-    return rows
+    """A column for each test."""
+    return [
+        ["", *(each.name for each in tests)],
+        ["Null hypothesis", *(each.null for each in tests)],
+        ["Statistic", *(f"{each.statistic:.3f}" for each in tests)],
+        ["Lags", *(str(each.lags) for each in tests)],
+        *(
+            [f"{size} critical value", *(f"{x.critical_values[size]:.3f}" for x in tests)]
+            for size in SIZES
+        ),
+        ["p", *(each.p_text for each in tests)],
+        ["At 5%", *("Stationary" if x.finds_stationary else "Non-stationary" for x in tests)],
+    ]
 
 
 def correlogram_rows(found: Correlogram) -> Rows:

@@ -26,6 +26,7 @@ from lagwise.planning.stored import StoredForecast
 from lagwise.regressors import Effects
 from lagwise.sarima.search import SearchSpace
 from lagwise.sarima.spec import Model, Orders, Preprocessing
+from lagwise.sarima.transfer import Transfer
 from lagwise.stats.decomposition import Method
 
 MAX_PINS = 6
@@ -143,7 +144,10 @@ class ModelChoices:
     transform: Transform | None = None
     d: int | None = None
     D: int | None = None
+    test_trend: bool = False  # whether the unit-root tests allow for a linear trend
+    test_lags: int | None = None  # of those tests
     lags: int | None = None
+    transfers: tuple[Transfer, ...] = ()  # of drivers and marked events
     ranges: Ranges | None = None
     across_preprocessing: bool = False
     orders: Orders | None = None  # None adopts the search's winner
@@ -159,6 +163,7 @@ class ModelChoices:
         _require_whole("hold-out", self.holdout, 0)
         _require_whole("season length", self.period, 1)
         _require_whole("number of lags", self.lags, 2)
+        _require_whole("number of the tests' lags", self.test_lags, 0)
         _require_whole("number of origins", self.origins, 0)
         _require_whole("span of the origins", self.origin_span, 1)
         if len(self.pins) > MAX_PINS:
@@ -167,7 +172,8 @@ class ModelChoices:
     @property
     def without_views(self) -> "ModelChoices":
         """Less the choices that move no forecast and no backtest."""
-        return replace(self, question=Question(), lags=None, decomposition="stl", pins=())
+        views = ("question", "test_trend", "test_lags", "lags", "decomposition", "pins")
+        return replace(self, **{name: getattr(ModelChoices, name) for name in views})
 
     @property
     def beyond_steps(self) -> dict[str, Any]:
@@ -179,7 +185,9 @@ class ModelChoices:
         return self.with_preprocessing(model.preprocessing).with_orders(model)
 
     def with_preprocessing(self, chosen: Preprocessing) -> "ModelChoices":
-        return replace(self, transform=chosen.transform, d=chosen.d, D=chosen.D)
+        return replace(
+            self, transform=chosen.transform, d=chosen.d, D=chosen.D, transfers=chosen.transfers
+        )
 
     def with_orders(self, model: Model | None) -> "ModelChoices":
         """A mean is implied and not stored, so that it cannot turn into a drift with d."""

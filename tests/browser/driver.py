@@ -158,21 +158,20 @@ class User:
         plot = self.region(region).locator(".js-plotly-plot").nth(index)
         return {trace["name"]: trace for trace in plot.evaluate("plot => plot.data")}
 
-    def point(self, region, x, index=0):
-        """Where on the screen a chart shows x."""
+    def point(self, region, x, index=0, y=None):
+        """Where on the screen a chart shows x, and y if that is given."""
         plot = self.region(region).locator(".js-plotly-plot").nth(index)
         plot.evaluate("plot => plot.scrollIntoView({block: 'center', behavior: 'instant'})")
-        offset = plot.evaluate(
-            "(plot, x) => plot._fullLayout.xaxis._offset + plot._fullLayout.xaxis.d2p(x)", x
-        )
+        offset = "({_fullLayout: all}, [axis, at]) => all[axis]._offset + all[axis].d2p(at)"
         box = plot.bounding_box()
-        return box["x"] + offset, box["y"] + box["height"] / 2
+        down = box["height"] / 2 if y is None else plot.evaluate(offset, ["yaxis", y])
+        return box["x"] + plot.evaluate(offset, ["xaxis", x]), box["y"] + down
 
-    def click_chart(self, region, x, index=0):
-        at = self.point(region, x, index)
+    def click_chart(self, region, x, index=0, y=None):
+        at = self.point(region, x, index, y)
         self.page.mouse.move(*at, steps=2)
         self.page.wait_for_timeout(150)  # Plotly throttles hovering, and clicks what is hovered
-        self.page.locator(".hoverlayer .legend").wait_for()
+        self.page.locator(".hoverlayer :is(.legend, .hovertext)").wait_for()
         with self.page.expect_response("**/_dash-update-component*"):
             self.page.mouse.click(*at)
         return self.settle()

@@ -114,7 +114,7 @@ def test_a_new_upload_during_a_search_replaces_it(searching):
 
 def test_a_saved_file_restores_every_page(user, context, tmp_path):
     user.sample("UK gas").type("Points to hold out", 12).click("Decomposed").click("Additive")
-    user.next().click("Box-Cox").next().select("AR p", 2).next().switch("Show pins").click(
+    user.next().click("Box-Cox").next().select("AR p", 2).next().switch("Compare models").click(
         "Pin to compare"
     )
     user.next().type("Horizon in quarters", 5).click("Totals and targets").type("Target", 4000)

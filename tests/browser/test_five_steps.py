@@ -28,7 +28,7 @@ def test_next_four_times_gives_the_airline_model(user, tmp_path):
 
     user.next()
     assert "Hold-out" not in user.text("search-board")
-    first, second = user.switch("Show pins").rows("Leaderboard")[:2]
+    first, second = user.switch("Compare models").rows("Leaderboard")[:2]
     assert "of 144" in user.text("search-board")
     assert (first[:2], second[:2]) == (
         [f"{AIRLINE}Winner", "-371.93"],
@@ -68,7 +68,7 @@ def test_pinned_models_of_three_families_are_compared(user, shared):
         assert set(user.traces("plot-seasons")) == {"Trend", "Season", "Remainder"}
         assert sign in user.text("plot-seasons").partition("and explains")[0]
 
-    user.step("Search").switch("Show pins").step("Transform").click("None")
+    user.step("Search").switch("Compare models").step("Transform").click("None")
     assert user.rows("Test results")[0][:2] == ["Raw", "0.289"]
     for d, D in ((0, 0), (1, 0), (1, 1)):
         user.step("Transform").click(str(d), "transform-difference")
@@ -79,13 +79,14 @@ def test_pinned_models_of_three_families_are_compared(user, shared):
             user.switch("Drift")
         user.click("Pin to compare")
 
-    rows = {row[0]: row for row in user.rows("Compared models")}
+    rows = {name: cells for name, *cells in user.rows("Compared models")}
+    names = user.region("search-comparison").locator("th").all_inner_texts()[1:]
     seasonal = "SARIMA(3,1,4)(1,1,1)12"
     most = {"ARMA(3,0,4) + mean": 1547.1, "ARIMA(3,1,4)": 1528.9, seasonal: 1277.4}
-    assert set(rows) == set(most) < set(user.traces("search-comparison"))
-    assert all(float(rows[name][2]) <= aic for name, aic in most.items())
-    assert min(rows, key=lambda name: float(rows[name][1])) == seasonal
-    assert len({row[3] for row in rows.values()}) == 3
+    assert set(names) == set(most) < set(user.traces("search-holdout"))
+    assert all(float(aic) <= most[name] for name, aic in zip(names, rows["AIC"], strict=True))
+    assert min(zip(map(float, rows["Hold-out RMSE"]), names, strict=True))[1] == seasonal
+    assert len(set(rows["Group"])) == 3
 
 
 def test_a_click_on_a_bar_sets_its_order(user):
@@ -108,7 +109,7 @@ def test_the_leaderboard_follows_the_sliders_sorts_and_adopts(user):
         user.page.keyboard.press("ArrowRight")
         user.page.get_by_text(f"1–10 of {models}").wait_for()
         user.settle()
-    user.switch("Show pins").click("Hold-out RMSE")
+    user.switch("Compare models").click("Hold-out RMSE")
     rows = user.rows("Leaderboard")
     assert [float(row[4]) for row in rows] == sorted(float(row[4]) for row in rows)
 

@@ -43,3 +43,17 @@ def test_the_keyboard_moves_between_tabs_and_closes_the_list(user):
 
     user.click("Analyses").page.keyboard.press("Escape")
     assert "Recent analyses" not in user.settle().text()
+
+
+def test_a_file_dropped_on_any_step_is_opened(user):
+    rows = "Year,Eels\n" + "".join(f"{2000 + n},{n * n % 17}\n" for n in range(24))
+    drop = """(text) => {
+        const dataTransfer = new DataTransfer();
+        dataTransfer.items.add(new File([text], "eels.csv"));
+        document.body.dispatchEvent(new DragEvent("drop", { dataTransfer, bubbles: true }));
+    }"""
+
+    user.step("ACF / PACF").page.evaluate(drop, rows)
+
+    user.page.wait_for_url("**/plot")
+    assert user.settle().strip[0] == "eels"

@@ -25,6 +25,7 @@ from lagwise.reporting.script import script_bundle
 from lagwise.reporting.settings import settings
 from lagwise.reporting.workbook import workbook
 from lagwise.sarima.spec import Orders
+from lagwise.sarima.transfer import Transfer
 from lagwise.workspace.choices import Analysis, Question
 from lagwise.workspace.series.attribution import assumed_drivers
 from lagwise.workspace.series.forecast import SeriesForecast
@@ -40,6 +41,26 @@ SCRIPTED = {
     ),
     "mean": Analysis.of(
         as_source(SALES), transform=Transform(0.4, 3), d=0, D=0, orders=Orders(1, 0, 1, 0, True)
+    ),
+    **{
+        transform.label: Analysis.of(
+            as_source(SALES), transform=transform, d=1, D=1, orders=Orders(0, 1, 0, 1)
+        )
+        for transform in (Transform(), Transform(0.0, 5), Transform(0.5), Transform(-0.5))
+    },
+    "subset lags": Analysis.of(
+        as_source(SALES),
+        transform=Transform(0.0),
+        d=1,
+        D=1,
+        orders=Orders(Q=1).with_lags("p", [1, 5]).with_lags("P", [2]),
+    ),
+    "a transfer function and a ramp": Analysis.of(
+        as_source(WITH_PRICE.assign(sales=SALES + 9 * WITH_PRICE[NASTY].shift(2).fillna(0))),
+        ReadChoices(value="sales"),
+        effects=Effects((Driver(NASTY),), shocks=(Shock("shift", "2004-01-01", None, "Law"),)),
+        transfers=(Transfer(NASTY, 2, 1, 1), Transfer("shift: Law", ramp=True)),
+        horizon=6,
     ),
     "gaps, drift and a huge level": Analysis.of(
         as_source((SALES + 1e9).mask(SALES.index.isin(SALES.index[[3, 50, 118]]))),

@@ -1,13 +1,11 @@
 """Step 5's "Why?": the forecast's components, and a driver beside the series."""
 
-import numpy as np
 import pandas as pd
 
 from lagwise.core.forecaster import LEVEL
 from lagwise.core.wording import counted, number
 from lagwise.reporting.charts import drawing as draw
 from lagwise.reporting.charts.drawing import BLUE, GREY, ORANGE, PALETTE, Chart
-from lagwise.stats.cross_correlation import CrossCorrelation
 from lagwise.workspace.series import attribution
 from lagwise.workspace.series.forecast import SeriesForecast
 from lagwise.workspace.steps.study import Study
@@ -50,6 +48,7 @@ def components(forecast: SeriesForecast, scenario: int = 0) -> Chart:
         " ".join(attribution.component_sentences(forecast, scenario)[:4]),
         "The dashed level and the parts below it add up to the forecast at every date. Where "
         "effects multiply, each part is what it adds to those before it in the legend.",
+        units=forecast.data.name,
     )
 
 
@@ -84,27 +83,5 @@ def driver_beside_series(study: Study, column: str, lag: int, as_scatter: bool) 
         reading,
         "A shared trend or season makes any two series look related, so trust the "
         "cross-correlation more. A U in the scatter shows an effect that bends.",
-    )
-
-
-def cross_correlation(found: CrossCorrelation, unit: str) -> Chart:
-    lags = np.arange(len(found.values))
-    edge = pd.Series(found.band, [-0.6, lags[-1] + 0.6])
-    quiet = {"hoverinfo": "skip", "hovertemplate": None}
-    traces = [trace | quiet for trace in draw.band(-edge, edge, "95% band", GREY, 0.14)]
-    colours = np.where(np.abs(found.values) > found.band, BLUE, draw.faint(GREY, 0.75)).tolist()
-    marks = {"marker": {"color": colours}, "width": 0.55}
-    traces.append({"type": "bar", "x": lags, "y": found.values, "name": "Correlation", **marks})
-    reading = "No lag stands out from chance."
-    if found.lag is not None:
-        when = f"{counted(found.lag, unit)} later" if found.lag else "at once"
-        way = "with it" if found.values[found.lag] > 0 else "against it"
-        reading = f"The series moves {way} {when} ({found.values[found.lag]:.2f})."
-    x = draw.axis(f"Lag in {unit}s", showgrid=False, zeroline=False)
-    return Chart(
-        "Cross-correlation",
-        draw.figure(traces, 210, x, draw.axis(hoverformat=".2f")),
-        reading,
-        "Each bar compares the series' surprises with the driver's that many steps earlier, once "
-        "each one's own trend, season and memory are taken out. Those in the band may be chance.",
+        units=study.name,
     )

@@ -14,7 +14,7 @@ from lagwise.reporting.charts import drawing as draw
 from lagwise.reporting.charts.drawing import BLUE, GREEN, GREY, ORANGE, PALETTE, Chart
 from lagwise.reporting.charts.plot import shock_marks
 from lagwise.sarima.estimate import Estimate
-from lagwise.workspace.series.comparison import Comparison, charted_name, full_name
+from lagwise.workspace.series.comparison import Comparison, charted_name
 from lagwise.workspace.series.forecast import SeriesForecast
 from lagwise.workspace.series.views import Viewed
 from lagwise.workspace.steps.leaderboard import held_out_forecast
@@ -39,8 +39,10 @@ def future(forecast: SeriesForecast, shown: Viewed) -> Chart:
         traces.append(draw.line(table["statistical"], "Before overrides", GREY, 1.6, "dot"))
     if "scenario_b_forecast" in table:
         traces.append(draw.line(table["scenario_b_forecast"], "Scenario B", ORANGE, 2.2, "dash"))
-    events = (each for each in forecast.choices.effects.shocks if each.kind == "one-off")
-    shapes = [shape for event in events for shape in shock_marks(event, table.index)]
+    times = past.index[-most:].append(table.index)
+    shapes = [
+        shape for each in forecast.choices.effects.shocks for shape in shock_marks(each, times)
+    ]
     ahead = counted(len(table), forecast.frequency.unit)
     y = draw.axis(zeroline=shown.name != "level", ticksuffix=shown.unit)
     return Chart(
@@ -52,6 +54,7 @@ def future(forecast: SeriesForecast, shown: Viewed) -> Chart:
         "interval should hold four values in five, if the future behaves like the past. Changes "
         "and running totals get their intervals "
         "from simulated futures, and a running total's line is their mean.",
+        units=forecast.data.name if shown.name == "level" else shown.label,
     )
 
 
@@ -90,6 +93,7 @@ def fit_on_all(study: Study) -> Chart:
         draw.figure(traces, 220, legend=True),
         f"One step ahead, the model is off by {number(miss, 3)} on average.",
         "A fit looks only one step ahead, so it always looks good. The backtest is the real test.",
+        units=study.name,
     )
 
 
@@ -110,7 +114,7 @@ def fit_and_holdout(study: Study) -> Chart:
         share = "" if math.isnan(errors.mape) else f" ({errors.mape:.1f}%)"
         reading = (
             f"On the hold-out the model is off by {number(errors.mae, 3)}{share} on average, and "
-            f"{inside} of {split.held_out.count()} values fall inside the 95% band."
+            f"{inside} of {split.held_out.count()} values fall inside the 95% prediction interval."
         )
     return Chart(
         "Training fit and hold-out",
@@ -118,6 +122,7 @@ def fit_and_holdout(study: Study) -> Chart:
         reading,
         "The training fit looks only one step ahead, so it always looks good. The hold-out is the "
         "real test: one forecast from the end of the training part, of values never seen.",
+        units=study.name,
     )
 
 
@@ -127,17 +132,18 @@ def holdout_comparison(study: Study, estimates: list[Estimate]) -> Chart:
         raise TooShortError("Nothing is held out to compare forecasts on. Hold some out in step 1.")
     traces, errors = [draw.line(_recent(split.whole, study.holdout, study), "Actual", GREY)], {}
     for estimate, colour in zip(estimates, PALETTE, strict=False):
-        name, values = full_name(estimate.model), held_out_forecast(estimate, split)
-        traces.append(draw.line(values, name, colour, 2))
+        name, values = estimate.model.name, held_out_forecast(estimate, split)
+        traces.append(draw.line(values, name if estimates[1:] else "Forecast", colour, 2))
         errors[name] = accuracy(split.held_out, values, study.forecasts.mase_scale).rmse
     best = min(errors, key=errors.__getitem__)
     verb = "comes closest, with" if len(errors) > 1 else "has"
     return Chart(
         "Forecasts of the hold-out",
-        draw.figure(traces, 280, legend=True, shapes=[draw.rule(split.training.index[-1])]),
+        draw.figure(traces, 250, legend=True, shapes=[draw.rule(split.training.index[-1])]),
         f"{best} {verb} a hold-out RMSE of {number(errors[best])}.",
         "Each model is fitted on the training part and forecasts the hold-out. If you choose a "
         "model for its hold-out error, that error flatters it: check the backtest in step 5.",
+        units=study.name,
     )
 
 
@@ -156,6 +162,7 @@ def past_forecasts(forecast: SeriesForecast, comparison: Comparison) -> Chart:
         coverage_sentence(tested),
         "Each blue line is a forecast as it would have been made at the time: refitted on the data "
         "up to its start, and on nothing later. The grey line is what happened.",
+        units=forecast.data.name,
     )
 
 
@@ -172,11 +179,12 @@ def error_by_horizon(forecast: SeriesForecast, comparison: Comparison) -> Chart:
     return Chart(
         "Error by horizon",
         draw.figure(traces, 200, x, draw.axis(rangemode="tozero"), legend=True),
-        "The average miss is "
+        "The mean absolute error is "
         + " and ".join(f"{number(own[step], 3)} at {counted(step, unit)} ahead" for step in ends)
         + ".",
         "The mean absolute error of the past forecasts, by how far ahead they looked, beside the "
         "two best rivals. Where the line gets too high for your purpose, the useful horizon ends.",
+        units="Mean absolute error",
     )
 
 
@@ -195,6 +203,7 @@ def recommended_members(forecast: SeriesForecast, found: list[MemberForecast]) -
         f"and the blend says {number(blend.iloc[-1])}.",
         "Different methods err in different ways, so their blend is usually closer than any one. "
         "Members that disagree widely mean that the data leave the future open.",
+        units=forecast.data.name,
     )
 
 
@@ -217,5 +226,6 @@ def last_forecast(study: Study, table: pd.DataFrame) -> Chart:
         draw.figure(traces, 240, legend=True),
         review.scorecard_reading(table),
         "The forecast made before the update, against the values that have come in since. One "
-        "value in five is expected outside the dark band.",
+        "value in five is expected outside the darker prediction interval.",
+        units=study.name,
     )

@@ -44,11 +44,14 @@ def timeline(study: Study, with_findings: bool = True) -> Chart:
         "Look for a trend, a repeating season, swings that grow with the level, and sudden "
         "breaks. Nothing in steps 2 to 4 is chosen from the shaded hold-out. Click a point to "
         "mark it, drag over a stretch to zoom in or to mark that, and double-click to zoom out.",
+        units=study.name,
     )
 
 
 def shock_marks(shock: effects.Shock, index: pd.Index) -> list[draw.Json]:
     times, label = index[covered(shock, index)], shock.label or shock.kind
+    if shock.kind == "shift" and len(times) == len(index):  # it lies before the chart
+        return []
     if shock.kind == "shift" or len(times) < 2:
         return [draw.rule(time, label, ORANGE) for time in times[:1]]
     return [draw.shade(times[0], times[-1], label, ORANGE)]
@@ -88,6 +91,7 @@ def seasonally_adjusted(study: Study) -> Chart:
         f"{size} {'below' if last < before else 'above'} the one before.",
         "The series without what recurs by the calendar, so that any two points compare. Outliers "
         "stay in it, but do not bend the estimated seasons. The level is its moving average.",
+        units=study.name,
     )
 
 
@@ -106,6 +110,7 @@ def seasonal_plot(study: Study) -> Chart:
         found.reading,
         "Each line is one season; older ones are paler and the latest is orange. Lines of the "
         "same shape mean a stable season. If the shape stretches as the lines climb, take the log.",
+        units=study.name,
     )
 
 
@@ -135,7 +140,8 @@ def periodogram(study: Study) -> Chart:
         else "No cycle stands out from noise.",
         "The height shows how much of the variation around the trend is a wave of that length. "
         "A sharp peak is a season; peaks at a half or a third of its length only shape it. "
-        "A rise towards the right is slow wandering, not a season.",
+        "A rise towards the right is a trend or non-stationarity, not a season.",
+        units="Share of variance",
     )
 
 

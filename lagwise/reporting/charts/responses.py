@@ -6,12 +6,17 @@ import numpy as np
 import pandas as pd
 
 from lagwise.core.wording import compact, counted, number, stamp
+from lagwise.errors import DataError
 from lagwise.reporting.charts import drawing as draw
 from lagwise.reporting.charts.drawing import BLUE, GREY, ORANGE, Chart
+from lagwise.sarima.fitted import FittedModel
 from lagwise.sarima.prewhitening import Prewhitened
 from lagwise.sarima.responses import Interval, Response
+from lagwise.workspace.steps.inputs import Input, inputs
+from lagwise.workspace.steps.study import Study
 
 LEADS_SHOWN = 6
+MOST_SHOWN = 4
 
 
 def cross_correlations(found: Prewhitened, name: str, unit: str) -> Chart:
@@ -40,6 +45,23 @@ def cross_correlations(found: Prewhitened, name: str, unit: str) -> Chart:
         "there is a decay. Bars inside the 95% band could be chance.",
         units="Correlation",
     )
+
+
+def response_to(study: Study, fitted: FittedModel, shown: Input) -> Chart:
+    """An intervention's counterfactual, or else the impulse response."""
+    if shown.transfer.input not in fitted.estimate.problem.inputs:
+        raise DataError(f"{shown.label} is left out of the model, as it does not vary in the past.")
+    response = fitted.response(shown.transfer.input)
+    if shown.kind:
+        return counterfactual(response, shown.label, study.name, study.frequency.name)
+    return impulse_response(response, study.frequency.unit)
+
+
+def worth_showing(study: Study, fitted: FittedModel) -> list[Chart]:
+    """Of the first few interventions, and inputs with a transfer function."""
+    used = (x for name, x in inputs(study).items() if name in fitted.estimate.problem.inputs)
+    found = [each for each in used if each.kind or not each.transfer.is_plain]
+    return [response_to(study, fitted, each) for each in found[:MOST_SHOWN]]
 
 
 def impulse_response(response: Response, unit: str) -> Chart:

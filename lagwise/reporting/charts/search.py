@@ -1,5 +1,6 @@
 """Step 4: the AICc of every searched model at a glance."""
 
+import json
 from collections.abc import Sequence
 
 from lagwise.core.wording import counted
@@ -16,7 +17,7 @@ Place = tuple[tuple[int, ...], tuple[int, ...]]  # a row and a column
 
 
 def aicc_grid(estimates: Sequence[Estimate], adopted: Orders | None) -> Chart:
-    """Of usable models of one family. Each cell has its orders as `customdata`."""
+    """Of usable models of one family. Each cell has its orders as JSON in `text`."""
     is_seasonal = any(each.orders.P or each.orders.Q for each in estimates)
 
     def place(orders: Orders) -> Place:
@@ -31,9 +32,9 @@ def aicc_grid(estimates: Sequence[Estimate], adopted: Orders | None) -> Chart:
     heatmap = {
         "type": "heatmap",
         "z": [[x and x.aicc - best.aicc for x in line] for line in grid],
-        "text": [[x and f"{x.model.label}: AICc {x.aicc:.2f}" for x in line] for line in grid],
-        "customdata": [[x and list(x.orders[:5]) for x in line] for line in grid],
-        "hovertemplate": "%{text}<extra></extra>",
+        "hovertext": [[x and f"{x.model.label}: AICc {x.aicc:.2f}" for x in line] for line in grid],
+        "text": [[x and json.dumps(x.orders[:5]) for x in line] for line in grid],
+        "hovertemplate": "%{hovertext}<extra></extra>",
         "hoverongaps": False,
         "texttemplate": "%{z:.1f}" if len(cells) <= MOST_LABELLED else "",
         "textfont": {"color": draw.INK},

@@ -28,6 +28,7 @@ def transformed(study: Study) -> Chart:
         "A stationary series swings around one level with one spread, so that any stretch looks "
         "like any other. d subtracts the previous value, which removes a trend; D subtracts the "
         "value a season earlier, which removes a season. Use as few as will do.",
+        units=f"{study.name}, {study.preprocessing.label}",
     )
 
 
@@ -64,6 +65,7 @@ def rolling(study: Study) -> Chart:
         spread.rolling_reading(series),
         "Both lines should stay about level. A mean that drifts calls for a difference, and a "
         "deviation that grows calls for the log.",
+        units=f"{study.name}, {study.preprocessing.label}",
     )
 
 
@@ -87,8 +89,9 @@ def acf_before_and_after(study: Study) -> Chart:
     return Chart(
         "ACF before and after",
         draw.figure(traces, 200, draw.axis("Lag"), draw.axis(), legend=True, barmode="overlay"),
-        f"Significant lags: {len(before.spikes)} before and {len(after.spikes)} after. "
-        f"Lag 1 goes from {before.values[0]:.2f} to {after.values[0]:.2f}.",
+        f"Differencing takes the significant lags from {len(before.spikes)} to "
+        f"{len(after.spikes)}. Lag 1 goes from {before.values[0]:.2f} to {after.values[0]:.2f}.",
         "Bars that fade slowly mean a trend, and humps that return each season mean a season. "
         "After the right differencing only a few stand out. Lag 1 below −0.5 warns of too much.",
+        units="ACF",
     )

@@ -43,6 +43,15 @@ FRONT = (
     Section("Overrides", TableStudy, [cycle.overrides], {"Overrides": cycle.overrides}),
 )
 APPENDIX = (
+    Section("Step 1. The data", one_series, [steps.data, steps.adjusted]),
+    Section("Step 2. Stationarity", with_sarima, [steps.seasons, steps.transform]),
+    Section("Step 3. Identification", with_sarima, [steps.correlations, steps.cross_correlations]),
+    Section("Step 4. Model selection", with_sarima, [steps.search, steps.compared, steps.holdout]),
+    Section(
+        "Step 5. Estimates and diagnostics",
+        with_sarima,
+        [steps.model, steps.residuals, steps.terms],
+    ),
     Section(
         "The forecast in numbers",
         one_series,
@@ -56,17 +65,11 @@ APPENDIX = (
         {"Components": tables.components, "Effects": tables.effects},
     ),
     Section("How good it is", one_series, [series.backtest], {"Backtest": tables.backtest}),
-    Section("The data", one_series, [steps.data, steps.adjusted], {"Settings": settings.settings}),
+    Section("", one_series, sheets={"Settings": settings.settings}),
     Section(
-        "The SARIMA: transform and correlations",
+        "",
         with_sarima,
-        [steps.seasons, steps.transform, steps.correlations],
-    ),
-    Section(
-        "The SARIMA: model and checks",
-        with_sarima,
-        [steps.search, steps.model, steps.residuals],
-        {"Fitted": tables.fitted, "Leaderboard": steps.leaderboard_if_searched},
+        sheets={"Fitted": tables.fitted, "Leaderboard": steps.leaderboard_if_searched},
     ),
     Section(
         "The series",

@@ -1,22 +1,26 @@
-"""The report's sections on steps 1 to 4, and on the checks of the user's SARIMA."""
+"""The report's sections on the five steps: the user's choices, tests and models."""
 
 from collections.abc import Iterator
 
 from lagwise.regressors import describe
 from lagwise.reporting import settings, tables
-from lagwise.reporting.blocks import Block, Table
-from lagwise.reporting.charts import forecasts, plot
+from lagwise.reporting.blocks import Block, Bullets, Table
+from lagwise.reporting.charts import forecasts, plot, responses
 from lagwise.reporting.charts.correlations import correlation_charts
-from lagwise.reporting.charts.residuals import residual_charts
+from lagwise.reporting.charts.residuals import inverse_roots, residual_charts
+from lagwise.reporting.charts.search import aicc_grid
 from lagwise.reporting.charts.transform import transformed
-from lagwise.sarima.diagnostics import ljung_box
-from lagwise.sarima.equation import equation
+from lagwise.sarima import diagnostics, overfitting
+from lagwise.sarima import tables as rows
+from lagwise.sarima.equation import equation, multiplied_out
 from lagwise.stats.correlogram import pattern
 from lagwise.workspace.series import summaries
-from lagwise.workspace.series.comparison import full_name
 from lagwise.workspace.series.forecast import SeriesForecast
+from lagwise.workspace.steps import inputs
+from lagwise.workspace.steps.side_by_side import side_by_side
 
 LEADERS = 8
+LAGS = 24  # in the table of correlations
 
 
 def data(forecast: SeriesForecast) -> Iterator[Block]:
@@ -38,19 +42,53 @@ def transform(forecast: SeriesForecast) -> Iterator[Block]:
     yield settings.choices(settings.transform_rows(study))
     yield transformed(study)
     yield Table.of_text("", summaries.trail_rows(study))
+    terms = "a constant and a trend" if study.choices.test_trend else "a constant"
+    yield Table.of_text(
+        f"Unit-root tests, with {terms}", rows.unit_root_rows(study.unit_root_tests)
+    )
 
 
 def correlations(forecast: SeriesForecast) -> Iterator[Block]:
     study = forecast.study
     yield " ".join(pattern(study.correlogram, study.period))
     yield from correlation_charts(study.correlogram, study.period, 190)
+    yield Table.of_text("The first lags", rows.correlogram_rows(study.correlogram)[: LAGS + 1])
+
+
+def cross_correlations(forecast: SeriesForecast) -> Iterator[Block]:
+    study = forecast.study
+    for each in inputs.inputs(study).values():
+        if each.driver and each.is_used and not each.kind:
+            found = inputs.cross_correlations(study, each.driver)
+            yield responses.cross_correlations(found, each.label, study.frequency.unit)
 
 
 def search(forecast: SeriesForecast) -> Iterator[Block]:
     yield settings.choices(settings.model_rows(forecast.study))
-    if leaders := forecast.study.job.search.ranked()[:LEADERS]:
-        rows = [[full_name(each.model), f"{each.aicc:.2f}", each.status] for each in leaders]
-        yield Table.of_text("", [["Leading models", "AICc", "Status"], *rows])
+    study = forecast.study
+    if leaders := study.job.search.ranked()[:LEADERS]:
+        found = [
+            [x.model.name, f"{x.aicc:.2f}", f"{x.bic:.2f}", x.caution.partition(":")[0]]
+            for x in leaders
+        ]
+        yield Table.of_text("", [["Leading models", "AICc", "BIC", "Remark"], *found])
+    family = [x for x in study.job.search.found.get(study.model.preprocessing, ()) if x.usable]
+    if len(family) > 1:
+        yield aicc_grid(family, study.model.orders)
+
+
+def compared(forecast: SeriesForecast) -> Iterator[Block]:
+    found = side_by_side(forecast.study)
+    if len(found.fits) > 1:
+        yield Table.of_text("Models side by side", found.rows, note=found.note)
+    yield from (f"{model.name}: {reason}" for model, reason in found.failures.items())
+
+
+def holdout(forecast: SeriesForecast) -> Iterator[Block | None]:
+    study = forecast.study
+    yield forecasts.fit_and_holdout(study)
+    yield Table.of_text("", summaries.error_rows(study))
+    yield summaries.unseen_effects(study)
 
 
 def leaderboard_if_searched(forecast: SeriesForecast) -> Table | None:
@@ -60,20 +98,37 @@ def leaderboard_if_searched(forecast: SeriesForecast) -> Table | None:
 def model(forecast: SeriesForecast) -> Iterator[Block | None]:
     study = forecast.study
     final = study.model_results.final
-    yield forecasts.fit_and_holdout(study)
-    yield Table.of_text("", summaries.error_rows(study))
-    yield summaries.unseen_effects(study)
     summary = final.summary()
     yield Table.of_text(
         f"{summary.title}, fitted on all the data",
         summaries.coefficient_rows(summary),
         note="; ".join(f"{name}: {value}" for name, value in summary.facts.items()),
     )
-    yield from equation(final)
+    yield Bullets(
+        [*equation(final), multiplied_out(final)],
+        "The equation, with the backshift operator B and multiplied out",
+    )
     yield from (each.sentence for each in describe(final, study.effects, study.frequency))
+    yield from responses.worth_showing(study, final)
 
 
 def residuals(forecast: SeriesForecast) -> Iterator[Block]:
     final = forecast.study.model_results.final
-    yield ljung_box(final.residuals, final.model).reading
-    yield from residual_charts(final, forecast.frequency.name)[:3]
+    tests = diagnostics.residual_tests(final.residuals, final.model)
+    note = diagnostics.tests_reading(tests)
+    yield Table.of_text("Tests of the residuals", rows.residual_test_rows(tests), note=note)
+    over_time, acf, _, spread, _, quantiles = residual_charts(final, forecast.frequency.name)
+    yield from (over_time, acf, spread, quantiles)
+
+
+def terms(forecast: SeriesForecast) -> Iterator[Block]:
+    final = forecast.study.model_results.final
+    if final.model.orders.size:
+        yield inverse_roots(final.estimate)
+    if len(final.coefficients) > 1:
+        yield Table.of_text("Correlations of the estimates", rows.correlation_rows(final))
+    if not final.estimate.problem.is_expensive:
+        found = overfitting.neighbours(final.estimate)
+        yield Table.of_text(
+            "Overfitting", rows.neighbour_rows(found), note=overfitting.reading(found)
+        )

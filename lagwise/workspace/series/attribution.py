@@ -11,12 +11,9 @@ from lagwise.forecasters.sizes import adding_up_to
 from lagwise.forecasters.structural import future_drivers
 from lagwise.planning.accuracy import by_decision
 from lagwise.regressors import describe, driver_names
-from lagwise.sarima.prewhitening import prewhitened
-from lagwise.stats.cross_correlation import CrossCorrelation
 from lagwise.workspace.entry.overriding import described
 from lagwise.workspace.series.forecast import SeriesForecast
 from lagwise.workspace.steps.findings import holiday_effects, holidays_sentence
-from lagwise.workspace.steps.study import Study
 
 OVERRIDES, AS_SAVED = "Overrides", "Difference when saved"
 NEGLIGIBLE = 0.02  # of the largest component's reach
@@ -128,8 +125,3 @@ def far_out_values(forecast: SeriesForecast) -> list[str]:
                     f"{number(high)}, so its effect out there is a guess.",
                 )
     return [question + reason for question, reason in found.items()]
-
-
-def driver_correlation(study: Study, column: str) -> CrossCorrelation:
-    driver = study.data.reading.columns[column]
-    return prewhitened(study.split.whole, driver, study.own_preprocessing).correlations

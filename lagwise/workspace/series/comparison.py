@@ -29,11 +29,6 @@ class Comparison(NamedTuple):
         return sorted(self.backtests, key=lambda name: self.backtests[name].accuracy.mae)
 
 
-def full_name(model: Model) -> str:
-    transform = model.preprocessing.transform
-    return f"{model.kind}{model.label}{'' if transform.lam is None else f', {transform.label}'}"
-
-
 def under(model: Model, period: int) -> Model | None:
     """A model that was pinned under another season length follows the present one if it can."""
     if model.is_seasonal and model.preprocessing.period != period:
@@ -46,9 +41,7 @@ def pinned_models(study: Study) -> list[Model]:
 
 
 def charted_name(forecast: SeriesForecast) -> str:
-    return (
-        full_name(forecast.study.model) if forecast.charts_own_model else forecast.forecaster.name
-    )
+    return forecast.study.model.name if forecast.charts_own_model else forecast.forecaster.name
 
 
 def compare(forecast: SeriesForecast, with_models: bool = True) -> Comparison:
@@ -70,8 +63,7 @@ def _compared(forecast: SeriesForecast, with_models: bool) -> Comparison:
     if with_models:
         with suppress(LagwiseError):  # no SARIMA fits, yet the other forecasts stand
             models = {
-                full_name(each): each
-                for each in (forecast.study.model, *pinned_models(forecast.study))
+                each.name: each for each in (forecast.study.model, *pinned_models(forecast.study))
             }
     forecasters |= {name: forecast.study.sarima(model) for name, model in models.items()}
     forecasters[charted] = forecast.forecaster

@@ -12,7 +12,6 @@ from lagwise.errors import LagwiseError
 from lagwise.sarima.diagnostics import ljung_box
 from lagwise.sarima.estimate import Estimate
 from lagwise.sarima.prepared import Solution
-from lagwise.sarima.spec import Model
 from lagwise.workspace.steps.split import TrainTestSplit
 
 
@@ -68,9 +67,3 @@ def sorted_by(column: str, ranked: Sequence[Estimate], split: TrainTestSplit) ->
         return preprocessings.index(estimate.problem.preprocessing), getattr(estimate, column)
 
     return sorted(ranked, key=key)
-
-
-def aic_groups(models: Sequence[Model]) -> list[str]:
-    """A letter for each model; only those with the same letter have comparable AICs."""
-    preprocessings = list(dict.fromkeys(model.preprocessing for model in models))
-    return [chr(ord("A") + preprocessings.index(model.preprocessing)) for model in models]

@@ -4,7 +4,6 @@ from typing import NamedTuple
 
 from lagwise.core.wording import counted
 from lagwise.workspace.choices import Ranges
-from lagwise.workspace.series.comparison import full_name
 from lagwise.workspace.steps.study import Study
 
 PROVISIONAL = "It stands in for the winner, as the search was cancelled."
@@ -90,4 +89,4 @@ def model(study: Study) -> Reason:
     winner, why = study.job.selection
     if len(study.job.search.found) > 1:
         why = f"Its family forecasts the training part best. Within that family, i{why[1:]}"
-    return Reason("Model", full_name(study.model), full_name(winner.model), why)
+    return Reason("Model", study.model.name, winner.model.name, why)

@@ -12,9 +12,12 @@ from lagwise.forecasters.sarima import Sarima
 from lagwise.forecasters.sarima_regressors import FittedRegressors
 from lagwise.regressors import Effects
 from lagwise.regressors.adjustment import Assumptions
+from lagwise.regressors.naming import driver_names, shock_groups
 from lagwise.sarima.spec import Model, Orders, Preprocessing
+from lagwise.sarima.transfer import Transfer
 from lagwise.stats.correlogram import Correlogram, default_lags
 from lagwise.stats.stationarity import Stationarity
+from lagwise.stats.unit_roots import UnitRootTest, unit_root_tests
 from lagwise.workspace.background.jobs import SearchJob
 from lagwise.workspace.choices import Analysis, ModelChoices, Ranges
 from lagwise.workspace.data.dataset import Dataset
@@ -98,6 +101,13 @@ class Study:
     def split(self) -> TrainTestSplit:
         return self.training.split
 
+    @property
+    def transfers(self) -> tuple[Transfer, ...]:
+        """Those whose driver or event is in use."""
+        effects = self.choices.effects
+        names = {*driver_names(effects), *shock_groups(effects.shocks, self.frequency)}
+        return tuple(each for each in self.choices.transfers if each.input in names)
+
     @once
     def own_preprocessing(self) -> Preprocessing:
         """As chosen or suggested in step 2."""
@@ -106,7 +116,7 @@ class Study:
         D = training.suggested_D(transform).value if choices.D is None else choices.D
         D = D if self.period > 1 else 0
         d = training.suggested_d(transform, D).value if choices.d is None else choices.d
-        return Preprocessing(transform, d, D, self.period)
+        return Preprocessing(transform, d, D, self.period, self.transfers)
 
     @property
     def preprocessing(self) -> Preprocessing:
@@ -135,6 +145,11 @@ class Study:
         ]
 
     @property
+    def unit_root_tests(self) -> list[UnitRootTest]:
+        values = self.differenced.series.to_numpy()
+        return unit_root_tests(values, self.choices.test_trend, self.choices.test_lags)
+
+    @property
     def correlogram(self) -> Correlogram:
         return self.differenced.correlogram(self.choices.lags or default_lags(self.period))
 
@@ -150,7 +165,10 @@ class Study:
             seasonal = (0, 1) if self.period > 1 else (0,)
             transforms = [Transform(), *([Transform(0.0)] if self.split.training.min() > 0 else [])]
             others = product([*transforms, own.transform], (0, 1), seasonal)
-            preprocessings = [*(Preprocessing(*other, self.period) for other in others), own]
+            preprocessings = [
+                *(Preprocessing(*other, self.period, self.transfers) for other in others),
+                own,
+            ]
         return self.training.job(tuple(dict.fromkeys(preprocessings)), self.ranges.grid)
 
     def model_of(self, orders: Orders) -> Model:
@@ -171,6 +189,11 @@ class Study:
         """The user's choice, or else the search's winner, for which this waits."""
         orders = self.choices.orders
         return self.model_of(orders) if orders else self.job.winner.model
+
+    @property
+    def model_so_far(self) -> Model:
+        """The user's choice, or else step 3's suggestion. It needs no search."""
+        return self.model if self.choices.orders else self.first_candidate
 
     @property
     def model_results(self) -> ModelResults:

@@ -1,0 +1,58 @@
+"""What a SARIMA can have a transfer function of: the file's other columns, and marked events."""
+
+from dataclasses import replace
+from typing import NamedTuple
+
+from lagwise.regressors import Driver
+from lagwise.regressors.naming import driver_names, shock_groups, subject_of
+from lagwise.sarima.prewhitening import Prewhitened, prewhitened
+from lagwise.sarima.transfer import SHAPES, Transfer, indicator_kind, shaped
+from lagwise.workspace.choices import ModelChoices
+from lagwise.workspace.steps.study import Study
+
+
+class Input(NamedTuple):
+    transfer: Transfer  # which has the regressor's name
+    driver: Driver | None  # None for a marked event
+    kind: str | None  # "step" or "pulse" for an intervention
+    is_used: bool = True
+
+    @property
+    def label(self) -> str:
+        return subject_of(self.transfer.input)
+
+    @property
+    def shapes(self) -> dict[str, Transfer]:
+        """Those that an intervention of its kind can take."""
+        own = (shape for shape, (kind, *_) in SHAPES.items() if kind == self.kind)
+        return {shape: shaped(self.transfer.input, shape) for shape in own}
+
+
+def inputs(study: Study) -> dict[str, Input]:
+    """By the regressor's name, with those in use first."""
+    effects, columns = study.choices.effects, study.data.reading.columns
+    chosen = {each.input: each for each in study.transfers}
+    used = {driver.column for driver in effects.drivers}
+    idle = tuple(Driver(column) for column in columns if column not in used)
+    found = {}
+    for name, driver in driver_names(replace(effects, drivers=effects.drivers + idle)).items():
+        kind = indicator_kind(columns[driver.column].to_numpy())
+        found[name] = Input(chosen.get(name, Transfer(name)), driver, kind, driver.column in used)
+    for name, (shock, *_) in shock_groups(effects.shocks, study.frequency).items():
+        kind = "step" if shock.kind == "shift" else "pulse"
+        found[name] = Input(chosen.get(name, Transfer(name)), None, kind)
+    return dict(sorted(found.items(), key=lambda pair: not pair[1].is_used))
+
+
+def with_transfer(study: Study, transfer: Transfer) -> ModelChoices:
+    """Its input is put to use."""
+    choices, own = study.choices, inputs(study)[transfer.input]
+    if not own.is_used:
+        choices = choices.with_effects(drivers=(*choices.effects.drivers, own.driver))
+    others = tuple(each for each in study.transfers if each.input != transfer.input)
+    return replace(choices, transfers=others if transfer.is_plain else (*others, transfer))
+
+
+def cross_correlations(study: Study, driver: Driver) -> Prewhitened:
+    column = study.data.reading.columns[driver.column].shift(driver.lag)
+    return prewhitened(study.split.whole, column, study.own_preprocessing)

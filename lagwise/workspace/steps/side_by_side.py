@@ -1,0 +1,47 @@
+"""The adopted model and the pinned ones, as a journal prints them."""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from lagwise.core.wording import aligned
+from lagwise.errors import LagwiseError
+from lagwise.sarima import tables
+from lagwise.sarima.fitted import FittedModel
+from lagwise.sarima.spec import Model
+from lagwise.workspace.series.comparison import pinned_models
+from lagwise.workspace.steps.leaderboard import checks
+from lagwise.workspace.steps.study import Study
+
+GROUPS_KEY = "Criteria compare only within a group: the same transform, differencing and delay."
+
+
+class SideBySide(NamedTuple):
+    fits: list[FittedModel]
+    failures: dict[Model, str]
+    rows: tables.Rows
+    note: str
+
+
+def side_by_side(study: Study) -> SideBySide:
+    fits, failures = [], {}
+    for model in dict.fromkeys([study.model, *pinned_models(study)]):
+        try:
+            fits.append(study.training.model_results(model).trained)
+        except LagwiseError as error:
+            failures[model] = str(error)
+    more, note = {}, tables.STARS_KEY
+    if study.holdout:
+        errors = (checks(each.estimate, study.split).holdout_rmse for each in fits)
+        more["Hold-out RMSE"] = [aligned(error) for error in errors]
+    if len(set(groups := _groups(fits))) > 1:
+        more["Group"], note = groups, f"{note} {GROUPS_KEY}"
+    return SideBySide(fits, failures, tables.side_by_side(fits, more) if fits else [], note)
+
+
+def _groups(fits: Sequence[FittedModel]) -> list[str]:
+    """A letter for each. Likelihoods compare only if they are of the same numbers."""
+    samples = [
+        (problem.preprocessing.transform, problem.preprocessing.lost, problem.n_observed)
+        for problem in (each.estimate.problem for each in fits)
+    ]
+    return [chr(ord("A") + list(dict.fromkeys(samples)).index(each)) for each in samples]
