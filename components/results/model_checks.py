@@ -145,7 +145,8 @@ def residuals(view: View) -> Any:
     tests = card(
         "Tests of the residuals",
         html.P(diagnostics.tests_reading(found), className="reading"),
-        _table("Tests of the residuals", tables.residual_test_rows(found), "wrapping"),
+        _table("Tests of the residuals", tables.residual_test_rows(found)),
+        note("The lags of each test are in parentheses."),
     )
     moduli = _table("Inverse roots", tables.root_rows(fitted), "short")
     roots = chart_card(

@@ -56,7 +56,7 @@ def ljung_box(residuals: pd.Series, model: Model, lag: int | None = None) -> Lju
     """Over two seasons or 10 lags, unless given. statsmodels' version gives NaN at a gap."""
     n, size, period = residuals.count(), model.orders.size, model.preprocessing.period
     lag = lag or min(max(10, 2 * period, size + 3), n // 2)
-    about = f"Ljung-Box to lag {lag}", "No autocorrelation"
+    about = f"Ljung-Box ({lag})", "No autocorrelation"
     if lag <= size:
         return LjungBox(*about, 0, np.nan, np.nan, lag)
     statistic = float(ljung_box_q(autocorrelations(residuals.to_numpy(), lag), n)[-1])
@@ -82,7 +82,7 @@ def residual_tests(residuals: pd.Series, model: Model) -> list[ResidualTest]:
     if order := min(12, len(values) // 5):
         with quietly():
             statistic, p = het_arch(values, order)[:2]
-        found.append(ResidualTest(f"ARCH to lag {order}", "Constant variance", order, statistic, p))
+        found.append(ResidualTest(f"ARCH ({order})", "Constant variance", order, statistic, p))
     return found
 
 

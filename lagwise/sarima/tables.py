@@ -51,7 +51,7 @@ def residual_test_rows(tests: Sequence[ResidualTest]) -> Rows:
     rows = [["Test", "Null hypothesis", "Statistic", "df", "p", "At 5%"]]
     for each in tests:
         found = [_fixed(each.statistic), str(each.df), p_value(each.p_value)]
-        rows.append([each.name, each.null, *found, "Rejected" if each.fails else "Not rejected"])
+        rows.append([each.name, each.null, *found, "fail" if each.fails else "pass"])
     return rows
 
 

@@ -89,13 +89,14 @@ def test_pinned_models_of_three_families_are_compared(user, shared):
     assert len(set(rows["Group"])) == 3
 
 
-def test_a_click_on_a_bar_sets_its_order(user):
+def test_a_click_on_a_bar_switches_its_lag(user):
     user.open("/acf-pacf")
 
     user.click_chart("acf-charts", 3)
-    assert "(0,1,3)(0,1,1)12" in user.strip
+    assert "(0,1,[1,3])(0,1,1)12" in user.strip
     user.click_chart("acf-charts", 12, index=1)
-    assert "(0,1,3)(1,1,1)12" in user.strip
+    user.click_chart("acf-charts", 3)
+    assert "(0,1,1)(1,1,1)12" in user.strip
 
     user.next()
     assert f"above that of the winner, {AIRLINE}" in user.text("search-adopted")
@@ -116,11 +117,11 @@ def test_the_leaderboard_follows_the_sliders_sorts_and_adopts(user):
     model = re.match(r"\S+\)12", rows[2][0])[0]
     user.click(model, "search-board")
     assert model in user.strip
-    assert f"SARIMA{model}, log" in user.traces("search-comparison")
+    assert f"SARIMA{model}, log" in user.text("search-holdout")
 
 
 def test_families_are_ranked_by_forecast_error(user):
-    user.open("/search").switch("Also try other")
+    user.open("/search").unfold("Other ways").switch("Also try other")
 
     preprocessings = user.rows("Families")
 

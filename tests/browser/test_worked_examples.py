@@ -33,7 +33,7 @@ def test_the_airline_model_from_identification_to_write_up(user, tmp_path):
 
 def test_series_m_gets_its_transfer_function(user, shared):
     user.upload(shared / "textbook" / "sales-and-lead.csv").click("value")
-    user.next().click("1", "transform-difference").next().unfold("Transfer functions")
+    user.next().click("None").click("1", "transform-difference").next().unfold("Transfer functions")
 
     user.click("Use (3, 0, 1)").select("AR p", 0).select("MA q", 1)
     if not user.page.get_by_role("switch", name="Drift").is_checked():

@@ -24,7 +24,7 @@ from lagwise.workspace.table import review
 
 def _recent(series: pd.Series, shown: int, study: Study) -> pd.Series:
     """Enough of the past to judge `shown` points by, and not so much that they vanish."""
-    return series.iloc[-max(4 * shown, 3 * study.period, 48) :]
+    return series.iloc[-max(2 * shown, 3 * study.period, 36) :]
 
 
 def future(forecast: SeriesForecast, shown: Viewed) -> Chart:

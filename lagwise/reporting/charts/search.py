@@ -65,5 +65,5 @@ def aicc_grid(estimates: Sequence[Estimate], adopted: Orders | None) -> Chart:
 
 def _axis(title: str, orders: list[tuple[int, ...]]) -> draw.Json:
     labels = [",".join(map(str, each)) for each in orders]
-    ticks = {"tickvals": list(range(len(orders))), "ticktext": labels}
+    ticks = {"tickvals": list(range(len(orders))), "ticktext": labels, "ticks": ""}
     return draw.axis(title, showgrid=False, zeroline=False, fixedrange=True, **ticks)
