@@ -20,7 +20,7 @@ import pandas as pd
 
 from benchmarks import m3, situations, tables
 from lagwise.forecasters import policy
-from lagwise.regressors.breaks import Breaks
+from lagwise.regressors.breaks.posterior import Breaks
 from lagwise.stats.level_regression import Block
 
 FIELD = Path(__file__).resolve().parents[2] / "shared" / "field"
@@ -36,15 +36,15 @@ def no_columns(days: np.ndarray, *_: Any) -> Block:
 RULES: dict[str, tuple[str, Any]] = {
     "breaks": ("regressors.adjustment.find_breaks", lambda values, *_: Breaks.none(len(values))),
     "refit after breaks": ("regressors.adjustment.NEGLIGIBLE", np.inf),
-    "aftershocks": ("regressors.breaks.AFTERSHOCKS", 0.0),
-    "local spread": ("regressors.breaks.NEARBY", 10**6),
-    "recurring dates": ("regressors.recurrence.FAMILIES", ()),
-    "changed season": ("regressors.recurrence.season_changes", lambda *_: ()),
-    "days of the month": ("regressors.blocks.month_day_block", no_columns),
-    "weeks of the month": ("regressors.blocks.month_wave_block", no_columns),
-    "trading days": ("regressors.blocks.trading_day_block", no_columns),
-    "turn of the year": ("regressors.blocks.year_end_block", no_columns),
-    "bends": ("regressors.structure_terms.MOST_BENT", 0),
+    "aftershocks": ("regressors.breaks.posterior.AFTERSHOCKS", 0.0),
+    "local spread": ("regressors.breaks.posterior.NEARBY", 10**6),
+    "recurring dates": ("regressors.calendar.recurrence.FAMILIES", ()),
+    "changed season": ("regressors.calendar.recurrence.season_changes", lambda *_: ()),
+    "days of the month": ("regressors.terms.month_day_block", no_columns),
+    "weeks of the month": ("regressors.terms.month_wave_block", no_columns),
+    "trading days": ("regressors.terms.trading_day_block", no_columns),
+    "turn of the year": ("regressors.terms.year_end_block", no_columns),
+    "bends": ("regressors.terms.MOST_BENT", 0),
     "steady growth": ("regressors.structure.STEADY", 1e9),
     "benefit of the log": ("regressors.structure.LOG_BENEFIT", 0.0),
     "faded series": ("forecasters.with_effects.FADED", 0.0),

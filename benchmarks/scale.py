@@ -16,11 +16,11 @@ from scipy.signal import lfilter
 from tqdm import tqdm
 
 from lagwise import fit, search
+from lagwise.sarima.candidates import Ranges
 from lagwise.sarima.estimator import Estimator
 from lagwise.sarima.prepared import PreparedSeries
 from lagwise.sarima.search import Search
 from lagwise.sarima.spec import Preprocessing
-from lagwise.workspace.choices import Ranges
 
 
 class Case(NamedTuple):

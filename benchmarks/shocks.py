@@ -11,7 +11,8 @@ import pandas as pd
 from scipy.signal import lfilter
 from tqdm import tqdm
 
-from lagwise.regressors import Shock, propose_shocks
+from lagwise.effects import propose_shocks
+from lagwise.regressors import Shock
 from lagwise.sarima.spec import Preprocessing
 
 SIZE = 6.0  # in standard deviations of the innovations

@@ -8,6 +8,7 @@ from lagwise.version import __version__
 
 if TYPE_CHECKING:
     from lagwise.io import read_series
+    from lagwise.notebook.arima import auto_arima
     from lagwise.notebook.model import auto_fit, auto_forecast
     from lagwise.notebook.scores import score
     from lagwise.notebook.validation import cross_validate
@@ -19,6 +20,7 @@ if TYPE_CHECKING:
 __all__ = [
     "LagwiseError",
     "__version__",
+    "auto_arima",
     "auto_fit",
     "auto_forecast",
     "cross_validate",
@@ -32,6 +34,7 @@ __all__ = [
 ]
 
 _HOMES = {
+    "auto_arima": "notebook.arima",
     "auto_fit": "notebook.model",
     "auto_forecast": "notebook.model",
     "cross_validate": "notebook.validation",

@@ -26,9 +26,9 @@ from components.results import (
 from components.results.downloads import download_buttons
 from components.tab import Tab, offered_weights
 from components.table import overrides
+from lagwise.box_jenkins.forecaster import OWN_MODEL
 from lagwise.forecasters import pretrained
 from lagwise.forecasters.recommended import RECOMMENDED
-from lagwise.forecasters.sarima import OWN_MODEL
 from lagwise.workspace.entry import typed
 from lagwise.workspace.series import summaries
 

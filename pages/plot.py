@@ -79,7 +79,7 @@ def holdout(view: View) -> list[Any]:
 @regions.add()
 def history(view: View) -> Any:
     study = view.study
-    if len(study.data.series) - study.holdout <= study.suggested_history:
+    if len(study.stage.adjusted.series) <= study.suggested_history:
         return None
     label = "Fit SARIMA to a longer history"
     hint = f"The latest {study.suggested_history:,} are enough to settle it, and far quicker."

@@ -13,8 +13,10 @@ from components.frame.regions import Regions, View
 from components.modelling import unit_roots
 from components.modelling.choosing import forecast_for_me
 from components.tab import Tab
+from lagwise.box_jenkins.identification import ROOT
 from lagwise.core.transform import Transform, proposed_shift
-from lagwise.regressors.hurdle import is_intermittent
+from lagwise.core.wording import listed
+from lagwise.regressors.zeros.hurdle import is_intermittent
 from lagwise.reporting.charts import transform as charts
 from lagwise.stats.spread import starting_lambda
 from lagwise.stats.stationarity import RECENT
@@ -22,7 +24,7 @@ from lagwise.workspace.entry.typed import decimal
 from lagwise.workspace.series.summaries import trail_rows
 from lagwise.workspace.steps import reasons
 
-KINDS = {"none": "None", "log": "Log", "boxcox": "Box-Cox"}
+KINDS = {"none": "None", "root": "Root", "log": "Log", "boxcox": "Box-Cox"}
 regions = Regions("transform")
 
 
@@ -41,19 +43,25 @@ def set_preprocessing(tab: Tab, name: str, value: Any) -> None:
 
 
 def _kind(transform: Transform) -> str:
-    return "none" if transform.lam is None else "log" if transform.is_log else "boxcox"
+    if transform.lam is None:
+        return "none"
+    return "log" if transform.is_log else "root" if transform.lam == ROOT.lam else "boxcox"
 
 
 @action
 def set_transform(tab: Tab, kind: str) -> None:
-    split, shown = tab.study.split, tab.study.preprocessing.transform
+    stage, shown = tab.study.stage, tab.study.preprocessing.transform
     if kind == _kind(shown):
         return
-    shift = (
-        shown.shift if (split.training + shown.shift).min() > 0 else proposed_shift(split.training)
-    )
-    lam = starting_lambda(split.training + shift, split.plain_period) if kind == "boxcox" else 0.0
-    set_preprocessing(tab, "transform", Transform() if kind == "none" else Transform(lam, shift))
+    chosen, lowest = Transform(), stage.series.min()
+    shift = shown.shift if lowest + shown.shift > 0 else proposed_shift(stage.series)
+    if kind == "root":
+        chosen = ROOT if lowest >= 0 else replace(ROOT, shift=shift)
+    elif kind == "log":
+        chosen = Transform(0.0, shift)
+    elif kind == "boxcox":
+        chosen = Transform(starting_lambda(stage.series + shift, stage.plain_period), shift)
+    set_preprocessing(tab, "transform", chosen)
 
 
 @action
@@ -69,7 +77,7 @@ def transform(view: View) -> list[Any]:
     fields = []
     if kind == "boxcox":
         fields.append(controls.entry("λ", chosen.lam, tune_transform, "lam"))
-    if kind != "none" and (chosen.shift or view.study.split.training.min() <= 0):
+    if kind != "none" and (chosen.shift or (kind != "root" and view.study.stage.series.min() <= 0)):
         fields.append(controls.entry("Added first", chosen.shift, tune_transform, "shift"))
     return [
         controls.segmented("Transform", KINDS, kind, set_transform),
@@ -120,19 +128,24 @@ def warning(view: View) -> Any:
 
 @regions.add("Transforming…")
 def series(view: View) -> Any:
-    return chart_or_reason(view, "Training part", charts.transformed)
+    removed = view.study.stage.adjusted.removed
+    said = f"Steps 2 to 4 see the series net of {listed(removed)}, which step 1 found."
+    return [
+        note(said) if removed else None,
+        chart_or_reason(view, "The series", charts.transformed),
+    ]
 
 
 @regions.add("Testing…")
 def tests(view: View) -> Any:
     study = view.study
     header, *earlier, last = trail_rows(study)
-    training = study.split.training
+    values = study.stage.series
     return card(
         "Stationarity, step by step",
         table("Test results", header, [*earlier, row(last, current=True)]),
-        note("Gaps were filled for the tests only.") if training.hasnans else None,
-        note(f"The tests use the last {RECENT:,} points.") if len(training) > RECENT else None,
+        note("Gaps were filled for the tests only.") if values.hasnans else None,
+        note(f"The tests use the last {RECENT:,} points.") if len(values) > RECENT else None,
         unit_roots.in_full(study),
     )
 

@@ -26,19 +26,19 @@ STEPS = (
         "/transform",
         "Transform",
         "Make it stationary",
-        "Steady the spread and take out trend and season. Uses the training part only.",
+        "Steady the spread and take out trend and season.",
     ),
     Step(
         "/acf-pacf",
         "ACF / PACF",
         "Read the correlations",
-        "See which lags matter and which models they point to. Uses the training part only.",
+        "See which lags matter and which models they point to.",
     ),
     Step(
         "/search",
         "Search",
         "Find the best model",
-        "Fit every model in the ranges to the training part, and rank them.",
+        "Fit every model in the ranges, and rank them.",
     ),
     Step("/forecast", "Forecast", "Forecast, and check it", "See ahead, and how far to trust it."),
 )

@@ -13,10 +13,10 @@ from components.frame.actions import GoTo, action
 from components.frame.cards import alert, card, note
 from components.frame.regions import Build, Live, View
 from components.tab import Tab
+from lagwise.box_jenkins.forecaster import OWN_MODEL
 from lagwise.core.transform import Transform
 from lagwise.core.wording import counted
 from lagwise.errors import LagwiseError
-from lagwise.forecasters.sarima import OWN_MODEL
 from lagwise.sarima.spec import MAX_ORDER, MAX_SEASONAL_ORDER, Model, Orders, Preprocessing
 from lagwise.sarima.transfer import Transfer
 from lagwise.workspace.background.jobs import SearchJob

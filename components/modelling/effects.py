@@ -1,6 +1,5 @@
 """Step 1's fold-outs for what else moves the series: drivers, calendar, further seasons."""
 
-from collections.abc import Callable
 from dataclasses import replace
 from typing import Any
 
@@ -11,11 +10,11 @@ from components.frame.actions import action
 from components.frame.cards import badge, fold, item, items, note
 from components.frame.regions import Region, Regions, Turn, View
 from components.tab import Tab
-from lagwise import regressors as effects
-from lagwise.errors import LagwiseError
 from lagwise.regressors import Driver, Season
-from lagwise.regressors.calendar_terms import LABELS
-from lagwise.regressors.holiday_dates import countries, subdivisions
+from lagwise.regressors.calendar.columns import LABELS, calendar_options
+from lagwise.regressors.calendar.holidays import countries, subdivisions
+from lagwise.regressors.seasons.fourier import season_name
+from lagwise.regressors.seasons.harmonics import choose_harmonics
 from lagwise.workspace.entry.typed import decimal, whole
 from lagwise.workspace.steps.study import Study
 
@@ -100,7 +99,7 @@ def _holiday_menus(study: Study) -> list[Any]:
 
 
 def _is_fine(study: Study) -> bool:
-    return effects.calendar_options(study.frequency) == ("country",)
+    return calendar_options(study.frequency) == ("country",)
 
 
 @regions.add()
@@ -111,7 +110,7 @@ def holidays(view: View) -> Any:
 
 @regions.add()
 def calendar(view: View) -> list[Any]:
-    study, options = view.study, effects.calendar_options(view.study.frequency)
+    study, options = view.study, calendar_options(view.study.frequency)
     if not options or study.data.series.index.dtype.kind != "M" or _is_fine(study):
         return []
     chosen = study.choices.effects.calendar
@@ -120,22 +119,11 @@ def calendar(view: View) -> list[Any]:
         for name in options
         if name != "country"
     ]
-    return [*switches, *_holiday_menus(study)[:1]]
-
-
-@regions.add(turn=Turn.SLOW)
-def calendar_proposals(view: View) -> Any:
-    if _is_fine(study := view.study):
-        return None
-    found = _unless_refused(lambda: study.training.proposed_calendar(study.own_preprocessing))
-    members = []
-    for each in found:
-        is_on = getattr(study.effects.calendar, each.field) == each.value
-        accept = controls.button("Add", set_calendar, each.field, each.value)
-        members.append(
-            item([badge("Suggested", "good"), " ", each.sentence], None if is_on else accept)
-        )
-    return items(members)
+    found = note(
+        "Easter and trading days are allowed for where the data show them. "
+        "A switch makes one a regressor of your SARIMA."
+    )
+    return [found, *switches, *_holiday_menus(study)[:1]]
 
 
 def _set_seasons(tab: Tab, length: float, season: Season | None) -> None:
@@ -147,12 +135,8 @@ def _set_seasons(tab: Tab, length: float, season: Season | None) -> None:
 @action
 def add_season(tab: Tab, fields: dict[str, Any]) -> None:
     study, length = tab.study, Season(decimal(fields["length"]) or 0, 1).length
-    split = study.split
-    _set_seasons(
-        tab,
-        length,
-        effects.choose_harmonics(split.training, study.own_preprocessing, split.regressors, length),
-    )
+    series, regressors = study.stage.actual.loc[study.stage.series.index], study.stage.regressors
+    _set_seasons(tab, length, choose_harmonics(series, study.own_preprocessing, regressors, length))
 
 
 @action
@@ -169,7 +153,7 @@ def remove_season(tab: Tab, length: float) -> None:
 def seasons(view: View) -> list[Any]:
     study, members = view.study, []
     for season in study.effects.seasons:
-        name = effects.season_name(season.length, study.frequency).capitalize()
+        name = season_name(season.length, study.frequency).capitalize()
         members.append(
             item(
                 [name, html.Small(f"{season.length:g} steps")],
@@ -181,7 +165,7 @@ def seasons(view: View) -> list[Any]:
         )
     length = controls.box(name="length", required=True)
     return [
-        note("A season that was not found, or one to draw as smooth waves. AICc picks how many."),
+        note("A season that was not found, or one to draw as smooth waves. The data say how many."),
         items(members),
         controls.form(
             [controls.labelled("Length in steps", length)], "Add", add_season, css="line"
@@ -192,25 +176,15 @@ def seasons(view: View) -> list[Any]:
 @regions.add(turn=Turn.SLOW)
 def season_proposals(view: View) -> Any:
     study = view.study
-    have = study.split.season_lengths
     return items(
         [
             item(
                 [badge("Suggested", "good"), " ", each.sentence],
                 controls.button("Add", add_season, {"length": each.length}),
             )
-            for each in study.training.proposed_seasons
-            if not any(abs(each.length / length - 1) < 0.02 for length in have)
+            for each in study.stage.proposed_seasons
         ]
     )
-
-
-def _unless_refused(propose: Callable[[], list[Any]]) -> list[Any]:
-    """A series that cannot be modelled has no proposals, and the later steps say why."""
-    try:
-        return propose()
-    except LagwiseError:
-        return []
 
 
 def folds() -> list[html.Details]:
@@ -219,6 +193,6 @@ def folds() -> list[html.Details]:
 
     return [
         section("Drivers", drivers),
-        section("Calendar", calendar, calendar_proposals),
+        section("Calendar", calendar),
         section("Further seasons", seasons, season_proposals),
     ]

@@ -14,8 +14,8 @@ from components.modelling import marking
 from components.tab import Tab
 from lagwise.core.findings import Finding
 from lagwise.core.times import key_at
-from lagwise.regressors import Shock, shock_time
-from lagwise.regressors.naming import shock_groups, subject_of
+from lagwise.regressors import Shock
+from lagwise.regressors.naming import shock_groups, shock_time, subject_of
 from lagwise.workspace.steps import findings as found
 from lagwise.workspace.steps.study import Study
 

@@ -18,7 +18,7 @@ from lagwise.sarima.spec import Model, Preprocessing
 from lagwise.workspace.background.jobs import SearchJob
 from lagwise.workspace.series.comparison import pinned_models, under
 from lagwise.workspace.steps import reasons
-from lagwise.workspace.steps.leaderboard import checks, sorted_by
+from lagwise.workspace.steps.leaderboard import ljung_box_p, refit_rmse, sorted_by
 from lagwise.workspace.steps.study import Study
 
 ROWS = 10
@@ -27,16 +27,20 @@ COLUMNS = {
     "aicc": "AICc",
     "aic": "AIC",
     "bic": "BIC",
-    "holdout_rmse": "Hold-out RMSE",
+    "refit_rmse": "Refit RMSE",
     "ljung_box_p": "Residuals",
 }
-ON_REQUEST = ("aic", "holdout_rmse")
+ON_REQUEST = ("aic", "refit_rmse")
 GUIDE = (
     "AICc and BIC reward fit and charge for each coefficient, BIC the more so; lower is better, "
-    "and a gap under 2 means little. Where they disagree, the simpler model wins unless the other "
-    "clearly forecasts better within the training part. Residuals pass when the "
-    "Ljung-Box test finds them to be white noise. A fit near a unit root is "
-    "ranked as if its AICc were 10 higher."
+    "and a gap under 2 means little. To win, a model's AICc must be lower by 1 for each further "
+    "coefficient, by 4 for a drift and by 10 for a root near the unit circle, and its forecast "
+    "must agree with those of its close rivals. Residuals pass when the Ljung-Box test finds "
+    "them to be white noise."
+)
+REFIT = (
+    "The refit RMSE is that of the last {:,} points, forecast by each model refitted without them. "
+    "The models were chosen with those points in view, which flatters them."
 )
 
 
@@ -71,7 +75,7 @@ def compare_by_hand(tab: Tab, on: bool) -> None:
 
 
 def is_comparing(view: View) -> bool:
-    """Whether the user has asked for pins, AIC and a look at the hold-out."""
+    """Whether the user has asked for pins, AIC and the refit RMSE."""
     asked = view.screen.comparing
     return bool(view.study.choices.pins) if asked is None else asked
 
@@ -82,8 +86,7 @@ def board(view: View, job: SearchJob, ranked: list[Estimate], adopted: Model | N
     if not ranked:
         return None
     winner = job.winner if job.finished and ranked[0].usable else None
-    leader = winner.model if winner else adopted
-    ordered = sorted(ranked, key=lambda each: each.model != leader)
+    ordered = sorted(ranked, key=lambda each: each is not winner)
     ordered = ordered if screen.sort == "rank" else sorted_by(screen.sort, ranked, study.split)
     first = min(screen.first_row, (len(ranked) - 1) // ROWS * ROWS)
     families: dict[Preprocessing, Estimate] = {}
@@ -93,18 +96,19 @@ def board(view: View, job: SearchJob, ranked: list[Estimate], adopted: Model | N
     header = [_sort_header(name, COLUMNS[name], screen.sort) for name in columns]
     rows = []
     for each in ordered[first : first + ROWS]:
-        cells = _cells(each, study, each is winner, len(families) > 1)
+        cells = _cells(each, each is winner, len(families) > 1)
+        if is_comparing(view):
+            cells["refit_rmse"] = aligned(refit_rmse(each, study.split))
         pin_cell = [pin_button(each.model, study) if each.usable else None] * is_comparing(view)
         marks = controls.on("click", adopt, *as_arguments(each.model)) if each.usable else {}
         rows.append(row([*map(cells.get, columns), *pin_cell], each.model == adopted, **marks))
     reading = f"{winner.model.label} wins. {reasons.model(study).why} " if winner else ""
-    flattery = "A hold-out that helps to choose a model flatters it. Trust the backtest in step 5."
     return card(
         f"Leaderboard of {counted(len(ranked), 'model')}",
         html.P(f"{reading}Click a row to adopt it.", className="reading"),
         *(_preprocessings(job, list(families.values()), adopted) if len(families) > 1 else ()),
         table("Leaderboard", header + ["Pin"] * is_comparing(view), rows, "board"),
-        note(flattery) if is_comparing(view) and study.holdout else None,
+        note(REFIT.format(study.holdout)) if is_comparing(view) and study.holdout else None,
         fold("How to read this", note(GUIDE), css="guide", key="board"),
         aside=_pager(first, len(ranked)),
     )
@@ -126,8 +130,8 @@ def _pager(first: int, total: int) -> html.Div:
     )
 
 
-def _cells(each: Estimate, study: Study, wins: bool, across: bool) -> dict[str, Any]:
-    model, found = each.model, checks(each, study.split)
+def _cells(each: Estimate, wins: bool, across: bool) -> dict[str, Any]:
+    model, p_value = each.model, ljung_box_p(each)
     name = f"{model.label}, {model.preprocessing.transform.label}" if across else model.label
     state, _, advice = each.caution.partition(": ")
     marks = [
@@ -136,12 +140,11 @@ def _cells(each: Estimate, study: Study, wins: bool, across: bool) -> dict[str, 
         html.Span(badge(state, "warning"), title=advice) if state else None,
     ]
     criteria = {name: getattr(each, name) for name in ("aicc", "aic", "bic")}
-    passes = "pass" if found.ljung_box_p >= ALPHA else "fail"
+    passes = "pass" if p_value >= ALPHA else "fail"
     return {
         "rank": html.Div(marks, className="buttons"),
         **{name: f"{x:.2f}" if math.isfinite(x) else "–" for name, x in criteria.items()},
-        "holdout_rmse": aligned(found.holdout_rmse),
-        "ljung_box_p": "–" if math.isnan(found.ljung_box_p) else passes,
+        "ljung_box_p": "–" if math.isnan(p_value) else passes,
     }
 
 
@@ -158,7 +161,5 @@ def _preprocessings(job: SearchJob, winners: list[Estimate], adopted: Model | No
         )
         for each in winners
     ]
-    hint = (
-        "AICs do not compare across families, so these rank by forecasts inside the training part."
-    )
+    hint = "AICs do not compare across families, so these rank by forecasts of the last fifth."
     return [table("Families", ["Family", "Its best model", "Mean error"], rows), note(hint)]

@@ -108,7 +108,7 @@ def _identification(view: View, shown: Input) -> html.Section:
 def _response(view: View, shown: Input) -> html.Section:
     study = view.study
     try:
-        fitted: FittedModel = study.training.model_results(study.model_so_far).final
+        fitted: FittedModel = study.stage.model_results(study.model_so_far).final
         chart = charts.response_to(study, fitted, shown)
     except LagwiseError as error:
         return card(f"Response to {shown.label}", note(str(error)))

@@ -18,8 +18,8 @@ from components.modelling.choosing import (
     running_search,
 )
 from components.results import questions
+from lagwise.box_jenkins.forecaster import OWN_MODEL
 from lagwise.errors import LagwiseError
-from lagwise.forecasters.sarima import OWN_MODEL
 from lagwise.reporting import tables
 from lagwise.reporting.charts import forecasts
 from lagwise.workspace.series.comparison import Comparison, compare

@@ -16,6 +16,7 @@ from components.results.downloads import saved_notice
 from components.results.model_checks import equation_block, tone_of
 from components.tab import Tab
 from lagwise.core.times import key_at
+from lagwise.core.wording import listed
 from lagwise.reporting import tables
 from lagwise.reporting.charts import forecasts
 from lagwise.sarima.diagnostics import ljung_box
@@ -101,8 +102,11 @@ def model(view: View) -> Any:
     fitted = view.study.model_results.final
     test = ljung_box(fitted.residuals, fitted.model)
     checks = questions.link("See the checks", questions.SARIMA)
+    removed, caution = view.study.stage.adjusted.removed, fitted.estimate.caution
     return card(
-        f"{fitted.model.name}, fitted on all the data",
+        fitted.model.name,
+        note(f"Fitted on all the data{f', net of {listed(removed)}' if removed else ''}."),
+        alert(f"This fit is {caution}.", "warning") if caution else None,
         equation_block(fitted),
         aside=html.Div([badge(test.verdict, tone_of(test)), checks], className="buttons checks"),
     )

@@ -14,8 +14,8 @@ from components.frame.regions import Turn, View
 from components.inputs import loading, side_files
 from components.results import questions
 from components.tab import Tab
-from lagwise import regressors as effects
 from lagwise.core.wording import stamp
+from lagwise.regressors.drivers.values import future_grid, with_future
 from lagwise.workspace.entry.pasting import parse_pasted
 from lagwise.workspace.entry.planning_files import with_future_file
 from lagwise.workspace.series.attribution import far_out_values
@@ -27,7 +27,7 @@ regions = questions.regions_for(questions.WHY, "future")
 
 def _grid(forecast: SeriesForecast, scenario: int) -> pd.DataFrame:
     data = forecast.data
-    return effects.future_grid(
+    return future_grid(
         forecast.choices.effects, data.series, forecast.columns, forecast.horizon, scenario
     )
 
@@ -40,7 +40,7 @@ def _past(tab: Tab) -> pd.DataFrame:
 def _fill(tab: Tab, *parts: pd.DataFrame) -> None:
     filled = tab.analysis.model.effects
     for cells in parts:
-        filled = effects.with_future(filled, tab.screen.scenario, cells)
+        filled = with_future(filled, tab.screen.scenario, cells)
     tab.choose(effects=filled)
 
 

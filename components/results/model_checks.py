@@ -57,8 +57,7 @@ def _is_final(view: View) -> bool:
 
 
 def _fitted(view: View) -> FittedModel:
-    results = view.study.model_results
-    return results.final if _is_final(view) else results.trained
+    return view.study.model_results.final if _is_final(view) else view.study.trained
 
 
 @regions.add("Checking the residuals…")

@@ -17,7 +17,7 @@ from components.table.tables import of_table
 from lagwise.core.wording import listed
 from lagwise.panel.hierarchy import CROSSED
 from lagwise.regressors import Calendar, Driver
-from lagwise.regressors.holiday_dates import countries
+from lagwise.regressors.calendar.holidays import countries
 from lagwise.workspace.choices import Analysis
 from lagwise.workspace.data.roles import suggested_split
 from lagwise.workspace.table import opening

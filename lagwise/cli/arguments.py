@@ -1,13 +1,16 @@
 """The analysis that a command's file and flags stand for."""
 
 import argparse
+from dataclasses import replace
 from functools import partial
 from pathlib import Path
 
+from lagwise.box_jenkins.forecaster import OWN_MODEL
 from lagwise.cli.reading import as_argument, saved_analysis, source_at, tell, with_flags
+from lagwise.forecasters.recommended import RECOMMENDED
 from lagwise.io import MAX_PANEL_BYTES, AmbiguousError, ReadChoices, Source
 from lagwise.panel.products import named_products
-from lagwise.regressors.shock_terms import shock_at
+from lagwise.regressors.drivers.events import shock_at
 from lagwise.workspace.choices import Analysis, Data
 from lagwise.workspace.data.tables import collection_of, date_order
 from lagwise.workspace.entry import planning_files, typed
@@ -37,7 +40,17 @@ def analysis_of(source: Source, arguments: argparse.Namespace) -> Analysis:
     country = False if str(arguments.country).lower() == NO_COUNTRY else arguments.country
     country = None if arguments.country is None else country
     analysis = with_effects(analysis, arguments.driver, country, arguments.subdivision, None)
-    return _with_products(_with_events(analysis, arguments), arguments)
+    return _with_model(_with_products(_with_events(analysis, arguments), arguments), arguments)
+
+
+def _with_model(analysis: Analysis, arguments: argparse.Namespace) -> Analysis:
+    if not arguments.model:
+        return analysis
+    name = OWN_MODEL if arguments.model == "sarima" else RECOMMENDED
+    if not analysis.data.keys:
+        return analysis.choosing(forecaster=name)
+    own = dict.fromkeys(collection_of(analysis.data).spans, analysis.usual) | dict(analysis.own)
+    return analysis.with_own({key: replace(each, forecaster=name) for key, each in own.items()})
 
 
 def _require_readable(data: Data) -> None:

@@ -81,6 +81,7 @@ def add_running(command: argparse.ArgumentParser) -> None:
     add("--horizon", metavar="H", type=int, help="default: a span that suits the data")
     add("--report", metavar="PATH", type=Path, help="also write an HTML report")
     add("--origins", metavar="N", type=int, help="past forecasts in the backtest; 0 for none")
+    add("--model", choices=("recommended", "sarima"), help="sarima: that of four times Next")
     add("--pretrained", metavar="WEIGHTS", nargs="?", const=True, help="add Chronos to the blend")
     add(
         "--future", metavar="FILE", type=Path, action="append", help="a plan of the drivers' values"

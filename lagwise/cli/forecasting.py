@@ -13,6 +13,7 @@ from lagwise.core.times import extended
 from lagwise.core.wording import listed
 from lagwise.forecasters.pretrained import DEFAULT_WEIGHTS
 from lagwise.reporting.report import report
+from lagwise.reporting.settings import model_rows, transform_rows
 from lagwise.reporting.tables import forecast_table
 from lagwise.reporting.workbook import workbook
 from lagwise.workspace.choices import Analysis
@@ -76,6 +77,14 @@ def _unused_drivers(study: TableStudy) -> list[str]:
 
 def _one(forecast: SeriesForecast, arguments: argparse.Namespace) -> int:
     tell([*forecast.data.reading.notes, *forecast.notes])
+    if arguments.model == "sarima":
+        study = forecast.study
+        tell(
+            [
+                f"{name}: {value}. {why}"
+                for name, value, why in (*transform_rows(study), *model_rows(study))
+            ]
+        )
     if saved := forecast.saved():
         tell([f"{saved.sentence} Add --fresh for a new one."])
     if arguments.origins != 0:

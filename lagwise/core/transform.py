@@ -50,7 +50,9 @@ class Transform:
     def label(self) -> str:
         if self.lam is None:
             return "no transform"
-        name = "log" if self.is_log else f"Box-Cox {self.lam:g}"
+        name = (
+            "log" if self.is_log else "square root" if self.lam == 0.5 else f"Box-Cox {self.lam:g}"
+        )
         return f"{name} (+{number(self.shift)})".replace("+-", "−") if self.shift else name
 
     def check(self, series: pd.Series) -> None:
@@ -84,6 +86,18 @@ class Transform:
             if self.is_log:
                 return np.exp(values) - self.shift
             return np.maximum(values * self.lam, 0.0) ** (1 / self.lam) - self.shift
+
+    def moved(self, centre: np.ndarray, errors: np.ndarray) -> np.ndarray:
+        """centre + errors, on this scale, but growing upwards no faster than on the square root's.
+
+        Under the log, the far tail of a t would make a wide band, and any mean, explode.
+        """
+        if self.lam is None or self.lam >= 0.5:
+            return centre + errors
+        if self.is_log:
+            return centre + np.where(errors > 0, 2 * np.log1p(np.abs(errors) / 2), errors)
+        shares = np.abs(errors / (self.lam * centre))
+        return np.where(errors > 0, centre * (1 + shares / 2) ** (2 * self.lam), centre + errors)
 
 
 def proposed_shift(series: pd.Series) -> float:

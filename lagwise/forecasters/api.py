@@ -10,8 +10,8 @@ from lagwise.forecasters import policy
 from lagwise.forecasters.pretrained import pretrained_members
 from lagwise.forecasters.recommended import Recommended
 from lagwise.regressors.adjustment import Assumptions
-from lagwise.regressors.shock_terms import event_shocks
-from lagwise.regressors.structure_terms import place_choice
+from lagwise.regressors.drivers.events import event_shocks
+from lagwise.regressors.terms import place_choice
 
 
 def recommended_for(

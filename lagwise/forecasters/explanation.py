@@ -9,10 +9,10 @@ from lagwise.core.findings import Finding
 from lagwise.core.timeseries import TimeSeries
 from lagwise.core.wording import counted, listed, number
 from lagwise.regressors.adjustment import Adjustment, Assumptions
-from lagwise.regressors.blocks import TRADING_DAYS
-from lagwise.regressors.driver_blocks import DRIVER
-from lagwise.regressors.hurdle import Hurdle
+from lagwise.regressors.components import TRADING_DAYS
+from lagwise.regressors.drivers.blocks import DRIVER
 from lagwise.regressors.naming import subject_of
+from lagwise.regressors.zeros.hurdle import Hurdle
 
 RECIPE = (
     "Seasons, holidays, events and drivers are measured together and taken out, and so are spikes "

@@ -9,9 +9,10 @@ import pandas as pd
 from lagwise.core.forecaster import Forecaster
 from lagwise.core.series import check_horizon
 from lagwise.core.timeseries import TimeSeries
+from lagwise.core.transform import Transform
 from lagwise.core.wording import listed, number, stamp
 from lagwise.evaluation.cross_validation import centre_and_deviation
-from lagwise.regressors import trust
+from lagwise.regressors.drivers import trust
 
 FELT_DOUBT = 0.01  # of the level, from which a value beyond the range gets a note
 
@@ -21,9 +22,17 @@ class FutureDrivers(NamedTuple):
     deviations: dict[str, np.ndarray]  # of the drivers that had to be forecast; 0 where planned
     doubt: np.ndarray  # from planned values beyond the range seen, as a share of the level
 
-    def variance(self, effect: Callable[[pd.DataFrame], np.ndarray]) -> np.ndarray:
-        """Of their effect, as each driver that was forecast errs by one deviation."""
-        values, variance = self.values, np.zeros(len(self.values))
+    def variance(
+        self, effect: Callable[[pd.DataFrame], np.ndarray], series: TimeSeries, scale: Transform
+    ) -> np.ndarray:
+        """Of their `effect` on that `scale`: from the doubt, and from each forecast's error."""
+        values, level = (
+            self.values,
+            np.median(series.values.dropna().to_numpy()[-100:], keepdims=True),
+        )
+        variance = np.zeros(len(values))
+        if self.doubt.any():
+            variance += (scale.apply(level * (1 + self.doubt)) - scale.apply(level)) ** 2
         for name, deviation in self.deviations.items():
             low, middle, high = (
                 effect(values.assign(**{name: values[name] + side * deviation}))

@@ -12,7 +12,7 @@ from lagwise.forecasters.ensemble import Member, Method
 from lagwise.forecasters.naive import Drift, Naive, SeasonalNaive
 from lagwise.forecasters.sarima_average import SarimaAverage
 from lagwise.forecasters.smoothing import DampedTrend, Theta
-from lagwise.regressors.seasons import with_season
+from lagwise.regressors.seasons.period import with_season
 
 MEMBERS = (
     Member(SarimaAverage(), 0.5),

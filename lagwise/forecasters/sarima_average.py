@@ -3,7 +3,6 @@
 import math
 from contextlib import suppress
 from dataclasses import dataclass
-from itertools import product
 
 import numpy as np
 import pandas as pd
@@ -16,17 +15,17 @@ from lagwise.core.transform import RUNAWAY, Transform
 from lagwise.errors import FitError, LagwiseError
 from lagwise.forecasters.innovations import require_observations
 from lagwise.forecasters.sarima_predictions import past_predictions, widened_prediction
+from lagwise.sarima.candidates import LONGEST_SEASONAL_MA, small_orders
 from lagwise.sarima.estimate import Estimate
 from lagwise.sarima.estimator import Estimator
 from lagwise.sarima.prepared import PreparedSeries
-from lagwise.sarima.spec import Orders, Preprocessing
+from lagwise.sarima.spec import Preprocessing
 from lagwise.stats.seasonality import suggest_seasonal_difference
 from lagwise.stats.stationarity import ALPHA, kpss_p
 
 NEGLIGIBLE = 7.0  # a model this far behind in AICc has 3% of the best one's weight
 MOST_AVERAGED = 6
 LONGEST_SEASONAL_AR = 12  # beyond it, seasonal AR terms triple the time and add little
-LONGEST_PERIOD = 60
 RECENT = 500  # points
 CLEARLY_WORSE = 1.2  # the log is left out if it makes errors this many times larger
 
@@ -37,7 +36,7 @@ class SarimaAverage:
 
     def fit(self, series: TimeSeries) -> "SarimaAverageFit":
         require_observations(series, 8)
-        if series.period > LONGEST_PERIOD:
+        if series.period > LONGEST_SEASONAL_MA:
             raise FitError("The season is too long for SARIMA terms.")
         values = series.filled[-RECENT:]
         unit = float(np.abs(values).max()) or 1.0  # so that no mean of logs depends on units
@@ -116,19 +115,10 @@ def _error_with_log(plain: Estimate, logged: Estimate) -> float:
 
 def _plausible(problem: PreparedSeries) -> tuple[Estimate, ...]:
     estimator = Estimator(problem, explore=False)
-    found = sorted(map(estimator.estimate, _candidates(problem)), key=lambda each: each.score)
+    found = sorted(
+        map(estimator.estimate, small_orders(problem, LONGEST_SEASONAL_AR)),
+        key=lambda each: each.score,
+    )
     if not found[0].usable:
         raise FitError("No SARIMA model could be fitted. Check the values, or load more of them.")
     return tuple(each for each in found[:MOST_AVERAGED] if each.score < found[0].score + NEGLIGIBLE)
-
-
-def _candidates(problem: PreparedSeries) -> list[Orders]:
-    period, n = problem.preprocessing.period, problem.n_observed
-    has_season = 1 < period < n
-    seasonal = range(1 + (has_season and period <= LONGEST_SEASONAL_AR)), range(1 + has_season)
-    return [
-        Orders(p, q, P, Q, constant)
-        for p, q, P, Q in product(range(3), range(3), *seasonal)
-        for constant in problem.preprocessing.constants
-        if p + q <= 2
-    ]

@@ -8,8 +8,8 @@ from lagwise.core.timeseries import TimeSeries
 from lagwise.forecasters.sizes import in_units
 from lagwise.forecasters.structural import Structural, StructuralFit
 from lagwise.regressors.adjustment import Adjustment
-from lagwise.regressors.blocks import TREND
-from lagwise.regressors.driver_blocks import DRIVER
+from lagwise.regressors.components import TREND
+from lagwise.regressors.drivers.blocks import DRIVER
 from lagwise.regressors.naming import component_of, season_component
 from lagwise.stats.seasonal_pattern import seasonal_pattern
 

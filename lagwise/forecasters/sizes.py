@@ -1,14 +1,18 @@
 """The second part of the hurdle model: the size of a value, given that there is one."""
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping, Sequence
 from typing import NamedTuple, Protocol
 
 import numpy as np
 import pandas as pd
 
+from lagwise.core import mixture
 from lagwise.core.forecaster import LEVEL, MemberForecast
 from lagwise.core.transform import Transform
 from lagwise.regressors.adjustment import Adjustment
+from lagwise.regressors.breaks.posterior import Story
+
+RECENT_CHANGE = "Recent change"
 
 
 class Outlook(NamedTuple):
@@ -41,6 +45,28 @@ class Sizes(Protocol):
     @property
     def notes(self) -> tuple[str, ...]:
         return ()
+
+
+def over_stories(
+    stories: Sequence[Story],
+    table_of: Callable[[Story], np.ndarray],
+    psi: np.ndarray,
+    parts_with: Callable[[dict[str, np.ndarray]], dict[str, np.ndarray]],
+) -> Outlook:
+    """The mixture over what the latest points may mean, and over further breaks.
+
+    `parts_with` gives the median's components, with the stories' expected offset as one of them.
+    """
+    weights = np.array([each.weight for each in stories])
+    weights /= weights.sum(axis=0)
+    tables = np.array([table_of(each) for each in stories])
+    table, centres = mixture.mixed(tables, weights), tables[:, mixture.MIDDLE]
+    between = np.sum(weights * (centres - np.sum(weights * centres, axis=0)) ** 2, axis=0)
+    within = np.maximum(mixture.variance_of(table) - between, 0)
+    ties = (within, mixture.psi_correlations(psi)), (between, 1.0)
+    parts = parts_with({RECENT_CHANGE: np.sum(weights * [x.offset for x in stories], axis=0)})
+    mean = np.sum(weights * (mixture.MASSES @ tables), axis=0)
+    return Outlook(table, mixture.joint_correlations(*ties), adding_up_to(mean, parts))
 
 
 def in_units(

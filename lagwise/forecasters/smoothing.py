@@ -14,6 +14,7 @@ from scipy.signal import lfilter
 from lagwise.core.series import fill_gaps
 from lagwise.core.timeseries import TimeSeries
 from lagwise.forecasters.innovations import InnovationsFit, require_observations
+from lagwise.stats.persistence import trend_kept_up
 from lagwise.stats.seasonal_pattern import Pattern, seasonal_pattern
 
 THETA_ALPHAS = np.linspace(0.05, 1, 20)
@@ -66,9 +67,13 @@ def _reseasoned(
 
 
 def theta(values: np.ndarray) -> Smoothed:
-    """Simple smoothing, with half the slope of the trend line (Hyndman and Billah 2003)."""
+    """Simple smoothing, with half the slope of the trend line (Hyndman and Billah 2003).
+
+    The slope counts only as far as the latest values have kept it up.
+    """
     time = np.arange(len(values)) - (len(values) - 1) / 2
     slope = time @ values / (time @ time) / 2
+    slope *= trend_kept_up(values, 2 * slope)
     filters = [([1.0, -1.0], [1.0, alpha - 1]) for alpha in THETA_ALPHAS]
     errors, states = _smooth(values - slope * time, filters)
     best = np.sum(errors**2, axis=1).argmin()

@@ -12,7 +12,7 @@ from lagwise.core.timeseries import TimeSeries
 from lagwise.core.transform import Transform
 from lagwise.forecasters.sizes import Outlook, Sizes, adding_up_to, in_units
 from lagwise.regressors.adjustment import Adjustment
-from lagwise.regressors.blocks import TREND
+from lagwise.regressors.components import TREND
 
 INTERMITTENT = "Intermittent demand"
 UNSEEN_SALES = 2.0  # the weight of sizes that have not been seen yet

@@ -16,7 +16,6 @@ from lagwise.core.memo import once
 from lagwise.core.tabulated import Tabulated
 from lagwise.core.threads import one_thread
 from lagwise.core.timeseries import TimeSeries
-from lagwise.core.wording import counted
 from lagwise.forecasters import explanation, policy
 from lagwise.forecasters.ensemble import Ensemble
 from lagwise.forecasters.exact import FEWEST_TO_MODEL, ExactSizes, exact_fit
@@ -32,13 +31,13 @@ from lagwise.regressors.adjustment import (
     usable_history,
     without_zeros,
 )
-from lagwise.regressors.effect_sizes import measures
+from lagwise.regressors.calendar.holidays import Place
 from lagwise.regressors.findings import findings_of
-from lagwise.regressors.holiday_dates import Place
-from lagwise.regressors.hurdle import CLOSED, Hurdle
+from lagwise.regressors.measures import measures
 from lagwise.regressors.naming import component_of
-from lagwise.regressors.returns import RETURNS, Returns
-from lagwise.regressors.seasons import with_season
+from lagwise.regressors.seasons.period import with_season
+from lagwise.regressors.zeros.hurdle import CLOSED, Chance, Hurdle
+from lagwise.regressors.zeros.returns import RETURNS, Returns
 
 LIMITS = "Limits"
 
@@ -131,6 +130,10 @@ class StructuralFit(FittedForecaster):
     def findings(self) -> tuple[Finding, ...]:
         return findings_of(self.adjustment, self.hurdle)
 
+    @property
+    def closures(self) -> tuple[Finding, ...]:
+        return findings_of(None, self.hurdle)
+
     @once
     def measures(self) -> tuple[Measure, ...]:
         sizes = self.adjustment.model if self.adjustment else None
@@ -141,11 +144,7 @@ class StructuralFit(FittedForecaster):
         found += self.sizes.notes + driver_notes(self.series, horizon, future)
         if self.hurdle:
             found += explanation.zero_notes(self.hurdle)
-        if count := len(self.below_zero):
-            found += (
-                f"{counted(count, 'value')} below zero: the forecast allows for more at that rate.",
-            )
-        return found + explanation.finding_notes(self.findings)
+        return found + self.returns.notes + explanation.finding_notes(self.findings)
 
     def members(self, horizon: int, future: pd.DataFrame | None = None) -> list[MemberForecast]:
         drivers = future_drivers(self.series, horizon, future)
@@ -165,17 +164,8 @@ class StructuralFit(FittedForecaster):
         return Tabulated(index, mixture.SHARES, table, means, outlook.correlations, floor=floor)
 
     def components(self, horizon: int, future: pd.DataFrame | None = None) -> pd.DataFrame:
-        outlook = self._outlook(horizon, future)
-        table: dict[str, np.ndarray] = {}
-        parts = outlook.parts | {LIMITS: outlook.mean.clip(self.history.floor) - outlook.mean}
-        if len(self.below_zero):
-            parts[RETURNS] = self.forecast(horizon, future).mean - sum(parts.values())
-        for name, part in parts.items():
-            shown = component_of(name, self.series)
-            table[shown] = table.get(shown, 0) + part
-        size = 1e-9 * np.abs(table[LEVEL]).max()
-        felt = {name: x for name, x in table.items() if name == LEVEL or np.abs(x).max() > size}
-        return pd.DataFrame(felt, self.series.future_index(horizon))
+        parts = self._outlook(horizon, future).parts
+        return components_table(parts, self.forecast(horizon, future), self.series)
 
     def _ahead(self, future: pd.DataFrame) -> pd.DataFrame:
         return self.assumptions.ahead(self.series, future)
@@ -189,19 +179,32 @@ class StructuralFit(FittedForecaster):
             outlook = _as_measured(outlook, self.adjustment.series)
         if not self.hurdle:
             return outlook._replace(table=amounts.in_whole_items(outlook.table, self.history.grain))
-        return _with_hurdle(outlook, self.hurdle, ahead)
+        return with_chance(outlook, self.hurdle.chance(ahead), self.hurdle.series.grain)
 
     def _driver_variance(self, drivers: FutureDrivers) -> np.ndarray:
         """From values that had to be forecast, and from those beyond the range that was seen."""
         horizon, adjustment = len(drivers.values), self.adjustment
         if not adjustment or not drivers.values.shape[1]:
             return np.zeros(horizon)
-        variance = drivers.variance(lambda x: adjustment.effect(self._ahead(x)).total[-horizon:])
-        transform = adjustment.model.transform
-        level = np.median(adjustment.series.values.dropna().to_numpy()[-100:], keepdims=True)
-        return (
-            variance + (transform.apply(level * (1 + drivers.doubt)) - transform.apply(level)) ** 2
+        return drivers.variance(
+            lambda future: adjustment.effect(self._ahead(future)).total[-horizon:],
+            adjustment.series,
+            adjustment.model.transform,
         )
+
+
+def components_table(
+    parts: dict[str, np.ndarray], made: Tabulated, series: TimeSeries
+) -> pd.DataFrame:
+    """Under their headings, with one more for what floors or returns add to reach the mean."""
+    rest = RETURNS if series.is_quantity and series.floor < 0 else LIMITS
+    table: dict[str, np.ndarray] = {}
+    for name, part in (parts | {rest: made.mean - sum(parts.values())}).items():
+        shown = component_of(name, series)
+        table[shown] = table.get(shown, 0) + part
+    size = 1e-9 * np.abs(table[LEVEL]).max()
+    felt = {name: x for name, x in table.items() if name == LEVEL or np.abs(x).max() > size}
+    return pd.DataFrame(felt, made.index)
 
 
 def future_drivers(series: TimeSeries, horizon: int, future: pd.DataFrame | None) -> FutureDrivers:
@@ -221,9 +224,9 @@ def _as_measured(outlook: Outlook, series: TimeSeries) -> Outlook:
     return Outlook(np.minimum(table, ceiling), outlook.correlations, parts)
 
 
-def _with_hurdle(sizes: Outlook, hurdle: Hurdle, future: pd.DataFrame) -> Outlook:
-    chance, grain, size = hurdle.chance(future), hurdle.series.grain, sizes.mean.clip(0)
-    total = chance.total
+def with_chance(sizes: Outlook, chance: Chance, grain: float) -> Outlook:
+    """The sizes with that chance, and otherwise zero."""
+    size, total = sizes.mean.clip(0), chance.total
     table = amounts.in_whole_items(mixture.with_zeros(sizes.table.clip(grain), total), grain)
     parts = {name: part * chance.parts[LEVEL] for name, part in sizes.parts.items()}
     for name, part in chance.parts.items():

@@ -17,13 +17,12 @@ from lagwise.core.timeseries import TimeSeries
 from lagwise.core.transform import RUNAWAY
 from lagwise.forecasters.ensemble import Ensemble, EnsembleFit
 from lagwise.forecasters.exact import ExactFit, exact_fit
-from lagwise.forecasters.sizes import Outlook, Sizes, adding_up_to, in_units
+from lagwise.forecasters.sizes import Outlook, Sizes, in_units, over_stories
 from lagwise.regressors.adjustment import Adjustment
-from lagwise.regressors.blocks import TREND
+from lagwise.regressors.components import TREND
 from lagwise.regressors.naming import season_component
 from lagwise.stats.seasonal_pattern import moving_average
 
-RECENT_CHANGE = "Recent change"
 FADED = 0.5  # of a series' root mean square
 # Times an effect's variance: the past is fitted that much too well and the future missed by as
 # much, and the noise of neighbouring points is alike, so that they tell half of what they seem to.
@@ -88,21 +87,13 @@ class WithEffects(Sizes):
         horizon = len(future)
         made, effect = self.rest.forecast(horizon), self.adjustment.effect(future)
         variance = variance + VARIANCE_INFLATION * effect.variance
-        stories, ahead = self.adjustment.breaks.stories(horizon), effect.total[-horizon:]
-        weights = np.array([each.weight for each in stories])
-        weights /= weights.sum(axis=0)
-        tables = np.array(
-            [self._table(made, ahead + x.offset, variance + x.variance) for x in stories]
-        )
-        table, centres = mixture.mixed(tables, weights), tables[:, mixture.MIDDLE]
-        between = np.sum(weights * (centres - np.sum(weights * centres, axis=0)) ** 2, axis=0)
-        within = np.maximum(mixture.variance_of(table) - between, 0)
-        ties = (within, mixture.psi_correlations(made.psi)), (between, 1.0)
         parts = {name: part[-horizon:] for name, part in effect.parts.items()}
-        parts[RECENT_CHANGE] = np.sum(weights * [each.offset for each in stories], axis=0)
-        mean = np.sum(weights * (mixture.MASSES @ tables), axis=0)
-        return Outlook(
-            table, mixture.joint_correlations(*ties), adding_up_to(mean, self._parts(made, parts))
+        ahead = effect.total[-horizon:]
+        return over_stories(
+            self.adjustment.breaks.stories(horizon),
+            lambda story: self._table(made, ahead + story.offset, variance + story.variance),
+            made.psi,
+            lambda change: self._parts(made, parts | change),
         )
 
     def _table(
@@ -121,12 +112,8 @@ class WithEffects(Sizes):
             shares = np.where(shares < 0, np.expm1(-np.abs(shares)), shares)
             return np.maximum(centre, 1e-12) * (1 + shares) * np.exp(effect + self._top)
         errors = np.sqrt(made.scale**2 + variance) * deviates
-        if not transform.is_log:
-            return transform.invert(made.centre + effect + self._top + errors)
-        # Upwards the errors count on the square root's scale, or a wide band would explode.
-        errors = np.where(errors > 0, 2 * np.log1p(np.abs(errors) / 2), errors)
-        centre = np.minimum(made.centre, np.log(RUNAWAY))
-        return transform.invert(centre + effect + self._top + errors)
+        centre = np.minimum(made.centre, np.log(RUNAWAY)) if transform.is_log else made.centre
+        return transform.invert(transform.moved(centre + effect + self._top, errors))
 
     def _parts(self, made: LocationScale, effects: dict[str, np.ndarray]) -> dict[str, np.ndarray]:
         """With the season that the members forecast set apart from their level."""

@@ -11,6 +11,7 @@ import numpy as np
 import pandas as pd
 from scipy import special
 
+from lagwise.box_jenkins.forecaster import Sarima
 from lagwise.core.distribution import ForecastDistribution
 from lagwise.core.forecaster import FittedForecaster
 from lagwise.core.tabulated import Tabulated
@@ -22,7 +23,6 @@ from lagwise.forecasters import policy
 from lagwise.forecasters.ensemble import Member, Method
 from lagwise.forecasters.naive import Naive, SeasonalNaive
 from lagwise.forecasters.recommended import Recommended
-from lagwise.forecasters.sarima import Sarima
 from lagwise.sarima.fitted import FittedModel
 
 ORIGINS = 3  # from which the errors of a forecast without bands are measured
@@ -57,8 +57,9 @@ def _adapted(given: Any, name: str | None) -> "Adapted":
             names = listed((each.name for each in known.values()), "or")
             raise SpecError(f"There is no method called {given!r}. Use {names}.")
         given = policy.Alone(known[given.casefold()])
-    elif isinstance(given, FittedModel):
-        given = Sarima(given.model, name=f"{given.model.kind}{given.model.label}")
+    elif isinstance(given, FittedModel):  # that of `auto_arima` makes all its choices again
+        held = Sarima(given.model, name=f"{given.model.kind}{given.model.label}")
+        given = getattr(given, "forecaster", held)
     if isinstance(given, type) or not callable(getattr(given, "fit", None)):
         raise SpecError(f"{given!r} is no forecaster. Pass an object with a method fit(series).")
     return Adapted(given, str(name or getattr(given, "name", type(given).__name__)))

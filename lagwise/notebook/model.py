@@ -2,13 +2,13 @@
 
 from collections.abc import Iterable, Mapping
 from html import escape
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, Generic, TypeVar
 
 import pandas as pd
 
 from lagwise.core import exog
 from lagwise.core.distribution import LEVELS, ForecastDistribution
-from lagwise.core.forecaster import LEVEL
+from lagwise.core.forecaster import LEVEL, FittedForecaster
 from lagwise.core.series import check_horizon
 from lagwise.core.timeseries import TimeSeries, time_series
 from lagwise.core.wording import counted, number, stamp
@@ -23,11 +23,13 @@ from lagwise.reporting.charts import drawing as draw
 if TYPE_CHECKING:
     from plotly.graph_objects import Figure
 
+Fit = TypeVar("Fit", bound=FittedForecaster)
 
-class AutoModel:
-    """The recommended forecaster, fitted to one series."""
 
-    def __init__(self, fitted: BlendFit, future: pd.DataFrame) -> None:
+class Predictor(Generic[Fit]):
+    """A fit, with the regressors' future values that came with its series."""
+
+    def __init__(self, fitted: Fit, future: pd.DataFrame) -> None:
         self._fitted, self._future, self._series = fitted, future, fitted.series
 
     def distribution(self, horizon: int, future: Any = None) -> ForecastDistribution:
@@ -69,6 +71,10 @@ class AutoModel:
                 f"The future values have none from {stamp(index[0])} on. Check their dates."
             )
         return rows.reset_index(drop=True).combine_first(self._future.reset_index(drop=True))
+
+
+class AutoModel(Predictor[BlendFit]):
+    """The recommended forecaster, fitted to one series."""
 
     @property
     def components(self) -> pd.DataFrame:

@@ -33,7 +33,7 @@ from lagwise.panel.cells import actuals
 from lagwise.panel.collection import Collection
 from lagwise.panel.hierarchy import ALL, Key, Members
 from lagwise.panel.result import PanelForecast
-from lagwise.regressors.seasons import with_season
+from lagwise.regressors.seasons.period import with_season
 
 Origins = int | Iterable[Any] | None
 

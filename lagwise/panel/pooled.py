@@ -12,8 +12,8 @@ from lagwise.panel.collection import Collection
 from lagwise.panel.hierarchy import Key
 from lagwise.pooling.matrix import CHUNK_CELLS, Matrix
 from lagwise.regressors.adjustment import Assumptions
-from lagwise.regressors.shock_terms import covered, shock_terms
-from lagwise.regressors.trust import cannot_be_meant, is_blank_when_unsold, is_flag
+from lagwise.regressors.drivers.events import covered, shock_terms
+from lagwise.regressors.drivers.trust import cannot_be_meant, is_blank_when_unsold, is_flag
 
 
 def matrix_of(

@@ -74,6 +74,8 @@ def _is_new(known: Collection, key: Key) -> bool:
     since = len(known.calendar) - few - known.spans[key].start
     before, after = np.split(known.values(key), [max(since, 0)])
     sales = np.trim_zeros(after, "f")
+    if len(sales) and sales[0] < 0:  # a return is no launch
+        return False
     if not len(before):
         return len(after) == 1 or bool(len(sales))  # otherwise it is on sale, and does not sell
     return bool(len(sales) > 2 and sales.all() and not before.any())

@@ -10,12 +10,12 @@ from lagwise.core.memo import once
 from lagwise.forecasters.exact import FEWEST_TO_MODEL
 from lagwise.pooling.drivers import PooledDrivers
 from lagwise.pooling.matrix import Matrix, group_sums
-from lagwise.regressors import blocks
 from lagwise.regressors.adjustment import Assumptions, adjust, usable_history, without_zeros
-from lagwise.regressors.driver_blocks import DRIVER
-from lagwise.regressors.holiday_dates import Place
+from lagwise.regressors.calendar.holidays import Place
+from lagwise.regressors.calendar.recurrence import CHANGED_SEASON
+from lagwise.regressors.components import DAY, TREND, WEEK
+from lagwise.regressors.drivers.blocks import DRIVER
 from lagwise.regressors.naming import component_of
-from lagwise.regressors.recurrence import CHANGED_SEASON
 
 MOST_GROUPS = 24  # each costs a fit
 FEWEST_MEMBERS = 5  # of a group, on average
@@ -84,7 +84,7 @@ class SharedCalendar:
         closed = np.isnan(sizes.array) & ~np.isnan(history.array[-len(sizes) :])
         model = adjust(sizes, replace(assumptions, kept=()), closed).model
         ahead = pd.DataFrame(index=calendar[self._learnt.periods :])
-        parts = model.effect(assumptions.ahead(sizes, ahead), (blocks.TREND, CHANGED_SEASON)).parts
+        parts = model.effect(assumptions.ahead(sizes, ahead), (TREND, CHANGED_SEASON)).parts
         level, components = np.nanmean(model.irregular), dict[str, np.ndarray]()
         for name, part in parts.items():
             if not name.startswith(DRIVER):
@@ -99,7 +99,7 @@ class SharedCalendar:
     @once
     def totals(self) -> np.ndarray:
         """Each group's components summed, but for the week, which every series shows for itself."""
-        zeros, own = np.zeros(len(self._matrix.calendar)), (blocks.WEEK, blocks.DAY)
+        zeros, own = np.zeros(len(self._matrix.calendar)), (WEEK, DAY)
         sums = [
             sum((x for name, x in each.components.items() if name not in own), zeros)
             for each in self.fitted

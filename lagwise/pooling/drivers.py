@@ -15,8 +15,8 @@ from scipy import ndimage
 
 from lagwise.core.memo import once
 from lagwise.pooling.matrix import Matrix, group_sums
-from lagwise.regressors.driver_blocks import DriverPrior, after_effect
-from lagwise.regressors.trust import LOG_REACH, borne_out, tempered
+from lagwise.regressors.drivers.blocks import DriverPrior, after_effect
+from lagwise.regressors.drivers.trust import LOG_REACH, borne_out, tempered
 
 LEVEL_WIDTH = 27  # periods whose mean is the local level
 PRICE_RANGE = 10.0  # a positive driver that varies by less than this factor counts in percent
@@ -153,7 +153,7 @@ class PooledDrivers:
         """Of all the drivers on the log, for the periods and the steps ahead."""
         if not self.scales:
             return np.zeros((len(self._matrix.codes[rows]), len(self._matrix.calendar)), np.float32)
-        return tempered(self._unbounded_effect(rows), np.float32(self.reach), LOG_REACH)
+        return tempered(self._unbounded_effect(rows), np.array(self.reach, np.float32), LOG_REACH)
 
     def sibling_effect(self, row: int) -> np.ndarray | None:
         if not (columns := list(self.of_siblings(np.array([row])))):

@@ -14,8 +14,8 @@ from lagwise.core.times import local_days
 from lagwise.pooling.calendar import SharedCalendar
 from lagwise.pooling.drivers import PooledDrivers
 from lagwise.pooling.matrix import Matrix, smoothed
+from lagwise.regressors.calendar.holidays import holidays_of
 from lagwise.regressors.grid import years_of
-from lagwise.regressors.holiday_dates import holidays_of
 
 MOST_LEVELS = 150  # of a key that the trees may split on
 WIDEST_WEIGHT = 5.0  # of an example, against one with its series' usual spread

@@ -7,21 +7,26 @@ import pandas as pd
 from scipy.signal import lfilter
 
 from lagwise.core.memo import once
+from lagwise.core.series import fill_gaps
 from lagwise.core.times import extended, key_at
 from lagwise.core.timeseries import TimeSeries
 from lagwise.evaluation.cross_validation import usual_horizon
-from lagwise.regressors.break_spans import Span, spans_of
-from lagwise.regressors.breaks import FADING_SPELLS, SHORTEST_SPELL, Breaks, find_breaks
+from lagwise.regressors.breaks.posterior import FADING_SPELLS, SHORTEST_SPELL, Breaks, find_breaks
+from lagwise.regressors.breaks.spans import SLACK, Span, spans_of
+from lagwise.regressors.components import SEASONS
+from lagwise.regressors.drivers.events import covered, shock_terms
 from lagwise.regressors.shared import Shared
-from lagwise.regressors.shock_terms import covered, shock_terms
 from lagwise.regressors.spec import Shock
-from lagwise.regressors.structure import SEASONS, Effect, StructuralModel, fit_structure
-from lagwise.regressors.structure_terms import PlaceChoice
+from lagwise.regressors.structure import Effect, StructuralModel, fit_structure
+from lagwise.regressors.terms import PlaceChoice
 from lagwise.sarima.kernel.breaks import SHIFT, SPIKE
 from lagwise.stats.probability import NEGLIGIBLE
+from lagwise.stats.spectrum import peak_lengths
 
 MOST_CELLS = 20_000  # points of data finer than daily, counting a half-hour's as one
 LEAN_POINTS = 750  # where the table gives the yearly season and the holidays
+FEWEST_FOR_CYCLES, FEWEST_CYCLES = 60, 6  # points, and rounds of a cycle that the calendar lacks
+CYCLES_BY_CHANCE = 1e-4  # that noise shows one
 YEARS_OF_DAYS, YEARS_OF_WEEKS, SEASONS_OF_OTHERS = 6, 10, 20
 
 
@@ -78,10 +83,20 @@ class Adjustment:
     @once
     def breaks(self) -> Breaks:
         """Without those that the user keeps."""
-        found = self.found
-        for span in filter(self.is_kept, self.spans if self.kept else ()):
-            found = found.without(max(span.start - 1, 0), span.stop + 1)
-        return found
+        if not self.kept:
+            return self.found
+        counts = np.ones(len(self.series), bool)
+        for span in filter(self.is_kept, self.spans):
+            counts[max(span.start - 1, 0) : span.stop + 1] = False
+        return self.found.only(counts)
+
+    @once
+    def listed_breaks(self) -> Breaks:
+        """Only those that are likely enough to be findings."""
+        is_listed = np.zeros(len(self.series), bool)
+        for span in self.spans:
+            is_listed[max(span.start - SLACK, 0) : span.stop + SLACK] = True
+        return self.breaks.only(is_listed)
 
     @once
     def adjusted(self) -> np.ndarray:
@@ -98,6 +113,9 @@ def adjust(
 ) -> Adjustment:
     """The series carries its events among its drivers, and has gaps for its zeros."""
     model = fit_structure(series, assumptions.place, assumptions.cycles, closed, assumptions.shared)
+    if cycle := _cycle_off_calendar(model):
+        cycles = (*assumptions.cycles, cycle)
+        model = fit_structure(series, assumptions.place, cycles, closed, assumptions.shared)
     breaks = breaks_of(model)
     # A year of months or weeks is seen only a few times, so a break bends it. Measure it again.
     if not (model.grid.is_daily or model.terms.is_lean) and breaks.starts.sum() > NEGLIGIBLE:
@@ -110,6 +128,21 @@ def adjust(
             model = model.refitted(breaks.shifts_to_come, trust)
             breaks = breaks_of(model)
     return Adjustment(model, breaks, assumptions.kept, model.has_own_season and not is_sporadic)
+
+
+def _cycle_off_calendar(model: StructuralModel) -> float | None:
+    """The length of a cycle in days or weeks that stands far out of what the effects leave."""
+    series, left = model.series, model.irregular
+    if not 1 <= series.frequency.days <= 7 or model.terms.is_lean or len(left) < FEWEST_FOR_CYCLES:
+        return None
+    for length in peak_lengths(fill_gaps(left), CYCLES_BY_CHANCE)[:1]:
+        known = (series.period, *model.terms.cycles)
+        is_known = any(
+            abs(x / length - round(x / length)) < 0.05 and length < 1.5 * x for x in known
+        )
+        if not is_known and len(left) >= FEWEST_CYCLES * length:
+            return round(length, 2)
+    return None
 
 
 def typical_spell(series: TimeSeries) -> float:

@@ -7,8 +7,8 @@ from lagwise.core.times import key_at
 from lagwise.core.timeseries import TimeSeries
 from lagwise.core.wording import counted, number, stamp
 from lagwise.regressors.adjustment import Adjustment
-from lagwise.regressors.break_spans import LIKELY, Span
-from lagwise.regressors.hurdle import Hurdle, Run
+from lagwise.regressors.breaks.spans import LIKELY, Span
+from lagwise.regressors.zeros.hurdle import Hurdle, Run
 
 NEAR = 4  # points after a shift that show its level, at the least
 

@@ -9,25 +9,24 @@ from lagwise.core.frequency import Frequency
 from lagwise.core.times import parse_key
 from lagwise.core.timeseries import TimeSeries
 from lagwise.core.wording import stamp
-from lagwise.regressors import blocks
-from lagwise.regressors.driver_blocks import DRIVER
-from lagwise.regressors.fourier import season_name
-from lagwise.regressors.holiday_dates import FEASTS
+from lagwise.regressors.calendar.holidays import FEASTS
+from lagwise.regressors.components import CALENDAR, DAY, HOLIDAYS, SEASON, TRADING_DAYS, WEEK, YEAR
+from lagwise.regressors.drivers.blocks import DRIVER
+from lagwise.regressors.seasons.fourier import season_name
 from lagwise.regressors.shared import SHARED
 from lagwise.regressors.spec import Driver, Effects, Shock
 
 _TAKEN = re.compile(
-    r"s?(ar|ma)\d+|intercept|drift|(calendar|holiday|found|bend|one-off|shift|season [\d.]+): .*",
+    r"s?(ar|ma)\d+|intercept|drift|(calendar|holiday|one-off|shift|season [\d.]+): .*",
     re.DOTALL,
 )
 EVENTS = "Events"
-FOUND, BEND = "found: ", "bend: "  # a SARIMA's columns that are parts of the structural model
 _HEADINGS = {
-    "holiday": blocks.HOLIDAYS,
-    "calendar": blocks.CALENDAR,
-    blocks.TRADING_DAYS: blocks.CALENDAR,
+    "holiday": HOLIDAYS,
+    "calendar": CALENDAR,
+    TRADING_DAYS: CALENDAR,
     "one-off": EVENTS,
-    "shift": EVENTS,
+    "shift": "Level shifts",
 }
 
 
@@ -66,13 +65,11 @@ def subject_of(column: str) -> str:
 
 def component_of(name: str, series: TimeSeries) -> str:
     """The heading under which a part of the structural model, or a SARIMA's regressor, is shown."""
-    if (name := name.removeprefix(DRIVER).removeprefix(BEND)) in series.drivers:
+    if (name := name.removeprefix(DRIVER)) in series.drivers:
         return f"{name} (driver)"
-    if name.startswith(FOUND):
-        return name.removeprefix(FOUND)
     name = name.removeprefix(SHARED)
     if name in FEASTS:
-        return blocks.HOLIDAYS
+        return HOLIDAYS
     kind, _, _ = name.partition(": ")
     if kind.startswith("season "):
         return season_component(float(kind.removeprefix("season ")), series.frequency)
@@ -81,7 +78,7 @@ def component_of(name: str, series: TimeSeries) -> str:
 
 def season_component(length: float, frequency: Frequency) -> str:
     name = season_name(length, frequency).capitalize()
-    return name if name in (blocks.DAY, blocks.WEEK, blocks.YEAR) else blocks.SEASON
+    return name if name in (DAY, WEEK, YEAR) else SEASON
 
 
 def _stamp(time: pd.Timestamp | float, frequency: Frequency) -> str:

@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from lagwise.regressors.driver_blocks import DriverPrior
+from lagwise.regressors.drivers.blocks import DriverPrior
 from lagwise.stats.level_regression import Block
 
 SHARED = "shared: "

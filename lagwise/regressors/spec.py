@@ -1,11 +1,12 @@
 """What the user adds to a model, apart from any data."""
 
 import math
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from lagwise.core.times import parse_key
 from lagwise.errors import SpecError
-from lagwise.regressors.holiday_dates import Place, place_of
+from lagwise.regressors.calendar.holidays import Place, place_of
+from lagwise.regressors.components import TRADING_DAYS
 
 SHOCK_KINDS = ("one-off", "shift", "ignore")
 MAX_LAG = 10_000
@@ -100,6 +101,12 @@ class Calendar:
     def place(self) -> Place | None:
         return Place(self.country, self.subdivision) if self.country else None
 
+    @property
+    def components(self) -> list[str]:
+        """Those of the structural model that these columns stand in for."""
+        chosen = {"Easter": self.easter, TRADING_DAYS: self.trading_days or self.month_length}
+        return [name for name, is_chosen in chosen.items() if is_chosen]
+
     def __bool__(self) -> bool:
         return bool(self.country or self.easter or self.month_length or self.trading_days)
 
@@ -140,6 +147,10 @@ class Effects:
             raise SpecError("A driver is given twice with the same lag. Remove one.")
         if len({season.length for season in self.seasons}) < len(self.seasons):
             raise SpecError("Two seasons have the same length. Remove one.")
+
+    @property
+    def without_drivers(self) -> "Effects":
+        return replace(self, drivers=())
 
     def __bool__(self) -> bool:
         return bool(self.drivers or self.calendar or self.shocks or self.seasons)

@@ -18,24 +18,25 @@ from scipy import special
 from lagwise.core.memo import once
 from lagwise.core.timeseries import TimeSeries
 from lagwise.core.transform import Transform
-from lagwise.regressors import blocks
-from lagwise.regressors.driver_blocks import DRIVER
+from lagwise.regressors.components import CALENDAR, DAY, SEASONS, TREND, UNLIKELY, YEAR
+from lagwise.regressors.drivers.blocks import DRIVER
+from lagwise.regressors.drivers.trust import MOST_LOG_VARIANCE, borne_out, tempered, within_reach
 from lagwise.regressors.grid import Grid, grid_of
 from lagwise.regressors.shared import SHARED, SIBLINGS, Shared
-from lagwise.regressors.structure_terms import (
+from lagwise.regressors.terms import (
     LONGEST_OWN_SEASON,
     PlaceChoice,
     Terms,
     blocks_of,
     choose_terms,
 )
-from lagwise.regressors.trust import MOST_LOG_VARIANCE, borne_out, tempered, within_reach
 from lagwise.stats.level_regression import Block, LevelFit, fit_level_regression, stacked
+from lagwise.stats.persistence import season_repeated, trend_kept_up
 from lagwise.stats.probability import settled
 
-SEASONS = (blocks.DAY, blocks.WEEK, blocks.YEAR, blocks.SEASON)
 STRAY = 16.0  # the most evidence that one value gives for an unlikely effect, as it may be a spike
 STEADY = 15.0  # the t statistic of the growth at which half of it is taken to go on
+REPEATED = 1 / 3  # the share of a yearly season that must come again for it to count in full
 LOG_SHIFTS = (0.05, 0.3, 1.0)  # of the mean; they keep quiet times from dominating the log
 LOG_BENEFIT = 0.1  # effects multiply, unless adding them leaves this much less error
 
@@ -89,7 +90,7 @@ class StructuralModel:
         parts = {name: grid.scatter(fitted[name]) for name in names}
         if grid.slots > 1:
             recent = self.fit.level[:, -28:].mean(axis=1)
-            parts = {blocks.DAY: (recent - recent.mean())[grid.slot], **parts}
+            parts = {DAY: (recent - recent.mean())[grid.slot], **parts}
         effect = Effect(parts, variance)
         return self._within_reach(effect) if len(future) else effect
 
@@ -110,8 +111,8 @@ class StructuralModel:
     def _within_reach(self, effect: Effect) -> Effect:
         """Growth, and the drivers together, are trusted only near what they were seen to do."""
         (parts, variance), past = effect, len(self.series)
-        if (growth := parts.get(blocks.TREND)) is not None:
-            parts = parts | {blocks.TREND: tempered(growth, growth[:past])}
+        if (growth := parts.get(TREND)) is not None:
+            parts = parts | {TREND: tempered(growth, growth[:past])}
         names = [name for name in parts if name.startswith((DRIVER, SHARED + SIBLINGS))]
         if not names:
             return Effect(parts, variance)
@@ -220,9 +221,9 @@ def _parts(
             continue
         own = components == name
         parts[name] = np.einsum("ksr,sk->sr", design[own], fit.coefficients[:, own])
-        if name == blocks.TREND:
+        if name == TREND:
             parts[name] -= parts[name][:, past - 1 : past]
-        if name in (*SEASONS, blocks.CALENDAR):
+        if name in (*SEASONS, CALENDAR):
             parts[name] -= parts[name][:, :past].mean(axis=1, keepdims=True)
     return parts
 
@@ -257,10 +258,13 @@ def _fitted(
     design = stacked(chosen, grid.slots)
     seasons = _parts(design, fit, components, grid.past_rows, SEASONS)
     fit, chances = _averaged(chosen, design, fit)
-    chances[0] = _steadiness(fit) * transform.is_log
+    if series.year > LONGEST_OWN_SEASON:
+        year = round(grid.past_rows * series.year / len(series))
+        fit, chances = _as_repeated(design, fit, chances, components == YEAR, year)
+    chances[0] = _steadiness(fit) if transform.is_log else 0.0
     parts = _parts(design * _shares(chances), fit, components, grid.past_rows)
     fitted = {name: part for name, part in parts.items() if chances[components == name].any()}
-    effects = {name: part for name, part in fitted.items() if name != blocks.TREND}
+    effects = {name: part for name, part in fitted.items() if name != TREND}
     if _has_own_season(series, grid, terms):  # which the forecasters follow, whatever its odds here
         effects |= seasons
     explained = fit.level - fit.level.mean(axis=0) + sum(effects.values())
@@ -294,10 +298,32 @@ def _shares(chances: np.ndarray) -> np.ndarray:
 def _steadiness(fit: LevelFit) -> float:
     """The share of the past's compound growth that is sure enough to be an effect.
 
-    The rest is left to the forecasters, which damp it.
+    It is less where the growth has slowed. The rest is left to the forecasters, which damp it.
     """
     t_squared = np.mean(fit.coefficients[:, 0] ** 2 / fit.covariance[:, 0, 0])
-    return float(settled(1 - 1 / (1 + (t_squared / STEADY**2) ** 2)))
+    if not (share := float(settled(1 - 1 / (1 + (t_squared / STEADY**2) ** 2)))):
+        return 0.0
+    rows = fit.level.shape[1]
+    slope = fit.coefficients[:, 0].mean() / rows
+    return share * trend_kept_up(_unexplained(fit) + slope * np.arange(rows), slope) ** 2
+
+
+def _unexplained(fit: LevelFit) -> np.ndarray:
+    """The level and the noise of each row."""
+    return (fit.level + np.nan_to_num(fit.residuals)).mean(axis=0)
+
+
+def _as_repeated(
+    design: np.ndarray, fit: LevelFit, chances: np.ndarray, own: np.ndarray, year: int
+) -> tuple[LevelFit, np.ndarray]:
+    """What happened once is no season. `own` marks the columns of a year of that many rows."""
+    if not chances[own].any():
+        return fit, chances
+    season = np.einsum("ksr,sk->r", design[own], fit.coefficients[:, own]) / design.shape[1]
+    share = season_repeated(_unexplained(fit) + season, season, year) / REPEATED
+    if share >= 1:
+        return fit, chances
+    return fit.averaged(own, max(share, 0)), np.where(own, chances * max(share, 0), chances)
 
 
 def _varies(block: Block, seen: np.ndarray) -> np.ndarray:
@@ -324,7 +350,7 @@ def _averaged(
     for log_odds, component in sorted({(x, name) for x, name in groups if x is not None}):
         own = np.array([each == (log_odds, component) for each in groups])
         part = np.einsum("ksr,sk->sr", design[own], whole.coefficients[:, own])
-        evidence = whole.evidence(own, part, STRAY if log_odds <= blocks.UNLIKELY else np.inf)
+        evidence = whole.evidence(own, part, STRAY if log_odds <= UNLIKELY else np.inf)
         chances[own] = chance = float(settled(special.expit(log_odds + evidence / 2)))
         fit = fit.averaged(own, chance) if chance < 1 else fit
     return fit, chances

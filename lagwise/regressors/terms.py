@@ -1,69 +1,254 @@
-"""From what the user chose to the series and the table of regressors that a model gets."""
+"""Which terms the structural model of a series has, and their columns."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+from itertools import islice
+from typing import Any, Literal
 
 import numpy as np
-import pandas as pd
 
-from lagwise.core.frequency import Frequency
-from lagwise.core.times import extended
 from lagwise.core.timeseries import TimeSeries
-from lagwise.regressors.calendar_terms import calendar_terms
-from lagwise.regressors.drivers import driver_terms
-from lagwise.regressors.fourier import season_terms
-from lagwise.regressors.shock_terms import covered, shock_terms
-from lagwise.regressors.spec import Effects
+from lagwise.errors import SpecError
+from lagwise.regressors.calendar import recurrence
+from lagwise.regressors.calendar.blocks import (
+    feast_columns,
+    holiday_day_blocks,
+    holiday_week_block,
+    less_usual,
+    month_day_block,
+    month_wave_block,
+    trading_day_block,
+    year_end_block,
+)
+from lagwise.regressors.calendar.dates import YEAR_END, is_between
+from lagwise.regressors.calendar.holidays import (
+    FEASTS,
+    Holidays,
+    Place,
+    holidays_of,
+    listed_feasts,
+    place_of,
+)
+from lagwise.regressors.calendar.screening import detect_place, surprises, with_closed_days
+from lagwise.regressors.components import LIKELY, SEASON, UNLIKELY, YEAR, YEAR_DAYS, trend_block
+from lagwise.regressors.drivers.blocks import driver_blocks
+from lagwise.regressors.drivers.trust import is_flag
+from lagwise.regressors.grid import Grid, weekdays, years_of
+from lagwise.regressors.seasons.blocks import cycle_blocks, week_block, year_blocks
+from lagwise.regressors.shared import Shared
+from lagwise.stats.level_regression import Block
+
+MOST_BENT = 6  # drivers; with more, each has a straight effect
+FEWEST_TO_BEND = 60  # rows
+LONGEST_OWN_SEASON = 24  # a longer one is too sparsely seen for smoothing or SARIMA terms
+
+PlaceChoice = Place | Literal[False] | None  # None: as the series shows; False: no holidays
 
 
-def design(
-    effects: Effects,
-    series: pd.Series,
-    frequency: Frequency,
-    columns: pd.DataFrame,
-    horizon: int,
-    scenario: int = 0,
-) -> pd.DataFrame:
-    """One row for each point of the series and of the horizon.
+@dataclass(frozen=True)
+class Terms:
+    """What the model holds besides the drivers."""
 
-    Of two columns that say the same the core drops the later, so the user's own come first.
-    """
-    index = extended(series.index, after=horizon)
-    drivers = driver_terms(effects, series.index, columns, horizon, scenario).set_axis(index)
-    return drivers.join(_fixed_terms(effects, index, len(series), frequency))
+    place: Place | None = None
+    feasts: tuple[str, ...] = ()  # that move
+    has_year_end: bool = False
+    recurrences: tuple[recurrence.Recurrence, ...] = ()
+    changes: tuple[recurrence.SeasonChange, ...] = ()
+    cycles: tuple[float, ...] = ()  # season lengths that the calendar does not give
+    bends: bool = False  # whether the drivers' effects may
+    natural: bool = True  # whether the calendar's own seasons are in
+    shared: Shared | None = None
 
-
-def regressors_of(
-    effects: Effects, series: TimeSeries, future: pd.DataFrame | None = None
-) -> pd.DataFrame:
-    """As `design`, for a series that carries its drivers. `future` has their rows ahead."""
-    index = extended(series.index, after=0 if future is None else len(future))
-    table = _fixed_terms(effects, index, len(series), series.frequency)
-    if not series.drivers.shape[1]:
-        return table
-    return pd.concat([series.drivers, future]).set_axis(index).join(table)
+    @property
+    def is_lean(self) -> bool:
+        return bool(self.shared and self.shared.is_lean)
 
 
-def _fixed_terms(
-    effects: Effects, index: pd.Index, past: int, frequency: Frequency
-) -> pd.DataFrame:
-    """The columns that follow from the times alone. The first `past` points are to be fitted."""
-    parts = [
-        shock_terms(effects.shocks, index, frequency),
-        season_terms(index, effects.seasons),
-        calendar_terms(effects.calendar, index, past, frequency),
-    ]
-    return pd.concat(parts, axis=1).astype(float).set_axis(index)
+def place_choice(country: Any, subdivision: Any = None) -> PlaceChoice:
+    """From a caller's `country` and `subdivision`."""
+    if country is None or country is False:
+        if subdivision:
+            raise SpecError(f"The region {subdivision!r} has no country. Give that too.")
+        return country
+    return place_of(country, subdivision)
 
 
-def masked(series: pd.Series, effects: Effects, columns: pd.DataFrame | None = None) -> pd.Series:
-    """With gaps for ignored stretches, and for the first points, which a lagged driver misses.
+def choose_terms(
+    series: TimeSeries,
+    grid: Grid,
+    transformed: np.ndarray,
+    closed: np.ndarray,
+    place: PlaceChoice,
+    more: tuple[float, ...],
+    shared: Shared | None = None,
+) -> Terms:
+    """`closed` marks the points of closures. `more` are season lengths beyond the series' own."""
+    lengths = [round(length) for _, length in series.frequency.cycles]
+    natural = grid.is_dated and series.period in lengths
+    cycles = [] if natural or series.period == 1 else [float(series.period)]
+    cycles += [length for length in more if round(length) not in lengths]
+    terms = Terms(
+        place if place and grid.is_dated else None,
+        cycles=tuple(cycles),
+        bends=grid.past_rows >= FEWEST_TO_BEND and 0 < series.drivers.shape[1] <= MOST_BENT,
+        natural=natural,
+        shared=shared,
+    )
+    if terms.is_lean:
+        return terms
+    table = grid.gather(transformed)
+    if grid.is_daily:
+        return _with_days(terms, grid, table, closed, place, _flagged(series, grid))
+    if 1 < series.period <= LONGEST_OWN_SEASON and series.values.count() >= 4 * series.period:
+        terms = replace(
+            terms, changes=recurrence.season_changes(table[0], _positions(series, grid))
+        )
+    if not grid.is_dated or series.frequency.days > 100 or place is False:
+        return terms
+    # A feast's effect shows only once it has moved, and one move could be any other event.
+    years = len(series) / series.year
+    likely = listed_feasts(place, *years_of(grid.starts)) if place else FEASTS[:1]
+    # Eid stays in one quarter for eight years, and so would pass for any change in the season.
+    is_telling = years >= 3 and series.frequency.days < 60
+    return replace(terms, feasts=() if years < 1.2 else FEASTS if is_telling else likely)
 
-    Given `columns`, points are kept for which the file has driver values from before the series.
-    """
-    hidden = np.zeros(len(series), bool)
-    for shock in effects.shocks:
-        if shock.kind == "ignore":
-            hidden |= covered(shock, series.index)
-    lags = np.array([driver.lag for driver in effects.drivers])
-    before_start = np.arange(len(series))[:, None] < lags
-    if columns is not None and lags.any():
-        before_start &= driver_terms(effects, series.index, columns, 0, 0).isna().to_numpy()
-    return series.mask(hidden | before_start.any(axis=1))
+
+def _with_days(
+    terms: Terms,
+    grid: Grid,
+    table: np.ndarray,
+    closed: np.ndarray,
+    place: PlaceChoice,
+    is_known: np.ndarray,
+) -> Terms:
+    days = grid.starts
+    if place is None:
+        found = with_closed_days(
+            surprises(np.where(is_known, np.nan, table), days), days[np.unique(grid.row[closed])]
+        )
+        terms = replace(terms, place=detect_place(found))
+    holidays = _holidays(terms.place, grid)
+    # Until the level is seen to come back in January, the holidays cannot be told from it.
+    has_year_end = place is not False and is_between(days[30:], (1, 15), (1, 15)).any()
+    is_known |= is_between(days, YEAR_END[0], YEAR_END[-1]) & has_year_end
+    if holidays:
+        is_known |= np.isin(days, np.concatenate([holidays.days_off, *holidays.named.values()]))
+    means = _row_means(table)
+    return replace(
+        terms,
+        feasts=listed_feasts(terms.place, *years_of(days)) if terms.place else (),
+        has_year_end=bool(has_year_end),
+        recurrences=recurrence.recurrences(means, is_known, days, _working_days(holidays)),
+        changes=recurrence.season_changes(np.where(is_known, np.nan, means), weekdays(days)),
+    )
+
+
+def _flagged(series: TimeSeries, grid: Grid) -> np.ndarray:
+    """The rows of the user's events and promotions, which need no other explanation."""
+    found = np.zeros(grid.rows, bool)
+    for _, values in series.drivers.items():
+        if is_flag(values.to_numpy()) and (is_on := values.to_numpy() > values.min()).mean() < 0.2:
+            found[grid.row[is_on]] = True
+    return found
+
+
+def _row_means(table: np.ndarray) -> np.ndarray:
+    """Of the slots' departures from their own means, so that a missing slot does not show."""
+    seen = ~np.isnan(table)
+    usual = np.nansum(table, axis=1, keepdims=True) / np.maximum(seen.sum(1, keepdims=True), 1)
+    counts = seen.sum(axis=0)
+    return np.nansum(table - usual, axis=0) / np.where(counts, counts, np.nan)
+
+
+def _positions(series: TimeSeries, grid: Grid) -> np.ndarray:
+    return weekdays(grid.starts) if grid.is_daily else grid.row % series.period
+
+
+def _working_days(holidays: Holidays | None) -> np.busdaycalendar:
+    if holidays is None:
+        return np.busdaycalendar()
+    return np.busdaycalendar([day not in holidays.weekend for day in range(7)], holidays.days_off)
+
+
+def blocks_of(
+    terms: Terms, series: TimeSeries, grid: Grid, drivers: dict[str, np.ndarray]
+) -> Iterator[Block]:
+    """The same columns whatever the horizon."""
+    yield trend_block(grid)
+    for name, values in drivers.items():
+        prior = terms.shared.drivers.get(name) if terms.shared else None
+        yield from driver_blocks(name, values, ~np.isnan(series.array), grid, terms.bends, prior)
+    if terms.shared:
+        yield from terms.shared.blocks(series.index[0], grid.rows)
+    for length in terms.cycles:
+        if len(series) > length and grid.slots == 1:
+            yield from cycle_blocks(SEASON, grid.row, length)
+    if terms.changes:
+        yield recurrence.season_change_block(terms.changes, _positions(series, grid))
+    if not grid.is_dated:
+        return
+    holidays = None if terms.is_lean else _holidays(terms.place, grid)
+    if grid.is_daily:
+        yield from _day_blocks(terms, grid, grid.starts, holidays)
+    else:
+        yield from _span_blocks(terms, series, grid, holidays)
+    listed = (
+        listed_feasts(terms.place, *years_of(_past_days(grid))) if holidays and terms.place else ()
+    )
+    for name in terms.feasts:
+        columns = feast_columns(name, grid.starts, grid.ends)
+        if terms.natural and not grid.is_daily:
+            columns = less_usual(columns, grid.past, series.period)
+        log_odds = LIKELY if name in listed else UNLIKELY
+        yield Block(name, columns, 1.0, sparse=True, log_odds=log_odds)
+
+
+def _past_days(grid: Grid) -> np.ndarray:
+    return grid.starts[: grid.past_rows]
+
+
+def _holidays(place: Place | None, grid: Grid) -> Holidays | None:
+    """Only those of the past have an effect of their own, so that the columns stay the same."""
+    if place is None:
+        return None
+    found = holidays_of(place, *years_of(grid.starts))
+    past = holidays_of(place, *years_of(_past_days(grid))).named
+    return found._replace(named={name: found.named.get(name, past[name]) for name in past})
+
+
+def _day_blocks(
+    terms: Terms, grid: Grid, days: np.ndarray, holidays: Holidays | None
+) -> Iterator[Block]:
+    span, fine = (days[grid.past_rows - 1] - days[0]).astype(int), grid.slots == 1
+    if terms.natural and span >= 7:
+        yield week_block(days, holidays)
+    if terms.natural and span > YEAR_DAYS + 14:
+        years = year_blocks(days, holidays.weekend if holidays else (5, 6), fine)
+        yield from islice(years, 1 if terms.is_lean else None)
+    if terms.is_lean:
+        return
+    if span > 90:
+        yield month_day_block(days, fine)
+    if holidays:
+        yield from holiday_day_blocks(days, holidays, fine)
+    if terms.has_year_end:
+        yield year_end_block(days, holidays)
+    yield from recurrence.recurrence_blocks(terms.recurrences, days, _working_days(holidays))
+
+
+def _span_blocks(
+    terms: Terms, series: TimeSeries, grid: Grid, holidays: Holidays | None
+) -> Iterator[Block]:
+    if terms.is_lean and series.year > LONGEST_OWN_SEASON:
+        if len(series) > series.year:
+            yield next(cycle_blocks(YEAR, grid.row, series.year))
+        return
+    if terms.natural and len(series) > round(series.year):
+        # Counted from the last point, so that the latest years fall in step with it.
+        yield from cycle_blocks(YEAR, grid.row - len(series) + 1, series.year)
+    if series.frequency.days == 7:
+        yield month_wave_block(grid.starts)
+        if holidays:
+            yield from holiday_week_block(grid.starts, grid.ends, holidays)
+    if 30 < series.frequency.days < 100 and len(series) > 3 * series.year:
+        yield trading_day_block(grid.starts, grid.ends)

@@ -8,8 +8,10 @@ from importlib.resources import files
 from string import Template
 from typing import Any
 
+import numpy as np
 import pandas as pd
 
+from lagwise.box_jenkins.forecaster import SarimaFit
 from lagwise.core.transform import Transform
 from lagwise.errors import LagwiseError
 from lagwise.reporting.csv_text import timed, to_csv
@@ -29,7 +31,7 @@ _FILTERS = """
 # filtered by the denominators' coefficients that lagwise estimated: {}"""
 _SCENARIO_B = """
 second = future[[f"{name}_b" for name in REGRESSORS]]
-table = table.join(forecast(second).add_prefix("scenario_b_"))"""
+table = table.join(forecast(second, "_b").add_prefix("scenario_b_"))"""
 
 
 def script_bundle(forecast: SeriesForecast) -> bytes:
@@ -84,7 +86,13 @@ def _tutorial(forecast: SeriesForecast) -> dict[str, str | bytes]:
     data[list(columns)] = problem.levels(constant, forecast.horizon)
     for other in others:
         data[[f"{name}_b" for name in columns]] = other.levels(constant, forecast.horizon)
-    transformed, restored = _formulas(forecast, preprocessing.transform)
+    adjustments = [_adjustment(forecast, fit, x) for x in forecast.scenarios]
+    is_adjusted = any((each.abs() > 0).any(axis=None) for each in adjustments)
+    if is_adjusted:
+        data = data.join(
+            [each.add_suffix(x) for each, x in zip(adjustments, ("", "_b"), strict=False)]
+        )
+    transformed, restored = _formulas(forecast, preprocessing.transform, is_adjusted)
     code = _filled(
         "tutorial.py.txt",
         label=f"{model.kind}{model.label}",
@@ -110,10 +118,22 @@ def _order(orders: Orders, name: str) -> int | list[int]:
     return len(flags) if all(flags) else flags
 
 
-def _formulas(forecast: SeriesForecast, transform: Transform) -> tuple[str, str]:
+def _adjustment(forecast: SeriesForecast, fit: SarimaFit, scenario: int) -> pd.DataFrame:
+    """What lagwise adds to the SARIMA's forecast on its scale, and the steps that are closed."""
+    future = assumed_drivers(forecast, scenario)
+    centre, deviation = fit.ahead(future).predict(forecast.horizon)
+    median = fit.forecast(forecast.horizon, future).median
+    with np.errstate(divide="ignore", invalid="ignore"):
+        added = fit.transform.apply(median) - centre
+    is_closed = (fit.adjusted.chance_of_open(future) <= 0.5) | ~np.isfinite(added)
+    added = np.where(is_closed | (np.abs(added) < 1e-9 * deviation), 0, added)
+    return pd.DataFrame({"adjustment": added, "closed": 1 * is_closed}, forecast.index)
+
+
+def _formulas(forecast: SeriesForecast, transform: Transform, is_adjusted: bool) -> tuple[str, str]:
     """The code that transforms the values, and the code that undoes it."""
     there, back, lam = 'past["value"]', "table", transform.lam
-    modelled = transform.apply(forecast.study.split.whole.dropna().to_numpy()) + transform.offset
+    modelled = transform.apply(forecast.study.stage.series.dropna().to_numpy()) + transform.offset
     sigma = forecast.study.model_results.final.sigma2**0.5
     is_awkward = not 0.01 <= sigma < 100 or abs(modelled[0]) > 1000 * sigma
     # statsmodels' filter and optimiser expect moderate numbers. An offset needs a difference.
@@ -121,6 +141,8 @@ def _formulas(forecast: SeriesForecast, transform: Transform) -> tuple[str, str]
     start = float(f"{modelled[0]:.12g}") if forecast.study.model.preprocessing.lost else 0
     if is_awkward:
         back = f"(table * {unit:g} + {start})"
+    if is_adjusted:
+        back = f'{back}.add(future[f"adjustment{{suffix}}"].to_numpy(), axis=0)'
     if transform.shift:
         there = f"({there} + {transform.shift})"
     if transform.is_log:
@@ -134,4 +156,8 @@ def _formulas(forecast: SeriesForecast, transform: Transform) -> tuple[str, str]
         there = f"({there} - {start}) / {unit:g}  # statsmodels needs moderate numbers"
     if transform.shift:
         back = f"({back} - {transform.shift})"
-    return there, back + ".clip(lower=0)" * (forecast.study.split.series.floor == 0)
+    if forecast.study.stage.adjusted.given.floor == 0:
+        back += ".clip(lower=0)"
+    if is_adjusted:
+        back += '.mul(1 - future[f"closed{suffix}"].to_numpy(), axis=0)'
+    return there, back

@@ -6,8 +6,9 @@ import pandas as pd
 
 from lagwise.core.wording import stamp
 from lagwise.errors import LagwiseError
-from lagwise.regressors import driver_names, season_name, shock_time
-from lagwise.regressors.calendar_terms import LABELS
+from lagwise.regressors.calendar.columns import LABELS
+from lagwise.regressors.naming import driver_names, shock_time
+from lagwise.regressors.seasons.fourier import season_name
 from lagwise.reporting.blocks import Table, column
 from lagwise.version import __version__
 from lagwise.workspace.series import summaries

@@ -1,13 +1,68 @@
 """Models worth trying, read from the ACF and PACF."""
 
+from dataclasses import dataclass
 from itertools import product
 
+from lagwise.errors import FitError, SpecError
+from lagwise.sarima.estimate import Estimate
 from lagwise.sarima.estimator import Estimator
+from lagwise.sarima.prepared import PreparedSeries
+from lagwise.sarima.search import SearchSpace
+from lagwise.sarima.selection import charged_aicc
 from lagwise.sarima.spec import MAX_LAGS, Orders
 from lagwise.stats.correlogram import Correlogram
 
 BEST_FITTING = 3
 MOST = 6
+LONGEST_SEASONAL_MA = 60
+
+
+@dataclass(frozen=True)
+class Ranges:
+    """The lowest and highest of each order to search."""
+
+    p: tuple[int, int] = (0, 3)
+    q: tuple[int, int] = (0, 3)
+    P: tuple[int, int] = (0, 2)
+    Q: tuple[int, int] = (0, 2)
+    stepwise: bool = False
+
+    def __post_init__(self) -> None:
+        if not all(0 <= low <= high < 100 for low, high in (self.p, self.q, self.P, self.Q)):
+            raise SpecError("A range runs backwards or out of bounds. Set its lower end first.")
+
+    @property
+    def grid(self) -> SearchSpace:
+        p, q, P, Q = (tuple(range(a, b + 1)) for a, b in (self.p, self.q, self.P, self.Q))
+        return SearchSpace(p, q, P, Q, stepwise=self.stepwise)
+
+
+def small_orders(problem: PreparedSeries, longest_ar: int = 24) -> list[Orders]:
+    """p + q ≤ 2 and P, Q ≤ 1, with each constant. Seasons over `longest_ar` get no AR term."""
+    period = problem.preprocessing.period
+    has_season = 1 < period < min(problem.n_observed, LONGEST_SEASONAL_MA + 1)
+    seasonal = range(1 + (has_season and period <= longest_ar)), range(1 + has_season)
+    return [
+        Orders(p, q, P, Q, constant)
+        for p, q, P, Q in product(range(3), range(3), *seasonal)
+        for constant in problem.preprocessing.constants
+        if p + q <= 2
+    ]
+
+
+def pilot(problem: PreparedSeries) -> Estimate:
+    """The small model with the lowest AICc. It is quick to find, and stands for its family.
+
+    Where a fit is dear, the ARMA part is that of a cheaper stand-in for the series.
+    """
+    problem.require_enough(Orders(constant=min(problem.preprocessing.constants)))
+    estimator = Estimator(problem, explore=False).stand_in
+    if not (usable := [x for x in map(estimator.estimate, small_orders(problem)) if x.usable]):
+        raise FitError("No SARIMA model could be fitted. Check the values, or load more of them.")
+    best = min(usable, key=lambda each: each.aicc)
+    if estimator.problem is problem:
+        return best
+    return Estimate(problem, best.orders, best.x, problem.solve(best.orders, best.x).loglik)
 
 
 def highest_seasonal_order(differenced_points: int, period: int) -> int:
@@ -17,9 +72,9 @@ def highest_seasonal_order(differenced_points: int, period: int) -> int:
 
 
 def candidates(found: Correlogram, estimator: Estimator) -> list[Orders]:
-    """The spikes propose orders. The best by BIC come first, then the most literal readings."""
+    """The spikes propose orders. The best come first, then the most literal readings."""
     preprocessing = estimator.problem.preprocessing
-    period, constant = preprocessing.period, not preprocessing.lost
+    period = preprocessing.period
     ps, qs = found.pacf.short_spikes(period), found.acf.short_spikes(period)
     short = {(0, 0), (1, 1), *((p, 0) for p in (1, 2, *ps)), *((0, q) for q in (1, 2, *qs))}
     seasonal, highest = {(0, 0)}, highest_seasonal_order(estimator.problem.n_observed, period)
@@ -28,8 +83,9 @@ def candidates(found: Correlogram, estimator: Estimator) -> list[Orders]:
     if highest > 1 and period <= 12:
         seasonal |= {(2, 0)} if 2 in found.pacf.seasonal_spikes(period) else set()
         seasonal |= {(0, 2)} if 2 in found.acf.seasonal_spikes(period) else set()
-    pool = [estimator.estimate(Orders(*a, *b, constant)) for a, b in product(short, seasonal)]
-    pool.sort(key=lambda each: (each.bic + each.score - each.aicc, each.orders))
+    options = product(short, seasonal, preprocessing.constants)
+    pool = [estimator.estimate(Orders(*a, *b, constant)) for a, b, constant in options]
+    pool.sort(key=lambda each: (charged_aicc(each), each.orders))
     ranked = [each.orders for each in pool if each.usable]
     if not ranked:
         return []

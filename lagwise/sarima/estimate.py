@@ -136,6 +136,13 @@ class Estimate:
         filled = self.problem.filled
         return filled - self.regression(beta, 0)[: len(filled)]
 
+    def net_of_regressors(self) -> pd.Series:
+        """The transformed series less what the regressors explain. Its mean and drift stay in."""
+        problem, beta = self.problem, self.solve().beta[self.orders.constant :]
+        values = np.array(problem.preprocessing.transform.apply(problem.series.to_numpy()))
+        values[problem.span] -= problem.levels(False)[: len(problem.filled)] @ beta
+        return pd.Series(values, problem.series.index, name=problem.series.name)
+
     def predict(
         self, horizon: int, solution: Solution | None = None
     ) -> tuple[np.ndarray, np.ndarray]:

@@ -1,15 +1,26 @@
-"""Which of a search's models to suggest. AICc alone favours large ones that fit noise."""
+"""Which of a search's models to suggest.
+
+Among a hundred models, the lowest AICc often belongs to a large one that fits noise, or to a drift
+that the future does not keep up. So each must earn a margin over the AICc of a simpler model.
+Of the models that then fit about equally well, one whose forecast stands alone is passed over.
+"""
 
 from collections.abc import Sequence
+from dataclasses import replace
 from typing import NamedTuple
 
-from lagwise.core.wording import number
-from lagwise.errors import LagwiseError
-from lagwise.sarima.diagnostics import ljung_box
-from lagwise.sarima.estimate import Estimate
-from lagwise.sarima.search import error_ahead
+import numpy as np
+from scipy import special
 
-CLEAR_GAIN = 0.05  # of the simpler model's error
+from lagwise.core.wording import counted, listed
+from lagwise.errors import FitError
+from lagwise.sarima.estimate import Estimate
+
+TERM_MARGIN = 1.0  # of AICc, for each ARMA coefficient: Cavanaugh's (1999) KIC charges as much
+DRIFT_MARGIN = 4.0  # a drift is carried on without end, so a wrong one costs the most
+CLOSE, MOST_COMPARED = 10.0, 12  # the models within this much of the best have their say
+TEMPERATURE = 8.0  # of their weights: Akaike's 2 would leave the best model alone with its word
+AGREEMENT = 0.03  # deviations of the residuals, by which a forecast may lie further out
 
 
 class ModelChoice(NamedTuple):
@@ -17,43 +28,70 @@ class ModelChoice(NamedTuple):
     reason: str  # with the figures that decided
 
 
-def select(ranked: Sequence[Estimate]) -> ModelChoice:
-    """The first by AICc if it forecasts clearly better than the first by BIC, else that one.
+def charged_aicc(estimate: Estimate) -> float:
+    """AICc with the margins, by which step 3's candidates and step 4's models are suggested."""
+    return estimate.score + TERM_MARGIN * estimate.orders.size + DRIFT_MARGIN * _drifts(estimate)
 
-    `ranked` share one preprocessing, and at least one is usable.
-    """
-    usable = [each for each in ranked if each.usable]
-    by_bic = sorted(usable, key=lambda each: each.bic + each.score - each.aicc)
-    best, simple = (next(filter(_is_sound, each), each[0]) for each in (usable, by_bic))
-    is_lowest = best.aicc <= min(x.aicc for x in usable) and simple.bic <= min(
-        x.bic for x in usable
-    )
-    aside = "" if is_lowest else " Fits at the edge are marked down."
-    aicc, bic = f"the best AICc ({best.aicc:.2f})", f"the best BIC ({simple.bic:.2f})"
-    if best is simple:
-        return ModelChoice(best, f"It has both {aicc} and {bic}.{aside}")
-    if best.problem.is_expensive:
-        reason = f"It has {bic}, which charges more for each coefficient than AICc does."
-        return ModelChoice(simple, f"{reason} {best.model.label} has {aicc}.{aside}")
-    errors = error_ahead(best), error_ahead(simple)
-    of_best, of_simple = map(number, errors)
-    if errors[0] < (1 - CLEAR_GAIN) * errors[1]:
+
+def select(estimates: Sequence[Estimate]) -> ModelChoice:
+    """They share one transform and differencing."""
+    if not (usable := [each for each in estimates if each.usable]):
+        for each in estimates[:1]:
+            each.problem.require_enough(each.orders)
+        raise FitError("No model in the ranges could be fitted. Lower the orders.")
+    first, *_ = ranked = sorted(usable, key=lambda each: (charged_aicc(each), each.orders))
+    close = [x for x in ranked[:MOST_COMPARED] if charged_aicc(x) <= charged_aicc(first) + CLOSE]
+    if (winner := _in_agreement(close)) is not first:
         return ModelChoice(
-            best,
-            f"It has {aicc}, and forecasts the end of the training part better than the simpler "
-            f"{simple.model.label}: a mean error of {of_best} against {of_simple}.{aside}",
+            winner,
+            f"Of the {len(close)} models that fit about equally well, it is the best whose "
+            f"forecast agrees with the others'. That of {first.model.label} (AICc "
+            f"{first.aicc:.2f}, against {winner.aicc:.2f}) lies further from them.",
         )
-    return ModelChoice(
-        simple,
-        f"It has {bic}. The larger {best.model.label} has {aicc}, but does not forecast the end "
-        f"of the training part {CLEAR_GAIN:.0%} better: a mean error of {of_best} against "
-        f"{of_simple}.{aside}",
+    lowest = min(usable, key=lambda each: each.aicc)
+    has_bic = winner.bic <= min(each.bic for each in usable)
+    if winner.aicc <= lowest.aicc:
+        also = f" and the lowest BIC ({winner.bic:.2f})" if has_bic else ""
+        return ModelChoice(winner, f"It has the lowest AICc ({winner.aicc:.2f}){also}.")
+    by_bic = f"It has the lowest BIC ({winner.bic:.2f}). " if has_bic else ""
+    return ModelChoice(winner, by_bic + _passed_over(lowest, winner))
+
+
+def _in_agreement(close: Sequence[Estimate]) -> Estimate:
+    """The first whose forecast is about as near to all the others' as any is (their medoid)."""
+    problem = close[0].problem
+    steps = min(max(2 * problem.preprocessing.period, 8), 48)
+    forecasts = np.array([_without_news(each, steps) for each in close])
+    weights = special.softmax([-charged_aicc(each) / TEMPERATURE for each in close])
+    distances = np.abs(forecasts[:, None] - forecasts).mean(axis=2) @ weights
+    allowed = distances.min() + AGREEMENT * np.sqrt(close[0].solve().sigma2)
+    return close[int(np.argmax(distances <= allowed))]
+
+
+def _without_news(estimate: Estimate, steps: int) -> np.ndarray:
+    """The forecast if the regressors stay as they last were."""
+    problem = estimate.problem
+    if problem.n_regressors:
+        past = problem.inputs.iloc[: len(problem.series)].reset_index(drop=True)
+        held = past.reindex(range(len(past) + steps)).ffill()
+        estimate = replace(estimate, problem=problem.with_inputs(held))
+    return estimate.predict(steps)[0]
+
+
+def _passed_over(rival: Estimate, winner: Estimate) -> str:
+    gain, costs = winner.aicc - rival.aicc, []
+    if (more := rival.orders.size - winner.orders.size) > 0:
+        costs.append(counted(more, "more coefficient"))
+    if _drifts(rival) > _drifts(winner):
+        costs.append("a drift")
+    if rival.edges and not winner.edges:
+        costs.append("a root near the unit circle")
+    needed = charged_aicc(rival) - charged_aicc(winner) + gain
+    return (
+        f"The AICc of {rival.model.label} is lower by {gain:.2f}, but with {listed(costs)} "
+        f"it would have to be lower by {needed:.0f}."
     )
 
 
-def _is_sound(estimate: Estimate) -> bool:
-    """A root on the unit circle is put up with only if the residuals look like noise."""
-    try:
-        return not (estimate.edges and ljung_box(estimate.residuals(), estimate.model).fails)
-    except LagwiseError:
-        return False
+def _drifts(estimate: Estimate) -> bool:
+    return estimate.orders.constant and bool(estimate.problem.preprocessing.lost)

@@ -12,7 +12,7 @@ from lagwise.core.series import fill_gaps, never_observed
 from lagwise.core.suggestion import Suggestion
 
 STRONG = 0.64
-SIGNIFICANT = 0.01
+SIGNIFICANT = 1e-4  # strict, as a needless seasonal difference repeats last year's noise
 RECENT_SEASONS = 100  # enough to judge by, and a pattern may drift over more
 
 
@@ -71,7 +71,10 @@ def suggest_seasonal_difference(series: pd.Series, period: int) -> Suggestion[in
     if period < 2:
         return Suggestion(0, "There is no season to take out.")
     if series.count() < 2 * period + 6:
-        return Suggestion(0, "Seasonal differencing needs more than two full seasons.")
+        return Suggestion(
+            0,
+            f"A seasonal difference needs {2 * period + 6} values, and there are {series.count()}.",
+        )
     if never_observed(series, period).any():
         return Suggestion(0, "One position of the season is never observed.")
     evidence = season_evidence(series.to_numpy(), period)

@@ -19,15 +19,15 @@ def power_of(values: np.ndarray) -> np.ndarray:
     return power / max(power.sum(), np.finfo(float).tiny)
 
 
-def peak_lengths(values: np.ndarray) -> list[float]:
-    """Of the peaks that noise would rarely raise so far above their neighbours, highest first."""
+def peak_lengths(values: np.ndarray, by_chance: float = 2.0) -> list[float]:
+    """Of the peaks so far above their neighbours that noise has `by_chance`, highest first."""
     flattened = _prewhitened(values)
     power = power_of(flattened)
     window = max(_NEIGHBOURS, len(power) // 100 * 2 + 1)
     # Noise has exponential power, whose mean is its median over ln 2.
     background = ndimage.median_filter(power, min(window, len(power)), mode="mirror") / math.log(2)
     is_top = power == ndimage.maximum_filter1d(power, 5, mode="mirror")
-    bins = np.flatnonzero(is_top & (power > background * math.log(len(power) / 2)))
+    bins = np.flatnonzero(is_top & (power > background * math.log(len(power) / by_chance)))
     bins = bins[bins >= 2]
     raw = ndimage.maximum_filter1d(power_of(values[-len(flattened) :]), 3)
     highest = bins[np.argsort(-raw[bins], kind="stable")][:_MOST_PEAKS]

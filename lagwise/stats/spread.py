@@ -4,10 +4,7 @@ import numpy as np
 import pandas as pd
 
 from lagwise.core.series import fill_gaps
-from lagwise.core.suggestion import Suggestion
-from lagwise.core.transform import Transform
 
-LOG_BELOW = 0.3
 LAMBDAS = np.linspace(-1, 2, 301)
 
 
@@ -31,25 +28,9 @@ def guerrero(values: np.ndarray, period: int) -> float | None:
 
 
 def starting_lambda(series: pd.Series, period: int) -> float:
-    """Guerrero's, but never 0, which is the log, nor so low that the upper band has no end."""
+    """Guerrero's, but not the log or the root, nor so low that the upper band has no end."""
     lam = guerrero(series.to_numpy(), period)
-    return max(lam, -0.5) if lam else 0.5
-
-
-def suggest_transform(series: pd.Series, period: int) -> Suggestion[Transform]:
-    lam = guerrero(series.to_numpy(), period)
-    if lam is None:
-        cause = "Some values are zero or negative"
-        if series.min() > 0:
-            cause = "The series is too short or too even to compare spreads"
-        return Suggestion(Transform(), f"{cause}, so the values are left as they are.")
-    if lam < LOG_BELOW:
-        return Suggestion(
-            Transform(0.0), f"The swings grow with the level (Guerrero's λ is {lam:.2f})."
-        )
-    return Suggestion(
-        Transform(), f"The swings grow too little to need a log (Guerrero's λ is {lam:.2f})."
-    )
+    return 0.25 if lam in (None, 0, 0.5) else max(lam, -0.5)
 
 
 def window_length(n: int, period: int) -> int:

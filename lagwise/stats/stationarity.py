@@ -7,7 +7,6 @@ from statsmodels.tsa.stattools import adfuller, kpss
 
 from lagwise.core.quiet import quietly
 from lagwise.core.series import difference, fill_gaps
-from lagwise.core.suggestion import Suggestion
 from lagwise.core.wording import p_value
 
 ALPHA = 0.05
@@ -89,22 +88,6 @@ def stationarity(values: np.ndarray) -> Stationarity:
     with quietly():
         adf_p = float(adfuller(recent, result_object=True).pvalue)
     return Stationarity(adf_p, kpss_p(recent))
-
-
-def suggest_difference(values: np.ndarray) -> Suggestion[int]:
-    """For values without gaps, after any seasonal difference."""
-    tests = stationarity(values)
-    if not tests.tested:
-        return Suggestion(0, "The series is too short or too regular to test for wandering.")
-    if tests.stationary:
-        return Suggestion(0, "ADF and KPSS both find it stationary without one.")
-    verdict = "both find that the series wanders" if tests.wanders else "disagree"
-    found = f"Without it, ADF and KPSS {verdict}"
-    if over_differencing(values, 1, 0, 1):
-        return Suggestion(0, f"{found}, but a difference would only add noise.")
-    if stationarity(difference(values, 1)).wanders and not over_differencing(values, 2, 0, 1):
-        return Suggestion(2, "ADF and KPSS both find that it still wanders after one difference.")
-    return Suggestion(1, f"{found}{'' if tests.wanders else ', and it is the safer choice'}.")
 
 
 def over_differencing(values: np.ndarray, d: int, D: int, period: int) -> str | None:

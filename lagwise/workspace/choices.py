@@ -8,13 +8,13 @@ from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field, fields, replace
 from typing import Any, Literal
 
+from lagwise.box_jenkins.forecaster import OWN_MODEL
 from lagwise.core.distribution import LEVELS
 from lagwise.core.point import Point, check_point
 from lagwise.core.transform import Transform
 from lagwise.errors import SpecError
 from lagwise.forecasters.pretrained import Pretrained
 from lagwise.forecasters.recommended import RECOMMENDED
-from lagwise.forecasters.sarima import OWN_MODEL
 from lagwise.io import MAX_BYTES, ReadChoices, Source
 from lagwise.panel.hierarchy import Key, Totals
 from lagwise.panel.overrides import Override
@@ -24,7 +24,7 @@ from lagwise.planning.orders import OrderPolicy, Stock, check_service_level
 from lagwise.planning.plans import DriverPlan
 from lagwise.planning.stored import StoredForecast
 from lagwise.regressors import Effects
-from lagwise.sarima.search import SearchSpace
+from lagwise.sarima.candidates import Ranges
 from lagwise.sarima.spec import Model, Orders, Preprocessing
 from lagwise.sarima.transfer import Transfer
 from lagwise.stats.decomposition import Method
@@ -90,26 +90,6 @@ class Data:
 
 
 @dataclass(frozen=True)
-class Ranges:
-    """The lowest and highest of each order to search."""
-
-    p: tuple[int, int] = (0, 3)
-    q: tuple[int, int] = (0, 3)
-    P: tuple[int, int] = (0, 2)
-    Q: tuple[int, int] = (0, 2)
-    stepwise: bool = False
-
-    def __post_init__(self) -> None:
-        if not all(0 <= low <= high < 100 for low, high in (self.p, self.q, self.P, self.Q)):
-            raise SpecError("A range runs backwards or out of bounds. Set its lower end first.")
-
-    @property
-    def grid(self) -> SearchSpace:
-        p, q, P, Q = (tuple(range(a, b + 1)) for a, b in (self.p, self.q, self.P, self.Q))
-        return SearchSpace(p, q, P, Q, stepwise=self.stepwise)
-
-
-@dataclass(frozen=True)
 class Question:
     """What is asked of a series' forecast. Times are keys, as `time_key` gives them."""
 
@@ -138,7 +118,7 @@ class ModelChoices:
     all_history: bool = False  # otherwise a long series' SARIMA learns from its latest points
     effects: Effects = field(default_factory=Effects)
     own_calendar: bool = False  # otherwise, with no country, the series shows whose holidays
-    own_shocks: bool = False  # otherwise the outliers that are found join effects.shocks
+    own_shocks: bool = False  # otherwise the SARIMA is also cleared of the breaks that are found
     rejected_shocks: tuple[str, ...] = ()  # the first times of outliers that are to stay in
     decomposition: Method = "stl"
     transform: Transform | None = None

@@ -79,8 +79,8 @@ def test_a_constant_driver_is_refused_by_name(user, shared):
     assert "1 driver" not in user.strip
 
 
-def test_a_calendar_effect_is_suggested_and_added(user):
-    user.unfold("Calendar").click("Add", "effects-calendar_proposals")
+def test_a_calendar_effect_is_made_a_regressor(user):
+    user.unfold("Calendar").switch("Trading days")
 
     assert "calendar" in user.strip
     assert "Effects" in user.step("Forecast").ask("Why?").text("why-method")

@@ -19,7 +19,7 @@ def test_next_four_times_gives_the_airline_model(user, tmp_path):
     user.next()
     trail = {row[0]: float(f"{float(row[1]):.2g}") for row in user.rows("Test results")}
     assert list(trail) == ["Raw", "log", "D = 1", "d = 1"]
-    assert [trail[name] for name in ("Raw", "log", "d = 1")] == [0.92, 0.50, 0.0017]
+    assert [trail[name] for name in ("Raw", "log", "d = 1")] == [0.99, 0.42, 0.00025]
 
     user.next()
     assert "Spikes at lags 1, 3 and 12" in user.text("acf-charts")
@@ -28,12 +28,9 @@ def test_next_four_times_gives_the_airline_model(user, tmp_path):
 
     user.next()
     assert "Hold-out" not in user.text("search-board")
-    first, second = user.switch("Compare models").rows("Leaderboard")[:2]
+    first = user.switch("Compare models").rows("Leaderboard")[0]
     assert "of 144" in user.text("search-board")
-    assert (first[:2], second[:2]) == (
-        [f"{AIRLINE}Winner", "-371.93"],
-        ["(0,1,3)(0,1,1)12", "-371.63"],
-    )
+    assert first[:2] == [f"{AIRLINE}Winner", "-483.20"]  # R's AICc is -483.21
 
     user.next()
     assert user.traces("outlook-future")["Forecast"]["x"][0].startswith("1961-01")
@@ -44,7 +41,7 @@ def test_next_four_times_gives_the_airline_model(user, tmp_path):
     assert "Yearly season" in user.ask("Why?").traces("why-parts")
     assert len(user.ask("How good is it?").rows("Backtest")) > 5
     user.ask("Is my SARIMA sound?").click("Training part")
-    assert f"AIC\n{first[2]}" in user.text("model-coefficients")
+    assert "made again without the hold-out" in user.text("model-verdict")
     assert {"Training fit", "Predicted"} <= set(user.traces("model-fit"))
     assert "Residual PACF" in user.text("model-residuals")
     # R's arima(log(AirPassengers), c(0,1,1), c(0,1,1)): ma1 -0.4018 (0.0896), AIC -483.4.
@@ -62,7 +59,7 @@ def test_next_four_times_gives_the_airline_model(user, tmp_path):
 
 def test_pinned_models_of_three_families_are_compared(user, shared):
     user.upload(shared / "real-files" / "electric-production.csv")
-    user.type("Points to hold out", 97).click("Decomposed")
+    user.unfold("Date range").type("to", "2009-12-01").click("Decomposed")
     for method, sign in (("Additive", "+"), ("Multiplicative", "%")):
         user.click(method)
         assert set(user.traces("plot-seasons")) == {"Trend", "Season", "Remainder"}
@@ -85,7 +82,7 @@ def test_pinned_models_of_three_families_are_compared(user, shared):
     most = {"ARMA(3,0,4) + mean": 1547.1, "ARIMA(3,1,4)": 1528.9, seasonal: 1277.4}
     assert set(names) == set(most) < set(user.traces("search-holdout"))
     assert all(float(aic) <= most[name] for name, aic in zip(names, rows["AIC"], strict=True))
-    assert min(zip(map(float, rows["Hold-out RMSE"]), names, strict=True))[1] == seasonal
+    assert min(zip(map(float, rows["Refit RMSE"]), names, strict=True))[1] == seasonal
     assert len(set(rows["Group"])) == 3
 
 
@@ -110,7 +107,7 @@ def test_the_leaderboard_follows_the_sliders_sorts_and_adopts(user):
         user.page.keyboard.press("ArrowRight")
         user.page.get_by_text(f"1–10 of {models}").wait_for()
         user.settle()
-    user.switch("Compare models").click("Hold-out RMSE")
+    user.switch("Compare models").click("Refit RMSE")
     rows = user.rows("Leaderboard")
     assert [float(row[4]) for row in rows] == sorted(float(row[4]) for row in rows)
 

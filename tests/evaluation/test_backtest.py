@@ -7,6 +7,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from lagwise import LagwiseError, cross_validate
+from lagwise.box_jenkins.forecaster import Sarima
 from lagwise.core.transform import Transform
 from lagwise.errors import FitError
 from lagwise.evaluation.backtest import backtest
@@ -15,7 +16,6 @@ from lagwise.evaluation.metrics import accuracy, mase_scale
 from lagwise.forecasters.api import alternatives
 from lagwise.forecasters.naive import Naive
 from lagwise.forecasters.recommended import Recommended
-from lagwise.forecasters.sarima import Sarima
 from lagwise.sarima.spec import Model, Orders, Preprocessing
 from tests.simulate import monthly, seasonal_sales, shop, timed
 

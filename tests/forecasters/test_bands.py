@@ -3,9 +3,9 @@ import pandas as pd
 import pytest
 
 from lagwise import auto_forecast, fit
+from lagwise.box_jenkins.adjusted import Recipe
+from lagwise.box_jenkins.forecaster import SarimaFit
 from lagwise.core.timeseries import time_series
-from lagwise.forecasters.sarima import Sarima, SarimaFit
-from lagwise.forecasters.sarima_regressors import Regressors
 from tests.simulate import arma, seasonal_sales, shop
 
 pytestmark = pytest.mark.filterwarnings("error")
@@ -13,9 +13,7 @@ pytestmark = pytest.mark.filterwarnings("error")
 
 def banded(model, horizon, regressors=None, textbook=False):
     series, future = time_series(model.estimate.problem.series, None, regressors)
-    fitted = SarimaFit(
-        Sarima(model.model, textbook=textbook), Regressors().fit(series), model.estimate
-    )
+    fitted = SarimaFit(Recipe().fit(series), model.estimate, textbook)
     return fitted.forecast(horizon, future).table()
 
 

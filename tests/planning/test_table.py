@@ -9,7 +9,7 @@ import pandas as pd
 import pytest
 
 from lagwise import LagwiseError, forecast_many
-from lagwise.forecasters.sarima import OWN_MODEL
+from lagwise.box_jenkins.forecaster import OWN_MODEL
 from lagwise.io import AmbiguousError
 from lagwise.panel.overrides import Override
 from lagwise.regressors import Calendar, Driver, Effects

@@ -4,14 +4,11 @@ import pytest
 
 from lagwise.core.frequency import FREQUENCIES
 from lagwise.core.transform import Transform
-from lagwise.regressors import (
-    Calendar,
-    Effects,
-    calendar_options,
-    countries,
-    design,
-    suggest_calendar,
-)
+from lagwise.effects import suggest_calendar
+from lagwise.regressors import Calendar, Effects
+from lagwise.regressors.calendar.columns import calendar_options
+from lagwise.regressors.calendar.holidays import countries
+from lagwise.regressors.columns import design
 from lagwise.sarima.spec import Preprocessing
 from tests.simulate import arma, monthly, seasonal_sales
 
@@ -41,7 +38,7 @@ def test_countries_have_english_names():
     assert countries()["DE"] == "Germany"
 
 
-def test_named_holidays_and_days_in_lieu():
+def test_named_holidays_and_the_days_beside_them():
     # Thanksgiving is the fourth Thursday of November; 4 July 2020 was a Saturday.
     table = columns(Calendar("US"), "daily", "D", end="2023-12-31", horizon=365)
     assert marked(table["holiday: Thanksgiving Day"])[:3] == [
@@ -49,8 +46,7 @@ def test_named_holidays_and_days_in_lieu():
         "2020-11-26",
         "2021-11-25",
     ]
-    assert "2020-07-04" in marked(table["holiday: a holiday at a weekend"])
-    assert "2020-07-03" in marked(table["holiday: days off in lieu"])
+    assert "2020-07-03" in marked(table["holiday: other holidays"])
     assert "2020-11-27" in marked(table["holiday: the day after a holiday"])
 
 
@@ -66,17 +62,12 @@ def test_a_holiday_covers_all_hours_of_its_day():
 
 
 @pytest.mark.parametrize(
-    ("freq", "week", "side", "neighbour"),
-    [
-        ("W-MON", "2019-11-25", "before", "2019-11-18"),
-        ("W-FRI", "2019-11-29", "before", "2019-11-22"),
-        ("W-SUN", "2019-11-24", "after", "2019-12-01"),
-    ],
+    ("freq", "week"), [("W-MON", "2019-11-25"), ("W-FRI", "2019-11-29"), ("W-SUN", "2019-11-24")]
 )
-def test_holiday_weeks(freq, week, side, neighbour):
+def test_holiday_weeks(freq, week):
     table = columns(Calendar("US"), "weekly", freq)
-    assert marked(table["holiday: the week of Thanksgiving Day"])[0] == week
-    assert marked(table[f"holiday: the week {side} Thanksgiving Day"])[0] == neighbour
+    assert marked(table["holiday: Thanksgiving Day"])[0] == week
+    assert table["holiday: the week before a holiday"].shift(1)[week] == 1
 
 
 @pytest.mark.parametrize("country", ["SE", "IN", "CN", "SA", "JP", "GB"])
@@ -87,9 +78,10 @@ def test_the_number_of_columns_stays_moderate(country):
 
 
 def test_easter_is_shared_between_march_and_april():
-    # Easter Sunday: 21 April 2019, 4 April 2021 (29 March to 5 April), 27 March 2016.
+    # Easter Sunday: 21 April 2019, 4 April 2021 (4 of the 7 days before are in March),
+    # 27 March 2016.
     easter = columns(Calendar(easter=True), "monthly", "MS", start="2016-01-01").iloc[:, 0]
-    assert easter["2021-03-01"] - easter["2019-03-01"] == pytest.approx(3 / 8)
+    assert easter["2021-03-01"] - easter["2019-03-01"] == pytest.approx(4 / 7)
     assert easter["2016-04-01"] - easter["2019-04-01"] == pytest.approx(-1)
     assert easter["2021"].sum() == pytest.approx(0)
 

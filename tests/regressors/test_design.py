@@ -9,17 +9,10 @@ from hypothesis import strategies as st
 from lagwise import fit
 from lagwise.core.frequency import FREQUENCIES, UNDATED
 from lagwise.errors import RegressorError, SpecError
-from lagwise.regressors import (
-    Driver,
-    Effects,
-    Season,
-    Shock,
-    design,
-    fourier_terms,
-    future_grid,
-    masked,
-    with_future,
-)
+from lagwise.regressors import Driver, Effects, Season, Shock
+from lagwise.regressors.columns import design, masked
+from lagwise.regressors.drivers.values import future_grid, with_future
+from lagwise.regressors.seasons.fourier import fourier_terms
 from tests.simulate import arma, monthly
 
 MONTHLY = FREQUENCIES["monthly"]

@@ -6,7 +6,7 @@ import pandas as pd
 import pytest
 
 from lagwise import auto_forecast
-from lagwise.regressors.holiday_dates import Place, feast_dates, holidays_of
+from lagwise.regressors.calendar.holidays import Place, feast_dates, holidays_of
 from lagwise.regressors.structure import fit_structure
 from tests.simulate import arma, shop, timed
 

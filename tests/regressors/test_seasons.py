@@ -3,16 +3,11 @@ import pandas as pd
 import pytest
 
 from lagwise.core.frequency import FREQUENCIES, UNDATED
-from lagwise.regressors import (
-    Season,
-    choose_harmonics,
-    default_seasons,
-    fourier_terms,
-    periodogram,
-    propose_seasons,
-    propose_shocks,
-    suggest_calendar,
-)
+from lagwise.effects import default_seasons, propose_shocks, suggest_calendar
+from lagwise.regressors import Season
+from lagwise.regressors.seasons.fourier import fourier_terms
+from lagwise.regressors.seasons.harmonics import choose_harmonics
+from lagwise.regressors.seasons.period import periodogram, propose_seasons
 from lagwise.sarima.spec import Preprocessing
 from tests.simulate import arma, monthly, seasonal_sales
 

@@ -5,7 +5,9 @@ import pytest
 from benchmarks.shocks import PROCESSES, trial
 from lagwise.core.frequency import UNDATED
 from lagwise.core.transform import Transform
-from lagwise.regressors import Effects, Shock, design, propose_shocks
+from lagwise.effects import propose_shocks
+from lagwise.regressors import Effects, Shock
+from lagwise.regressors.columns import design
 from lagwise.sarima.spec import Preprocessing
 from tests.simulate import arma
 

@@ -3,19 +3,12 @@ import pandas as pd
 import pytest
 
 from lagwise import fit
+from lagwise.box_jenkins.sentences import describe
 from lagwise.core.frequency import FREQUENCIES
 from lagwise.core.transform import Transform
-from lagwise.regressors import (
-    Calendar,
-    Driver,
-    Effects,
-    Season,
-    Shock,
-    describe,
-    design,
-    reference_estimate,
-    remove_effects,
-)
+from lagwise.effects import reference_estimate, remove_effects
+from lagwise.regressors import Calendar, Driver, Effects, Season, Shock
+from lagwise.regressors.columns import design
 from lagwise.sarima.spec import Preprocessing
 from tests.simulate import arma, monthly
 

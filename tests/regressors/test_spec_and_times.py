@@ -3,17 +3,9 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from lagwise.core.times import locate, time_key
 from lagwise.errors import SpecError
-from lagwise.regressors import (
-    Calendar,
-    Driver,
-    Effects,
-    FutureValue,
-    Season,
-    Shock,
-    locate,
-    time_key,
-)
+from lagwise.regressors import Calendar, Driver, Effects, FutureValue, Season, Shock
 
 YEARS = pd.date_range("1871", periods=100, freq="YS")
 BERLIN = pd.date_range("2023-10-28", periods=72, freq="h", tz="Europe/Berlin")

@@ -151,7 +151,7 @@ def test_the_files_of_the_recommended_forecast_start_no_search_and_state_the_sce
     book = openpyxl.load_workbook(io.BytesIO(workbook(study.analysis)))
     scripts = zipfile.ZipFile(io.BytesIO(script_bundle(study))).namelist()
 
-    assert not study.study.training.has_job
+    assert not study.study.stage.has_job
     assert "sarima.py" not in scripts
     assert "Scenario B assumes" in first_page
     assert "past forecasts, it was" in first_page
@@ -210,7 +210,7 @@ def test_text_in_a_csv_cannot_become_a_formula():
 def test_the_report_gives_each_choice_with_its_reason():
     text = report(Analysis.of(as_source(SALES), d=2)).partition("</main>")[0]
 
-    assert "The swings grow with the level" in text
+    assert "With the log, one-step errors are" in text
     assert "Chosen by the analyst. The suggestion was d = " in text
     assert "repeating last year" in text
     assert "src=" not in text

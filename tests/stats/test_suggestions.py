@@ -4,7 +4,7 @@ import pytest
 from statsmodels.tsa.stattools import pacf
 
 from lagwise.core.frequency import frequency_named
-from lagwise.core.transform import Transform, proposed_shift
+from lagwise.core.transform import proposed_shift
 from lagwise.errors import DataError
 from lagwise.sarima.candidates import candidates
 from lagwise.sarima.estimator import Estimator
@@ -13,8 +13,8 @@ from lagwise.sarima.spec import Preprocessing
 from lagwise.stats.correlogram import correlogram, pattern, theoretical
 from lagwise.stats.decomposition import decompose, seasons_overlaid
 from lagwise.stats.seasonality import season_evidence
-from lagwise.stats.spread import guerrero, suggest_transform
-from lagwise.stats.stationarity import over_differencing, suggest_difference
+from lagwise.stats.spread import guerrero
+from lagwise.stats.stationarity import over_differencing
 from tests.simulate import arma, monthly, seasonal_sales
 
 KNOWN_MODELS = [
@@ -49,14 +49,6 @@ def test_guerrero_matches_r(reference):
     assert guerrero(reference("air-passengers").to_numpy(), 12) == pytest.approx(-0.2947, abs=0.01)
 
 
-def test_the_log_is_suggested_only_where_swings_grow_with_the_level():
-    growing = seasonal_sales()
-
-    assert suggest_transform(growing, 12).value.is_log
-    assert suggest_transform(np.log(growing), 12).value == Transform()
-    assert suggest_transform(growing - 300, 12).value == Transform()
-
-
 @pytest.mark.parametrize("lowest", [0, -0.004, -37.2, -2e9])
 def test_the_proposed_shift_allows_the_log(lowest):
     series = pd.Series(lowest + np.arange(20.0) * max(abs(lowest), 1) / 7)
@@ -69,19 +61,6 @@ def test_short_noise_rarely_has_a_season():
 
     assert sum(each.strength > 0.64 for each in evidence) > 10
     assert sum(each.strong for each in evidence) <= 5
-
-
-@pytest.mark.parametrize("d", [0, 1, 2])
-def test_the_suggested_d_is_usually_the_true_one(d):
-    found = []
-    for seed in range(20):
-        values = arma(seed, 200, [0.3])
-        for _ in range(d):
-            values = values.cumsum()
-        found.append(suggest_difference(values).value)
-
-    # Tests at the 5% level err on some series, and a second difference needs both to agree.
-    assert found.count(d) > len(found) * 2 / 3
 
 
 def test_differencing_noise_is_called_over_differencing():

@@ -9,8 +9,9 @@ from lagwise.core.transform import Transform
 from lagwise.errors import SavedFileError
 from lagwise.io import ReadChoices, Source
 from lagwise.regressors import Calendar, Driver, Effects, FutureValue, Season, Shock
+from lagwise.sarima.candidates import Ranges
 from lagwise.sarima.spec import Model, Orders, Preprocessing
-from lagwise.workspace.choices import Analysis, Question, Ranges, Revision, Update
+from lagwise.workspace.choices import Analysis, Question, Revision, Update
 from lagwise.workspace.series.forecast import SeriesForecast
 from lagwise.workspace.storage.saving import from_json, to_json
 from lagwise.workspace.storage.sharing import minimised

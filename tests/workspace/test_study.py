@@ -9,8 +9,9 @@ from lagwise.core.transform import Transform
 from lagwise.io import ReadChoices, Source
 from lagwise.regressors import Calendar, Driver, Effects, FutureValue, Season
 from lagwise.reporting.charts.thinning import kept_points
+from lagwise.sarima.candidates import Ranges
 from lagwise.sarima.spec import Orders
-from lagwise.workspace.choices import Analysis, Ranges
+from lagwise.workspace.choices import Analysis
 from lagwise.workspace.series.attribution import components
 from lagwise.workspace.series.comparison import compare
 from lagwise.workspace.series.forecast import SeriesForecast
@@ -27,7 +28,7 @@ def test_the_default_holdout_is_a_fifth_within_limits(points, held_out):
 
 
 @pytest.mark.parametrize("seed", range(6))
-def test_steps_two_to_four_never_see_the_holdout(seed):
+def test_the_holdouts_forecast_comes_from_choices_that_never_saw_it(seed):
     rng, series = (
         np.random.default_rng(seed),
         shop(900, seed)[0] if seed % 2 else seasonal_sales(seed),
@@ -43,8 +44,8 @@ def test_steps_two_to_four_never_see_the_holdout(seed):
         SeriesForecast(Analysis.of(as_source(each), **chosen)) for each in (series, changed)
     )
 
-    assert (one.study.trail, one.study.model) == (other.study.trail, other.study.model)
-    pd.testing.assert_frame_equal(one.study.job.search.table(), other.study.job.search.table())
+    assert one.study.trained.model == other.study.trained.model
+    pd.testing.assert_frame_equal(one.study.held_out, other.study.held_out)
     assert np.isfinite(other.forecast().to_numpy()).all()
 
 
@@ -84,11 +85,13 @@ def test_the_holdout_is_forecast_with_the_holidays_that_the_training_fit_has():
     # Only with the hold-out are spring's holidays seen in three years, and so stand alone.
     sales, effects = shop(900)[0], Effects(calendar=Calendar(country="US"))
     chosen = {"holdout": 180, "orders": Orders(q=1), "effects": effects}
-    results = SeriesForecast(Analysis.of(as_source(sales), **chosen)).study.model_results
+    whole = SeriesForecast(Analysis.of(as_source(sales), d=1, D=0, transform=Transform(), **chosen))
+    cut = SeriesForecast(whole.analysis.choosing(end=str(sales.index[-181].date()), horizon=180))
 
-    assert results.held_out(True).forecast.to_numpy() == pytest.approx(
-        results.trained.forecast(180).forecast.to_numpy()
-    )
+    expected = cut.forecast().forecast.to_numpy()
+    assert whole.study.held_out.forecast.to_numpy() == pytest.approx(expected, rel=1e-4)
+    refitted = whole.study.split.refitted_forecast(whole.study.model_results.estimate)
+    assert refitted.to_numpy() == pytest.approx(expected, rel=1e-3)
 
 
 def test_the_components_add_up_where_a_sarima_learns_from_the_latest_points_alone():
@@ -97,7 +100,7 @@ def test_the_components_add_up_where_a_sarima_learns_from_the_latest_points_alon
         Analysis.of(as_source(shop(5600)[0]), orders=Orders(q=1), effects=effects)
     )
 
-    assert study.study.most_history == 5000
+    assert len(study.study.stage.series) < 5000
     assert components(study).sum(axis=1).to_numpy() == pytest.approx(study.distribution().median)
 
 

@@ -25,9 +25,10 @@ from lagwise.errors import LagwiseError
 from lagwise.io import ReadChoices
 from lagwise.panel.overrides import Override
 from lagwise.reporting.charts import transform as charts
+from lagwise.sarima.candidates import Ranges
 from lagwise.sarima.spec import Orders
 from lagwise.workspace.background.jobs import Lane
-from lagwise.workspace.choices import Analysis, Ranges
+from lagwise.workspace.choices import Analysis
 from lagwise.workspace.storage.saving import to_json
 from lagwise.workspace.storage.store import AnalysisStore
 from lagwise.workspace.table import review

@@ -17,7 +17,6 @@ from lagwise.sarima.estimate import Estimate
 from lagwise.workspace.series.comparison import Comparison, charted_name
 from lagwise.workspace.series.forecast import SeriesForecast
 from lagwise.workspace.series.views import Viewed
-from lagwise.workspace.steps.leaderboard import held_out_forecast
 from lagwise.workspace.steps.study import Study
 from lagwise.workspace.table import review
 
@@ -49,7 +48,7 @@ def future(forecast: SeriesForecast, shown: Viewed) -> Chart:
         f"{forecast.data.name}: the next {ahead} · {charted_name(forecast)}",
         draw.figure(traces, 280, y=y, legend=True, shapes=shapes),
         _future_reading(forecast, shown),
-        "The forecast comes from all the data, hold-out included. The value is as likely to fall "
+        "The forecast comes from all the data. The value is as likely to fall "
         "above the median as below it. Means add up to the expected total. An 80% prediction "
         "interval should hold four values in five, if the future behaves like the past. Changes "
         "and running totals get their intervals "
@@ -98,12 +97,12 @@ def fit_on_all(study: Study) -> Chart:
 
 
 def fit_and_holdout(study: Study) -> Chart:
-    model_results, split = study.model_results, study.split
+    split = study.split
     traces = [
         draw.line(split.whole, "Actual", GREY),
-        draw.line(model_results.trained.fitted_values, "Training fit", GREEN, 1.3),
+        draw.line(study.trained.fitted_values, "Training fit", GREEN, 1.3),
     ]
-    table, shapes = model_results.held_out(study.choices.textbook_bands), []
+    table, shapes = study.held_out, []
     reading = "Nothing is held out, so only the backtest can tell how well the model forecasts."
     if table is not None and split.held_out.count():
         traces += [band | {"showlegend": False} for band in draw.bands(table, ORANGE)]
@@ -132,17 +131,17 @@ def holdout_comparison(study: Study, estimates: list[Estimate]) -> Chart:
         raise TooShortError("Nothing is held out to compare forecasts on. Hold some out in step 1.")
     traces, errors = [draw.line(_recent(split.whole, study.holdout, study), "Actual", GREY)], {}
     for estimate, colour in zip(estimates, PALETTE, strict=False):
-        name, values = estimate.model.name, held_out_forecast(estimate, split)
+        name, values = estimate.model.name, split.refitted_forecast(estimate)
         traces.append(draw.line(values, name if estimates[1:] else "Forecast", colour, 2))
         errors[name] = accuracy(split.held_out, values, study.forecasts.mase_scale).rmse
     best = min(errors, key=errors.__getitem__)
     verb = "comes closest, with" if len(errors) > 1 else "has"
     return Chart(
-        "Forecasts of the hold-out",
+        "Forecasts of the last points",
         draw.figure(traces, 250, legend=True, shapes=[draw.rule(split.training.index[-1])]),
-        f"{best} {verb} a hold-out RMSE of {number(errors[best])}.",
-        "Each model is fitted on the training part and forecasts the hold-out. If you choose a "
-        "model for its hold-out error, that error flatters it: check the backtest in step 5.",
+        f"{best} {verb} a refit RMSE of {number(errors[best])}.",
+        "Each model is refitted without the last points, and forecasts them. As it was chosen "
+        "with them in view, that error flatters it: step 5 has a true hold-out.",
         units=study.name,
     )
 

@@ -3,12 +3,12 @@
 import numpy as np
 import pandas as pd
 
-from lagwise import regressors as effects
 from lagwise.core.forecaster import LEVEL
 from lagwise.core.wording import compact, counted, listed, number, stamp
 from lagwise.errors import TooShortError
 from lagwise.forecasters.seasonal_adjustment import ADJUSTED, OUTLIERS, REMAINDER
-from lagwise.regressors.shock_terms import covered
+from lagwise.regressors import Shock
+from lagwise.regressors.drivers.events import covered
 from lagwise.reporting.charts import drawing as draw
 from lagwise.reporting.charts.drawing import BLUE, GREEN, GREY, ORANGE, Chart
 from lagwise.stats.decomposition import seasons_overlaid
@@ -42,13 +42,13 @@ def timeline(study: Study, with_findings: bool = True) -> Chart:
         draw.figure(traces, 300, legend=len(traces) > 1, shapes=shapes),
         _overview(series, study),
         "Look for a trend, a repeating season, swings that grow with the level, and sudden "
-        "breaks. Nothing in steps 2 to 4 is chosen from the shaded hold-out. Click a point to "
+        "breaks. Step 5 tests the method on the shaded hold-out. Click a point to "
         "mark it, drag over a stretch to zoom in or to mark that, and double-click to zoom out.",
         units=study.name,
     )
 
 
-def shock_marks(shock: effects.Shock, index: pd.Index) -> list[draw.Json]:
+def shock_marks(shock: Shock, index: pd.Index) -> list[draw.Json]:
     times, label = index[covered(shock, index)], shock.label or shock.kind
     if shock.kind == "shift" and len(times) == len(index):  # it lies before the chart
         return []
@@ -96,7 +96,7 @@ def seasonally_adjusted(study: Study) -> Chart:
 
 
 def seasonal_plot(study: Study) -> Chart:
-    found = seasons_overlaid(study.split.history, study.split.plain_period, study.frequency)
+    found = seasons_overlaid(study.stage.actual, study.stage.plain_period, study.frequency)
     strengths = np.linspace(0.25, 0.9, found.table.shape[1]).round(2)
     colours = [*(draw.faint(BLUE, strength) for strength in strengths[:-1]), ORANGE]
     traces = [
@@ -115,7 +115,7 @@ def seasonal_plot(study: Study) -> Chart:
 
 
 def periodogram(study: Study) -> Chart:
-    found, unit = study.training.periodogram, study.frequency.unit
+    found, unit = study.stage.periodogram, study.frequency.unit
     if not found.periods:
         raise TooShortError("The series is too short or too flat to look for cycles in it.")
     power = pd.Series(found.power, found.periods)
@@ -146,7 +146,7 @@ def periodogram(study: Study) -> Chart:
 
 
 def decomposition(study: Study) -> Chart:
-    found = study.training.decomposed(study.choices.decomposition)
+    found = study.stage.decomposed(study.choices.decomposition)
     return Chart(
         "Decomposition",
         draw.stacked(found.table, 100),

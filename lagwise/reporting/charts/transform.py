@@ -20,9 +20,9 @@ def _differenced(study: Study) -> pd.Series:
 
 
 def transformed(study: Study) -> Chart:
-    effects = ", less the effects" if study.split.regressors.shape[1] else ""
+    is_net = study.stage.regressors.shape[1] or study.stage.adjusted.removed
     return Chart(
-        f"Training part: {study.preprocessing.label}{effects}",
+        f"{'Net of effects' if is_net else 'The series'}: {study.preprocessing.label}",
         draw.figure([draw.line(_differenced(study), "Value", BLUE)], 240, y=draw.axis()),
         study.differenced.tests.reading,
         "A stationary series swings around one level with one spread, so that any stretch looks "
@@ -34,8 +34,8 @@ def transformed(study: Study) -> Chart:
 
 def mean_against_spread(study: Study) -> Chart:
     transform = study.preprocessing.transform
-    values = study.training.adjusted(transform).to_numpy()
-    length = spread.window_length(len(values), study.split.plain_period)
+    values = study.stage.net(transform).to_numpy()
+    length = spread.window_length(len(values), study.stage.plain_period)
     means, spreads = spread.stretches(values, length)
     return Chart(
         "Mean against spread",
@@ -54,7 +54,7 @@ def mean_against_spread(study: Study) -> Chart:
 
 def rolling(study: Study) -> Chart:
     series = _differenced(study)
-    table = spread.rolling(series, spread.window_length(len(series), study.split.plain_period))
+    table = spread.rolling(series, spread.window_length(len(series), study.stage.plain_period))
     traces = [
         draw.line(column, str(name), colour)
         for (name, column), colour in zip(table.items(), draw.PALETTE, strict=False)
@@ -71,7 +71,7 @@ def rolling(study: Study) -> Chart:
 
 def acf_before_and_after(study: Study) -> Chart:
     lags = default_lags(study.period)
-    before = study.training.differenced(Preprocessing(period=study.period)).correlogram(lags).acf
+    before = study.stage.differenced(Preprocessing(period=study.period)).correlogram(lags).acf
     after = study.differenced.correlogram(lags).acf
     traces = [
         {

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from lagwise.regressors import describe
+from lagwise.box_jenkins.sentences import describe
 from lagwise.reporting import settings, tables
 from lagwise.reporting.blocks import Block, Bullets, Table
 from lagwise.reporting.charts import forecasts, plot, responses
@@ -34,7 +34,7 @@ def adjusted(forecast: SeriesForecast) -> Block:
 
 
 def seasons(forecast: SeriesForecast) -> Block | None:
-    return plot.decomposition(forecast.study) if forecast.study.split.plain_period > 1 else None
+    return plot.decomposition(forecast.study) if forecast.study.stage.plain_period > 1 else None
 
 
 def transform(forecast: SeriesForecast) -> Iterator[Block]:
@@ -88,6 +88,7 @@ def holdout(forecast: SeriesForecast) -> Iterator[Block | None]:
     study = forecast.study
     yield forecasts.fit_and_holdout(study)
     yield Table.of_text("", summaries.error_rows(study))
+    yield summaries.holdout_terms(study) if study.holdout else None
     yield summaries.unseen_effects(study)
 
 

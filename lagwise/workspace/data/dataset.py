@@ -8,22 +8,20 @@ from lagwise.core import exog
 from lagwise.core.frequency import frequency_named
 from lagwise.core.memo import Memo, once, remembered
 from lagwise.core.suggestion import Suggestion
-from lagwise.core.times import locate_end
+from lagwise.core.times import locate, locate_end
 from lagwise.core.timeseries import TimeSeries
 from lagwise.core.wording import counted, stamp
 from lagwise.errors import LagwiseError, SpecError, TooShortError
-from lagwise.forecasters.sarima_regressors import FittedRegressors
 from lagwise.io import ReadChoices, Source
 from lagwise.panel.collection import Collection
-from lagwise.regressors import Driver, Effects, locate, masked
+from lagwise.regressors import Driver, Effects
 from lagwise.regressors.adjustment import Assumptions
-from lagwise.regressors.drivers import driver_terms
-from lagwise.regressors.seasons import suggest_period
+from lagwise.regressors.columns import masked
+from lagwise.regressors.drivers.values import driver_terms
+from lagwise.regressors.seasons.period import suggest_period
 from lagwise.workspace.choices import Data
 from lagwise.workspace.data.snapshot import guess, read, table_of_one
 from lagwise.workspace.steps.forecasts import Forecasts
-from lagwise.workspace.steps.split import TrainTestSplit
-from lagwise.workspace.steps.training import Training
 
 HOLDOUT_SHARE = 0.2
 MOST_HELD_OUT = 240
@@ -91,11 +89,11 @@ class Dataset:
         if self.series.iloc[: n - size].count() < needed:
             return Suggestion(0, "Too little would remain to learn from.")
         share = "The last 20%" if size < MOST_HELD_OUT else "These last points"
-        return Suggestion(size, f"{share} are kept out of fitting and ranking, to test the model.")
+        return Suggestion(size, f"{share} test a model that is chosen and fitted without them.")
 
-    @remembered(4)
-    def suggested_period(self, holdout: int) -> Suggestion[int]:
-        return suggest_period(self.series.iloc[: len(self.series) - holdout], self.frequency)
+    @once
+    def suggested_period(self) -> Suggestion[int]:
+        return suggest_period(self.series, self.frequency)
 
     @remembered(4)
     def time_series(self, drivers: tuple[Driver, ...]) -> TimeSeries:
@@ -117,12 +115,6 @@ class Dataset:
     ) -> Forecasts:
         series = replace(self.time_series(drivers), chosen_period=period)
         return Forecasts(series, assumptions, pretrained)
-
-    @remembered(4)
-    def training(
-        self, final: FittedRegressors, holdout: int, period: int, most: int | None
-    ) -> Training:
-        return Training(TrainTestSplit(final, holdout, period, most))
 
     def require_room(self, holdout: int, period: int | None) -> None:
         if period and period > max(len(self.series), self.frequency.period):

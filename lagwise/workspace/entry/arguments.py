@@ -7,7 +7,7 @@ from typing import Any
 from lagwise.core.wording import listed
 from lagwise.errors import ReadError, SpecError
 from lagwise.regressors import Driver
-from lagwise.regressors.shock_terms import event_shocks
+from lagwise.regressors.drivers.events import event_shocks
 from lagwise.workspace.choices import Analysis
 from lagwise.workspace.data.tables import collection_of
 

@@ -17,7 +17,8 @@ from lagwise.panel.overrides import Override
 from lagwise.planning.frozen_array import FrozenArray
 from lagwise.planning.orders import STOCK_COLUMNS, Stock
 from lagwise.planning.plans import DriverPlan
-from lagwise.regressors import Driver, with_future
+from lagwise.regressors import Driver
+from lagwise.regressors.drivers.values import with_future
 from lagwise.workspace.choices import Analysis
 from lagwise.workspace.entry.names import SeriesNames
 from lagwise.workspace.entry.overriding import NO_REASON, require_possible, without_span

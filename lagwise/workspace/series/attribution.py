@@ -3,6 +3,7 @@
 import numpy as np
 import pandas as pd
 
+from lagwise.box_jenkins.sentences import describe
 from lagwise.core.forecaster import LEVEL
 from lagwise.core.point import point_of
 from lagwise.core.wording import compact, number, stamp
@@ -10,7 +11,7 @@ from lagwise.forecasters.recommended import RECOMMENDED
 from lagwise.forecasters.sizes import adding_up_to
 from lagwise.forecasters.structural import future_drivers
 from lagwise.planning.accuracy import by_decision
-from lagwise.regressors import describe, driver_names
+from lagwise.regressors.naming import driver_names
 from lagwise.workspace.entry.overriding import described
 from lagwise.workspace.series.forecast import SeriesForecast
 from lagwise.workspace.steps.findings import holiday_effects, holidays_sentence
@@ -72,7 +73,7 @@ def effect_sentences(forecast: SeriesForecast) -> list[str]:
     if not forecast.charts_own_model:
         return forecast.fitted.effects["sentence"].tolist()
     sizes = describe(forecast.study.model_results.final, forecast.study.effects, forecast.frequency)
-    has_holidays = forecast.study.regressors.adjustment and len(holiday_effects(forecast.study))
+    has_holidays = forecast.study.stage.adjusted.is_fine and len(holiday_effects(forecast.study))
     holidays = [holidays_sentence(forecast.study)] if has_holidays else []
     return [*holidays, *(each.sentence for each in sizes)]
 

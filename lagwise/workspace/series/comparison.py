@@ -81,6 +81,8 @@ def _compared(forecast: SeriesForecast, with_models: bool) -> Comparison:
         if name in shared and name != charted
     }
     found = verdict(shared.get(charted, own), rivals, forecast.study.forecasts.seasonal)
+    if forecast.charts_own_model and found.tone == "good":
+        found = found._replace(sentence=f"{found.sentence} Its orders were chosen with hindsight.")
     if own.failures and not own.n_origins:
         found = Verdict(f"No past forecast could be made. {own.failures[0]}", "neutral")
     return Comparison(charted, shared, found, caveats, models)
@@ -88,11 +90,7 @@ def _compared(forecast: SeriesForecast, with_models: bool) -> Comparison:
 
 def _caveats(forecast: SeriesForecast, own: Backtest, with_models: bool) -> list[str]:
     caveats = []
-    is_chosen = (with_models or forecast.charts_own_model) and own.n_origins
-    if (
-        is_chosen
-        and own.points["time"].min() <= forecast.data.series.index[-forecast.study.holdout - 1]
-    ):
+    if (with_models or forecast.charts_own_model) and own.n_origins:
         caveats.append(
             "The SARIMA orders were chosen on data that the backtest also scores, which flatters "
             "those models a little. The recommended forecast chooses anew at each origin."

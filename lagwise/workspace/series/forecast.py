@@ -22,8 +22,8 @@ from lagwise.panel.task import SeriesResult
 from lagwise.planning.plans import digest_of
 from lagwise.planning.stored import StoredForecast, StoredRun
 from lagwise.regressors import Effects
-from lagwise.regressors.drivers import driver_terms
-from lagwise.regressors.hurdle import is_intermittent
+from lagwise.regressors.drivers.values import driver_terms
+from lagwise.regressors.zeros.hurdle import is_intermittent
 from lagwise.workspace.choices import Analysis
 from lagwise.workspace.steps.study import Study
 from lagwise.workspace.storage.holding import held, holding

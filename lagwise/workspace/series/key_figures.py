@@ -11,7 +11,7 @@ from lagwise.core.memo import once
 from lagwise.core.point import point_of
 from lagwise.core.wording import compact, counted, number, stamp
 from lagwise.io.series.keys import names_level
-from lagwise.regressors.hurdle import is_intermittent
+from lagwise.regressors.zeros.hurdle import is_intermittent
 from lagwise.workspace.choices import Question
 from lagwise.workspace.series.forecast import SeriesForecast
 from lagwise.workspace.series.totals import Totals

@@ -9,8 +9,8 @@ from lagwise.core.wording import aligned, counted, listed, number, p_value, stam
 from lagwise.evaluation.backtest import Backtest
 from lagwise.evaluation.metrics import Accuracy, accuracy
 from lagwise.forecasters.recommended import RECOMMENDED
-from lagwise.regressors.hurdle import is_intermittent
 from lagwise.regressors.naming import driver_names, shock_groups
+from lagwise.regressors.zeros.hurdle import is_intermittent
 from lagwise.sarima.summary import Summary
 from lagwise.workspace.series import attribution
 from lagwise.workspace.series.comparison import charted_name
@@ -76,10 +76,10 @@ def origins_sentence(forecast: SeriesForecast) -> str:
 
 
 def error_rows(study: Study) -> Rows:
-    split, model_results = study.split, study.model_results
-    fit = accuracy(split.training, model_results.trained.fitted_values, study.forecasts.mase_scale)
+    split = study.split
+    fit = accuracy(split.training, study.trained.fitted_values, study.forecasts.mase_scale)
     rows = [["Errors", *_ERRORS], ["Training, one step ahead", *_errors(fit)]]
-    if (table := model_results.held_out(study.choices.textbook_bands)) is not None:
+    if (table := study.held_out) is not None:
         ahead = accuracy(split.held_out, table["forecast"], study.forecasts.mase_scale)
         rows.append(["Hold-out", *_errors(ahead)])
     return rows
@@ -106,6 +106,7 @@ def about_intervals(forecast: SeriesForecast) -> str:
 def cautions(forecast: SeriesForecast) -> list[str]:
     """What a reader of the forecast must know first."""
     series, found = forecast.data.series, attribution.far_out_values(forecast)
+    found += [f"{x.sentence} {x.outlook}" for x in forecast.fitted.findings if x.outlook]
     if forecast.charts_own_model and is_intermittent(forecast.study.forecasts.series):
         found.append(
             "Demand is intermittent, which no SARIMA describes. Use the recommended forecast."
@@ -127,8 +128,7 @@ def cautions(forecast: SeriesForecast) -> list[str]:
 def unseen_effects(study: Study) -> str | None:
     """A sentence on the user's drivers and shocks that only the hold-out shows."""
     trained, final = (
-        fit.estimate.problem.regressors
-        for fit in (study.model_results.trained, study.model_results.final)
+        fit.estimate.problem.regressors for fit in (study.trained, study.model_results.final)
     )
     own = [*driver_names(study.effects), *shock_groups(study.effects.shocks, study.frequency)]
     if names := [name for name in own if name in final and name not in trained]:
@@ -151,8 +151,22 @@ def coefficient_rows(summary: Summary) -> Rows:
 
 def stated_fit(forecast: SeriesForecast, is_final: bool) -> str:
     """Which fit the checks of the user's SARIMA come from, and whether it makes the chart."""
-    which = "all the data" if is_final else "the training part, as in step 4"
-    use = "makes the forecast" if is_final else "is refitted on all the data to forecast"
+    if not is_final:
+        return (
+            f"Everything here is from the fit on the training part. {holdout_terms(forecast.study)}"
+        )
+    use = "makes the forecast"
     if not forecast.charts_own_model:
         use = f"is not the charted forecast, which is {charted_name(forecast)}"
-    return f"Everything here is from the fit on {which}. The model {use}."
+    return f"Everything here is from the fit on all the data. The model {use}."
+
+
+def holdout_terms(study: Study) -> str:
+    """What the model that forecasts the hold-out has seen of it."""
+    if not study.chooses_again:
+        return (
+            "Its coefficients did not see the hold-out, but you chose its orders on all the data."
+        )
+    model, final = study.trained.model, study.model
+    outcome = "the same model" if model == final else f"{model.name} in place of {final.name}"
+    return f"The suggestions were made again without the hold-out, and gave {outcome}."

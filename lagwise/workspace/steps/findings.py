@@ -6,8 +6,8 @@ import numpy as np
 import pandas as pd
 
 from lagwise.core.wording import counted, listed, number
+from lagwise.regressors.calendar.holidays import FEASTS, feast_dates, holidays_of
 from lagwise.regressors.grid import days_within, row_spans, years_of
-from lagwise.regressors.holiday_dates import FEASTS, feast_dates, holidays_of
 from lagwise.workspace.steps.study import Study
 
 KINDS = {

@@ -6,6 +6,7 @@ from functools import partial
 import numpy as np
 import pandas as pd
 
+from lagwise.box_jenkins.adjusted import AdjustedSeries, Recipe
 from lagwise.core import exog
 from lagwise.core.findings import EFFECT_COLUMNS, Finding
 from lagwise.core.forecaster import FittedForecaster, Forecaster
@@ -19,14 +20,13 @@ from lagwise.forecasters.api import alternatives
 from lagwise.forecasters.blend import BlendFit
 from lagwise.forecasters.pretrained import pretrained_members
 from lagwise.forecasters.recommended import Recommended
-from lagwise.forecasters.sarima_regressors import FittedRegressors, Regressors
 from lagwise.forecasters.seasonal_adjustment import ADJUSTED, seasonal_adjustment
 from lagwise.forecasters.structural import StructuralFit
-from lagwise.regressors import Effects
 from lagwise.regressors.adjustment import Assumptions
-from lagwise.regressors.holiday_dates import Place
-from lagwise.regressors.seasons import with_season
+from lagwise.regressors.calendar.holidays import Place
+from lagwise.regressors.seasons.period import with_season
 from lagwise.workspace.background.jobs import wherever_free
+from lagwise.workspace.steps.stage import Stage
 
 
 class Forecasts:
@@ -103,7 +103,6 @@ class Forecasts:
         return self._findings.effects if self._findings else pd.DataFrame(columns=EFFECT_COLUMNS)
 
     @remembered(4)
-    def regressors(self, effects: Effects, finds_shocks: bool) -> FittedRegressors:
-        """A SARIMA's on all the data, from the estimate that the recommended forecast has made."""
-        recipe = Regressors(effects, self.recommended.assumptions, finds_shocks)
-        return FittedRegressors(recipe, self.series, self._findings)
+    def stage(self, recipe: Recipe, period: int) -> Stage:
+        """The five steps read the estimate that the recommended forecast has made."""
+        return Stage(AdjustedSeries(recipe, self.series, self._findings), period)

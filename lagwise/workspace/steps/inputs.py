@@ -55,4 +55,4 @@ def with_transfer(study: Study, transfer: Transfer) -> ModelChoices:
 
 def cross_correlations(study: Study, driver: Driver) -> Prewhitened:
     column = study.data.reading.columns[driver.column].shift(driver.lag)
-    return prewhitened(study.split.whole, column, study.own_preprocessing)
+    return prewhitened(study.stage.actual, column, study.own_preprocessing)

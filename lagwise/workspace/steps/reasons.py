@@ -3,7 +3,7 @@
 from typing import NamedTuple
 
 from lagwise.core.wording import counted
-from lagwise.workspace.choices import Ranges
+from lagwise.sarima.candidates import Ranges
 from lagwise.workspace.steps.study import Study
 
 PROVISIONAL = "It stands in for the winner, as the search was cancelled."
@@ -34,22 +34,13 @@ def holdout(study: Study) -> Reason:
 
 
 def history(study: Study) -> Reason:
-    most = study.suggested_history
-    suggested = (
-        f"the latest {most:,} points"
-        if len(study.data.series) - study.holdout > most
-        else "all points"
-    )
-    learnt = len(study.split.training)
-    is_all = learnt == len(study.data.series) - study.holdout
-    chosen = "all points" if is_all else f"the latest {learnt:,} points"
-    suggested = suggested if study.choices.all_history else chosen
-    return Reason(
-        "SARIMA learns from",
-        chosen,
-        suggested,
-        f"{most:,} points settle a model, and more only slow it.",
-    )
+    most, learnt, every = study.suggested_history, len(study.stage.series), len(study.data.series)
+    chosen = "all points" if learnt == every else f"the latest {learnt:,} points"
+    suggested = f"the latest {most:,} points" if learnt > most else chosen
+    why = f"{most:,} points settle a model, and more only slow it."
+    if learnt < min(most, every):
+        why = "Seasons and holidays are measured that far back."
+    return Reason("SARIMA learns from", chosen, suggested, why)
 
 
 def season(study: Study) -> Reason:
@@ -58,19 +49,19 @@ def season(study: Study) -> Reason:
 
 
 def transform(study: Study) -> Reason:
-    found = study.training.suggested_transform
+    found = study.stage.suggested_transform
     return Reason("Transform", study.preprocessing.transform.label, found.value.label, found.reason)
 
 
 def seasonal_difference(study: Study) -> Reason:
-    found = study.training.suggested_D(study.preprocessing.transform)
+    found = study.stage.suggested_D(study.preprocessing.transform)
     return Reason(
         "Seasonal differences", f"D = {study.preprocessing.D}", f"D = {found.value}", found.reason
     )
 
 
 def difference(study: Study) -> Reason:
-    found = study.training.suggested_d(study.preprocessing.transform, study.preprocessing.D)
+    found = study.stage.suggested_d(study.preprocessing.transform, study.preprocessing.D)
     return Reason("Differences", f"d = {study.preprocessing.d}", f"d = {found.value}", found.reason)
 
 
@@ -80,7 +71,7 @@ def ranges(study: Study) -> Reason:
         parts = [f"{name} {getattr(each, name)[0]}–{getattr(each, name)[1]}" for name in names]
         return ", ".join(parts + ["stepwise"] * each.stepwise)
 
-    found = study.training.differenced(study.own_preprocessing).suggested_ranges
+    found = study.stage.differenced(study.own_preprocessing).suggested_ranges
     return Reason("Search ranges", described(study.ranges), described(found.value), found.reason)
 
 
@@ -88,5 +79,5 @@ def model(study: Study) -> Reason:
     """Waits for the search."""
     winner, why = study.job.selection
     if len(study.job.search.found) > 1:
-        why = f"Its family forecasts the training part best. Within that family, i{why[1:]}"
+        why = f"Its family forecasts the last fifth of the series best. {why}"
     return Reason("Model", study.model.name, winner.model.name, why)

@@ -9,14 +9,14 @@ from lagwise.sarima import tables
 from lagwise.sarima.fitted import FittedModel
 from lagwise.sarima.spec import Model
 from lagwise.workspace.series.comparison import pinned_models
-from lagwise.workspace.steps.leaderboard import checks
+from lagwise.workspace.steps.leaderboard import refit_rmse
 from lagwise.workspace.steps.study import Study
 
 GROUPS_KEY = "Criteria compare only within a group: the same transform, differencing and delay."
 
 
 class SideBySide(NamedTuple):
-    fits: list[FittedModel]
+    fits: Sequence[FittedModel]
     failures: dict[Model, str]
     rows: tables.Rows
     note: str
@@ -26,13 +26,13 @@ def side_by_side(study: Study) -> SideBySide:
     fits, failures = [], {}
     for model in dict.fromkeys([study.model, *pinned_models(study)]):
         try:
-            fits.append(study.training.model_results(model).trained)
+            fits.append(study.stage.model_results(model).final)
         except LagwiseError as error:
             failures[model] = str(error)
     more, note = {}, tables.STARS_KEY
     if study.holdout:
-        errors = (checks(each.estimate, study.split).holdout_rmse for each in fits)
-        more["Hold-out RMSE"] = [aligned(error) for error in errors]
+        errors = (refit_rmse(each.estimate, study.split) for each in fits)
+        more["Refit RMSE"] = [aligned(error) for error in errors]
     if len(set(groups := _groups(fits))) > 1:
         more["Group"], note = groups, f"{note} {GROUPS_KEY}"
     return SideBySide(fits, failures, tables.side_by_side(fits, more) if fits else [], note)

@@ -1,63 +1,40 @@
-"""The data as every SARIMA model of an analysis gets them: to choose from, and in the end."""
-
-from dataclasses import replace
+"""The series cut into a training part and a hold-out, to test forecasts that saw only the first."""
 
 import pandas as pd
 
+from lagwise.box_jenkins.adjusted import AdjustedSeries
+from lagwise.box_jenkins.automatic import AutoSarima
+from lagwise.box_jenkins.forecaster import Sarima, SarimaFit, problem_of
 from lagwise.core.memo import once, remembered
-from lagwise.core.transform import Transform
-from lagwise.errors import TooShortError
-from lagwise.forecasters.sarima_regressors import FittedRegressors
-from lagwise.regressors import masked
-from lagwise.regressors.season_search import natural_seasons
-from lagwise.sarima.prepared import PreparedSeries
-from lagwise.sarima.spec import Preprocessing
+from lagwise.sarima.estimate import Estimate
+from lagwise.sarima.estimator import refit
 
 
 class TrainTestSplit:
-    def __init__(
-        self, final: FittedRegressors, holdout: int, period: int, most: int | None
-    ) -> None:
-        """`final` has all the data. Models learn from at most `most` points before the hold-out."""
-        given, cut = final.given, len(final.given) - holdout
-        self.frequency, self.period, self.most = given.frequency, period, most
-        # Found again without the hold-out, so that nothing in steps 2 to 4 depends on it.
-        self.final, self.trained = final, final.recipe.fit(given[:cut]) if holdout else final
-        self.effects, self.training = (
-            self.trained.effects,
-            self.trained.series.values.iloc[-(most or 0) :],
-        )
-        self.history = masked(given.values, replace(final.effects, drivers=()))
-        self.series = replace(given, values=self.history)[cut - len(self.training) :]
-        self.whole, self.held_out = self.series.values, self.history.iloc[cut:]
-        if self.training.count() < 2:
-            raise TooShortError(
-                "Ignored stretches and lags leave nothing to learn from. Shorten or remove one."
-            )
+    def __init__(self, final: AdjustedSeries, whole: pd.Series, holdout: int) -> None:
+        """`whole` has the actual values, from the first that the final model learns from."""
+        self._recipe, self.whole = final.recipe, whole
+        cut, before = len(final.given) - holdout, max(len(whole) - holdout, 0)
+        self._past, self._drivers = final.given[:cut], final.given.drivers.iloc[cut:]
+        self.training, self.held_out = whole.iloc[:before], whole.iloc[before:]
 
     @once
-    def regressors(self) -> pd.DataFrame:
-        """For the training part and the hold-out, whose drivers are taken as known."""
-        drivers = self.series.drivers.reindex(self.held_out.index)
-        return self.trained.columns(drivers).iloc[-len(self.whole) :]
+    def _adjusted(self) -> AdjustedSeries:
+        """Holidays and breaks are found again, without the hold-out."""
+        return self._recipe.fit(self._past)
 
-    @remembered(8)
-    def check_drivers(self, preprocessing: Preprocessing) -> None:
-        """A useless driver is refused by name. Other useless columns are just left out."""
-        if self.effects.drivers:
-            problem = PreparedSeries(
-                self.whole, replace(preprocessing, transform=Transform()), self.series.drivers
-            )
-            problem.kernel_data(min(preprocessing.constants))
+    @remembered(4)
+    def fit(self, forecaster: Sarima | AutoSarima) -> SarimaFit:
+        return forecaster.fit_adjusted(self._adjusted)
 
-    @once
-    def season_lengths(self) -> list[int]:
-        """Those that the SARIMA or its regressors model, shortest first."""
-        lengths = [self.period, *(each.length for each in self.effects.seasons)]
-        lengths += natural_seasons(self.training, self.frequency) if self.trained.adjustment else []
-        return sorted({round(length) for length in lengths} - {1}) or [1]
+    @remembered(4)
+    def forecast(self, forecaster: Sarima | AutoSarima) -> pd.DataFrame:
+        """Of the hold-out, whose drivers are taken as known."""
+        return self.fit(forecaster).forecast(len(self.held_out), self._drivers).table()
 
-    @property
-    def plain_period(self) -> int:
-        """The season for charts that know only one."""
-        return self.period if self.period > 1 else self.season_lengths[0]
+    @remembered(400)
+    def refitted_forecast(self, estimate: Estimate) -> pd.Series:
+        """The same by a searched model, without intervals, so that a whole table can afford it."""
+        trained = refit(estimate, problem_of(self._adjusted, estimate.model.preprocessing))
+        future = self._drivers.reindex(self.held_out.index)
+        return pd.Series(SarimaFit(self._adjusted, trained).point(future), self.held_out.index)

@@ -3,30 +3,33 @@
 from dataclasses import replace
 from itertools import product
 
-from lagwise.core.limits import sarima_history
+import pandas as pd
+
+from lagwise.box_jenkins.adjusted import Recipe
+from lagwise.box_jenkins.automatic import AutoSarima
+from lagwise.box_jenkins.forecaster import AdjustedModel, Sarima
+from lagwise.box_jenkins.identification import Differenced
 from lagwise.core.memo import once
 from lagwise.core.suggestion import Suggestion
 from lagwise.core.transform import Transform
 from lagwise.errors import LagwiseError
-from lagwise.forecasters.sarima import Sarima
-from lagwise.forecasters.sarima_regressors import FittedRegressors
 from lagwise.regressors import Effects
 from lagwise.regressors.adjustment import Assumptions
 from lagwise.regressors.naming import driver_names, shock_groups
+from lagwise.sarima.candidates import Ranges
 from lagwise.sarima.spec import Model, Orders, Preprocessing
 from lagwise.sarima.transfer import Transfer
 from lagwise.stats.correlogram import Correlogram, default_lags
 from lagwise.stats.stationarity import Stationarity
 from lagwise.stats.unit_roots import UnitRootTest, unit_root_tests
 from lagwise.workspace.background.jobs import SearchJob
-from lagwise.workspace.choices import Analysis, ModelChoices, Ranges
+from lagwise.workspace.choices import Analysis, ModelChoices
 from lagwise.workspace.data.dataset import Dataset
 from lagwise.workspace.data.tables import series_data
-from lagwise.workspace.steps.differenced import Differenced
 from lagwise.workspace.steps.forecasts import Forecasts
 from lagwise.workspace.steps.model_results import ModelResults
 from lagwise.workspace.steps.split import TrainTestSplit
-from lagwise.workspace.steps.training import Training
+from lagwise.workspace.steps.stage import Stage
 
 
 class Study:
@@ -47,7 +50,7 @@ class Study:
 
     @once
     def suggested_period(self) -> Suggestion[int]:
-        return self.data.suggested_period(self.holdout)
+        return self.data.suggested_period
 
     @once
     def period(self) -> int:
@@ -68,38 +71,36 @@ class Study:
         period = choices.period if is_own else None
         return self.data.forecasts(effects.drivers, period, assumptions, self._pretrained)
 
-    @property
-    def regressors(self) -> FittedRegressors:
-        """The SARIMA's, on all the data. Future values change no fit, so they are left out."""
+    @once
+    def recipe(self) -> Recipe:
+        """Of the SARIMA's series. Future values change no fit, so they are left out."""
         choices = self.choices
-        return self.forecasts.regressors(
-            replace(choices.effects, future=()), not choices.own_shocks
+        return Recipe(
+            replace(choices.effects, future=()),
+            self.forecasts.recommended.assumptions,
+            finds_breaks=not choices.own_shocks,
+            all_history=choices.all_history,
+            transfers=self.transfers,
         )
 
     @property
     def effects(self) -> Effects:
-        """The final SARIMA's: the user's own, and the holidays and shocks that were found."""
-        return self.regressors.effects
+        """The user's own, with the country whose holidays were found."""
+        effects, place = self.choices.effects, self.forecasts.place
+        calendar = replace(effects.calendar, **place._asdict()) if place else effects.calendar
+        return replace(effects, calendar=calendar)
 
     @property
     def suggested_history(self) -> int:
-        return sarima_history(
-            self.period, *(season.length for season in self.choices.effects.seasons)
-        )
-
-    @property
-    def most_history(self) -> int | None:
-        """The points that a SARIMA learns from, where the series has more."""
-        is_cut = len(self.data.series) - self.holdout > self.suggested_history
-        return self.suggested_history if is_cut and not self.choices.all_history else None
+        return self.recipe.usual_history(self.period)
 
     @once
-    def training(self) -> Training:
-        return self.data.training(self.regressors, self.holdout, self.period, self.most_history)
+    def stage(self) -> Stage:
+        return self.forecasts.stage(self.recipe, self.period)
 
     @property
     def split(self) -> TrainTestSplit:
-        return self.training.split
+        return self.stage.split(self.holdout)
 
     @property
     def transfers(self) -> tuple[Transfer, ...]:
@@ -111,12 +112,7 @@ class Study:
     @once
     def own_preprocessing(self) -> Preprocessing:
         """As chosen or suggested in step 2."""
-        choices, training = self.choices, self.training
-        transform = choices.transform or training.suggested_transform.value
-        D = training.suggested_D(transform).value if choices.D is None else choices.D
-        D = D if self.period > 1 else 0
-        d = training.suggested_d(transform, D).value if choices.d is None else choices.d
-        return Preprocessing(transform, d, D, self.period, self.transfers)
+        return self.stage.preprocessing(self.choices.transform, self.choices.d, self.choices.D)
 
     @property
     def preprocessing(self) -> Preprocessing:
@@ -127,7 +123,7 @@ class Study:
 
     @property
     def differenced(self) -> Differenced:
-        return self.training.differenced(self.preprocessing)
+        return self.stage.differenced(self.preprocessing)
 
     @property
     def trail(self) -> list[tuple[str, Stationarity]]:
@@ -140,7 +136,7 @@ class Study:
         for d in range(1, last.d + 1):
             steps[replace(last, d=d)] = f"d = {d}"
         return [
-            (name, self.training.differenced(preprocessing).tests)
+            (name, self.stage.differenced(preprocessing).tests)
             for preprocessing, name in steps.items()
         ]
 
@@ -155,7 +151,7 @@ class Study:
 
     @property
     def ranges(self) -> Ranges:
-        own = self.training.differenced(self.own_preprocessing)
+        own = self.stage.differenced(self.own_preprocessing)
         return self.choices.ranges or own.suggested_ranges.value
 
     @once
@@ -163,13 +159,10 @@ class Study:
         own, preprocessings = self.own_preprocessing, [self.own_preprocessing]
         if self.choices.across_preprocessing:
             seasonal = (0, 1) if self.period > 1 else (0,)
-            transforms = [Transform(), *([Transform(0.0)] if self.split.training.min() > 0 else [])]
+            transforms = [Transform(), *([Transform(0.0)] if self.stage.series.min() > 0 else [])]
             others = product([*transforms, own.transform], (0, 1), seasonal)
-            preprocessings = [
-                *(Preprocessing(*other, self.period, self.transfers) for other in others),
-                own,
-            ]
-        return self.training.job(tuple(dict.fromkeys(preprocessings)), self.ranges.grid)
+            preprocessings = [*(replace(own, transform=x, d=d, D=D) for x, d, D in others), own]
+        return self.stage.job(tuple(dict.fromkeys(preprocessings)), self.ranges.grid)
 
     def model_of(self, orders: Orders) -> Model:
         """The orders in the current family, less the terms that it does not allow."""
@@ -197,21 +190,44 @@ class Study:
 
     @property
     def model_results(self) -> ModelResults:
-        return self.training.model_results(self.model)
+        return self.stage.model_results(self.model)
 
     @property
     def is_searched(self) -> bool:
         try:
-            return self.training.has_job and self.job.finished
+            return self.stage.has_job and self.job.finished
         except LagwiseError:
             return False
 
     def sarima(self, model: Model) -> Sarima:
-        return Sarima(model, self.regressors.recipe, self.choices.textbook_bands, self.most_history)
+        return Sarima(model, self.recipe, self.choices.textbook_bands)
+
+    @property
+    def chooses_again(self) -> bool:
+        """Whether the hold-out's model is chosen anew without it, as the user has fixed none."""
+        return not (self.choices.orders or self.choices.across_preprocessing)
+
+    @property
+    def _tested(self) -> Sarima | AutoSarima:
+        choices = self.choices
+        if not self.chooses_again:
+            return self.sarima(self.model)
+        given = {x: getattr(choices, x) for x in ("period", "transform", "d", "D", "ranges")}
+        return AutoSarima(self.recipe, textbook=choices.textbook_bands, **given)
+
+    @property
+    def trained(self) -> AdjustedModel:
+        """The model of the training part."""
+        return self.split.fit(self._tested).model if self.holdout else self.model_results.final
+
+    @property
+    def held_out(self) -> pd.DataFrame | None:
+        """Its forecast of the hold-out."""
+        return self.split.forecast(self._tested) if self.holdout else None
 
     def check(self) -> None:
         """Raise what would keep the later steps from working, without fitting anything."""
-        estimator = self.training.differenced(self.own_preprocessing).estimator
+        estimator = self.stage.differenced(self.own_preprocessing).estimator
         if self.choices.orders:
             orders = self.model_of(self.choices.orders).orders
             estimator.problem.require_enough(orders)

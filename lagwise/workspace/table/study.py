@@ -31,7 +31,7 @@ from lagwise.planning.orders import order_list
 from lagwise.planning.plans import DriverPlan, digest_of
 from lagwise.planning.stored import StoredRun
 from lagwise.regressors.adjustment import Assumptions
-from lagwise.regressors.structure_terms import PlaceChoice
+from lagwise.regressors.terms import PlaceChoice
 from lagwise.workspace.background.held import HeldMemo
 from lagwise.workspace.background.jobs import Lane
 from lagwise.workspace.choices import Analysis, Roles

@@ -1,0 +1,1 @@
+"""Spikes, temporary changes and level shifts."""

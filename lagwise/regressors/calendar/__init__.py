@@ -1,0 +1,1 @@
+"""Holidays, feasts that move, trading days and dates that recur."""

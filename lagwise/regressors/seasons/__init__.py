@@ -1,0 +1,1 @@
+"""Seasons of any length: their columns, and which of them a series has."""

@@ -1,0 +1,1 @@
+"""Zeros, closures and values below zero."""

@@ -1,0 +1,27 @@
+"""Whether what a series has done on the whole is likely to go on: its trend, or its year."""
+
+import numpy as np
+
+RECENT_SHARE, FEWEST_RECENT = 1 / 8, 3  # of the steps
+
+
+def trend_kept_up(values: np.ndarray, slope: float) -> float:
+    """The share of `slope`, from 0 to 1, that the latest values still have. They have no season."""
+    steps = min(max(round(RECENT_SHARE * len(values)), FEWEST_RECENT), len(values) - 1)
+    recent = np.polyfit(np.arange(steps + 1), values[-steps - 1 :], 1)[0]
+    return float(np.clip(recent / slope, 0, 1)) if slope else 0.0
+
+
+def season_repeated(values: np.ndarray, season: np.ndarray, year: int) -> float:
+    """The autocovariance of month-to-month changes a year apart, over the fitted season's variance.
+
+    It is near 1 for a season that comes each year, and near 0 for one that is fitted to a single
+    event. `values` still hold the season.
+    """
+    month = max(round(year / 12), 1)
+    means = (np.convolve(x, np.ones(month) / month, "valid") for x in (values, season))
+    seen, fitted = (x[month:] - x[:-month] for x in means)
+    if len(seen) <= year or not fitted.var():
+        return 1.0
+    seen = seen - seen.mean()
+    return float(np.mean(seen[year:] * seen[:-year]) / fitted.var())
