@@ -126,5 +126,5 @@ class FittedModel:
         )
 
     def forecast(self, h: int, levels: Iterable[float] = LEVELS) -> pd.DataFrame:
-        """The median and the textbook bands, in original units."""
+        """The median and the textbook prediction intervals, in original units."""
         return self.distribution(h).table(levels)

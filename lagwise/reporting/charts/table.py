@@ -55,8 +55,9 @@ def row_chart(study: TableStudy, key: Key, height: int = 250) -> Chart:
         f"{row['name']}: the next {counted(study.horizon, collection.frequency.unit)}",
         draw.figure(traces, height, legend=True),
         " ".join(dict.fromkeys(filter(None, sentences))),
-        "Four values in five should land in the dark band, and nineteen in twenty in the light "
-        "one. The bands of a total allow for its series rising and falling together.",
+        "An 80% prediction interval should hold four values in five, and a 95% one nineteen in "
+        "twenty. The intervals of a total allow for its series rising and falling together.",
+        units=collection.panel.name,
     )
 
 
@@ -79,6 +80,7 @@ def past_cycles_chart(study: TableStudy, key: Key) -> Chart:
         f"The final forecast of {counted(len(cycles), 'cycle')}, as frozen at each update.",
         "The grey line is what happened. Forecasts that lie on one side of it, cycle after cycle, "
         "are biased.",
+        units=collection.panel.name,
     )
 
 
@@ -96,4 +98,5 @@ def plans_chart(study: TableStudy, key: Key) -> Chart:
         draw.figure(traces, 240, legend=True),
         f"{best} sells the most, with {compact(totals[best])} units." if best else "",
         "Each line is the mean forecast under one plan, after your overrides.",
+        units=study.collection.panel.name,
     )
