@@ -188,7 +188,7 @@ def neighbours(view: View) -> Any:
         html.P(overfitting.reading(found), className="reading"),
         table("Neighbouring models", header, rows),
         note(
-            f"Each is tested against {estimate.model.label}, whose AICc is {estimate.aicc:.2f}. "
-            "Click a row to adopt it."
+            f"Each has a likelihood-ratio test against {estimate.model.label}, whose AICc is "
+            f"{estimate.aicc:.2f}. Click a row to adopt it."
         ),
     )

@@ -199,4 +199,4 @@ def _signed(value: float, symbol: str, style: Text, digits: int = 3) -> str:
 
 
 def _sum(terms: Iterable[str]) -> str:
-    return " ".join(terms).removeprefix("+ ")
+    return re.sub(r"^([-−]) ", r"\1", " ".join(terms).removeprefix("+ "))

@@ -64,6 +64,6 @@ def reading(found: list[Neighbour]) -> str:
     verdict = (
         "Adding {} improves the fit significantly"
         if best.is_larger
-        else "Dropping {} loses no significant fit"
+        else "Without {} the fit is not significantly worse"
     )
     return f"{verdict.format(best.term)}: try {best.estimate.model.label}."

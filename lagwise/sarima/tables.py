@@ -48,10 +48,10 @@ def correlogram_rows(found: Correlogram) -> Rows:
 
 
 def residual_test_rows(tests: Sequence[ResidualTest]) -> Rows:
-    rows = [["Test", "Null hypothesis", "Statistic", "df", "p", "At 5%"]]
+    rows = [["Test", "Statistic", "df", "p", "At 5%", "Null hypothesis"]]
     for each in tests:
         found = [_fixed(each.statistic), str(each.df), p_value(each.p_value)]
-        rows.append([each.name, each.null, *found, "fail" if each.fails else "pass"])
+        rows.append([each.name, *found, "fail" if each.fails else "pass", each.null])
     return rows
 
 
@@ -75,7 +75,7 @@ def correlation_rows(fitted: FittedModel) -> Rows:
 
 
 def neighbour_rows(found: Sequence[Neighbour]) -> Rows:
-    rows = [["Model", "Change", "AICc", "Likelihood ratio", "p"]]
+    rows = [["Model", "Change", "AICc", "LR statistic", "p"]]
     for each in found:
         change = f"{'Add' if each.is_larger else 'Drop'} {each.term}"
         test = [_fixed(each.estimate.aicc), _fixed(each.statistic), p_value(each.p_value)]
@@ -126,7 +126,7 @@ def _criteria(fitted: FittedModel) -> dict[str, str]:
         "AICc": _fixed(fitted.aicc),
         "BIC": _fixed(fitted.bic),
         "Ljung-Box p": "–" if math.isnan(test.p_value) else p_value(test.p_value),
-        "Observations after differencing": f"{fitted.estimate.problem.n_observed:,}",
+        "Effective sample": f"{fitted.estimate.problem.n_observed:,}",
         "In-sample RMSE": aligned(math.sqrt((errors**2).mean())),
     }
 

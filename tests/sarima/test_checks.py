@@ -65,7 +65,7 @@ def test_overfitting_finds_a_missing_and_a_needless_term():
         overfitting.neighbours(fit(values, (1, 0, 0)).estimate)
     )
     subset = fit(values, ([1, 2, 9], 0, 0)).estimate
-    assert "Dropping ar9" in overfitting.reading(overfitting.neighbours(subset))
+    assert "Without ar9" in overfitting.reading(overfitting.neighbours(subset))
 
 
 def test_the_airline_model_written_out(airline):

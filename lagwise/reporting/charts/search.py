@@ -31,6 +31,8 @@ def aicc_grid(estimates: Sequence[Estimate], adopted: Orders | None) -> Chart:
     grid = [[cells.get((row, column)) for column in columns] for row in rows]
     heatmap = {
         "type": "heatmap",
+        "x": _labels(columns),
+        "y": _labels(rows),
         "z": [[x and x.aicc - best.aicc for x in line] for line in grid],
         "hovertext": [[x and f"{x.model.label}: AICc {x.aicc:.2f}" for x in line] for line in grid],
         "text": [[x and json.dumps(x.orders[:5]) for x in line] for line in grid],
@@ -51,19 +53,19 @@ def aicc_grid(estimates: Sequence[Estimate], adopted: Orders | None) -> Chart:
         corners = {"x0": x - 0.5, "x1": x + 0.5, "y0": y - 0.5, "y1": y + 0.5}
         shapes = [{"type": "rect", **corners, "line": {"color": ORANGE, "width": 2.5}}]
     across, down = ("p, q", "Seasonal P, Q") if is_seasonal else ("MA q", "AR p")
-    axes = _axis(across, columns), _axis(down, rows)
+    look = {"type": "category", "showgrid": False, "fixedrange": True, "ticks": "", "tickangle": 0}
+    axes = draw.axis(across, **look), draw.axis(down, dtick=1 + len(rows) // 12, **look)
     close = sum(each.aicc - best.aicc < CLOSE for each in cells.values()) - 1
     return Chart(
         "AICc over the grid",
         draw.figure([heatmap], 250, *axes, hovermode="closest", shapes=shapes),
-        f"{best.model.label} has the lowest AICc, with {counted(close, 'other')} within {CLOSE}.",
+        f"{best.model.label} has the lowest AICc, with {counted(close, 'other')} within {CLOSE}."
+        + (" It is near a unit root, and so is ranked lower." if best.edges else ""),
         "Each cell is a model, and shows how far its AICc lies above the lowest; darker is better. "
         "Where a drift is possible, the cell has the better of the two. The frame marks the "
         "adopted model, and a click adopts another.",
     )
 
 
-def _axis(title: str, orders: list[tuple[int, ...]]) -> draw.Json:
-    labels = [",".join(map(str, each)) for each in orders]
-    ticks = {"tickvals": list(range(len(orders))), "ticktext": labels, "ticks": ""}
-    return draw.axis(title, showgrid=False, zeroline=False, fixedrange=True, **ticks)
+def _labels(orders: list[tuple[int, ...]]) -> list[str]:
+    return [",".join(map(str, each)) for each in orders]

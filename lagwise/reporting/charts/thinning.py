@@ -25,7 +25,7 @@ def kept_points(y: np.ndarray, buckets: int = BUCKETS) -> np.ndarray:
 
 
 def is_long(figure: Json) -> bool:
-    return any(len(trace.get("x", ())) > 3 * BUCKETS for trace in figure["data"])
+    return any(len(trace["x"]) > 3 * BUCKETS for trace in figure["data"])
 
 
 def for_screen(figure: Json, window: Window | None = None) -> Json:
@@ -37,7 +37,7 @@ def for_screen(figure: Json, window: Window | None = None) -> Json:
 
 
 def _thinned(trace: Json, window: Window | None) -> Json:
-    if "x" not in trace:
+    if trace["type"] == "heatmap":
         return trace
     x, y = np.asarray(trace["x"]), np.asarray(trace["y"], float)
     kept, dated = kept_points(y), x.dtype.kind == "M"
