@@ -1,0 +1,58 @@
+"""Subset lags and transfer functions hold through the forecast, the backtest and the saved file."""
+
+import numpy as np
+import pandas as pd
+import pytest
+from scipy.signal import lfilter
+
+from lagwise.core.transform import Transform
+from lagwise.io import ReadChoices
+from lagwise.regressors import Driver, Effects, Shock
+from lagwise.sarima.spec import Orders
+from lagwise.sarima.transfer import Transfer
+from lagwise.workspace.choices import Analysis
+from lagwise.workspace.series.forecast import SeriesForecast
+from lagwise.workspace.steps.inputs import inputs, with_transfer
+from lagwise.workspace.storage.saving import from_json, to_json
+from tests.simulate import arma, as_source, monthly
+
+X = 5 + arma(1, 156)
+STRIKE = -20 * 0.7 ** np.abs(np.arange(156) - 60.0) * (np.arange(156) >= 60)
+TRUTH = 100 + lfilter([0, 0, 4], [1, -0.6], X - 5) + STRIKE
+TABLE = pd.DataFrame({"y": monthly((TRUTH + 0.3 * arma(2, 156))[:150]), "x": monthly(X)})
+PLAIN = Analysis.of(
+    as_source(TABLE),
+    ReadChoices(value="y"),
+    effects=Effects((Driver("x"),), shocks=(Shock("one-off", "2005-01-01", None, "Strike"),)),
+    transform=Transform(),
+    d=0,
+    D=0,
+    orders=Orders().with_lags("q", [3]),
+    horizon=6,
+)
+FILTERED = PLAIN.choosing(transfers=(Transfer("x", 2, 0, 1), Transfer("one-off: Strike", r=1)))
+
+
+def test_the_forecast_and_the_backtest_follow_the_response():
+    forecast = SeriesForecast(FILTERED)
+
+    assert forecast.forecast()["forecast"].tolist() == pytest.approx(TRUTH[150:], abs=0.4)
+    assert forecast.backtest(forecast.forecaster).accuracy.mae < 0.4  # the noise is 0.3
+    estimates = forecast.study.model_results.final.coefficients
+    assert estimates[["x delta1", "one-off: Strike delta1"]].tolist() == pytest.approx(
+        [0.6, 0.7], abs=0.02
+    )
+
+
+def test_they_are_saved_with_the_pinned_models():
+    analysis = FILTERED.choosing(pins=(SeriesForecast(FILTERED).study.model,), test_lags=2)
+
+    assert from_json(to_json(analysis), trusted=True).model == analysis.model
+
+
+def test_a_transfer_function_goes_with_its_input():
+    study = SeriesForecast(FILTERED.choosing(effects=Effects())).study
+
+    assert study.model.name == "ARMA(0,0,[3]) + mean"
+    assert not inputs(study)["x"].is_used
+    assert with_transfer(study, Transfer("x", 1)).effects.drivers == (Driver("x"),)
