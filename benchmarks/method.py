@@ -2,6 +2,7 @@
 
 import timeit
 import warnings
+from typing import Any
 
 import numpy as np
 from scipy.signal import lfilter
@@ -14,7 +15,7 @@ LAGS = [1, 2, 4, 10, 11]
 cycles = arma(0, 150, [1.1, -0.35, 0, -0.12, 0, 0, 0, 0, 0, 0.35, -0.39])
 lead = np.cumsum(arma(1, 150, ma=[-0.45]))
 sales = lfilter([0, 0, 0, 4.7], [1, -0.73], lead) + np.cumsum(arma(2, 150, ma=[-0.6]))
-inputs = {"regressors": {"lead": lead}, "transfer": {"lead": (3, 0, 1)}}
+inputs: dict[str, Any] = {"regressors": {"lead": lead}, "transfer": {"lead": (3, 0, 1)}}
 FITS = {
     "Subset AR, lagwise": lambda: fit(cycles, (LAGS, 0, 0), constant=True),
     "Subset AR, statsmodels": lambda: SARIMAX(cycles, order=(LAGS, 0, 0), trend="c").fit(disp=0),

@@ -10,12 +10,14 @@ from components.frame.actions import action
 from components.frame.cards import badge, fold, item, items, note
 from components.frame.regions import Region, Regions, Turn, View
 from components.tab import Tab
+from lagwise.core.wording import counted
 from lagwise.regressors import Driver, Season
 from lagwise.regressors.calendar.columns import LABELS, calendar_options
 from lagwise.regressors.calendar.holidays import countries, subdivisions
 from lagwise.regressors.seasons.fourier import season_name
 from lagwise.regressors.seasons.harmonics import choose_harmonics
 from lagwise.workspace.entry.typed import decimal, whole
+from lagwise.workspace.steps.inputs import promising, with_lag
 from lagwise.workspace.steps.study import Study
 
 regions = Regions("effects")
@@ -30,9 +32,7 @@ def use_driver(tab: Tab, column: str, on: bool) -> None:
 @action
 def lag_driver(tab: Tab, column: str, typed: str | int) -> None:
     """Also puts the column to use."""
-    drivers = {each.column: each for each in tab.analysis.model.effects.drivers}
-    drivers[column] = Driver(column, whole(typed) or 0)
-    tab.choose(model=tab.analysis.model.with_effects(drivers=tuple(drivers.values())))
+    tab.choose(model=with_lag(tab.analysis.model, Driver(column, whole(typed) or 0)))
 
 
 @regions.add(turn=Turn.FIRST)
@@ -51,11 +51,22 @@ def drivers(view: View) -> list[Any]:
         return []
     return [
         note(
-            "Other columns that move this one. In step 5, “Why?” suggests a lag and takes their "
-            "future values."
+            "Other columns that move this one. Step 3 fits their transfer functions, and in "
+            "step 5 “Why?” takes their future values."
         ),
         items(members),
     ]
+
+
+@regions.add(turn=Turn.SLOW)
+def promising_drivers(view: View) -> Any:
+    members = []
+    for column, found in promising(view.study).items():
+        when = f"{counted(found.lag, view.study.frequency.unit)} later" if found.lag else "at once"
+        way = "with" if found.values[found.lag] > 0 else "against"
+        words = [badge("Suggested", "good"), f" The series moves {way} {column} {when}."]
+        members.append(item(words, controls.button("Add", lag_driver, column, found.lag)))
+    return items(members)
 
 
 @action
@@ -192,7 +203,7 @@ def folds() -> list[html.Details]:
         return fold(title, *(part.slot() for part in parts), css="section")
 
     return [
-        section("Drivers", drivers),
+        section("Drivers", drivers, promising_drivers),
         section("Calendar", calendar),
         section("Further seasons", seasons, season_proposals),
     ]

@@ -12,10 +12,14 @@ from lagwise.core.limits import MAX_HORIZON
 from lagwise.core.times import extended, key_at, locate, locate_end, overlaps
 from lagwise.errors import SpecError
 from lagwise.regressors import Shock
+from lagwise.regressors.naming import shock_groups
+from lagwise.sarima.transfer import SHAPES, shaped
 from lagwise.workspace.data.dataset import Dataset
 from lagwise.workspace.entry import typed
+from lagwise.workspace.steps.study import Study
 
 KINDS = {"one-off": "Event", "shift": "Level shift", "ignore": "Period to ignore"}
+SHAPED = {"decay": "Temporary change", "gradual": "Gradual shift", "ramp": "Ramp"}
 YEARS_AHEAD = 10
 
 
@@ -63,14 +67,17 @@ def _typed_shock(data: Dataset, kind: str, first: str, last: str, label: str) ->
     return Shock(kind, start, None if kind == "shift" or start == end else end, label.strip()[:80])
 
 
-def _mark(tab: Tab, shocks: list[Shock]) -> None:
+def _mark(tab: Tab, shocks: list[Shock], shape: str = "") -> None:
     """All at once. A name that is already in use keeps its spelling."""
     model = tab.analysis.model
     known = {each.label.casefold(): each.label for each in model.effects.shocks}
-    named = (replace(x, label=known.get(x.label.casefold(), x.label)) for x in shocks)
-    tab.choose(
-        model=model.with_effects(shocks=tuple(dict.fromkeys((*model.effects.shocks, *named))))
-    )
+    named = [replace(x, label=known.get(x.label.casefold(), x.label)) for x in shocks]
+    model = model.with_effects(shocks=tuple(dict.fromkeys((*model.effects.shocks, *named))))
+    if shape:
+        groups = shock_groups(model.effects.shocks, tab.study.frequency)
+        name = next(name for name, group in groups.items() if named[0] in group)
+        model = model.with_transfer(shaped(name, shape))
+    tab.choose(model=model)
     figures.zoom(tab, "timeline", None)
     tab.screen.selection = None
 
@@ -78,7 +85,10 @@ def _mark(tab: Tab, shocks: list[Shock]) -> None:
 @action
 def add_shock(tab: Tab, fields: dict[str, str]) -> None:
     ends = (fields["start"], fields.get("end", ""))
-    _mark(tab, [_typed_shock(tab.study.data, fields["kind"], *ends, label=fields["label"])])
+    kind, shape = fields["kind"], ""
+    if kind in SHAPED:
+        kind, shape = "one-off" if SHAPES[kind][0] == "pulse" else "shift", kind
+    _mark(tab, [_typed_shock(tab.study.data, kind, *ends, label=fields["label"])], shape)
 
 
 @action
@@ -89,14 +99,15 @@ def accept_shock(tab: Tab, kind: str, start: str, end: str | None, label: str) -
 @action
 def remove_shock(tab: Tab, *fields: Any) -> None:
     shocks = (each for each in tab.analysis.model.effects.shocks if each != Shock(*fields))
-    tab.choose(model=tab.analysis.model.with_effects(shocks=tuple(shocks)))
+    model = tab.analysis.model.with_effects(shocks=tuple(shocks))
+    tab.choose(model=model, transfers=Study(tab.study.data, model).transfers)
 
 
 def shock_form(start: str = "", end: str = "", css: str = "") -> html.Form:
     fields = [
         controls.labelled("From", controls.box(start, name="start", required=True)),
         controls.labelled("To", controls.box(end, name="end")),
-        controls.labelled("Mark as", controls.menu(KINDS, "one-off", "kind")),
+        controls.labelled("Mark as", controls.menu(KINDS | SHAPED, "one-off", "kind")),
         controls.labelled("Name", controls.box(name="label", placeholder="Such as: Sale")),
     ]
     return controls.form(fields, "Mark", add_shock, css=f"pairs {css}")

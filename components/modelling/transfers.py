@@ -20,6 +20,10 @@ from lagwise.workspace.entry.typed import whole
 from lagwise.workspace.steps.inputs import Input, cross_correlations, inputs, with_transfer
 
 ORDERS = {"b": "Delay b", "s": "Numerator s", "r": "Denominator r"}
+KEEPS_BREAKS = (
+    "With a transfer function, the spikes and shifts that step 1 found stay in the SARIMA's "
+    "series, as they may be its work. Mark one there to give it a term of its own."
+)
 regions = Regions("transfer")
 
 
@@ -62,10 +66,12 @@ def transfers(view: View) -> Any:
     cards = [] if shown.kind else [_identification(view, shown)]
     if shown.is_used:
         cards.append(_response(view, shown))
-    content = [
+    content: list[Any] = [
         html.Div(toolbar, className="toolbar"),
         html.Div(cards, className="pair") if len(cards) > 1 else html.Div(cards),
     ]
+    if view.study.transfers and view.study.forecasts.findings:
+        content.append(note(KEEPS_BREAKS))
     title = "Transfer functions and interventions"
     if any(each.is_used for each in found.values()):
         return [html.H2(title), *content]

@@ -95,6 +95,10 @@ class AdjustedModel(FittedModel):
         super().__init__(estimate)
         self._adjusted = adjusted
 
+    @property
+    def observed(self) -> pd.Series:
+        return self._adjusted.restored(self.estimate.problem.series)
+
     @once
     def fitted_values(self) -> pd.Series:
         """In original units, with the adjustments put back."""

@@ -16,6 +16,7 @@ from lagwise.regressors.naming import driver_names, shock_groups, shock_time
 from lagwise.regressors.seasons.fourier import Wave, season_name, waves
 from lagwise.regressors.spec import Driver, Effects, Shock
 from lagwise.sarima.fitted import FittedModel
+from lagwise.sarima.transfer import indicator_kind
 
 _CALENDAR_SUBJECTS = {
     column_name("easter"): "Easter week",
@@ -57,7 +58,7 @@ class _Teller:
     def driver(self, name: str, driver: Driver) -> EffectSize:
         if name not in self.beta:
             return _left_out(name, name)
-        values = self.problem.regressors[name].iloc[: len(self.problem.series)].dropna()
+        values = self.problem.inputs[name].iloc[: len(self.problem.series)].dropna()
         when = f" {counted(driver.lag, self.frequency.unit)} later" if driver.lag else ""
         if values.isin((0, 1)).all():
             return self._sentence(name, driver.column, when)
@@ -108,9 +109,15 @@ class _Teller:
     def _sentence(self, name: str, subject: str, when: str = "", step: float = 1.0) -> EffectSize:
         effect, error, units = step * self.beta[name], step * self.errors[name], self.units
         if not (transfer := self.problem.transfer_of(name)).is_plain:
-            gain = self.fitted.response(name).gain
-            when = " for each step" if transfer.ramp else " in the long run"
-            if gain:
+            is_pulse = indicator_kind(self.problem.input_values(name)) == "pulse"
+            when = (
+                " at first"
+                if is_pulse
+                else " for each step"
+                if transfer.ramp
+                else " in the long run"
+            )
+            if not is_pulse and (gain := self.fitted.response(name).gain):
                 effect, error = step * gain[0], step * (gain.upper - gain.lower) / (2 * Z_95)
         if abs(effect) > Z_95 * error:
             verb = "raised" if effect > 0 else "lowered"

@@ -77,6 +77,11 @@ class FittedModel:
         """In transformed units; without the first d + D·m, and NaN at gaps."""
         return self.estimate.residuals(self._solution)
 
+    @property
+    def observed(self) -> pd.Series:
+        """The values that `fitted_values` are to match."""
+        return self.estimate.problem.series
+
     @once
     def fitted_values(self) -> pd.Series:
         """Each observation less its residual, in original units."""
@@ -91,7 +96,9 @@ class FittedModel:
         if name not in problem.inputs:
             known = f" Use {listed(problem.inputs, 'or')}." if problem.n_regressors else ""
             raise SpecError(f"The model has no regressor called {name}.{known}")
-        return Response(problem, problem.transfer_of(name), self.coefficients, self.covariance)
+        return Response(
+            problem, problem.transfer_of(name), self.observed, self.coefficients, self.covariance
+        )
 
     def summary(self) -> Summary:
         """The sample, the criteria, and each coefficient's z test and 95% interval."""

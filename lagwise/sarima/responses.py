@@ -30,6 +30,7 @@ class Interval(NamedTuple):
 class Response:
     problem: PreparedSeries
     transfer: Transfer
+    observed: pd.Series
     coefficients: pd.Series  # of the whole fit, as is the covariance
     covariance: pd.DataFrame
 
@@ -51,12 +52,12 @@ class Response:
     @property
     def counterfactual(self) -> pd.DataFrame:
         """The series as it would have been with the input at zero, in original units."""
-        return self._table(self._without).set_axis(self.problem.series.index)
+        return self._table(self._without).set_axis(self.observed.index)
 
     @property
     def cumulative(self) -> Interval:
         """The sum of the observations less their counterfactual."""
-        series = self.problem.series.to_numpy()
+        series = self.observed.to_numpy()
         total = self._table(lambda values: np.nansum(series - self._without(values), keepdims=True))
         return Interval(*total.iloc[0])
 
@@ -66,9 +67,9 @@ class Response:
 
     def _without(self, coefficients: np.ndarray) -> np.ndarray:
         problem = self.problem
-        transform, n = problem.preprocessing.transform, len(problem.series)
+        transform, n = problem.preprocessing.transform, len(self.observed)
         effect = self._effect(problem.input_values(self.transfer.input), coefficients)[:n]
-        return transform.invert(transform.apply(problem.series.to_numpy()) - effect)
+        return transform.invert(transform.apply(self.observed.to_numpy()) - effect)
 
     def _table(self, quantity: Callable[[np.ndarray], np.ndarray]) -> pd.DataFrame:
         names = [*self.transfer.omegas, *self.transfer.deltas]

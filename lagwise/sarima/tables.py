@@ -118,7 +118,7 @@ def latex_table(rows: Rows, note: str = "") -> str:
 
 def _criteria(fitted: FittedModel) -> dict[str, str]:
     test = ljung_box(fitted.residuals, fitted.model)
-    errors = fitted.estimate.problem.series - fitted.fitted_values
+    errors = fitted.observed - fitted.fitted_values
     return {
         "σ²": number(fitted.sigma2),
         "Log-likelihood": _fixed(fitted.loglik),

@@ -176,6 +176,10 @@ class ModelChoices:
             orders = model.orders._replace(constant=False)
         return replace(self, orders=orders, provisional=False)
 
+    def with_transfer(self, transfer: Transfer) -> "ModelChoices":
+        others = tuple(each for each in self.transfers if each.input != transfer.input)
+        return replace(self, transfers=others if transfer.is_plain else (*others, transfer))
+
     def with_effects(self, **changes: Any) -> "ModelChoices":
         return replace(self, effects=replace(self.effects, **changes))
 

@@ -60,3 +60,13 @@ def test_a_click_on_the_grid_adopts_a_model(user):
     user.step("Search").click_chart("search-grid", 8, y=0)
 
     assert "(2,1,0)(0,1,0)12" in user.strip
+
+
+def test_an_intervention_is_marked_with_its_shape(user):
+    user.sample("Nile").click("Mark an event").field("From").fill("1899")
+    user.field("Mark as").select_option(label="Ramp")
+    user.page.get_by_role("button", name="Mark", exact=True).click()
+
+    user.settle().step("ACF / PACF")
+
+    assert user.page.get_by_role("button", name="Ramp", pressed=True).count() == 1

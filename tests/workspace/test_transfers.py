@@ -12,11 +12,11 @@ from lagwise.sarima.spec import Orders
 from lagwise.sarima.transfer import Transfer
 from lagwise.workspace.choices import Analysis
 from lagwise.workspace.series.forecast import SeriesForecast
-from lagwise.workspace.steps.inputs import inputs, with_transfer
+from lagwise.workspace.steps.inputs import inputs, promising, with_lag, with_transfer
 from lagwise.workspace.storage.saving import from_json, to_json
 from tests.simulate import arma, as_source, monthly
 
-X = 5 + arma(1, 156)
+X = 5 + np.r_[0, arma(1, 155)]  # It starts at rest.
 STRIKE = -20 * 0.7 ** np.abs(np.arange(156) - 60.0) * (np.arange(156) >= 60)
 TRUTH = 100 + lfilter([0, 0, 4], [1, -0.6], X - 5) + STRIKE
 TABLE = pd.DataFrame({"y": monthly((TRUTH + 0.3 * arma(2, 156))[:150]), "x": monthly(X)})
@@ -56,3 +56,27 @@ def test_a_transfer_function_goes_with_its_input():
     assert study.model.name == "ARMA(0,0,[3]) + mean"
     assert not inputs(study)["x"].is_used
     assert with_transfer(study, Transfer("x", 1)).effects.drivers == (Driver("x"),)
+    assert with_lag(FILTERED.model, Driver("x", 1)).transfers[0] == Transfer("x (lag 1)", 2, 0, 1)
+
+
+@pytest.mark.parametrize("seed", range(5))
+def test_a_decay_is_not_taken_out_as_a_break_before_it_is_estimated(seed):
+    analysis = Analysis.of(
+        as_source(monthly(50 + STRIKE + 0.6 * arma(seed, 156, [0.3]))),
+        effects=Effects(shocks=PLAIN.model.effects.shocks),
+        transfers=FILTERED.model.transfers,
+        transform=Transform(),
+        d=0,
+        orders=Orders(1),
+    )
+
+    response = SeriesForecast(analysis).study.model_results.final.response("one-off: Strike")
+
+    assert response.cumulative.estimate == pytest.approx(STRIKE.sum(), rel=0.15)
+
+
+def test_an_unused_column_that_moves_the_series_is_pointed_to():
+    table = TABLE.assign(noise=monthly(arma(5, 156)))
+    study = SeriesForecast(Analysis.of(as_source(table), ReadChoices(value="y"))).study
+
+    assert {column: found.lag for column, found in promising(study).items()} == {"x": 2}

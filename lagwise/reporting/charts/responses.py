@@ -89,7 +89,7 @@ def impulse_response(response: Response, unit: str) -> Chart:
 
 
 def counterfactual(response: Response, label: str, units: str, frequency: str) -> Chart:
-    series, table = response.problem.series, response.counterfactual
+    series, table = response.observed, response.counterfactual
     first = int(np.argmax(response.problem.input_values(response.transfer.input) != 0))
     shown = max(first - max(2 * (len(series) - first), 36), 0)
     after, start = table.iloc[max(first - 1, 0) :], series.index[first]

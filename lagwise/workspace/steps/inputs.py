@@ -1,14 +1,19 @@
 """What a SARIMA can have a transfer function of: the file's other columns, and marked events."""
 
+from contextlib import suppress
 from dataclasses import replace
 from typing import NamedTuple
 
+from lagwise.errors import LagwiseError
 from lagwise.regressors import Driver
 from lagwise.regressors.naming import driver_names, shock_groups, subject_of
 from lagwise.sarima.prewhitening import Prewhitened, prewhitened
 from lagwise.sarima.transfer import SHAPES, Transfer, indicator_kind, shaped
+from lagwise.stats.cross_correlation import CrossCorrelation
 from lagwise.workspace.choices import ModelChoices
 from lagwise.workspace.steps.study import Study
+
+MOST_SCREENED = 6
 
 
 class Input(NamedTuple):
@@ -49,10 +54,28 @@ def with_transfer(study: Study, transfer: Transfer) -> ModelChoices:
     choices, own = study.choices, inputs(study)[transfer.input]
     if not own.is_used:
         choices = choices.with_effects(drivers=(*choices.effects.drivers, own.driver))
-    others = tuple(each for each in study.transfers if each.input != transfer.input)
-    return replace(choices, transfers=others if transfer.is_plain else (*others, transfer))
+    return choices.with_transfer(transfer)
+
+
+def with_lag(choices: ModelChoices, driver: Driver) -> ModelChoices:
+    """A driver's name has its lag in it, so its transfer function is renamed too."""
+    drivers = {each.column: each for each in choices.effects.drivers} | {driver.column: driver}
+    effects = replace(choices.effects, drivers=tuple(drivers.values()))
+    names = dict(zip(driver_names(choices.effects), driver_names(effects), strict=False))
+    transfers = (replace(x, input=names.get(x.input, x.input)) for x in choices.transfers)
+    return replace(choices, effects=effects, transfers=tuple(transfers))
 
 
 def cross_correlations(study: Study, driver: Driver) -> Prewhitened:
     column = study.data.reading.columns[driver.column].shift(driver.lag)
     return prewhitened(study.stage.actual, column, study.own_preprocessing)
+
+
+def promising(study: Study) -> dict[str, CrossCorrelation]:
+    """Of the first few columns that are not in use, those with a lag that stands out."""
+    idle = [each.driver for each in inputs(study).values() if each.driver and not each.is_used]
+    found = {}
+    for driver in idle[:MOST_SCREENED]:
+        with suppress(LagwiseError):
+            found[driver.column] = cross_correlations(study, driver).correlations
+    return {column: each for column, each in found.items() if each.lag is not None}

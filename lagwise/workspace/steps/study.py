@@ -78,7 +78,8 @@ class Study:
         return Recipe(
             replace(choices.effects, future=()),
             self.forecasts.recommended.assumptions,
-            finds_breaks=not choices.own_shocks,
+            # The structural model has no transfer functions, and takes their effects for breaks.
+            finds_breaks=not (choices.own_shocks or self.transfers),
             all_history=choices.all_history,
             transfers=self.transfers,
         )
