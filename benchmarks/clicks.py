@@ -47,7 +47,8 @@ def clicks(user: User) -> Iterator[Step]:
     yield "pins", lambda: user.switch("Compare models")
     yield "Next: Forecast", user.next
     yield "horizon", lambda: user.type("Horizon in months", 12)
-    yield from map(press, ("Textbook", "Recommended", "Undo"))
+    yield "Textbook", lambda: user.switch("Textbook")
+    yield from map(press, ("Recommended", "Undo"))
 
 
 def short_series(user: User) -> None:

@@ -6,7 +6,7 @@ from dash import html
 
 from components.frame import controls, steps
 from components.frame.actions import action
-from components.frame.cards import note, panel
+from components.frame.cards import fold, note, panel
 from components.frame.regions import Regions, Turn, View
 from components.modelling.choosing import (
     POINTS,
@@ -62,28 +62,30 @@ def which(view: View) -> list[Any]:
     charted = OWN_MODEL if forecast.charts_own_model else choices.forecaster
     sources = {OWN_MODEL: "My model", RECOMMENDED: "Recommended"}
     sources.setdefault(charted, charted)
-    kinds = {False: "Calibrated", True: "Textbook"}
-    is_textbook = choices.textbook_bands
-    bands = controls.segmented(
-        "Intervals", kinds, is_textbook, choose, "textbook_bands", css="bare wide"
+    textbook = controls.switch(
+        "Textbook intervals", choices.textbook_bands, choose, "textbook_bands"
     )
     levels = ", ".join(f"{level:g}" for level in forecast.levels)
     return [
         controls.segmented("Chart and download", sources, charted, choose, "forecaster"),
         controls.entry("Prediction intervals in %", levels, set_levels),
-        bands if forecast.charts_own_model else None,
+        textbook if forecast.charts_own_model else None,
         note(summaries.about_intervals(forecast)),
     ]
 
 
 @regions.add(turn=Turn.FIRST)
-def point(view: View) -> list[Any]:
+def point(view: View) -> Any:
     forecast = view.forecast
     reason = summaries.point_reason(forecast.point, forecast.suggested_point)
-    return [
-        controls.segmented("Point forecast", POINTS, forecast.point, choose, "point"),
+    return fold(
+        f"Point forecast: the {forecast.point}",
+        controls.segmented(
+            "Point forecast", POINTS, forecast.point, choose, "point", css="bare wide"
+        ),
         controls.suggestion(reason, choose, "point", None),
-    ]
+        key="point",
+    )
 
 
 @regions.add(turn=Turn.FIRST)

@@ -115,7 +115,7 @@ def seasonal_difference(view: View) -> list[Any]:
 def warning(view: View) -> Any:
     view.study.check()
     if is_intermittent(view.study.forecasts.series):
-        instead = controls.button("Forecast it as sporadic demand", forecast_for_me)
+        instead = controls.button("Forecast it as intermittent demand", forecast_for_me)
         why = (
             "A SARIMA does not suit this series: it has many periods without demand, and a SARIMA "
             "expects values that swing evenly around a level. The recommended forecast models how "

@@ -46,7 +46,9 @@ def chart_card(
     )
     size = {"height": chart.figure["layout"]["height"]}
     folds = [each for each in below if isinstance(each, html.Details)]
-    guide = fold("How to read this", note(chart.guide), css="guide", key=name)
+    guide = (
+        fold("How to read this", note(chart.guide), css="guide", key=name) if chart.guide else None
+    )
     pictures = [
         hand_in(kind.upper(), "picture", kind, f"Download as a 16:9 {kind.upper()} for a slide")
         for kind in ("png", "svg")

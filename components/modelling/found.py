@@ -53,7 +53,7 @@ def _question(study: Study, finding: Finding) -> html.Div:
         ]
     if len(finding.times) == 1:
         answers.append(controls.button("It is incomplete: leave it out", drop_last_point))
-    words = f"{finding.sentence} {finding.outlook} The bands cover each, unless you know which."
+    words = f"{finding.sentence} {finding.outlook} The intervals cover each, unless you know which."
     return alert([html.P(words), controls.buttons(*answers)], "warning")
 
 

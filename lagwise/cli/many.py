@@ -52,7 +52,7 @@ def _tell_concerns(study: TableStudy) -> None:
         for key in flagged[:MOST_NAMED]
     )
     if more := flagged[MOST_NAMED:]:
-        tell([f"{len(more):,} more need a look. --output FILE.xlsx lists them all."])
+        tell([f"{len(more):,} more series are exceptions. --output FILE.xlsx lists them all."])
 
 
 def _write_reports(study: TableStudy, folder: Path, executor: Executor) -> bool:

@@ -50,7 +50,9 @@ class ForecastDistribution(ABC):
         columns = {"forecast": self.median}
         for level in np.atleast_1d(np.array(levels, object)).tolist():
             if not isinstance(level, int | float | np.number) or not 1 <= level < 100:
-                raise SpecError(f"A band's level is {level}. Use a percentage, such as 80 or 95.")
+                raise SpecError(
+                    f"An interval's level is {level}. Use a percentage, such as 80 or 95."
+                )
             columns[f"lower_{level:g}"] = self.quantile(0.5 - level / 200)
             columns[f"upper_{level:g}"] = self.quantile(0.5 + level / 200)
         if not np.isfinite(columns["forecast"]).all():

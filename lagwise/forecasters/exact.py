@@ -65,12 +65,12 @@ def exact_fit(series: TimeSeries) -> ExactFit | None:
     require_observations(series)
     seen = series.array[~np.isnan(series.array)]
     if np.ptp(seen) == 0:
-        note = "The series is constant, so the forecast repeats it and the bands have no width."
+        note = "The series is constant, so the forecast repeats it and the intervals have no width."
         return ExactFit("Constant", note, Naive().fit(series))
     if len(seen) < FEWEST_TO_MODEL:
         note = (
             f"{counted(len(seen), 'observation')} are too few for a model, so the forecast repeats "
-            "the last one. Take its bands as a rough guide."
+            "the last one. Take its intervals as a rough guide."
         )
         changes = np.full(len(series), np.nan)
         changes[~np.isnan(series.array)] = np.diff(seen, prepend=np.nan)
@@ -90,7 +90,7 @@ def _exact_pattern(series: TimeSeries, lag: int) -> ExactFit | None:
         return None
     note = (
         "The series has no random variation, so the forecast continues its pattern and the "
-        "bands have no width."
+        "intervals have no width."
     )
     path = partial(_continued, values, lag, float(changes.mean()))
     return ExactFit("Exact pattern", note, InnovationsFit(series, 0 * values, path, np.ones))

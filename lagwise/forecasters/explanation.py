@@ -18,8 +18,8 @@ RECIPE = (
     "Seasons, holidays, events and drivers are measured together and taken out, and so are spikes "
     "and shifts, each as far as it is likely. Several methods forecast what is left, each weighted "
     "by how well it forecasts from earlier points of the series, and the effects are put back. The "
-    "errors of those past forecasts set the bands, and where the latest points could mean several "
-    "things, the bands cover each."
+    "errors of those past forecasts set the intervals, and where the latest points could mean "
+    "several things, the intervals cover each."
 )
 MOST_NAMED = 3  # findings
 

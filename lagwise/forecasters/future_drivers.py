@@ -79,14 +79,14 @@ def driver_notes(series: TimeSeries, horizon: int, future: pd.DataFrame | None) 
     if lacking := list(table.columns[table.isna().any()]):
         found.append(
             f"Future values of {listed(lacking)} are not given. "
-            "They are forecast, with wider bands."
+            "They are forecast, with wider intervals."
         )
     for name in table:
         planned, seen = table[name].to_numpy(), _seen(series, name)
         if (trust.doubt(planned, seen) > FELT_DOUBT)[~trust.cannot_be_meant(planned, seen)].any():
             found.append(
                 f"The planned {name} leaves the range that was seen ({number(seen.min())} to "
-                f"{number(seen.max())}), so its effect levels off and the bands widen."
+                f"{number(seen.max())}), so its effect levels off and the intervals widen."
             )
     return tuple(found)
 

@@ -46,9 +46,11 @@ def verdict(own: Backtest, baselines: dict[str, Backtest], series: TimeSeries) -
 
 def coverage_sentence(backtest: Backtest) -> str:
     if not _is_telling(backtest, backtest):
-        return "There is too little data to tell whether the bands hold."
+        return "There is too little data to tell whether the intervals hold."
     if (backtest.points["lower_95"] == backtest.points["upper_95"]).all():
-        return "The past forecasts had bands of no width, as the series followed an exact pattern."
+        return (
+            "The past forecasts had intervals of no width, as the series followed an exact pattern."
+        )
     held = backtest.coverage
     if any(held[level] < lowest for level, (lowest, _) in USUAL_COVERAGE.items()):
         reading = "they were too narrow, so allow for more than they show"
@@ -59,8 +61,8 @@ def coverage_sentence(backtest: Backtest) -> str:
     if "should" not in reading and len(backtest.points) < TELLING_COVERAGE:
         reading += ", though so few values are a rough guide"
     return (
-        f"Of {counted(len(backtest.points), 'forecast value')}, the 80% band held {held[80]:.0%} "
-        f"and the 95% band {held[95]:.0%}: {reading}."
+        f"Over {counted(len(backtest.points), 'forecast value')}, the 80% and 95% prediction "
+        f"intervals had a coverage of {held[80]:.0%} and {held[95]:.0%}: {reading}."
     )
 
 
@@ -91,12 +93,13 @@ def _described(name: str, series: TimeSeries) -> str:
     if name != SeasonalNaive.name:
         plain = {
             RECOMMENDED: "the recommended forecast",
-            Naive.name: "repeating the last value",
-            Drift.name: "extending the average trend",
+            Naive.name: "repeating the last value (naive)",
+            Drift.name: "extending the average trend (drift)",
         }
         return plain.get(name, name)
     frequency, period = series.frequency, series.period
     for cycle, length in frequency.cycles:
         if round(length) == period:
-            return f"repeating {'last' if cycle in ('week', 'year') else 'the last'} {cycle}"
-    return f"repeating the last {counted(period, frequency.unit)}"
+            last = "last" if cycle in ("week", "year") else "the last"
+            return f"repeating {last} {cycle} (seasonal naive)"
+    return f"repeating the last {counted(period, frequency.unit)} (seasonal naive)"

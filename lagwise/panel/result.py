@@ -183,8 +183,8 @@ def with_scores(made: StatisticalForecast, sums: Mapping[Key, BacktestSums]) -> 
         if (score := sums[key]).is_clearly_worse:
             found = scores(score._asdict(), "median")
             concerns = concerns | {
-                WORSE: f"In backtests its median has a WAPE of {found['wape']:.0%}, and repeating "
-                f"the past {found['baseline_wape']:.0%}."
+                WORSE: f"In backtests its median has a WAPE of {found['wape']:.0%}, and the naive "
+                f"baseline {found['baseline_wape']:.0%}."
             }
         results[key] = replace(results[key], score=score, concerns=concerns)
     return StatisticalForecast(made.batch, results)

@@ -46,7 +46,13 @@ class Stationarity:
     def verdict(self) -> str:
         if not self.tested:
             return "Cannot be tested"
-        return "Stationary" if self.stationary else "Wanders" if self.wanders else "Tests disagree"
+        return (
+            "Stationary"
+            if self.stationary
+            else "Non-stationary"
+            if self.wanders
+            else "Tests disagree"
+        )
 
     @property
     def reading(self) -> str:
@@ -55,10 +61,10 @@ class Stationarity:
         if self.stationary:
             return "ADF and KPSS agree that the series is stationary: ready for the next step."
         if self.wanders:
-            return "ADF and KPSS agree that the series still wanders."
+            return "ADF and KPSS agree that the series is still non-stationary."
         if self.adf_p < ALPHA:
             return "The tests disagree: ADF says stationary, but KPSS sees the level move."
-        return "The tests disagree: KPSS says stationary, but ADF cannot rule out wandering."
+        return "The tests disagree: KPSS says stationary, but ADF cannot rule out a unit root."
 
 
 def _testable(values: np.ndarray) -> np.ndarray | None:

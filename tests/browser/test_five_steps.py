@@ -50,7 +50,7 @@ def test_next_four_times_gives_the_airline_model(user, tmp_path):
     aic = user.text("model-coefficients").partition("AIC\n")[2].split()[0]
     assert float(aic) == pytest.approx(-483.4, abs=0.05)
 
-    user.click("Textbook")
+    user.switch("Textbook")
     table = pd.read_csv(user.download("Forecast as CSV", tmp_path), index_col="time")
     first_step = table.loc["1961-01-01", ["forecast", "lower_95", "upper_95"]]
     assert first_step.tolist() == pytest.approx([450.42, 419.15, 484.03], abs=0.05)
@@ -173,7 +173,7 @@ def test_step_2_leads_sporadic_demand_to_the_forecast_that_suits_it(user, tmp_pa
     monthly((np.random.default_rng(1).random(120) < 0.3) * 4.0).to_csv(tmp_path / "part.csv")
     assert "A SARIMA does not suit" in user.upload(tmp_path / "part.csv").next().text()
 
-    user.page.get_by_role("button", name="as sporadic demand").click()
+    user.page.get_by_role("button", name="as intermittent demand").click()
 
     user.page.wait_for_url("**/forecast")
     assert "Stock to hold" in user.settle().text()

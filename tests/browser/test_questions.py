@@ -18,7 +18,7 @@ def test_a_price_index_opens_on_averages_and_is_one_click_from_inflation(user, t
 
     lines = (
         user.type("Prediction intervals in %", "30 60, 90%")
-        .select("View", "Change on a year before")
+        .select("View", "Year-on-year change")
         .traces("outlook-future")
     )
 

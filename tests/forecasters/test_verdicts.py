@@ -31,7 +31,7 @@ def missing_by(errors, origins=range(4)):
     [
         (7.7, "23% more accurate than repeating last year", "good"),
         (9.8, "no better than repeating last year", "neutral"),
-        (15, "less accurate than repeating last year, with 50% more error", "bad"),
+        (15, "less accurate than repeating last year (seasonal naive), with 50% more error", "bad"),
     ],
 )
 def test_the_verdict_compares_mean_absolute_errors(error, words, tone):
@@ -80,11 +80,11 @@ def test_two_origins_are_too_few_to_tell():
 @pytest.mark.parametrize(
     ("errors", "words"),
     [
-        ([0, 0, 0, 0, 15], "80% band held 80% and the 95% band 100%: about as they should"),
-        ([0, 0, 15, 15, 25], "80% band held 40% and the 95% band 80%: they were too narrow"),
+        ([0, 0, 0, 0, 15], "coverage of 80% and 100%: about as they should"),
+        ([0, 0, 15, 15, 25], "coverage of 40% and 80%: they were too narrow"),
         ([0], "cautious"),
-        ([0] * 13 + [15] * 7, "held 65% and the 95% band 100%: they were too narrow"),
-        ([0] * 16 + [15] + [25] * 3, "held 80% and the 95% band 85%: they were too narrow"),
+        ([0] * 13 + [15] * 7, "coverage of 65% and 100%: they were too narrow"),
+        ([0] * 16 + [15] + [25] * 3, "coverage of 80% and 85%: they were too narrow"),
     ],
 )
 def test_coverage_in_words(errors, words):

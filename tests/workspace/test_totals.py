@@ -122,7 +122,7 @@ def test_a_total_under_a_log_is_a_sum_of_means():
 
 def test_a_years_rate_on_the_year_before_has_the_band_of_its_average():
     # Twelve independent errors of size 1 around 100, after a year at 80: 25% ± 1.96 / √12 / 0.8.
-    changes = Changes(totals_of(NOISE, monthly([80] * 24)), 12, True, "Change on a year before")
+    changes = Changes(totals_of(NOISE, monthly([80] * 24)), 12, True, "Year-on-year change")
 
     (year,) = changes.table("year", average=False).itertuples()
 

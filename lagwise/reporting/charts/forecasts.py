@@ -139,9 +139,9 @@ def holdout_comparison(study: Study, estimates: list[Estimate]) -> Chart:
     return Chart(
         "Forecasts of the last points",
         draw.figure(traces, 250, legend=True, shapes=[draw.rule(split.training.index[-1])]),
-        f"{best} {verb} a refit RMSE of {number(errors[best])}.",
-        "Each model is refitted without the last points, and forecasts them. As it was chosen "
-        "with them in view, that error flatters it: step 5 has a true hold-out.",
+        f"{best} {verb} a refit RMSE of {number(errors[best])}. It was refitted without "
+        "these points, but chosen with them in view; step 5 has a true hold-out.",
+        guide="",
         units=study.name,
     )
 

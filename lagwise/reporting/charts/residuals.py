@@ -104,5 +104,5 @@ def _quantile_plot(residuals: pd.Series) -> Chart:
         draw.figure(traces, HEIGHT, x, draw.axis("Observed", zeroline=False), hovermode="closest"),
         diagnostics.tail_reading(residuals),
         "The sorted residuals against what normal noise would give. Points that leave the line at "
-        "the ends are larger surprises than the model expects.",
+        "the ends are larger errors than the model expects.",
     )

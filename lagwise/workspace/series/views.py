@@ -30,7 +30,7 @@ def view_labels(frequency: Frequency, length: int) -> dict[ViewName, str]:
         "change": f"Change on the {frequency.unit} before",
     }
     if 1 < year_lag(frequency) <= length:
-        labels["yearly_change"] = "Change on a year before"
+        labels["yearly_change"] = "Year-on-year change"
     return labels | {"running_total": "Running total"}
 
 

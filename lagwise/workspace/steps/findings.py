@@ -12,7 +12,7 @@ from lagwise.workspace.steps.study import Study
 
 KINDS = {
     "spike": "spike",
-    "temporary change": "spell",
+    "temporary change": "temporary change",
     "shift": "shift",
     "closure": "closure",
     "unsettled": "late change",
