@@ -90,7 +90,7 @@ def _correlation(view: View, column: str, lag: int | None) -> Any:
         if any(each.input == column for each in view.study.transfers):
             offer = None  # its transfer function has the delay
     chart = responses.cross_correlations(found, column, view.forecast.frequency.unit)
-    more = dcc.Link("Step 3 fits a transfer function.", steps.ACF_PACF.href)
+    more = dcc.Link("Set its transfer function in step 3", steps.ACF_PACF.href)
     return chart_card(view, "cross-correlation", chart, note(more), aside=offer)
 
 

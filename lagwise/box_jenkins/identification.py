@@ -196,9 +196,14 @@ class Differenced:
         values = difference(net.to_numpy(), *self._differences)
         self.series = pd.Series(values, net.index[preprocessing.lost :])
 
+    @property
+    def without_gaps(self) -> np.ndarray:
+        """As the tests take it."""
+        return difference(self._filled, *self._differences)
+
     @once
     def tests(self) -> Stationarity:
-        return stationarity(difference(self._filled, *self._differences))
+        return stationarity(self.without_gaps)
 
     @property
     def warning(self) -> str | None:

@@ -139,8 +139,9 @@ class Estimate:
     def net_of_regressors(self) -> pd.Series:
         """The transformed series less what the regressors explain. Its mean and drift stay in."""
         problem, beta = self.problem, self.solve().beta[self.orders.constant :]
-        values = np.array(problem.preprocessing.transform.apply(problem.series.to_numpy()))
-        values[problem.span] -= problem.levels(False)[: len(problem.filled)] @ beta
+        values = np.full(len(problem.series), np.nan)  # also before a delayed input acts
+        net = problem.filled - problem.levels(False)[: len(problem.filled)] @ beta
+        values[problem.span] = np.where(problem.missing, np.nan, net)
         return pd.Series(values, problem.series.index, name=problem.series.name)
 
     def predict(

@@ -1,4 +1,4 @@
-"""Whether a series wanders: the ADF and KPSS tests, and the differencing that they suggest."""
+"""Whether a series is stationary by ADF and KPSS together, and whether it is over-differenced."""
 
 from dataclasses import dataclass
 
@@ -67,7 +67,8 @@ class Stationarity:
         return "The tests disagree: KPSS says stationary, but ADF cannot rule out a unit root."
 
 
-def _testable(values: np.ndarray) -> np.ndarray | None:
+def testable(values: np.ndarray) -> np.ndarray | None:
+    """The latest values, standardised and without gaps; None if too few or constant."""
     if np.isfinite(values[-RECENT:]).sum() < FEWEST:
         return None
     recent = fill_gaps(values[-RECENT:])
@@ -77,7 +78,7 @@ def _testable(values: np.ndarray) -> np.ndarray | None:
 
 
 def kpss_p(values: np.ndarray) -> float:
-    recent = _testable(values)
+    recent = testable(values)
     if recent is None:
         return np.nan
     try:
@@ -88,7 +89,7 @@ def kpss_p(values: np.ndarray) -> float:
 
 
 def stationarity(values: np.ndarray) -> Stationarity:
-    recent = _testable(values)
+    recent = testable(values)
     if recent is None:
         return Stationarity()
     with quietly():

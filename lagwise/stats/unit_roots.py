@@ -12,13 +12,10 @@ from statsmodels.tsa.stattools import acovf, adfuller, kpss
 from statsmodels.tsa.tsatools import add_trend
 
 from lagwise.core.quiet import quietly
-from lagwise.core.series import fill_gaps
 from lagwise.core.wording import p_value
-from lagwise.errors import DataError, SpecError, TooShortError
+from lagwise.errors import DataError, SpecError
+from lagwise.stats.stationarity import ALPHA, FEWEST, testable
 
-ALPHA = 0.05
-FEWEST = 10
-RECENT = 5000  # ADF's lag search grows faster than the series, and this many points settle it
 SIZES = ("1%", "5%", "10%")
 
 
@@ -49,7 +46,8 @@ def unit_root_tests(
     values: np.ndarray, trend: bool = False, lags: int | None = None
 ) -> list[UnitRootTest]:
     """With a constant, or with a linear trend too. Each test chooses its `lags` unless given."""
-    recent = _testable(np.asarray(values, float)[-RECENT:])
+    if (recent := testable(np.asarray(values, float))) is None:
+        raise DataError(f"The tests need at least {FEWEST} values that vary. Difference less.")
     if lags is not None and not 0 <= lags <= (most := min(len(recent) // 2 - 3, 100)):
         raise SpecError(f"The tests cannot take {lags} lags on this series. Use 0 to {most}.")
     terms, around = ("ct", "a linear trend") if trend else ("c", "a constant level")
@@ -68,15 +66,6 @@ def unit_root_tests(
     if not found or not all(math.isfinite(each.statistic) for each in found):
         raise DataError("The series is too regular for unit-root tests. Difference it less.")
     return found
-
-
-def _testable(values: np.ndarray) -> np.ndarray:
-    if np.isfinite(values).sum() < FEWEST:
-        raise TooShortError(f"Unit-root tests need at least {FEWEST} values. Load a longer series.")
-    values = fill_gaps(values)
-    if not values.std() > 1e-12 * np.abs(values).max():
-        raise DataError("The series is constant, so it cannot be tested. Difference it less.")
-    return (values - values.mean()) / values.std()
 
 
 def _from_statsmodels(name: str, null: str, result: Any) -> UnitRootTest:

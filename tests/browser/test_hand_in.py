@@ -57,3 +57,14 @@ def test_a_file_dropped_on_any_step_is_opened(user):
 
     user.page.wait_for_url("**/plot")
     assert user.settle().strip[0] == "eels"
+
+
+def test_a_wide_interval_does_not_flatten_the_history(user):
+    user.step("Forecast").type("Horizon in months", 240)
+    lines = user.traces("outlook-future")
+
+    plot = user.region("outlook-future").locator(".js-plotly-plot")
+    top = plot.evaluate("plot => plot._fullLayout.yaxis.range[1]")
+
+    assert max(lines["Forecast"]["y"]) < top < 1.6 * max(lines["Forecast"]["y"])
+    assert max(lines["95% interval, upper"]["y"]) > 2 * top

@@ -44,6 +44,17 @@ def test_the_forecast_and_the_backtest_follow_the_response():
     )
 
 
+def test_step_3_shows_the_correlations_of_the_noise():
+    table = TABLE.assign(y=monthly((TRUTH + 0.3 * arma(2, 156, ma=[0.8]))[:150]))
+    choices = {
+        name: getattr(FILTERED.model, name)
+        for name in ("effects", "transfers", "transform", "d", "D")
+    }
+    study = SeriesForecast(Analysis.of(as_source(table), ReadChoices(value="y"), **choices)).study
+
+    assert study.correlogram.acf.values[0] == pytest.approx(0.8 / (1 + 0.8**2), abs=0.15)
+
+
 def test_they_are_saved_with_the_pinned_models():
     analysis = FILTERED.choosing(pins=(SeriesForecast(FILTERED).study.model,), test_lags=2)
 

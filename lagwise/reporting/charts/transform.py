@@ -89,8 +89,9 @@ def acf_before_and_after(study: Study) -> Chart:
     return Chart(
         "ACF before and after",
         draw.figure(traces, 200, draw.axis("Lag"), draw.axis(), legend=True, barmode="overlay"),
-        f"Differencing takes the significant lags from {len(before.spikes)} to "
-        f"{len(after.spikes)}. Lag 1 goes from {before.values[0]:.2f} to {after.values[0]:.2f}.",
+        f"Of {len(before.values)} lags, {len(before.spikes)} were significant in the raw series, "
+        f"and {len(after.spikes)} are now. "
+        f"Lag 1 goes from {before.values[0]:.2f} to {after.values[0]:.2f}.",
         "Bars that fade slowly mean a trend, and humps that return each season mean a season. "
         "After the right differencing only a few stand out. Lag 1 below −0.5 warns of too much.",
         units="ACF",

@@ -143,7 +143,7 @@ class Study:
 
     @property
     def unit_root_tests(self) -> list[UnitRootTest]:
-        values = self.differenced.series.to_numpy()
+        values = self.differenced.without_gaps
         return unit_root_tests(values, self.choices.test_trend, self.choices.test_lags)
 
     @property
