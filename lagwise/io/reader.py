@@ -22,6 +22,7 @@ from lagwise.io.limits import out_of_memory
 from lagwise.io.numbers.columns import read_other, read_values
 from lagwise.io.preview import CellsInUse, Preview
 from lagwise.io.series.absence import Rows, absent_is_zero
+from lagwise.io.series.edges import Edges
 from lagwise.io.series.exogenous import exogenous_columns
 from lagwise.io.series.keys import attributes, group_codes, panel_keys, stacking_keys
 from lagwise.io.series.observations import Observations, are_events, dated_observations, span
@@ -51,6 +52,7 @@ class Reading:
     decisions: tuple[Decision, ...] = ()
     preview: Preview = field(default_factory=Preview)
     parts: int = 1  # how many of the file's series were combined into the last value
+    edges: Edges | None = None
 
     @property
     def future(self) -> pd.DataFrame:
@@ -138,7 +140,9 @@ def _read(source: Source, choices: ReadChoices, onto: Timeline | None) -> Stage[
     if chosen.keys:
         parts = len(set(zip(*(key.codes[latest] for key in chosen.keys), strict=True)))
     known = (frequency.period, frequency.name, series.name, columns, names, choices)
-    return Reading(series, *known, parts=parts)
+    return Reading(
+        series, *known, parts=parts, edges=placement.edges and placement.edges.named([()])
+    )
 
 
 def _times(table: CellTable, choices: ReadChoices) -> Stage[tuple[TimeSource | None, Times | None]]:

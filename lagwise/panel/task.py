@@ -109,15 +109,15 @@ def latest_errors(fitted: FittedForecaster, lag: int) -> np.ndarray:
 
 def _concerns(series: TimeSeries, fitted: FittedForecaster, lag: int) -> dict[str, str]:
     found, frequency, recent = {}, series.frequency, usual_horizon(series)
-    seen = series.values.iloc[int((series.array > 0).argmax()) * series.is_quantity :].dropna()
+    seen = series.values.iloc[int((series.array > 0).argmax()) * series.is_quantity :]
     for each in fitted.findings:
         is_recent = each.times[0] >= series.index[-min(recent, len(series))]
         if each.kind == "stopped":
             found = {ENDED: f"{each.sentence} {each.outlook}".strip()}
         elif each.kind in ("shift", "unsettled") and is_recent and not each.is_kept:
             found[BREAK] = f"{each.sentence} {each.outlook}".strip()
-    if len(seen) < max(2 * series.period, FEWEST_TO_MODEL):
-        found[SHORT] = f"It has only {counted(len(seen), 'value')}."
+    if len(seen) < 2 * series.period or seen.count() < FEWEST_TO_MODEL:
+        found[SHORT] = f"It has only {counted(seen.count(), 'value')}."
     if lag:
         last = stamp(series.index[-1], frequency.name)
         found[LATE] = f"Its values stop at {last}, so it is forecast across the gap."

@@ -62,7 +62,7 @@ class Cycle:
         def column(name: str) -> FrozenArray:
             return FrozenArray.of([each[name] for each in tables])
 
-        last = np.nan_to_num(latest(made.batch.collection, keys))
+        last = np.nan_to_num(latest(made.batch.unconstrained, keys))
         return cls(
             name=name,
             frozen_on=date.today(),

@@ -58,6 +58,7 @@ class Update:
     new: tuple[Key, ...] = ()
     moved: tuple[Key, ...] = ()  # to another group
     missing: tuple[Key, ...] = ()  # from the file, though they had not ended
+    unfinished: str | None = None  # the part-filled last period, whose rows wait for the rest
 
 
 @dataclass(frozen=True)

@@ -126,3 +126,31 @@ def test_without_names_each_browser_is_a_visitor(visit, tmp_path):
             assert "None yet" in other.open().click("Analyses").text("shell-kept")
             assert "more than the proxy" in one.click("Close").upload(tmp_path / "large.csv").text()
             one.faults.clear()  # the browser logs the 413
+
+
+@pytest.mark.parametrize("trouble", ["return 302 /sign-in", "return 401", "return 502"])
+def test_an_edit_outlasts_a_lapsed_sign_in_or_a_server_that_is_down(trouble, team, visit, tmp_path):
+    flag = tmp_path / "trouble"
+    location = f"""
+        location /sign-in {{ default_type text/html; return 200 'Sign in'; }}
+        location /lagwise/ {{
+            if (-f {flag}) {{ {trouble}; }}
+            proxy_pass http://127.0.0.1:{team[0].port};
+            proxy_set_header X-Lagwise-Token {TOKEN};
+            proxy_set_header X-Remote-User cat;
+        }}"""
+    with proxy(tmp_path, location) as url:
+        user = visit(url).type("Points to hold out", 5)
+        flag.touch()
+
+        with user.page.expect_navigation():
+            user.field("Points to hold out").fill("7")
+            user.field("Points to hold out").press("Enter")
+            if "502" in trouble:
+                user.page.get_by_text("does not answer").wait_for()
+                flag.unlink()
+        flag.unlink(missing_ok=True)
+
+        assert user.open("/plot").field("Points to hold out").input_value() == "7"
+        assert user.click("Undo").field("Points to hold out").input_value() == "5"
+        user.faults.clear()  # the browser logs the failed requests

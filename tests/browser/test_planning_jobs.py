@@ -6,6 +6,7 @@ import pytest
 
 from tests.browser import planner
 from tests.browser.planner import choose, enter, finished, forecast_all, line, number
+from tests.panel.tables import stores
 
 
 def test_two_promotion_plans_are_compared_by_brand_and_by_store(user, shared, tmp_path):
@@ -115,3 +116,24 @@ def test_four_monthly_cycles_end_in_the_error_by_lag_and_a_verdict(user, shared,
     assert "The overrides hurt" in user.text("table-accuracy-by_lag")
     assert len(user.click("Undo").rows("Archive")) == 3  # the fourth awaits its month again
     assert len(finished(user.click("Redo")).rows("Archive")) == 4
+
+
+def test_a_column_in_question_is_given_its_role_and_a_refused_entry_stays_in_view(user, tmp_path):
+    stores().to_csv(tmp_path / "stores.csv", index=False)
+    (stock := tmp_path / "stock.csv").write_text("Shop,Stock,Due in\nAyr,5,40\nBath,1,0\n")
+    user.upload(tmp_path / "stores.csv").click("Or forecast them all")
+    cell = user.page.get_by_label("Override, Jan 2004")
+    cell.fill("10%")
+    cell.press("Enter")
+    assert "a value or a change" in user.settle().text()
+    assert cell.input_value() == "10%"
+
+    user.ask("Orders").upload(stock, "Add the stock file")
+    assert "not clear what" in user.text("table-side_file")
+    assert user.field("Shop").input_value() == '"store"'
+    user.select("Due in", "on_order")
+
+    assert {row[0]: row[3] for row in user.rows("Order list")} == {
+        "North, Ayr": "40",
+        "South, Bath": "0",
+    }

@@ -22,7 +22,7 @@ from components.server.visitors import Visitor
 from lagwise.cli.serving import Config
 from lagwise.core.transform import Transform
 from lagwise.errors import LagwiseError
-from lagwise.io import ReadChoices
+from lagwise.io import ReadChoices, Source
 from lagwise.panel.overrides import Override
 from lagwise.reporting.charts import transform as charts
 from lagwise.sarima.candidates import Ranges
@@ -446,3 +446,57 @@ def test_a_kept_analysis_holds_its_forecast_across_a_restart_until_it_is_deleted
     assert (again.id, again.series) == (run.id, run.series)
     do(tab, "delete_kept", tab.name)
     assert not list((tmp_path / "kept" / "runs").iterdir())
+
+
+def test_opening_a_saved_file_adds_no_twin(start):
+    tab = start().tab(KEY)
+    upload(tab, as_source(seasonal_sales(n=48)))
+    tab.choose(forecaster="Naive", horizon=3)
+    saved = ACTIONS["save_analysis"](tab)
+
+    for each in (tab, start().tab(OTHER_KEY)):
+        upload(each, Source(saved.name, saved.content))
+
+    assert len(kept(tab)) == 1
+
+
+def test_another_frequency_is_another_analysis_and_the_page_says_so(start):
+    tab = start().tab(KEY)
+    upload(tab, as_source(seasonal_sales(n=96)))
+    tab.choose(overrides=(Override("set", 1, "2008-01-01", "2008-01-01", "Strike"),))
+
+    do(tab, "reread", json.dumps({"frequency": "quarterly", "aggregate": "sum"}))
+
+    assert "Undo returns to it" in tab.screen.notice
+    tab.move(-1)
+    assert (len(tab.analysis.plan.overrides), tab.screen.notice) == (1, "")
+
+
+def test_dates_of_an_event_are_marked_all_or_none_and_a_shift_cannot_lie_ahead(start):
+    tab = start().tab(KEY)
+    ahead = {"kind": "shift", "start": "1961-06", "label": ""}
+
+    with pytest.raises(LagwiseError, match="cannot be read"):
+        do(tab, "add_date", "Fair", {"dates": "1955-03; soon"})
+    with pytest.raises(LagwiseError, match="override the forecast"):
+        do(tab, "add_shock", ahead)
+    assert tab.analysis.model.effects.shocks == ()
+
+    do(tab, "add_date", "Fair", {"dates": "1955-03; 1956-03-01 - 1956-05-01"})
+
+    ends = [(each.start, each.end) for each in tab.analysis.model.effects.shocks]
+    assert ends == [("1955-03-01", None), ("1956-03-01", "1956-05-01")]
+
+
+def test_an_action_that_is_sent_again_is_applied_once(start):
+    visitor = start()
+    tab = visitor.tab(KEY)
+    tab.choose(holdout=5), tab.choose(holdout=6)
+    undo = {"id": "1", "name": "move_in_history", "args": [-1], "region": "shell-notices"}
+
+    for _ in range(2):
+        respond(
+            visitor, {"tab": KEY, "path": "/plot", "actions": [undo], "shown": {}, "polling": False}
+        )
+
+    assert tab.analysis.model.holdout == 5

@@ -197,8 +197,12 @@ def test_a_month_of_days_is_added_only_if_it_is_whole():
         assert update(days["2022-07":last], old).data.series["2022-07":].tolist() == [
             days["2022-07"].sum()
         ]
-    with pytest.raises(LagwiseError, match="fill no whole month"):
-        update(days["2022-07":"2022-07-20"], old)
+    begun = update(days["2022-07":"2022-07-20"], old).analysis
+    assert (begun.data.update.unfinished, begun.records.archive) == ("2022-07-01", ())
+    assert update(days["2022-07-21":"2022-07"], begun).data.series["2022-06":].tolist() == [
+        days["2022-06"].sum(),
+        days["2022-07"].sum(),
+    ]
 
 
 @pytest.mark.parametrize("months", [1, 4])

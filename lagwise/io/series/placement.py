@@ -1,6 +1,6 @@
 """Putting rows on a regular calendar."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 import pandas as pd
@@ -16,13 +16,15 @@ from lagwise.core.calendars import (
 )
 from lagwise.core.frequency import FREQUENCIES, UNDATED, Frequency, frequency_named
 from lagwise.core.limits import MAX_POINTS
+from lagwise.core.times import time_key
 from lagwise.core.wording import counted
 from lagwise.errors import LimitError, ReadError
 from lagwise.io.choices import ReadChoices
 from lagwise.io.decisions import Stage, decided
 from lagwise.io.series.duplicates import settle_duplicates
+from lagwise.io.series.edges import Edge, Edges, rows_of
 from lagwise.io.series.observations import Observations, SteadyClock, in_one_zone, in_order, span
-from lagwise.io.series.resampling import choose_calendar, full_span
+from lagwise.io.series.resampling import choose_calendar, full_span, partial_ends
 from lagwise.io.series.totals import incomplete_periods
 from lagwise.io.tables.table import CellTable, Column
 from lagwise.io.wording import listed, row_list, time_text
@@ -41,6 +43,7 @@ class Slotted:
     first: int
     last: int  # the last slot with a value
     end: int  # the last slot with a row: those after `last` hold future values of other columns
+    edges: Edges | None = None  # where several rows make a period
 
     def index(self, first: int, length: int) -> pd.DatetimeIndex:
         index = self.target.index(first, length)
@@ -58,6 +61,7 @@ class Placement:
     frequency: Frequency
     aggregate: str = "mean"
     empty: float = np.nan  # the value of a period without rows
+    edges: Edges | None = None
 
     def spread(self, values: Floats, aggregate: str, empty: float = np.nan) -> Floats:
         """One value per period, from one value for each of `rows`."""
@@ -98,7 +102,9 @@ def place(found: Observations, keys: tuple[Column, ...], choices: ReadChoices) -
         empty = yield from _total_without_rows(seen, native, target)
     index, positions = slotted.index(first, end - first + 1), slots[kept] - first
     length = last - first + 1
-    return Placement(found.rows[kept], positions, index, length, target.frequency, how, empty)
+    return Placement(
+        found.rows[kept], positions, index, length, target.frequency, how, empty, slotted.edges
+    )
 
 
 def stated_frequency(choices: ReadChoices) -> Stage[Frequency]:
@@ -153,15 +159,27 @@ def onto_calendar(found: Observations, choices: ReadChoices) -> Stage[Slotted]:
     first, last = int(seen_slots.min()), int(seen_slots.max())
     if ledger is not None:  # A product that has not sold lately is at zero until the ledger ends.
         last = int(target.slots(moments)[-1])
+    partial = None
     if target != native and (
         found.onto or len(sorted_unique(target.slots(moments))) < len(moments)
     ):
         keep, fewest = bool(choices.keep_partial), 1 if found.onto else 2
-        start, last = yield from full_span(moments, native, target, keep, fewest)
+        partial = partial_ends(moments, native, target)
+        start, last = yield from full_span(moments, target, partial, keep, fewest)
         first = min(max(first, start), last)
     end = min(max(int(slots.max()), last), first + MAX_POINTS - 1)
     end = last if last < seen_slots.max() else end
-    return Slotted(found, slots, native, target, clock, first, last, end)
+    slotted = Slotted(found, slots, native, target, clock, first, last, end)
+    return replace(slotted, edges=_edges(slotted, moments, partial)) if partial else slotted
+
+
+def _edges(slotted: Slotted, moments: Ints, partial: tuple[bool, bool]) -> Edges:
+    def edge(at: int) -> Edge:
+        slot = int(slotted.target.slots(moments[[at]])[0])
+        rows = rows_of(slotted.found, slotted.slots == slot)
+        return Edge(time_key(slotted.index(slot, 1)[0]), int(moments[at]), partial[at], rows)
+
+    return Edges(edge(0), edge(-1), int(np.diff(moments).max(initial=0)))
 
 
 def _own_calendar(moments: Ints, onto: Timeline | None, choices: ReadChoices) -> Timeline | None:

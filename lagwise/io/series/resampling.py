@@ -66,13 +66,20 @@ def _ways_to_group(times: Ints, offered: list[str], choices: ReadChoices) -> tup
     )
 
 
+def partial_ends(times: Ints, native: Timeline | None, target: Timeline) -> tuple[bool, bool]:
+    """Whether the first period is only part-filled, and whether the last is."""
+    is_open = target.slots(_expected_neighbours(times, native, target)) == target.slots(
+        times[[0, -1]]
+    )
+    is_late, is_early = (is_open & _unusual_ends(times, native, target)).tolist()
+    return is_late, is_early
+
+
 def full_span(
-    times: Ints, native: Timeline | None, target: Timeline, keep: bool, fewest: int
+    times: Ints, target: Timeline, partial: tuple[bool, bool], keep: bool, fewest: int
 ) -> Stage[tuple[int, int]]:
     """The first and last slot to use: a part-filled one is left out unless it is to be kept."""
-    first, last = target.slots(times[[0, -1]]).tolist()
-    is_open = target.slots(_expected_neighbours(times, native, target)) == [first, last]
-    is_late, is_early = (is_open & _unusual_ends(times, native, target)).tolist()
+    (first, last), (is_late, is_early) = target.slots(times[[0, -1]]).tolist(), partial
     is_too_short = last - first + 1 - is_late - is_early < fewest
     if not (is_late or is_early) or (is_too_short and fewest > 1):
         return first, last

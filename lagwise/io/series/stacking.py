@@ -16,6 +16,7 @@ from lagwise.io.limits import require_allowed_shape
 from lagwise.io.numbers.columns import read_other, read_values
 from lagwise.io.series.absence import Rows, absent_is_zero
 from lagwise.io.series.duplicates import settle_duplicates
+from lagwise.io.series.edges import Edges
 from lagwise.io.series.exogenous import exogenous_columns
 from lagwise.io.series.keys import COLUMN_KEY, attributes, group_codes
 from lagwise.io.series.observations import are_events, dated_observations
@@ -44,6 +45,7 @@ class Panel:
     name: str  # of the values, in the file
     notes: tuple[str, ...] = ()
     possible_keys: tuple[str, ...] = ()  # the columns of recurring names, the fewest names first
+    edges: Edges | None = None
 
 
 def stack_series(
@@ -82,8 +84,16 @@ def stack_series(
     unused = (c.label for c in table.columns if c not in used and c.label not in drivers)
     yield from notes_on_series(labels, sizes, unused)
     name, is_ledger = roles.values[0].label if keys else "Value", placement.empty == 0
+    edges = slotted.edges and slotted.edges.named(list(zip(*labels.values(), strict=True)))
     return Panel(
-        frame, tuple(frame)[: len(labels)], frequency, is_ledger, name, (), roles.possible_keys
+        frame,
+        tuple(frame)[: len(labels)],
+        frequency,
+        is_ledger,
+        name,
+        (),
+        roles.possible_keys,
+        edges,
     )
 
 

@@ -69,8 +69,8 @@ def _separator(head: str) -> str:
     scores = {}
     for mark, weight in _MARKS.items():
         rows = [next(csv.reader([line], delimiter=mark, skipinitialspace=True)) for line in lines]
-        if 4 * sum(len(row) > 1 for row in rows) > len(rows):
-            cells = (cell.strip() for row in rows for cell in row if re.search(r"\d", cell))
+        if 4 * len(parted := [row for row in rows if len(row) > 1]) > len(rows):
+            cells = (cell.strip() for row in parted for cell in row if re.search(r"\d", cell))
             scores[mark] = weight * sum(len(cell) for cell in cells if is_datum(cell))
     return max(scores, key=scores.__getitem__, default=" ")
 

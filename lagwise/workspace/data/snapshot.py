@@ -11,11 +11,13 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
+from pydantic import TypeAdapter
 
 from lagwise.core.calendars import Timeline
 from lagwise.core.times import extended
 from lagwise.errors import LagwiseError, ReadError, SavedFileError
 from lagwise.io import MAX_BYTES, Panel, ReadChoices, Reading, Source, read_panel, read_source
+from lagwise.io.series.edges import Edges
 from lagwise.panel.cells import key_columns, laid_out
 from lagwise.panel.collection import Collection
 from lagwise.panel.hierarchy import Key
@@ -23,6 +25,7 @@ from lagwise.workspace.background.held import HeldMemo
 
 DAMAGED = "The data in the saved analysis are damaged. Load the data file again."
 _START = b'{"lagwise data":'
+_EDGES = TypeAdapter[Edges | None](Edges | None)
 _KEPT = HeldMemo(capacity=4)
 _RENAMED = {name: f"{name} (driver)" for name in ("time", "value")}  # as `read_panel` does
 
@@ -41,6 +44,7 @@ def snapshot(name: str, collection: Collection, parts: int = 1) -> Source:
         "frequency": panel.frequency,
         "is_ledger": bool(panel.is_ledger),
         "parts": parts,
+        "edges": _EDGES.dump_python(panel.edges and _last_only(panel.edges), mode="json"),
         **written_times(index),
         "series": [[key, span.start, span.rows] for key, span in spans.items()],
         "columns": {
@@ -49,6 +53,11 @@ def snapshot(name: str, collection: Collection, parts: int = 1) -> Source:
         },
     }
     return Source(name, json.dumps(fields, separators=(",", ":")).encode())
+
+
+def _last_only(edges: Edges) -> Edges:
+    """Only the rows of the last period can be met by a newer file."""
+    return replace(edges, first=replace(edges.first, rows=()))
 
 
 def written_times(index: pd.Index) -> dict[str, object]:
@@ -107,6 +116,7 @@ def _unpacked(source: Source) -> _Unpacked:
             is_ledger=bool(fields["is_ledger"]),
             name=str(fields["lagwise data"]),
             notes=tuple(map(str, fields["notes"])),
+            edges=_EDGES.validate_python(fields.get("edges")),
         )
         found = _Unpacked(panel)
         found.parts = int(fields["parts"])
@@ -140,6 +150,7 @@ def as_reading(collection: Collection, key: Key, choices: ReadChoices) -> Readin
         keys=panel.keys,
         choices=choices,
         notes=panel.notes,
+        edges=None if key else panel.edges,
     )
 
 
@@ -156,5 +167,6 @@ def table_of_one(reading: Reading) -> Collection:
         is_ledger=reading.choices.aggregate == "sum" and series.eq(0).any() and not series.hasnans,
         name=reading.name,
         notes=reading.notes,
+        edges=reading.edges,
     )
     return Collection(panel)

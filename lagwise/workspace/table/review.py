@@ -174,10 +174,11 @@ def update_sentence(update: Update) -> str:
     def named(keys: tuple[Key, ...], what: str) -> str:
         return f" {what}: {quoted_list([', '.join(key) for key in keys])}." if keys else ""
 
+    waiting = f" The period from {update.unfinished} counts once a newer file completes it."
     return (
         f"{update.file}: {counted(update.added, 'value')} added and {len(update.revisions):,} "
         f"revised.{named(update.new, 'New')}{named(update.moved, 'In another group now')}"
-        f"{named(update.missing, 'Missing from it')}"
+        f"{named(update.missing, 'Missing from it')}{waiting if update.unfinished else ''}"
     )
 
 

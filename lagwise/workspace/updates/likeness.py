@@ -111,7 +111,7 @@ def _difference(before: Reading, after: Reading, file: str) -> str | None:
             f"meant to replace the history: {AS_NEW.lower()}."
         )
     proof = f"If it is the same series, export it with the last {FEWEST_SHARED} known values too."
-    both_aggregate = bool(_aggregate(before) and _aggregate(after))
+    both_aggregate = bool(aggregate_of(before) and aggregate_of(after))
     was, now = (_identity(each, both_aggregate) for each in (before, after))
     shared = _shared(before.series, after.series)
     is_renamed = verdict and (shared["old"] == shared["new"]).mean() > 0.5
@@ -140,10 +140,10 @@ def _difference(before: Reading, after: Reading, file: str) -> str | None:
     return None
 
 
-def _aggregate(reading: Reading) -> str | None:
+def aggregate_of(reading: Reading) -> str | None:
     return reading.choices.aggregate or guess(reading, "aggregate")
 
 
 def _identity(reading: Reading, with_aggregate: bool) -> str:
     picked = ", ".join([reading.name, *sorted(text for _, text in reading.choices.where)])
-    return f"the {_aggregate(reading)} of {picked}" if with_aggregate else picked
+    return f"the {aggregate_of(reading)} of {picked}" if with_aggregate else picked

@@ -47,8 +47,15 @@ def moves(old: Collection, new: Collection) -> dict[Key, Key]:
     return {a: b if a != b and has_moved(a, b) else a for a, b in found.items()}
 
 
-def calendar_of_both(old: pd.Index, new: pd.Index) -> pd.Index:
-    """The old one, continued to cover both."""
+def calendar_for(old: Collection, rows: pd.DataFrame, file: str) -> pd.Index:
+    """The history's, continued to cover the rows, which must lie on it."""
+    times = pd.Index(rows["time"].unique()).sort_values()
+    calendar = _continued(old.whole, times)
+    require_on_calendar(times, calendar, file)
+    return calendar
+
+
+def _continued(old: pd.Index, new: pd.Index) -> pd.Index:
     if not isinstance(old, pd.DatetimeIndex):
         return pd.RangeIndex(min(old[0], new[0]), max(old[-1], new[-1]) + 1, old.step)
     first, last = (each.tz_convert(old.tz) if old.tz else each for each in new[[0, -1]])
@@ -58,30 +65,11 @@ def calendar_of_both(old: pd.Index, new: pd.Index) -> pd.Index:
     return pd.date_range(earliest, max(last, old[-1]), freq=old.freq, name=old.name)
 
 
-def without_parts(
-    old: Collection, new: Collection, whole: pd.Index, keeps_last: bool
-) -> pd.DataFrame:
-    """The new rows, less the part-filled periods that would replace fuller ones.
-
-    `whole` are the periods that the new file fills. One that it starts in is taken if it is new,
-    and one that it ends in if it holds more than before.
-    """
-    times, last = new.panel.table["time"], new.calendar[-1:]
-    sizes = [np.nansum(np.abs(cells(each, list(new.spans), last))) for each in (old, new)]
-    takes_last = (keeps_last or len(new.calendar) == 1) and sizes[1] >= sizes[0]
-    is_taken = np.where(times == last[0], takes_last, times > old.calendar[-1])
-    return new.panel.table[times.isin(whole) | is_taken]
-
-
 def merged(
     old: Collection, rows: pd.DataFrame, renamed: dict[Key, Key], file: str
 ) -> tuple[Collection, Update]:
     """History stays, new values and series are added, and changed values replace the old."""
-    times = pd.Index(rows["time"].unique()).sort_values()
-    if times.empty:
-        return old, Update(file)
-    calendar = calendar_of_both(old.whole, times)
-    require_on_calendar(times, calendar, file)
+    calendar = calendar_for(old, rows, file)
     rows = _rekeyed(rows.assign(time=calendar[calendar.get_indexer(rows["time"])]), old, renamed)
     before = replace(old.panel, table=_rekeyed(old.panel.table, old, renamed))
     given = rows.dropna(subset="value")

@@ -15,6 +15,8 @@ from lagwise.core.wording import listed
 from lagwise.errors import DataError, LagwiseError, ReadError
 from lagwise.io import AmbiguousError, Option, ReadChoices, Reading, Source, read_panel
 from lagwise.io.decisions import question
+from lagwise.io.series.edges import Edges, Row
+from lagwise.panel.cells import overlaid
 from lagwise.panel.collection import Collection
 from lagwise.panel.hierarchy import Key
 from lagwise.panel.overrides import Override
@@ -32,6 +34,7 @@ from lagwise.workspace.table.opening import rekeyed
 from lagwise.workspace.table.study import TableStudy
 from lagwise.workspace.updates import likeness, merging
 from lagwise.workspace.updates.likeness import FEWEST_SHARED, Contents, agree
+from lagwise.workspace.updates.seam import joined
 
 Reader = Callable[[ReadChoices], Contents]
 
@@ -80,33 +83,68 @@ def _merged(analysis: Analysis, source: Source, choices: ReadChoices) -> _Merged
     reader = partial(_read, data, source, old.collection.calendar)
     # A few fiscal months pass for plain ones, which would put them a month off.
     choices = replace(choices, fiscal_day=with_guesses(choices, before).fiscal_day)
-    new, settled = _read_like(before, choices, reader)
+    new, settled = _read_like(before, replace(choices, keep_partial=True), reader)
     old, new = likeness.in_zone_of(old, new), likeness.in_zone_of(new, old)
     likeness.require_same_calendar(old.collection, new.collection, source.name)
-    renamed = merging.moves(old.collection, new.collection)
-    likeness.require_same_series(old, new, renamed, source.name)
     _require_drivers(analysis, new.collection, source.name)
-    rows = new.collection.panel.table
-    if settled.keep_partial:
-        whole = _periods(reader, settled, keep_partial=False)
-        keeps_last = bool(data.reading.keep_partial)
-        rows = merging.without_parts(old.collection, new.collection, whole, keeps_last)
-    try:
-        both, update = merging.merged(old.collection, rows, renamed, source.name)
-    except merging.SkippedError as error:
-        is_late = (_periods(reader, settled, keep_partial=True) < new.collection.calendar[0]).any()
-        raise (_about_first_period(error, settled) if is_late else error) from None
-    if both.panel.table.equals(old.collection.panel.table):
+    trusts_start, keeps_last = bool(choices.keep_partial), bool(data.reading.keep_partial)
+    settled = replace(settled, keep_partial=data.reading.keep_partial)
+    how = likeness.aggregate_of(new.reading(next(iter(new.collection.spans)))) or settled.aggregate
+    is_answered = trusts_start and len(new.collection.calendar) == 1
+    rows, edges, is_late = joined(
+        old.collection, new.collection, how or "sum", trusts_start, keeps_last or is_answered
+    )
+    both, update, renamed = (
+        old.collection,
+        Update(source.name),
+        {x: x for x in old.collection.spans},
+    )
+    if rows["value"].count():
+        new = _with_rows(new, rows, merging.calendar_for(old.collection, rows, source.name))
+        renamed = merging.moves(old.collection, new.collection)
+        likeness.require_same_series(old, new, renamed, source.name)
+        try:
+            both, update = merging.merged(old.collection, rows, renamed, source.name)
+        except merging.SkippedError as error:
+            raise (_about_first_period(str(error), settled) if is_late else error) from None
+    elif is_late or not edges:
+        raise _about_first_period(f"{source.name} fills no whole {both.frequency.unit}.", settled)
+    if both.panel.table.equals(old.collection.panel.table) and _tail(edges) == _tail(
+        both.panel.edges
+    ):
         return None
+    if edges and parsed_times([edges.last.period], both.calendar)[0] > both.calendar[-1]:
+        update = replace(update, unfinished=edges.last.period)
     if not _holds_all(new.collection, both):
         after = new.reading(next(iter(new.collection.spans)))
         is_latest = new.collection.calendar[-1] == both.calendar[-1] and before.parts > 1
-        notes = (f"{source.name} was merged into {data.source.name}.", *after.notes)
-        panel = replace(both.panel, name=new.collection.panel.name, notes=notes)
+        notes = (f"{source.name} was merged into {data.source.name}.", *_without_parts(after.notes))
+        panel = replace(both.panel, name=new.collection.panel.name, notes=notes, edges=edges)
         source = snapshot(source.name, Collection(panel), (after if is_latest else before).parts)
-        settled = replace(settled, keep_partial=data.reading.keep_partial)
         settled = with_guesses(settled, after, before)
     return _Merged(source, settled, update, renamed, _has_moved_on(old.collection, both, renamed))
+
+
+def _tail(edges: Edges | None) -> set[Row]:
+    return set(edges.last.rows) if edges else set()
+
+
+def _without_parts(notes: tuple[str, ...]) -> list[str]:
+    """The reader kept the part-filled periods only for them to be joined to the history."""
+    return [note for note in notes if "part-filled" not in note]
+
+
+def _with_rows(new: Contents, rows: pd.DataFrame, calendar: pd.Index) -> Contents:
+    panel = new.collection.panel
+    if rows is panel.table:
+        return new
+    collection = Collection(overlaid(replace(panel, table=rows[:0]), rows, calendar))
+
+    def reading(key: Key) -> Reading:
+        known = key if key in new.collection.spans else next(iter(new.collection.spans))
+        return replace(new.reading(known), series=collection.series(key))
+
+    return Contents(collection, reading)
 
 
 def _has_moved_on(old: Collection, both: Collection, renamed: dict[Key, Key]) -> bool:
@@ -164,14 +202,7 @@ def with_guesses(choices: ReadChoices, *readings: Reading) -> ReadChoices:
     return replace(choices, **{x: settled(x) for x in ("date_order", "absent", "fiscal_day")})
 
 
-def _periods(reader: Reader, choices: ReadChoices, keep_partial: bool) -> pd.Index:
-    try:
-        return reader(replace(choices, keep_partial=keep_partial)).collection.calendar
-    except ReadError:
-        return pd.Index([])
-
-
-def _about_first_period(skipped: DataError, choices: ReadChoices) -> AmbiguousError:
+def _about_first_period(skipped: str, choices: ReadChoices) -> AmbiguousError:
     """Nothing in a ledger tells a quiet start from an export that begins late."""
     problem = f"{skipped} Or are its first rows only late, with none missing before them?"
     keep = Option({"keep_partial": True}, replace(choices, keep_partial=True), "Nothing is missing")
