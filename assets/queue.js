@@ -48,6 +48,14 @@
     dash_clientside.set_props({ queue: path }, { data: { ...data, nonce: random() } });
   }
 
+  // Dash would wait for ever if a proxy answered one of its requests with a sign-in page.
+  const plainFetch = fetch.bind(window);
+  window.fetch = async (url, options) => {
+    const answer = await plainFetch(url, { redirect: "error", ...options });
+    if (options?.method === "POST" && answer.status === 200 && !answer.headers.get("content-type")?.includes("json")) throw Error("Signed out");
+    return answer;
+  };
+
   // The server has the analysis, so a reload restores all. A proxy answers 5xx while it is down,
   // and a redirect or 401 once its sign-in has lapsed, which the reload then leads to.
   async function recover(wasUpload) {

@@ -102,7 +102,7 @@ def test_four_monthly_cycles_end_in_the_error_by_lag_and_a_verdict(user, shared,
     made = pd.concat(cycles).query("time in @retail.index")
     actual = retail.stack()[list(zip(made.time, made.group + " / " + made["item"], strict=True))]
     made["actual"] = actual.to_numpy()
-    shown = {row[0]: row for row in user.rows("Error by lag")}
+    shown = {row[0]: row for row in user.rows("Accuracy by lag")}
     for lag in (1, 3):
         rows = made[made.lag == lag]
         misses = [
