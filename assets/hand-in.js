@@ -29,7 +29,7 @@
     Object.assign(layout, SLIDE, {
       title: heading,
       font: { ...layout.font, size: 16 },
-      margin: { l: 90, r: 50, t: 86 + 34 * title.length + 21 * reading.length, b: 70 },
+      margin: { l: 120, r: 50, t: 86 + 34 * title.length + 21 * reading.length, b: 70 },
       legend: { ...layout.legend, yref: "container", y: 0.02, yanchor: "bottom" },
       paper_bgcolor: "#fff",
     });

@@ -1,6 +1,7 @@
 """Buttons and inputs. Each names an action; an input adds its value to the arguments."""
 
 import json
+import re
 from collections.abc import Iterable, Mapping
 from typing import Any
 
@@ -10,6 +11,8 @@ from dash import dcc, html
 from components.frame.actions import Action
 from components.frame.cards import badge, icon
 from lagwise.workspace.steps.reasons import Reason
+
+_TIME_OF_DAY = re.compile(r"\d[T ]\d\d:\d\d")
 
 
 def aria(**values: Any) -> dict[str, Any]:
@@ -82,6 +85,8 @@ def select(
 
 def box(value: Any = "", **more: Any) -> dbc.Input:
     text = "" if value is None else value
+    if _TIME_OF_DAY.search(str(text)):
+        more["className"] = "with-time"
     return dbc.Input(value=text, type="text", size="sm", autocomplete="off", debounce=True, **more)
 
 

@@ -3,6 +3,10 @@
 import struct
 from html import unescape
 
+import pandas as pd
+
+from tests.simulate import arma
+
 
 def clipboard(user, kind="text/plain"):
     user.page.context.grant_permissions(["clipboard-read"])
@@ -68,3 +72,13 @@ def test_a_wide_interval_does_not_flatten_the_history(user):
 
     assert max(lines["Forecast"]["y"]) < top < 1.6 * max(lines["Forecast"]["y"])
     assert max(lines["95% interval, upper"]["y"]) > 2 * top
+
+
+def test_a_date_field_shows_its_whole_time_of_day(user, tmp_path):
+    hours = pd.date_range("2024-01-01 05:00", periods=90, freq="h", tz="Europe/Berlin")
+    pd.Series(arma(0, 90), hours, name="load").to_csv(tmp_path / "hours.csv")
+
+    field = user.upload(tmp_path / "hours.csv").unfold("Date range").field("Model from")
+
+    assert "05:00" in field.input_value()
+    assert field.evaluate("input => input.scrollWidth <= input.clientWidth")

@@ -134,7 +134,7 @@ def bands(table: pd.DataFrame, colour: str, levels: Sequence[float] = LEVELS) ->
 def shade(first: Hashable, last: Hashable, label: str, colour: str = GREY) -> Json:
     return {
         "type": "rect",
-        **_upright(first, last, label, "top center"),
+        **_upright(first, last, label, "bottom center"),
         "fillcolor": faint(colour, 0.12),
         "line": {"width": 0},
     }
