@@ -1,6 +1,6 @@
 """A model's nonlinear parameters as one vector: those of its ARMA factors, then the δ.
 
-A full factor keeps the kernel's parameters. With lags left out, or as a denominator, a factor is
+A full factor or a denominator has parameters like the kernel's. With lags left out, a factor is
 given by its coefficients, as partial autocorrelations cannot hold one of those at zero.
 """
 
@@ -30,7 +30,9 @@ class Coordinates:
         for name, part in zip(FACTORS, parameters.split(self.orders, x.tolist()), strict=True):
             lags, coefficients = self.orders.lags(name), parameters.to_coefficients(part)
             vector += part if len(lags) == len(part) else [coefficients[lag - 1] for lag in lags]
-        return np.array([*vector, *deltas])
+        for denominator in self.problem.at(deltas).denominators.values():
+            vector += parameters.from_coefficients(denominator)
+        return np.array(vector)
 
     def at(self, vector: np.ndarray) -> tuple[PreparedSeries, np.ndarray]:
         """The problem with its inputs filtered, and the kernel's parameters."""
@@ -40,8 +42,7 @@ class Coordinates:
             dense = [terms.get(lag, 0.0) for lag in range(1, order + 1)]
             x += dense if len(terms) == order else parameters.from_coefficients(dense)
         for transfer in self.problem.transfers:
-            stable = parameters.from_coefficients([next(values) for _ in range(transfer.r)])
-            deltas += parameters.to_coefficients(stable)
+            deltas += parameters.to_coefficients([next(values) for _ in range(transfer.r)])
         return self.problem.at(deltas), np.array(x)
 
     def maximise(self, start: np.ndarray) -> Estimate:
