@@ -101,6 +101,7 @@ def test_old_excel_format():
 
 ACROSS = {
     "months across": "Year,Jan,Feb,Mar,Apr,Total\n2020,5,7.5,6,9,27.5\n2021,,,,,\n",
+    "under a base year": "Base,2015\n\nYear,Jan,Feb,Mar,Apr\n2020,5,7.5,6,9\n",
     "dates across": "Date,2020-01,2020-02,2020-03,2020-04\nSales,5,7.5,6,9\n",
     "years over months": ",2020,,,\n,Jan,Feb,Mar,Apr\nSales,5,7.5,6,9\n",
     "years across, months down": "Month,2019,2020,2021\nJan,,5,\nFeb,,7.5,\nMar,,6,\nApr,,9,\n",

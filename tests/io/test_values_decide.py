@@ -146,6 +146,28 @@ def test_years_over_months(years, between, months, with_prices):
         assert (found.table.Price == found.table.time.dt.year - 2000.5).all()
 
 
+@pytest.mark.parametrize("at", [0, 5, 11])
+@pytest.mark.parametrize(
+    "between", [[], [[]], [["", *["Q1", "", "", "Q2", "", "", "Q3", "", "", "Q4", "", ""] * 3]]]
+)
+def test_a_year_may_stand_anywhere_over_its_months(read, at, between):
+    years = [2022 + n // 12 if n % 12 == at else "" for n in range(36)]
+    rows = [["", *years], *between, ["Product", *NAMES * 3], ["Kettle", *range(36)]]
+
+    series = read(pd.DataFrame(rows, dtype=object).to_csv(index=False, header=False)).series
+
+    assert series.to_dict() == dict(zip(MONTHS, range(36), strict=True))
+
+
+def test_the_months_of_fiscal_years_keep_their_order(read):
+    years = [2022 + n // 12 if n % 12 == 0 else "" for n in range(24)]
+    rows = [["", *years], ["Product", *(NAMES[6:] + NAMES[:6]) * 2], ["Kettle", *range(24)]]
+
+    series = read(pd.DataFrame(rows, dtype=object).to_csv(index=False, header=False)).series
+
+    assert series.to_dict() == dict(zip(MONTHS[6:30], range(24), strict=True))
+
+
 def test_rows_of_measures_can_still_be_filtered(read):
     text = "Item,Measure,2020,2021,2022\nA,Units,1,2,3\nA,Price,4,5,6\nB,Units,7,8,9\nB,Price,4,4,4"
 

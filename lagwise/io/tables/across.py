@@ -9,7 +9,7 @@ import pandas as pd
 from lagwise.core.calendars import Ints
 from lagwise.core.wording import counted
 from lagwise.io.dates.candidates import holds_dates, is_written_date
-from lagwise.io.dates.cells import is_clock, is_part_of_year
+from lagwise.io.dates.cells import is_clock, is_part_of_year, meanings
 from lagwise.io.dates.numeric import YEARS
 from lagwise.io.limits import require_allowed_shape
 from lagwise.io.numbers.cells import is_missing, is_number
@@ -20,16 +20,16 @@ from lagwise.io.tables.table import (
     CellTable,
     Column,
     Sheet,
-    filled_forward,
     normalised,
 )
 from lagwise.io.wording import quoted, quoted_list
-from lagwise.io.words import is_price, mentions_time, unit_named
+from lagwise.io.words import folded, is_price, mentions_time, unit_named
 
 _SEARCHED_ROWS = 60
 _COUNTED = re.compile(r"(w|wk|week|d|day|m|month|q|quarter|p|period|t)[-_ ]?([0-9]{1,4})", re.I)
 _FEWEST_COUNTED = 6
 _MOST_MEASURES = 8
+_MOST_LEVELS = 3  # rows between the years and the months of one header
 _SAP_MONTH = re.compile(r"^0(0[1-9]|1[0-2])\.((?:19|20)\d\d)$")
 # After a column of years, headers 1 to 12 are months; and so on.
 _NUMBERED = {"year": ("Month", 12), "month": ("Day", 31), "date": ("Hour", 24)}
@@ -104,31 +104,46 @@ def _counted_periods(sheet: Sheet, row: int, header: Cells) -> tuple[str, Cells]
 
 def _named_periods(cells: Cells, row: int, header: Cells) -> tuple[str, Cells]:
     """The header's cells that name periods, spelled in full, and "" for all others."""
-    years = (
-        filled_forward(cells[row - 1])
-        if row and any(map(YEARS.spelled_out, cells[row - 1]))
-        else None
-    )
+    above = _years_above(cells, row)
     header = np.array([_SAP_MONTH.sub(r"\2-\1", text) for text in header], object)
-    if years is not None and _are_month_numbers(header):
+    if above is not None and _are_month_numbers(header):
         header = np.array([f"M{text}" if text.isdigit() else text for text in header], object)
     kinds = [_kind(text) for text in header]
     kind = max(("date", "month", "part", "clock", "year"), key=kinds.count)
     is_period = np.array(kinds) == kind
     periods = np.where(is_period, header, "")
-    if kind in ("month", "part") and years is not None:
-        periods = np.where(is_period, years + " " + periods, "")
+    if kind in ("month", "part") and above is not None:
+        periods = _with_years(periods, above)
     named = periods[is_period]
     is_header = len(set(named)) >= 0.9 * len(named) and len(named) >= 0.4 * sum(map(bool, header))
-    if kind == "year":
-        # Years over a row of months are only the upper half of a header.
-        below = cells[row + 1 : row + 2].ravel()
-        has_months_below = _are_month_numbers(below) or all(
-            map(is_part_of_year, below[is_period[: len(below)]])
-        )
-        is_header = is_header and _steps_evenly(named) and not has_months_below
+    if is_header and len(named):
+        is_header = (kind != "year" or _steps_evenly(named)) and not any(
+            _are_month_numbers(below) or sum(map(is_part_of_year, below)) >= len(named)
+            for below in cells[row + 1 : row + 1 + _MOST_LEVELS, np.argmax(is_period) :]
+        )  # Years or quarters over a row of months are only the top of a header.
     label = {"year": "Year", "clock": "Hour"}.get(kind, "Period")
     return label, np.where(is_header, periods, "")
+
+
+def _years_above(cells: Cells, row: int) -> Cells | None:
+    """One year alone counts only in the very next row: further up, it may be a base year."""
+    for distance, above in enumerate(cells[max(row - _MOST_LEVELS, 0) : row][::-1]):
+        if len(set(filter(YEARS.spelled_out, above))) > bool(distance):
+            return above
+    return None
+
+
+def _with_years(parts: Cells, above: Cells) -> Cells:
+    """Each round of the months takes the year that stands anywhere over it, or else the next."""
+    positions, dated, year = np.flatnonzero(parts), parts.copy(), 0
+    days = [meanings(f"2004 {folded(text)}")["day-first"] for text in parts[positions]]
+    steps = np.sign(np.diff([(day.year * 12 + day.month) * 32 + day.day for day in days]))
+    onward, start = -1 if steps.sum() < 0 else 1, 0
+    for run in np.split(positions, np.flatnonzero(steps != onward) + 1):
+        written = list(filter(None, map(YEARS.spelled_out, above[start : run[-1] + 1])))
+        year, start = int(written[-1]) if written else year + onward, run[-1] + 1
+        dated[run] = f"{year} " + parts[run]
+    return dated
 
 
 def _kind(text: str) -> str:
@@ -166,8 +181,8 @@ def _melt(
 ) -> CellTable | None:
     positions = np.flatnonzero(periods != "")
     header = _aligned_header(sheet, header_row)
-    if header_row and any(map(YEARS.spelled_out, sheet.cells[header_row - 1, positions])):
-        header = np.where(header == "", sheet.cells[header_row - 1], header)  # merged downwards
+    if (above := _years_above(sheet.cells, header_row)) is not None:
+        header = np.where(header == "", above, header)  # a label may be merged downwards
     labels = filled_down(named_columns(sheet, body, header[None], positions[0]))
     is_dated_down = any(holds_dates(c) and not any(map(is_part_of_year, c.sample)) for c in labels)
     if is_dated_down and label not in ("Day", "Hour"):
