@@ -85,9 +85,12 @@ class AdjustedSeries:
         return 0 < self.given.frequency.days <= LONGEST_FINE_STEP
 
     @property
-    def cycles(self) -> tuple[float, ...]:
-        """The lengths of the seasons that are no part of the calendar."""
-        return self._adjustment.model.terms.cycles if self._adjustment else ()
+    def season_lengths(self) -> list[float]:
+        """Of the seasons that are adjustments."""
+        frequency = self.given.frequency
+        own = self._adjustment.model.terms.cycles if self._adjustment else ()
+        lengths = [*(length for _, length in frequency.cycles), *own]
+        return [x for x in lengths if season_component(x, frequency) in self._removed]
 
     @property
     def scale(self) -> Transform:

@@ -127,6 +127,11 @@ class Identification:
                     2, "ADF and KPSS both find it non-stationary after one difference."
                 )
             return Suggestion(1, "ADF and KPSS both find it non-stationary without one.")
+        if (changes := self._pilot(families[1])) and changes.undoes_a_difference:
+            return Suggestion(
+                0,
+                "ADF and KPSS disagree, but after a difference an MA unit root would only undo it.",
+            )
         ratio, needed = self._cost_of_fewer(*families[:2])
         found = (
             f"ADF and KPSS disagree. Without a difference, one-step errors are {_compared(ratio)}"

@@ -11,6 +11,7 @@ from lagwise.core.wording import number
 
 Z_95 = 1.959964
 WHILE_ON, AFTERWARDS, ONE_PERCENT = "while on", "in the step after", "a rise of 1%"
+CLOSED_LOG = -50.0  # the effect on the log of a day that is closed: −100%, yet finite
 
 # `kind` is "driver", "event", "shift" or "holiday". The effect, and the ends of its 95% interval,
 # are in `unit` (percent, or the series' own units) for the change that `per` names.
@@ -69,7 +70,8 @@ class Measure(NamedTuple):
         (effect, lower, upper), unit = self.figures, "%" if self.is_relative else "units"
         when = {WHILE_ON: "", AFTERWARDS: f", {AFTERWARDS}"}.get(self.per, f", for {self.per}")
         clear = "" if lower * upper > 0 else "no clear effect, "
-        sentence = f"{self.name}{when}: {clear}{self.in_words}."
+        size = "closed" if self.is_relative and self.effect <= CLOSED_LOG else self.in_words
+        sentence = f"{self.name}{when}: {clear}{size}."
         return [self.name, self.kind, effect, lower, upper, unit, self.per, sentence]
 
 

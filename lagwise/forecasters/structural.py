@@ -10,7 +10,7 @@ import numpy as np
 import pandas as pd
 
 from lagwise.core import amounts, mixture
-from lagwise.core.findings import Finding, Measure
+from lagwise.core.findings import CLOSED_LOG, WHILE_ON, Finding, Measure
 from lagwise.core.forecaster import LEVEL, FittedForecaster, MemberForecast
 from lagwise.core.memo import once
 from lagwise.core.tabulated import Tabulated
@@ -137,7 +137,14 @@ class StructuralFit(FittedForecaster):
     @once
     def measures(self) -> tuple[Measure, ...]:
         sizes = self.adjustment.model if self.adjustment else None
-        return measures(sizes, self.hurdle.model if self.hurdle else None)
+        if not self.hurdle:
+            return measures(sizes, None)
+        closed = {
+            x: Measure(x, "holiday", WHILE_ON, CLOSED_LOG, 0, True)
+            for x in self.hurdle.closed_holidays
+        }
+        others = (x for x in measures(sizes, self.hurdle.model) if x.name not in closed)
+        return (*others, *closed.values())
 
     def notes(self, horizon: int, future: pd.DataFrame | None = None) -> tuple[str, ...]:
         found = explanation.notes(self.series, self.history, self.assumptions, self.adjustment)

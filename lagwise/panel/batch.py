@@ -154,7 +154,7 @@ class Batch:
 
     def _pooled(self, pool: Pool, key: Key) -> Task:
         values, drivers = self._usable(key)
-        forecaster = pool.forecaster(self._rows[key], values.index[-1], ())
+        forecaster = pool.forecaster(self._rows[key])
         if drivers is not None:
             drivers = without_plan_gaps(drivers, pool.matrix, self._rows[key], self._planned)
         return self._task(forecaster, values, drivers)

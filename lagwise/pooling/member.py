@@ -1,8 +1,7 @@
 """One series' forecaster in a table: its structural model, blended with the table's forecasts."""
 
-from collections.abc import Mapping
 from dataclasses import dataclass, replace
-from typing import Any, NamedTuple
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -11,7 +10,6 @@ from lagwise.core import mixture
 from lagwise.core.forecaster import FittedForecaster
 from lagwise.core.tabulated import Tabulated
 from lagwise.core.timeseries import TimeSeries
-from lagwise.errors import TooShortError
 from lagwise.forecasters.blend import BlendFit
 from lagwise.forecasters.ensemble import Member
 from lagwise.forecasters.recommended import RECOMMENDED, Recommended
@@ -44,25 +42,17 @@ class ReadyFit(FittedForecaster):
         return Tabulated(index, mixture.SHARES, table, mixture.MASSES @ table, np.zeros(horizon))
 
 
-class AtOrigin(NamedTuple):
-    recommended: Recommended  # with what the table had shown by then
-    members: tuple[Member, ...]  # each with its weight, beside the series' own 1
-    width: float  # the factor on the blend's bands
-
-
 @dataclass(frozen=True, eq=False)
 class Pooled:
-    """It holds what was known at each origin, so a backtest of it sees nothing later."""
+    """For the series as the table has it. A backtest makes the table's forecasts anew."""
 
-    origins: Mapping[Any, AtOrigin]  # by the time of the series' last point that is seen
+    recommended: Recommended  # with what the table has shown
+    others: tuple[Member, ...]  # each with its weight, beside the series' own 1
+    width: float  # the factor on the blend's bands
     name: str = RECOMMENDED
 
     def fit(self, series: TimeSeries) -> BlendFit:
-        if (known := self.origins.get(series.index[-1])) is None:
-            raise TooShortError("The table has no forecast from that origin.")
-        alone = known.recommended.fit(series)
-        others = {member: member.method.fit(series) for member in known.members}
-        weights = np.r_[alone.weights, [member.weight for member in known.members]]
-        return replace(
-            alone, others=alone.others | others, weights=weights / weights.sum(), width=known.width
-        )
+        alone = self.recommended.fit(series)
+        others = alone.others | {member: member.method.fit(series) for member in self.others}
+        weights = np.r_[alone.weights, [member.weight for member in self.others]]
+        return replace(alone, others=others, weights=weights / weights.sum(), width=self.width)

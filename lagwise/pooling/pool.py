@@ -8,7 +8,7 @@ import math
 from collections.abc import Callable, Sequence
 from contextlib import suppress
 from dataclasses import replace
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
@@ -28,7 +28,7 @@ from lagwise.forecasters.weights import blend_weights
 from lagwise.pooling.features import cycle_of
 from lagwise.pooling.learning import Learning, TableForecaster
 from lagwise.pooling.matrix import Matrix
-from lagwise.pooling.member import AtOrigin, Pooled, Ready
+from lagwise.pooling.member import Pooled, Ready
 
 ORIGINS = 3
 SHARES = np.linspace(0, 0.9, 10)  # that a member may get
@@ -77,47 +77,37 @@ class Pool:
         self.matrix, self._recommended = matrix, recommended
         self._members, self._series_of = members, series_of
 
-    @remembered(4)
-    def cuts(self, horizon: int, origins: int) -> tuple[int, ...]:
-        """The periods that each of a backtest's forecasts sees."""
-        blank = self.matrix.series(np.zeros(self.matrix.periods))
-        return choose_origins(blank, horizon, origins) if origins else ()
-
-    @remembered(4)
-    def learning(self, periods: int) -> Learning:
-        return Learning(self.matrix, periods, self._recommended.assumptions)
+    @once
+    def _learning(self) -> Learning:
+        return Learning(self.matrix, self.matrix.periods, self._recommended.assumptions)
 
     @one_thread
-    def forecaster(self, row: int, last: Any, cuts: tuple[int, ...]) -> Pooled:
-        """For the series up to its `last` time, and at each cut, where the prior weights stand."""
-        calendar, usual = self.matrix.calendar, [Tuning()] * len(self._members)
-        origins = {calendar[cut - 1]: self._at(row, cuts, at, usual) for at, cut in enumerate(cuts)}
-        return Pooled(origins | {last: self._at(row, (self.matrix.periods,), 0, self._tuning)})
-
-    def _at(self, row: int, cuts: tuple[int, ...], at: int, tunings: list[Tuning]) -> AtOrigin:
-        chunk, place = divmod(row, self.matrix.chunks[0].stop)
-        members, last, width = [], self.matrix.calendar[cuts[at] - 1], 1.0
-        for method, (share, stretch, own_width) in zip(self._members, tunings, strict=True):
-            if share and np.isfinite(table := self._tables(method, chunk, cuts)[at, place]).all():
+    def forecaster(self, row: int) -> Pooled:
+        matrix, members, width = self.matrix, [], 1.0
+        chunk, place = divmod(row, matrix.chunks[0].stop)
+        for method, tuning in zip(self._members, self._tuning, strict=True):
+            if tuning.share and np.isfinite(table := self._tables(method, chunk)[place]).all():
+                table = mixture.stretched(table, *tuning.stretch)
                 ready = Ready(
-                    method.name, method.description, mixture.stretched(table, *stretch), last
+                    method.name, method.description, table, matrix.calendar[matrix.periods - 1]
                 )
-                members.append(Member(ready, share / (1 - share)))
-                width = own_width
-        assumptions = self.learning(cuts[0]).assumptions_for(row)
-        return AtOrigin(replace(self._recommended, assumptions=assumptions), tuple(members), width)
+                members.append(Member(ready, tuning.share / (1 - tuning.share)))
+                width = tuning.width
+        own = replace(self._recommended, assumptions=self._learning.assumptions_for(row))
+        return Pooled(own, tuple(members), width)
 
-    @remembered(4)
-    def _tables(self, method: TableForecaster, chunk: int, cuts: tuple[int, ...]) -> np.ndarray:
+    @remembered(2)
+    def _tables(self, method: TableForecaster, chunk: int) -> np.ndarray:
         rows = np.arange(len(self.matrix))[self.matrix.chunks[chunk]]
-        return method.tables(self.learning(cuts[0]), rows, cuts)
+        return method.tables(self._learning, rows, [self.matrix.periods])[0]
 
     @once
     def _tuning(self) -> list[Tuning]:
         matrix = self.matrix
-        if not (shared := self.cuts(matrix.horizon, ORIGINS)):
+        blank = matrix.series(np.zeros(matrix.periods))
+        if not (shared := choose_origins(blank, matrix.horizon, ORIGINS)):
             return [Tuning(share=0.0)] * len(self._members)
-        learning, found = self.learning(shared[0]), []
+        learning, found = Learning(matrix, shared[0], self._recommended.assumptions), []
         rows = np.sort(np.random.default_rng(0).permutation(len(matrix))[: MOST_FITS * 4])
         cuts = self._tuning_cuts(shared[0], CALIBRATING_STEPS // (len(rows) * matrix.horizon))
         actual = np.array([windows(matrix.values[row], cuts, matrix.horizon) for row in rows])

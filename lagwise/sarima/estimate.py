@@ -54,6 +54,12 @@ class Estimate:
         partials = zip(factors, parameters.partials(self.x.tolist()), strict=True)
         return tuple({name: None for name, partial in partials if abs(partial) > AT_THE_EDGE})
 
+    @property
+    def undoes_a_difference(self) -> bool:
+        """Whether its MA factor has a root at 1, the sign of one difference too many."""
+        own = parameters.split(self.orders, self.x.tolist())[[*FACTORS.values()].index("ma")]
+        return abs(1 - sum(parameters.to_coefficients(own))) < 1 - AT_THE_EDGE
+
     @once
     def point(self) -> np.ndarray:
         """The optimum as a start for larger models."""

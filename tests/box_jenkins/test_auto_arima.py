@@ -6,7 +6,7 @@ import pandas as pd
 import pytest
 
 from benchmarks import corpus
-from lagwise import auto_arima, cross_validate, fit, read_series
+from lagwise import auto_arima, auto_fit, cross_validate, fit, read_series
 from lagwise.box_jenkins.automatic import AutoSarima
 from lagwise.core.transform import Transform
 from tests.simulate import arma, daily, monthly, seasonal_sales, shop, timed
@@ -92,6 +92,13 @@ def test_a_shop_is_shut_on_good_friday_and_open_as_usual_on_monday(failing):
 
     assert not found.loc[["2024-03-24", "2024-03-29", "2024-04-01"]].any(axis=None)
     assert found["forecast"]["2024-03-25"] == pytest.approx(800, rel=0.05)
+
+
+def test_step_1_names_the_holidays_on_which_a_shop_is_closed(failing):
+    effects = auto_fit(failing("five-steps/closed-on-holidays.csv").series).effects
+
+    assert "Good Friday: closed." in effects["sentence"].tolist()
+    assert effects.set_index("name")["effect"]["Good Friday"] == -100
 
 
 def test_a_weekday_without_rows_counts_as_closed(failing):

@@ -33,7 +33,7 @@ def assert_differences_agree(study):
     assert ("find it stationary" in why) == before.stationary
     assert ("find it non-stationary" in why) == before.wanders
     if "disagree" in why and not d:
-        assert why.endswith("smaller.")
+        assert why.endswith(("smaller.", "undo it."))
     assert ("is strong" in reasons.seasonal_difference(study).why) == study.preprocessing.D
 
 

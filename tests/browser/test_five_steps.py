@@ -59,7 +59,9 @@ def test_next_four_times_gives_the_airline_model(user, tmp_path):
 
 def test_pinned_models_of_three_families_are_compared(user, shared):
     user.upload(shared / "real-files" / "electric-production.csv")
-    user.unfold("Date range").type("to", "2009-12-01").click("Decomposed")
+    user.unfold("Date range").type("to", "2009-12-01").type("Points to hold out", 12).click(
+        "Decomposed"
+    )
     for method, sign in (("Additive", "+"), ("Multiplicative", "%")):
         user.click(method)
         assert set(user.traces("plot-seasons")) == {"Trend", "Season", "Remainder"}

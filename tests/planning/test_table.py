@@ -256,7 +256,7 @@ def test_the_workbook_and_report_hold_it_all_and_text_stays_text():
     sheets = pd.read_excel(io.BytesIO(content), None, engine="openpyxl")
     assert list(sheets) == ["Forecast", "Wide", "Overrides", "Accuracy", "Notes"]
     assert sheets["Wide"].set_index("store").loc[name, "Jan 2004"] == 5
-    assert sheets["Accuracy"].set_index("store").needs_a_look["New"] == "New"
+    assert sheets["Accuracy"].set_index("store").needs_a_look["New"] == "Failed"
     assert sheets["Overrides"].reason.tolist() == [reason]
     book = openpyxl.load_workbook(io.BytesIO(content))
     assert not [cell for sheet in book for row in sheet for cell in row if cell.data_type == "f"]

@@ -126,13 +126,9 @@ def _reason(shown: list[float], period: int, frequency: Frequency, n: int) -> st
         return f"The data show no pattern by {listed((c for c, _ in frequency.cycles), 'or')}."
     named = {x: f"{season_name(x, frequency)} ({_span(x, frequency)})" for x in shown}
     sentence = f"The data show the {listed(named.values(), 'and the')}"
-    further = [season_name(length, frequency) for length in shown if length != period]
-    if not further:
-        return f"{sentence}."
-    which = (
-        f"the {listed(further, 'and the')}" if period > 1 else "it" if len(further) == 1 else "them"
-    )
-    return f"{sentence}; step 1 takes {which} out."
+    if period == 1:
+        return f"{sentence}, which is too long for seasonal terms."
+    return f"{sentence}."
 
 
 def _span(length: float, frequency: Frequency) -> str:

@@ -52,6 +52,8 @@ def natural_seasons(series: pd.Series, frequency: Frequency) -> list[float]:
             is_shown = 365.25 in natural_seasons(days, FREQUENCIES["daily"])
         elif cycle == "year" and not model.has_own_season:
             # Waves need two years. Weeks can repeat the last year, so for them a good one will do.
+            if sizes is not history:  # closed holidays are no season
+                values = prepared(sizes.values, frequency)
             is_few_weeks = is_own and len(values) < 2.5 * length
             is_shown = (
                 (model.chance(YEAR) > 0.8 or not is_few_weeks)

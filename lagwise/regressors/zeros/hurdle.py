@@ -17,10 +17,11 @@ from scipy.signal import lfilter
 
 from lagwise.core.forecaster import LEVEL
 from lagwise.core.memo import once
-from lagwise.core.times import key_at
+from lagwise.core.times import key_at, local_days
 from lagwise.core.timeseries import TimeSeries
-from lagwise.regressors.calendar.holidays import Place
+from lagwise.regressors.calendar.holidays import Place, holidays_of
 from lagwise.regressors.drivers.trust import is_blank_when_unsold
+from lagwise.regressors.grid import years_of
 from lagwise.regressors.shared import Shared
 from lagwise.regressors.structure import StructuralModel, fit_chance
 from lagwise.regressors.zeros.timetable import CLOSURE_RATE, chance_of_closed, positions_of
@@ -156,6 +157,21 @@ class Hurdle:
     @property
     def has_timetable(self) -> bool:
         return bool(self._closed.max() == 1)
+
+    @property
+    def closed_holidays(self) -> list[str]:
+        """Those on which it is closed, where its weekday is not closed anyway."""
+        series = self.series
+        if not (self.place and self.has_timetable and series.frequency.days < 2):
+            return []
+        days, positions = local_days(series.index), positions_of(series, series.index)
+        is_telling = np.bincount(positions, series.array > 0)[positions] > 0
+        return [
+            name
+            for name, dates in holidays_of(self.place, *years_of(days)).named.items()
+            if (is_on := np.isin(days, dates) & is_telling).any()
+            and self._closed[is_on].min() > 0.5
+        ]
 
     @once
     def closures(self) -> list[Run]:

@@ -10,7 +10,6 @@ from lagwise.regressors.seasons.period import (
     periodogram,
     propose_seasons,
 )
-from lagwise.regressors.seasons.search import natural_seasons
 from lagwise.sarima.search import SearchSpace, possible
 from lagwise.sarima.spec import Model, Preprocessing
 from lagwise.stats import decomposition
@@ -43,8 +42,7 @@ class Stage(Identification):
     def season_lengths(self) -> list[int]:
         """Those of the SARIMA, its regressors and its adjustments, shortest first."""
         lengths = [self.period, *(each.length for each in self.adjusted.recipe.effects.seasons)]
-        if self.adjusted.is_fine:
-            lengths += [*natural_seasons(self.actual, self.frequency), *self.adjusted.cycles]
+        lengths += self.adjusted.season_lengths
         return sorted({round(length) for length in lengths} - {1}) or [1]
 
     @property
