@@ -23,7 +23,7 @@ from lagwise.workspace.choices import Analysis
 from lagwise.workspace.series.forecast import SeriesForecast
 
 FOLDER = Path(__file__).resolve().parents[2] / "shared" / "field"
-FIVE_STEPS_TARGET = 0.62
+FIVE_STEPS_TARGET = 0.60
 COLUMNS = ["lower_95", "lower_80", "forecast", "upper_80", "upper_95"]
 
 

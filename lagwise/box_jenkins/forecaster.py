@@ -3,13 +3,12 @@
 import math
 from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
-from functools import partial
-from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
 
 from lagwise.box_jenkins.adjusted import AdjustedSeries, Recipe
+from lagwise.box_jenkins.prediction import Prediction
 from lagwise.core import amounts, mixture
 from lagwise.core.distribution import LocationScale
 from lagwise.core.findings import Finding, Measure
@@ -23,18 +22,16 @@ from lagwise.errors import DataError, FitError
 from lagwise.evaluation.calibration import Calibration, calibrate, calibration_origins
 from lagwise.evaluation.cross_validation import windows
 from lagwise.forecasters.future_drivers import FutureDrivers, driver_notes
-from lagwise.forecasters.sarima_predictions import past_predictions, widened_prediction
-from lagwise.forecasters.sizes import Outlook, adding_up_to, in_units, over_stories
+from lagwise.forecasters.sarima_predictions import past_predictions
+from lagwise.forecasters.sizes import Outlook, adding_up_to, over_stories
 from lagwise.forecasters.structural import (
     StructuralFit,
     components_table,
     future_drivers,
     with_chance,
 )
-from lagwise.forecasters.with_effects import VARIANCE_INFLATION, level_of
+from lagwise.forecasters.with_effects import VARIANCE_INFLATION
 from lagwise.regressors.breaks.posterior import Story
-from lagwise.regressors.drivers.trust import within_reach
-from lagwise.regressors.naming import season_component
 from lagwise.regressors.zeros.hurdle import CLOSED, Chance
 from lagwise.sarima.estimate import Estimate
 from lagwise.sarima.estimator import Estimator
@@ -44,9 +41,7 @@ from lagwise.sarima.spec import Model, Preprocessing
 
 OWN_MODEL = "Your model"
 NOTHING = 1e-4  # of the values' resolution: the log never quite reaches zero, but this is zero
-DOF = (
-    4.0  # of Student's t: one model is wrong more often than an ensemble, so its tails are heavier
-)
+DOF = 4.0  # of Student's t: one model is far wrong more often than an ensemble is
 
 
 def problem_of(adjusted: AdjustedSeries, preprocessing: Preprocessing) -> PreparedSeries:
@@ -103,15 +98,6 @@ class AdjustedModel(FittedModel):
     def fitted_values(self) -> pd.Series:
         """In original units, with the adjustments put back."""
         return self._adjusted.restored(FittedModel(self.estimate).fitted_values)
-
-
-class _Prediction(NamedTuple):
-    """Of the adjusted series, on the SARIMA's scale."""
-
-    estimate: Estimate  # with the regressors' rows ahead
-    centre: np.ndarray
-    deviation: np.ndarray
-    regression: dict[str, np.ndarray]  # each regressor's part, past and ahead
 
 
 @dataclass(frozen=True, eq=False)
@@ -174,124 +160,53 @@ class SarimaFit(FittedForecaster):
         outlook = self._outlook(future_drivers(self.series, horizon, future))
         return components_table(outlook.parts, self.forecast(horizon, future), self.series)
 
-    def point(self, future: pd.DataFrame) -> np.ndarray:
-        """A quick forecast, with the expected offset of the latest points and no intervals."""
-        adjusted, steps = self.adjusted, len(future)
-        stories = adjusted.breaks.stories(steps)
-        offset = sum(each.weight * each.offset for each in stories)
-        offset = offset + adjusted.effect(future).total[-steps:]
-        values = adjusted.scale.invert(self._on_scale(self._predicted(future).centre) + offset)
-        return values.clip(adjusted.observed.floor) * (adjusted.chance_of_open(future) > 0.5)
-
-    def ahead(self, future: pd.DataFrame) -> Estimate:
-        """The estimate, with the regressors' rows for the steps ahead."""
-        problem = self.estimate.problem
-        if not problem.n_regressors:
-            return self.estimate
-        built = self.adjusted.columns(future).iloc[-len(problem.series) - len(future) :]
-        table = built.reindex(columns=problem.inputs.columns, fill_value=0.0)
-        return replace(self.estimate, problem=problem.with_inputs(table))
-
-    def _predicted(self, future: pd.DataFrame) -> _Prediction:
-        estimate, steps = self.ahead(future), len(future)
-        centre, deviation = widened_prediction(estimate, steps)
-        regression = _regression(estimate, steps, self.series.drivers.columns)
-        if drivers := [name for name in regression if name in self.series.drivers]:
-            is_seen = estimate.problem.series.notna().to_numpy()
-            total = np.sum([regression[name] for name in drivers], axis=0)
-            own = {name: regression[name] for name in drivers}
-            own = within_reach(own, total[:-steps][is_seen], self.transform.is_log)
-            centre = centre + (np.sum(list(own.values()), axis=0) - total)[-steps:]
-            regression |= own
-        return _Prediction(estimate, centre, deviation, regression)
-
-    def _on_scale(self, values: np.ndarray) -> np.ndarray:
-        """From the SARIMA's scale to the one on which the adjustments add."""
-        scale = self.adjusted.scale
-        if scale == self.transform:
-            return values
-        values = self.transform.invert(values)
-        if scale.lam is not None:
-            values = np.maximum(values, 1e-14 * np.nanmax(self.series.array) - scale.shift)
-        return scale.apply(values)
+    def prediction(self, future: pd.DataFrame) -> Prediction:
+        """`future` has every driver's value for each step."""
+        return Prediction(self.adjusted, self.estimate, future)
 
     @one_thread
     def _outlook(self, drivers: FutureDrivers) -> Outlook:
-        adjusted, future, steps = self.adjusted, drivers.values, len(drivers.values)
-        predicted, effect, calibration = (
-            self._predicted(future),
-            adjusted.effect(future),
-            self._calibration,
-        )
+        adjusted, predicted = self.adjusted, self.prediction(drivers.values)
+        is_open = adjusted.chance_of_open(drivers.values)
+        if adjusted.structural and adjusted.is_intermittent:
+            return _as_intermittent(adjusted.structural, predicted, is_open)
+        sizes = self._while_open(predicted, drivers)
+        if is_open.min() == 1:
+            return sizes
+        parts = {LEVEL: np.ones(len(is_open)), CLOSED: is_open - 1}
+        return with_chance(sizes, Chance(parts, lasting=is_open * (1 - is_open)), grain=0.0)
+
+    def _while_open(self, predicted: Prediction, drivers: FutureDrivers) -> Outlook:
+        """The SARIMA's calibrated errors, widened by doubt about effects, drivers and breaks."""
+        scale, steps, calibration = self.adjusted.scale, predicted.steps, self._calibration
         made = LocationScale(
-            self.series.future_index(steps),
-            self.transform,
-            predicted.centre,
-            calibration.scale(predicted.deviation),
-            predicted.estimate.psi(steps),
-            DOF,
+            index=self.series.future_index(steps),
+            transform=self.transform,
+            centre=predicted.own.centre,
+            scale=calibration.scale(predicted.own.deviation),
+            psi=predicted.estimate.psi(steps),
+            dof=DOF,
             stretch=calibration.stretch,
         )
         made.columns(())  # refuses a forecast that grows past any number
-        if adjusted.structural and adjusted.is_intermittent:
-            parts = self._parts(predicted, {}, {})
-            return _as_intermittent(
-                adjusted.structural, future, parts, adjusted.chance_of_open(future)
-            )
-        deviates = made.deviates(mixture.SHARES)[:, None]
-        centre = self._on_scale(made.centre)
-        errors = self._on_scale(self.transform.moved(made.centre, made.scale * deviates)) - centre
-        total = centre + effect.total[-steps:]
-        variance = VARIANCE_INFLATION * effect.variance + self._driver_variance(drivers, centre)
+        deviates, centre = made.deviates(mixture.SHARES)[:, None], predicted.centre
+        quantiles = self.transform.moved(made.centre, made.scale * deviates)
+        errors = predicted.on_scale(quantiles) - predicted.on_scale(made.centre)
+        variance = VARIANCE_INFLATION * predicted.effect.variance + drivers.variance(
+            lambda future: self.prediction(future).centre, self.adjusted.observed, scale
+        )
 
         def table_of(story: Story) -> np.ndarray:
-            further = np.sqrt(variance + story.variance) * deviates
-            further = adjusted.scale.moved(total, further) - total
-            return adjusted.scale.invert(
-                total + story.offset + np.sign(deviates) * np.hypot(errors, further)
-            )
+            further = scale.moved(centre, np.sqrt(variance + story.variance) * deviates) - centre
+            together = np.sign(deviates) * np.hypot(errors, further)
+            return scale.invert(centre + story.offset + together)
 
-        parts_with = partial(
-            self._parts, predicted, {x: y[-steps:] for x, y in effect.parts.items()}
-        )
-        sizes = over_stories(adjusted.breaks.stories(steps), table_of, made.psi, parts_with)
-        if (is_open := adjusted.chance_of_open(future)).min() == 1:
-            return sizes
-        return with_chance(
-            sizes,
-            Chance({LEVEL: np.ones(steps), CLOSED: is_open - 1}, is_open * (1 - is_open)),
-            0.0,
-        )
-
-    def _driver_variance(self, drivers: FutureDrivers, centre: np.ndarray) -> np.ndarray:
-        scale, steps = self.adjusted.scale, len(centre)
-
-        def effect(future: pd.DataFrame) -> np.ndarray:
-            own = self._on_scale(self._predicted(future).centre)
-            return own + self.adjusted.effect(future).total[-steps:]
-
-        return drivers.variance(effect, self.adjusted.observed, scale)
-
-    def _parts(
-        self, predicted: _Prediction, effects: dict[str, np.ndarray], change: dict[str, np.ndarray]
-    ) -> dict[str, np.ndarray]:
-        """In the series' units: the level, the season, each regressor and each adjustment."""
-        problem, steps = predicted.estimate.problem, len(predicted.centre)
-        total = sum(predicted.regression.values(), np.zeros(len(problem.series) + steps))
-        rest, model = predicted.centre - total[-steps:], predicted.estimate.model
-        past = problem.filled - total[:-steps][problem.span]
-        period = model.preprocessing.period if model.is_seasonal else 1
-        level = level_of(past, rest, period)
-        own = {season_component(period, self.series.frequency): rest - level} if period > 1 else {}
-        own |= {name: part[-steps:] for name, part in predicted.regression.items()}
-        found = in_units(level, own, self.transform)
-        added = in_units(self._on_scale(predicted.centre), effects | change, self.adjusted.scale)
-        del added[LEVEL]
-        return found | {name: found.get(name, 0) + part for name, part in added.items()}
+        stories = self.adjusted.breaks.stories(steps)
+        return over_stories(stories, table_of, made.psi, predicted.parts)
 
     def _with_textbook_bands(self, made: Tabulated, future: pd.DataFrame) -> Tabulated:
         """Normal on the SARIMA's scale, with its own deviation, around the same median."""
-        estimate, steps = self.ahead(future), len(future)
+        estimate, steps = self.prediction(future).estimate, len(future)
         if math.isnan(estimate.loglik):
             deviation = estimate.predict(steps)[1]
         else:
@@ -318,29 +233,11 @@ class SarimaFit(FittedForecaster):
 
 
 def _as_intermittent(
-    structural: StructuralFit,
-    future: pd.DataFrame,
-    parts: dict[str, np.ndarray],
-    is_open: np.ndarray,
+    structural: StructuralFit, predicted: Prediction, is_open: np.ndarray
 ) -> Outlook:
     """The SARIMA gives the mean. No t suits sales that stand alone, so their own shape is used."""
-    shape = structural.before_returns(len(future), future)
+    shape, parts = structural.before_returns(predicted.steps, predicted.future), predicted.parts({})
     mean = np.sum(list(parts.values()), axis=0).clip(0) * is_open * (shape.mean > 0)
     factors = np.divide(mean, shape.mean, np.zeros(len(mean)), where=shape.mean > 0)
     table = amounts.in_whole_items(shape.quantiles * factors, structural.history.grain)
     return Outlook(table, shape.correlations, adding_up_to(mean, parts))
-
-
-def _regression(estimate: Estimate, steps: int, drivers: pd.Index) -> dict[str, np.ndarray]:
-    """Each regressor's part, past and ahead. A driver that is no flag counts from its past mean."""
-    problem = estimate.problem
-    if not problem.n_regressors:
-        return {}
-    names, beta = problem.names(False), estimate.solve().beta[int(estimate.orders.constant) :]
-    table = problem.regressors.iloc[: len(problem.series) + steps].fillna(0.0)[names] * beta
-    found = {}
-    for name, values in problem.inputs.items():
-        part = table[problem.transfer_of(name).omegas].to_numpy().sum(axis=1)
-        is_amount = name in drivers and values.nunique() > 2
-        found[name] = part - part[:-steps].mean() if is_amount else part
-    return found

@@ -75,7 +75,9 @@ def _charted(forecast: SeriesForecast) -> dict[str, str | bytes]:
 
 def _tutorial(forecast: SeriesForecast) -> dict[str, str | bytes]:
     fit = forecast.study.model_results.fit(True)
-    problem, *others = (fit.ahead(assumed_drivers(forecast, x)).problem for x in forecast.scenarios)
+    problem, *others = (
+        fit.prediction(assumed_drivers(forecast, x)).estimate.problem for x in forecast.scenarios
+    )
     model = fit.estimate.model
     preprocessing, constant = model.preprocessing, model.orders.constant
     p, q, P, Q = (_order(model.orders, name) for name in FACTORS)
@@ -121,7 +123,7 @@ def _order(orders: Orders, name: str) -> int | list[int]:
 def _adjustment(forecast: SeriesForecast, fit: SarimaFit, scenario: int) -> pd.DataFrame:
     """What lagwise adds to the SARIMA's forecast on its scale, and the steps that are closed."""
     future = assumed_drivers(forecast, scenario)
-    centre, deviation = fit.ahead(future).predict(forecast.horizon)
+    centre, deviation = fit.prediction(future).estimate.predict(forecast.horizon)
     median = fit.forecast(forecast.horizon, future).median
     with np.errstate(divide="ignore", invalid="ignore"):
         added = fit.transform.apply(median) - centre

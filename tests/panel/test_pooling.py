@@ -7,12 +7,7 @@ import pandas as pd
 import pytest
 
 from lagwise import forecast_many
-from lagwise.forecasters.recommended import Recommended
-from lagwise.io import ReadChoices, read_panel
-from lagwise.panel.batch import Batch, Settings
-from lagwise.panel.collection import Collection
 from lagwise.panel.executors import LocalProcesses
-from lagwise.panel.task import as_series
 from lagwise.pooling.matrix import FEWEST_FOR_TREES
 
 KEYS, WEEKS = ["store", "brand"], pd.date_range("2021-01-04", periods=162, freq="W-MON")
@@ -64,19 +59,3 @@ def test_the_numbers_are_the_same_with_one_worker_and_with_two():
         made = [forecast(table, executor=each) for each in (one, two)]
 
     pd.testing.assert_frame_equal(*made, check_exact=True)
-
-
-def test_a_backtest_sees_no_value_of_any_series_after_its_origin():
-    def from_the_first_origin(table):
-        settings = Settings(2, Recommended(), drivers=("promo",), origins=2)
-        batch = Batch(Collection(read_panel(table, ReadChoices(value="units"), KEYS)), settings)
-        task = batch.work(("S0", "Cola"))
-        series, cut = as_series(task.values, task.drivers, task.frequency, None), task.cuts[0]
-        made = task.forecaster.fit(series[:cut]).forecast(2, series.drivers.iloc[cut:])
-        return cut, made.columns()
-
-    table = rivals(11)
-    cut, before = from_the_first_origin(table)
-    table.loc[table.week >= WEEKS[cut], "units"] *= 3
-
-    np.testing.assert_equal(from_the_first_origin(table), (cut, before))

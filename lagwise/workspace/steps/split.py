@@ -5,6 +5,7 @@ import pandas as pd
 from lagwise.box_jenkins.adjusted import AdjustedSeries
 from lagwise.box_jenkins.automatic import AutoSarima
 from lagwise.box_jenkins.forecaster import Sarima, SarimaFit, problem_of
+from lagwise.box_jenkins.prediction import Prediction
 from lagwise.core.memo import once, remembered
 from lagwise.sarima.estimate import Estimate
 from lagwise.sarima.estimator import refit
@@ -37,4 +38,4 @@ class TrainTestSplit:
         """The same by a searched model, without intervals, so that a whole table can afford it."""
         trained = refit(estimate, problem_of(self._adjusted, estimate.model.preprocessing))
         future = self._drivers.reindex(self.held_out.index)
-        return pd.Series(SarimaFit(self._adjusted, trained).point(future), self.held_out.index)
+        return pd.Series(Prediction(self._adjusted, trained, future).point, self.held_out.index)
