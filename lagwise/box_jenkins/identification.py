@@ -267,8 +267,9 @@ def _error_in_units(estimate: Estimate) -> float:
     The slope is taken across the values' resolution, so that it is finite at a zero.
     """
     problem, transform = estimate.problem, estimate.model.preprocessing.transform
-    values = problem.series.to_numpy()[problem.preprocessing.lost :]
+    values = problem.series.to_numpy()
     step = max(amounts.resolution(values), 1e-6 * values.std())
+    values = values[problem.preprocessing.lost :]
     slopes = (transform.apply(values + step / 2) - transform.apply(values)) / (step / 2)
     return math.exp(estimate.aicc / (2 * problem.n_observed) - np.log(slopes).mean())
 

@@ -38,7 +38,7 @@ from lagwise.sarima.spec import Preprocessing
 
 MOST_SHOCKS = 10
 WORTH_A_TEST = 0.005  # the probability from which a break is tried as a regressor
-FALSE_ALARMS = 0.04  # the nominal chance that a clean series gets any proposal
+FALSE_ALARMS = 0.02  # the nominal chance that a clean series gets any proposal
 CLEAR_HOLIDAY = 3.5  # standard errors, as a dozen holidays are tried
 FEWEST = 12  # observations
 

@@ -16,12 +16,13 @@ def season_repeated(values: np.ndarray, season: np.ndarray, year: int) -> float:
     """The autocovariance of month-to-month changes a year apart, over the fitted season's variance.
 
     It is near 1 for a season that comes each year, and near 0 for one that is fitted to a single
-    event. `values` still hold the season.
+    event. Only the dates that were seen twice count. `values` still hold the season.
     """
     month = max(round(year / 12), 1)
     means = (np.convolve(x, np.ones(month) / month, "valid") for x in (values, season))
     seen, fitted = (x[month:] - x[:-month] for x in means)
-    if len(seen) <= year or not fitted.var():
+    if len(seen) <= year or not fitted[year:].any():
         return 1.0
-    seen = seen - seen.mean()
-    return float(np.mean(seen[year:] * seen[:-year]) / fitted.var())
+    largest = np.abs(fitted).max()  # a change beyond it is a break, which must not decide
+    seen = np.clip(seen - np.median(seen), -largest, largest)
+    return float(np.mean(seen[year:] * seen[:-year]) / np.mean(fitted[year:] ** 2))

@@ -4,8 +4,9 @@ import numpy as np
 import pandas as pd
 import pytest
 
+from lagwise import auto_arima
 from lagwise.core.timeseries import time_series
-from lagwise.errors import TooShortError
+from lagwise.errors import LagwiseError, TooShortError
 from lagwise.forecasters.api import recommended_for
 from lagwise.forecasters.seasonal_adjustment import seasonal_adjustment
 
@@ -77,3 +78,20 @@ def test_the_forecast_is_finite_ordered_and_explained(seed):
     assert parts.sum(axis=1, skipna=False).tolist() == pytest.approx(made.mean, abs=1e-6)
     adjusted = seasonal_adjustment(fitted.lead)
     assert adjusted is None or not np.isinf(adjusted).any(axis=None)
+
+
+@pytest.mark.parametrize("seed", range(100, 134))
+def test_so_is_the_automatic_sarimas(seed):
+    values, drivers, country, horizon = any_series(seed)
+    try:
+        model = auto_arima(values, regressors=drivers, country=country)
+    except LagwiseError:
+        assert values[values != 0].count() < 12 or values.nunique() < 3
+        return
+
+    table = model.forecast(horizon)
+    bands = table[["lower_95", "lower_80", "forecast", "upper_80", "upper_95"]].to_numpy()
+    assert np.isfinite(bands).all()
+    assert (np.diff(bands) >= 0).all()
+    assert table["forecast"].abs().max() <= 30 * values.abs().max()
+    assert all(model.reasons.values())
