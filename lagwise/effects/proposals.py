@@ -33,6 +33,7 @@ from lagwise.regressors.structure import StructuralModel, fit_structure
 from lagwise.regressors.terms import PlaceChoice
 from lagwise.sarima.candidates import pilot
 from lagwise.sarima.estimate import Estimate
+from lagwise.sarima.estimator import Estimator
 from lagwise.sarima.prepared import lenient_problem
 from lagwise.sarima.spec import Preprocessing
 
@@ -127,10 +128,13 @@ def propose_shocks(
         largest = sorted(spans, key=lambda each: -abs(each.size))[:MOST_SHOCKS]
         shocks = [_shock(each, series.index) for each in spans if each in largest]
         table = line_up(regressors, series.index).iloc[: len(series)].reset_index(drop=True)
+        # Orders that were chosen with a break in place would favour it.
+        orders = reference_estimate(series, preprocessing, regressors).orders
         while shocks:
             columns = pd.DataFrame({str(x): covered(x, series.index) * 1.0 for x in shocks})
-            estimate = reference_estimate(series, preprocessing, columns.join(table))
-            problem, solution = estimate.problem, estimate.solve()
+            problem = lenient_problem(series, preprocessing, columns.join(table))
+            estimate = Estimator(problem, explore=False).estimate(orders)
+            solution = estimate.solve()
             names = problem.names(estimate.orders.constant)
             sizes = pd.DataFrame(
                 {"effect": solution.beta, "error": np.diag(solution.beta_covariance) ** 0.5}, names
