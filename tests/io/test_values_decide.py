@@ -148,7 +148,8 @@ def test_years_over_months(years, between, months, with_prices):
 
 @pytest.mark.parametrize("at", [0, 5, 11])
 @pytest.mark.parametrize(
-    "between", [[], [[]], [["", *["Q1", "", "", "Q2", "", "", "Q3", "", "", "Q4", "", ""] * 3]]]
+    "between",
+    [[], [[""] * 37], [["", *["Q1", "", "", "Q2", "", "", "Q3", "", "", "Q4", "", ""] * 3]]],
 )
 def test_a_year_may_stand_anywhere_over_its_months(read, at, between):
     years = [2022 + n // 12 if n % 12 == at else "" for n in range(36)]
