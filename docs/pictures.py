@@ -1,10 +1,11 @@
-"""Takes the walk-through's pictures: python -m docs.pictures. They look best in the font Inter."""
+"""Takes the manual's pictures: python -m docs.pictures. They look best in the font Inter."""
 
 import tempfile
 
 from playwright.sync_api import sync_playwright
 
 from tests.browser.driver import ROOT, Server, User, launch
+from tests.browser.planner import finished
 
 with (
     sync_playwright() as playwright,
@@ -28,3 +29,6 @@ with (
     user.unfold("Drivers").switch("Temperature")
     user.step("Forecast").click("Recommended").ask("Why?")
     take("why")
+    user.step("Plot").sample("Bakery")
+    finished(user.click("Or forecast them all"))
+    take("all-series")

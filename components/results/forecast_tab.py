@@ -122,6 +122,13 @@ def verdict(view: View) -> Any:
 
 @regions.add(turn=Turn.SOON)
 @needs_forecast
+def peaks(view: View) -> Any:
+    found = tables.daily_peaks(view.forecast)
+    return found and card(found.title, blocks.table(found, css="short"))
+
+
+@regions.add(turn=Turn.SOON)
+@needs_forecast
 def stock(view: View) -> Any:
     forecast = view.forecast
     if not is_counted(forecast):

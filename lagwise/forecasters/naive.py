@@ -26,6 +26,21 @@ class SeasonalNaive:
         return _repeated(series, series.period)
 
 
+class WeeklyNaive:
+    """For data finer than daily, whose season is the day: yesterday may have been a Sunday."""
+
+    name, description = "Weekly naive", "The same time last week"
+
+    def fit(self, series: TimeSeries) -> InnovationsFit:
+        days = series.frequency.days
+        if not 0 < days < 1 or not series.period < round(7 / days) < len(series):
+            raise TooShortError(
+                "Repeating last week takes over a week of data finer than daily, with a season "
+                "shorter than a week. Use the seasonal naive forecast."
+            )
+        return _repeated(series, round(7 / days))
+
+
 class Drift:
     name, description = "Drift", "The line through the first and the last value"
 

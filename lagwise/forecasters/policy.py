@@ -9,7 +9,7 @@ from lagwise.core.forecaster import FittedForecaster
 from lagwise.core.timeseries import TimeSeries
 from lagwise.forecasters.autoregression import Autoregression
 from lagwise.forecasters.ensemble import Member, Method
-from lagwise.forecasters.naive import Drift, Naive, SeasonalNaive
+from lagwise.forecasters.naive import Drift, Naive, SeasonalNaive, WeeklyNaive
 from lagwise.forecasters.sarima_average import SarimaAverage
 from lagwise.forecasters.smoothing import DampedTrend, Theta
 from lagwise.regressors.seasons.period import with_season
@@ -22,6 +22,7 @@ MEMBERS = (
     Member(SeasonalNaive(), 0.003),
     Member(Naive(), 0.003),
     Member(Drift(), 0),
+    Member(WeeklyNaive(), 0),
 )
 # For a series of a large table, where the trees make up for the others.
 QUICK_MEMBERS = (Member(Theta(), 1.0), Member(Autoregression(), 1.0))

@@ -5,7 +5,7 @@ from typing import Literal, NamedTuple
 from lagwise.core.timeseries import TimeSeries
 from lagwise.core.wording import counted
 from lagwise.evaluation.backtest import Backtest
-from lagwise.forecasters.naive import Drift, Naive, SeasonalNaive
+from lagwise.forecasters.naive import Drift, Naive, SeasonalNaive, WeeklyNaive
 from lagwise.forecasters.recommended import RECOMMENDED
 
 FEWEST_ORIGINS = 3
@@ -21,7 +21,7 @@ class Verdict(NamedTuple):
 
 
 def verdict(own: Backtest, baselines: dict[str, Backtest], series: TimeSeries) -> Verdict:
-    """By mean absolute error: against the better way of repeating the past, then the rest."""
+    """By mean absolute error: against the best way of repeating the past, then the rest."""
     rivals = {name: other for name, other in baselines.items() if _is_telling(own, other)}
     gains = {name: _gain(own, other) for name, other in rivals.items()}
     if not gains:
@@ -30,7 +30,7 @@ def verdict(own: Backtest, baselines: dict[str, Backtest], series: TimeSeries) -
             f"{FEWEST_ORIGINS} past forecasts and {FEWEST_VALUES} values to check them against.",
             "neutral",
         )
-    repeats = [name for name in (SeasonalNaive.name, Naive.name) if name in gains]
+    repeats = [name for name in (SeasonalNaive.name, WeeklyNaive.name, Naive.name) if name in gains]
     yardstick = min(repeats or gains, key=gains.__getitem__)
     strongest = min(gains, key=gains.__getitem__)
     sentence, tone = _compared(gains[yardstick], _described(yardstick, series))
@@ -94,6 +94,7 @@ def _described(name: str, series: TimeSeries) -> str:
         plain = {
             RECOMMENDED: "the recommended forecast",
             Naive.name: "repeating the last value (naive)",
+            WeeklyNaive.name: "repeating the same time last week (weekly naive)",
             Drift.name: "extending the average trend (drift)",
         }
         return plain.get(name, name)

@@ -105,6 +105,26 @@ def by_period(forecast: SeriesForecast) -> Table:
     return Table("Averages" if average else "Totals", frame, columns, main.note(average))
 
 
+def daily_peaks(forecast: SeriesForecast) -> Table | None:
+    if not 0 < forecast.frequency.days < 1:
+        return None
+    frame = _for_scenarios(forecast, lambda each: KeyFigures(forecast, each).totals.daily_peaks())
+    if frame.empty:
+        return None
+    columns = [
+        column("Day", "day", str),
+        *([column("Scenario", "scenario", str)] if forecast.scenarios[1:] else []),
+        column("Time", "time", "{:%H:%M}".format),
+        column("Peak", "peak"),
+        *(_interval(level, aligned) for level in forecast.levels),
+    ]
+    note = (
+        "The time is that of the day's highest forecast. The peak is the median of the day's "
+        "highest value over simulated futures, whenever it comes, so it is a little higher."
+    )
+    return Table("Daily peaks", frame.reset_index(names="day"), columns, note)
+
+
 def future_values(forecast: SeriesForecast) -> Table | None:
     """The drivers' values that each scenario assumes, and whether they were given or forecast."""
     if not forecast.choices.effects.drivers:

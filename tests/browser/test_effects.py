@@ -34,6 +34,7 @@ def test_a_driver_is_forecast_until_it_has_future_values_and_has_two_scenarios(u
     )
     first, second = map(int, re.findall(r"is \D*(\d+)%\.", answers))
     assert first < 50 < second
+    assert "The backtest used the drivers' actual values." in user.text("outlook-verdict")
     user.ask("How good is it?").unfold("What flatters")
     assert "drivers' actual values" in user.text("accuracy-backtest")
 

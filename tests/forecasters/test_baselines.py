@@ -10,6 +10,7 @@ pytestmark = pytest.mark.filterwarnings("error")
 
 
 METHODS = {member.method.name: member.method for member in MEMBERS}
+WEEKLY = METHODS.pop("Weekly naive")  # the only one that needs dates
 
 
 def table(name, values, horizon, period=1):
@@ -25,6 +26,17 @@ def test_seasonal_naive_reaches_further_back_across_a_gap():
     found = table("Seasonal naive", [1, 2, 3, 11, np.nan, 13, 21, np.nan], 4, period=3)
 
     assert found["forecast"].tolist() == [13, 21, 2, 13]
+
+
+def test_weekly_naive_repeats_the_value_168_hours_earlier():
+    hours = pd.Series(np.arange(200.0), pd.date_range("2024-01-01", periods=200, freq="h"))
+
+    found = WEEKLY.fit(timed(hours, 24)).forecast(2).table()
+
+    assert found["forecast"].tolist() == [200 - 168, 201 - 168]
+    for other in (timed(hours, 168), timed(hours[:168], 24), timed(seasonal_sales(), 12)):
+        with pytest.raises(LagwiseError, match="finer than daily"):
+            WEEKLY.fit(other)
 
 
 def test_drift_joins_the_first_and_last_observation():

@@ -89,3 +89,12 @@ def test_two_origins_are_too_few_to_tell():
 )
 def test_coverage_in_words(errors, words):
     assert words in coverage_sentence(missing_by(errors))
+
+
+def test_the_same_time_last_week_is_the_yardstick_where_it_is_the_best():
+    baselines = {"Seasonal naive": missing_by(30), "Weekly naive": missing_by(10)}
+
+    found = verdict(missing_by(15), baselines, 24, "hourly")
+
+    assert "less accurate than repeating the same time last week" in found.sentence
+    assert found.tone == "bad"

@@ -8,10 +8,12 @@ from lagwise.errors import SpecError
 from lagwise.io import ReadChoices
 from lagwise.regressors import Driver, Effects
 from lagwise.regressors.spec import FutureValue
+from lagwise.reporting import tables
 from lagwise.sarima.spec import Orders
 from lagwise.workspace.choices import Analysis, Question
 from lagwise.workspace.entry.typed import levels
 from lagwise.workspace.series import attribution
+from lagwise.workspace.series.comparison import compare
 from lagwise.workspace.series.forecast import SeriesForecast
 from lagwise.workspace.series.key_figures import KeyFigures
 from lagwise.workspace.series.views import viewed
@@ -93,3 +95,18 @@ def test_a_file_from_someone_else_names_no_weights():
 
     assert b"someone" not in to_json(opened)
     assert {opened.usual.forecaster, opened.own[0][1].forecaster} == {"Recommended"}
+
+
+def test_hourly_data_have_daily_peaks_and_last_week_to_beat():
+    hours = pd.date_range("2024-01-01", periods=35 * 24, freq="h")
+    load = 100 + 50 * (hours.hour == 18) + 30 * (hours.day_of_week < 5) + arma(0, len(hours))
+    analysis = Analysis.of(as_source(pd.Series(load, hours)), forecaster="Naive", horizon=48)
+    weekly = SeriesForecast(analysis.choosing(forecaster="Weekly naive"))
+
+    peaks = tables.daily_peaks(weekly)
+    verdict = compare(SeriesForecast(analysis), with_models=False).verdict
+
+    assert [row[1] for row in peaks.rows(9)] == ["18:00", "18:00"]
+    assert peaks.frame["peak"].tolist() == pytest.approx([180, 180], abs=4)
+    assert "less accurate than repeating the same time last week" in verdict.sentence
+    assert tables.daily_peaks(SeriesForecast(SHOP)) is None

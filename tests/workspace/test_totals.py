@@ -1,6 +1,7 @@
 import numpy as np
 import pandas as pd
 import pytest
+from scipy.stats import norm
 
 from lagwise.core.distribution import LocationScale
 from lagwise.core.frequency import frequency_named
@@ -129,3 +130,17 @@ def test_a_years_rate_on_the_year_before_has_the_band_of_its_average():
     assert year.value == pytest.approx(25)
     assert year.upper_95 - year.value == pytest.approx(1.96 / 12**0.5 / 0.8, rel=0.05)
     assert changes.span(Question(target=25)).chance.split()[-1] in ("49%.", "50%.", "51%.")
+
+
+def test_a_days_peak_is_the_highest_of_its_hours():
+    past = pd.Series(100.0, pd.date_range("2024-01-01", periods=60, freq="h"))  # to 3 Jan 11:00
+    index = future_index(past.index, 48)
+    centre = np.where(index.hour.isin([18, 19]), 200.0, 100.0)
+    distribution = LocationScale(index, Transform(), centre, np.ones(48), np.eye(48)[0])
+
+    (day,) = Totals(distribution, past, frequency_named("hourly")).daily_peaks().itertuples()
+
+    # The higher of two independent normal values has the quantile p where Φ(x)² = p.
+    expected = 200 + norm.ppf(np.sqrt([0.025, 0.5, 0.975]))
+    assert day.time == pd.Timestamp("2024-01-04 18:00")
+    assert [day.lower_95, day.peak, day.upper_95] == pytest.approx(expected, abs=0.08)

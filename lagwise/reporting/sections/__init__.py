@@ -55,8 +55,12 @@ APPENDIX = (
     Section(
         "The forecast in numbers",
         one_series,
-        [series.numbers, tables.future_values, series.totals],
-        {"Totals": tables.totals, "Future values": tables.future_values},
+        [series.numbers, tables.future_values, series.totals, tables.daily_peaks],
+        {
+            "Totals": tables.totals,
+            "Peaks": tables.daily_peaks,
+            "Future values": tables.future_values,
+        },
     ),
     Section(
         "What it is made of",

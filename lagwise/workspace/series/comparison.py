@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 from lagwise.errors import LagwiseError
 from lagwise.evaluation.backtest import Backtest
+from lagwise.forecasters.recommended import RECOMMENDED
 from lagwise.forecasters.verdicts import FEWEST_ORIGINS, Verdict, verdict
 from lagwise.sarima.spec import Model
 from lagwise.workspace.series.forecast import SeriesForecast
@@ -83,6 +84,11 @@ def _compared(forecast: SeriesForecast, with_models: bool) -> Comparison:
     found = verdict(shared.get(charted, own), rivals, forecast.study.forecasts.seasonal)
     if forecast.charts_own_model and found.tone == "good":
         found = found._replace(sentence=f"{found.sentence} Its orders were chosen with hindsight.")
+    uses_drivers = forecast.charts_own_model or charted == RECOMMENDED
+    if uses_drivers and forecast.choices.effects.drivers and own.n_origins >= FEWEST_ORIGINS:
+        found = found._replace(
+            sentence=f"{found.sentence} The backtest used the drivers' actual values."
+        )
     if own.failures and not own.n_origins:
         found = Verdict(f"No past forecast could be made. {own.failures[0]}", "neutral")
     return Comparison(charted, shared, found, caveats, models)

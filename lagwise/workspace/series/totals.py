@@ -148,6 +148,22 @@ class Totals:
         }
         return pd.DataFrame.from_dict(rows, "index")
 
+    def daily_peaks(self) -> pd.DataFrame:
+        """When each whole day's forecast is highest, and the highest value that its paths reach.
+
+        That is above the forecast for any one time, as the peak may come at another.
+        """
+        start, rows = len(self._past), {}
+        for day, span in self._periods("day").items():
+            if span.start >= start:
+                steps = np.arange(span.start, span.stop)[self._counts[span]] - start
+                peaks = self.paths[:, steps].max(axis=1)
+                rows[period_name(day, "day")] = {
+                    "time": self.index[start + steps[self._points[steps].argmax()]],
+                    "peak": np.median(peaks),
+                } | _bands(peaks, self._floor, self._levels)
+        return pd.DataFrame.from_dict(rows, "index")
+
     def told(self, value: float) -> str:
         return f"{value:,.1f}%" if self.unit else aligned(value)
 
