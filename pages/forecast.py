@@ -138,6 +138,7 @@ steps.register_page(
         forecast_tab.model.slot(),
         forecast_tab.future.slot(),
         forecast_tab.verdict.slot(),
+        forecast_tab.peaks.slot(),
         forecast_tab.stock.slot(),
         forecast_tab.totals.slot(),
         overrides.single.slot(),
