@@ -30,5 +30,5 @@ with (
     user.step("Forecast").click("Recommended").ask("Why?")
     take("why")
     user.step("Plot").sample("Bakery")
-    finished(user.click("Or forecast them all"))
+    finished(user.step("All series").click("Forecast them all"))
     take("all-series")

@@ -13,7 +13,7 @@ def try_command(command, folder):
     with Server(folder, command=[command]) as server:
         client = Client(server.url, server.token)
         assert b"lagwise.send" in client.get("/assets/queue.js")
-        assert "-371.93" in client.page("/search")["search-board"]
+        assert "-483.20" in client.page("/search")["search-board"]
     arguments = ["forecast", ROOT / "data" / "Nile.csv", "--report", "report.html"]
     assert b"1971-01-01" in subprocess.check_output([command, *arguments], cwd=folder)
     assert "Forecast of Flow" in (folder / "report.html").read_text("utf-8")

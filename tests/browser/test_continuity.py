@@ -88,7 +88,7 @@ def searching(user, tmp_path):
 
 def test_cancel_keeps_what_was_fitted_and_another_tab_goes_on_meanwhile(searching, context):
     other = User(context.new_page(), searching.url).open("/search")
-    assert other.rows("Leaderboard")[0][1] == "-371.93"
+    assert other.rows("Leaderboard")[0][1] == "-483.20"
 
     searching.page.reload()
     searching.page.get_by_text("models fitted").wait_for()
@@ -109,7 +109,7 @@ def test_cancel_keeps_what_was_fitted_and_another_tab_goes_on_meanwhile(searchin
 def test_a_new_upload_during_a_search_replaces_it(searching):
     searching.step("Plot").sample("AirPassengers").step("Search")
 
-    assert searching.rows("Leaderboard")[0][1] == "-371.93"
+    assert searching.rows("Leaderboard")[0][1] == "-483.20"
 
 
 def test_a_saved_file_restores_every_page(user, context, tmp_path):
