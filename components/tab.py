@@ -67,6 +67,7 @@ class Screen:
     comparing: bool | None = None  # whether step 4 shows pins, AIC and the hold-out
     season_view: str = "overlaid"  # which chart of the season step 1 shows
     listing: bool = False  # whether the list of analyses is open
+    last: int | None = None  # how many of the latest points are checked
     totals: bool = False  # whether step 5 shows totals and targets
     question: str = "outlook"  # step 5's open tab
     scenario: int = 0

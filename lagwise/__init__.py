@@ -9,6 +9,7 @@ from lagwise.version import __version__
 if TYPE_CHECKING:
     from lagwise.io import read_series
     from lagwise.notebook.arima import auto_arima
+    from lagwise.notebook.checking import check
     from lagwise.notebook.model import auto_fit, auto_forecast
     from lagwise.notebook.scores import score
     from lagwise.notebook.validation import cross_validate
@@ -23,6 +24,7 @@ __all__ = [
     "auto_arima",
     "auto_fit",
     "auto_forecast",
+    "check",
     "cross_validate",
     "fit",
     "forecast_many",
@@ -37,6 +39,7 @@ _HOMES = {
     "auto_arima": "notebook.arima",
     "auto_fit": "notebook.model",
     "auto_forecast": "notebook.model",
+    "check": "notebook.checking",
     "cross_validate": "notebook.validation",
     "fit": "sarima.api",
     "forecast_many": "panel.api",

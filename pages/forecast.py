@@ -1,4 +1,4 @@
-"""Step 5: four questions about the charted forecast, and the ways to take it along."""
+"""Step 5: five questions about the charted forecast, and the ways to take it along."""
 
 from typing import Any
 
@@ -10,8 +10,8 @@ from components.frame.cards import fold, note, panel
 from components.frame.regions import Regions, Turn, View
 from components.modelling.choosing import (
     POINTS,
+    SPAN_HINT,
     choose,
-    choose_number,
     running_search,
     search_status,
 )
@@ -20,6 +20,7 @@ from components.results import (
     attribution,
     forecast_tab,
     future_values,
+    latest,
     model_checks,
     questions,
 )
@@ -37,6 +38,11 @@ tabs = regions.add(turn=Turn.FIRST)(questions.tabs)
 
 
 @action
+def set_horizon(tab: Tab, text: str) -> None:
+    tab.choose(horizon=typed.steps(text, tab.study.data.frequency))
+
+
+@action
 def set_levels(tab: Tab, text: str) -> None:
     tab.choose(levels=typed.levels(text))
 
@@ -51,7 +57,7 @@ def horizon(view: View) -> list[Any]:
     forecast = view.forecast
     label = f"Horizon in {forecast.frequency.unit}s"
     return [
-        controls.amount(label, forecast.horizon, choose_number, "horizon"),
+        controls.entry(label, forecast.horizon, set_horizon, title=SPAN_HINT),
         controls.suggestion(summaries.horizon_reason(forecast), choose, "horizon", None),
     ]
 
@@ -126,6 +132,7 @@ steps.register_page(
         future_values.regions,
         attribution.regions,
         accuracy.regions,
+        latest.regions,
         model_checks.regions,
     ],
     controls=[
@@ -137,6 +144,7 @@ steps.register_page(
         searching.slot(),
         forecast_tab.model.slot(),
         forecast_tab.future.slot(),
+        latest.warning.slot(),
         forecast_tab.verdict.slot(),
         forecast_tab.peaks.slot(),
         forecast_tab.stock.slot(),
@@ -148,6 +156,7 @@ steps.register_page(
         attribution.responses_to_inputs.slot(),
         attribution.drivers.slot(),
         attribution.method.slot(),
+        latest.chart.slot(),
         accuracy.origins.slot(),
         accuracy.backtest.slot(),
         model_checks.verdict.slot(),

@@ -10,10 +10,11 @@ from components.frame.cards import alert, bullets, card, fold, icon, key_figures
 from components.frame.figures import chart_card
 from components.frame.regions import Regions, Turn, View
 from components.inputs import side_files
-from components.modelling.choosing import POINTS
+from components.modelling.choosing import POINTS, SPAN_HINT
 from components.results.downloads import saved_notice
 from components.table import (
     columns,
+    exceptions,
     grid,
     looking_back,
     orders,
@@ -59,7 +60,7 @@ def settings(view: View, study: TableStudy) -> list[Any]:
     points = {"mean": "Mean, as totals add up"} if study.batch.totals else POINTS
     return [
         html.H2(analysis.title),
-        controls.amount(label, study.horizon, tables.set_table_horizon),
+        controls.entry(label, study.horizon, tables.set_table_horizon, title=SPAN_HINT),
         controls.segmented("Point forecast", points, study.point, columns.set_table, "point"),
         controls.select("Plan", names, analysis.plan.in_force, plans.use_plan)
         if analysis.plan.plans
@@ -119,6 +120,8 @@ def tabs(view: View, study: TableStudy) -> Any:
     """Each appears when the data call for it."""
     offered = {
         "grid": ("Planning grid", True),
+        "exceptions": ("Exceptions", True),
+        "moved": ("What moved?", review.cycles(study)),
         "accuracy": ("How good were we?", review.cycles(study)),
         "plans": ("Plans", study.collection.drivers and study.batch.is_aligned),
         "products": (
@@ -214,6 +217,8 @@ steps.register_page(
         regions,
         columns.regions,
         grid.regions,
+        exceptions.regions,
+        looking_back.moved_regions,
         looking_back.regions,
         plans.regions,
         products.regions,
@@ -242,8 +247,10 @@ steps.register_page(
         looking_back.scope.slot(),
         looking_back.past.slot("wider"),
         looking_back.by_lag.slot("narrower"),
-        looking_back.changes.slot("wider"),
-        looking_back.archive.slot("narrower"),
+        looking_back.archive.slot(),
+        looking_back.changes.slot(),
+        exceptions.listing.slot("wider"),
+        exceptions.thresholds.slot("narrower"),
         plans.listing.slot(),
         plans.comparison.slot(),
         plans.effects.slot(),

@@ -1,4 +1,4 @@
-"""Step 5's four tabs. Only the open one's regions are drawn."""
+"""Step 5's five tabs. Only the open one's regions are drawn."""
 
 from typing import Any
 
@@ -9,11 +9,12 @@ from components.frame.actions import action
 from components.frame.regions import Regions, View
 from components.tab import Tab
 
-OUTLOOK, WHY, ACCURACY, SARIMA = "outlook", "why", "accuracy", "sarima"
+OUTLOOK, WHY, ACCURACY, LATEST, SARIMA = "outlook", "why", "accuracy", "latest", "sarima"
 QUESTIONS = {
     OUTLOOK: "What will happen?",
     WHY: "Why?",
     ACCURACY: "How good is it?",
+    LATEST: "Was it as expected?",
     SARIMA: "Is my SARIMA sound?",
 }
 

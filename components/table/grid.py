@@ -26,8 +26,9 @@ from lagwise.panel.task import FAILED
 from lagwise.workspace.entry import editing
 from lagwise.workspace.entry.planning_files import with_override_file
 from lagwise.workspace.table import worksheet
+from lagwise.workspace.table.exceptions import Exceptions, exceptions
 from lagwise.workspace.table.numerals import amounts
-from lagwise.workspace.table.overview import FIGURES, Overview, overview
+from lagwise.workspace.table.overview import FIGURES, overview
 from lagwise.workspace.table.study import TableStudy
 from lagwise.workspace.table.tree import Branch, tree
 from lagwise.workspace.table.view_state import PAGE, TableView
@@ -77,7 +78,7 @@ def toolbar(view: View, study: TableStudy) -> list[Any]:
     if keys:
         options = {
             False: "All",
-            True: f"Exceptions: {overview(study).row(study.top)['flagged']:,.0f}",
+            True: f"Exceptions: {len(exceptions(study).found):,}",
         }
         found.append(
             controls.segmented(
@@ -114,10 +115,11 @@ def editor(view: View, study: TableStudy) -> list[Any]:
 @of_table
 def rows(view: View, study: TableStudy) -> Any:
     shown, found, chosen = view.screen.table, overview(study), chosen_row(view, study)
-    sheet, (branches, left_out) = Worksheet(study, found, shown.unit), tree(found, shown)
+    sheet, (branches, left_out) = Worksheet(study, found, shown.unit), tree(study, shown)
+    flags = exceptions(study)
     keys = [each.key for each in branches] if study.collection.keys else []
     listed = [
-        _row(study, found, *each) | {"isChosen": each[0].key == chosen}
+        _row(study, flags, *each) | {"isChosen": each[0].key == chosen}
         for each in zip(
             branches, found.rows(keys).to_dict("records"), sheet.cells(keys), strict=False
         )
@@ -141,13 +143,13 @@ def rows(view: View, study: TableStudy) -> Any:
 
 
 def _row(
-    study: TableStudy, found: Overview, branch: Branch, row: dict[Any, Any], values: np.ndarray
+    study: TableStudy, flags: Exceptions, branch: Branch, row: dict[Any, Any], values: np.ndarray
 ) -> Json:
-    concerns, is_total = found.concerns(branch.key), ALL in branch.key
+    concerns, is_total = flags.of(branch.key), ALL in branch.key
     is_partial = is_total and not study.is_ready
     cells = {f"p{at}": text for at, text in enumerate(amounts(values)) if not is_partial}
     figures = {each.name: each.show(row[each.name]) for each in FIGURES if not is_partial}
-    flagged = f"{row['flagged']:,.0f}" if row["flagged"] else ""
+    flagged = f"{count:,}" if (count := flags.count(branch.key)) else ""
     return (
         cells
         | figures
@@ -161,7 +163,7 @@ def _row(
             "flag": flagged if is_total else next(iter(concerns), ""),
             "tone": "bad" if FAILED in concerns else "warning",
             "why": " ".join(concerns.values()) or "Series that are exceptions",
-            "isOverridden": any(each.series == branch.key for each in found.made.in_force),
+            "isOverridden": any(each.series == branch.key for each in study.result_so_far.in_force),
             "ownModel": study.method(branch.key) if branch.key in study.own else "",
             "stake": amounts([row["stake"]])[0],
         }

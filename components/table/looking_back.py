@@ -1,4 +1,4 @@
-"""The All series page's "How good were we?": the archive against what happened."""
+"""The All series page's "What moved?" and "How good were we?", which look back on the archive."""
 
 from typing import Any
 
@@ -16,15 +16,16 @@ from components.table.tables import chosen_row, look, of_forecast
 from lagwise.core.times import time_key
 from lagwise.core.wording import stamp
 from lagwise.panel.hierarchy import ALL, Key
-from lagwise.reporting.charts.table import past_cycles_chart
+from lagwise.reporting.charts.table import bridge_chart, past_cycles_chart
 from lagwise.reporting.sections import cycle
 from lagwise.workspace.table import comparing, review
+from lagwise.workspace.table.bridge import Bridge
 from lagwise.workspace.table.overview import overview
 from lagwise.workspace.table.study import TableStudy
 
 MOST_OFFERED = 200  # of each level
-MOST_CHANGES = 8
 regions = tables.regions_for("accuracy")
+moved_regions = tables.regions_for("moved")
 
 
 @action
@@ -95,17 +96,19 @@ def by_lag(view: View, study: TableStudy) -> Any:
     )
 
 
-@regions.add()
+@moved_regions.add()
 @of_forecast
 def changes(view: View, study: TableStudy) -> Any:
-    if not review.cycles(study):
+    if study.pending or not review.cycles(study):
         return None
-    found = review.changes_since(study, _scope(view, study))
-    has_rows = len(found) > 1 and found.attrs["periods"]
-    return card(
-        "Since the last cycle",
-        html.P(review.change_sentence(study, found), className="reading"),
-        blocks.table(cycle.largest_changes(found.iloc[:MOST_CHANGES])) if has_rows else None,
+    found, key = Bridge(study), _scope(view, study)
+    movers = cycle.largest_changes(found, key)
+    return chart_card(
+        view,
+        "bridge",
+        bridge_chart(study, found, key),
+        blocks.table(movers) if movers else None,
+        aside=row_menu(study, key, study.top),
     )
 
 

@@ -15,6 +15,7 @@ from lagwise.panel.hierarchy import Key
 from lagwise.reporting.csv_text import csv_file
 from lagwise.reporting.report import report
 from lagwise.reporting.workbook import workbook
+from lagwise.workspace.data.tables import collection_of
 from lagwise.workspace.entry import typed
 from lagwise.workspace.steps.study import Study
 from lagwise.workspace.table import comparing, opening, review
@@ -65,7 +66,8 @@ def cancel_table(tab: Tab) -> None:
 
 @action
 def set_table_horizon(tab: Tab, text: str) -> None:
-    tab.change_table(tab.analysis.choosing(horizon=typed.whole(text)))
+    horizon = typed.steps(text, collection_of(tab.analysis.data).frequency)
+    tab.change_table(tab.analysis.choosing(horizon=horizon))
 
 
 @action

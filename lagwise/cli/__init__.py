@@ -22,6 +22,7 @@ COMMANDS = {
         flags.add_forecast,
         "print the forecast of a data file or a saved analysis",
     ),
+    "check": ("checking", flags.add_check, "set the latest values against what was expected"),
     "update": ("cycle", flags.add_update, "archive PLAN's forecast, merge FILE and forecast again"),
     "accuracy": ("cycle", flags.add_accuracy, "print the error of the archived forecasts by lag"),
     "plans": ("cycle", flags.add_plans, "print the units and revenue under each plan"),

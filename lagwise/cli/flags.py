@@ -78,10 +78,9 @@ def add_running(command: argparse.ArgumentParser) -> None:
     """Those of each command that makes a forecast."""
     add_output(command)
     add = command.add_argument
-    add("--horizon", metavar="H", type=int, help="default: a span that suits the data")
+    add("--horizon", metavar="H", help='steps, or a span such as "1 week"')
     add("--report", metavar="PATH", type=Path, help="also write an HTML report")
     add("--origins", metavar="N", type=int, help="past forecasts in the backtest; 0 for none")
-    add("--model", choices=("recommended", "sarima"), help="sarima: that of four times Next")
     add("--pretrained", metavar="WEIGHTS", nargs="?", const=True, help="add Chronos to the blend")
     add(
         "--future", metavar="FILE", type=Path, action="append", help="a plan of the drivers' values"
@@ -90,6 +89,12 @@ def add_running(command: argparse.ArgumentParser) -> None:
     add_columns(command)
     add("--point", choices=("median", "mean"), help="default: the mean if it is to add up")
     add("--with-origin", action="store_true", help="add a column with the last time that was known")
+    _add_working(command)
+
+
+def _add_working(command: argparse.ArgumentParser) -> None:
+    add = command.add_argument
+    add("--model", choices=("recommended", "sarima"), help="sarima: that of four times Next")
     add("--workers", metavar="N", type=_workers, help="local processes; default: one for each core")
     add("--scheduler", metavar="ADDRESS", help="work on this Dask cluster instead")
 
@@ -100,6 +105,19 @@ def add_forecast(command: argparse.ArgumentParser) -> None:
     add = command.add_argument
     add("--save", metavar="PLAN", type=Path, help="also write the analysis, with its forecast")
     add("--fresh", action="store_true", help="do not use the forecast that a saved analysis holds")
+    _add_modelling(command)
+
+
+def add_check(command: argparse.ArgumentParser) -> None:
+    add_reading(command)
+    meaning = 'points, or a span such as "1 day"; the exit status is 3 if any is unusual'
+    command.add_argument("--last", metavar="SPAN", help=meaning)
+    add_output(command)
+    _add_working(command)
+    _add_modelling(command)
+
+
+def _add_modelling(command: argparse.ArgumentParser) -> None:
     add = command.add_argument_group("what moves the series").add_argument
     add("--country", metavar="C", help="whose holidays, or none; default: as the series shows")
     add("--subdivision", metavar="S", help="the region of that country")

@@ -9,6 +9,7 @@ import pandas as pd
 from lagwise.cli import many, output
 from lagwise.cli.arguments import analysis_of, with_side_files
 from lagwise.cli.reading import source_at, tell
+from lagwise.core.frequency import steps_in
 from lagwise.core.times import extended
 from lagwise.core.wording import listed
 from lagwise.forecasters.pretrained import DEFAULT_WEIGHTS
@@ -18,6 +19,7 @@ from lagwise.reporting.tables import forecast_table
 from lagwise.reporting.workbook import workbook
 from lagwise.workspace.choices import Analysis
 from lagwise.workspace.data.roles import planned_reach
+from lagwise.workspace.data.tables import collection_of
 from lagwise.workspace.series.comparison import compare
 from lagwise.workspace.series.forecast import SeriesForecast
 from lagwise.workspace.storage.files import write_whole
@@ -36,7 +38,8 @@ def run(arguments: argparse.Namespace) -> int:
 
 def forecast(analysis: Analysis, arguments: argparse.Namespace) -> int:
     """The saved file is written last, so that a run that fails leaves it as it was."""
-    given = {name: getattr(arguments, name) for name in ("horizon", "point")}
+    horizon = steps_in(arguments.horizon, collection_of(analysis.data).frequency)
+    given = {"horizon": horizon, "point": arguments.point}
     analysis = analysis.choosing(**{name: x for name, x in given.items() if x is not None})
     if weights := arguments.pretrained:
         analysis = analysis.with_pretrained(DEFAULT_WEIGHTS if weights is True else weights)

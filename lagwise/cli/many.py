@@ -2,8 +2,9 @@
 
 import argparse
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from concurrent.futures import Executor
+from contextlib import contextmanager
 from functools import partial
 from pathlib import Path
 
@@ -17,18 +18,24 @@ from lagwise.reporting.report import report
 from lagwise.workspace.storage.files import write_whole
 from lagwise.workspace.storage.sharing import series_alone
 from lagwise.workspace.table import review
-from lagwise.workspace.table.overview import overview
+from lagwise.workspace.table.exceptions import exceptions
 from lagwise.workspace.table.study import TableStudy
 
 MOST_NAMED = 50  # of those that need a look; failures are all named
 
 
-def run(study: TableStudy, arguments: argparse.Namespace) -> int:
-    """Exits with 1 if some series failed."""
-    tell(review.table_notes(study))
+@contextmanager
+def workers(arguments: argparse.Namespace) -> Iterator[Executor]:
     with executor_for(arguments.scheduler, arguments.workers or CORES) as executor:
         if isinstance(executor, LocalProcesses):
             signals.at_stop(executor.kill)
+        yield executor
+
+
+def run(study: TableStudy, arguments: argparse.Namespace) -> int:
+    """Exits with 1 if some series failed."""
+    tell(review.table_notes(study))
+    with workers(arguments) as executor:
         for _ in tqdm(study.run(executor), total=study.pending, unit="series", disable=None):
             pass
         _tell_concerns(study)
@@ -45,10 +52,10 @@ def _label(study: TableStudy, key: Key) -> str:
 def _tell_concerns(study: TableStudy) -> None:
     failures = study.result.failures
     tell(f"{_label(study, key)} failed: {cause}" for key, cause in failures.items())
-    found = overview(study, study.result)
-    flagged = [key for key in found.needing_a_look() if key not in failures]
+    found = exceptions(study).found
+    flagged = [key for key in found if key not in failures]
     tell(
-        f"{_label(study, key)} needs a look: {' '.join(found.concerns(key).values())}"
+        f"{_label(study, key)} needs a look: {' '.join(found[key].values())}"
         for key in flagged[:MOST_NAMED]
     )
     if more := flagged[MOST_NAMED:]:

@@ -2,8 +2,9 @@
 
 import re
 from dataclasses import dataclass
+from typing import Any
 
-from lagwise.errors import ReadError
+from lagwise.errors import ReadError, SpecError
 
 
 @dataclass(frozen=True)
@@ -74,3 +75,23 @@ def frequency_named(name: str) -> Frequency:
     period = round(cycles[0][1]) if cycles else 1
     unit = noun if count == 1 else f"{count}-{noun} step"
     return Frequency(name, unit, period, days, tuple(cycles))
+
+
+_SPAN = re.compile(r"(\d{1,9}(?:\.\d+)?)\s*([a-z -]*?)s?")
+
+
+def steps_in(given: Any, frequency: Frequency) -> Any:
+    """A span such as "1 week" as the nearest number of steps. A number stays as it is."""
+    if not isinstance(given, str):
+        return given
+    lengths = dict(_STEP_UNITS.values()) | {"quarter": 365.25 / 4} if frequency.days else {}
+    steps = {unit: days / frequency.days for unit, days in lengths.items()}
+    if frequency.name == "business-daily":
+        steps["day"] = 1
+    steps |= dict.fromkeys(("", "step", frequency.unit), 1)
+    match = _SPAN.fullmatch(given.strip().lower())
+    count = float(match[1]) * steps.get(match[2], 0) if match else 0.0
+    if match and count > 0.99 and (match[2] or count.is_integer()):
+        return round(count)
+    span = f", or a span of at least one {frequency.unit} such as 2 years" if lengths else ""
+    raise SpecError(f"{given!r} is no number of steps. Give a whole number from 1{span}.")

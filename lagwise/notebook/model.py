@@ -9,6 +9,7 @@ import pandas as pd
 from lagwise.core import exog
 from lagwise.core.distribution import LEVELS, ForecastDistribution
 from lagwise.core.forecaster import LEVEL, FittedForecaster
+from lagwise.core.frequency import steps_in
 from lagwise.core.series import check_horizon
 from lagwise.core.timeseries import TimeSeries, time_series
 from lagwise.core.wording import counted, number, stamp
@@ -32,15 +33,15 @@ class Predictor(Generic[Fit]):
     def __init__(self, fitted: Fit, future: pd.DataFrame) -> None:
         self._fitted, self._future, self._series = fitted, future, fitted.series
 
-    def distribution(self, horizon: int, future: Any = None) -> ForecastDistribution:
+    def distribution(self, horizon: int | str, future: Any = None) -> ForecastDistribution:
         """With any quantile, the mean and sample paths."""
-        return self._fitted.forecast(horizon, self._drivers(horizon, future))
+        return self._fitted.forecast(*self._ahead(horizon, future))
 
     def forecast(
-        self, horizon: int, future: Any = None, levels: Iterable[float] = LEVELS
+        self, horizon: int | str, future: Any = None, levels: Iterable[float] = LEVELS
     ) -> pd.DataFrame:
         """The median and its bands. `.attrs` holds its `notes` and its `mean`."""
-        drivers = self._drivers(horizon, future)
+        horizon, drivers = self._ahead(horizon, future)
         made = self._fitted.forecast(horizon, drivers)
         table = made.table(levels)
         table.attrs = {
@@ -48,6 +49,10 @@ class Predictor(Generic[Fit]):
             "mean": tuple(made.mean.tolist()),
         }
         return table
+
+    def _ahead(self, horizon: int | str, future: Any) -> tuple[int, pd.DataFrame]:
+        steps = steps_in(horizon, self._series.frequency)
+        return steps, self._drivers(steps, future)
 
     def _drivers(self, horizon: int, future: Any) -> pd.DataFrame:
         """Those that are given here, by date or else in order, over those given with the series."""
@@ -85,9 +90,9 @@ class AutoModel(Predictor[BlendFit]):
         level = values.rolling(2 * usual_horizon(self._series) + 1, 1, center=True).mean()
         return pd.DataFrame({LEVEL: level, REMAINDER: values - level})
 
-    def forecast_components(self, horizon: int, future: Any = None) -> pd.DataFrame:
+    def forecast_components(self, horizon: int | str, future: Any = None) -> pd.DataFrame:
         """Columns that add up to the forecast's mean."""
-        return self._fitted.components(horizon, self._drivers(horizon, future))
+        return self._fitted.components(*self._ahead(horizon, future))
 
     @property
     def effects(self) -> pd.DataFrame:
@@ -104,11 +109,13 @@ class AutoModel(Predictor[BlendFit]):
         )
         return table.assign(weight=table["weight"] / table["weight"].sum())
 
-    def plot(self, horizon: int, future: Any = None, levels: Iterable[float] = LEVELS) -> "Figure":
+    def plot(
+        self, horizon: int | str, future: Any = None, levels: Iterable[float] = LEVELS
+    ) -> "Figure":
         from plotly.graph_objects import Figure  # which takes a second
 
         made, levels = self.distribution(horizon, future), tuple(levels)
-        table, past = made.table(levels), self._series.values.iloc[-max(4 * horizon, 150) :]
+        table, past = made.table(levels), self._series.values.iloc[-max(4 * len(made.index), 150) :]
         traces = [
             draw.line(past, "Actual", draw.GREY),
             *draw.bands(table, draw.BLUE, levels),
@@ -159,7 +166,7 @@ def auto_fit(
 
 def auto_forecast(
     series: Any,
-    horizon: int,
+    horizon: int | str,
     period: int | None = None,
     regressors: Any = None,
     *,

@@ -10,6 +10,7 @@ from typing import Any
 import pandas as pd
 
 from lagwise.core.distribution import LEVELS
+from lagwise.core.frequency import steps_in
 from lagwise.core.point import Point, check_point
 from lagwise.core.series import regular
 from lagwise.errors import SpecError
@@ -45,7 +46,7 @@ class _SharedRecords(list[dict[Any, Any]]):
 
 def forecast_many(
     table: pd.DataFrame | str | os.PathLike[str],
-    horizon: int,
+    horizon: int | str,
     *,
     by: str | Sequence[str] | None = None,
     time: str | None = None,
@@ -87,7 +88,7 @@ def forecast_many(
         pretrained=pretrained,
     )
     point = point_for(batch, point)
-    cuts = choose_origins(collection.blank, horizon, origins) if origins else ()
+    cuts = choose_origins(collection.blank, batch.settings.horizon, origins) if origins else ()
     with executor_of(executor, len(batch.nodes)) as pool:
         statistical, backtest = forecast_of(batch, pool), TableBacktest(batch, cuts)
         list(backtest.run(pool))
@@ -111,7 +112,7 @@ def forecast_many(
 
 def batch_for(
     collection: Collection,
-    horizon: int,
+    horizon: int | str,
     *,
     regressors: str | Iterable[str] | None = None,
     totals: Totals = False,
@@ -127,7 +128,7 @@ def batch_for(
     if unknown := recommended.keys() - {"country", "subdivision", "events", "pretrained"}:
         raise SpecError(f"There is no argument called {min(unknown)}. Check its spelling.")
     settings = Settings(
-        horizon=horizon,
+        horizon=steps_in(horizon, collection.frequency),
         recommended=recommended_for(collection.blank, **recommended),
         totals=totals,
         drivers=names_in(regressors),

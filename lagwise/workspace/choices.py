@@ -23,6 +23,7 @@ from lagwise.planning.archive import Archive
 from lagwise.planning.orders import OrderPolicy, Stock, check_service_level
 from lagwise.planning.plans import DriverPlan
 from lagwise.planning.stored import StoredForecast
+from lagwise.planning.thresholds import Thresholds
 from lagwise.regressors import Effects
 from lagwise.sarima.candidates import Ranges
 from lagwise.sarima.spec import Model, Orders, Preprocessing
@@ -231,6 +232,7 @@ class Plan:
     products: tuple[NewProduct, ...] = ()
     stock: Stock | None = None
     order_policy: OrderPolicy = field(default_factory=OrderPolicy)
+    thresholds: Thresholds = field(default_factory=Thresholds)
     cycle_name: str = ""  # under which the next update archives the forecast
 
     def __post_init__(self) -> None:

@@ -10,6 +10,7 @@ from typing import Any
 
 import pandas as pd
 
+from lagwise.core.frequency import steps_in
 from lagwise.core.memo import once
 from lagwise.errors import ReadError, SpecError
 from lagwise.forecasters.pretrained import DEFAULT_WEIGHTS
@@ -29,6 +30,8 @@ from lagwise.workspace.series.forecast import SeriesForecast
 from lagwise.workspace.storage.saving import from_json, save
 from lagwise.workspace.storage.sharing import minimised
 from lagwise.workspace.table import comparing, opening, review
+from lagwise.workspace.table.bridge import Bridge
+from lagwise.workspace.table.exceptions import exceptions
 from lagwise.workspace.table.study import TableStudy
 from lagwise.workspace.table.view_state import TableView
 from lagwise.workspace.updates.updating import updated
@@ -98,6 +101,17 @@ class Planner:
     def plans(self) -> pd.DataFrame:
         return self._keyed(comparing.plans_table(self.study))
 
+    def bridge(self) -> pd.DataFrame:
+        return self._keyed(Bridge(self.study).table())
+
+    def exceptions(self, **thresholds: float | None) -> pd.DataFrame:
+        """`.attrs["checked"]` says what was checked, and what was not."""
+        chosen = replace(self.analysis.plan.thresholds, **thresholds)
+        found = exceptions(self._with(self.analysis.choosing(thresholds=chosen)).study)
+        table = self._keyed(found.table())
+        table.attrs["checked"] = tuple(found.coverage())
+        return table
+
     def effects(self) -> pd.DataFrame:
         return self._keyed(effects_table(self.study.result.statistical))
 
@@ -143,7 +157,7 @@ def open_analysis(path: str | os.PathLike[str], **choices: Any) -> SeriesForecas
 
 def open_planner(
     path: FileOrFrame,
-    horizon: int | None = None,
+    horizon: int | str | None = None,
     *,
     by: str | Sequence[str] | None = None,
     regressors: str | Iterable[str] | None = None,
@@ -182,6 +196,7 @@ def open_planner(
     analysis = analysis.with_usual(
         replace(analysis.usual, **_given(period=period, origins=origins))
     )
+    horizon = steps_in(horizon, collection_of(analysis.data).frequency)
     analysis = analysis.choosing(**_given(horizon=horizon, available=available, **outlook))
     keys = None
     if isinstance(path, pd.DataFrame):

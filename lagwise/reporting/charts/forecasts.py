@@ -9,6 +9,7 @@ from lagwise.core.forecaster import MemberForecast
 from lagwise.core.wording import counted, number, stamp
 from lagwise.errors import TooShortError
 from lagwise.evaluation.metrics import accuracy
+from lagwise.evaluation.surprises import conclusion, findings_of
 from lagwise.forecasters.verdicts import coverage_sentence
 from lagwise.reporting.charts import drawing as draw
 from lagwise.reporting.charts.drawing import BLUE, GREEN, GREY, ORANGE, PALETTE, Chart
@@ -203,6 +204,27 @@ def recommended_members(forecast: SeriesForecast, found: list[MemberForecast]) -
         "Different methods err in different ways, so their blend is usually closer than any one. "
         "Members that disagree widely mean that the data leave the future open.",
         units=forecast.data.name,
+    )
+
+
+def latest_values(study: Study, table: pd.DataFrame) -> Chart:
+    """`table` is `SeriesForecast.check`."""
+    timed = table.set_index("time")
+    odd = timed["actual"][timed["unusual"]]
+    traces = [
+        draw.line(_recent(study.data.series, len(table), study), "Actual", GREY, 2),
+        *draw.bands(timed, BLUE),
+        draw.line(timed["expected"], "Expected", BLUE, 2),
+        draw.dots(draw.x_values(odd.index), odd, "Unusual", ORANGE, 7),
+    ]
+    return Chart(
+        "Actual against expected",
+        draw.figure(traces, 300, legend=True),
+        " ".join([conclusion(table), *findings_of(table)[:3]]),
+        "The forecast is made from before these values. Some fall outside its intervals by chance. "
+        "A value or a stretch is unusual only if it is further off than chance would take any of "
+        "them. If it will not last, mark it in step 1, so that the forecast does not follow it.",
+        units=study.name,
     )
 
 

@@ -6,12 +6,15 @@ import numpy as np
 import pandas as pd
 
 from lagwise.core.wording import compact, counted
+from lagwise.errors import DataError
 from lagwise.panel.cells import actuals, summed
 from lagwise.panel.hierarchy import Key
 from lagwise.reporting.charts import drawing as draw
-from lagwise.reporting.charts.drawing import BLUE, GREY, PALETTE, Chart, Json
+from lagwise.reporting.charts.drawing import BLUE, GREEN, GREY, ORANGE, PALETTE, Chart, Json
 from lagwise.workspace.table import comparing, review
-from lagwise.workspace.table.numerals import change, percent
+from lagwise.workspace.table.bridge import CAUSES, Bridge
+from lagwise.workspace.table.exceptions import exceptions
+from lagwise.workspace.table.numerals import amount, change, percent, signed
 from lagwise.workspace.table.overview import overview
 from lagwise.workspace.table.study import TableStudy
 
@@ -50,7 +53,11 @@ def row_chart(study: TableStudy, key: Key, height: int = 250) -> Chart:
         f"In backtests the WAPE is {percent(row['wape'])}, against {percent(row['baseline_wape'])} "
         f"for the seasonal naive forecast, and the bias is {change(row['bias'])}."
     )
-    sentences = (reading, *found.concerns(key).values(), "" if math.isnan(row["wape"]) else tested)
+    sentences = (
+        reading,
+        *exceptions(study).of(key).values(),
+        "" if math.isnan(row["wape"]) else tested,
+    )
     return Chart(
         f"{row['name']}: the next {counted(study.horizon, collection.frequency.unit)}",
         draw.figure(traces, height, legend=True),
@@ -81,6 +88,37 @@ def past_cycles_chart(study: TableStudy, key: Key) -> Chart:
         "The grey line is what happened. Forecasts that lie on one side of it, cycle after cycle, "
         "are biased.",
         units=collection.panel.name,
+    )
+
+
+def bridge_chart(study: TableStudy, bridge: Bridge, key: Key) -> Chart:
+    if bridge.periods.empty:
+        raise DataError(bridge.sentence(key))
+    found = bridge.of(key)
+    causes = [name for name in CAUSES if found[name]]
+    levels = found[["before", *causes]].cumsum()
+    colours = {"increasing": GREEN, "decreasing": ORANGE, "totals": BLUE}
+    trace = {
+        "type": "waterfall",
+        "x": ["Last cycle", *(CAUSES[name] for name in causes), "Now"],
+        "y": found[["before", *causes, "now"]].to_numpy(),
+        "measure": ["absolute", *["relative"] * len(causes), "absolute"],
+        "text": [amount(found["before"]), *map(signed, found[causes]), amount(found["now"])],
+        "textposition": "outside",
+        "hoverinfo": "skip",
+        "connector": {"line": {"color": GREY, "width": 1}},
+        **{name: {"marker": {"color": colour}} for name, colour in colours.items()},
+    }
+    room = (levels.max() - levels.min()) or abs(levels.max()) or 1
+    y = draw.axis(range=[levels.min() - room, levels.max() + room / 3], zeroline=False)
+    return Chart(
+        f"{study.collection.name(key)}: from the last cycle to this one",
+        draw.figure([trace], 240, y=y),
+        bridge.sentence(key),
+        "The steps add up to the change; the axis does not start at zero. Drivers is what this "
+        "cycle's future values do in place of the last cycle's. A change of model or settings "
+        "counts with the actuals.",
+        units=study.collection.panel.name,
     )
 
 

@@ -37,8 +37,9 @@ FRONT = (
     ),
     Section("What drives it", one_series, [series.drivers]),
     Section("How far to trust it", one_series, [series.trust]),
-    Section("What moved, and why", TableStudy, [cycle.what_moved]),
-    Section("Exceptions", many_series, [table.exceptions]),
+    Section("What moved, and why", TableStudy, [cycle.what_moved], {"Bridge": cycle.bridge}),
+    Section("Exceptions", many_series, [table.standing_out], {"Exceptions": table.exception_list}),
+    Section("The latest values", one_series, [series.latest]),
     Section("Accuracy by lag", TableStudy, [cycle.past_accuracy], {"Past cycles": cycle.accuracy}),
     Section("Overrides", TableStudy, [cycle.overrides], {"Overrides": cycle.overrides}),
 )

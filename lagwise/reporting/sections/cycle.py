@@ -4,31 +4,43 @@ from collections.abc import Iterator
 
 import pandas as pd
 
+from lagwise.panel.hierarchy import Key
 from lagwise.planning.accuracy import measured
 from lagwise.reporting.blocks import Block, Table, column
-from lagwise.reporting.charts.table import past_cycles_chart
+from lagwise.reporting.charts.table import bridge_chart, past_cycles_chart
 from lagwise.workspace.entry.overriding import described
 from lagwise.workspace.table import review
+from lagwise.workspace.table.bridge import Bridge
 from lagwise.workspace.table.numerals import amount, change, percent, signed
 from lagwise.workspace.table.study import TableStudy
 from lagwise.workspace.table.view_state import TableView
 
+MOST_MOVERS = 8
 
-def what_moved(study: TableStudy) -> Iterator[Block]:
+
+def what_moved(study: TableStudy) -> Iterator[Block | None]:
     if update := study.analysis.data.update:
         yield review.update_sentence(update)
     if review.cycles(study):
-        yield review.change_sentence(study, review.changes_since(study, study.top))
+        found = Bridge(study)
+        yield bridge_chart(study, found, study.top)
+        yield largest_changes(found, study.top)
 
 
-def largest_changes(changes: pd.DataFrame) -> Table:
+def bridge(study: TableStudy) -> Table | None:
+    return Table("", Bridge(study).table()) if review.cycles(study) else None
+
+
+def largest_changes(found: Bridge, key: Key) -> Table | None:
+    movers = found.movers(key).iloc[:MOST_MOVERS]
     columns = [
         column("Series", "name", str),
         column("Last cycle", "before", amount),
         column("Now", "now", amount),
         column("Change", "change", signed),
+        column("Main cause", "cause", str),
     ]
-    return Table("The largest changes", changes, columns)
+    return Table("What moved most", movers, columns) if len(movers) > 1 else None
 
 
 def by_lag(points: pd.DataFrame) -> Table:

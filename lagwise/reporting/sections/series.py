@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 
+from lagwise.evaluation.surprises import conclusion
 from lagwise.forecasters import explanation
 from lagwise.forecasters.recommended import RECOMMENDED
 from lagwise.forecasters.verdicts import coverage_sentence
@@ -47,6 +48,12 @@ def trust(forecast: SeriesForecast) -> Iterator[Block]:
         tested = found.backtests[found.charted]
         yield f"{summaries.usual_miss(tested)} {coverage_sentence(tested)}"
     yield f"Method: {charted_name(forecast)}. {summaries.about_intervals(forecast)}"
+
+
+def latest(forecast: SeriesForecast) -> Block:
+    table = forecast.check()
+    is_unusual = table["unusual"].any()
+    return charts.latest_values(forecast.study, table) if is_unusual else conclusion(table)
 
 
 def numbers(forecast: SeriesForecast) -> Iterator[Block]:

@@ -13,11 +13,13 @@ from lagwise.reporting.blocks import Block, Bullets, Column, Figures, Table, col
 from lagwise.reporting.charts.table import row_chart
 from lagwise.reporting.tables import to_fill_in
 from lagwise.workspace.table import comparing, review
+from lagwise.workspace.table.exceptions import exceptions
 from lagwise.workspace.table.numerals import amount, amounts, change
 from lagwise.workspace.table.overview import FIGURES, Level, headline, overview
 from lagwise.workspace.table.study import TableStudy
 
 MOST_CHARTS = 6
+MOST_EXCEPTIONS = 12
 MOST_GROUPS = 200
 
 
@@ -29,7 +31,8 @@ def keyed(study: TableStudy, keys: Sequence[Key], frame: pd.DataFrame) -> pd.Dat
 
 def key_figures(study: TableStudy) -> Figures:
     budget = review.budget_figure(study, study.top)
-    return Figures([*headline(study), budget] if budget else headline(study))
+    flagged = exceptions(study).figure if study.collection.keys else None
+    return Figures([*headline(study), *filter(None, (flagged, budget))])
 
 
 def outlook(study: TableStudy) -> Iterator[Block]:
@@ -59,7 +62,7 @@ def wide(study: TableStudy) -> Table:
 def series(study: TableStudy, keys: Sequence[Key] | None = None) -> Table:
     found, keys = overview(study, study.result), keys or study.batch.nodes
     names = ["name", *(each.name for each in FIGURES), "mae", "baseline_mae", "error_saved"]
-    concerns = [found.concerns(key) for key in keys]
+    concerns = [exceptions(study).of(key) for key in keys]
     frame = found.rows(keys)[names].assign(
         method=list(map(study.method, keys)),
         needs_a_look=[", ".join(each) for each in concerns],
@@ -79,17 +82,30 @@ def largest_first(study: TableStudy) -> Table:
     return series(study, _by_size(study))
 
 
-def exceptions(study: TableStudy) -> Table | None:
-    if not (flagged := overview(study).needing_a_look()):
-        return None
-    columns = {"Series": "name", "What": "needs_a_look", "Why": "why"}
-    shown = [column(header, name, str) for header, name in columns.items()]
-    return replace(series(study, flagged), columns=shown, note="", is_wordy=True)
+def exception_list(study: TableStudy) -> Table | None:
+    columns = [
+        column("Series", "name", str),
+        column("At stake", "stake", amount),
+        column("What", "exceptions", str),
+        column("Why", "why", str),
+    ]
+    note = "At stake is the larger of the forecast and the latest sales, times the price if any."
+    frame = exceptions(study).table()
+    return Table("", frame, columns, note, is_wordy=True) if len(frame) else None
+
+
+def standing_out(study: TableStudy) -> Iterator[Block]:
+    """The workbook has them all."""
+    if found := exception_list(study):
+        yield replace(
+            found, frame=found.frame[:MOST_EXCEPTIONS], note=found.remarks(MOST_EXCEPTIONS)
+        )
+    yield " ".join(exceptions(study).coverage())
 
 
 def closer_look(study: TableStudy) -> Iterator[Block]:
     first, *largest = _by_size(study)
-    keys = [x for x in dict.fromkeys([*overview(study).needing_a_look(), *largest]) if x != first]
+    keys = [x for x in dict.fromkeys([*exceptions(study).found, *largest]) if x != first]
     return (row_chart(study, key, 220) for key in keys[:MOST_CHARTS])
 
 

@@ -6,6 +6,7 @@ from typing import Any, Literal, NamedTuple
 import pandas as pd
 
 from lagwise.core.distribution import LEVELS
+from lagwise.core.frequency import Frequency, steps_in
 from lagwise.core.times import extended, parse_key, time_key
 from lagwise.errors import SpecError
 from lagwise.io import parse_number, parse_times
@@ -69,6 +70,11 @@ def whole(typed: Any) -> int | None:
     if value is not None and value % 1:
         raise SpecError(f"{typed} is not a whole number. Round it.")
     return None if value is None else int(value)
+
+
+def steps(typed: str, frequency: Frequency) -> int | None:
+    """A number of them, or a span such as "1 week"."""
+    return steps_in(typed, frequency) if re.search("[a-zA-Z]", str(typed)) else whole(typed)
 
 
 def levels(typed: str) -> tuple[float, ...]:

@@ -17,6 +17,7 @@ from lagwise.core.tabulated import Tabulated
 from lagwise.errors import LagwiseError
 from lagwise.evaluation.backtest import Backtest
 from lagwise.evaluation.cross_validation import suggest_horizon
+from lagwise.evaluation.surprises import checked_series
 from lagwise.panel.overrides import Override, overridden
 from lagwise.panel.task import SeriesResult
 from lagwise.planning.plans import digest_of
@@ -180,6 +181,11 @@ class SeriesForecast:
         """Of the point forecast, and from the same origins for every forecaster."""
         tested = self.study.forecasts.backtest(forecaster, self.origins, self.horizon)
         return tested.of_point(self.point)
+
+    def check(self, last: int | str | None = None) -> pd.DataFrame:
+        """The latest values against this forecaster's forecast from before them."""
+        given = (self.forecaster, self.study.forecasts.series, last, self.point)
+        return self.data.derived.get(given, lambda: checked_series(*given))
 
     @once
     def _stored(self) -> StoredForecast | None:

@@ -33,3 +33,8 @@ def amount(value: float) -> str:
 def signed(value: float) -> str:
     size = amount(abs(value))
     return f"{'+' if value > 0 else '−'}{size}" if value and size != "–" else size
+
+
+def move(before: float, now: float) -> str:
+    share = f" ({change(now / before - 1)})" if before > 0 else ""
+    return f"from {compact(before)} to {compact(now)}{share}"

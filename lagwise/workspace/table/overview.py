@@ -15,7 +15,7 @@ from lagwise.panel.cells import actuals, cells, latest
 from lagwise.panel.hierarchy import ALL, Key, Members
 from lagwise.panel.result import PanelForecast, StatisticalForecast
 from lagwise.panel.scoring import scores
-from lagwise.panel.task import CONCERNS, SeriesResult
+from lagwise.panel.task import SeriesResult
 from lagwise.workspace.series.key_figures import KeyFigure, year_lag
 from lagwise.workspace.table.numerals import amount, change, percent
 from lagwise.workspace.table.study import TableStudy
@@ -70,7 +70,6 @@ class Background:
         self.places = np.array([places[key] for key in made.members.keys], int)
         results = [made.results.get(key) or SeriesResult({}) for key in keys]
         self.sums = pd.DataFrame([each.score for each in results], dtype=float)
-        self.sums["flagged"] = [bool(each.concerns) for each in results]
         self.recent = np.nansum(
             np.abs(cells(collection, keys, collection.calendar[-len(future) :])), 1
         )
@@ -142,16 +141,6 @@ class Overview:
         )
         return bool(is_offered and len(self.members.rows(key)))
 
-    def concerns(self, key: Key) -> dict[str, str]:
-        """The gravest first."""
-        found = self.made.concerns(key)
-        return {label: found[label] for label in sorted(found, key=CONCERNS.index)}
-
-    def needing_a_look(self) -> list[Key]:
-        """The series with the most at stake first."""
-        flagged = self._sums[self._sums["flagged"]].sort_values("stake", ascending=False)
-        return [self.members.keys[at] for at in flagged.index]
-
 
 def level_of(key: Key) -> Level:
     return tuple(text != ALL for text in key)
@@ -180,10 +169,4 @@ def headline(study: TableStudy) -> list[KeyFigure]:
     if not math.isnan(top["wape"]):
         detail = f"Bias {change(top['bias'])}. Seasonal naive: {percent(top['baseline_wape'])}"
         figures.append(KeyFigure("WAPE in backtests", percent(top["wape"]), detail))
-    if study.collection.keys:
-        rows = found.level((True,) * len(study.top))
-        at_stake = rows["stake"][rows["flagged"] > 0].sum() / (top["stake"] or 1)
-        kind = "volume" if np.isnan(found.background.prices).all() else "revenue"
-        detail = f"with {at_stake:.0%} of the {kind}" if top["flagged"] else "Nothing stands out"
-        figures.append(KeyFigure("Exceptions", f"{top['flagged']:,.0f} of {count:,}", detail))
     return figures

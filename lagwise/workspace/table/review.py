@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 
 from lagwise.core.time_keys import parsed_times
-from lagwise.core.wording import compact, counted, listed, number, stamp
+from lagwise.core.wording import compact, counted, listed, number
 from lagwise.errors import LagwiseError
 from lagwise.evaluation.metrics import accuracy as errors_of
 from lagwise.io.wording import quoted_list
@@ -23,7 +23,6 @@ from lagwise.workspace.entry.overriding import OverrideGroup, decisions
 from lagwise.workspace.series.key_figures import KeyFigure
 from lagwise.workspace.series.totals import chance_in_words
 from lagwise.workspace.table.numerals import change
-from lagwise.workspace.table.overview import overview
 from lagwise.workspace.table.study import TableStudy
 from lagwise.workspace.table.view_state import TableView
 
@@ -127,30 +126,6 @@ def verdicts(points: pd.DataFrame) -> list[str]:
             f"{statistical:.1%} to {final:.1%}."
         )
     return sentences
-
-
-def changes_since(study: TableStudy, key: Key) -> pd.DataFrame:
-    """Each series' forecast then and now over the shared periods, the largest change first."""
-    found, last = overview(study), cycles(study)[-1]
-    keys = [found.members.keys[row] for row in found.members.rows(key)]
-    before = last.at(last.final, keys, study.batch.future)
-    is_shared = ~np.isnan(before).all(axis=0) & study.batch.is_aligned
-    now = found.spread(study.result.points)[found.members.rows(key)]
-    table = pd.DataFrame({"name": map(study.collection.name, keys)}).assign(
-        before=np.nansum(before[:, is_shared], axis=1), now=np.nansum(now[:, is_shared], axis=1)
-    )
-    table.attrs["periods"] = study.batch.future[is_shared].tolist()
-    return table.assign(change=table["now"] - table["before"]).sort_values("change", key=abs)[::-1]
-
-
-def change_sentence(study: TableStudy, changes: pd.DataFrame) -> str:
-    if not (periods := changes.attrs["periods"]):
-        return "The last cycle's forecast has no period in common with this one."
-    ends = dict.fromkeys(stamp(periods[at], study.collection.frequency.name) for at in (0, -1))
-    before, now = changes["before"].sum(), changes["now"].sum()
-    share = f" ({change(now / before - 1)})" if before > 0 else ""
-    move = f"from {compact(before)} to {compact(now)}{share}"
-    return f"For {' to '.join(ends)} the forecast went {move}."
 
 
 def budget_figure(study: TableStudy, key: Key) -> KeyFigure | None:

@@ -27,6 +27,7 @@ from lagwise.panel.cells import cells
 from lagwise.panel.executors import CORES, LocalProcesses
 from lagwise.panel.hierarchy import ALL, CROSSED, Key
 from lagwise.panel.result import PanelForecast
+from lagwise.planning.archive import past_cycles
 from lagwise.planning.orders import order_list
 from lagwise.planning.plans import DriverPlan, digest_of
 from lagwise.planning.stored import StoredRun
@@ -182,9 +183,29 @@ class TableStudy:
             names.append("")
         return [self.run_of(self.analysis.choosing(in_force=x)) for x in dict.fromkeys(names)]
 
+    @once
+    def as_last_planned(self) -> PlanRun | None:
+        """Under the future values that the last cycle assumed, if those have changed since."""
+        cycles = past_cycles(self.analysis.records.archive, self.history.calendar)
+        if not (then := cycles[-1].drivers if cycles else None):
+            return None
+
+        def is_changed() -> bool:
+            now = self.assumed_drivers()
+            axes = (then.columns, then.series, [x for x in then.times if now and x in now.times])
+            return bool(now) and not np.array_equal(then.at(*axes), (now or then).at(*axes), True)
+
+        if not self.memo("replanned", 4).get((then.digest, self.runs[0].work_key), is_changed):
+            return None
+        return self.run_of(self.analysis.choosing(plans=(then,), in_force=then.name))
+
+    @property
+    def _every_run(self) -> list[PlanRun]:
+        return [*self.runs, *filter(None, [self.as_last_planned])]
+
     @property
     def work_key(self) -> Hashable:
-        return tuple(run.work_key for run in self.runs)
+        return tuple(run.work_key for run in self._every_run)
 
     def _pending(self, runs: list[PlanRun]) -> int:
         backtest = self._work.backtest.pending if any(x.needs_backtest for x in runs) else 0
@@ -193,12 +214,13 @@ class TableStudy:
     @property
     def pending(self) -> int:
         """The forecasts that are still to be made, of `size` in all."""
-        return self._pending(self.runs)
+        return self._pending(self._every_run)
 
     @property
     def size(self) -> int:
-        backtest = self._work.backtest.size if any(x.needs_backtest for x in self.runs) else 0
-        return sum(run.size for run in self.runs) + backtest
+        runs = self._every_run
+        backtest = self._work.backtest.size if any(x.needs_backtest for x in runs) else 0
+        return sum(run.size for run in runs) + backtest
 
     @property
     def is_ready(self) -> bool:
@@ -212,7 +234,7 @@ class TableStudy:
         runs: list[PlanRun] | None = None,
     ) -> Generator[Key, None, None]:
         """Forecasts what is pending, and names each series as it is done."""
-        for run in runs or self.runs:
+        for run in runs or self._every_run:
             yield from run.run(executor or shared_workers(), window)
             if run.needs_backtest:
                 yield from self._work.backtest.run(executor or shared_workers(), window)
@@ -269,7 +291,7 @@ class TableStudy:
         if self.series:
             return self.series.with_forecast()
         with suppress(LagwiseError):  # no series could be forecast
-            records = [run.record for run in self.runs if not self._pending([run])]
+            records = [run.record for run in self._every_run if not self._pending([run])]
             return holding(self.analysis, self.horizon, records)
         return self.analysis
 

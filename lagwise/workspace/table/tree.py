@@ -8,7 +8,9 @@ import pandas as pd
 
 from lagwise.io.words import folded
 from lagwise.panel.hierarchy import ALL, Key
-from lagwise.workspace.table.overview import Level, Overview, level_of
+from lagwise.workspace.table.exceptions import exceptions
+from lagwise.workspace.table.overview import Level, Overview, level_of, overview
+from lagwise.workspace.table.study import TableStudy
 from lagwise.workspace.table.view_state import TableView
 
 SMALL = 40  # series, up to which every total starts out open
@@ -26,7 +28,8 @@ class Tree(NamedTuple):
     left_out: int  # rows beyond those that were asked for
 
 
-def tree(found: Overview, shown: TableView) -> Tree:
+def tree(study: TableStudy, shown: TableView) -> Tree:
+    found = overview(study)
     count, name = len(found.collection.keys), found.collection.name
     top, has_totals = (ALL,) * count, bool(found.made.batch.totals)
     if has_totals and not shown.is_filtered:
@@ -38,7 +41,7 @@ def tree(found: Overview, shown: TableView) -> Tree:
     words = folded(shown.search).split()
     is_wanted = np.array([all(x in folded(each) for x in words) for each in found.background.names])
     if shown.only_flagged:
-        is_wanted &= found.background.sums["flagged"].to_numpy()
+        is_wanted &= exceptions(study).is_flagged
     keys = _ordered(found, shown, (True,) * count, np.flatnonzero(is_wanted))
     listed = [Branch(key, name(key), int(has_totals)) for key in keys[: shown.most_rows]]
     total = [Branch(top, name(top), 0)] if has_totals else []

@@ -255,8 +255,7 @@ def _archived(analysis: Analysis) -> Archive:
         made = study.result
     except DataError:  # there was no forecast, and the newer data may be the cure
         return analysis.records.archive
-    levels = LEVELS[:1] if analysis.data.keys else LEVELS
-    cycle = Cycle.of(made, plan.cycle_name or plan.in_force, levels, study.assumed_drivers())
+    cycle = Cycle.of(made, plan.cycle_name or plan.in_force, LEVELS, study.assumed_drivers())
     return with_cycle(analysis.records.archive, cycle)
 
 
