@@ -99,8 +99,12 @@ def _summary(study: TableStudy) -> list[Any]:
     collection, data, roles = study.collection, study.analysis.data, study.roles
     what = "" if data.is_wide else f"{collection.panel.name}, "
     by = f" by {listed(collection.keys)}" if collection.keys else ""
+    idle = [
+        x for x in collection.drivers if x not in (*study.drivers, data.available, roles.budget)
+    ]
     named = {
         "Drivers": listed(study.drivers),
+        "Not used as drivers": listed(idle) if len(idle) < 4 else f"{len(idle)} columns",
         "Price": roles.price,
         "Availability": data.available,
         "Budget": roles.budget,

@@ -58,8 +58,8 @@ class _Stretches:
         usual = np.divide(usual - usual.mean(axis=0), spread, noise, where=spread > 0)
         self._paths = np.pad((usual * self.is_seen).cumsum(axis=1), ((0, 0), (1, 0)))
 
-    def of(self, starts: np.ndarray | int, stops: np.ndarray | int) -> np.ndarray:
-        sums, (starts, stops) = np.r_[0, self.scores.cumsum()], np.broadcast_arrays(starts, stops)
+    def of(self, starts: np.ndarray, stops: np.ndarray) -> np.ndarray:
+        sums = np.r_[0, self.scores.cumsum()]
         spreads = (self._paths[:, stops] - self._paths[:, starts]).std(axis=0)
         return (sums[stops] - sums[starts]) / np.maximum(spreads, 1)
 
@@ -77,13 +77,9 @@ class _Stretches:
             yield stretch
 
     def _widened(self, start: int, stop: int, side: float) -> slice:
-        """Its neighbours need no allowance for many tests, as it has pointed to them."""
-        earlier, later = np.arange(start, -1, -1), np.arange(stop, len(self.scores) + 1)
-        before, after = (
-            np.where(side * found > limit(FALSE_ALARMS), side * found, 0).argmax()
-            for found in (self.of(earlier, start), self.of(stop, later))
-        )
-        return slice(earlier[before], later[after])
+        """Over the neighbours that lie outside the 90% interval on the same side."""
+        usual = np.r_[-1, np.flatnonzero(side * self.scores < limit(0.1)), len(self.scores)]
+        return slice(usual[usual < start][-1] + 1, usual[usual >= stop][0])
 
 
 def against(

@@ -7,13 +7,12 @@ from dataclasses import replace
 import numpy as np
 
 from lagwise.errors import SpecError
-from lagwise.io.words import folded
+from lagwise.io.words import folded, is_price
 from lagwise.panel.cells import key_columns
 from lagwise.panel.collection import Collection
 from lagwise.panel.hierarchy import Key
 from lagwise.workspace.choices import Roles
 
-_PRICE = re.compile(r"price|preis|prix|pre[cz]+i?o")
 _AVAILABLE = re.compile(r"in.?stock|on.?shelf|(?<!un)availab")
 _BUDGET = re.compile(r"budget|target|quota")
 SEPARATORS = (" / ", " | ", " > ", " - ", "/", "|")  # between the keys in a header
@@ -21,7 +20,9 @@ _LEVELS = ("group", "subgroup", "item")
 
 
 def guessed_roles(collection: Collection) -> Roles:
-    return Roles(_named(_PRICE, collection.drivers), _named(_BUDGET, collection.drivers))
+    return Roles(
+        next(filter(is_price, collection.drivers), None), _named(_BUDGET, collection.drivers)
+    )
 
 
 def guessed_availability(collection: Collection) -> str | None:

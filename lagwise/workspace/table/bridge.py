@@ -57,9 +57,8 @@ class Bridge:
         keys, self.periods, sums = revisions(study)
         self._study, self._members = study, Members(keys)
         is_added = sums["before"].isna()
-        is_ended = ~is_added & (
-            sums["now"].isna() | [ENDED in study.result.concerns(x) for x in keys]
-        )
+        has_ended = np.array([ENDED in study.result.concerns(key) for key in keys])
+        is_ended = ~is_added & (sums["now"].isna() | has_ended)
         unplanned = sums["model_now"]
         if run := study.as_last_planned:
             made, steps = study.result_of(run), study.batch.future.get_indexer(self.periods)
