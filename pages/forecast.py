@@ -57,7 +57,7 @@ def horizon(view: View) -> list[Any]:
     forecast = view.forecast
     label = f"Horizon in {forecast.frequency.unit}s"
     return [
-        controls.entry(label, forecast.horizon, set_horizon, title=SPAN_HINT),
+        controls.entry(label, forecast.horizon, set_horizon, placeholder=SPAN_HINT),
         controls.suggestion(summaries.horizon_reason(forecast), choose, "horizon", None),
     ]
 

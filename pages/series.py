@@ -60,7 +60,7 @@ def settings(view: View, study: TableStudy) -> list[Any]:
     points = {"mean": "Mean, as totals add up"} if study.batch.totals else POINTS
     return [
         html.H2(analysis.title),
-        controls.entry(label, study.horizon, tables.set_table_horizon, title=SPAN_HINT),
+        controls.entry(label, study.horizon, tables.set_table_horizon, placeholder=SPAN_HINT),
         controls.segmented("Point forecast", points, study.point, columns.set_table, "point"),
         controls.select("Plan", names, analysis.plan.in_force, plans.use_plan)
         if analysis.plan.plans

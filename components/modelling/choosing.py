@@ -23,7 +23,7 @@ from lagwise.workspace.background.jobs import SearchJob
 from lagwise.workspace.choices import ModelChoices
 from lagwise.workspace.entry.typed import whole
 
-SPAN_HINT = "A number, or a span such as 1 week or 2 years"
+SPAN_HINT = "12, or 1 year"
 POINTS = {"median": "Median", "mean": "Mean"}
 QUICK_SEARCH = 0.35  # seconds; one that ends sooner is shown finished, with no progress bar
 
