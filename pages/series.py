@@ -203,9 +203,7 @@ def report(view: View, study: TableStudy) -> list[Any]:
         made = enumerate(section.blocks(study.analysis))
         if drawn := [blocks.drawn(view, block, f"{section.title} {at}") for at, block in made]:
             found.append(
-                html.Section(
-                    [html.H2(section.title or "Outlook"), *drawn], className="stack report"
-                )
+                html.Section([html.H2(section.title or "Outlook"), *drawn], className="card report")
             )
     return found
 

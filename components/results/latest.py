@@ -2,6 +2,8 @@
 
 from typing import Any
 
+from dash import html
+
 from components.frame import controls
 from components.frame.actions import action
 from components.frame.cards import alert
@@ -28,7 +30,9 @@ def check_last(tab: Tab, text: str) -> None:
 def chart(view: View) -> Any:
     table, unit = view.forecast.check(view.screen.last), view.forecast.frequency.unit
     span = controls.entry(f"Last {unit}s, or a span", len(table), check_last)
-    return chart_card(view, "latest", latest_values(view.study, table), aside=span)
+    return chart_card(
+        view, "latest", latest_values(view.study, table), aside=html.Div(span, className="toolbar")
+    )
 
 
 @forecast_tab.regions.add(turn=Turn.SLOW)

@@ -8,11 +8,11 @@ import numpy as np
 import pandas as pd
 
 from lagwise.io import Panel
-from lagwise.panel.collection import Collection, Span
+from lagwise.panel.collection import Collection, Extent
 from lagwise.panel.hierarchy import Key
 
 VALUE = "value"
-_ABSENT = Span(0, 0, 0, 0)
+_ABSENT = Extent(0, 0, 0, 0)
 
 
 def cells(

@@ -24,7 +24,7 @@ LEAST_COVERAGE = 0.5  # of a total, by the series that have a value
 STEADY = 0.01  # of its size; a price's usual step is less, and that of sales is more
 
 
-class Span(NamedTuple):
+class Extent(NamedTuple):
     """Where a series lies in the panel's table, and on the calendar."""
 
     row: int
@@ -49,8 +49,8 @@ class Collection:
         stops = starts + np.maximum.reduceat(observed, firsts) - firsts + 1
         names = map(tuple, table.iloc[firsts][list(self.keys)].to_numpy().tolist())
         spans = np.c_[firsts, np.diff(firsts, append=len(table)), starts, stops].tolist()
-        self.spans: dict[Key, Span] = {
-            name: Span(*span) for name, span in zip(names, spans, strict=True) if span[3] > span[2]
+        self.spans: dict[Key, Extent] = {
+            name: Extent(*span) for name, span in zip(names, spans, strict=True) if span[3] > span[2]
         }
         self.calendar = self.whole[: stops.max()]  # up to the last value of any series
         self.memos: dict[str, Memo] = {}  # for what is derived from it, and is to die with it

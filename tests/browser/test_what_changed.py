@@ -16,10 +16,10 @@ def test_an_update_names_the_store_that_jumped_and_says_why_the_forecast_moved(u
     assert "Outside the interval was not checked" in user.text()
     finished(user.update(tmp_path / "january.csv")).ask("Exceptions")
 
-    ((name, _, labels, _),) = user.rows("Exceptions")
+    ((name, labels, _, _),) = user.rows("Exceptions")
     assert "Ayr" in name
     assert "Year on year" in labels
-    assert "Year on year" not in user.type("Year on year over (%)", "").rows("Exceptions")[0][2]
+    assert "Year on year" not in user.type("Year on year over (%)", "").rows("Exceptions")[0][1]
     assert "Ayr" in user.ask("What moved?").rows("What moved most")[0][0]
     assert user.page.locator(".waterfalllayer .point").count() == 3
 

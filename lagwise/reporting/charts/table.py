@@ -115,9 +115,9 @@ def bridge_chart(study: TableStudy, bridge: Bridge, key: Key) -> Chart:
         f"{study.collection.name(key)}: from the last cycle to this one",
         draw.figure([trace], 240, y=y),
         bridge.sentence(key),
-        "The steps add up to the change; the axis does not start at zero. Drivers is what this "
-        "cycle's future values do in place of the last cycle's. A change of model or settings "
-        "counts with the actuals.",
+        "The steps add up to the change; the axis does not start at zero. Actuals is what the "
+        "new and revised values did. Drivers is what this cycle's future values do in place of "
+        "the last cycle's. A change of model or settings counts with the actuals.",
         units=study.collection.panel.name,
     )
 

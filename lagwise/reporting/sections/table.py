@@ -85,11 +85,13 @@ def largest_first(study: TableStudy) -> Table:
 def exception_list(study: TableStudy) -> Table | None:
     columns = [
         column("Series", "name", str),
-        column("At stake", "stake", amount),
         column("What", "exceptions", str),
         column("Why", "why", str),
+        column("At stake", "stake", amount),
     ]
-    note = "At stake is the larger of the forecast and the latest sales, times the price if any."
+    note = (
+        "At stake: the larger of the forecast and the latest sales, in money if there is a price."
+    )
     frame = exceptions(study).table()
     return Table("", frame, columns, note, is_wordy=True) if len(frame) else None
 

@@ -16,11 +16,11 @@ from lagwise.workspace.table.numerals import move, signed
 from lagwise.workspace.table.study import TableStudy
 
 CAUSES = {
-    "actuals": "New and revised actuals",
+    "actuals": "Actuals",
     "drivers": "Drivers",
     "overrides": "Overrides",
-    "added": "Products added",
-    "ended": "Products ended",
+    "added": "Added products",
+    "ended": "Ended products",
 }
 
 

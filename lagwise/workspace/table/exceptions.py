@@ -154,10 +154,11 @@ class Exceptions:
         return int(self.is_flagged[self._overview.members.rows(key)].sum())
 
     def table(self) -> pd.DataFrame:
+        """One line says why: that of the first label. The row's chart has them all."""
         rows, keys = self._overview.rows(list(self.found)), self._study.collection.keys
         found = rows[["name", "stake"]].assign(
             exceptions=[", ".join(each) for each in self.found.values()],
-            why=[" ".join(each.values()) for each in self.found.values()],
+            why=[next(iter(each.values())) for each in self.found.values()],
         )
         return key_columns(list(self.found), keys).join(found, lsuffix=" (key)")
 
@@ -165,7 +166,7 @@ class Exceptions:
         """What was checked, and what was not."""
         done = [RULES[name].label.lower() for name, (x, _) in self._outcomes.items() if x.all()]
         if done:
-            yield f"Every series was checked for: {listed(done)}."
+            yield f"Checked for every series: {listed(done)}."
         for name, rule in RULES.items():
             if name not in self._outcomes:
                 yield f"{rule.label} is turned off."
