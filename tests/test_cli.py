@@ -86,7 +86,7 @@ def test_forecast_of_a_saved_analysis_follows_its_choices(run, tmp_path):
 
     _, table, _ = run("forecast", tmp_path / "a.lagwise.json")
 
-    assert table.set_index("time").iloc[:, :5].to_numpy() == pytest.approx(
+    assert table.set_index("time").to_numpy() == pytest.approx(
         SeriesForecast(analysis).forecast().to_numpy()
     )
 

@@ -94,4 +94,4 @@ def steps_in(given: Any, frequency: Frequency) -> Any:
     if match and count > 0.99 and (match[2] or count.is_integer()):
         return round(count)
     span = f", or a span of at least one {frequency.unit} such as 2 years" if lengths else ""
-    raise SpecError(f"{given!r} is no number of steps. Give a whole number from 1{span}.")
+    raise SpecError(f"{given!r} is no horizon or span. Give a whole number of steps from 1{span}.")

@@ -80,3 +80,12 @@ def overlaid(panel: Panel, newer: pd.DataFrame, calendar: pd.Index) -> Panel:
     targets = (np.cumsum(sizes) - sizes - starts)[owners] + places.to_numpy()
     table = front.join(rows.drop(columns=[*names, "time"]).groupby(targets).last())
     return replace(panel, table=table)
+
+
+def keyed(
+    keys: Sequence[Key], names: Sequence[str], frame: pd.DataFrame, rows: int | list[int] = 1
+) -> pd.DataFrame:
+    """The frame behind its keys, each of which has so many `rows`. A key yields a shared name."""
+    front = key_columns(keys, names).rename(columns={name: f"{name} (key)" for name in frame})
+    front = front.loc[front.index.repeat(rows)].reset_index(drop=True)
+    return front.join(frame.reset_index(drop=True))

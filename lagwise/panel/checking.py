@@ -11,7 +11,7 @@ from lagwise.evaluation.surprises import against, points_in
 from lagwise.panel.api import forecast_of
 from lagwise.panel.backtest import batch_at
 from lagwise.panel.batch import Batch
-from lagwise.panel.cells import cells, key_columns
+from lagwise.panel.cells import cells, keyed
 from lagwise.panel.hierarchy import ALL
 
 
@@ -40,6 +40,4 @@ def checked_table(
             tables[key] = pd.DataFrame(known | {"reason": f"Not checked. {cause}"})
     columns = max((each.columns for each in tables.values()), key=len)
     found = pd.concat(tables.values(), ignore_index=True)[columns]
-    keys = key_columns(list(tables), demand.keys).rename(columns={x: f"{x} (key)" for x in columns})
-    keys = keys.loc[keys.index.repeat([len(each) for each in tables.values()])]
-    return keys.reset_index(drop=True).join(found)
+    return keyed(list(tables), demand.keys, found, [len(each) for each in tables.values()])

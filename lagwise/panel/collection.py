@@ -50,7 +50,9 @@ class Collection:
         names = map(tuple, table.iloc[firsts][list(self.keys)].to_numpy().tolist())
         spans = np.c_[firsts, np.diff(firsts, append=len(table)), starts, stops].tolist()
         self.spans: dict[Key, Extent] = {
-            name: Extent(*span) for name, span in zip(names, spans, strict=True) if span[3] > span[2]
+            name: Extent(*span)
+            for name, span in zip(names, spans, strict=True)
+            if span[3] > span[2]
         }
         self.calendar = self.whole[: stops.max()]  # up to the last value of any series
         self.memos: dict[str, Memo] = {}  # for what is derived from it, and is to die with it

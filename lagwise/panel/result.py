@@ -13,7 +13,7 @@ from lagwise.core.tabulated import Tabulated
 from lagwise.core.wording import listed
 from lagwise.errors import DataError
 from lagwise.panel.batch import Batch
-from lagwise.panel.cells import key_columns
+from lagwise.panel.cells import keyed
 from lagwise.panel.hierarchy import ALL, Key, Members, summing_matrix
 from lagwise.panel.overrides import Moves, Overridden, Override
 from lagwise.panel.reconciliation import as_wide_as, error_covariance, mint, summed_deviations
@@ -170,10 +170,8 @@ class PanelForecast:
         made = [self._columns(key) for key in self.nodes]
         columns = {name: np.concatenate([each[name] for each in made]) for name in made[0]}
         first, *others = map(self.index_of, self.nodes)
-        keys = key_columns(self.nodes, self.batch.collection.keys)
-        keys = keys.rename(columns={name: f"{name} (key)" for name in columns})
-        table = keys.loc[keys.index.repeat(len(first))].reset_index(drop=True)
-        return table.assign(time=first.append(others), **columns)
+        table = pd.DataFrame({"time": first.append(others), **columns})
+        return keyed(self.nodes, self.batch.collection.keys, table, len(first))
 
 
 def with_scores(made: StatisticalForecast, sums: Mapping[Key, BacktestSums]) -> StatisticalForecast:

@@ -121,6 +121,7 @@ def test_the_number_and_span_of_origins_can_be_set():
 
 MODEL = Model(Preprocessing(Transform(0.0), 1, 1, 12), Orders(1, 1, 0, 1))
 EVERY = [Sarima(MODEL), Sarima(MODEL, textbook=True), Recommended(), *alternatives(Recommended())]
+EVERY = [each for each in EVERY if each.name != "Weekly naive"]  # it needs data finer than daily
 
 
 @pytest.mark.parametrize("forecaster", EVERY, ids=lambda each: each.name)

@@ -10,7 +10,6 @@ import pytest
 
 from lagwise import LagwiseError, forecast_many
 from lagwise.box_jenkins.forecaster import OWN_MODEL
-from lagwise.io import AmbiguousError
 from lagwise.panel.overrides import Override
 from lagwise.regressors import Calendar, Driver, Effects
 from lagwise.reporting.report import report
@@ -23,7 +22,6 @@ from lagwise.workspace.storage.saving import to_json
 from lagwise.workspace.table import opening, review
 from lagwise.workspace.table.overview import overview
 from lagwise.workspace.table.study import TableStudy
-from lagwise.workspace.updates.updating import updated
 from tests.panel.tables import as_file, assert_adds_up, stores
 from tests.planning.studies import (
     AYR,
@@ -201,10 +199,13 @@ def test_a_ledgers_quiet_series_is_zero_after_a_merge():
     old, new = orders[orders.date < "2023-09"], orders[orders.date >= "2023-09"]
     study = TableStudy(opened(old, where={"part": "nut"}, aggregate="sum", frequency="monthly"))
 
-    with pytest.raises(AmbiguousError, match="only late") as asked:  # no nut sold in the first days
-        merged(study, new[new.part == "nut"])
-    after = updated(study.analysis, as_file(new[new.part == "nut"]), asked.value.options[0].choices)
+    nuts = new[new.part == "nut"]
+    late = nuts[nuts.date >= "2023-09-25"]  # a longer pause than either file shows
 
+    after = merged(study, nuts)
+
+    with pytest.raises(AmbiguousError, match="only late"):
+        merged(study, late)
     assert TableStudy(after).collection.series(("bolt",))["2023-09":].tolist() == [0] * 4
 
 
@@ -254,7 +255,7 @@ def test_the_workbook_and_report_hold_it_all_and_text_stays_text():
     content, page = workbook(study.analysis), report(study.analysis).partition("</main>")[0]
 
     sheets = pd.read_excel(io.BytesIO(content), None, engine="openpyxl")
-    assert list(sheets) == ["Forecast", "Wide", "Overrides", "Accuracy", "Notes"]
+    assert list(sheets) == ["Forecast", "Wide", "Exceptions", "Overrides", "Accuracy", "Notes"]
     assert sheets["Wide"].set_index("store").loc[name, "Jan 2004"] == 5
     assert sheets["Accuracy"].set_index("store").needs_a_look["New"] == "Failed"
     assert sheets["Overrides"].reason.tolist() == [reason]

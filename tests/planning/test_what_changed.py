@@ -60,7 +60,8 @@ def test_overrides_that_run_high_cycle_after_cycle_are_a_lasting_bias(first):
         high = month(at).query("store == 'Bath'").eval("override = sales * 1.5")
         planner = planner.with_overrides(high.drop(columns="sales")).update(month(at))
     assert (
-        "Its last 3 cycles ran 50% too high." in planner.exceptions().set_index("store").why["Bath"]
+        "Its last 3 cycles ran 50% too high."
+        in planner.exceptions(interval=None).set_index("store").why["Bath"]
     )
 
 

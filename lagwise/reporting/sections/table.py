@@ -6,7 +6,7 @@ from dataclasses import replace
 import pandas as pd
 
 from lagwise.core.wording import stamp
-from lagwise.panel.cells import key_columns
+from lagwise.panel.cells import keyed
 from lagwise.panel.effects import effects_of, effects_table
 from lagwise.panel.hierarchy import Key
 from lagwise.reporting.blocks import Block, Bullets, Column, Figures, Table, column
@@ -21,12 +21,6 @@ from lagwise.workspace.table.study import TableStudy
 MOST_CHARTS = 6
 MOST_EXCEPTIONS = 12
 MOST_GROUPS = 200
-
-
-def keyed(study: TableStudy, keys: Sequence[Key], frame: pd.DataFrame) -> pd.DataFrame:
-    front = key_columns(keys, study.collection.keys)
-    front = front.rename(columns={name: f"{name} (key)" for name in frame})
-    return front.join(frame.reset_index(drop=True))
 
 
 def key_figures(study: TableStudy) -> Figures:
@@ -56,7 +50,9 @@ def wide(study: TableStudy) -> Table:
     times = batch.future if batch.is_aligned else range(1, study.horizon + 1)
     labels = [stamp(time, study.collection.frequency.name) for time in times]
     values = [made.points[made.statistical.rows(key)].sum(axis=0) for key in made.nodes]
-    return Table("Wide", keyed(study, made.nodes, pd.DataFrame(values, columns=labels)))
+    return Table(
+        "Wide", keyed(made.nodes, study.collection.keys, pd.DataFrame(values, columns=labels))
+    )
 
 
 def series(study: TableStudy, keys: Sequence[Key] | None = None) -> Table:
@@ -71,7 +67,7 @@ def series(study: TableStudy, keys: Sequence[Key] | None = None) -> Table:
     figures = (column(each.header, each.name, each.show) for each in FIGURES)
     return Table(
         "",
-        keyed(study, keys, frame),
+        keyed(keys, study.collection.keys, frame),
         [column("Series", "name", str), *figures, column("Model", "method", str)],
         f"Totals are sums of means. WAPE and bias are those of the {study.point} in backtests of "
         "the whole forecast, before overrides. A total's are its series' together.",

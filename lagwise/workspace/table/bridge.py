@@ -7,7 +7,7 @@ import pandas as pd
 
 from lagwise.core.wording import listed, stamp
 from lagwise.errors import DataError
-from lagwise.panel.cells import key_columns
+from lagwise.panel.cells import keyed
 from lagwise.panel.hierarchy import Key, Members
 from lagwise.panel.result import PanelForecast
 from lagwise.panel.task import ENDED
@@ -94,7 +94,7 @@ class Bridge:
         keys = [*self._study.batch.totals, *self._members.keys]
         totals = pd.DataFrame([self.of(key) for key in self._study.batch.totals])
         figures = pd.concat([totals, self._table], ignore_index=True)
-        return key_columns(keys, self._study.collection.keys).join(figures, lsuffix=" (key)")
+        return keyed(keys, self._study.collection.keys, figures)
 
     def sentence(self, key: Key) -> str:
         if self.periods.empty:

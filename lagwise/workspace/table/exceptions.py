@@ -12,7 +12,7 @@ from lagwise.core.times import extended
 from lagwise.core.wording import counted, listed, stamp
 from lagwise.evaluation.surprises import limit, off_by, scores
 from lagwise.forecasters.verdicts import FEWEST_ORIGINS
-from lagwise.panel.cells import cells, key_columns
+from lagwise.panel.cells import cells, keyed
 from lagwise.panel.hierarchy import Key
 from lagwise.panel.task import CONCERNS, ENDED, FAILED, NEW
 from lagwise.workspace.series.key_figures import KeyFigure, year_lag
@@ -104,7 +104,8 @@ class Exceptions:
         demand, horizon = self._study.batch.unconstrained, self._study.horizon
         if not (lag := year_lag(demand.frequency)):
             return self._nothing
-        count, times = max(round(28 / demand.frequency.days), 1), extended(demand.calendar, lag)
+        count = min(max(round(28 / demand.frequency.days), 1), len(demand.calendar))
+        times = extended(demand.calendar, lag)
         latest = np.array([cells(demand, self._keys, x[-count:]) for x in (times[:-lag], times)])
         span = counted(count, demand.frequency.unit).removeprefix("1 ")
         pairs = {
@@ -160,7 +161,7 @@ class Exceptions:
             exceptions=[", ".join(each) for each in self.found.values()],
             why=[next(iter(each.values())) for each in self.found.values()],
         )
-        return key_columns(list(self.found), keys).join(found, lsuffix=" (key)")
+        return keyed(list(self.found), keys, found)
 
     def coverage(self) -> Iterator[str]:
         """What was checked, and what was not."""
