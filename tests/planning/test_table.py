@@ -10,6 +10,7 @@ import pytest
 
 from lagwise import LagwiseError, forecast_many
 from lagwise.box_jenkins.forecaster import OWN_MODEL
+from lagwise.io import AmbiguousError
 from lagwise.panel.overrides import Override
 from lagwise.regressors import Calendar, Driver, Effects
 from lagwise.reporting.report import report
