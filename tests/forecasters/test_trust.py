@@ -104,3 +104,19 @@ def test_one_refund_leaves_a_tables_new_product_its_forecast():
     made = many(pd.concat([*old, new]), 3, by="sku")
 
     assert made.query("sku == 'C'")["forecast"].tolist() == pytest.approx([20] * 3, rel=0.2)
+
+
+def test_an_item_that_sells_only_on_promotion_sells_nothing_without_one():
+    rng = np.random.default_rng(0)
+    days = pd.date_range("2023-01-02", periods=314)
+    promotion = pd.Series(rng.random(314) < 0.4, days, name="promotion").astype(float)
+    sales = (promotion * (1 + rng.poisson(3, 314)))[:300]
+    table = pd.concat([sales.rename("value"), promotion], axis=1).rename_axis("time").reset_index()
+    table = pd.concat([table.assign(item=name) for name in "abc"])
+
+    alone = auto_forecast(sales, 14, regressors=promotion.to_frame())
+    pooled = many(table, 14, by="item", value="value", regressors="promotion")
+
+    planned = (promotion[300:] > 0).tolist()
+    assert (alone["forecast"] > 0).tolist() == planned
+    assert (pooled["forecast"] > 0.5).tolist() == planned * 3

@@ -26,9 +26,10 @@ def is_blank_when_unsold(values: np.ndarray, is_sold: np.ndarray) -> bool:
 def cannot_be_meant(values: np.ndarray, seen: np.ndarray) -> np.ndarray:
     """Zero or less, and far below a positive amount's range: the blank price of an export.
 
-    `seen` are its values in the periods with a sale. One in twenty may be such a blank too.
+    `seen` are its values in the periods with a sale. One in twenty may be such a blank too. A
+    flag's zero is meant, even if nothing was ever sold without it.
     """
-    if not len(seen):
+    if np.isin(seen, (0, 1)).all():
         return np.zeros(len(values), bool)
     low, high = np.quantile(seen, [0.05, 0.95], method="nearest")
     is_amount = seen.min() > 0 or (low > 0 and not is_flag(seen))
