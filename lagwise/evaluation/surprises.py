@@ -4,7 +4,7 @@ Each error is scaled by the forecast's own intervals. Single points and stretche
 points are then tested, with the correlation of the forecast's paths and Bonferroni's correction.
 """
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from typing import Any
 
 import numpy as np
@@ -43,43 +43,46 @@ def scores(actual: np.ndarray, centre: np.ndarray, bands: Bands, least: np.ndarr
     return error / np.maximum(np.where(scale > rounding, scale, least), rounding)
 
 
-class _Stretches:
-    """The score of any run of points, which is that of a single point for a run of one."""
+def _standardised(made: ForecastDistribution, actual: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """The actual values' scores, and the paths' with a variance of one. Both are 0 at gaps."""
+    bands = {x: (made.quantile(0.5 - x / 200), made.quantile(0.5 + x / 200)) for x in LEVELS}
+    paths = made.paths(PATHS)
+    own, usual = (scores(x, made.median, bands, paths.std(axis=0)) for x in (actual, paths))
+    usual = usual.clip(-4, 4)
+    # A skewed forecast's scores do not average to zero, and a long stretch would add that up.
+    centre, spread = usual.mean(axis=0), usual.std(axis=0)
+    noise = np.random.default_rng(0).standard_normal(usual.shape)
+    usual = np.divide(usual - centre, spread, noise, where=spread > 0)
+    return np.nan_to_num(own - centre).clip(-1e6, 1e6), usual * ~np.isnan(actual)
 
-    def __init__(self, made: ForecastDistribution, actual: np.ndarray) -> None:
-        bands = {x: (made.quantile(0.5 - x / 200), made.quantile(0.5 + x / 200)) for x in LEVELS}
-        paths = made.paths(PATHS)
-        own, usual = (scores(x, made.median, bands, paths.std(axis=0)) for x in (actual, paths))
-        usual, self.is_seen = usual.clip(-4, 4), ~np.isnan(actual)
-        # A skewed forecast's scores do not average to zero, and a long run would add that up.
-        self.scores = np.nan_to_num(own - usual.mean(axis=0)).clip(-1e6, 1e6)
-        spread = usual.std(axis=0)
-        noise = np.random.default_rng(0).standard_normal(usual.shape)
-        usual = np.divide(usual - usual.mean(axis=0), spread, noise, where=spread > 0)
-        self._paths = np.pad((usual * self.is_seen).cumsum(axis=1), ((0, 0), (1, 0)))
 
-    def of(self, starts: np.ndarray, stops: np.ndarray) -> np.ndarray:
-        sums = np.r_[0, self.scores.cumsum()]
-        spreads = (self._paths[:, stops] - self._paths[:, starts]).std(axis=0)
-        return (sums[stops] - sums[starts]) / np.maximum(spreads, 1)
+def _sums(values: np.ndarray, width: int) -> np.ndarray:
+    """Of every run of that many steps."""
+    running = np.insert(values.cumsum(axis=-1), 0, 0, axis=-1)
+    return running[..., width:] - running[..., :-width]
 
-    def unusual(self, series_tested: int) -> Iterator[slice]:
-        """The most unusual first. Each is then set aside, so that it does not taint longer ones."""
-        count = len(self.scores)
-        widths = {min(2**power, count) for power in range(count.bit_length() + 1)}
-        starts = np.concatenate([np.arange(count - width + 1) for width in widths])
-        stops = np.concatenate([np.arange(width, count + 1) for width in widths])
-        least = limit(FALSE_ALARMS / series_tested / max(self.is_seen.sum(), 1))
-        while (sizes := np.abs(found := self.of(starts, stops))).max() > least:
-            at = sizes.argmax()
-            stretch = self._widened(starts[at], stops[at], np.sign(found[at]))
-            self.scores[stretch] = 0
-            yield stretch
 
-    def _widened(self, start: int, stop: int, side: float) -> slice:
-        """Over the neighbours that lie outside the 90% interval on the same side."""
-        usual = np.r_[-1, np.flatnonzero(side * self.scores < limit(0.1)), len(self.scores)]
-        return slice(usual[usual < start][-1] + 1, usual[usual >= stop][0])
+def _unusual_stretches(
+    made: ForecastDistribution, actual: np.ndarray, series_tested: int
+) -> Iterator[slice]:
+    """The most unusual first. Each is then set aside, so that it does not taint longer ones."""
+    (own, paths), count = _standardised(made, actual), len(actual)
+    widths = {min(2**power, count) for power in range(count.bit_length() + 1)}
+    spreads = {width: np.maximum(_sums(paths, width).std(axis=0), 1) for width in sorted(widths)}
+    least = limit(FALSE_ALARMS / series_tested / max(np.isfinite(actual).sum(), 1))
+    while True:
+        found = {width: _sums(own, width) / spread for width, spread in spreads.items()}
+        width = max(found, key=lambda each: np.abs(found[each]).max())
+        start = int(np.abs(found[width]).argmax())
+        if abs(score := found[width][start]) <= least:
+            return
+        # It takes in neighbours that are outside the 90% interval, and at least half as far off.
+        errors = np.sign(score) * np.nan_to_num(actual - made.median)
+        is_unlike = errors < errors[start : start + width].mean() / 2
+        ends = np.r_[-1, np.flatnonzero(is_unlike | (np.sign(score) * own < limit(0.1))), count]
+        stretch = slice(ends[ends < start][-1] + 1, ends[ends >= start + width][0])
+        own[stretch] = 0
+        yield stretch
 
 
 def against(
@@ -87,7 +90,7 @@ def against(
     actual: np.ndarray,
     frequency: Frequency,
     point: Point = "median",
-    levels: tuple[float, ...] = LEVELS,
+    levels: Iterable[float] = LEVELS,
     series_tested: int = 1,
 ) -> pd.DataFrame:
     """A row for each step. A point without a value is never unusual, and says so."""
@@ -96,7 +99,7 @@ def against(
     is_seen = ~np.isnan(actual)
     reasons = np.where(is_seen, "", "Not checked: it has no value.").astype(object)
     unusual = np.zeros(len(actual), bool)
-    for stretch in _Stretches(made, actual).unusual(series_tested):
+    for stretch in _unusual_stretches(made, actual, series_tested):
         own = np.arange(len(actual))[stretch]
         own = own[is_seen[own] & ~unusual[own]]
         unusual[own] = True
@@ -139,7 +142,7 @@ def checked_series(
     series: TimeSeries,
     last: int | str | None,
     point: Point = "median",
-    levels: tuple[float, ...] = LEVELS,
+    levels: Iterable[float] = LEVELS,
 ) -> pd.DataFrame:
     """The forecast is the backtest's, from an origin just before the last points."""
     count = points_in(last, series.frequency, len(series))

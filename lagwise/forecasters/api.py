@@ -20,8 +20,11 @@ def recommended_for(
     subdivision: str | None = None,
     events: Mapping[str, Any] | None = None,
     pretrained: bool | str = False,
+    **unknown: Any,
 ) -> Recommended:
     """The forecaster that a caller's arguments stand for."""
+    if unknown:
+        raise SpecError(f"There is no argument called {min(unknown)}. Check its spelling.")
     if country and not series.frequency.days:
         raise SpecError("The series has no dates, so it has no holidays. Index it by date.")
     shocks = () if events is None else event_shocks(events, series.index, series.frequency)

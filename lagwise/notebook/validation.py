@@ -1,10 +1,9 @@
 """`cross_validate`, for one series or a table, as `docs/api.md` describes it."""
 
-import os
 import warnings
 from collections.abc import Iterable, Sequence
 from concurrent.futures import Executor
-from dataclasses import fields, replace
+from dataclasses import replace
 from typing import Any
 
 import pandas as pd
@@ -22,15 +21,21 @@ from lagwise.forecasters.api import alternatives, recommended_for
 from lagwise.forecasters.naive import Naive, SeasonalNaive
 from lagwise.forecasters.recommended import RECOMMENDED
 from lagwise.forecasters.verdicts import FEWEST_ORIGINS
-from lagwise.io import MAX_PANEL_BYTES, ReadChoices, read_panel
 from lagwise.notebook.adapter import Adapted, joined, methods
 from lagwise.notebook.model import checked
 from lagwise.notebook.scores import with_scales
-from lagwise.panel.api import batch_for, executor_of, forecast_of, point_for, with_own_keys
+from lagwise.panel.api import (
+    batch_for,
+    collection_for,
+    executor_of,
+    forecast_of,
+    is_table,
+    point_for,
+    with_own_keys,
+)
 from lagwise.panel.backtest import batch_at
 from lagwise.panel.batch import Batch
 from lagwise.panel.cells import actuals
-from lagwise.panel.collection import Collection
 from lagwise.panel.hierarchy import ALL, Key, Members
 from lagwise.panel.result import PanelForecast
 from lagwise.regressors.seasons.period import with_season
@@ -61,13 +66,10 @@ def cross_validate(
     rivals = None if forecasters is None else methods(forecasters)
     if any(each.name == RECOMMENDED for each in rivals or ()):
         raise SpecError(f"The {RECOMMENDED} forecast is always there. Give yours another name.")
-    is_wide = isinstance(series, pd.DataFrame) and series.shape[1] > 1
-    if by or is_wide or isinstance(series, str | os.PathLike):
+    if is_table(series, by):
         if blend:
             raise SpecError("A table's blend takes no further members. Leave out blend.")
-        names = options.keys() & {each.name for each in fields(ReadChoices)}
-        choices = ReadChoices.from_json({name: options.pop(name) for name in names})
-        collection = Collection(read_panel(series, choices, by, MAX_PANEL_BYTES))
+        collection = collection_for(series, by, options)
         executor = options.pop("executor", None)
         batch = batch_for(
             collection, horizon, regressors=regressors, period=period, levels=levels, **options

@@ -5,6 +5,7 @@ import warnings
 from collections.abc import Iterable, Mapping, Sequence
 from concurrent.futures import Executor, ThreadPoolExecutor
 from contextlib import AbstractContextManager, nullcontext
+from dataclasses import fields
 from typing import Any
 
 import pandas as pd
@@ -125,8 +126,6 @@ def batch_for(
     **recommended: Any,
 ) -> Batch:
     """The batch that a caller's arguments stand for."""
-    if unknown := recommended.keys() - {"country", "subdivision", "events", "pretrained"}:
-        raise SpecError(f"There is no argument called {min(unknown)}. Check its spelling.")
     settings = Settings(
         horizon=steps_in(horizon, collection.frequency),
         recommended=recommended_for(collection.blank, **recommended),
@@ -139,6 +138,18 @@ def batch_for(
         products=named_products(collection, like, replaces),
     )
     return Batch(collection, settings)
+
+
+def is_table(data: Any, by: Any) -> bool:
+    is_wide = isinstance(data, pd.DataFrame) and data.shape[1] > 1
+    return bool(by) or is_wide or isinstance(data, str | os.PathLike)
+
+
+def collection_for(table: Any, by: Any, arguments: dict[str, Any]) -> Collection:
+    """Takes the choices of how to read it out of the `arguments`."""
+    names = arguments.keys() & {each.name for each in fields(ReadChoices)}
+    choices = ReadChoices.from_json({name: arguments.pop(name) for name in names})
+    return Collection(read_panel(table, choices, by, MAX_PANEL_BYTES))
 
 
 def names_in(given: str | Iterable[str] | None) -> tuple[str, ...]:

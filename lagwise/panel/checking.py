@@ -30,7 +30,8 @@ def checked_table(
         if len(rows := made.rows(key)):
             expected = made.distribution(key)
             values = cells(demand, [made.members.keys[row] for row in rows], expected.index)
-            actual = np.where(made.means[rows] == 0, np.nan_to_num(values), values).sum(axis=0)
+            has_ended = (made.means[rows] == 0) & (ALL in key)
+            actual = np.where(has_ended, np.nan_to_num(values), values).sum(axis=0)
             levels = batch.settings.levels
             tables[key] = against(expected, actual, frequency, point, levels, len(batch.nodes))
         elif ALL not in key:

@@ -33,7 +33,7 @@ def test_what_the_forecast_allows_is_seldom_flagged(made):
 
 def test_a_spike_is_flagged_alone_and_a_gap_is_not_checked():
     actual = np.full(24, 100.0)
-    actual[[7, 12]] = 112, np.nan
+    actual[[6, 7, 12]] = 102, 112, np.nan
     found = against(NOISE, actual, UNDATED)
     assert found.index[found.unusual].tolist() == [7]
     assert "12% above" in found.reason[7]

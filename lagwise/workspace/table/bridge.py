@@ -74,7 +74,7 @@ class Bridge:
         ).mask(is_added | is_ended, 0)
         before, now = sums["before"].fillna(0), sums["now"].fillna(0)
         self._table = pd.concat([before, causes], axis=1).assign(
-            added=now * is_added, ended=(now - before) * is_ended, now=now
+            added=now.where(is_added, 0), ended=(now - before).where(is_ended, 0), now=now
         )
 
     def of(self, key: Key) -> pd.Series:
