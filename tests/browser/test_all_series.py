@@ -35,10 +35,9 @@ def test_from_a_file_to_next_months_score(shops, tmp_path):
     assert names(user)[:3] == ["Total", "South", "Deal"]
     assert not Axe().run(user.page).violations_count
     assert names(user.click("Exceptions")) == ["Total", "South, Gone"]
-    assert names(user.click("All", "table-grid-toolbar").type("Find a series", "oban")) == [
-        "Total",
-        "North, Oban",
-    ]
+    user.click("All", "table-grid-toolbar").type("Find a series", "oban")
+    user.page.locator("#planning-grid .name", has_text="North, Oban").first.wait_for()  # debounced
+    assert names(user.settle()) == ["Total", "North, Oban"]
 
     choose(user, "North, Oban").type("Reason for overrides", "<b>Festival</b>")
     enter(user, "Override, Total", "+50%")

@@ -41,7 +41,7 @@ def test_from_a_file_to_a_downloaded_forecast(firefox, server, tmp_path):
     settled_text()
     firefox.find_element(By.ID, "picker").send_keys(str(ROOT / "data" / "UK gas.csv"))
     assert "108 quarters from 1960 Q1" in settled_text()
-    for heading in ("Make it stationary", "Read the correlations", "Leaderboard", "On a year"):
+    for heading in ("Make it stationary", "Read the correlations", "Leaderboard", "Year on year"):
         assert heading in click("Next")
 
     horizon = firefox.find_element(By.CSS_SELECTOR, "[data-region=forecast-horizon] input")

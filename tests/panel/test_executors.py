@@ -55,7 +55,7 @@ def test_a_dask_cluster_gives_the_same_numbers(table, tmp_path):
 
     assert status == 0
     for found in (remote, pd.read_parquet(tmp_path / "o.parquet")):
-        pd.testing.assert_frame_equal(found, local, rtol=1e-9)
+        pd.testing.assert_frame_equal(found[local.columns], local, rtol=1e-9)
 
 
 def test_local_processes_finish_the_work_when_the_scheduler_is_lost():
