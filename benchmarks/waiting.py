@@ -27,7 +27,7 @@ from tests.simulate import arma, as_source, seasonal_sales
 
 HOURLY = ROOT.parent / "shared" / "real-files" / "pjm-ekpc-hourly.csv"
 STEPS = ("/plot", "/transform", "/acf-pacf", "/search")
-QUESTIONS = ("why", "accuracy", "sarima")
+QUESTIONS = ("why", "accuracy", "latest", "sarima")
 CHART, VERDICT = '"Graph"', "past forecasts, it was"
 TABS = 20
 Figures = dict[str, float]

@@ -104,7 +104,7 @@ def test_a_plan_of_one_series_reaches_the_five_steps():
         (
             with_plan_file,
             "month,cost\n2004-01-01,5\n",
-            "not clear what .cost. stands for.*--column",
+            "not clear what .cost. may stand for.*--column",
         ),
         (with_plan_file, "month,price\n2001-01-01,5\n", "no values from Jan 2004"),
         (with_plan_file, "store,price\nAyr,5\n", "no column of dates"),

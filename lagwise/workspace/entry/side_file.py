@@ -180,7 +180,7 @@ class SideFile:
         if not (unplaced := [column.label for column in self._unplaced]):
             return
         free = [role for role in self._offered if not self.column(role)]
-        problem = f"In {self.name}, it is not clear what {quoted_list(unplaced)} stands for."
+        problem = f"In {self.name}, it is not clear what {quoted_list(unplaced)} may stand for."
         header, role = unplaced[0], free[-1] if free else "none"
         raise UnplacedError(
             f"{problem} Say whether it is {listed([*free, 'none of the data'], 'or')}: from the "
