@@ -23,7 +23,7 @@ from lagwise.workspace.table.numerals import amounts
 from lagwise.workspace.table.overview import overview
 from lagwise.workspace.table.study import TableStudy
 from lagwise.workspace.table.worksheet import Worksheet
-from tests.panel.tables import as_file
+from tests.panel.tables import as_file, stores
 from tests.planning.studies import AYR, NORTH, TOTAL, done, opened
 from tests.planning.test_plans_and_orders import AHEAD
 
@@ -219,3 +219,11 @@ def test_a_new_product_neither_ends_a_group_nor_takes_a_name(model, form, words)
 
     with pytest.raises(LagwiseError, match=words):
         launches.typed_product(collection, model, {"size": "", "launch": ""} | form, None)
+
+
+@pytest.mark.parametrize("cell", ["#DIV/0!", "#REF!", "inf"])
+def test_an_override_whose_formula_failed_is_not_taken_for_a_blank(cell):
+    planner = open_planner(stores(), 1, by=["region", "store"], origins=0)
+    given = pd.DataFrame({"store": ["Ayr", "Oban"], "month": "2004-01", "override": [cell, "300"]})
+    with pytest.raises(LagwiseError, match="is no number"):
+        planner.with_overrides(given)

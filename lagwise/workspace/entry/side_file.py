@@ -33,6 +33,7 @@ _OWN_OUTPUT = re.compile(r"(scenario_b_)?(forecast|statistical|me(di)?an|(low|up
 _UTC_OFFSET = re.compile(r"(\d:\d\d)(Z|[-+]\d\d:?\d\d)$")
 
 Roles = Mapping[str, str | None]  # by header; None leaves a column out
+_FAILED_FORMULA = re.compile(r"#|[-+]?inf", re.IGNORECASE)  # a value was meant, so it is no blank
 
 
 class Account(NamedTuple):
@@ -217,7 +218,7 @@ class SideFile:
         for row in np.flatnonzero(np.isnan(values) & (texts != "")):
             if texts[row].lower() in YES_NO:
                 values[row] = YES_NO[texts[row].lower()]
-            elif not is_missing(texts[row]):
+            elif not is_missing(texts[row]) or _FAILED_FORMULA.match(texts[row]):
                 raise self.refusal(column, np.array([row]), "is no number")
         return values
 
