@@ -146,7 +146,7 @@ def test_of_a_random_table(seed, tmp_path, capsys):
     assert headline(study)[0].value == compact(grand)
     for key, total in zip(keys, sums, strict=True):
         assert f"<td>{escape(study.collection.name(key))}</td><td>{amount(total)}</td>" in page
-    own = made.query("part == 'P0' and shop != '(all)'")["model"].unique().item()
+    (own,) = made.query("part == 'P0' and shop != '(all)'")["model"].unique()
     assert (own == "Your choice: Theta") == ("<td>Your choice: Theta" in page) == (seed in (1, 2))
 
 
