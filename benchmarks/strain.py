@@ -37,7 +37,7 @@ def walk(server: Server, number: int) -> list[dict[str, object]]:
     for path in PATHS:
         regions = client.page(path, *([upload(number)] if path == "/plot" else []))
         page = "".join(regions.values())
-        assert "refusal" not in page
+        assert not re.search(r"\brefusal\b", page)
         assert UNEXPECTED not in page
         assert set(re.findall(r"shop\d+", page)) == {f"shop{number}"}
         shown.append({name: json.loads(text) for name, text in regions.items()})
