@@ -103,19 +103,21 @@ def against(
         own = np.arange(len(actual))[stretch]
         own = own[is_seen[own] & ~unusual[own]]
         unusual[own] = True
-        reasons[own] = _reason(made.index[own], actual[own], expected[own], frequency)
+        reasons[own] = deviation_sentence(made.index[own], actual[own], expected[own], frequency)
     known = {"time": made.index, "actual": actual, "expected": expected}
     return pd.DataFrame(known | bands | {"unusual": unusual, "reason": reasons.astype(str)})
 
 
-def _reason(times: pd.Index, actual: np.ndarray, expected: np.ndarray, frequency: Frequency) -> str:
+def deviation_sentence(
+    times: pd.Index, actual: np.ndarray, expected: np.ndarray, frequency: Frequency
+) -> str:
     first, last = (stamp(times[at], frequency.name) for at in (0, -1))
     subject = f"The {len(times):,} values from {first} to {last} average"
     subject = subject if len(times) > 1 else f"The value of {first} is"
-    return f"{subject} {off_by(actual.mean(), expected.mean())}."
+    return f"{subject} {_off_by(actual.mean(), expected.mean())}."
 
 
-def off_by(actual: float, expected: float) -> str:
+def _off_by(actual: float, expected: float) -> str:
     gap = abs(actual - expected)
     size = f"{gap / expected:.0%}" if 0.01 * expected < gap < 10 * expected else compact(gap, 3)
     side = "above" if actual > expected else "below"

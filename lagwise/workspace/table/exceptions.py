@@ -9,8 +9,8 @@ import pandas as pd
 
 from lagwise.core.memo import once
 from lagwise.core.times import extended
-from lagwise.core.wording import counted, listed, stamp
-from lagwise.evaluation.surprises import limit, off_by, scores
+from lagwise.core.wording import counted, listed
+from lagwise.evaluation.surprises import deviation_sentence, limit, scores
 from lagwise.forecasters.verdicts import FEWEST_ORIGINS
 from lagwise.panel.cells import cells, keyed
 from lagwise.panel.hierarchy import Key
@@ -64,8 +64,9 @@ class Exceptions:
         counts, sizes = np.isfinite(sizes).sum(axis=1), np.nan_to_num(sizes)
         rows = np.flatnonzero(sizes.max(axis=1) > limit((1 - share) / np.maximum(counts, 1)))
         return counts > 0, {
-            row: f"The value of {stamp(times[step], demand.frequency.name)} is "
-            f"{off_by(actual[row, step], expected[row, step])}."
+            row: deviation_sentence(
+                times[[step]], actual[row, [step]], expected[row, [step]], demand.frequency
+            )
             for row, step in zip(rows, sizes[rows].argmax(axis=1), strict=True)
         }
 
