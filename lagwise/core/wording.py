@@ -1,7 +1,7 @@
 """Numbers, dates and lists as they appear in sentences."""
 
 import math
-from collections.abc import Hashable, Iterable
+from collections.abc import Hashable, Iterable, Sequence
 
 import pandas as pd
 
@@ -57,4 +57,10 @@ def stamp(time: Hashable, frequency: str = "") -> str:
         return f"{time.year} Q{time.quarter}"
     if frequency == "monthly":
         return f"{time:%b %Y}"
-    return f"{time:%Y-%m-%d}" if time == time.normalize() else f"{time:%Y-%m-%d %H:%M}"
+    has_clock = time != time.normalize() or frequency.endswith(("s", "min", "hourly"))
+    return f"{time:%Y-%m-%d %H:%M}" if has_clock else f"{time:%Y-%m-%d}"
+
+
+def stretch(times: Sequence[Hashable] | pd.Index, frequency: str = "") -> str:
+    """From the first of them to the last, as in "Jan 2025 to Mar 2025"; or the only one."""
+    return " to ".join(dict.fromkeys(stamp(times[end], frequency) for end in (0, -1)))

@@ -16,7 +16,7 @@ from lagwise.io import Panel
 from lagwise.io.series.keys import names_level
 from lagwise.io.series.subtotals import left_out, subtotals
 from lagwise.io.series.totals import NEGLIGIBLE_SHARE
-from lagwise.panel.hierarchy import ALL, Key, totals_of
+from lagwise.panel.hierarchy import ALL, Key, Members, totals_of
 
 LEAST_SILENCE = 3  # periods; a series that lacks no more than these is only late in reporting
 FADED = 1 / 3  # of its usual value
@@ -57,6 +57,10 @@ class Collection:
         self.calendar = self.whole[: stops.max()]  # up to the last value of any series
         self.memos: dict[str, Memo] = {}  # for what is derived from it, and is to die with it
         self.blank = TimeSeries(pd.Series(0.0, self.calendar), self.frequency)
+
+    @once
+    def members(self) -> Members:
+        return Members(list(self.spans))
 
     @once
     def totals(self) -> dict[Key, list[Key]]:

@@ -59,6 +59,10 @@ class Members:
         """Their positions. A series' own key gives just that series."""
         return self.groups(tuple(text != ALL for text in total)).get(total, np.zeros(0, int))
 
+    def under(self, total: Key) -> list[Key]:
+        """Their keys."""
+        return [self.keys[row] for row in self.rows(total)]
+
     @remembered(64)
     def owners(self, is_kept: tuple[bool, ...]) -> np.ndarray:
         """For each series, the place of its total among those `groups`."""
