@@ -83,23 +83,6 @@ class Sarima:
         return SarimaFit(adjusted, found, self.textbook)
 
 
-class AdjustedModel(FittedModel):
-    """Its coefficients and residuals are those of the adjusted series."""
-
-    def __init__(self, estimate: Estimate, adjusted: AdjustedSeries) -> None:
-        super().__init__(estimate)
-        self._adjusted = adjusted
-
-    @property
-    def observed(self) -> pd.Series:
-        return self._adjusted.restored(self.estimate.problem.series)
-
-    @once
-    def fitted_values(self) -> pd.Series:
-        """In original units, with the adjustments put back."""
-        return self._adjusted.restored(FittedModel(self.estimate).fitted_values)
-
-
 @dataclass(frozen=True, eq=False)
 class SarimaFit(FittedForecaster):
     adjusted: AdjustedSeries
@@ -113,15 +96,15 @@ class SarimaFit(FittedForecaster):
 
     @property
     def transform(self) -> Transform:
-        return self.estimate.model.preprocessing.transform
+        return self.estimate.preprocessing.transform
 
     @once
-    def model(self) -> AdjustedModel:
+    def model(self) -> FittedModel:
         """With its coefficients, criteria and residuals."""
         estimate = self.estimate
         if math.isnan(estimate.loglik):
-            estimate = replace(estimate, loglik=estimate.solve().loglik)
-        return AdjustedModel(estimate, self.adjusted)
+            estimate = estimate.held_on(estimate.problem)
+        return FittedModel(estimate, self.adjusted.restored)
 
     @property
     def method(self) -> str:

@@ -7,18 +7,19 @@ import pandas as pd
 
 from lagwise.box_jenkins.adjusted import Recipe
 from lagwise.box_jenkins.automatic import AutoSarima
-from lagwise.box_jenkins.forecaster import AdjustedModel, SarimaFit
+from lagwise.box_jenkins.forecaster import SarimaFit
 from lagwise.core.distribution import LEVELS, ForecastDistribution
 from lagwise.forecasters.api import recommended_for
 from lagwise.notebook.model import Predictor, checked
 from lagwise.regressors.spec import Effects
+from lagwise.sarima.fitted import FittedModel
 
 
-class AutoArima(AdjustedModel):
+class AutoArima(FittedModel):
     """The model of four times Next."""
 
     def __init__(self, forecaster: AutoSarima, fitted: SarimaFit, future: pd.DataFrame) -> None:
-        super().__init__(fitted.estimate, fitted.adjusted)
+        super().__init__(fitted.estimate, fitted.adjusted.restored)
         self.forecaster = forecaster
         self._predictor = Predictor(fitted, future)
         orders, preprocessing = self.model.orders, self.model.preprocessing

@@ -38,15 +38,15 @@ def fit(
 ) -> FittedModel:
     """Fit one model by exact maximum likelihood; see docs/api.md."""
     series, period = regular(series, period, regressors)
-    p, d, q = _triple("order", order, "(p, d, q)")
-    P, D, Q = _triple("seasonal", seasonal, "(P, D, Q), with the season length as period")
+    p, d, q = _parts("order", order, "(p, d, q)")
+    P, D, Q = _parts("seasonal", seasonal, "(P, D, Q), with the season length as period")
     orders = Orders(constant=bool(constant))
     for name, given in {"p": p, "q": q, "P": P, "Q": Q}.items():
         orders = _with_order(orders, name, given, period if name.isupper() else 1)
     table = exog.line_up(regressors, series.index)
     transfers = [_transfer(table, *each) for each in _mapping("transfer", transfer).items()]
     for name, given in _mapping("interventions", interventions).items():
-        shape, time = _triple(name, given, '(shape, time), such as ("step", "1983-02")', 2)
+        shape, time = _parts(name, given, '(shape, time), such as ("step", "1983-02")', 2)
         transfers.append(shaped(name, shape))
         table = _with_indicator(table, name, SHAPES[shape][0], time, series.index)
     d, D = whole_numbers("The differencing", (d, D))
@@ -56,7 +56,7 @@ def fit(
     return FittedModel(Estimator(PreparedSeries(series, preprocessing, table)).fit(orders))
 
 
-def _triple(name: str, given: Any, form: str, length: int = 3) -> tuple[Any, ...]:
+def _parts(name: str, given: Any, form: str, length: int = 3) -> tuple[Any, ...]:
     if not pd.api.types.is_list_like(given) or len(parts := tuple(given)) != length:
         raise SpecError(f"{name} is {given!r}. Give it as {form}.")
     return parts
@@ -88,7 +88,7 @@ def _transfer(table: pd.DataFrame, name: str, given: Any) -> Transfer:
     if name not in table:
         known = f"Use {listed(table, 'or')}." if table.shape[1] else "Pass it in regressors."
         raise SpecError(f"There is no regressor called {name} for a transfer function. {known}")
-    b, s, r = whole_numbers(name, _triple(f"The transfer function of {name}", given, "(b, s, r)"))
+    b, s, r = whole_numbers(name, _parts(f"The transfer function of {name}", given, "(b, s, r)"))
     return Transfer(name, b, s, r)
 
 

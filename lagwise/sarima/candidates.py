@@ -62,7 +62,7 @@ def pilot(problem: PreparedSeries) -> Estimate:
     best = min(usable, key=lambda each: each.aicc)
     if estimator.problem is problem:
         return best
-    return Estimate(problem, best.orders, best.x, problem.solve(best.orders, best.x).loglik)
+    return best.held_on(problem)
 
 
 def highest_seasonal_order(differenced_points: int, period: int) -> int:

@@ -5,60 +5,60 @@ given by its coefficients, as partial autocorrelations cannot hold one of those 
 """
 
 import math
-from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import replace
 
 import numpy as np
 from scipy.optimize import least_squares
 
 from lagwise.errors import LagwiseError
-from lagwise.sarima import parameters
 from lagwise.sarima.estimate import Estimate
-from lagwise.sarima.prepared import PreparedSeries
-from lagwise.sarima.spec import FACTORS, Orders
+from lagwise.sarima.parameters import from_coefficients, to_coefficients
+from lagwise.sarima.spec import FACTORS
 
 UNUSABLE = 1e6  # the residuals of a point without a likelihood, in standard deviations
 
 
-@dataclass(frozen=True)
-class Coordinates:
-    problem: PreparedSeries
-    orders: Orders
+def coordinates(point: Estimate) -> np.ndarray:
+    vector: list[float] = []
+    for lags, factor in zip(map(point.orders.lags, FACTORS), point.factors, strict=True):
+        is_full = len(lags) == len(factor.x)
+        vector += factor.x if is_full else [factor.coefficients[lag - 1] for lag in lags]
+    for denominator in point.problem.denominators.values():
+        vector += from_coefficients(denominator)
+    return np.array(vector)
 
-    def of(self, x: np.ndarray, deltas: Sequence[float]) -> np.ndarray:
-        vector: list[float] = []
-        for name, part in zip(FACTORS, parameters.split(self.orders, x.tolist()), strict=True):
-            lags, coefficients = self.orders.lags(name), parameters.to_coefficients(part)
-            vector += part if len(lags) == len(part) else [coefficients[lag - 1] for lag in lags]
-        for denominator in self.problem.at(deltas).denominators.values():
-            vector += parameters.from_coefficients(denominator)
-        return np.array(vector)
 
-    def at(self, vector: np.ndarray) -> tuple[PreparedSeries, np.ndarray]:
-        """The problem with its inputs filtered, and the kernel's parameters."""
-        values, x, deltas = iter(vector.tolist()), list[float](), list[float]()
-        for name, order in zip(FACTORS, self.orders[:4], strict=True):
-            terms = {lag: next(values) for lag in self.orders.lags(name)}
-            dense = [terms.get(lag, 0.0) for lag in range(1, order + 1)]
-            x += dense if len(terms) == order else parameters.from_coefficients(dense)
-        for transfer in self.problem.transfers:
-            deltas += parameters.to_coefficients([next(values) for _ in range(transfer.r)])
-        return self.problem.at(deltas), np.array(x)
+def moved(point: Estimate, vector: np.ndarray) -> Estimate:
+    """The same model at other coordinates."""
+    values, x, deltas = iter(vector.tolist()), list[float](), []
+    for name, order in zip(FACTORS, point.orders[:4], strict=True):
+        terms = {lag: next(values) for lag in point.orders.lags(name)}
+        dense = [terms.get(lag, 0.0) for lag in range(1, order + 1)]
+        x += dense if len(terms) == order else from_coefficients(dense)
+    for transfer in point.problem.transfers:
+        deltas += to_coefficients([next(values) for _ in range(transfer.r)])
+    return Estimate(point.problem.at(deltas), point.orders, np.array(x))
 
-    def maximise(self, start: np.ndarray) -> Estimate:
-        """Levenberg-Marquardt on the kernel's innovations, with the regression concentrated out."""
-        scale, count = self.problem.scale, len(self.problem.differenced)
 
-        def residuals(vector: np.ndarray) -> np.ndarray:
-            problem, x = self.at(vector)
-            try:
-                solution = problem.solve(self.orders, x)
-            except (LagwiseError, np.linalg.LinAlgError):
-                return np.full(count, UNUSABLE)
-            return np.nan_to_num(solution.innovations) * (solution.factor / scale)
+def maximise_jointly(*starts: Estimate) -> Estimate:
+    """For what the compiled optimiser cannot move: a subset's coefficients, and the δ."""
+    return max(map(_maximised, starts), key=lambda estimate: estimate.loglik)
 
-        found = least_squares(residuals, start, method="lm", x_scale=1.0, ftol=1e-4 / count)
-        problem, x = self.at(found.x)
-        is_usable = found.fun[0] != UNUSABLE
-        loglik = problem.loglik(2 * found.cost * scale**2) if is_usable else -math.inf
-        return Estimate(problem, self.orders, x, loglik, found.success)
+
+def _maximised(start: Estimate) -> Estimate:
+    """Levenberg-Marquardt on the kernel's innovations, with the regression concentrated out."""
+    scale, count = start.problem.scale, len(start.problem.differenced)
+
+    def residuals(vector: np.ndarray) -> np.ndarray:
+        try:
+            solution = moved(start, vector).solve()
+        except (LagwiseError, np.linalg.LinAlgError):
+            return np.full(count, UNUSABLE)
+        return np.nan_to_num(solution.innovations) * (solution.factor / scale)
+
+    found = least_squares(
+        residuals, coordinates(start), method="lm", x_scale=1.0, ftol=1e-4 / count
+    )
+    is_usable = found.fun[0] != UNUSABLE
+    loglik = start.problem.loglik(2 * found.cost * scale**2) if is_usable else -math.inf
+    return replace(moved(start, found.x), loglik=loglik, converged=found.success)

@@ -7,13 +7,15 @@ from collections.abc import Iterable
 import numpy as np
 
 from lagwise.core.wording import number
-from lagwise.sarima import parameters
 from lagwise.sarima.fitted import FittedModel
 
 _RAISED = str.maketrans("0123456789", "⁰¹²³⁴⁵⁶⁷⁸⁹")
 _LOWERED = str.maketrans("0123456789", "₀₁₂₃₄₅₆₇₈₉")
 _TERMS_SHOWN = 4
-_LATEX_SPECIAL = {"\\": r"\textbackslash{}", "^": r"\^{}", "~": r"\~{}"} | {
+_LATEX_SPECIAL = {
+    "\\": r"\textbackslash{}",
+    "^": r"\^{}",
+    "~": r"\~{}",
     "<": r"\textless{}",
     ">": r"\textgreater{}",
     "[": "{[}",
@@ -27,7 +29,7 @@ _LATEX_SPECIAL = {"\\": r"\textbackslash{}", "^": r"\^{}", "~": r"\~{}"} | {
 class Text:
     """How the parts of a formula are written."""
 
-    error, shock, sigma, minus, dots = "η", "ε", "σ", "−", "…"
+    error, shock, sigma, minus, dots, gap = "η", "ε", "σ", "−", "…", " "
 
     def number(self, value: float, digits: int) -> str:
         return number(value, digits)
@@ -49,7 +51,14 @@ class Text:
 
 
 class Latex(Text):
-    error, shock, sigma, minus, dots = r"\eta", r"\varepsilon", r"\sigma", "-", r"\dots"
+    error, shock, sigma, minus, dots, gap = (
+        r"\eta",
+        r"\varepsilon",
+        r"\sigma",
+        "-",
+        r"\dots",
+        r"\quad",
+    )
 
     def number(self, value: float, digits: int) -> str:
         text = number(value, digits).replace(",", "{,}").replace("B", "e9").replace("T", "e12")
@@ -85,11 +94,9 @@ def latex_text(text: str) -> str:
 
 def equation(fitted: FittedModel, style: Text = TEXT) -> list[str]:
     """In factors: one line, or two where there is a regression."""
-    preprocessing, orders = fitted.model.preprocessing, fitted.model.orders
-    spacings = (1, 1, preprocessing.period, preprocessing.period)
-    parts = map(parameters.to_coefficients, parameters.split(orders, fitted.estimate.x.tolist()))
+    preprocessing = fitted.model.preprocessing
     ar, ma, seasonal_ar, seasonal_ma = (
-        _factor(part, style, spacing) for part, spacing in zip(parts, spacings, strict=True)
+        _factor(each.polynomial, style) for each in fitted.estimate.factors
     )
     differences = "".join(
         style.power(f"(1 {style.minus} {style.power('B', lag)})", order)
@@ -100,9 +107,8 @@ def equation(fitted: FittedModel, style: Text = TEXT) -> list[str]:
     regression = _regression_terms(fitted, style)
     left = f"{ar}{seasonal_ar}{differences} {error if regression else series}"
     right = f"{ma}{seasonal_ma} {style.at(style.shock)}"
-    gap = r"\quad" if style is LATEX else " "
     sigma = f"{style.sigma} = {style.number(fitted.sigma2**0.5, 4)}"
-    noise = f"{left.strip()} = {right.strip()}, {gap} {sigma}"
+    noise = f"{left.strip()} = {right.strip()}, {style.gap} {sigma}"
     return [f"{series} = {_sum([*regression, f'+ {error}'])}", noise] if regression else [noise]
 
 
@@ -120,8 +126,7 @@ def multiplied_out(fitted: FittedModel, style: Text = TEXT) -> str:
         steps = preprocessing.period if preprocessing.D else 1  # that one difference spans
         constant = fitted.coefficients.iloc[estimate.orders.size] * steps * ar.sum()
         terms.append(_signed(constant, "", style, 4))
-    past = -np.convolve(ar, preprocessing.polynomial)
-    terms += [_signed(x, series(lag), style) for lag, x in _nonzero(past) if lag]
+    terms += [_signed(x, series(lag), style) for lag, x in _nonzero(-estimate.integrated) if lag]
     terms += [_signed(x, style.at(style.shock, lag), style) for lag, x in _nonzero(ma)]
     return f"{series()} = {_sum(terms)}"
 
@@ -159,7 +164,7 @@ def _input_term(fitted: FittedModel, name: str, style: Text) -> str:
     if transfer.s:
         weight = f"({weight})"
     below = f"(1 {style.minus} B)" if transfer.ramp else ""
-    if below := below + _factor(values[transfer.deltas].tolist(), style, 1):
+    if below := below + _factor(np.r_[1, -values[transfer.deltas]], style):
         weight = style.ratio(weight, below)
     label = style.words(name.removeprefix("found: "))
     return f"{sign} {style.times(weight, style.at(label, transfer.b) if transfer.b else label)}"
@@ -176,13 +181,10 @@ def _transformed(fitted: FittedModel, style: Text, lag: int = 0) -> str:
     return f"{style.words('BoxCox')}({value}, {transform.lam:g})"
 
 
-def _factor(coefficients: list[float], style: Text, spacing: int) -> str:
-    """1 − a₁B − a₂B² − …, or nothing."""
-    terms = [
-        _signed(value, _shift(lag * spacing, style), style)
-        for lag, value in _nonzero(np.negative([0.0, *coefficients]))
-    ]
-    return f"(1 {' '.join(terms)})" if terms else ""
+def _factor(polynomial: np.ndarray, style: Text) -> str:
+    """In brackets; nothing if it is just 1."""
+    terms = [_signed(value, _shift(lag, style), style) for lag, value in _nonzero(polynomial)]
+    return f"({_sum(terms)})" if terms[1:] else ""
 
 
 def _nonzero(polynomial: np.ndarray) -> list[tuple[int, float]]:

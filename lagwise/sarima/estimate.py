@@ -2,16 +2,16 @@
 
 import math
 from dataclasses import dataclass
+from functools import cached_property
+from itertools import islice
 
 import numpy as np
 import pandas as pd
-from scipy.signal import lfilter
+from scipy.signal import lfilter, unit_impulse
 
-from lagwise.core.memo import once
-from lagwise.sarima import parameters, starts
-from lagwise.sarima.kernel.starts import SLOTS
+from lagwise.sarima.parameters import Factor, largest_partial
 from lagwise.sarima.prepared import PreparedSeries, Solution
-from lagwise.sarima.spec import FACTORS, Model, Orders
+from lagwise.sarima.spec import FACTORS, Model, Orders, Preprocessing
 
 AT_THE_EDGE = 0.99  # a partial autocorrelation beyond this is a unit root in all but name
 EDGE_PENALTY = 10.0
@@ -22,61 +22,73 @@ class Estimate:
     problem: PreparedSeries
     orders: Orders
     x: np.ndarray  # the optimiser's free parameters
-    loglik: float  # -inf for a fit that failed
+    loglik: float = math.nan  # -inf for a fit that failed; NaN for a point that is no optimum
     converged: bool = True
 
     @property
+    def preprocessing(self) -> Preprocessing:
+        return self.problem.preprocessing
+
+    @property
+    def n_parameters(self) -> int:
+        return self.problem.n_parameters(self.orders)
+
+    @property
     def model(self) -> Model:
-        return Model(self.problem.preprocessing, self.orders)
+        return Model(self.preprocessing, self.orders)
 
     @property
     def aic(self) -> float:
-        return 2 * self.problem.n_parameters(self.orders) - 2 * self.loglik
+        return 2 * self.n_parameters - 2 * self.loglik
 
-    @once
+    @cached_property
     def aicc(self) -> float:
-        k = self.problem.n_parameters(self.orders)
+        k = self.n_parameters
         return self.aic + 2 * k * (k + 1) / max(self.problem.n_observed - k - 1, 1)
 
     @property
     def bic(self) -> float:
-        k = self.problem.n_parameters(self.orders)
-        return k * math.log(self.problem.n_observed) - 2 * self.loglik
+        return self.n_parameters * math.log(self.problem.n_observed) - 2 * self.loglik
 
-    @once
-    def edges(self) -> tuple[str, ...]:
-        """The factors, of ar, ma, sar and sma, that have a root on the unit circle."""
-        factors = (
-            name
-            for name, order in zip(FACTORS.values(), self.orders[:4], strict=True)
-            for _ in range(order)
-        )
-        partials = zip(factors, parameters.partials(self.x.tolist()), strict=True)
-        return tuple({name: None for name, partial in partials if abs(partial) > AT_THE_EDGE})
+    @cached_property
+    def factors(self) -> list[Factor]:
+        """AR, MA, seasonal AR and seasonal MA. One that the model lacks is just 1."""
+        x, period = iter(self.x.tolist()), self.preprocessing.period
+        parts = (list(islice(x, order)) for order in self.orders[:4])
+        return list(map(Factor, FACTORS.values(), parts, (1, 1, period, period)))
+
+    @property
+    def arma(self) -> dict[str, float]:
+        """The coefficients, with the names and signs that R and statsmodels use."""
+        return {
+            name: -value if factor.name.endswith("ma") else value
+            for factor in self.factors
+            for lag, value in enumerate(factor.coefficients, start=1)
+            if (name := f"{factor.name}{lag}") not in self.orders.skipped
+        }
+
+    @cached_property
+    def edges(self) -> list[Factor]:
+        """The factors that have a root on the unit circle."""
+        return [each for each in self.factors if largest_partial(each.x) > AT_THE_EDGE]
 
     @property
     def undoes_a_difference(self) -> bool:
         """Whether its MA factor has a root at 1, the sign of one difference too many."""
-        own = parameters.split(self.orders, self.x.tolist())[[*FACTORS.values()].index("ma")]
-        return abs(1 - sum(parameters.to_coefficients(own))) < 1 - AT_THE_EDGE
+        return abs(self.factors[1].polynomial.sum()) < 1 - AT_THE_EDGE
 
-    @once
-    def point(self) -> np.ndarray:
-        """The optimum as a start for larger models."""
-        point = np.zeros(SLOTS)
-        point[starts.slots(self.orders)] = self.x
-        return point
-
-    def padded(self, orders: Orders) -> np.ndarray:
+    def padded(self, orders: Orders) -> list[float]:
         """The optimum as the free parameters of a model that it is nested in."""
-        parts = zip(parameters.split(self.orders, self.x.tolist()), orders[:4], strict=True)
-        return np.concatenate([np.pad(part, (0, order - len(part))) for part, order in parts])
+        x = []
+        for factor, order in zip(self.factors, orders[:4], strict=True):
+            x += factor.x + [0.0] * (order - len(factor.x))
+        return x
 
     @property
     def usable(self) -> bool:
         return self.converged and math.isfinite(self.loglik)
 
-    @once
+    @cached_property
     def score(self) -> float:
         """What models of one family are ranked by; lower is better."""
         return self.aicc + EDGE_PENALTY * bool(self.edges) if self.usable else math.inf
@@ -97,50 +109,47 @@ class Estimate:
         return "" if self.status == "ok" else self.status.replace("at the edge", "near a unit root")
 
     def _edge_advice(self) -> str:
-        factor, preprocessing = self.edges[0], self.problem.preprocessing
-        seasonal, is_ar = factor.startswith("s"), factor.endswith("ar")
-        name, current = ("D", preprocessing.D) if seasonal else ("d", preprocessing.d)
-        instead = current + 1 if is_ar else current - 1
+        factor = self.edges[0]
+        name = "D" if factor.spacing > 1 else "d"
+        instead = getattr(self.preprocessing, name) + (1 if factor.name.endswith("ar") else -1)
         # Only a root at 1 is a difference; elsewhere on the circle the order is just too high.
-        part = parameters.split(self.orders, self.x.tolist())[[*FACTORS.values()].index(factor)]
-        is_difference = abs(1 - sum(parameters.to_coefficients(part))) < 0.05
+        is_difference = abs(1 - sum(factor.coefficients)) < 0.05
         remedy = f"{name} = {instead}" if is_difference and 0 <= instead <= 2 else "lower orders"
-        term = f"{'seasonal ' if seasonal else ''}{'AR' if is_ar else 'MA'}"
-        return f"{term} root on the unit circle, try {remedy}"
+        return f"{factor.title} root on the unit circle, try {remedy}"
 
-    @once
+    @cached_property
     def polynomials(self) -> tuple[np.ndarray, np.ndarray]:
         """AR and MA, multiplied out, from lag 0."""
-        return parameters.polynomials(
-            self.orders, self.x.tolist(), self.problem.preprocessing.period
-        )
+        ar, ma, seasonal_ar, seasonal_ma = (each.polynomial for each in self.factors)
+        return np.convolve(ar, seasonal_ar), np.convolve(ma, seasonal_ma)
+
+    @property
+    def integrated(self) -> np.ndarray:
+        """The AR polynomial times the differences."""
+        return np.convolve(self.polynomials[0], self.preprocessing.polynomial)
 
     def solve(self) -> Solution:
         """Not kept, as a search on a long series would hold one for every model."""
         return self.problem.solve(self.orders, self.x)
 
+    def held_on(self, problem: PreparedSeries) -> "Estimate":
+        """The same ARMA coefficients, for other data."""
+        return Estimate(problem, self.orders, self.x, problem.solve(self.orders, self.x).loglik)
+
     def residuals(self, solution: Solution | None = None) -> pd.Series:
         """One-step errors in transformed units, at equal variance, without the start-up."""
         problem = self.problem
-        index = problem.series.index[problem.span][problem.preprocessing.lost :]
+        index = problem.series.index[problem.span][self.preprocessing.lost :]
         return pd.Series((solution or self.solve()).innovations, index, name="residual")
 
     def psi(self, steps: int) -> np.ndarray:
         """How one shock carries on through the undifferenced series."""
-        ar, ma = self.polynomials
-        impulse = np.zeros(steps)
-        impulse[0] = 1.0
-        return lfilter(ma, np.convolve(ar, self.problem.preprocessing.polynomial), impulse)
+        return lfilter(self.polynomials[1], self.integrated, unit_impulse(steps))
 
     def regression(self, beta: np.ndarray, horizon: int) -> np.ndarray:
         """Its part of the series, from the first observation to `horizon` past the end."""
         constant = self.orders.constant
         return self.problem.levels(constant, horizon) @ beta + self.problem.fixed_level(constant)
-
-    def errors(self, beta: np.ndarray) -> np.ndarray:
-        """The transformed series, gaps filled, less the regression."""
-        filled = self.problem.filled
-        return filled - self.regression(beta, 0)[: len(filled)]
 
     def net_of_regressors(self) -> pd.Series:
         """The transformed series less what the regressors explain. Its mean and drift stay in."""
@@ -155,7 +164,7 @@ class Estimate:
     ) -> tuple[np.ndarray, np.ndarray]:
         """Mean and standard deviation ahead, in transformed units.
 
-        The deviation takes the last state as known, which saves the filter that `fit` runs.
+        The deviation takes the last state as known, as it is long after the start and any gap.
         """
         problem, solution = self.problem, solution or self.solve()
         explained = self.regression(solution.beta, horizon)
@@ -165,9 +174,21 @@ class Estimate:
         carried[: len(solution.carried)] = solution.carried[:steps]
         errors = problem.filled - explained[:n]
         differences = continued(problem.difference(errors), self.polynomials[0], carried)
-        ahead = continued(errors, problem.preprocessing.polynomial, differences)
+        ahead = continued(errors, self.preprocessing.polynomial, differences)
         deviation = np.sqrt(solution.sigma2 * np.cumsum(self.psi(steps) ** 2))
         return (ahead + explained[n:])[-horizon:], deviation[-horizon:]
+
+    def exact_deviation(self, horizon: int, sigma2: float) -> np.ndarray:
+        """`predict`'s, with the doubt about the last state.
+
+        The variance at step h is σ² (lₕᵀ P lₕ + ψ₀² + … + ψₕ₋₂²), where P is the covariance of the
+        filter's next state, and lₕ how that state carries on to step h.
+        """
+        steps = horizon + len(self.problem.series) - self.problem.span.stop
+        state = self.problem.state_covariance(self.orders, self.x)
+        carried = lfilter([1.0], self.integrated, np.eye(steps, len(state)), axis=0)
+        later_shocks = np.cumsum(np.r_[0.0, self.psi(steps)[:-1] ** 2])
+        return np.sqrt(sigma2 * ((carried @ state * carried).sum(axis=1) + later_shocks))[-horizon:]
 
 
 def continued(past: np.ndarray, polynomial: np.ndarray, filtered: np.ndarray) -> np.ndarray:

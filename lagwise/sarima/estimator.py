@@ -10,7 +10,7 @@ import threading
 from collections.abc import Callable, Iterable, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 import pandas as pd
@@ -21,10 +21,9 @@ from lagwise.core.series import fill_gaps
 from lagwise.core.transform import Transform
 from lagwise.errors import LagwiseError, LimitError
 from lagwise.sarima import starts
-from lagwise.sarima.coordinates import Coordinates
+from lagwise.sarima.coordinates import maximise_jointly
 from lagwise.sarima.estimate import Estimate
 from lagwise.sarima.kernel.optimise import minimise
-from lagwise.sarima.kernel.starts import SLOTS
 from lagwise.sarima.kernel.workspace import allocate
 from lagwise.sarima.prepared import PreparedSeries
 from lagwise.sarima.spec import Orders
@@ -33,7 +32,6 @@ MAX_MODELS = 2000
 MANY_REGRESSORS = 8
 MAX_THREADS = 8  # models wait for their parents, so more would idle
 JOINT_WORK = 1e7  # of a descent in Python, however short the series
-MAX_GAPPY_WORK = 3e11  # points times state length cubed, which is what statsmodels' filter costs
 
 
 class Plan(NamedTuple):
@@ -63,45 +61,30 @@ _NO_FACTORS = np.zeros((0, 3))
 
 
 def maximise_likelihood(
-    problem: PreparedSeries, orders: Orders, points: Sequence[np.ndarray]
+    problem: PreparedSeries,
+    orders: Orders,
+    points: Sequence[Any],
+    factors: np.ndarray = _NO_FACTORS,
+    stop: Stop = NEVER,
 ) -> Estimate:
-    """The best optimum that is reached from the given free parameters."""
+    """The best optimum that is reached from the given free parameters.
+
+    The last of them first get the common `factors` of `starts.explorers`.
+    """
+    table = np.array(points, float)
     if orders.skipped:
-        return _maximise_jointly(problem, orders, [(x, problem.deltas) for x in points])
-    table = np.zeros((len(points), SLOTS))
-    table[:, starts.slots(orders)] = points
-    return _maximise(problem, orders, table, _NO_FACTORS, NEVER)
-
-
-def _maximise(
-    problem: PreparedSeries, orders: Orders, points: np.ndarray, factors: np.ndarray, stop: Stop
-) -> Estimate:
+        distinct = dict.fromkeys(map(tuple, table))
+        return maximise_jointly(*(Estimate(problem, orders, np.array(x)) for x in distinct))
     shape, data = problem.shape(orders), problem.kernel_data(orders.constant)
-    slots = starts.slots(orders)
-    found = np.zeros((2, len(slots)))
+    found = np.zeros((2, orders.size))
     squares, converged = minimise(
-        shape, data, *allocate(shape, data), points, factors, slots, found, stop.flag
+        shape, data, *allocate(shape, data), table, factors, found, stop.flag
     )
     if stop:
         raise CancelledError
     loglik = problem.loglik(squares) - problem.n_observed * math.log(problem.scale)
-    if problem.deltas:  # The kernel has held them.
-        return _maximise_jointly(problem, orders, [(found[0], problem.deltas)])
-    return Estimate(problem, orders, found[0], loglik, converged)
-
-
-def _maximise_jointly(
-    problem: PreparedSeries, orders: Orders, points: Iterable[tuple[np.ndarray, Sequence[float]]]
-) -> Estimate:
-    """For what the compiled optimiser cannot move: a subset's coefficients, and the δ."""
-    coordinates = Coordinates(problem, orders)
-    vectors = {tuple(coordinates.of(*point)): None for point in points}
-    found = (coordinates.maximise(np.array(vector)) for vector in vectors)
-    return max(found, key=lambda estimate: estimate.loglik)
-
-
-def _points(estimates: Sequence[Estimate]) -> np.ndarray:
-    return np.array([each.point for each in estimates]) if estimates else np.zeros((1, SLOTS))
+    estimate = Estimate(problem, orders, found[0], loglik, converged)
+    return maximise_jointly(estimate) if problem.deltas else estimate  # The kernel holds the δ.
 
 
 def refit(estimate: Estimate, problem: PreparedSeries) -> Estimate:
@@ -137,7 +120,7 @@ class Estimator:
     @property
     def stand_in(self) -> "Estimator":
         """The cheapest estimator whose models resemble this one's."""
-        return self._scout.stand_in if self._scout and not self.problem.deltas else self
+        return self._cheaper.stand_in if self._cheaper and not self.problem.deltas else self
 
     def estimate_all(
         self,
@@ -200,20 +183,17 @@ class Estimator:
 
     def _work(self, orders: Orders) -> float:
         """Filter steps, times the cost of one, times the passes of one iteration."""
-        problem = self.problem
-        reach = orders.reach(problem.preprocessing.period) + 4
-        state = reach + problem.preprocessing.lost
-        if problem.has_gaps and len(problem.filled) * state**3 > MAX_GAPPY_WORK:
-            return math.inf
-        ma_reach = orders.q + orders.Q * problem.preprocessing.period + 4
+        problem, n = self.problem, len(self.problem.filled)
+        period = problem.preprocessing.period
+        reach, ma_reach = orders.reach(period) + 4, orders.q + orders.Q * period + 4
         step = ma_reach**2 / 3 if problem.has_gaps else ma_reach
         passes = orders.size / 4 + 2 + problem.n_regressors / 8
         overhead = 0.0
         if problem.deltas:  # each coordinate then takes a pass of its own, called from Python
             passes += (orders.size + len(problem.deltas)) * (1 + problem.n_regressors / 4)
             overhead = JOINT_WORK
-        sampled = min(len(problem.filled), LONG) * ma_reach + reach**2
-        return overhead + passes * (len(problem.filled) * step + 10 * sampled) * 10
+        sampled = min(n, LONG) * ma_reach + reach**2
+        return overhead + passes * (n * step + 10 * sampled) * 10
 
     def _parents(self, orders: Orders) -> tuple[Orders, ...]:
         found = starts.parents(orders)
@@ -229,33 +209,35 @@ class Estimator:
         return bool(problem.preprocessing.lost or is_small)
 
     def _find(self, orders: Orders, stop: Stop) -> Estimate:
+        zero = Estimate(self.problem, orders, np.zeros(sum(orders[:4])), -math.inf)
         if not self.problem.has_enough(orders):
-            return Estimate(self.problem, orders, np.zeros(sum(orders[:4])), -math.inf)
+            return zero
         nested = [self.estimate(parent, stop) for parent in self._parents(orders)]
         nested.sort(key=lambda parent: -parent.loglik)
         problem = nested[0].problem if nested else self.problem  # with the best δ so far
+
+        def best_from(sources: list[Estimate], factors: np.ndarray = _NO_FACTORS) -> Estimate:
+            points = [each.padded(orders) for each in sources or [zero]]
+            return maximise_likelihood(problem, orders, points, factors, stop)
+
         if orders.skipped:
-            points = [each.padded(orders) for each in nested]
-            return maximise_likelihood(problem, orders, [*points, np.zeros_like(points[0])])
+            return best_from([*nested, zero])
         if problem.deltas and not nested:
-            problem.kernel_data(orders.constant)
-            return _maximise_jointly(problem, orders, starts.decays(problem.transfers))
-        sources, factors = nested, _NO_FACTORS
-        if self._scout:
-            sources = [*nested[:1], self._scout.estimate(orders, stop)]
-            if self.problem.has_gaps or self.problem.n_regressors > MANY_REGRESSORS:
-                # The scout has tried the nested optima on nearly the same data.
-                found = _maximise(problem, orders, _points(sources[-1:]), factors, stop)
-                if not nested or found.loglik >= nested[0].loglik:
-                    return found
-                sources = nested[:1]
-        elif self._explore:
-            bases, factors = starts.explorers(orders)
-            sources = nested + [self.estimate(base, stop) for base in bases]
-        return _maximise(problem, orders, _points(sources), factors, stop)
+            problem.kernel_data(orders.constant)  # refuses a useless regressor
+            return maximise_jointly(*(replace(zero, problem=x) for x in starts.decays(problem)))
+        if self._cheaper:
+            cheap = self._cheaper.estimate(orders, stop)
+            if not (problem.has_gaps or problem.n_regressors > MANY_REGRESSORS):
+                return best_from([*nested[:1], cheap])
+            found = best_from([cheap])  # That has tried the nested optima on nearly the same data.
+            return best_from(nested[:1]) if nested and found.loglik < nested[0].loglik else found
+        if not self._explore:
+            return best_from(nested)
+        bases, factors = starts.explorers(orders)
+        return best_from(nested + [self.estimate(base, stop) for base in bases], factors)
 
     @once
-    def _scout(self) -> "Estimator | None":
+    def _cheaper(self) -> "Estimator | None":
         """Where passes are dear, the many starts run on a cheaper stand-in for the series.
 
         That is the series or its latest stretch, with the gaps filled and the regression taken out.

@@ -1,6 +1,7 @@
 """One fitted model: what `fit` returns."""
 
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
+from dataclasses import replace
 
 import numpy as np
 import pandas as pd
@@ -11,16 +12,18 @@ from lagwise.core.memo import once
 from lagwise.core.series import check_horizon, future_index
 from lagwise.core.wording import listed, number, stamp
 from lagwise.errors import FitError, SpecError
-from lagwise.sarima import parameters
 from lagwise.sarima.estimate import Estimate
-from lagwise.sarima.kalman import KalmanResults
 from lagwise.sarima.responses import Response
 from lagwise.sarima.summary import Summary, wald_table
 from lagwise.sarima.uncertainty import covariance
 
 
 class FittedModel:
-    def __init__(self, estimate: Estimate) -> None:
+    """Where the model is of an adjusted series, `restored` puts the adjustments back."""
+
+    def __init__(
+        self, estimate: Estimate, restored: Callable[[pd.Series], pd.Series] = pd.Series
+    ) -> None:
         estimate.problem.require_enough(estimate.orders)
         if not estimate.usable:
             outcome = "failed" if estimate.converged else "did not converge"
@@ -29,12 +32,10 @@ class FittedModel:
                 "Lower the orders, or change the differencing."
             )
         self.estimate, self.model, self.status = estimate, estimate.model, estimate.status
-        self._solution = estimate.solve()
-        self.sigma2, self.loglik = self._solution.sigma2, self._solution.loglik
-        difference = 2 * (estimate.loglik - self.loglik)
-        self.aic = estimate.aic + difference
-        self.aicc = estimate.aicc + difference
-        self.bic = estimate.bic + difference
+        self._problem, self._solution, self._restored = estimate.problem, estimate.solve(), restored
+        exact = replace(estimate, loglik=self._solution.loglik)  # the optimiser's data are rounded
+        self.loglik, self.aic, self.aicc, self.bic = exact.loglik, exact.aic, exact.aicc, exact.bic
+        self.sigma2 = self._solution.sigma2
 
     def __repr__(self) -> str:
         return f"<FittedModel {self.model.label}, {self.model.preprocessing.transform.label}>"
@@ -45,14 +46,12 @@ class FittedModel:
     @once
     def coefficients(self) -> pd.Series:
         """ar1…, ma1…, sar1…, sma1…, the intercept (a mean) or drift, the regressors, the δ."""
-        estimate, preprocessing = self.estimate, self.model.preprocessing
-        arma = parameters.named(estimate.orders, estimate.x.tolist())
-        beta = self._solution.beta.copy()
-        if estimate.orders.constant and not preprocessing.lost:
-            beta[0] += preprocessing.transform.offset
-        problem = estimate.problem
+        problem, constant = self._problem, self.model.orders.constant
+        arma, beta = self.estimate.arma, self._solution.beta.copy()
+        if constant:
+            beta[0] -= problem.fixed_level(constant=False)
         deltas = (name for each in problem.transfers for name in each.deltas)
-        names = [*arma, *problem.names(estimate.orders.constant), *deltas]
+        names = [*arma, *problem.names(constant), *deltas]
         values = [*arma.values(), *beta, *problem.deltas]
         return pd.Series(values, names, dtype=float, name="coefficient")
 
@@ -80,19 +79,19 @@ class FittedModel:
     @property
     def observed(self) -> pd.Series:
         """The values that `fitted_values` are to match."""
-        return self.estimate.problem.series
+        return self._restored(self._problem.series)
 
     @once
     def fitted_values(self) -> pd.Series:
         """Each observation less its residual, in original units."""
-        problem = self.estimate.problem
+        problem = self._problem
         fitted = problem.filled[problem.preprocessing.lost :] - self.residuals.to_numpy()
         values = problem.preprocessing.transform.invert(fitted)
-        return pd.Series(values, self.residuals.index, name="fitted")
+        return self._restored(pd.Series(values, self.residuals.index, name="fitted"))
 
     def response(self, name: str) -> Response:
         """To one regressor: the impulse response, the gain and the counterfactual."""
-        problem = self.estimate.problem
+        problem = self._problem
         if name not in problem.inputs:
             known = f" Use {listed(problem.inputs, 'or')}." if problem.n_regressors else ""
             raise SpecError(f"The model has no regressor called {name}.{known}")
@@ -102,7 +101,7 @@ class FittedModel:
 
     def summary(self) -> Summary:
         """The sample, the criteria, and each coefficient's z test and 95% interval."""
-        problem, model = self.estimate.problem, self.model
+        problem = self._problem
         facts = {
             "Sample": " to ".join(map(stamp, problem.series.index[problem.span][[0, -1]])),
             "Observations": f"{problem.n_given:,}",
@@ -113,24 +112,18 @@ class FittedModel:
             "AICc": f"{self.aicc:.2f}",
             "BIC": f"{self.bic:.2f}",
         }
-        return Summary(model.name, facts, wald_table(self.coefficients, self.standard_errors))
-
-    @once
-    def _filtered(self) -> KalmanResults:
-        return KalmanResults(self.estimate, self._solution)
+        return Summary(self.model.name, facts, wald_table(self.coefficients, self.standard_errors))
 
     def distribution(self, horizon: int) -> LocationScale:
-        problem, horizon = self.estimate.problem, check_horizon(horizon)
-        index = future_index(problem.series.index, horizon)
-        # Long after its start and its last gap the filter knows the state, as `predict` assumes.
-        is_settled = len(problem.filled) > LONG and not problem.missing[-LONG:].any()
-        if is_settled and not self.estimate.edges:
-            centre, scale = self.estimate.predict(horizon, self._solution)
-        else:
-            centre, scale = self._filtered.predict(horizon)
-        return LocationScale(
-            index, problem.preprocessing.transform, centre, scale, self.estimate.psi(horizon)
+        estimate, problem, horizon = self.estimate, self._problem, check_horizon(horizon)
+        centre, scale = estimate.predict(horizon, self._solution)
+        if estimate.edges or len(problem.filled) <= LONG or problem.missing[-LONG:].any():
+            scale = estimate.exact_deviation(horizon, self.sigma2)
+        index, transform = (
+            future_index(problem.series.index, horizon),
+            problem.preprocessing.transform,
         )
+        return LocationScale(index, transform, centre, scale, estimate.psi(horizon))
 
     def forecast(self, h: int, levels: Iterable[float] = LEVELS) -> pd.DataFrame:
         """The median and the textbook prediction intervals, in original units."""

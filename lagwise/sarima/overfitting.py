@@ -30,9 +30,9 @@ def neighbours(estimate: Estimate) -> list[Neighbour]:
     """Without those that the data or the limits rule out."""
     estimator, found = Estimator(estimate.problem), []
     for term, orders in _one_term_apart(estimate.model):
-        is_larger = orders.size + orders.constant > estimate.orders.size + estimate.orders.constant
+        is_larger = estimate.problem.n_parameters(orders) > estimate.n_parameters
         with suppress(LagwiseError):
-            Model(estimate.problem.preprocessing, orders)
+            Model(estimate.preprocessing, orders)
             other = estimator.fit(orders)
             if is_larger and other.loglik < estimate.loglik:
                 other = maximise_likelihood(estimate.problem, orders, [estimate.padded(orders)])
@@ -61,9 +61,7 @@ def reading(found: list[Neighbour]) -> str:
     if not preferred:
         return "No added term is significant at 5%, and every dropped one is: the model stands."
     best = min(preferred, key=lambda each: each.estimate.aicc)
-    verdict = (
-        "Adding {} improves the fit significantly"
-        if best.is_larger
-        else "Without {} the fit is not significantly worse"
-    )
-    return f"{verdict.format(best.term)}: try {best.estimate.model.label}."
+    advice = f"try {best.estimate.model.label}"
+    if best.is_larger:
+        return f"Adding {best.term} improves the fit significantly: {advice}."
+    return f"Without {best.term} the fit is not significantly worse: {advice}."

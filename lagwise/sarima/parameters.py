@@ -2,21 +2,60 @@
 
 import math
 from collections.abc import Sequence
-from itertools import accumulate, pairwise
+from typing import NamedTuple
 
 import numpy as np
 
-from lagwise.sarima.kernel.starts import EDGE
-from lagwise.sarima.spec import FACTORS, Orders
+from lagwise.sarima.kernel.polynomials import EDGE
+
+_TITLES = {"ar": "AR", "ma": "MA", "sar": "seasonal AR", "sma": "seasonal MA"}
 
 
-def split(orders: Orders, x: Sequence[float]) -> list[list[float]]:
-    """The parameters of each of the four factors."""
-    return [list(x[a:b]) for a, b in pairwise(accumulate(orders[:4], initial=0))]
+class Factor(NamedTuple):
+    """One of a model's four lag polynomials: 1 − a₁Bˢ − a₂B²ˢ − …, where s is the spacing."""
+
+    name: str  # ar, ma, sar or sma
+    x: list[float]  # its free parameters
+    spacing: int
+
+    @property
+    def title(self) -> str:
+        return _TITLES[self.name]
+
+    @property
+    def heading(self) -> str:
+        return self.title.replace("seasonal", "Seasonal")
+
+    @property
+    def coefficients(self) -> list[float]:
+        return to_coefficients(self.x)
+
+    @property
+    def polynomial(self) -> np.ndarray:
+        """In B, from lag 0."""
+        result = np.zeros(len(self.x) * self.spacing + 1)
+        result[:: self.spacing] = [1.0, *(-a for a in self.coefficients)]
+        return result
+
+    @property
+    def roots(self) -> np.ndarray:
+        """The inverse roots in Bˢ, which lie inside the unit circle."""
+        return np.roots(self.polynomial[:: self.spacing]).astype(complex)
+
+    @property
+    def roots_in_steps(self) -> np.ndarray:
+        """The same in B itself: a seasonal root is one for each step of the season."""
+        turns = np.exp(2j * np.pi * np.arange(self.spacing) / self.spacing)
+        return np.outer(self.roots ** (1 / self.spacing), turns).ravel()
 
 
 def partials(x: Sequence[float]) -> list[float]:
     return [EDGE * value / (1 + value * value / 4) for value in x]
+
+
+def largest_partial(x: Sequence[float]) -> float:
+    """Near 1, the factor has a root on the unit circle."""
+    return max(map(abs, partials(x)), default=0)
 
 
 def to_coefficients(x: Sequence[float]) -> list[float]:
@@ -47,23 +86,3 @@ def _stepped_down(coefficients: Sequence[float]) -> list[float]:
         found.append(partial := max(-EDGE, min(EDGE, rest.pop())))
         rest = [(a + partial * b) / (1 - partial**2) for a, b in zip(rest, rest[::-1], strict=True)]
     return found[::-1]
-
-
-def named(orders: Orders, x: Sequence[float]) -> dict[str, float]:
-    """Coefficients with the names and signs that R and statsmodels use."""
-    return {
-        f"{name}{lag}": -value if name.endswith("ma") else value
-        for name, part in zip(FACTORS.values(), split(orders, x), strict=True)
-        for lag, value in enumerate(to_coefficients(part), start=1)
-        if f"{name}{lag}" not in orders.skipped
-    }
-
-
-def polynomials(orders: Orders, x: Sequence[float], period: int) -> tuple[np.ndarray, np.ndarray]:
-    """The multiplied-out AR and MA polynomials, from lag 0."""
-    factors = []
-    for part, spacing in zip(split(orders, x), (1, 1, period, period), strict=True):
-        factor = np.zeros(len(part) * spacing + 1)
-        factor[::spacing] = [1.0, *(-value for value in to_coefficients(part))]
-        factors.append(factor)
-    return np.convolve(factors[0], factors[2]), np.convolve(factors[1], factors[3])

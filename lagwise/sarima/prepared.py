@@ -23,7 +23,14 @@ from lagwise.errors import (
 from lagwise.sarima.gaps import gap_patterns
 from lagwise.sarima.kernel.lanes import WIDTH
 from lagwise.sarima.kernel.optimise import filter_columns
-from lagwise.sarima.kernel.workspace import Data, Shape, allocate, in_groups
+from lagwise.sarima.kernel.workspace import (
+    Data,
+    Shape,
+    allocate,
+    in_groups,
+    last_covariance,
+    reach_of,
+)
 from lagwise.sarima.spec import Orders, Preprocessing
 from lagwise.sarima.transfer import Transfer
 
@@ -200,8 +207,9 @@ class PreparedSeries:
         """With an orthonormal regression, whose least-squares fit is already taken out."""
         if constant not in self._data:
             values, design = self.differenced - self.fixed_level(constant), self.design(constant)
-            if design.shape[1]:
+            if self.n_regressors:
                 self._check_design(design, constant)
+            if design.shape[1]:
                 design = np.linalg.qr(design / np.linalg.norm(design, axis=0))[0]
                 values = values - design @ (design.T @ values)
                 self._require_variation(float(np.sqrt(np.mean(values**2))))
@@ -210,8 +218,6 @@ class PreparedSeries:
         return self._data[constant]
 
     def _check_design(self, design: np.ndarray, constant: bool) -> None:
-        if not self.n_regressors:
-            return
         names = self.names(constant)
         if constant and names[0] in names[1:]:
             raise RegressorError(f"A regressor is called {names[0]}, like the constant. Rename it.")
@@ -245,10 +251,20 @@ class PreparedSeries:
         n, k = columns.shape
         shape, data = self.shape(orders), self._as_data(self.differenced, columns)
         memory, offsets = allocate(shape, data._replace(regressors=data.regressors[:1]))
-        out = np.empty((len(data.regressors), n + offsets[-1] - offsets[-2], WIDTH))
+        out = np.empty((len(data.regressors), n + reach_of(offsets), WIDTH))
         factor = filter_columns(shape, data, memory, offsets, np.array(x), out)
         table = out.swapaxes(0, 1).reshape(out.shape[1], -1)[:, :k]
         return table[:n], -table[n:], factor
+
+    def state_covariance(self, orders: Orders, x: np.ndarray) -> np.ndarray:
+        """Of the filter's state after the last step, for innovations of unit variance."""
+        shape, data = self.shape(orders), self._as_data(self.differenced, self.differenced[:, None])
+        if not self.has_gaps:  # Only the filter for gaps works it out.
+            data = data._replace(patterns=np.ones((1, 1)))
+        memory, offsets = allocate(shape, data)
+        out = np.empty((1, len(data.values) + reach_of(offsets), WIDTH))
+        filter_columns(shape, data, memory, offsets, np.array(x), out)
+        return last_covariance(memory, offsets)
 
     def solve(self, orders: Orders, x: np.ndarray) -> Solution:
         """Generalised least squares at the ARMA parameters x."""
@@ -258,10 +274,8 @@ class PreparedSeries:
         )
         if not (np.isfinite(white).all() and math.isfinite(factor)):
             raise FitError("The likelihood cannot be computed at these values. Lower the orders.")
-        inverse = np.zeros((0, len(white)))
-        if white.shape[1] > 1:
-            sizes = np.linalg.norm(white[:, 1:], axis=0)
-            inverse = np.linalg.pinv(white[:, 1:] / sizes) / sizes[:, None]
+        sizes = np.linalg.norm(white[:, 1:], axis=0)
+        inverse = np.linalg.pinv(white[:, 1:] / sizes) / sizes[:, None]
         beta = inverse @ white[:, 0]
         weights = np.r_[1.0, -beta]
         innovations = white @ weights

@@ -12,12 +12,11 @@ from lagwise.core.limits import LONG
 from lagwise.core.series import fill_gaps
 from lagwise.core.transform import Transform
 from lagwise.errors import DataError, TooShortError
+from lagwise.sarima.candidates import LONGEST_SEASONAL_MA
 from lagwise.sarima.estimator import Estimator
 from lagwise.sarima.prepared import PreparedSeries
 from lagwise.sarima.spec import Model, Orders, Preprocessing
 from lagwise.stats.cross_correlation import CrossCorrelation, cross_correlation
-
-LONGEST_SEASON = 60  # for which the input's model has seasonal terms
 
 
 class Prewhitened(NamedTuple):
@@ -39,7 +38,9 @@ def prewhitened(series: pd.Series, driver: pd.Series, preprocessing: Preprocessi
             f"{driver.name} has too few values, or too little change, to look for a lag."
         ) from None
     estimator = Estimator(problem, explore=False)
-    seasonal = range(2 if 1 < plain.period <= min(LONGEST_SEASON, problem.n_observed / 3) else 1)
+    seasonal = range(
+        2 if 1 < plain.period <= min(LONGEST_SEASONAL_MA, problem.n_observed / 3) else 1
+    )
     grid = product(range(3), range(3), seasonal, seasonal)
     found = (estimator.estimate(Orders(*each, constant=max(plain.constants))) for each in grid)
     best = min(found, key=lambda each: each.bic + each.score - each.aicc if each.usable else np.inf)

@@ -10,9 +10,9 @@ from typing import NamedTuple
 import numpy as np
 import pandas as pd
 
+from lagwise.core.findings import Z_95
 from lagwise.sarima.prepared import PreparedSeries
 from lagwise.sarima.transfer import Transfer
-from lagwise.stats.correlogram import Z_95
 
 FADED = 0.02  # of the first weight; an impulse response is shown until it has fallen to this
 MOST_WEIGHTS = 60

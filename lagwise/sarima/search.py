@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Callable, Iterable, Sequence
+from contextlib import suppress
 from dataclasses import dataclass
 from itertools import product
 from typing import Any
@@ -37,9 +38,6 @@ class SearchSpace:
             constants = (False,)
         return (self.p, self.q, *seasonal, constants)
 
-    def size(self, preprocessing: Preprocessing) -> int:
-        return math.prod(map(len, self.axes(preprocessing)))
-
 
 class Search:
     """One run. Another thread may read `found` and `progress`, or set `stop`, while it goes."""
@@ -68,50 +66,35 @@ class Search:
 
     def run(self, threads: int | None = None) -> None:
         """Returns early, with what has been fitted, once `stop` is set."""
-        try:
+        with suppress(CancelledError):
             for estimator, first in zip(self.estimators, self._first, strict=True):
-                self._fit(estimator, first, threads)
-                if self.grid.stepwise:
-                    self._walk(estimator, threads)
+                family = estimator.problem.preprocessing
+                best, before = self._best_with(estimator, first, threads), None
+                with suppress(LimitError):  # the walk has reached models that are too large
+                    while self.grid.stepwise and best is not before:
+                        around = _neighbours(best.orders, self.grid.axes(family))
+                        best, before = self._best_with(estimator, around, threads), best
                 if len(self.estimators) > 1:
-                    best = min(self.found[estimator.problem.preprocessing], key=_rank)
-                    self.errors[estimator.problem.preprocessing] = error_ahead(best)
-        except CancelledError:
-            pass
+                    self.errors[family] = error_ahead(best)
 
     def ranked(self) -> list[Estimate]:
         """Families by their forecast error, and the models of each by AICc."""
-        preprocessings = sorted(
-            self.found, key=lambda preprocessing: self.errors.get(preprocessing, math.inf)
-        )
-        return [
-            each
-            for preprocessing in preprocessings
-            for each in sorted(self.found[preprocessing][:], key=_rank)
-        ]
+        families = sorted(self.found, key=lambda family: self.errors.get(family, math.inf))
+        return [each for family in families for each in sorted(self.found[family], key=_rank)]
 
     def table(self) -> pd.DataFrame:
-        ranked = self.ranked()
-        p, q, P, Q, constant = np.array([each.orders[:5] for each in ranked], int).reshape(-1, 5).T
-        groups = [each.problem.preprocessing for each in ranked]
-        d, D = np.array([(each.d, each.D) for each in groups], int).reshape(-1, 2).T
-        columns: dict[str, Any] = {
-            "p": p,
-            "d": d,
-            "q": q,
-            "P": P,
-            "D": D,
-            "Q": Q,
-            "constant": constant > 0,
-        }
-        criteria = np.array([(x.loglik, x.aic, x.aicc, x.bic) for x in ranked]).reshape(-1, 4)
-        criteria[~np.isfinite(criteria[:, 0])] = np.nan
-        columns |= dict(zip(("loglik", "aic", "aicc", "bic"), criteria.T, strict=True))
-        columns["status"] = [each.status for each in ranked]
+        return pd.DataFrame(map(self._row, self.ranked()))
+
+    def _row(self, estimate: Estimate) -> dict[str, Any]:
+        (p, q, P, Q, constant, _), family = estimate.orders, estimate.preprocessing
+        row: dict[str, Any] = {"p": p, "d": family.d, "q": q, "P": P, "D": family.D, "Q": Q}
+        row["constant"] = constant
+        for name in ("loglik", "aic", "aicc", "bic"):
+            row[name] = getattr(estimate, name) if math.isfinite(estimate.loglik) else math.nan
+        row["status"] = estimate.status
         if len(self.found) > 1:
-            columns["transform"] = [each.transform.label for each in groups]
-            columns["group_mae"] = [self.errors.get(each) for each in groups]
-        return pd.DataFrame(columns)
+            row |= {"transform": family.transform.label, "group_mae": self.errors.get(family)}
+        return row
 
     def _first_models(self, estimator: Estimator) -> list[Orders]:
         preprocessing = estimator.problem.preprocessing
@@ -122,14 +105,17 @@ class Search:
             # Hyndman and Khandakar's (2008) four, moved into the ranges.
             usual = ((2, 2, 1, 1), (0, 0, 0, 0), (1, 0, 1, 0), (0, 1, 0, 1))
             return [Orders(*map(_nearest, axes, (*orders, True))) for orders in usual]
-        if self.grid.size(preprocessing) > MAX_MODELS:
+        if (size := math.prod(map(len, axes))) > MAX_MODELS:
             raise LimitError(
-                f"The ranges hold {self.grid.size(preprocessing):,} models and "
+                f"The ranges hold {size:,} models and "
                 f"the limit is {MAX_MODELS:,}. Narrow them, or search stepwise."
             )
         return [Orders(*orders) for orders in product(*axes)]
 
-    def _fit(self, estimator: Estimator, wanted: Iterable[Orders], threads: int | None) -> None:
+    def _best_with(
+        self, estimator: Estimator, wanted: list[Orders], threads: int | None
+    ) -> Estimate:
+        """Of the family, once the wanted models are fitted too."""
         found = self.found[estimator.problem.preprocessing]
         new = set(wanted) - {each.orders for each in found}
 
@@ -139,17 +125,7 @@ class Search:
                 found.append(estimate)
 
         estimator.estimate_all(new, self.stop, keep, threads)
-
-    def _walk(self, estimator: Estimator, threads: int | None) -> None:
-        """Move to the best neighbour until none is better."""
-        preprocessing = estimator.problem.preprocessing
-        current, axes = None, self.grid.axes(preprocessing)
-        while (best := min(self.found[preprocessing], key=_rank)) is not current:
-            current = best
-            try:
-                self._fit(estimator, _neighbours(best.orders, axes), threads)
-            except LimitError:  # the walk has reached models that are too large
-                return
+        return min(found, key=_rank)
 
 
 def _rank(estimate: Estimate) -> tuple[Any, ...]:
@@ -173,7 +149,7 @@ def _neighbours(orders: Orders, axes: Sequence[Sequence[Any]]) -> list[Orders]:
 
 def error_ahead(estimate: Estimate) -> float:
     """Mean absolute error, in original units, of refits that forecast the last fifth."""
-    problem, preprocessing = estimate.problem, estimate.problem.preprocessing
+    problem, preprocessing = estimate.problem, estimate.preprocessing
     series = problem.series
     stretch = max(len(series) // 5, 1)
     horizon = min(max(preprocessing.period, 6), stretch)

@@ -59,8 +59,7 @@ def select(estimates: Sequence[Estimate]) -> ModelChoice:
 
 def _in_agreement(close: Sequence[Estimate]) -> Estimate:
     """The first whose forecast is about as near to all the others' as any is (their medoid)."""
-    problem = close[0].problem
-    steps = min(max(2 * problem.preprocessing.period, 8), 48)
+    steps = min(max(2 * close[0].preprocessing.period, 8), 48)
     forecasts = np.array([_without_news(each, steps) for each in close])
     weights = special.softmax([-charged_aicc(each) / TEMPERATURE for each in close])
     distances = np.abs(forecasts[:, None] - forecasts).mean(axis=2) @ weights
@@ -94,4 +93,4 @@ def _passed_over(rival: Estimate, winner: Estimate) -> str:
 
 
 def _drifts(estimate: Estimate) -> bool:
-    return estimate.orders.constant and bool(estimate.problem.preprocessing.lost)
+    return estimate.orders.constant and bool(estimate.preprocessing.lost)

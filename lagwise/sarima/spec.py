@@ -10,9 +10,9 @@ import numpy as np
 
 from lagwise.core.transform import Transform
 from lagwise.errors import LimitError, SpecError
-from lagwise.sarima.kernel.starts import MAX_ORDER, MAX_SEASONAL_ORDER
 from lagwise.sarima.transfer import Transfer
 
+MAX_ORDER, MAX_SEASONAL_ORDER = 30, 5
 MAX_LAGS = 400  # the filter's state is as long as the furthest lag
 FACTORS = {"p": "ar", "q": "ma", "P": "sar", "Q": "sma"}  # each order, and its coefficients' names
 
@@ -127,23 +127,19 @@ class Model:
                 "With two or more differences a constant would be a curve that bends for ever. "
                 "Remove the constant, or difference once."
             )
-        terms = [p, q, P, Q]
-        if self.orders.skipped and self.reach <= MAX_LAGS:
+        terms, reach = [p, q, P, Q], self.orders.reach(self.preprocessing.period)
+        if self.orders.skipped and reach <= MAX_LAGS:
             terms = [len(self.orders.lags(name)) for name in FACTORS]
         if max(terms[:2]) > MAX_ORDER or max(terms[2:]) > MAX_SEASONAL_ORDER:
             raise LimitError(
                 f"The limits are {MAX_ORDER} for p and q and {MAX_SEASONAL_ORDER} for P and Q, "
                 f"and the model is {self.label}. Lower the orders."
             )
-        if self.reach > MAX_LAGS:
+        if reach > MAX_LAGS:
             raise LimitError(
-                f"{self.label} reaches back {self.reach:,} steps and the limit is {MAX_LAGS}. "
+                f"{self.label} reaches back {reach:,} steps and the limit is {MAX_LAGS}. "
                 "Lower P and Q, or model the long season with Fourier terms."
             )
-
-    @property
-    def reach(self) -> int:
-        return self.orders.reach(self.preprocessing.period)
 
     @property
     def is_seasonal(self) -> bool:

@@ -5,19 +5,11 @@ from functools import lru_cache
 
 import numpy as np
 
-from lagwise.sarima.kernel.starts import FIRST_SLOTS
+from lagwise.sarima.prepared import PreparedSeries
 from lagwise.sarima.spec import FACTORS, Orders
-from lagwise.sarima.transfer import Transfer
 
 _ONE_ROOT = ((0.92, 0.0), (-0.92, 0.0))
 _TWO_ROOTS = [(2 * 0.95 * math.cos(turn * math.pi), -(0.95**2)) for turn in (0.17, 0.5, 0.83)]
-
-
-@lru_cache(maxsize=4096)
-def slots(orders: Orders) -> np.ndarray:
-    """Where the model's free parameters lie in a point."""
-    spans = (first + np.arange(order) for first, order in zip(FIRST_SLOTS, orders[:4], strict=True))
-    return np.concatenate(list(spans))
 
 
 @lru_cache(maxsize=4096)
@@ -51,7 +43,7 @@ def explorers(orders: Orders) -> tuple[tuple[Orders, ...], np.ndarray]:
     return tuple(base for base, _ in found), np.array([x for _, x in found], float).reshape(-1, 3)
 
 
-def decays(transfers: tuple[Transfer, ...]) -> list[tuple[np.ndarray, list[float]]]:
+def decays(problem: PreparedSeries) -> list[PreparedSeries]:
     """Starts for the δ under white noise: no decay, a quick one and a slow one."""
-    firsts = [lag == 0 for transfer in transfers for lag in range(transfer.r)]
-    return [(np.zeros(0), [delta * is_first for is_first in firsts]) for delta in (0.0, 0.5, 0.9)]
+    lags = [lag for transfer in problem.transfers for lag in range(transfer.r)]
+    return [problem.at([0.0 if lag else delta for lag in lags]) for delta in (0.0, 0.5, 0.9)]

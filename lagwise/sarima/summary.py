@@ -6,6 +6,7 @@ from html import escape
 import pandas as pd
 from scipy import special
 
+from lagwise.core.findings import Z_95
 from lagwise.core.wording import number
 
 
@@ -28,7 +29,7 @@ class Summary:
 
 def wald_table(coefficients: pd.Series, errors: pd.Series) -> pd.DataFrame:
     """Each coefficient's z test and 95% interval."""
-    z, reach = coefficients / errors, special.ndtri(0.975) * errors
+    z, reach = coefficients / errors, Z_95 * errors
     return pd.DataFrame(
         {
             "coef": coefficients,

@@ -3,10 +3,11 @@
 import math
 import re
 from collections.abc import Mapping, Sequence
+from itertools import chain
 
 import numpy as np
 
-from lagwise.core.wording import aligned, number, p_value
+from lagwise.core.wording import aligned, p_value
 from lagwise.sarima import roots
 from lagwise.sarima.diagnostics import ResidualTest, ljung_box
 from lagwise.sarima.equation import latex_text
@@ -58,10 +59,10 @@ def residual_test_rows(tests: Sequence[ResidualTest]) -> Rows:
 def root_rows(fitted: FittedModel) -> Rows:
     """A pair of complex roots is one row, with the length of the cycle that it makes."""
     rows = [["Factor", "Inverse root", "Modulus", "Cycle in steps"]]
-    for factor in roots.factors(fitted.estimate):
+    for factor in fitted.estimate.factors:
         for root in sorted(factor.roots[factor.roots.imag >= 0], key=abs, reverse=True):
             cycle = factor.spacing * 2 * math.pi / np.angle(root) if root.imag else math.nan
-            rows.append([factor.name, roots.written(root), f"{abs(root):.3f}", _fixed(cycle, 1)])
+            rows.append([factor.heading, roots.written(root), f"{abs(root):.3f}", _fixed(cycle, 1)])
     return rows
 
 
@@ -85,19 +86,12 @@ def neighbour_rows(found: Sequence[Neighbour]) -> Rows:
 
 def side_by_side(fits: Sequence[FittedModel], more: Mapping[str, Sequence[str]]) -> Rows:
     """As a journal prints them: a column for each model, and `more` rows at the foot."""
-    tables = [each.summary().table for each in fits]
-    names = dict.fromkeys(name for table in tables for name in table.index)
+    estimates, criteria = [*map(_estimates, fits)], [*map(_criteria, fits)]
     rows = [["", *(each.model.name for each in fits)]]
-    for name in sorted(names, key=_arma_first):
-        estimates, errors = [name], [""]
-        for table in tables:
-            value, error, _, p, *_ = table.loc[name] if name in table.index else [None] * 4
-            stars = "*" * sum(p < level for level in STARS) if p is not None else ""
-            estimates.append("" if value is None else aligned(value) + stars)
-            errors.append("" if error is None else f"({aligned(error, 3)})")
-        rows += [estimates, errors]
-    columns = [_criteria(each) for each in fits]
-    rows += [[name, *(each[name] for each in columns)] for name in columns[0]]
+    for name in sorted(dict.fromkeys(chain(*estimates)), key=_arma_first):
+        values, errors = zip(*(each.get(name, ("", "")) for each in estimates), strict=True)
+        rows += [[name, *values], ["", *errors]]
+    rows += [[name, *(each[name] for each in criteria)] for name in criteria[0]]
     return rows + [[name, *cells] for name, cells in more.items()]
 
 
@@ -116,17 +110,20 @@ def latex_table(rows: Rows, note: str = "") -> str:
     return "\n".join([*lines, r"\end{tabular}", ""])
 
 
-def _criteria(fitted: FittedModel) -> dict[str, str]:
-    test = ljung_box(fitted.residuals, fitted.model)
-    errors = fitted.observed - fitted.fitted_values
+def _estimates(fitted: FittedModel) -> dict[str, tuple[str, str]]:
+    """Each coefficient with its stars, and its standard error."""
     return {
-        "σ²": number(fitted.sigma2),
-        "Log-likelihood": _fixed(fitted.loglik),
-        "AIC": _fixed(fitted.aic),
-        "AICc": _fixed(fitted.aicc),
-        "BIC": _fixed(fitted.bic),
+        name: (aligned(value) + "*" * sum(p < level for level in STARS), f"({aligned(error, 3)})")
+        for name, value, error, _, p, *_ in fitted.summary().table.itertuples()
+    }
+
+
+def _criteria(fitted: FittedModel) -> dict[str, str]:
+    test, facts = ljung_box(fitted.residuals, fitted.model), fitted.summary().facts
+    errors = fitted.observed - fitted.fitted_values
+    return {name: facts[name] for name in ("σ²", "Log-likelihood", "AIC", "AICc", "BIC")} | {
         "Ljung-Box p": "–" if math.isnan(test.p_value) else p_value(test.p_value),
-        "Effective sample": f"{fitted.estimate.problem.n_observed:,}",
+        "Effective sample": facts["After differencing"],
         "In-sample RMSE": aligned(math.sqrt((errors**2).mean())),
     }
 

@@ -2,9 +2,9 @@
 
 import numpy as np
 
-from lagwise.sarima import parameters
-from lagwise.sarima.coordinates import Coordinates
+from lagwise.sarima.coordinates import coordinates, moved
 from lagwise.sarima.estimate import Estimate
+from lagwise.sarima.parameters import from_coefficients, largest_partial
 from lagwise.sarima.prepared import Solution
 from lagwise.sarima.spec import FACTORS
 
@@ -16,9 +16,8 @@ def covariance(estimate: Estimate, solution: Solution) -> np.ndarray:
     """Of the ARMA coefficients, the regression's and the δ. NaN for a factor on the unit circle."""
     from statsmodels.tools.numdiff import approx_fprime, approx_hess2, approx_hess3
 
-    problem, orders = estimate.problem, estimate.orders
-    coordinates, beta = Coordinates(problem, orders), solution.beta
-    optimum, is_free = coordinates.of(estimate.x, problem.deltas), _off_the_circle(estimate)
+    problem, orders, beta = estimate.problem, estimate.orders, solution.beta
+    optimum, is_free = coordinates(estimate), _off_the_circle(estimate)
     regression = slice(orders.size, orders.size + len(beta))
     result = np.zeros((len(optimum) + len(beta),) * 2)
     result[regression, regression] = solution.beta_covariance
@@ -27,29 +26,29 @@ def covariance(estimate: Estimate, solution: Solution) -> np.ndarray:
         kept = np.insert(known, orders.size, np.ones(len(beta), bool))
         return np.where(np.outer(kept, kept), result, np.nan)
 
-    def moved(values: np.ndarray) -> Estimate:
+    def at(values: np.ndarray) -> Estimate:
         vector = optimum.copy()
         vector[is_free] = values
-        filtered, x = coordinates.at(vector)
-        return Estimate(filtered, orders, x, np.nan)
+        return moved(estimate, vector)
 
-    errors = problem.difference(estimate.errors(beta))[:, None]
+    errors = problem.difference(
+        problem.filled - estimate.regression(beta, 0)[: len(problem.filled)]
+    )
 
     def loss(values: np.ndarray) -> float:
-        white, _, factor = problem.whiten(orders, moved(values).x, errors)
-        return -problem.loglik(float(np.sum(white**2)) * factor**2)
+        white, _, factor = problem.whiten(orders, at(values).x, errors[:, None])
+        return -problem.loglik(np.sum(white**2) * factor**2)
 
     def coefficients(values: np.ndarray) -> np.ndarray:
-        near = moved(values)
-        arma = parameters.named(orders, near.x.tolist())
-        return np.r_[list(arma.values()), near.solve().beta, near.problem.deltas]
+        near = at(values)
+        return np.r_[list(near.arma.values()), near.solve().beta, near.problem.deltas]
 
     if not is_free.any():
         return unknown_but(is_free)
     start = optimum[is_free]
-    slopes = approx_fprime(start, coefficients, 1e-5).reshape(len(result), len(start))
+    slopes = approx_fprime(start, coefficients, 1e-5).reshape(len(result), -1)
     if problem.deltas:
-        curvature = approx_hess3(start, lambda values: -moved(values).solve().loglik, STEP / 10)
+        curvature = approx_hess3(start, lambda values: -at(values).solve().loglik, STEP / 10)
     else:
         # Filtering the regressors is the dear part, so the curvature is taken with the regression
         # held, and then corrected for how the regression follows the ARMA coefficients.
@@ -66,15 +65,7 @@ def covariance(estimate: Estimate, solution: Solution) -> np.ndarray:
 
 def _off_the_circle(estimate: Estimate) -> np.ndarray:
     """For each coordinate, whether its factor is."""
-    orders, problem = estimate.orders, estimate.problem
-    parts = zip(FACTORS, parameters.split(orders, estimate.x.tolist()), strict=True)
-    factors = [(part, len(orders.lags(name))) for name, part in parts]
-    factors += [(parameters.from_coefficients(x), len(x)) for x in problem.denominators.values()]
-    return np.array(
-        [
-            max(map(abs, parameters.partials(part))) < ON_THE_CIRCLE
-            for part, count in factors
-            for _ in range(count)
-        ],
-        bool,
-    )
+    denominators = estimate.problem.denominators.values()
+    factors = [*(each.x for each in estimate.factors), *map(from_coefficients, denominators)]
+    terms = [*map(estimate.orders.lags, FACTORS), *denominators]
+    return np.repeat([largest_partial(x) < ON_THE_CIRCLE for x in factors], [*map(len, terms)])

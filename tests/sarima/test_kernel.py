@@ -14,7 +14,7 @@ from lagwise.sarima.estimator import maximise_likelihood
 from lagwise.sarima.fitted import FittedModel
 from lagwise.sarima.kernel.compiling import entry_point
 from lagwise.sarima.kernel.optimise import filter_columns, minimise
-from lagwise.sarima.kernel.starts import multiply_factor
+from lagwise.sarima.kernel.polynomials import multiply_factor
 from lagwise.sarima.kernel.warm_up import compile_kernel
 from lagwise.sarima.prepared import PreparedSeries
 from lagwise.sarima.spec import Orders, Preprocessing
@@ -42,7 +42,7 @@ def statsmodels_filter(problem, orders, x):
     """At the kernel's regression and variance, from an exact diffuse start."""
     solution, preprocessing = problem.solve(orders, x), problem.preprocessing
     explained = problem.levels(orders.constant, AHEAD) @ solution.beta
-    ar, ma = parameters.polynomials(orders, x, preprocessing.period)
+    ar, ma = Estimate(problem, orders, x).polynomials
     model = SARIMAX(
         problem.series.to_numpy() - explained[:-AHEAD],
         order=(len(ar) - 1, preprocessing.d, len(ma) - 1),
@@ -88,7 +88,7 @@ def test_a_start_is_multiplied_by_its_common_factor():
     x = np.r_[np.random.default_rng(0).uniform(-1.2, 1.2, 3), 0, 0]
     before = np.r_[1, -np.array(parameters.to_coefficients(x[:3]))]
 
-    numba.njit(lambda x: multiply_factor(x, 0, 5, 0.6, -0.5))(x)
+    numba.njit(lambda x: multiply_factor(x, 0.6, -0.5))(x)
 
     product = np.convolve(before, [1, -0.6, 0.5])
     assert parameters.to_coefficients(x) == pytest.approx(-product[1:], abs=2e-3)

@@ -39,10 +39,10 @@ def inverse_roots(estimate: Estimate) -> Chart:
     turn = np.exp(1j * np.linspace(0, 2 * np.pi, 121))
     circle = draw.line(pd.Series(turn.imag, turn.real), "Unit circle", GREY, 1, hoverinfo="skip")
     traces = [circle | {"showlegend": False}]
-    for factor, colour in zip(roots.factors(estimate), draw.PALETTE, strict=False):
-        if len(found := factor.in_steps):
+    for factor, colour in zip(estimate.factors, draw.PALETTE, strict=False):
+        if len(found := factor.roots_in_steps):
             moduli = [f"modulus {abs(root):.3f}" for root in found]
-            traces.append(draw.dots(found.real, found.imag, factor.name, colour, 7, text=moduli))
+            traces.append(draw.dots(found.real, found.imag, factor.heading, colour, 7, text=moduli))
     x = draw.axis("Real", showgrid=False, hoverformat=".3f", fixedrange=True)
     y = draw.axis("Imaginary", showgrid=False, scaleanchor="x", hoverformat=".3f")
     return Chart(

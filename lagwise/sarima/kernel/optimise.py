@@ -8,8 +8,7 @@ from lagwise.sarima.kernel.compiling import entry_point, jit
 from lagwise.sarima.kernel.filters import prepare, whiten
 from lagwise.sarima.kernel.lanes import WIDTH, lane, rows_of, skip, spread, total, with_lane
 from lagwise.sarima.kernel.least_squares import normal_equations, solve, sum_of_squares
-from lagwise.sarima.kernel.polynomials import step_up
-from lagwise.sarima.kernel.starts import EDGE, FIRST_SLOTS, multiply_factor
+from lagwise.sarima.kernel.polynomials import multiply_factor, to_coefficients
 from lagwise.sarima.kernel.workspace import Data, Shape, Work, carve
 
 NUDGE = 1e-6  # of the finite differences
@@ -21,16 +20,12 @@ ROUNDS, POLISHES = 150, 7  # steps for each start, and further descents for the 
 
 @jit
 def _set_models(shape: Shape, work: Work) -> None:
-    """Prepare the four models whose free parameters are in work.trial.
-
-    The map peaks at 2, so an optimum on the unit circle is an ordinary one for the optimiser.
-    """
+    """Prepare the four models whose free parameters are in work.trial."""
     start = 0
     for count in (shape.p, shape.q, shape.P, shape.Q):
         for i in range(start, start + count):
-            x = work.trial[i]
-            work.coefficients[i] = EDGE * x / (1.0 + 0.25 * x * x)
-        step_up(skip(work.coefficients, start), count)
+            work.coefficients[i] = work.trial[i]
+        to_coefficients(skip(work.coefficients, start), count)
         start += count
     prepare(shape, work)
 
@@ -158,6 +153,18 @@ def _descend(
     return best, len(x) == 0
 
 
+@jit
+def _add_common_factors(shape: Shape, points: np.ndarray, factors: np.ndarray) -> None:
+    """Each point's AR and MA polynomials get its factor: (whether it is seasonal, a1, a2)."""
+    p, q, P, Q, _ = shape
+    for row in range(len(factors)):
+        is_seasonal, a1, a2 = factors[row]
+        start, middle, end = (p + q, p + q + P, p + q + P + Q) if is_seasonal else (0, p, p + q)
+        if a1:
+            multiply_factor(points[row, start:middle], a1, a2)
+            multiply_factor(points[row, middle:end], a1, a2)
+
+
 @entry_point
 def minimise(
     shape: Shape,
@@ -166,7 +173,6 @@ def minimise(
     offsets: np.ndarray,
     points: np.ndarray,
     factors: np.ndarray,
-    slots: np.ndarray,
     found: np.ndarray,
     stop: np.ndarray,
 ) -> tuple[float, bool]:
@@ -175,19 +181,14 @@ def minimise(
     The last points first get their common `factors`. The optimum is left in `found[0]`.
     """
     work = carve(memory, offsets, data)
+    _add_common_factors(shape, points[len(points) - len(factors) :], factors)
     leader, x, record, rested = found[0], found[1], np.inf, True
     for row in range(len(points) + POLISHES):
         is_polish = row >= len(points)
         if is_polish and (stop[0] or (rested and (row > len(points) or len(points) == 1))):
             break
-        own = row - len(points) + len(factors)
-        if not is_polish and own >= 0 and factors[own, 1]:
-            for which in range(2 * int(factors[own, 0]), 2 * int(factors[own, 0]) + 2):
-                multiply_factor(
-                    points[row], FIRST_SLOTS[which], shape[which], factors[own, 1], factors[own, 2]
-                )
         for i in range(len(x)):
-            x[i] = leader[i] if is_polish else points[row, slots[i]]
+            x[i] = leader[i] if is_polish else points[row, i]
         tolerance = data.tolerance if is_polish or len(points) == 1 else max(ROUGH, data.tolerance)
         rival = np.inf if is_polish else record
         value, is_at_rest = _descend(shape, data, work, x, leader, rival, tolerance, stop)

@@ -1,19 +1,49 @@
 """From partial autocorrelations to lag polynomials and autocovariances, four models at a time."""
 
+import math
+
+import numpy as np
+
 from lagwise.sarima.kernel.compiling import jit
-from lagwise.sarima.kernel.lanes import Rows, skip, spread
+from lagwise.sarima.kernel.lanes import Lanes, Rows, skip, spread
 from lagwise.sarima.kernel.workspace import Shape, Work
+
+EDGE = 0.9999  # partial autocorrelations stay within this of zero
 
 
 @jit
-def step_up(values: Rows, count: int) -> None:
-    """Turn partial autocorrelations into the coefficients of a stable factor (Jones 1980)."""
-    for k in range(1, count):
-        partial = values[k]
-        for j in range((k + 1) // 2):
-            low, high = values[j], values[k - 1 - j]
-            values[j] = low - partial * high
-            values[k - 1 - j] = high - partial * low
+def _levinson(a: Rows, count: int, weight: Lanes, scale: Lanes) -> None:
+    """One step of Levinson's recursion, in place: a ← (a + weight · a reversed) · scale."""
+    for j in range((count + 1) // 2):
+        low, high = a[j], a[count - 1 - j]
+        a[j] = (low + weight * high) * scale
+        a[count - 1 - j] = (high + weight * low) * scale
+
+
+@jit
+def to_coefficients(x: Rows, count: int) -> None:
+    """Turn free parameters into the coefficients of a stable factor (Jones 1980), in place.
+
+    The map to partial autocorrelations peaks at 2, so an optimum on the unit circle is an
+    ordinary one for the optimiser.
+    """
+    for k in range(count):
+        x[k] = EDGE * x[k] / (1.0 + 0.25 * x[k] * x[k])
+        _levinson(x, k, 0.0 - x[k], 1.0)
+
+
+@jit
+def multiply_factor(x: np.ndarray, a1: float, a2: float) -> None:
+    """Multiply the factor with free parameters x by 1 - a1 B - a2 B². It must have the room."""
+    to_coefficients(x, len(x))
+    for k in range(len(x) - 1, 0, -1):
+        x[k] -= a1 * x[k - 1]
+        x[k] -= a2 * (x[k - 2] if k > 1 else -1.0)
+    x[0] += a1
+    for k in range(len(x) - 1, -1, -1):  # and back, kept off the edge so that a descent can start
+        partial = max(-0.999, min(0.999, x[k]))
+        _levinson(x, k, partial, 1 / (1 - partial * partial))
+        x[k] = 2 * partial / (1 + math.sqrt(1 - partial * partial))
 
 
 @jit
@@ -54,22 +84,16 @@ def _ar_autocovariances(shape: Shape, work: Work, out: Rows, last: int) -> None:
         a[j] = 0.0 - work.ar[j + 1]
     variance = spread(1.0)
     for k in range(p - 1, -1, -1):
-        partial = a[k]
-        inflation = 1.0 / (1.0 - partial * partial)
+        inflation = 1.0 / (1.0 - a[k] * a[k])
         variance *= inflation
-        for j in range((k + 1) // 2):
-            low, high = a[j], a[k - 1 - j]
-            a[j] = (low + partial * high) * inflation
-            a[k - 1 - j] = (high + partial * low) * inflation
+        _levinson(a, k, a[k], inflation)
     out[0] = variance
     for k in range(p):
-        partial = a[k]
-        value = partial * out[0]
-        for j in range((k + 1) // 2):
+        _levinson(a, k, 0.0 - a[k], 1.0)
+        value = a[k] * out[0]
+        for j in range((k + 1) // 2):  # in pairs, which halves the chain of additions
             mirror = k - 1 - j
-            low, high = a[j] - partial * a[mirror], a[mirror] - partial * a[j]
-            a[j], a[mirror] = low, high
-            value += low * out[k - j] + high * out[j + 1] if j < mirror else low * out[k - j]
+            value += a[j] * out[k - j] + a[mirror] * out[j + 1] if j < mirror else a[j] * out[k - j]
         out[k + 1] = value
     for k in range(p + 1, last + 1):
         value = spread(0.0)

@@ -7,7 +7,6 @@ import numpy as np
 from lagwise.sarima.kernel import breaks
 from lagwise.sarima.kernel.lanes import WIDTH
 from lagwise.sarima.kernel.optimise import filter_columns, minimise
-from lagwise.sarima.kernel.starts import SLOTS
 from lagwise.sarima.kernel.workspace import Data, Shape, allocate, in_groups
 
 running = threading.Event()
@@ -20,10 +19,9 @@ def compile_kernel() -> None:
         ones, in_groups(ones[:, None]), 1, np.full(8, -1, np.int32), np.zeros((0, 1)), 8, 1.0
     )
     given = (shape, data, *allocate(shape, data))
-    starts = np.zeros((1, SLOTS)), np.zeros((0, 3)), np.zeros(0, int)
     running.set()
     try:
-        minimise(*given, *starts, np.zeros((2, 0)), np.zeros(1, bool))
+        minimise(*given, np.zeros((1, 0)), np.zeros((0, 3)), np.zeros((2, 0)), np.zeros(1, bool))
         filter_columns(*given, np.zeros(0), np.empty((1, 16, WIDTH)))
         _compile_breaks()
     finally:

@@ -70,6 +70,16 @@ def allocate(shape: Shape, data: Data) -> tuple[np.ndarray, np.ndarray]:
     return memory[-memory.ctypes.data % 32 // 8 :], starts
 
 
+def reach_of(starts: np.ndarray) -> int:
+    return starts[-1] - starts[-2]
+
+
+def last_covariance(memory: np.ndarray, starts: np.ndarray) -> np.ndarray:
+    """`Work.covariance` as the filter for gaps left it."""
+    upper = np.triu(memory[::WIDTH][starts[8] : starts[9]].reshape(reach_of(starts), -1))
+    return upper + np.triu(upper, 1).T
+
+
 @lru_cache(maxsize=4096)
 def _layout(shape: Shape, n: int, groups: int, gaps: tuple[int, int]) -> tuple[int, np.ndarray]:
     patterns, pattern_length = gaps if gaps[0] else (0, 0)

@@ -1,10 +1,11 @@
 """One model, fitted on all the data."""
 
 from lagwise.box_jenkins.adjusted import AdjustedSeries
-from lagwise.box_jenkins.forecaster import AdjustedModel, SarimaFit
+from lagwise.box_jenkins.forecaster import SarimaFit
 from lagwise.core.memo import once, remembered
 from lagwise.sarima.estimate import Estimate
 from lagwise.sarima.estimator import Estimator
+from lagwise.sarima.fitted import FittedModel
 from lagwise.sarima.spec import Model
 
 
@@ -18,8 +19,8 @@ class ModelResults:
         return self._estimator.fit(self.model.orders)
 
     @once
-    def final(self) -> AdjustedModel:
-        return AdjustedModel(self.estimate, self._adjusted)
+    def final(self) -> FittedModel:
+        return FittedModel(self.estimate, self._adjusted.restored)
 
     @remembered(2)
     def fit(self, textbook: bool) -> SarimaFit:

@@ -7,7 +7,7 @@ import pandas as pd
 
 from lagwise.box_jenkins.adjusted import Recipe
 from lagwise.box_jenkins.automatic import AutoSarima
-from lagwise.box_jenkins.forecaster import AdjustedModel, Sarima
+from lagwise.box_jenkins.forecaster import Sarima
 from lagwise.box_jenkins.identification import Differenced
 from lagwise.core.memo import once
 from lagwise.core.suggestion import Suggestion
@@ -17,6 +17,7 @@ from lagwise.regressors import Effects
 from lagwise.regressors.adjustment import Assumptions
 from lagwise.regressors.naming import driver_names, shock_groups
 from lagwise.sarima.candidates import Ranges
+from lagwise.sarima.fitted import FittedModel
 from lagwise.sarima.spec import Model, Orders, Preprocessing
 from lagwise.sarima.transfer import Transfer
 from lagwise.stats.correlogram import Correlogram, default_lags
@@ -217,7 +218,7 @@ class Study:
         return AutoSarima(self.recipe, textbook=choices.textbook_bands, **given)
 
     @property
-    def trained(self) -> AdjustedModel:
+    def trained(self) -> FittedModel:
         """The model of the training part."""
         return self.split.fit(self._tested).model if self.holdout else self.model_results.final
 
