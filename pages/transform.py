@@ -19,7 +19,7 @@ from lagwise.core.wording import listed
 from lagwise.regressors.zeros.hurdle import is_intermittent
 from lagwise.reporting.charts import transform as charts
 from lagwise.stats.spread import starting_lambda
-from lagwise.stats.stationarity import RECENT
+from lagwise.stats.unit_roots import RECENT
 from lagwise.workspace.entry.typed import decimal
 from lagwise.workspace.series.summaries import trail_rows
 from lagwise.workspace.steps import reasons

@@ -90,7 +90,7 @@ class AdjustedSeries:
         frequency = self.given.frequency
         own = self._adjustment.model.terms.cycles if self._adjustment else ()
         lengths = [*(length for _, length in frequency.cycles), *own]
-        return [x for x in lengths if season_component(x, frequency) in self._removed]
+        return [x for x in lengths if season_component(x, frequency) in self._components]
 
     @property
     def scale(self) -> Transform:
@@ -107,17 +107,15 @@ class AdjustedSeries:
     @once
     def observed(self) -> TimeSeries:
         """The values that are learnt from, with gaps for closures and for what the user ignores."""
-        values, found = (
-            masked(self.given.values, self.recipe.effects.without_drivers),
-            self.structural,
-        )
+        found = self.structural
+        values = masked(self.given.values, self.recipe.effects.without_drivers)
         if found and len(found.below_zero):
             values = values.mask(values < 0)
         if found and found.hurdle:
             is_closed = found.hurdle.is_closed
             values = values.mask(np.pad(is_closed, (len(values) - len(is_closed), 0)))
         series = replace(self.given, values=values)
-        has_seasons = self.is_fine or any(name in SEASONS for name in self._removed)
+        has_seasons = self.is_fine or any(name in SEASONS for name in self._components)
         return (
             series[-len(self._adjustment.series) :] if self._adjustment and has_seasons else series
         )
@@ -142,6 +140,10 @@ class AdjustedSeries:
         """The observed values less the adjustments, and at today's level."""
         return replace(self.observed, values=self._moved(self.observed.values, -self._offset))
 
+    def recent(self, period: int) -> pd.Series:
+        """As much of `series` as a model with that season learns from."""
+        return self.series.values.iloc[-(self.recipe.history(period) or 0) :]
+
     def restored(self, values: pd.Series) -> pd.Series:
         """Any values of past points, with the adjustments put back."""
         return self._moved(values, self._offset[values.index])
@@ -157,7 +159,7 @@ class AdjustedSeries:
         return regressors_of(self.recipe.effects, series, future)
 
     @once
-    def _removed(self) -> list[str]:
+    def _components(self) -> list[str]:
         """The structural model's components that are adjustments."""
         if not (adjustment := self._adjustment):
             return []
@@ -173,12 +175,12 @@ class AdjustedSeries:
     def effect(self, future: pd.DataFrame) -> Effect:
         """The adjustments but for breaks, on `scale`: for the recent past, and the steps ahead."""
         adjustment, steps = self._adjustment, len(future)
-        if not (self.structural and adjustment and self._removed):
+        if not (self.structural and adjustment and self._components):
             return Effect({}, np.zeros(steps))
         ahead = self.structural.assumptions.ahead(self.given, future) if steps else future
-        others = [name for name in adjustment.model.fitted if name not in self._removed]
+        others = [name for name in adjustment.model.fitted if name not in self._components]
         found, past = adjustment.model.effect(ahead, others), len(adjustment.series)
-        parts = {name: found.parts[name] for name in self._removed}
+        parts = {name: found.parts[name] for name in self._components}
         if straight := [name for name in parts if name.startswith(DRIVER)]:
             columns = self.columns(future if steps else None).iloc[-past - steps :]
             for name in straight:

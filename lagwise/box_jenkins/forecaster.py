@@ -46,7 +46,7 @@ DOF = 4.0  # of Student's t: one model is far wrong more often than an ensemble 
 
 def problem_of(adjusted: AdjustedSeries, preprocessing: Preprocessing) -> PreparedSeries:
     """Values that the transform refuses get the shift that they need."""
-    values = adjusted.series.values.iloc[-(adjusted.recipe.history(preprocessing.period) or 0) :]
+    values = adjusted.recent(preprocessing.period)
     try:
         preprocessing.transform.check(values)
     except DataError:
@@ -108,7 +108,7 @@ class SarimaFit(FittedForecaster):
 
     @property
     def method(self) -> str:
-        return f"{self.estimate.model.kind}{self.estimate.model.label}"
+        return self.estimate.model.kind + self.estimate.model.label
 
     @property
     def residuals(self) -> pd.Series:

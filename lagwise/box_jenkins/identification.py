@@ -6,6 +6,7 @@ for the coefficients that were fitted.
 """
 
 import math
+from contextlib import suppress
 from dataclasses import replace
 
 import numpy as np
@@ -27,7 +28,14 @@ from lagwise.sarima.search import Search
 from lagwise.sarima.spec import Orders, Preprocessing
 from lagwise.stats.correlogram import Correlogram, correlogram
 from lagwise.stats.seasonality import suggest_seasonal_difference
-from lagwise.stats.stationarity import Stationarity, over_differencing, stationarity
+from lagwise.stats.stationarity import (
+    NON_STATIONARY,
+    STATIONARY,
+    UNTESTED,
+    Stationarity,
+    over_differencing,
+    stationarity,
+)
 
 PILOT_POINTS = 700  # the latest, or four seasons
 # A transform must make the errors this much smaller, and gain this much in AICc on top of that.
@@ -39,9 +47,7 @@ ROOT, LOG = Transform(0.5), Transform(0.0)
 class Identification:
     def __init__(self, adjusted: AdjustedSeries, period: int) -> None:
         self.adjusted, self.period = adjusted, period
-        self.series: pd.Series = adjusted.series.values.iloc[
-            -(adjusted.recipe.history(period) or 0) :
-        ]
+        self.series = adjusted.recent(period)
         if self.series.count() < 2:
             raise TooShortError(
                 "Ignored stretches and lags leave nothing to learn from. Shorten or remove one."
@@ -113,16 +119,16 @@ class Identification:
     def suggested_d(self, transform: Transform, D: int) -> Suggestion[int]:
         """The tests decide where they agree, and the pilot models where they do not."""
         families = [self._family(transform, d, D) for d in range(3)]
-        tests = self.differenced(families[0]).tests
-        if not tests.tested:
+        verdict = self.differenced(families[0]).tests.verdict
+        if verdict == UNTESTED:
             return Suggestion(
                 int(not D),
                 "The series is too short or too regular to test, so it gets one difference in all.",
             )
-        if tests.stationary:
+        if verdict == STATIONARY:
             return Suggestion(0, "ADF and KPSS both find it stationary without one.")
-        if tests.wanders:
-            if not D and self.differenced(families[1]).tests.wanders:
+        if verdict == NON_STATIONARY:
+            if not D and self.differenced(families[1]).tests.verdict == NON_STATIONARY:
                 return Suggestion(
                     2, "ADF and KPSS both find it non-stationary after one difference."
                 )
@@ -149,9 +155,7 @@ class Identification:
         first, second = self._pilot(fewer), self._pilot(more)
         if not (first and second):
             return 1.0, 1.0
-        extra = first.problem.n_parameters(first.orders) - second.problem.n_parameters(
-            second.orders
-        )
+        extra = first.n_parameters - second.n_parameters
         ratio = math.sqrt(first.solve().sigma2 / second.solve().sigma2) / _ratio_for(
             2 * extra, second
         )
@@ -177,13 +181,13 @@ class Identification:
             return plain
         # One estimate of the effects serves every d and D, so that their charts compare.
         D = suggest_seasonal_difference(plain, self.period).value
-        if not (found := self._pilot(self._family(transform, 1, D))):
-            return plain
-        try:
-            problem = lenient_problem(self.series, found.problem.preprocessing, self.regressors)
-            return replace(found, problem=problem.filtered_like(found.problem)).net_of_regressors()
-        except LagwiseError:  # too short or too regular to estimate them; the fit will say which
-            return plain
+        if found := self._pilot(self._family(transform, 1, D)):
+            with suppress(LagwiseError):  # too short or too regular; the fit will say which
+                problem = lenient_problem(self.series, found.preprocessing, self.regressors)
+                return replace(
+                    found, problem=problem.filtered_like(found.problem)
+                ).net_of_regressors()
+        return plain
 
     @remembered(16)
     def differenced(self, preprocessing: Preprocessing) -> "Differenced":
@@ -235,10 +239,9 @@ class Differenced:
 
     @once
     def suggested_ranges(self) -> Suggestion[Ranges]:
-        try:
-            seen = [Orders(), *self.candidates]
-        except LagwiseError:
-            seen = [Orders()]
+        seen = [Orders()]
+        with suppress(LagwiseError):
+            seen += self.candidates
         p, q, P, Q = (max(getattr(each, name) for each in seen) for name in "pqPQ")
         points = self._identification.series.count() - self.preprocessing.lost
         seasonal = highest_seasonal_order(points, self.preprocessing.period)
@@ -266,7 +269,7 @@ def _error_in_units(estimate: Estimate) -> float:
 
     The slope is taken across the values' resolution, so that it is finite at a zero.
     """
-    problem, transform = estimate.problem, estimate.model.preprocessing.transform
+    problem, transform = estimate.problem, estimate.preprocessing.transform
     values = problem.series.to_numpy()
     step = max(amounts.resolution(values), 1e-6 * values.std())
     values = values[problem.preprocessing.lost :]

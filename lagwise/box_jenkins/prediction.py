@@ -32,7 +32,7 @@ class Prediction:
 
     @property
     def transform(self) -> Transform:
-        return self.fitted.model.preprocessing.transform
+        return self.fitted.preprocessing.transform
 
     @once
     def estimate(self) -> Estimate:

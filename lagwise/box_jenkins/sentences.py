@@ -1,9 +1,9 @@
 """A fitted model's effects as sentences."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass
 
 import numpy as np
-import pandas as pd
 from scipy import special
 
 from lagwise.box_jenkins.units import Units
@@ -34,26 +34,20 @@ class EffectSize:
 
 def describe(fitted: FittedModel, effects: Effects, frequency: Frequency) -> list[EffectSize]:
     """Drivers, shocks, calendar effects and seasons, in that order, with 95% ranges."""
-    if not fitted.estimate.problem.n_regressors and not effects:
-        return []
-    teller = _Teller(fitted, frequency)
+    sentences = _Sentences(fitted, frequency)
     return [
-        *(teller.driver(name, driver) for name, driver in driver_names(effects).items()),
-        *(teller.shock(*each) for each in shock_groups(effects.shocks, frequency).items()),
-        *teller.calendar(),
-        *(teller.season(season.length, waves(effects.seasons)) for season in effects.seasons),
+        *(sentences.driver(*each) for each in driver_names(effects).items()),
+        *(sentences.shock(*each) for each in shock_groups(effects.shocks, frequency).items()),
+        *sentences.calendar(),
+        *(sentences.season(season.length, waves(effects.seasons)) for season in effects.seasons),
     ]
 
 
-class _Teller:
+class _Sentences:
     def __init__(self, fitted: FittedModel, frequency: Frequency) -> None:
-        estimate = fitted.estimate
-        self.fitted, self.problem, self.frequency = fitted, estimate.problem, frequency
-        self.units = Units.of(self.problem)
-        names, solution = self.problem.names(estimate.orders.constant), estimate.solve()
-        self.beta = pd.Series(solution.beta, names, dtype=float)
-        self.covariance = pd.DataFrame(solution.beta_covariance, names, names)
-        self.errors = fitted.standard_errors
+        self.fitted, self.problem, self.frequency = fitted, fitted.estimate.problem, frequency
+        self.units = Units(self.problem)
+        self.beta, self.covariance = fitted.estimate.regression_coefficients()
 
     def driver(self, name: str, driver: Driver) -> EffectSize:
         if name not in self.beta:
@@ -68,27 +62,24 @@ class _Teller:
     def shock(self, name: str, group: list[Shock]) -> EffectSize:
         shock = group[0]
         time = counted(len(group), "date") if group[1:] else shock_time(shock, self.frequency)
-        if shock.label:
-            subject = f"{shock.label} ({'from ' if shock.kind == 'shift' else ''}{time})"
+        if shock.kind == "shift":
+            subject = f"{shock.label} (from {time})" if shock.label else f"The shift from {time}"
         else:
-            subject = (
-                f"The shift from {time}" if shock.kind == "shift" else f"The one-off of {time}"
-            )
+            subject = f"{shock.label} ({time})" if shock.label else f"The one-off of {time}"
         return self._sentence(name, subject) if name in self.beta else _left_out(name, subject)
 
-    def calendar(self) -> list[EffectSize]:
-        found = []
+    def calendar(self) -> Iterator[EffectSize]:
         for name in self.beta.index:
             if name in _CALENDAR_SUBJECTS:
-                subject = _CALENDAR_SUBJECTS[name].format(unit=self.frequency.unit)
-                found.append(self._sentence(name, subject))
+                yield self._sentence(
+                    name, _CALENDAR_SUBJECTS[name].format(unit=self.frequency.unit)
+                )
             elif name.startswith(HOLIDAY):
                 holiday = name.removeprefix(HOLIDAY)
-                found.append(self._sentence(name, holiday[0].upper() + holiday[1:]))
-        return found
+                yield self._sentence(name, holiday[0].upper() + holiday[1:])
 
     def season(self, length: float, all_waves: list[Wave]) -> EffectSize:
-        name = season_name(length, self.frequency)
+        name, units = season_name(length, self.frequency), self.units
         own = [wave for wave in all_waves if wave.length == length and wave.name in self.beta]
         if not own:
             return _left_out(name, f"The {name}")
@@ -97,8 +88,7 @@ class _Teller:
         wald = beta @ np.linalg.pinv(self.covariance.loc[columns, columns]) @ beta
         significant = bool(special.chdtrc(len(own), wald) < 0.05)
         steps = np.linspace(0, length, 1000) if length % 1 else np.arange(length)
-        pattern = np.column_stack([wave.at(steps) for wave in own]) @ beta
-        units = self.units
+        pattern = beta @ [wave.at(steps) for wave in own]
         sentence = (
             f"The {name} swings from {units.signed(pattern.min())} to "
             f"{units.signed(pattern.max())}{units.proviso}"
@@ -107,27 +97,22 @@ class _Teller:
         return EffectSize(name, sentence, significant)
 
     def _sentence(self, name: str, subject: str, when: str = "", step: float = 1.0) -> EffectSize:
-        effect, error, units = step * self.beta[name], step * self.errors[name], self.units
-        if not (transfer := self.problem.transfer_of(name)).is_plain:
-            is_pulse = indicator_kind(self.problem.input_values(name)) == "pulse"
-            when = (
-                " at first"
-                if is_pulse
-                else " for each step"
-                if transfer.ramp
-                else " in the long run"
-            )
-            if not is_pulse and (gain := self.fitted.response(name).gain):
-                effect, error = step * gain[0], step * (gain.upper - gain.lower) / (2 * Z_95)
-        if abs(effect) > Z_95 * error:
+        effect, reach = self.beta[name], Z_95 * self.fitted.standard_errors[name]
+        if not self.problem.transfer_of(name).is_plain:
+            if indicator_kind(self.problem.input_values(name)) == "pulse":
+                when = " at first"
+            elif gain := self.fitted.response(name).gain:
+                when, effect, reach = " in the long run", gain.estimate, gain.upper - gain.estimate
+            else:  # a ramp
+                when = " for each step"
+        effect, reach, units = step * effect, step * reach, self.units
+        if abs(effect) > reach:
             verb = "raised" if effect > 0 else "lowered"
-            size = units.size_with_range(effect, error)
-            sentence = f"{subject} {verb} the level{when} by {size}{units.proviso}."
+            sentence = f"{subject} {verb} the level{when} by {units.with_range(effect, reach)}."
             return EffectSize(name, sentence, True)
-        low, high = units.signed(effect - Z_95 * error), units.signed(effect + Z_95 * error)
         sentence = (
             f"{subject} had no clear effect{when}: {units.signed(effect)} "
-            f"({low} to {high}){units.proviso}."
+            f"({units.signed(effect - reach)} to {units.signed(effect + reach)}){units.proviso}."
         )
         return EffectSize(name, sentence, False)
 

@@ -4,10 +4,8 @@ Times are microseconds since 1970. A slot is the number of a period on a calenda
 """
 
 import datetime
-import re
 from collections.abc import Iterator
 from dataclasses import dataclass
-from typing import Literal
 
 import numpy as np
 import pandas as pd
@@ -48,7 +46,7 @@ _COMMON_NAMES = {
 class Timeline:
     """An endless run of periods, numbered by slot."""
 
-    kind: Literal["fixed", "months", "half-months", "weekdays"]
+    kind: str  # "fixed", "months", "half-monthly" or "business-daily"
     step: int = 1  # microseconds or months
     origin: int = 0  # the start of slot 0, in the unit of `step`
     second_day: int = 16  # of half-months, whose first is the 1st; _LAST_DAY for the 15th and last
@@ -57,13 +55,12 @@ class Timeline:
     @classmethod
     def named(cls, name: str) -> "Timeline":
         """The calendar whose periods start at midnight, on Mondays or in January."""
-        if frequency_named(name).name in ("business-daily", "half-monthly"):
-            return cls("weekdays" if name == "business-daily" else "half-months")
-        spelled_out = {common: full for full, common in _COMMON_NAMES.items()}.get(name, name)
-        _, count, unit = re.split(r"(\d+)", spelled_out)
-        if unit in _MONTH_COUNTS:
-            return cls("months", int(count) * _MONTH_COUNTS[unit])
-        return cls("fixed", int(count) * _LENGTHS[unit], _MONDAY)
+        days = frequency_named(name).days
+        if name in ("business-daily", "half-monthly"):
+            return cls(name)
+        if name.endswith(("monthly", "quarterly", "yearly")):
+            return cls("months", round(days / 365.25 * 12))
+        return cls("fixed", round(days * 86_400) * SECOND, _MONDAY)
 
     @classmethod
     def fiscal(cls, day: str) -> "Timeline":
@@ -72,8 +69,8 @@ class Timeline:
 
     @property
     def frequency(self) -> Frequency:
-        if self.kind in ("weekdays", "half-months"):
-            return frequency_named("business-daily" if self.kind == "weekdays" else "half-monthly")
+        if self.kind not in ("fixed", "months"):
+            return frequency_named(self.kind)
         units = _MONTH_COUNTS if self.kind == "months" else _LENGTHS
         name = next(f"{self.step // n}{unit}" for unit, n in units.items() if self.step % n == 0)
         return frequency_named(_COMMON_NAMES.get(name, name))
@@ -84,21 +81,21 @@ class Timeline:
 
     def slots(self, times: Ints) -> Ints:
         """The period that holds each time; a weekend falls in the Monday after it."""
-        if self.kind == "weekdays":
+        if self.kind == "business-daily":
             weeks, weekday = np.divmod((times - _MONDAY) // DAY, 7)
             return 5 * weeks + np.minimum(weekday, 5)
-        if self.kind == "half-months":
+        if self.kind == "half-monthly":
             split = 16 if self.second_day == _LAST_DAY else self.second_day
             return 2 * month_numbers(times) + (_days_of_month(times) >= split)
         steps = month_numbers(times + self.shift) if self.kind == "months" else times
         return (steps - self.origin) // self.step
 
     def starts(self, slots: Ints) -> Ints:
-        if self.kind == "weekdays":
+        if self.kind == "business-daily":
             return _MONDAY + slots // 5 * WEEK + slots % 5 * DAY
-        if self.kind == "half-months" and self.second_day == _LAST_DAY:
+        if self.kind == "half-monthly" and self.second_day == _LAST_DAY:
             return _month_starts((slots + 1) // 2) + np.where(slots % 2, -DAY, 14 * DAY)
-        if self.kind == "half-months":
+        if self.kind == "half-monthly":
             return _month_starts(slots // 2) + slots % 2 * (self.second_day - 1) * DAY
         starts = self.origin + slots * self.step
         return _month_starts(starts) if self.kind == "months" else starts
@@ -108,9 +105,9 @@ class Timeline:
 
         Times compete for a slot only within their `series`.
         """
-        if self.kind == "weekdays":
+        if self.kind == "business-daily":
             return self.slots(times), weekdays(times) < 5
-        if self.kind == "half-months":
+        if self.kind == "half-monthly":
             return self.slots(times), self.starts(self.slots(times)) == times // DAY * DAY
         if self.kind == "months":
             slots = self.slots(times)
@@ -133,9 +130,9 @@ class Timeline:
         return pd.date_range(start, periods=length, freq=self._alias(start), tz=zone, unit="us")
 
     def _alias(self, start: pd.Timestamp) -> str:
-        if self.kind == "weekdays":
+        if self.kind == "business-daily":
             return "B"
-        if self.kind == "half-months":
+        if self.kind == "half-monthly":
             return "SME" if self.second_day == _LAST_DAY else f"SMS-{self.second_day}"
         if self.kind == "months":
             return {3: "QS", 12: "YS"}.get(self.step, f"{self.step}MS")
@@ -149,10 +146,7 @@ def find_calendar(times: Ints) -> Timeline | None:
     times = sorted_unique(times)
     if len(times) < 2:
         return None
-    for calendar in _candidates(times):
-        if _fits(calendar, times):
-            return calendar
-    return None
+    return next((each for each in _candidates(times) if _fits(each, times)), None)
 
 
 def fill_ratio(calendar: Timeline, times: Ints) -> float:
@@ -206,10 +200,10 @@ def _candidates(times: Ints) -> Iterator[Timeline]:
     if in_whole_weeks:
         yield from _fiscal_months(days)
     if 13 * DAY <= typical <= 17 * DAY and not in_whole_weeks and len(days) > 3:
-        yield from (Timeline("half-months", second_day=day) for day in (15, 16, _LAST_DAY))
+        yield from (Timeline("half-monthly", second_day=day) for day in (15, 16, _LAST_DAY))
     for step in day_steps:
         if step == 1 and _skips_weekends(days):
-            yield Timeline("weekdays")
+            yield Timeline("business-daily")
         yield Timeline("fixed", step * DAY, _commonest(days % step)[0] * DAY)
 
 

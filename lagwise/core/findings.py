@@ -58,9 +58,9 @@ class Measure(NamedTuple):
 
     @property
     def in_words(self) -> str:
-        unit = "%" * self.is_relative
+        unit = "%" if self.is_relative else ""
         effect, lower, upper = (
-            f"{'−' if x < 0 else '+'}{number(abs(x), 2 + (abs(x) >= 100))}{unit}"
+            f"{'−' if x < 0 else '+'}{number(abs(x), 3 if abs(x) >= 100 else 2)}{unit}"
             for x in self.figures
         )
         return f"{effect} ({lower} to {upper})"

@@ -1,5 +1,6 @@
 """What the structural model finds in a series, as proposals of regressors."""
 
+from contextlib import suppress
 from dataclasses import replace
 from typing import Any, NamedTuple
 
@@ -9,6 +10,7 @@ from scipy import special
 
 from lagwise.box_jenkins.units import Units
 from lagwise.core.exog import line_up
+from lagwise.core.findings import Z_95
 from lagwise.core.frequency import Frequency
 from lagwise.core.indexed import on_calendar
 from lagwise.core.limits import sarima_history
@@ -34,7 +36,7 @@ from lagwise.regressors.terms import PlaceChoice
 from lagwise.sarima.candidates import pilot
 from lagwise.sarima.estimate import Estimate
 from lagwise.sarima.estimator import Estimator
-from lagwise.sarima.prepared import lenient_problem
+from lagwise.sarima.prepared import PreparedSeries, lenient_problem
 from lagwise.sarima.spec import Preprocessing
 
 MOST_SHOCKS = 10
@@ -121,7 +123,7 @@ def propose_shocks(
     series: pd.Series, preprocessing: Preprocessing, regressors: Any = None
 ) -> list[Proposal]:
     """In order of time: the breaks that pass a Bonferroni bound when fitted together."""
-    try:
+    with suppress(DataError, FitError, LimitError):
         spans = spans_of(
             breaks_of(_structure(series, preprocessing, regressors, False)), WORTH_A_TEST
         )
@@ -134,18 +136,13 @@ def propose_shocks(
             columns = pd.DataFrame({str(x): covered(x, series.index) * 1.0 for x in shocks})
             problem = lenient_problem(series, preprocessing, columns.join(table))
             estimate = Estimator(problem, explore=False).estimate(orders)
-            solution = estimate.solve()
-            names = problem.names(estimate.orders.constant)
-            sizes = pd.DataFrame(
-                {"effect": solution.beta, "error": np.diag(solution.beta_covariance) ** 0.5}, names
-            ).reindex(columns.columns)
-            strengths = (sizes["effect"] / sizes["error"]).abs().fillna(0).to_numpy()
-            freedom = problem.n_observed - problem.n_parameters(estimate.orders)
+            beta, covariance = estimate.regression_coefficients()
+            errors = pd.Series(np.diag(covariance) ** 0.5, beta.index)
+            strengths = (beta / errors).reindex(columns.columns).abs().fillna(0)
+            freedom = problem.n_observed - estimate.n_parameters
             if strengths.min() > -special.stdtrit(freedom, FALSE_ALARMS / (4 * problem.n_given)):
-                return [_proposal(estimate, x, *sizes.loc[str(x)]) for x in shocks]
+                return [_proposal(problem, x, beta[str(x)], errors[str(x)]) for x in shocks]
             del shocks[strengths.argmin()]
-    except (DataError, FitError, LimitError):
-        pass
     return []
 
 
@@ -166,12 +163,9 @@ def _shock(span: Span, index: pd.Index) -> Shock:
     return Shock("shift" if span.kind == "shift" else "one-off", time_key(index[span.start]), end)
 
 
-def _proposal(estimate: Estimate, shock: Shock, effect: float, error: float) -> Proposal:
-    when, units = (
-        shock_time(shock, on_calendar(estimate.problem.series)[1]),
-        Units.of(estimate.problem),
-    )
-    amount = f"by {units.size_with_range(effect, error)}{units.proviso}"
+def _proposal(problem: PreparedSeries, shock: Shock, effect: float, error: float) -> Proposal:
+    when = shock_time(shock, on_calendar(problem.series)[1])
+    amount = f"by {Units(problem).with_range(effect, Z_95 * error)}"
     side = "higher" if effect > 0 else "lower"
     if shock.kind == "shift":
         return Proposal(shock, f"From {when} on, the level is {side} {amount}.")

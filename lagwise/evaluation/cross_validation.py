@@ -23,11 +23,9 @@ def rolling_forecasts(
     """A forecast, or a refusal, from each cut. The drivers' later values are taken as known."""
     for cut in cuts:
         future = series.drivers.iloc[cut : cut + horizon]
+        steps = min(horizon, len(series) - cut)
         try:
-            yield (
-                cut,
-                forecaster.fit(series[:cut]).forecast(min(horizon, len(series) - cut), future),
-            )
+            yield cut, forecaster.fit(series[:cut]).forecast(steps, future)
         except LagwiseError as error:
             yield cut, error
 
@@ -125,7 +123,7 @@ def _fewest_behind(observations: int, period: int, halve: bool = True) -> int:
     """Half of the observations, and two seasons or one where there are more."""
     seasons = (2 * period + 4, period + FEWEST_TO_LEARN_FROM) if period > 1 else ()
     enough = next((each for each in seasons if each < observations), 0)
-    return max(FEWEST_TO_LEARN_FROM, observations // 2 * halve, enough)
+    return max(FEWEST_TO_LEARN_FROM, observations // 2 if halve else 0, enough)
 
 
 def _spread(first: int, last: int, count: int, period: int) -> np.ndarray:

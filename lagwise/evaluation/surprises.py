@@ -18,7 +18,7 @@ from lagwise.core.point import Point, point_of
 from lagwise.core.timeseries import TimeSeries
 from lagwise.core.wording import compact, counted, stamp
 from lagwise.errors import LagwiseError, SpecError, TooShortError
-from lagwise.evaluation.backtest import rolling_forecasts
+from lagwise.evaluation.cross_validation import rolling_forecasts
 
 FALSE_ALARMS = 0.02  # the share of checks of ordinary data that may find something
 TAILS = 5  # degrees of freedom of Student's t: real errors have heavier tails than normal ones

@@ -21,7 +21,7 @@ from lagwise.sarima.estimator import Estimator
 from lagwise.sarima.prepared import PreparedSeries
 from lagwise.sarima.spec import Preprocessing
 from lagwise.stats.seasonality import suggest_seasonal_difference
-from lagwise.stats.stationarity import ALPHA, kpss_p
+from lagwise.stats.unit_roots import ALPHA, kpss_p
 
 NEGLIGIBLE = 7.0  # a model this far behind in AICc has 3% of the best one's weight
 MOST_AVERAGED = 6

@@ -5,13 +5,13 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 from scipy import special, stats
+from statsmodels.tsa.stattools import q_stat
 
 from lagwise.core.quiet import quietly
 from lagwise.core.wording import counted, p_value, stamp
 from lagwise.sarima.spec import FACTORS, MAX_LAGS, Model, Orders
-from lagwise.stats.correlogram import autocorrelations, correlogram, ljung_box_q
-
-ALPHA = 0.05
+from lagwise.stats.correlogram import autocorrelations, correlogram
+from lagwise.stats.unit_roots import ALPHA
 
 
 @dataclass(frozen=True)
@@ -24,7 +24,7 @@ class ResidualTest:
 
     @property
     def fails(self) -> bool:
-        return self.p_value < ALPHA
+        return bool(self.p_value < ALPHA)
 
 
 @dataclass(frozen=True)
@@ -35,11 +35,7 @@ class LjungBox(ResidualTest):
     def verdict(self) -> str:
         if np.isnan(self.p_value):
             return "Too few residuals to test"
-        return f"Residuals {self._finding}"
-
-    @property
-    def _finding(self) -> str:
-        return "are still autocorrelated" if self.fails else "look like white noise"
+        return f"Residuals {'are still autocorrelated' if self.fails else 'look like white noise'}"
 
     @property
     def reading(self) -> str:
@@ -47,7 +43,7 @@ class LjungBox(ResidualTest):
             return "There are too few residuals for the Ljung-Box test."
         shown = p_value(self.p_value)
         return (
-            f"The residuals {self._finding}: Ljung-Box p {shown if '<' in shown else f'= {shown}'} "
+            f"The {self.verdict.lower()}: Ljung-Box p {shown if '<' in shown else f'= {shown}'} "
             f"({self.lag} lags, {self.df} degrees of freedom, Q = {self.statistic:.2f})."
         )
 
@@ -56,13 +52,11 @@ def ljung_box(residuals: pd.Series, model: Model, lag: int | None = None) -> Lju
     """Over two seasons or 10 lags, unless given. statsmodels' version gives NaN at a gap."""
     n, size, period = residuals.count(), model.orders.size, model.preprocessing.period
     lag = lag or min(max(10, 2 * period, size + 3), n // 2)
-    about = f"Ljung-Box ({lag})", "No autocorrelation"
-    if lag <= size:
-        return LjungBox(*about, 0, np.nan, np.nan, lag)
-    statistic = float(ljung_box_q(autocorrelations(residuals.to_numpy(), lag), n)[-1])
-    return LjungBox(
-        *about, lag - size, statistic, float(special.chdtrc(lag - size, statistic)), lag
-    )
+    name, null, df = f"Ljung-Box ({lag})", "No autocorrelation", lag - size
+    if df <= 0:
+        return LjungBox(name, null, df=0, statistic=np.nan, p_value=np.nan, lag=lag)
+    q = q_stat(autocorrelations(residuals.to_numpy(), lag), n)[0][-1]
+    return LjungBox(name, null, df=df, statistic=q, p_value=special.chdtrc(df, q), lag=lag)
 
 
 def residual_tests(residuals: pd.Series, model: Model) -> list[ResidualTest]:
@@ -131,9 +125,8 @@ def normal_quantiles(residuals: pd.Series) -> tuple[np.ndarray, np.ndarray]:
 
 
 def skew_reading(residuals: pd.Series) -> str:
-    values = standardised(residuals).dropna()
-    skew = float(stats.skew(values))
-    if not abs(skew) > max(0.5, 2 * np.sqrt(6 / len(values))):
+    skew = stats.skew(standardised(residuals).dropna())
+    if not abs(skew) > max(0.5, 2 * np.sqrt(6 / residuals.count())):
         return "The residuals are about symmetric, like the bell curve."
     return (
         f"The residuals lean: large {'rises' if skew > 0 else 'drops'} are the likelier surprise."
@@ -141,8 +134,9 @@ def skew_reading(residuals: pd.Series) -> str:
 
 
 def tail_reading(residuals: pd.Series) -> str:
-    values = standardised(residuals).dropna()
-    if not stats.kurtosis(values) > max(1, 2 * np.sqrt(24 / len(values))):
+    if not stats.kurtosis(standardised(residuals).dropna()) > max(
+        1, 2 * np.sqrt(24 / residuals.count())
+    ):
         return "The points follow the line, so extremes are no more common than the model assumes."
     return "The ends bend away from the line: extremes are more common than a normal has."
 
@@ -153,11 +147,7 @@ def spread_reading(residuals: pd.Series, fitted: pd.Series) -> str:
         found = stats.spearmanr(fitted, residuals.abs(), nan_policy="omit")
     if not found.pvalue < ALPHA:
         return "The spread of the residuals is about the same at every level."
-    way, remedy = (
-        ("grows", "the log or a lower λ")
-        if found.statistic > 0
-        else ("shrinks", "a weaker transform")
-    )
-    return (
-        f"The spread {way} with the level (rank correlation {found.statistic:.2f}): try {remedy}."
-    )
+    link = f"with the level (rank correlation {found.statistic:.2f})"
+    if found.statistic > 0:
+        return f"The spread grows {link}: try the log or a lower λ."
+    return f"The spread shrinks {link}: try a weaker transform."

@@ -151,6 +151,11 @@ class Estimate:
         constant = self.orders.constant
         return self.problem.levels(constant, horizon) @ beta + self.problem.fixed_level(constant)
 
+    def regression_coefficients(self) -> tuple[pd.Series, pd.DataFrame]:
+        """By name, with their covariance if the ARMA coefficients are taken as known."""
+        names, solution = self.problem.names(self.orders.constant), self.solve()
+        return pd.Series(solution.beta, names), pd.DataFrame(solution.beta_covariance, names, names)
+
     def net_of_regressors(self) -> pd.Series:
         """The transformed series less what the regressors explain. Its mean and drift stay in."""
         problem, beta = self.problem, self.solve().beta[self.orders.constant :]

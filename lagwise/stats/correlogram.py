@@ -4,14 +4,13 @@ from dataclasses import dataclass
 
 import numpy as np
 import pandas as pd
-from scipy import special
 from statsmodels.tsa.arima_process import arma_acf
-from statsmodels.tsa.stattools import acf
+from statsmodels.tsa.stattools import acf, q_stat
 
+from lagwise.core.findings import Z_95
 from lagwise.core.wording import listed
 from lagwise.errors import DataError, TooShortError
 
-Z_95 = 1.959964
 SHORT_LAGS = 5  # the lags from which p and q are read
 MOST_LAGS = 800
 
@@ -54,16 +53,16 @@ class Correlogram:
 
     def table(self) -> pd.DataFrame:
         """By lag, with standard errors, and Ljung and Box's test for white noise up to there."""
-        lags, q = np.arange(1, len(self.acf.values) + 1), ljung_box_q(self.acf.values, self.n)
+        q, p_values = q_stat(self.acf.values, self.n)
         columns = {
             "acf": self.acf.values,
             "acf_se": self.acf.band / Z_95,
             "pacf": self.pacf.values,
             "pacf_se": self.pacf.band / Z_95,
             "q": q,
-            "p_value": special.chdtrc(lags, q),
+            "p_value": p_values,
         }
-        return pd.DataFrame(columns, pd.Index(lags, name="lag"))
+        return pd.DataFrame(columns, pd.RangeIndex(1, len(q) + 1, name="lag"))
 
 
 def default_lags(period: int) -> int:
@@ -79,11 +78,6 @@ def autocorrelations(values: np.ndarray, lags: int) -> np.ndarray:
             "Difference less, or choose another series."
         )
     return acf(values / spread, nlags=lags, missing="conservative", result_object=True).acf[1:]
-
-
-def ljung_box_q(correlations: np.ndarray, n: int) -> np.ndarray:
-    """Q = n (n + 2) Σ rₖ² / (n − k), up to each lag."""
-    return n * (n + 2) * np.cumsum(correlations**2 / (n - np.arange(1, len(correlations) + 1)))
 
 
 def partial_autocorrelations(correlations: np.ndarray) -> np.ndarray:

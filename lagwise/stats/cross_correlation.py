@@ -6,8 +6,8 @@ from itertools import takewhile
 import numpy as np
 from scipy import special
 
+from lagwise.core.findings import Z_95
 from lagwise.errors import TooShortError
-from lagwise.stats.correlogram import Z_95
 
 FEWEST_PAIRS = 16
 MOST_LAGS = 24

@@ -84,18 +84,15 @@ def seasons_overlaid(series: pd.Series, period: int, frequency: Frequency) -> Co
     """A column for each of the latest seasons, a row for each position in the season."""
     _require_two_seasons(series, period)
     labels, first = _positions(series.index, period, frequency)
-    padded = np.r_[np.full(first, np.nan), series, np.full(-(first + len(series)) % period, np.nan)]
-    starts = series.index[np.maximum(np.arange(0, len(padded), period) - first, 0)]
+    seasons, positions = np.divmod(np.arange(len(series)) + first, period)
+    starts = series.index[np.unique(seasons, return_index=True)[1]]
     is_year = isinstance(starts, pd.DatetimeIndex) and abs(period * frequency.days - 365.25) < 1
     names = [stamp(start, "yearly" if is_year else "") for start in starts]
-    table = pd.DataFrame(padded.reshape(-1, period).T, labels, names)
+    table = series.set_axis([positions, seasons]).unstack().set_axis(labels).set_axis(names, axis=1)
     # Without the trend, which would make the season's last position its highest.
-    values = fill_gaps(series.to_numpy(), period)
-    detrended = np.r_[np.full(first, np.nan), series - moving_average(values, period)]
-    profile = (
-        pd.Series(detrended).groupby(np.arange(len(detrended)) % period).mean().set_axis(labels)
-    )
-    high, low = profile.idxmax(), profile.idxmin()
+    detrended = series - moving_average(fill_gaps(series.to_numpy(), period), period)
+    profile = detrended.groupby(positions).mean()
+    high, low = labels[profile.idxmax()], labels[profile.idxmin()]
     reading = f"Without the trend, the high point is {high} and the low point {low}."
     if len(names) > SEASONS_DRAWN:
         reading += f" The last {SEASONS_DRAWN} of {len(names):,} seasons are drawn."

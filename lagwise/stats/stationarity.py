@@ -1,100 +1,48 @@
 """Whether a series is stationary by ADF and KPSS together, and whether it is over-differenced."""
 
-from dataclasses import dataclass
+from typing import NamedTuple
 
 import numpy as np
-from statsmodels.tsa.stattools import adfuller, kpss
 
-from lagwise.core.quiet import quietly
-from lagwise.core.series import difference, fill_gaps
-from lagwise.core.wording import p_value
+from lagwise.core.series import difference
+from lagwise.errors import DataError
+from lagwise.stats.unit_roots import FEWEST, unit_root_tests
 
-ALPHA = 0.05
-FEWEST = 10
-RECENT = 5000  # ADF's lag search grows faster than the series, and this many points settle it
+STATIONARY, NON_STATIONARY = "Stationary", "Non-stationary"
+DISAGREEMENT, UNTESTED = "Tests disagree", "Cannot be tested"
 
-
-@dataclass(frozen=True)
-class Stationarity:
-    """p-values; NaN where the series is too short or too flat to test."""
-
-    adf_p: float = np.nan  # small: stationary
-    kpss_p: float = np.nan  # small: not stationary
-
-    @property
-    def tested(self) -> bool:
-        return bool(np.isfinite(self.adf_p + self.kpss_p))
-
-    @property
-    def stationary(self) -> bool:
-        return self.adf_p < ALPHA <= self.kpss_p
-
-    @property
-    def wanders(self) -> bool:
-        return self.kpss_p < ALPHA <= self.adf_p
-
-    @property
-    def adf_text(self) -> str:
-        return p_value(self.adf_p) if self.tested else "–"
-
-    @property
-    def kpss_text(self) -> str:
-        ends = {0.01: "≤ 0.01", 0.1: "≥ 0.10"}
-        return ends.get(self.kpss_p, p_value(self.kpss_p)) if self.tested else "–"
-
-    @property
-    def verdict(self) -> str:
-        if not self.tested:
-            return "Cannot be tested"
-        return (
-            "Stationary"
-            if self.stationary
-            else "Non-stationary"
-            if self.wanders
-            else "Tests disagree"
-        )
-
-    @property
-    def reading(self) -> str:
-        if not self.tested:
-            return "The series is too short or too regular for the tests."
-        if self.stationary:
-            return "ADF and KPSS agree that the series is stationary: ready for the next step."
-        if self.wanders:
-            return "ADF and KPSS agree that the series is still non-stationary."
-        if self.adf_p < ALPHA:
-            return "The tests disagree: ADF says stationary, but KPSS sees the level move."
-        return "The tests disagree: KPSS says stationary, but ADF cannot rule out a unit root."
+# By whether ADF finds it stationary, and whether KPSS does.
+_VERDICTS = {
+    (True, True): (
+        STATIONARY,
+        "ADF and KPSS agree that the series is stationary: ready for the next step.",
+    ),
+    (False, False): (NON_STATIONARY, "ADF and KPSS agree that the series is still non-stationary."),
+    (True, False): (
+        DISAGREEMENT,
+        "The tests disagree: ADF says stationary, but KPSS sees the level move.",
+    ),
+    (False, True): (
+        DISAGREEMENT,
+        "The tests disagree: KPSS says stationary, but ADF cannot rule out a unit root.",
+    ),
+}
 
 
-def testable(values: np.ndarray) -> np.ndarray | None:
-    """The latest values, standardised and without gaps; None if too few or constant."""
-    if np.isfinite(values[-RECENT:]).sum() < FEWEST:
-        return None
-    recent = fill_gaps(values[-RECENT:])
-    if not recent.std() > 1e-12 * np.abs(recent).max():
-        return None
-    return (recent - recent.mean()) / recent.std()
-
-
-def kpss_p(values: np.ndarray) -> float:
-    recent = testable(values)
-    if recent is None:
-        return np.nan
-    try:
-        with quietly():
-            return float(kpss(recent, result_object=True).pvalue)
-    except (OverflowError, ValueError):  # its choice of lags divides by a variance that can be 0
-        return np.nan
+class Stationarity(NamedTuple):
+    verdict: str
+    reading: str
+    adf_text: str = "–"  # the p-values
+    kpss_text: str = "–"
 
 
 def stationarity(values: np.ndarray) -> Stationarity:
-    recent = testable(values)
-    if recent is None:
-        return Stationarity()
-    with quietly():
-        adf_p = float(adfuller(recent, result_object=True).pvalue)
-    return Stationarity(adf_p, kpss_p(recent))
+    try:
+        adf, _, kpss = unit_root_tests(values)
+    except DataError:
+        return Stationarity(UNTESTED, "The series is too short or too regular for the tests.")
+    verdict, reading = _VERDICTS[adf.finds_stationary, kpss.finds_stationary]
+    return Stationarity(verdict, reading, adf.p_text, kpss.p_text)
 
 
 def over_differencing(values: np.ndarray, d: int, D: int, period: int) -> str | None:

@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Mapping
+from contextlib import suppress
 from dataclasses import dataclass
 from typing import Any
 
@@ -12,10 +13,13 @@ from statsmodels.tsa.stattools import acovf, adfuller, kpss
 from statsmodels.tsa.tsatools import add_trend
 
 from lagwise.core.quiet import quietly
+from lagwise.core.series import fill_gaps
 from lagwise.core.wording import p_value
 from lagwise.errors import DataError, SpecError
-from lagwise.stats.stationarity import ALPHA, FEWEST, testable
 
+ALPHA = 0.05
+FEWEST = 10
+RECENT = 5000  # ADF's lag search grows faster than the series, and this many points settle it
 SIZES = ("1%", "5%", "10%")
 
 
@@ -29,12 +33,8 @@ class UnitRootTest:
     p_value: float  # KPSS's table reaches only from 0.01 to 0.1
 
     @property
-    def rejects(self) -> bool:
-        return self.p_value < ALPHA
-
-    @property
     def finds_stationary(self) -> bool:
-        return self.rejects != (self.name == "KPSS")
+        return (self.p_value < ALPHA) != (self.name == "KPSS")
 
     @property
     def p_text(self) -> str:
@@ -42,36 +42,49 @@ class UnitRootTest:
         return ends.get(self.p_value) or p_value(self.p_value)
 
 
+def _standardised(values: np.ndarray) -> np.ndarray:
+    """The latest values, without gaps."""
+    recent = np.asarray(values, float)[-RECENT:]
+    if np.isfinite(recent).sum() >= FEWEST:
+        recent = fill_gaps(recent)
+        if recent.std() > 1e-12 * np.abs(recent).max():
+            return (recent - recent.mean()) / recent.std()
+    raise DataError(f"The tests need at least {FEWEST} values that vary. Difference less.")
+
+
+def kpss_p(values: np.ndarray) -> float:
+    """NaN where the series is too short or too regular."""
+    with suppress(DataError, ArithmeticError, ValueError), quietly():
+        return kpss(_standardised(values), result_object=True).pvalue
+    return math.nan
+
+
 def unit_root_tests(
     values: np.ndarray, trend: bool = False, lags: int | None = None
 ) -> list[UnitRootTest]:
     """With a constant, or with a linear trend too. Each test chooses its `lags` unless given."""
-    if (recent := testable(np.asarray(values, float))) is None:
-        raise DataError(f"The tests need at least {FEWEST} values that vary. Difference less.")
+    recent = _standardised(values)
     if lags is not None and not 0 <= lags <= (most := min(len(recent) // 2 - 3, 100)):
         raise SpecError(f"The tests cannot take {lags} lags on this series. Use 0 to {most}.")
     terms, around = ("ct", "a linear trend") if trend else ("c", "a constant level")
-    try:
-        with quietly():
-            autolag = "AIC" if lags is None else None
-            adf = adfuller(recent, lags, terms, autolag, result_object=True)
-            level = kpss(recent, terms, "auto" if lags is None else lags, result_object=True)
-            found = [
-                _from_statsmodels("ADF", "It has a unit root", adf),
-                _phillips_perron(recent, terms, lags),
-                _from_statsmodels("KPSS", f"It is stationary around {around}", level),
-            ]
-    except (ArithmeticError, ValueError):  # The tests divide by variances that can be zero.
-        found = []
-    if not found or not all(math.isfinite(each.statistic) for each in found):
-        raise DataError("The series is too regular for unit-root tests. Difference it less.")
-    return found
+    with (
+        suppress(ArithmeticError, ValueError),
+        quietly(),
+    ):  # They divide by variances that can be 0.
+        adf = adfuller(recent, lags, terms, "AIC" if lags is None else None, result_object=True)
+        level = kpss(recent, terms, "auto" if lags is None else lags, result_object=True)
+        found = [
+            _from_statsmodels("ADF", "It has a unit root", adf),
+            _phillips_perron(recent, terms, lags),
+            _from_statsmodels("KPSS", f"It is stationary around {around}", level),
+        ]
+        if all(math.isfinite(each.statistic) for each in found):
+            return found
+    raise DataError("The series is too regular for unit-root tests. Difference it less.")
 
 
-def _from_statsmodels(name: str, null: str, result: Any) -> UnitRootTest:
-    critical = {size: float(result.critical_values[size]) for size in SIZES}
-    statistic, lags = float(result.statistic), int(result.lags)
-    return UnitRootTest(name, null, statistic, lags, critical, float(result.pvalue))
+def _from_statsmodels(name: str, null: str, test: Any) -> UnitRootTest:
+    return UnitRootTest(name, null, test.statistic, test.lags, test.critical_values, test.pvalue)
 
 
 def _phillips_perron(values: np.ndarray, terms: str, lags: int | None) -> UnitRootTest:
@@ -85,7 +98,7 @@ def _phillips_perron(values: np.ndarray, terms: str, lags: int | None) -> UnitRo
     gamma = acovf(fit.resid, nlag=lags)
     long_run = 2 * gamma @ (1 - np.arange(lags + 1) / (lags + 1)) - gamma[0]
     correction = (long_run - gamma[0]) * n * fit.bse[0] / (2 * np.sqrt(long_run * fit.scale))
-    statistic = float(fit.tvalues[0] * np.sqrt(gamma[0] / long_run) - correction)
-    critical = dict(zip(SIZES, map(float, mackinnoncrit(1, terms, n)), strict=True))
-    p = float(mackinnonp(statistic, terms))
+    statistic = fit.tvalues[0] * np.sqrt(gamma[0] / long_run) - correction
+    critical = dict(zip(SIZES, mackinnoncrit(1, terms, n), strict=True))
+    p = mackinnonp(statistic, terms)
     return UnitRootTest("Phillips-Perron", "It has a unit root", statistic, lags, critical, p)

@@ -30,8 +30,8 @@ def assert_transform_agrees(study):
 def assert_differences_agree(study):
     why, d = reasons.difference(study).why, study.preprocessing.d
     before = study.trail[-1 - min(d, 1)][1]  # the row without the last difference
-    assert ("find it stationary" in why) == before.stationary
-    assert ("find it non-stationary" in why) == before.wanders
+    assert ("find it stationary" in why) == (before.verdict == "Stationary")
+    assert ("find it non-stationary" in why) == (before.verdict == "Non-stationary")
     if "disagree" in why and not d:
         assert why.endswith(("smaller.", "undo it."))
     assert ("is strong" in reasons.seasonal_difference(study).why) == study.preprocessing.D

@@ -103,7 +103,7 @@ def test_correlogram_matches_r(reference, folder, case):
     assert found.acf.values[:5] == pytest.approx(case["expect"]["acf"], abs=slack)
     assert found.pacf.values[:5] == pytest.approx(case["expect"]["pacf"], abs=slack)
     assert np.abs(found.pacf.values).max() <= 1
-    assert stationarity(values).tested
+    assert stationarity(values).verdict != "Cannot be tested"
 
 
 @pytest.mark.parametrize(

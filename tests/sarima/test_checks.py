@@ -40,7 +40,7 @@ def test_the_airline_models_roots_are_its_coefficients(airline):
     _, ma, _, seasonal = airline.estimate.factors
 
     assert ma.roots == pytest.approx([0.4018], abs=1e-3)  # R's ma1 is -0.4018, and sma1 -0.5569
-    assert np.abs(seasonal.in_steps) == pytest.approx([0.5569 ** (1 / 12)] * 12, abs=1e-3)
+    assert np.abs(seasonal.roots_in_steps) == pytest.approx([0.5569 ** (1 / 12)] * 12, abs=1e-3)
     assert roots.reading(airline.estimate).startswith("The model is stationary and invertible")
 
 

@@ -145,7 +145,7 @@ def onto_calendar(found: Observations, choices: ReadChoices) -> Stage[Slotted]:
         yield decided("fiscal_day", day_name(moments), [day_name(moments)])
     if native and choices.aggregate == "sum" and not native.place(moments)[1].all():
         # A total must count every row, so a sale on a Saturday is no stray.
-        native = Timeline.named("daily") if native.kind == "weekdays" else None
+        native = Timeline.named("daily") if native.kind == "business-daily" else None
     target = yield from choose_calendar(moments, native, choices, found.onto)
     found, slots = yield from _into_slots(found, native, target)
     moments, seen_slots = found.moments if ledger is None else moments, slots[found.observed]
@@ -201,7 +201,7 @@ def _into_slots(
     found: Observations, native: Timeline | None, target: Timeline
 ) -> Stage[tuple[Observations, Ints]]:
     """The rows that are on the calendar, and their slots."""
-    if target != native and target.kind != "weekdays":
+    if target != native and target.kind != "business-daily":
         return found, target.slots(found.times)
     slots, belongs = target.place(found.times, found.series)
     if (strays := ~belongs & found.observed).any():

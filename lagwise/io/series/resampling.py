@@ -103,7 +103,7 @@ def _expected_neighbours(times: Ints, native: Timeline | None, target: Timeline)
     """The times by which one more row would surely have come, before and after the rows."""
     points = sorted_unique(native.slots(times)) if native else times
     usual = int(np.quantile(np.diff(points), 0.97, method="lower")) if len(points) > 1 else 1
-    if native and native.kind == "weekdays" and target.kind == "months":
+    if native and native.kind == "business-daily" and target.kind == "months":
         usual += 1  # A month may well start or end with a holiday.
     beyond = points[[0, -1]] + np.array([-usual, usual])
     return native.starts(beyond) if native else beyond
