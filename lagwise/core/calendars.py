@@ -179,6 +179,10 @@ def month_numbers(times: Ints) -> Ints:
     return times.astype("datetime64[us]").astype("datetime64[M]").astype(np.int64)
 
 
+def starts_months(times: Ints) -> bool:
+    return not np.any(_days_of_month(times) > 1)
+
+
 def _month_starts(months: Ints) -> Ints:
     return months.astype("datetime64[M]").astype("datetime64[us]").astype(np.int64)
 

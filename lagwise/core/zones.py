@@ -6,7 +6,7 @@ from zoneinfo import ZoneInfo
 import numpy as np
 import pandas as pd
 
-from lagwise.core.calendars import DAY, HOUR, MINUTE, Ints, month_numbers
+from lagwise.core.calendars import DAY, HOUR, MINUTE, Ints, starts_months
 
 # One zone for each common pattern of clock changes. Others that share a pattern need none.
 _CHANGING = (
@@ -48,5 +48,4 @@ def midnight_zone(instants: Ints) -> datetime.tzinfo | None:
         return None
     if len(offsets) > 1:
         return zone_showing(instants, midnights) if np.ptp(offsets) == HOUR else None
-    start_months = np.all(month_numbers(midnights) != month_numbers(instants))
-    return fixed_zone(offsets[0]) if start_months else None
+    return fixed_zone(offsets[0]) if offsets[0] and starts_months(midnights) else None

@@ -7,7 +7,7 @@ from lagwise.io.limits import MAX_BYTES, MAX_PANEL_BYTES
 from lagwise.io.panel import read_panel
 from lagwise.io.preview import Preview
 from lagwise.io.reader import Reading, read_series, read_source
-from lagwise.io.series.stacking import Panel
+from lagwise.io.series.long_table import Panel
 from lagwise.io.source import Source
 from lagwise.io.typed import parse_number, parse_times
 

@@ -14,7 +14,8 @@ from lagwise.io.decisions import Stage
 from lagwise.io.limits import MAX_BYTES
 from lagwise.io.reader import NO_CHOICES, run
 from lagwise.io.series import long_frame
-from lagwise.io.series.stacking import Panel, stack_series
+from lagwise.io.series.long_table import Panel
+from lagwise.io.series.stacking import stack_series
 from lagwise.io.source import Source
 from lagwise.io.tables.binary import PARQUET, flattened, frame_sheet, read_parquet
 from lagwise.io.tables.opening import open_table, require_content, table_in
@@ -34,36 +35,28 @@ def read_panel(
     names = [by] if isinstance(by, str | int) else list(by or ())
     if isinstance(source, str | os.PathLike):
         source = Source.from_path(source, limit)
-    if isinstance(source, Source):
-        stage = _read_file(source, choices, names, limit, onto)
-    else:
-        stage = _read_frame("The table", _checked(source), choices, names, limit, onto)
-    panel, account = run(stage, choices)
+    panel, account = run(_read(source, choices, names, limit, onto), choices)
     if isinstance(source, pd.DataFrame):
         _keep_zone(panel.table, source)
     return replace(panel, notes=account["notes"])
 
 
-def _read_file(
-    source: Source, choices: ReadChoices, by: list[ColumnRef], limit: int, onto: Timeline | None
-) -> Stage[Panel]:
-    if not source.content.startswith(PARQUET):
-        table = yield from open_table(source, choices, limit)
-        return (yield from stack_series(table, choices, by, onto))
-    require_content(source, limit)
-    frame, note = read_parquet(source, limit)
-    yield note
-    return (yield from _read_frame(source.name, frame, choices, by, limit, onto))
-
-
-def _read_frame(
-    name: str,
-    frame: pd.DataFrame,
+def _read(
+    source: pd.DataFrame | Source,
     choices: ReadChoices,
     by: list[ColumnRef],
     limit: int,
     onto: Timeline | None,
 ) -> Stage[Panel]:
+    if not isinstance(source, Source):
+        name, frame = "The table", _checked(source)
+    elif source.content.startswith(PARQUET):
+        require_content(source, limit)
+        name, (frame, note) = source.name, read_parquet(source, limit)
+        yield note
+    else:
+        table = yield from open_table(source, choices, limit)
+        return (yield from stack_series(table, choices, by, onto))
     if len(frame) > long_frame.SAMPLED_ROWS and (
         panel := (yield from long_frame.stack_long_frame(frame, choices, by, limit))
     ):

@@ -24,15 +24,15 @@ from lagwise.io.preview import CellsInUse, Preview
 from lagwise.io.series.absence import Rows, absent_is_zero
 from lagwise.io.series.edges import Edges
 from lagwise.io.series.exogenous import exogenous_columns
-from lagwise.io.series.keys import attributes, group_codes, panel_keys, stacking_keys
+from lagwise.io.series.keys import attributes, panel_keys, stacking_keys
 from lagwise.io.series.observations import Observations, are_events, dated_observations, span
 from lagwise.io.series.placement import Placement, place, place_in_file_order, stated_frequency
 from lagwise.io.series.selection import Selection, choose_series
 from lagwise.io.source import Source
+from lagwise.io.tables.groups import count_groups, group_codes
 from lagwise.io.tables.opening import open_table
 from lagwise.io.tables.table import CellTable, Column
 from lagwise.io.wording import listed
-from lagwise.io.words import mentions_time, unit_named
 
 NO_CHOICES = ReadChoices()
 
@@ -134,14 +134,20 @@ def _read(source: Source, choices: ReadChoices, onto: Timeline | None) -> Stage[
     columns = exogenous_columns(
         table, placement, (*taken, *attributes(table, keys)), choices.decimal
     )
-    frequency, names = placement.frequency, tuple(key.label for key in keys)
     latest = placement.rows[(placement.positions == len(series) - 1) & ~np.isnan(values)]
     parts = len(latest) if onto else 1
     if chosen.keys:
-        parts = len(set(zip(*(key.codes[latest] for key in chosen.keys), strict=True)))
-    known = (frequency.period, frequency.name, series.name, columns, names, choices)
+        parts = count_groups(*(key.codes[latest] for key in chosen.keys))
     return Reading(
-        series, *known, parts=parts, edges=placement.edges and placement.edges.named([()])
+        series=series,
+        period=placement.frequency.period,
+        frequency=placement.frequency.name,
+        name=series.name,
+        columns=columns,
+        keys=tuple(key.label for key in keys),
+        choices=choices,
+        parts=parts,
+        edges=placement.edges and placement.edges.named([()]),
     )
 
 
@@ -149,7 +155,7 @@ def _times(table: CellTable, choices: ReadChoices) -> Stage[tuple[TimeSource | N
     """Numbered periods count as times only where they line up several series."""
     if not choices.no_dates and (numbered := numbered_periods(table)):
         keys = stacking_keys(table, numbered[1], None, ())
-        if keys and not any(unit_named(key.label) for key in keys):
+        if keys and not any(key.unit for key in keys):
             return numbered
     time = yield from choose_time(table, choices)
     is_dated = choices.frequency != UNDATED.name
@@ -162,7 +168,7 @@ def _whole_ledger(
     """The times of all the table's rows, if it is a ledger of which these may be a part."""
     filters = chosen.cells.filters
     rows = np.flatnonzero(times.readable & (chosen.value.texts != "")[chosen.value.codes])
-    names_time = any(c in time_parts(table) or mentions_time(c.label) for c in filters)
+    names_time = any(c in time_parts(table) or c.names_time for c in filters)
     if names_time or not len(rows) or np.ptp(times.grains[rows]):
         return None
     local, moments = times.local[rows], sorted_unique(times.local[rows])

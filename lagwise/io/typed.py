@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 
 from lagwise.errors import ReadError
-from lagwise.io.dates.columns import likeliest, read_times
+from lagwise.io.dates.columns import likeliest, read_times, tied_for_best
 from lagwise.io.numbers.cells import possible_marks, to_number
 from lagwise.io.tables.table import Column
 from lagwise.io.wording import quoted
@@ -29,9 +29,9 @@ def parse_times(
     column = Column.of(np.array([text.strip() for text in texts], object), "")
     readings = [each for each in read_times(column, None) if each.years_known] if texts else []
     readings = [each for each in readings if order in each.orders] or readings
-    if readings and isinstance(among, pd.DatetimeIndex):
-        hits = [each.index().isin(among.tz_localize(None)).sum() for each in readings]
-        readings = [each for each, n in zip(readings, hits, strict=True) if n == max(hits)]
+    if isinstance(among, pd.DatetimeIndex):
+        known = among.tz_localize(None)
+        readings = tied_for_best(readings, lambda each: each.index().isin(known).sum())
     best = likeliest(readings)
     if len(best) > 1:
         raise ReadError(

@@ -2,10 +2,11 @@
 
 from collections.abc import Iterable, Sequence
 from itertools import islice
+from typing import Any
 
 import numpy as np
 
-from lagwise.core.calendars import DAY, Ints, sorted_unique
+from lagwise.core.calendars import DAY, sorted_unique
 
 
 def shortened(text: str, width: int = 60) -> str:
@@ -27,7 +28,7 @@ def quoted_list(texts: Sequence[object]) -> str:
     return listed(map(quoted, texts), len(texts))
 
 
-def row_list(row_numbers: Ints) -> str:
+def row_list(row_numbers: Any) -> str:
     numbers = sorted_unique(row_numbers)
     return f"{'row' if len(numbers) == 1 else 'rows'} {listed(numbers, len(numbers))}"
 

@@ -9,6 +9,7 @@ from importlib.resources import files
 # Babel's names, stored because loading its 24 locales takes longer than reading a large file.
 NAMES = json.loads(files("lagwise.io").joinpath("dates/names.json").read_bytes())
 MONTHS = {name: n for n, names in enumerate(NAMES["months"], 1) for name in names.split()}
+MONTH_NAMES = [names.split()[0] for names in NAMES["months"]]  # one for each
 MONTHS["mrz"] = 3  # as German Excel abbreviates März
 WEEKDAYS = set(" ".join(NAMES["weekdays"]).split())
 

@@ -33,6 +33,16 @@ def test_changing_offsets_in_a_file_give_their_zone(read):
     assert found.index.equals(hours)
 
 
+def test_an_offset_west_of_greenwich_needs_no_seconds_before_it(read):
+    hours = pd.date_range("2024-11-01", "2024-11-05", freq="h", tz="America/New_York")
+    rows = (f"{time.isoformat(timespec='minutes')},{n}.5\n" for n, time in enumerate(hours))
+
+    found = read("time,load\n" + "".join(rows)).series
+
+    assert found.index.equals(hours)
+    assert found.tolist() == (np.arange(len(hours)) + 0.5).tolist()
+
+
 @pytest.mark.parametrize(
     ("zone", "step"),
     [("Europe/Berlin", "MS"), ("Europe/Berlin", "D"), ("Europe/London", "D"), ("Asia/Tokyo", "QS")],

@@ -13,13 +13,15 @@ from lagwise.io.dates.cells import is_clock, is_date, is_part_of_year
 from lagwise.io.dates.columns import likeliest, read_times
 from lagwise.io.dates.numeric import YEARS, find_style
 from lagwise.io.numbers.cells import DURATION, is_missing, is_number, take_apart
+from lagwise.io.tables.groups import count_groups
 from lagwise.io.tables.table import CellTable, Column, filled_forward, kept_with_table
-from lagwise.io.words import NAMES, is_identifier, mentions_time, unit_named
+from lagwise.io.words import MONTH_NAMES, is_identifier
 
 _EARLIEST_UNNAMED_TIME = np.datetime64("1600", "us").astype(np.int64)
 FEWEST_TO_JUDGE = 4  # rows; fewer are constant or evenly spaced by chance
 _NO_CLOCK = "99:99"  # makes its row unreadable, where a blank would make it midnight
 _DAY_ONE = "1900-01-01"  # as which a spreadsheet stores 24:00
+_COUNT = re.compile("[0-9]{1,3}")
 _LARGEST = {"half": 2, "quarter": 4, "month": 12, "week": 53, "day": 366, "hour": 24, "minute": 59}
 
 
@@ -28,7 +30,7 @@ class TimeSource:
     """A column, or several together, that gives each row a time."""
 
     parts: tuple[Column, ...]
-    spell: Callable[..., str] | None = None  # one date from one text of each part
+    spell: Callable[..., str] = str  # one date from one text of each part
     note: str = ""
 
     @property
@@ -38,7 +40,7 @@ class TimeSource:
     @cached_property
     def column(self) -> Column:
         """The parts as one column of date texts."""
-        if self.spell is None:
+        if self.spell is str:
             return self.parts[0]
         cells = [part.cells for part in self.parts]
         if len(cells) > 1:
@@ -55,8 +57,9 @@ def time_sources(table: CellTable) -> list[TimeSource]:
     taken = {part for source in years for part in source.parts}
     free = [column for column in table.columns if column not in taken]
     written = [_with_clock(table, TimeSource((c,))) for c in free if holds_dates(c)]
-    numeric = [_with_clock(table, s) for c in free if (s := _unasked_numeric(table, c))]
-    full = [source for source in written if not _mostly(source.parts[0], _lacks_year)]
+    has_rival = any(map(holds_dates, table.columns))
+    numeric = [_with_clock(table, s) for c in free if (s := _evident_numeric(table, c, has_rival))]
+    full = [source for source in written if not source.parts[0].mostly(_lacks_year)]
     ranked = full + years + numeric + [source for source in written if source not in full]
     ranked = ranked or [each for each in _month_numbers(table) if _are_surely_months(table, each)]
     varying = [source for source in ranked if len(source.column.sample) > 1]
@@ -77,8 +80,8 @@ def series_starts(table: CellTable, time: Column, falls: Mask) -> list[int]:
     """The rows at which a column of names changes, if the time mostly `falls` back there."""
     starts = set()
     for column in table.columns:
-        is_name = column.position < time.position or not _mostly(column, is_number)
-        if is_name and column is not time and not mentions_time(column.label):
+        is_name = column.position < time.position or not column.mostly(is_number)
+        if is_name and column is not time and not column.names_time:
             changes = np.flatnonzero(np.diff(column.codes))
             if 2 * falls[changes].sum() > len(changes):
                 starts.update((changes + 1).tolist())
@@ -110,17 +113,13 @@ def _lacks_year(text: str) -> bool:
     return not any(map(str.isdigit, text)) or is_part_of_year(text)
 
 
-def _mostly(column: Column, test: Callable[[str], object], share: float = 0.6) -> bool:
-    return sum(map(bool, map(test, column.sample))) >= share * len(column.sample) > 0
-
-
 def _finest_first(sources: list[TimeSource]) -> list[TimeSource]:
     """A column of months gives way to a later column of the days within them."""
     best = sources[0]
     for other in sources[1:]:
         coarse, fine = best.column, other.column
-        pairs = len(pd.unique(fine.codes * len(coarse.texts) + coarse.codes))
-        if pairs == len(fine.texts) > len(coarse.texts) and not _mostly(fine, _lacks_year):
+        pairs = count_groups(fine.codes, coarse.codes)
+        if pairs == len(fine.texts) > len(coarse.texts) and not fine.mostly(_lacks_year):
             best = other
     return [best, *(source for source in sources if source is not best)]
 
@@ -128,19 +127,16 @@ def _finest_first(sources: list[TimeSource]) -> list[TimeSource]:
 @kept_with_table
 def _month_numbers(table: CellTable) -> list[TimeSource]:
     """Each column of 1 to 12, with the column of years if there is one."""
-    names = dict(enumerate((each.split()[0] for each in NAMES["months"]), 1))
-    years = [
-        c for c in table.columns if unit_named(c.label) == "year" and _mostly(c, YEARS.spelled_out)
-    ]
+    years = [c for c in table.columns if c.unit == "year" and c.mostly(YEARS.spelled_out)]
 
     def spell(*texts: str) -> str:
-        return " ".join((*texts[:-1], names[int(float(texts[-1]))]))
+        return " ".join((*texts[:-1], MONTH_NAMES[int(float(texts[-1])) - 1]))
 
-    columns = (c for c in table.columns if len(c.texts) == 12 and c.plain is not None)
+    columns = (c for c in table.columns if len(c.texts) == 12)
     return [
         TimeSource((*years[:1], c), spell)
         for c in columns
-        if {*map(float, c.texts[c.texts != ""])} == {*names}
+        if c.plain is not None and {*c.plain} == {*range(1, 13)}
     ]
 
 
@@ -148,12 +144,12 @@ def _are_surely_months(table: CellTable, source: TimeSource) -> bool:
     """They run round the year. Where a header counts one round, they stay numbered periods."""
     column = source.parts[-1]
     steps = np.diff(column.cells.astype(float))
-    others = any(unit_named(c.label) for c in table.columns if c is not column)
+    others = any(c.unit for c in table.columns if c is not column)
     if others or is_identifier(column.label) or np.isin(steps, (1, -11)).mean() < 0.9:
         return False
     rounds = int(np.sum(steps < 0))
-    if unit := unit_named(column.label):
-        return unit == "month" and rounds > len(series_starts(table, column, steps < 0))
+    if column.unit:
+        return column.unit == "month" and rounds > len(series_starts(table, column, steps < 0))
     return rounds > 0
 
 
@@ -165,41 +161,37 @@ def _numeric(column: Column) -> TimeSource | None:
     return TimeSource((column,), style.as_date, note)
 
 
-def _unasked_numeric(table: CellTable, column: Column) -> TimeSource | None:
-    """Bare numbers are times only if their header or an even spacing says so."""
-    is_named = mentions_time(column.label)
-    if len(table.columns) < 2 or not (is_named or column in table.columns[:2]):
-        return None
-    has_rival = any(map(holds_dates, table.columns))
-    if has_rival and not is_named:
-        return None
-    is_bare = _mostly(column, is_number, 0.3) and not holds_dates(column)
-    if not (source := _numeric(column) if is_bare else None):
+def _evident_numeric(table: CellTable, column: Column, has_rival: bool) -> TimeSource | None:
+    """Bare numbers are times only if their header or an even spacing says so.
+
+    `has_rival` is whether another column holds written dates.
+    """
+    may_be_time = column.names_time or (column in table.columns[:2] and not has_rival)
+    is_bare = may_be_time and column.mostly(is_number, 0.3) and not holds_dates(column)
+    if not (source := _numeric(column) if is_bare and table.columns[1:] else None):
         return None
     # Beside written dates, "Dates" with values near 2,000 may well be a fruit.
-    is_believed = is_named and not (has_rival and max(map(len, column.sample)) <= 5)
+    is_believed = column.names_time and not (has_rival and max(map(len, column.sample)) <= 5)
     return source if is_believed or runs_like_a_calendar(source.column) else None
 
 
 def numbers_its_unit(column: Column) -> bool:
     """Whether the header names a unit of time, and the cells bear that out."""
-    if not (unit := unit_named(column.label)) or column.plain is None:
+    if not (unit := column.unit) or column.plain is None:
         return bool(unit)
     numbers = np.unique(column.plain[~np.isnan(column.plain)])
     low, high = (1000, 2999) if unit == "year" else (0, _LARGEST.get(unit, 0))
-    is_in_range = np.all((low <= numbers) & (numbers <= high) & (numbers % 1 == 0))
+    is_in_range = all((low <= numbers) & (numbers <= high) & (numbers % 1 == 0))
     if len(column.codes) < FEWEST_TO_JUDGE:
-        return bool(is_in_range)
+        return is_in_range
     steps = np.diff(numbers).round(6)
-    return (
-        bool(is_in_range and unit != "day") or not len(steps) or np.mean(steps == steps.min()) > 0.9
-    )
+    return (is_in_range and unit != "day") or not len(steps) or np.mean(steps == steps.min()) > 0.9
 
 
 def runs_like_a_calendar(column: Column) -> bool:
-    if not (best := next(iter(likeliest(read_times(column, None))), None)):
+    if not (readings := likeliest(read_times(column, None))):
         return False
-    times = pd.unique(best.local[best.readable])
+    times = pd.unique(readings[0].local[readings[0].readable])
     calendar = find_calendar(times)
     if calendar is None or len(times) < FEWEST_TO_JUDGE or times.min() < _EARLIEST_UNNAMED_TIME:
         return False
@@ -210,18 +202,16 @@ def runs_like_a_calendar(column: Column) -> bool:
 def _numbered(table: CellTable, unit: str) -> Column | None:
     """The column whose header names this unit and whose cells count it."""
 
-    def counts(text: str) -> bool:
-        return text.isascii() and text.isdigit() and len(text) < 4 and int(text) <= _LARGEST[unit]
+    def counts(text: str) -> object:
+        return _COUNT.fullmatch(text) and int(text) <= _LARGEST[unit]
 
-    return next(
-        (c for c in table.columns if unit_named(c.label) == unit and _mostly(c, counts)), None
-    )
+    return next((c for c in table.columns if c.unit == unit and c.mostly(counts)), None)
 
 
 def _year_with_parts(table: CellTable, year: Column) -> TimeSource | None:
-    is_named = mentions_time(year.label) or not year.headers
+    is_named = year.names_time or not year.headers
     has_few_values = len(year.texts) <= 0.6 * len(year.codes) + 1
-    if not (is_named and has_few_values and _mostly(year, YEARS.spelled_out)):
+    if not (is_named and has_few_values and year.mostly(YEARS.spelled_out)):
         return None
     named_parts = [c for c in table.columns if c.plain is None and _names_parts_of_years(c)]
     named = max(named_parts, key=lambda column: len(column.texts), default=None)
@@ -229,7 +219,7 @@ def _year_with_parts(table: CellTable, year: Column) -> TimeSource | None:
     if month and not day:
         day = _unlabelled(table, month, 31)
     if day and (month := month or named):
-        return _with_clock(table, TimeSource((year, month, day), lambda *parts: "-".join(parts)))
+        return _with_clock(table, TimeSource((year, month, day), "{}-{}-{}".format))
     if day:
         return _with_clock(table, TimeSource((year, day), _day_of_year))
     options = {"W": _numbered(table, "week"), "M": month, "": named}
@@ -242,54 +232,50 @@ def _year_with_parts(table: CellTable, year: Column) -> TimeSource | None:
 
 def _names_parts_of_years(column: Column) -> bool:
     """ "S1" or "M2" may be a shop or a product, unless the header or a full set says otherwise."""
-    is_plain = _mostly(column, lambda text: text[0] in "Qq" or len(text) > 3 or text.isalpha())
-    is_likely = is_plain or len(column.sample) >= 12 or mentions_time(column.label)
-    return _names_periods(column) or (is_likely and _mostly(column, is_part_of_year))
+    is_plain = column.mostly(lambda text: text[0] in "Qq" or len(text) > 3 or text.isalpha())
+    is_likely = is_plain or len(column.sample) >= 12 or column.names_time
+    return _names_periods(column) or (is_likely and column.mostly(is_part_of_year))
 
 
 def _names_periods(column: Column) -> bool:
     """An accounting year's "P01" to "P12", which under another header may be products."""
     periods = {re.sub("^P0?", "", text) for text in column.sample}
-    return unit_named(column.label) == "date" and periods == {str(n) for n in range(1, 13)}
+    return column.unit == "date" and periods == {str(n) for n in range(1, 13)}
 
 
 def _unlabelled(table: CellTable, previous: Column, largest: int) -> Column | None:
     """The next column, if it runs through the months or days under no header or a vague one."""
     column = next((c for c in table.columns if c.position == previous.position + 1), None)
-    if column is None or (column.headers and unit_named(column.label) != "date"):
+    if column is None or (column.headers and column.unit != "date"):
         return None
     expected = {str(number) for number in range(1, largest + 1)}
     found = {text.lstrip("0") for text in column.sample}
-    repeats = len(pd.unique(previous.codes * len(column.texts) + column.codes))
     is_full = found <= expected and len(found) >= 0.9 * largest
-    if not (is_full and repeats > len(previous.texts)):
+    if not (is_full and count_groups(previous.codes, column.codes) > len(previous.texts)):
         return None
     steps = np.diff(pd.to_numeric(column.cells, errors="coerce"))
     return column if np.mean(np.abs(steps) <= 1) > 0.7 else None
 
 
 def _day_of_year(year: str, day: str) -> str:
-    if not (YEARS.spelled_out(year) and day.isascii() and day.isdigit() and len(day) < 4):
+    if not (YEARS.spelled_out(year) and _COUNT.fullmatch(day)):
         return ""
-    return str(np.datetime64(f"{year[:4]}-01-01") + np.timedelta64(int(day) - 1, "D"))
+    return str(np.datetime64(f"{year[:4]}-01-01") + int(day) - 1)
 
 
 def _with_clock(table: CellTable, dates: TimeSource) -> TimeSource:
     """The dates with the time of day from other columns, where they lack one."""
-    if _mostly(dates.column, lambda text: ":" in text and not text.endswith("00:00:00"), 0.3):
+    if dates.column.mostly(lambda text: ":" in text and not text.endswith("00:00:00"), 0.3):
         return dates
-    spell_date, count = dates.spell or str, len(dates.parts)
-    for parts, spell_clock, note in _clocks(table):
-        if _is_amount(table, dates, parts[0]):
-            continue
-        return TimeSource(
-            (*dates.parts, *parts),
-            lambda *texts, clock=spell_clock: (
-                f"{spell_date(*texts[:count]).removesuffix('00:00:00')} {clock(*texts[count:])}"
-            ),
-            f"{dates.note} {note}".strip(),
-        )
-    return dates
+    clock = next((x for x in _clocks(table) if not _is_amount(table, dates, x.parts[0])), None)
+    if clock is None:
+        return dates
+
+    def spell(*texts: str) -> str:
+        date = dates.spell(*texts[: len(dates.parts)]).removesuffix("00:00:00")
+        return f"{date} {clock.spell(*texts[len(dates.parts) :])}"
+
+    return TimeSource(dates.parts + clock.parts, spell, f"{dates.note} {clock.note}".strip())
 
 
 def _is_amount(table: CellTable, dates: TimeSource, clocks: Column) -> bool:
@@ -299,29 +285,29 @@ def _is_amount(table: CellTable, dates: TimeSource, clocks: Column) -> bool:
     if clocks.plain is not None:
         return not dates_repeat and len(clocks.texts) > 1
     figures = (take_apart(text) or DURATION.fullmatch(text) for c in others for text in c.sample)
-    return not ((dates_repeat or mentions_time(clocks.label)) and any(figures))
+    return not ((dates_repeat or clocks.names_time) and any(figures))
 
 
-def _clocks(table: CellTable) -> Iterator[tuple[tuple[Column, ...], Callable[..., str], str]]:
+def _clocks(table: CellTable) -> Iterator[TimeSource]:
     for column in table.columns:
-        if column.plain is None and _mostly(column, lambda t: is_clock(t) or t == _DAY_ONE):
-            yield (column,), lambda text: "24:00" if text == _DAY_ONE else text, ""
-        elif unit_named(column.label) in ("date", "hour") and _holds_bare_clocks(column):
-            yield (column,), _bare_clock, ""
+        if column.plain is None and column.mostly(lambda text: is_clock(text) or text == _DAY_ONE):
+            yield TimeSource((column,), lambda text: text.replace(_DAY_ONE, "24:00"))
+        elif column.unit in ("date", "hour") and _holds_bare_clocks(column):
+            yield TimeSource((column,), _bare_clock)
     hour, minute = _numbered(table, "hour"), _numbered(table, "minute")
     if hour and minute:
-        yield (hour, minute), lambda h, m: f"{h}:{m:0>2}", ""
+        yield TimeSource((hour, minute), "{}:{:0>2}".format)
     elif hour and "24" in hour.texts and not {"0", "00"} & set(hour.texts):
-        starts = {f"{h:0{width}}": f"{h - 1}:00" for h in range(1, 25) for width in (1, 2)}
+        starts = {str(h + 1): f"{h}:00" for h in range(24)}
         note = "The hours run from 1 to 24; hour 1 is dated 00:00."
-        yield (hour,), lambda h: starts.get(h, _NO_CLOCK), note
+        yield TimeSource((hour,), lambda h: starts.get(h.lstrip("0"), _NO_CLOCK), note)
     elif hour:
-        yield (hour,), lambda h: f"{h}:00", ""
+        yield TimeSource((hour,), "{}:00".format)
 
 
 def _holds_bare_clocks(column: Column) -> bool:
     is_past_hours = any(len(text) > 2 for text in column.sample) and len(column.sample) > 1
-    return is_past_hours and _mostly(column, lambda text: _bare_clock(text) != _NO_CLOCK, 0.95)
+    return is_past_hours and column.mostly(lambda text: _bare_clock(text) != _NO_CLOCK, 0.95)
 
 
 def _bare_clock(text: str) -> str:

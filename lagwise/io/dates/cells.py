@@ -2,6 +2,8 @@
 
 import datetime
 import re
+from collections.abc import Sequence
+from contextlib import suppress
 from enum import IntEnum
 from functools import lru_cache
 from typing import NamedTuple
@@ -13,7 +15,7 @@ import pyarrow.compute as pc
 from lagwise.core.calendars import HOUR, MINUTE, SECOND, Ints
 from lagwise.io.choices import ALL_ORDERS
 from lagwise.io.tables.table import Cells
-from lagwise.io.words import MONTHS, NAMES, WEEKDAYS, folded
+from lagwise.io.words import MONTH_NAMES, MONTHS, WEEKDAYS, folded
 
 
 class Grain(IntEnum):
@@ -26,6 +28,10 @@ class Grain(IntEnum):
     QUARTER = 4
     HALF = 5
     YEAR = 6
+
+    @property
+    def frequency(self) -> str:
+        return ("none", "daily", "weekly", "monthly", "quarterly", "half-yearly", "yearly")[self]
 
 
 class Day(NamedTuple):
@@ -49,8 +55,42 @@ NO_OFFSET = -(2**63)
 NO_DAY = Day(0, 1, 1, Grain.NONE, 4)
 Meanings = dict[str, Day]  # by date order, for the orders under which the cell is a date
 
+# A date's shape is the count of digits in each of its numbers, n being one or two. They follow M
+# if it names its month, or the unit that a word such as "Q" or "week" marks.
+# Each form has a shape, the order under which it holds (None for all), and what its numbers are:
+# day, week, month, quarter, half, year, next year, or p for the period of the marked unit.
+_UNITS = "dwmqhyn"
+_FORMS = (
+    ("4", None, "y"),
+    ("m?4nn", None, "ymd"),
+    ("nn[124]", "day-first", "dmy"),
+    ("nn[124]", "month-first", "mdy"),
+    ("nnn", "year-first", "ymd"),
+    ("4n|nn", "year-first", "ym"),
+    ("n4", "year-first", "my"),
+    ("nn", "month-first", "my"),
+    ("nn", "day-month", "dm"),
+    ("nn", "month-day", "md"),
+    ("4[124]", "year-span", "yn"),
+    ("n4", "year-span", "ny"),
+    ("41", "year-quarter", "yq"),
+    ("14", "year-quarter", "qy"),
+    ("4n", "year-week", "yw"),
+    ("n4", "year-week", "wy"),
+    ("[wmqh]4n|[mqh]21", None, "yp"),
+    ("[wmqh]n4|[mqh]12", None, "py"),
+    ("M", None, "m"),
+    ("M4", None, "my"),
+    ("Mn", "year-first", "my"),
+    ("Mn", "day-month", "md"),
+    ("M4n", None, "myd"),
+    ("Mn4", None, "mdy"),
+    ("Mnn", "day-first", "mdy"),
+    ("Mnn", "year-first", "myd"),
+)
+
 _CLOCK = re.compile(
-    r"(?P<t>(?<=\d)t)?(?<![\d.])(?P<hour>\d{1,2})"
+    r"(?P<t>(?<!\D)t)?(?<![\d.])(?P<hour>\d{1,2})"
     r"(?:[:h](?P<minute>\d\d)(?::(?P<second>\d\d(?:[.,]\d+)?))?(?!\d)|(?=\s?[ap]m\b))"
     r"\s*(?P<half>[ap](?=\.?m\b))?(?:\.?m\b\.?)?(?P<space>\s*)"
     r"(?P<zone>z\b|utc|gmt|[cew]es?t\b|bst\b|[ecmp][sd]t\b|uhr\b|h\b)?"
@@ -67,13 +107,13 @@ _EASTERN_MONTH = re.compile(r"(?<![0-9])(0?[1-9]|1[0-2]) ?月[份度]?\s*$")
 _REMARK = re.compile(r"\[.*\]|\(.*\)|\*+")
 _TOKEN = re.compile(r"[0-9]+|[^\W\d_]+")
 _MARKER_WORDS = {
-    Grain.WEEK: "w wk week kw cw woche semaine semana settimana",
-    Grain.MONTH: "m mm month",
-    Grain.QUARTER: "q qtr quarter t trim trimestre quartal k kv kvartal kwartaal квартал",
-    Grain.HALF: "h s half hj halbjahr semester semestre",
+    "w": "w wk week kw cw woche semaine semana settimana",
+    "m": "m mm month",
+    "q": "q qtr quarter t trim trimestre quartal k kv kvartal kwartaal квартал",
+    "h": "h s half hj halbjahr semester semestre",
 }
-_MARKERS = {word: grain for grain, words in _MARKER_WORDS.items() for word in words.split()}
-_MONTHS_IN = {Grain.MONTH: 1, Grain.QUARTER: 3, Grain.HALF: 6}
+_MARKERS = {word: unit for unit, words in _MARKER_WORDS.items() for word in words.split()}
+_MONTHS_IN = {"q": 3, "h": 6}
 _ROMAN = {"i": "1", "ii": "2", "iii": "3", "iv": "4"}
 _FILLER = re.compile(
     r"st|nd|rd|th|er|e|eme|o|of|at|de|del|den|feira|fy|cy|yr|x|p|r|г|года|[年月日]"
@@ -122,17 +162,32 @@ def meanings_by_order(date_parts: Cells) -> Ints:
 
 
 def meanings(date_part: str) -> Meanings:
-    date_part = _EASTERN_MONTH.sub(
-        lambda m: f" {NAMES['months'][int(m[1]) - 1].split()[0]}", date_part
-    )
+    date_part = _EASTERN_MONTH.sub(lambda m: f" {MONTH_NAMES[int(m[1]) - 1]}", date_part)
     tokens = _TOKEN.findall(_REMARK.sub(" ", date_part)) if len(date_part) < 60 else []
+    if len(tokens) == 1 and (compact := re.fullmatch(r"(\d{4})(\d\d)(\d\d)", tokens[0])):
+        tokens = list(compact.groups())
     numbers = [token for token in tokens if token.isascii() and token.isdigit()]
-    words = [token for token in tokens if token not in numbers]
-    if any(len(number) not in (1, 2, 4) for number in numbers):
-        return _compact(numbers) if len(tokens) == 1 else {}
-    if not words:
-        return _from_numbers(numbers)
-    return _from_words(words, numbers)
+    months = [MONTHS[token] for token in tokens if token in MONTHS]
+    words = {x for x in tokens if not (x in numbers or x in MONTHS or _FILLER.fullmatch(x))}
+    unit = "m"
+    if words and not months and all(word in _MARKERS or word in _ROMAN for word in words):
+        unit = min((_MARKERS[x] for x in words if x in _MARKERS), key=_UNITS.index, default="q")
+        numbers += [_ROMAN[token] for token in tokens if token in _ROMAN]
+        shape = unit + _shape(numbers)
+    elif not words <= WEEKDAYS:
+        return {}
+    elif months and len(numbers) != 3:
+        shape = "M" + _shape(numbers)
+        # "mar 3 mar 2020" starts with a weekday; "Jan-Mar 2020" starts with its first month.
+        numbers.insert(0, str(months[-1 if len(numbers) == 2 else 0]))
+    else:
+        shape = _shape(numbers) if len(numbers) == 3 or not words else ""
+    return {
+        order: day
+        for orders, fields in _forms(shape)
+        if (day := _day(dict(zip(fields.replace("p", unit), numbers, strict=True))))
+        for order in orders
+    }
 
 
 @lru_cache(maxsize=4096)
@@ -163,108 +218,30 @@ def _offset(clock: re.Match[str]) -> int:
     return -size if clock["sign"] == "-" else size
 
 
-def _compact(numbers: list[str]) -> Meanings:
-    digits = numbers[0]
-    return _certain(_day(digits[:4], digits[4:6], digits[6:])) if len(digits) == 8 else {}
+def _shape(numbers: list[str]) -> str:
+    return "".join(str(min(len(number), 9)) for number in numbers)
 
 
-def _from_numbers(numbers: list[str]) -> Meanings:
-    match numbers:
-        case [year] if len(year) == 4:
-            return _certain(_day(year, 1, 1, Grain.YEAR))
-        case [year, month, day] if len(year) == 4:
-            return _certain(_day(year, month, day))
-        case [_, _, _] as n:
-            return _valid({o: _day(n[y], n[m], n[d]) for o, (y, m, d) in _PLACES.items()})
-        case [a, b] if 4 in (len(a), len(b)):
-            year, part = _year_first(numbers)
-            follows = int(part) in (int(year) + 1, (int(year) + 1) % 100)
-            return _valid(
-                {
-                    "year-first": _period(year, part, Grain.MONTH),
-                    "year-span": _day(year, 1, 1, Grain.YEAR) if follows else None,
-                    "year-quarter": _period(year, part, Grain.QUARTER) if len(part) == 1 else None,
-                    "year-week": _period(year, part, Grain.WEEK),
-                }
-            )
-        case [a, b]:
-            return _valid(
-                {
-                    "month-first": _period(b, a, Grain.MONTH),
-                    "year-first": _period(a, b, Grain.MONTH),
-                    "day-month": _day("", b, a),
-                    "month-day": _day("", a, b),
-                }
-            )
-    return {}
+@lru_cache(maxsize=256)
+def _forms(shape: str) -> list[tuple[Sequence[str], str]]:
+    return [
+        ([order] if order else ALL_ORDERS, fields)
+        for pattern, order, fields in _FORMS
+        if re.fullmatch(pattern.replace("n", "[12]"), shape)
+    ]
 
 
-def _from_words(words: list[str], numbers: list[str]) -> Meanings:
-    months = [MONTHS[word] for word in words if word in MONTHS]
-    others = [w for w in words if w not in MONTHS and not _FILLER.fullmatch(w)]
-    markers = {_MARKERS[word] for word in others if word in _MARKERS}
-    romans = [_ROMAN[word] for word in others if word in _ROMAN]
-    if not months and (markers or romans) and all(w in _MARKERS or w in _ROMAN for w in others):
-        return _from_marker(min(markers, default=Grain.QUARTER), numbers + romans)
-    if any(word not in WEEKDAYS for word in others):
-        return {}
-    if not months or len(numbers) == 3:
-        return _from_numbers(numbers) if len(numbers) == 3 or not others else {}
-    # "mar 3 mar 2020" starts with a weekday; "Jan-Mar 2020" starts with its first month.
-    return _from_month(months[-1 if len(numbers) == 2 else 0], numbers)
-
-
-def _from_marker(grain: Grain, numbers: list[str]) -> Meanings:
-    match numbers:
-        case [a, b] if len(a) != len(b):
-            year, part = _year_first(numbers)
-            return _certain(_period(year, part, grain))
-        case [year, month, day] if len(year) == 4 and grain == Grain.MONTH:
-            return _certain(_day(year, month, day))
-    return {}
-
-
-def _from_month(month: int, numbers: list[str]) -> Meanings:
-    match numbers:
-        case []:
-            return _certain(_day("", month, 1, Grain.MONTH))
-        case [year] if len(year) == 4:
-            return _certain(_day(year, month, 1, Grain.MONTH))
-        case [n]:
-            return _valid(
-                {"year-first": _day(n, month, 1, Grain.MONTH), "day-month": _day("", month, n)}
-            )
-        case [a, b] if 4 in (len(a), len(b)):
-            year, day = _year_first(numbers)
-            return _certain(_day(year, month, day))
-        case [a, b]:
-            return _valid({"day-first": _day(b, month, a), "year-first": _day(a, month, b)})
-    return {}
-
-
-def _year_first(numbers: list[str]) -> list[str]:
-    return sorted(numbers, key=len, reverse=True)
-
-
-def _period(year: str, number: str, grain: Grain) -> Day | None:
-    if grain != Grain.WEEK:
-        return _day(year, (int(number) - 1) * _MONTHS_IN[grain] + 1, 1, grain)
-    try:
-        monday = datetime.date.fromisocalendar(int(year), int(number), 1)
-    except ValueError:
-        return None
-    return Day(monday.year, monday.month, monday.day, grain, 4) if len(year) == 4 else None
-
-
-def _day(year: str, month: int | str, day: int | str, grain: Grain = Grain.DAY) -> Day | None:
+def _day(fields: dict[str, str]) -> Day | None:
     """Whether the month has that many days is checked later, when the century is known."""
-    found = Day(int(year or 0), int(month), int(day), grain, len(year))
-    return found if 1 <= found.month <= 12 and 1 <= found.day <= 31 and year != "0000" else None
-
-
-def _certain(day: Day | None) -> Meanings:
-    return dict.fromkeys(ALL_ORDERS, day) if day else {}
-
-
-def _valid(days: dict[str, Day | None]) -> Meanings:
-    return {order: day for order, day in days.items() if day}
+    written = fields.get("y", "")
+    year, unit = int(written or 0), min(fields, key=_UNITS.index)
+    grain, count = Grain(_UNITS.index(unit) + 1), int(fields[unit])
+    if grain == Grain.WEEK:
+        with suppress(ValueError):
+            monday = datetime.date.fromisocalendar(year, count, 1)
+            return Day(monday.year, monday.month, monday.day, grain, 4)
+        return None
+    month = (count - 1) * _MONTHS_IN[unit] + 1 if unit in _MONTHS_IN else int(fields.get("m", 1))
+    day, next_year = int(fields.get("d", 1)), int(fields.get("n", year + 1))
+    is_valid = 1 <= month <= 12 and 1 <= day <= 31 and next_year in (year + 1, (year + 1) % 100)
+    return Day(year, month, day, grain, len(written)) if is_valid and written != "0000" else None

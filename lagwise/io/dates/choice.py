@@ -4,7 +4,7 @@ import re
 
 import numpy as np
 
-from lagwise.core.calendars import DAY, Ints, Mask, month_numbers, sorted_unique
+from lagwise.core.calendars import DAY, Ints, Mask, month_numbers, sorted_unique, starts_months
 from lagwise.core.wording import counted
 from lagwise.errors import ReadError
 from lagwise.io.choices import ALL_ORDERS, CENTURIES, ReadChoices
@@ -22,29 +22,22 @@ from lagwise.io.numbers.cells import is_number, to_number
 from lagwise.io.preview import CellsInUse
 from lagwise.io.tables.table import CellTable, Column, kept_with_table
 from lagwise.io.wording import quoted, quoted_list
-from lagwise.io.words import mentions_time, unit_named
-
-_GRAIN_FREQUENCIES = {
-    Grain.DAY: "daily",
-    Grain.WEEK: "weekly",
-    Grain.MONTH: "monthly",
-    Grain.QUARTER: "quarterly",
-    Grain.HALF: "half-yearly",
-    Grain.YEAR: "yearly",
-}
 
 
 def choose_time(table: CellTable, choices: ReadChoices) -> Stage[TimeSource | None]:
-    sources, likely = {each.label: each for each in possible_sources(table)}, time_sources(table)
-    yield (decision := _time_decision(sources, None, is_open=True))
+    sources = {each.label: each for each in possible_sources(table)}
+    examples = {label: source.column.example() for label, source in sources.items()}
+    yield (decision := Decision("time", None, {**examples, None: ""}, is_open=True))
     chosen = None
-    if choices.time is not None and not choices.no_dates:
+    if choices.no_dates:
+        pass
+    elif choices.time is not None:
         chosen = sources.get(str(choices.time)) or source_for(table, table.column(choices.time))
-    elif likely and not choices.no_dates:
+    elif likely := time_sources(table):
         chosen = likely[0]
         if others := [each.label for each in likely[1:]]:
             yield f"The time was taken from {quoted(chosen.label)}, not {quoted_list(others)}."
-    elif not choices.no_dates:
+    else:
         # Dates in an unknown form must not pass for no dates: their rows may be in any order.
         for column in filter(_looks_like_time, table.columns):
             raise question(
@@ -52,9 +45,10 @@ def choose_time(table: CellTable, choices: ReadChoices) -> Stage[TimeSource | No
                 "are not dates that can be read. Write them as 2024-03-31, or do without dates.",
                 decision.options(choices),
             )
-    yield _time_decision(sources | ({chosen.label: chosen} if chosen else {}), chosen)
     if chosen:
+        examples[chosen.label] = chosen.column.example()
         yield from (CellsInUse(table.sheet, table, chosen.parts), chosen.note)
+    yield Decision("time", chosen and chosen.label, {**examples, None: ""})
     return chosen
 
 
@@ -62,9 +56,9 @@ def choose_time(table: CellTable, choices: ReadChoices) -> Stage[TimeSource | No
 def numbered_periods(table: CellTable) -> tuple[TimeSource, Times] | None:
     """In a table without dates, a column that numbers the periods. Each number counts as a day."""
     for column in () if time_sources(table) else table.columns:
-        if unit_named(column.label) and all(re.fullmatch("[0-9]{1,6}", t) for t in column.texts):
+        if column.unit and all(re.fullmatch("[0-9]{1,6}", t) for t in column.texts):
             days, ones = column.texts.astype(np.int64)[column.codes] * DAY, np.ones_like(table.rows)
-            return TimeSource((column,)), Times((), days, ones * NO_OFFSET, ones, False, None)
+            return TimeSource((column,)), Times((), days, ones * NO_OFFSET, ones, years_known=False)
     return None
 
 
@@ -79,7 +73,7 @@ def choose_times(table: CellTable, source: TimeSource, choices: ReadChoices) -> 
             "time column, or write the dates as 2024-03-31."
         )
     times = best[0]
-    rivals = (r for r in readings if r is times or 2 * r.readable.sum() > times.readable.sum())
+    rivals = (r for r in readings if r is times or 2 * r.count > times.count)
     if len(examples := {r.orders[0]: r.example() for r in rivals}) > 1:
         yield decided("date_order", times.orders[0] if len(best) == 1 else None, examples)
     if len(best) > 1:
@@ -105,15 +99,15 @@ def dated_rows(
         cited = table.cited(source.column, lost)
         yield f"Left out {counted(len(lost), 'row')} without a readable time: {cited}."
     grains = times.grains[rows]
-    if np.ptp(grains):
-        grains = _merged_grains(grains, times.local[rows])
+    if np.ptp(grains) and starts_months(times.local[rows][grains == Grain.DAY]):
+        grains[grains == Grain.DAY] = Grain.MONTH  # "2020-03" among dates such as "2020-04-01"
     counts = {Grain(g): int(n) for g, n in enumerate(np.bincount(grains[observed])) if g and n}
     if len(counts) < 2:
         return grains == next(iter(counts), -1)
     wanted = yield from _choose_grain(counts, choices)
     others = sorted_unique(rows[(grains != wanted) & (grains != Grain.NONE)])
     yield (
-        f"Used the {_GRAIN_FREQUENCIES[wanted]} rows and left out {counted(len(others), 'row')} "
+        f"Used the {wanted.frequency} rows and left out {counted(len(others), 'row')} "
         f"for other periods: {table.cited(source.column, others)}."
     )
     return grains == wanted
@@ -131,19 +125,12 @@ def _readings(
     return readings, likeliest(readings)
 
 
-def _time_decision(
-    sources: dict[str, TimeSource], chosen: TimeSource | None, is_open: bool = False
-) -> Decision:
-    examples = {label: source.column.example() for label, source in sources.items()}
-    return Decision("time", chosen and chosen.label, {**examples, None: ""}, is_open)
-
-
 def _looks_like_time(column: Column) -> bool:
     texts = [text for text in column.sample if not is_number(text)]
     if 2 * len(texts) <= len(column.sample):
-        return unit_named(column.label) is not None and not _counts_periods(column)
+        return bool(column.unit) and not _counts_periods(column)
     looks_dated = 2 * sum(bool(re.search(r"\d{4}|\d[-/:]\d", t)) for t in texts) > len(texts)
-    return looks_dated or mentions_time(column.label)
+    return looks_dated or column.names_time
 
 
 def _counts_periods(column: Column) -> bool:
@@ -167,15 +154,12 @@ def _refuse_mixed_orders(
 
 def _assumptions(column: Column, times: Times) -> Stage[None]:
     row = int(np.argmax(times.readable))
-    cell, time = column.texts[column.codes[row]], times.text(times.local[row])
+    cell, time = column.at(row), times.text(times.local[row])
     is_in_doubt = len(times.orders) < len(ALL_ORDERS)
     if (is_in_doubt or (times.years_known and time[2:4] not in cell)) and not time.startswith(cell):
-        order = (
-            f" ({times.orders[0].replace('-', ' ')})"
-            if is_in_doubt and times.grains[row] == Grain.DAY
-            else ""
-        )
-        yield f"Read {quoted(cell)} as {time}{order}, and the other dates likewise."
+        if is_in_doubt and times.grains[row] == Grain.DAY:
+            time += f" ({times.orders[0].replace('-', ' ')})"
+        yield f"Read {quoted(cell)} as {time}, and the other dates likewise."
     if not times.years_known:
         yield "The file does not say which years these are, so the periods are numbered."
     elif times.century is not None:
@@ -184,16 +168,8 @@ def _assumptions(column: Column, times: Times) -> Stage[None]:
         yield decided("century", times.century if times.years_known else None, CENTURIES)
 
 
-def _merged_grains(grains: Ints, local: Ints) -> Ints:
-    """ "2020-03" among dates such as "2020-04-01" is another spelling, not another grain."""
-    days = local[grains == Grain.DAY] // DAY * DAY
-    if len(days) and np.all(month_numbers(days) != month_numbers(days - DAY)):
-        return np.where(grains == Grain.DAY, Grain.MONTH, grains)
-    return grains
-
-
 def _choose_grain(counts: dict[Grain, int], choices: ReadChoices) -> Stage[Grain]:
-    blocks = {_GRAIN_FREQUENCIES[grain]: grain for grain, count in counts.items() if count >= 3}
+    blocks = {grain.frequency: grain for grain, count in counts.items() if count >= 3}
     if len(blocks) < 2:
         return max(counts, key=counts.__getitem__)
     if choices.frequency:

@@ -1,17 +1,26 @@
 """A whole column as times: its readings under each date order, and the evidence between them."""
 
 import datetime
-import re
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from functools import cached_property
+from typing import Any
 
 import numpy as np
 import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from lagwise.core.calendars import DAY, HOUR, Ints, Mask, fill_ratio, find_calendar, sorted_unique
+from lagwise.core.calendars import (
+    DAY,
+    HOUR,
+    Ints,
+    Mask,
+    Timeline,
+    fill_ratio,
+    find_calendar,
+    sorted_unique,
+)
 from lagwise.io.choices import ALL_ORDERS, YEARLESS_ORDERS
 from lagwise.io.dates.cells import NO_OFFSET, Grain, meanings_by_order, split_clock
 from lagwise.io.tables.table import Cells, Column
@@ -19,8 +28,8 @@ from lagwise.io.wording import time_text
 
 _LAST_RESORTS = ("year-quarter", "year-week", *YEARLESS_ORDERS)
 _YEARS_AHEAD = 10
-_DATE = r"^[-./0-9]{6,10}$"
-_TIME = re.compile(r"[0-9]+:[0-9:.,]+ ?(?:[AP]M|Z|[-+][0-9:]+)? ")
+_TIME = r"([01]?\d|2[0-4]):[0-5]\d(:\d\d([.,]\d+)?)?( ?[AP]M|Z|[-+]\d\d(:?\d\d)?)?"
+_TIMESTAMP = rf"^[-./0-9]{{6,10}}([ T]{_TIME})?$"
 
 
 @dataclass(frozen=True, eq=False)
@@ -32,7 +41,7 @@ class Times:
     offsets: Ints
     grains: Ints
     years_known: bool
-    century: int | None  # of the first year, where it has only two digits
+    century: int | None = None  # of the first year, where it has only two digits
 
     @cached_property
     def readable(self) -> Mask:
@@ -44,11 +53,23 @@ class Times:
         return pd.unique(self.local[self.readable] // DAY * DAY)
 
     @property
+    def count(self) -> int:
+        return self.readable.sum()
+
+    @cached_property
+    def calendar(self) -> Timeline | None:
+        return find_calendar(self.days)
+
+    @cached_property
+    def fill(self) -> float:
+        return fill_ratio(self.calendar, self.days) if self.calendar else 0.0
+
+    @property
     def moments(self) -> Ints:
         """Equal where rows are for the same period. An hour that a clock change repeats is two."""
         offsets = np.where(self.offsets == NO_OFFSET, 0, self.offsets)
         is_one_zone = np.ptp(offsets) <= HOUR
-        return self.local + self.grains - offsets * is_one_zone
+        return self.local + self.grains - (offsets if is_one_zone else 0)
 
     @cached_property
     def repeats(self) -> bool:
@@ -80,58 +101,58 @@ def read_times(column: Column, century: int | None, starts: Sequence[int] = ()) 
     readings = [
         _assemble(tuple(o), days, codes, clocks, century, starts) for days, o in alike.values()
     ]
-    return [reading for reading in readings if reading.readable.any()]
+    return [reading for reading in readings if reading.count]
 
 
 def likeliest(readings: list[Times]) -> list[Times]:
     """The readings that the column's content and spacing cannot tell apart."""
-    most = max((reading.readable.sum() for reading in readings), default=0)
-    contenders = [reading for reading in readings if reading.readable.sum() >= 0.9 * most]
-    if len(contenders) <= 1:
-        return contenders
-    fills = [_fill(reading) for reading in contenders]
-    if max(fills) >= 0.4:
-        contenders = [
-            r for r, fill in zip(contenders, fills, strict=True) if fill >= 0.85 * max(fills)
-        ]
-    tests: tuple[Callable[[Times], int], ...] = (
-        lambda reading: reading.readable.sum(),
-        lambda reading: "year-span" in reading.orders,
-        _is_in_order,
-        _has_hours_on_consecutive_days,
-        lambda reading: not _is_yearly_on_an_odd_day(reading),
-        lambda reading: reading.orders[0] not in _LAST_RESORTS,
+    most = max((each.count for each in readings), default=0)
+    readings = [each for each in readings if each.count >= 0.9 * most]
+    if len(readings) <= 1:
+        return readings
+    if (fullest := max(each.fill for each in readings)) >= 0.4:
+        readings = [each for each in readings if each.fill >= 0.85 * fullest]
+    return tied_for_best(readings, _evidence)
+
+
+def tied_for_best(readings: list[Times], score: Callable[[Times], Any]) -> list[Times]:
+    best = max(map(score, readings), default=None)
+    return [each for each in readings if score(each) == best]
+
+
+def _evidence(reading: Times) -> tuple[int, ...]:
+    """What speaks for a reading, the weightiest first."""
+    days, calendar = reading.days, reading.calendar
+    is_in_order = len(set(np.sign(np.diff(days)))) <= 1
+    # Readings around the clock are taken day after day, not on one day of each month.
+    has_hours = len(pd.unique(reading.local[reading.readable])) > 2 * len(days)
+    # Days that are taken for years give a yearly series dated, say, 20 January.
+    grain, is_yearly = (
+        reading.grains[reading.readable][0],
+        calendar and calendar.frequency.name == "yearly",
     )
-    for test in tests:
-        scores = [test(reading) for reading in contenders]
-        contenders = [
-            r for r, score in zip(contenders, scores, strict=True) if score == max(scores)
-        ]
-    return contenders
+    is_usual_day = grain == Grain.DAY and time_text(days[0]).endswith(("-01-01", "-12-31"))
+    return (
+        reading.count,
+        "year-span" in reading.orders,
+        is_in_order,
+        has_hours and DAY in np.diff(np.sort(days)),
+        not is_yearly or grain == Grain.YEAR or is_usual_day,
+        reading.orders[0] not in _LAST_RESORTS,
+    )
 
 
 def _split_clocks(texts: Cells) -> tuple[Cells, Ints, Ints]:
     """The distinct date parts, and for each text its part, and its time of day with offset."""
-    # Timestamps are cut in two at once, so that each day and each time of day is parsed once.
-    spaced = pc.binary_join_element_wise(pa.array(texts, pa.string()), "", " ")
-    halves = pc.split_pattern(pc.replace_substring(spaced, "T", " "), " ", max_splits=1).values
-    halves = halves.dictionary_encode()
-    codes, time_codes = halves.indices.to_numpy().astype(np.int64).reshape(-1, 2).T
-    parts = halves.dictionary.to_numpy(zero_copy_only=False)
-    is_cut = np.array(pc.match_substring_regex(halves.dictionary, _DATE))[codes]
-    clocks, is_time = np.full((len(parts), 2), [0, NO_OFFSET]), parts == ""
-    for at in np.flatnonzero(np.bincount(time_codes[is_cut])):
-        rest, clock = split_clock(f"0 {parts[at]}") if _TIME.fullmatch(parts[at]) else ("", None)
-        if clock and rest.strip() == "0":
-            clocks[at], is_time[at] = clock, True
-    clocks, others = clocks[time_codes], np.flatnonzero(~(is_cut & is_time[time_codes]))
-    splits = list(map(split_clock, texts[others]))
-    clocks[others] = np.array([c or (0, NO_OFFSET) for _, c in splits], np.int64).reshape(-1, 2)
-    parts = np.r_[parts, np.array([part for part, _ in splits], object)]
-    codes[others] = np.arange(len(parts) - len(others), len(parts))
-    codes, used = pd.factorize(codes)
-    part_codes, distinct = pd.factorize(parts[used])
-    return distinct, part_codes[codes], clocks
+    # Plain timestamps are cut in two at once, so that each day and each time is parsed once.
+    cells = pa.array(texts, pa.string())
+    is_plain = pc.match_substring_regex(cells, _TIMESTAMP)
+    days = pc.list_element(pc.split_pattern(pc.replace_substring(cells, "T", " "), " "), 0)
+    rest = pc.if_else(is_plain, pc.utf8_ltrim(cells, "-./0123456789"), cells).dictionary_encode()
+    dates, clocks = zip(*map(split_clock, rest.dictionary.to_pylist()), strict=True)
+    parts = pc.if_else(is_plain, days, pa.array(dates).take(rest.indices)).dictionary_encode()
+    times = np.array([clock or (0, NO_OFFSET) for clock in clocks], np.int64)[rest.indices]
+    return np.array(parts.dictionary), np.array(parts.indices), times
 
 
 def _assemble(
@@ -156,8 +177,8 @@ def _assemble(
     if np.all(np.abs(year[grain > 0] - 2540) < 60):  # the Buddhist era, as in Thailand
         year -= 543
     if is_short.any() and years_known:
-        counts_from_one = century is None and year[is_short].min() == 1 and 1 in digits
-        years_known = not counts_from_one
+        # Years 1, 2, 3 are counted, not dated.
+        years_known = not (century is None and year[is_short].min() == 1 and 1 in digits)
         year[is_short] = _full_years(year[is_short], century)
     months = ((year - 1970) * 12 + month - 1).astype("datetime64[M]")
     dates = months.astype("datetime64[D]") + (day - 1)
@@ -187,28 +208,3 @@ def _running_years(month: Ints, day: Ints, cuts: Ints) -> Ints:
     elapsed = np.concatenate([np.cumsum(np.diff(x, prepend=0) < 0)[::onward] for x in series])
     leap_days = elapsed[(month == 2) & (day == 29)]
     return np.minimum(elapsed + (2004 - leap_days[0] % 4 if len(leap_days) else 2001), 9999)
-
-
-def _fill(reading: Times) -> float:
-    calendar = find_calendar(reading.days)
-    return fill_ratio(calendar, reading.days) if calendar else 0.0
-
-
-def _is_in_order(reading: Times) -> bool:
-    return len(set(np.sign(np.diff(reading.days)))) <= 1
-
-
-def _has_hours_on_consecutive_days(reading: Times) -> bool:
-    """Readings around the clock are taken day after day, not on one day of each month."""
-    has_hours = len(pd.unique(reading.local[reading.readable])) > 2 * len(reading.days)
-    return has_hours and bool(np.any(np.diff(np.sort(reading.days)) == DAY))
-
-
-def _is_yearly_on_an_odd_day(reading: Times) -> bool:
-    """Days that are taken for years give a yearly series dated, say, 20 January."""
-    calendar = find_calendar(reading.days)
-    if calendar is None or calendar.frequency.name != "yearly":
-        return False
-    grain = reading.grains[reading.readable][0]
-    is_usual_day = time_text(reading.days[0]).endswith(("-01-01", "-12-31"))
-    return not (grain == Grain.YEAR or (grain == Grain.DAY and is_usual_day))

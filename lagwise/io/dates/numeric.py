@@ -1,5 +1,6 @@
 """Dates written as bare numbers, spelled out so that they read like any other date."""
 
+import calendar
 import re
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import replace
@@ -24,11 +25,11 @@ class Style(NamedTuple):
 
     name: str
     pattern: str
-    spell: Callable[[re.Match[str]], str]
+    spell: Callable[..., str]  # from the pattern's groups, of which an unmatched one is ""
 
     def spelled_out(self, text: str) -> str:
         match = re.fullmatch(self.pattern, text, re.ASCII)
-        return self.spell(match) if match else ""
+        return self.spell(*match.groups("")) if match else ""
 
     def as_date(self, text: str) -> str:
         """Cells that are not in this style may be dates already."""
@@ -60,19 +61,17 @@ def counted_from_start(column: Column, comments: Iterable[str]) -> tuple[Column,
 
 def _styles(texts: Cells) -> Iterator[Style]:
     yield YEARS
-    yield Style("year and quarter", rf"({_YEAR})[.,]?([1-4])", lambda m: f"{m[1]} Q{m[2]}")
+    yield Style("year and quarter", rf"({_YEAR})[.,]?([1-4])", "{} Q{}".format)
     # As a number, October loses its zero: 2020.1.
-    yield Style("year and month", rf"({_YEAR})[.,](0[1-9]|1[0-2]?)", lambda m: f"{m[1]}-{m[2]:0<2}")
-    yield Style("month and year", rf"0?(0?[1-9]|1[0-2])\.({_YEAR})", lambda m: f"{m[2]}-{m[1]:0>2}")
+    yield Style("year and month", rf"({_YEAR})[.,](0[1-9]|1[0-2]?)", "{}-{:0<2}".format)
+    yield Style("month and year", rf"0?(0?[1-9]|1[0-2])\.({_YEAR})", "{1}-{0:0>2}".format)
     is_within_month = len(texts) > 13 * len({text[:4] for text in texts})
     yield Style(
         "years with a fraction",
         rf"({_YEAR})(?:[.,](\d+))?",
-        lambda m: _decimal_year(m, is_within_month),
+        _day_in_year if is_within_month else _month_in_year,
     )
-    yield Style(
-        "year and month or week", r"((?:1[6-9]|20)\d\d)([0-5]\d)", lambda m: f"{m[1]}-{m[2]}"
-    )
+    yield Style("year and month or week", r"((?:1[6-9]|20)\d\d)([0-5]\d)", "{}-{}".format)
     yield Style(
         "dates without separators",
         rf"({_YEAR})(0\d|1[0-2])([0-3]\d)(\d\d)?(\d\d)?(\d\d)?",
@@ -81,38 +80,37 @@ def _styles(texts: Cells) -> Iterator[Style]:
     yield Style(
         "dates without separators",
         rf"(\d\d?)(\d\d)({_YEAR}|\d\d(?<=\d{{6}}))",
-        lambda m: "/".join(m.groups()),
+        "{}/{}/{}".format,
     )
     numbers = [
         int(day[0]) for text in texts[:1000] if (day := re.match(r"[0-9]{1,5}(?![-/0-9])", text))
     ]
     if numbers and np.quantile(numbers, 0.1) > 1_500 and 10_000 < np.median(numbers) < 80_000:
-        yield Style("spreadsheet day numbers", r"\d{1,5}([.,]\d+)?", _serial)
+        yield Style("spreadsheet day numbers", r"(\d{1,5})(?:[.,](\d+))?", _serial)
     yield Style(
         "Unix times, in UTC",
-        r"(-?\d{9,10})(\d{3}|\d{6}|\d{9})?(\.\d+)?",
-        lambda m: time_text(int(m[1]) * SECOND),
+        r"(-?\d{9,10})(?:\d{3}|\d{6}|\d{9})?(?:\.\d+)?",
+        lambda seconds: time_text(int(seconds) * SECOND),
     )
 
 
-YEARS = Style(
-    "years", r"(\d{4})(?<=[12]\d{3})(?:[.,]0+|\s*[*pre年]|\s*\(\w\)|\s*\[\w+\])?", lambda m: m[1]
-)
+YEARS = Style("years", r"(\d{4})(?<=[12]\d{3})(?:[.,]0+|\s*[*pre年]|\s*\(\w\)|\s*\[\w+\])?", str)
 
 
-def _decimal_year(match: re.Match[str], is_within_month: bool) -> str:
-    fraction = float(f"0.{match[2] or 0}")
-    if not is_within_month:  # The margin allows for rounding: February is 2020.08.
-        return f"{match[1]}-{min(int(fraction * 12 + 0.1), 11) + 1:02}-01"
-    start, end = (np.datetime64(f"{int(match[1]) + n}-01-01") for n in (0, 1))
-    return str(start + int(fraction * (end - start).astype(int) + 0.1))
+def _month_in_year(year: str, fraction: str) -> str:
+    """The margin allows for rounding: February is 2020.08."""
+    return f"{year}-{min(int(float(f'0.{fraction}') * 12 + 0.1), 11) + 1:02}-01"
 
 
-def _compact(match: re.Match[str]) -> str:
-    clock = f" {match[4]}:{match[5] or '00'}:{match[6] or '00'}" if match[4] else ""
-    return f"{match[1]}-{match[2]}-{match[3]}{clock}"
+def _day_in_year(year: str, fraction: str) -> str:
+    days = int(float(f"0.{fraction}") * (365 + calendar.isleap(int(year))) + 0.1)
+    return str(np.datetime64(f"{year}-01-01") + days)
 
 
-def _serial(match: re.Match[str]) -> str:
-    days = float(match[0].replace(",", ".")) - _SPREADSHEET_DAYS_BEFORE_1970
+def _compact(year: str, month: str, day: str, *clock: str) -> str:
+    return f"{year}-{month}-{day}" + (" {}:{:0>2}:{:0>2}".format(*clock) if any(clock) else "")
+
+
+def _serial(whole: str, fraction: str) -> str:
+    days = float(f"{whole}.{fraction}") - _SPREADSHEET_DAYS_BEFORE_1970
     return time_text(round(days * DAY / SECOND) * SECOND)

@@ -56,7 +56,7 @@ def holds_numbers(column: Column) -> bool:
         present = [text.removesuffix(unit) for text in texts if not is_missing(text)]
         return 2 * sum(map(is_number, present)) >= len(present) > 0
 
-    cells = column.texts[column.codes[spread(len(column.codes), 50)]]
+    cells = column.at(spread(len(column.codes), 50))
     return (are_numbers(column.sample) or are_numbers(cells)) and not holds_dates(column)
 
 
@@ -78,8 +78,9 @@ def read_values(
     """The values of the rows, with a note on every cell that is not taken as written."""
     mark = yield from _choose_mark(table, column, choices)
     values = _parsed(table, column, mark)[rows]
-    _refuse_second_header(table, rows[np.isnan(values)])
-    yield from _notes_on_blanks(table, column, rows[np.isnan(values)])
+    blank = rows[np.isnan(values)]
+    _refuse_second_header(table, blank)
+    yield from _notes_on_blanks(table, column, blank)
     yield _note_on_notation(column, mark)
     if (sentinels := sentinel_cells(values)).any():
         yield decided("keep_sentinels", bool(choices.keep_sentinels))
@@ -95,9 +96,7 @@ def read_values(
 def read_other(table: CellTable, column: Column, rows: Ints, decimal: str | None) -> Floats:
     """The values of a column that may become a regressor."""
     if holds_yes_no(column):
-        return np.array([YES_NO.get(text.lower(), np.nan) for text in column.texts])[
-            column.codes[rows]
-        ]
+        return _each(column, lambda text: YES_NO.get(text.lower(), np.nan))[rows]
     mark = _proven_mark(table, column) or decimal or _likely_mark(table, column) or "."
     values = _parsed(table, column, mark)[rows]
     return np.where(sentinel_cells(values), np.nan, values)
@@ -108,9 +107,13 @@ def _parsed(table: CellTable, column: Column, mark: str) -> Floats:
     if column.plain is not None and mark == ".":
         return np.where(np.abs(column.plain) < LARGEST, column.plain, np.nan)[column.codes]
     if _holds_durations(column):
-        return np.array([to_hours(text) for text in column.texts])[column.codes]
+        return _each(column, to_hours)
     unit = _unit(column)
-    return np.array([to_number(text, mark, unit) for text in column.texts])[column.codes]
+    return _each(column, lambda text: to_number(text, mark, unit))
+
+
+def _each(column: Column, number: Callable[[str], float]) -> Floats:
+    return np.array([*map(number, column.texts)])[column.codes]
 
 
 def _unit(column: Column) -> str:
@@ -172,23 +175,17 @@ def _likely_mark(table: CellTable, column: Column) -> str | None:
     cell = _doubtful_cell(table, column)
     if cell is None:
         return "."
-    written, other = (".", ",") if "." in cell else (",", ".")
     if _crosses_a_thousand(column):
-        return other
-    elsewhere, is_continental = _style(table)
-    if elsewhere:
-        return elsewhere
-    if written == ".":
-        return None if is_continental else "."
-    return "." if table.sheet.separator == "," and not is_continental else None
+        return "," if "." in cell else "."
+    separator = table.sheet.separator
+    has_dotted_dates = any(_DOTTED_DATE.match(c.sample[0]) for c in table.columns[:200] if c.sample)
+    is_english = separator != ";" and not has_dotted_dates and ("." in cell or separator == ",")
+    return _mark_elsewhere(table) or ("." if is_english else None)
 
 
 @kept_with_table
-def _style(table: CellTable) -> tuple[str | None, bool]:
-    """The mark that the table's numbers prove, and whether the file looks continental."""
-    has_dotted_dates = any(_DOTTED_DATE.match(c.sample[0]) for c in table.columns if c.sample)
-    mark = _majority_mark(text for c in numeric_columns(table)[:200] for text in c.sample)
-    return mark, table.sheet.separator == ";" or has_dotted_dates
+def _mark_elsewhere(table: CellTable) -> str | None:
+    return _majority_mark(text for c in numeric_columns(table)[:200] for text in c.sample)
 
 
 def _crosses_a_thousand(column: Column) -> bool:
@@ -201,18 +198,15 @@ def _crosses_a_thousand(column: Column) -> bool:
 
 def sentinel_cells(values: Floats) -> Mask:
     """Cells such as -999 that lie far outside all other values."""
-    found = np.zeros(len(values), bool)
-    ends = (np.fmin.reduce(values, initial=np.inf), np.fmax.reduce(values, initial=-np.inf))
-    if not any(_SENTINEL.fullmatch(f"{end:.12g}") for end in ends):
-        return found
-    if len(distinct := np.unique(values[~np.isnan(values)])) < 4:
-        return found
-    for extreme, rest in ((distinct[0], distinct[1:]), (distinct[-1], distinct[:-1])):
-        if _SENTINEL.fullmatch(f"{extreme:.12g}"):
-            is_far = np.abs(rest - extreme).min() > (rest[-1] - rest[0]) * (1 if extreme < 0 else 5)
-            if is_far or extreme < 0 <= rest[0]:
-                found |= values == extreme
-    return found
+    markers = []
+    for end in (np.fmin.reduce(values, initial=np.inf), np.fmax.reduce(values, initial=-np.inf)):
+        if _SENTINEL.fullmatch(f"{end:.12g}"):
+            rest = np.setdiff1d(values[~np.isnan(values)], end)
+            if len(rest) >= 3:
+                is_far = abs(rest - end).min() > np.ptp(rest) * (1 if end < 0 else 5)
+                if is_far or end < 0 <= rest[0]:
+                    markers.append(end)
+    return np.isin(values, markers)
 
 
 def _refuse_second_header(table: CellTable, rows: Ints) -> None:

@@ -9,6 +9,7 @@ from lagwise.core.wording import counted
 from lagwise.io.choices import ReadChoices
 from lagwise.io.decisions import Stage, decided, question
 from lagwise.io.series.keys import names_level
+from lagwise.io.tables.groups import extremes
 
 _ONES = 0.05  # the share of a slow seller's values that are 1, at the least
 _MANY = 0.25  # of the periods; more than a file loses by accident
@@ -38,22 +39,19 @@ def absent_is_zero(rows: Rows, name: str, choices: ReadChoices) -> Stage[bool]:
     return meaning == "zero"
 
 
-def _absent_periods(rows: Rows) -> Ints:
+def _absent_periods(rows: Rows) -> Floats:
     """For each series, between its first row and its last. Weekdays that none has do not count."""
     slots = rows.slots - rows.slots.min()
     is_due = np.ones(slots.max() + 1, bool)
     if rows.calendar.frequency.name in ("daily", "business-daily"):
         days = weekdays(rows.calendar.starts(np.arange(len(is_due)) + rows.slots.min()))
         is_due = np.isin(days, days[np.bincount(slots) > 0])
-    due = np.cumsum(is_due)
-    count = rows.series.max() + 1
-    firsts, lasts = np.full(count, len(due) - 1, slots.dtype), np.zeros(count, slots.dtype)
-    np.minimum.at(firsts, rows.series, slots)
-    np.maximum.at(lasts, rows.series, slots)
-    return np.maximum(due[lasts] - due[firsts] + 1 - np.bincount(rows.series), 0)
+    due = np.cumsum(is_due, dtype=float)
+    firsts, lasts = np.nan_to_num(extremes(due[slots], rows.series))
+    return np.maximum(lasts - firsts + 1 - np.bincount(rows.series), 0)
 
 
-def _evident_meaning(rows: Rows, absent: Ints) -> str | None:
+def _evident_meaning(rows: Rows, absent: Floats) -> str | None:
     values = rows.values
     if (values == 0).any() or np.mean(values < 0) > _ONES:
         return "gap"  # Zeros are written out, or it is no amount. A few returns may be negative.
@@ -66,9 +64,7 @@ def _evident_meaning(rows: Rows, absent: Ints) -> str | None:
     share = absent.sum() / (absent.sum() + len(values))
     if share < _MANY:
         return "gap"
-    lows, highs = np.full(len(absent), np.inf), np.zeros(len(absent))
-    np.fmin.at(lows, rows.series, values)
-    np.fmax.at(highs, rows.series, values)
+    lows, highs = extremes(values, rows.series)
     come_near_zero = absent[lows <= np.maximum(highs / 4, are_counts)].sum() > absent.sum() / 2
     counts_lack_most = are_counts and share > 0.5
     if come_near_zero and counts_lack_most:

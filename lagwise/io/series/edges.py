@@ -44,7 +44,7 @@ class Edges:
 
 def rows_of(found: Observations, which: Mask) -> tuple[Row, ...]:
     found = found[which & found.observed]
-    cells = (column.texts[column.codes[found.rows]] for column in found.table.columns)
-    prints = np.sum([pd.util.hash_array(each.astype(object)) >> 32 for each in cells], axis=0)
+    cells = (column.at(found.rows) for column in found.table.columns)
+    prints = np.sum([pd.util.hash_array(each) >> 32 for each in cells], axis=0)
     numbers = ((str(each),) for each in found.series.tolist())
     return tuple(map(Row, numbers, found.times.tolist(), found.values.tolist(), prints.tolist()))

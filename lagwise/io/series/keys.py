@@ -5,7 +5,6 @@ import re
 import numpy as np
 import pandas as pd
 
-from lagwise.core.calendars import Ints
 from lagwise.io.dates.candidates import (
     FEWEST_TO_JUDGE,
     numbers_its_unit,
@@ -15,6 +14,7 @@ from lagwise.io.dates.candidates import (
 )
 from lagwise.io.dates.columns import Times
 from lagwise.io.numbers.columns import holds_yes_no, numeric_columns
+from lagwise.io.tables.groups import count_groups, extremes, group_codes
 from lagwise.io.tables.table import CellTable, Column, kept_with_table
 from lagwise.io.words import folded, is_identifier, is_price
 
@@ -77,14 +77,14 @@ def stacking_keys(
     moments = pd.factorize(times.moments[rows], sort=True)[0]
     candidates = {c: c.codes[rows] for c in (*chosen, *_key_candidates(table, value))}
     keys: list[Column] = []
-    groups, told_apart = np.zeros(len(rows), np.int64), _distinct(moments)
+    groups, told_apart = np.zeros(len(rows), np.int64), count_groups(moments)
     while told_apart < 0.99 * len(rows) and len(keys) < _MOST_KEYS:
         for column, codes in candidates.items():
             finer = group_codes(groups, codes)
-            count = _distinct(moments, finer)
+            count = count_groups(moments, finer)
             # Stacked series each cover much of their own time span; a ledger's customers do not.
-            spans = pd.Series(moments).groupby(finer).agg(["min", "max"]).diff(axis=1)["max"] + 1
-            if count > 1.05 * told_apart and count >= 0.4 * spans.clip(lower=5).sum():
+            firsts, lasts = extremes(moments, finer)
+            if count > 1.05 * told_apart and count >= 0.4 * (lasts - firsts + 1).clip(5).sum():
                 keys.append(column)
                 groups, told_apart = finer, count
                 break
@@ -97,8 +97,7 @@ def stacking_keys(
 @kept_with_table
 def categories(table: CellTable) -> list[Column]:
     """The columns of recurring names or identifiers, by which a ledger can be narrowed down."""
-    amounts = set(measures(table))
-    return [column for column in _key_candidates(table, None) if column not in amounts]
+    return [column for column in _key_candidates(table, None) if column not in measures(table)]
 
 
 @kept_with_table
@@ -108,22 +107,17 @@ def panel_keys(
     """The keys of all the table's series, outermost first: a store's region comes before it."""
     names = [c for c in categories(table) if c is not value and not holds_yes_no(c)]
     named = tuple(c for c in table.columns if c.label == "unique_id")  # as statsforecast calls it
-    if not (inner := named or stacking or tuple(names[: times.repeats])):
+    if not (inner := named or stacking or tuple(names[:1] if times.repeats else ())):
         # A price or a flag beside the sales is a driver, not another series.
         alike = [c for c in measures(table) if not value or is_level(c) == is_level(value)]
         return (COLUMN_KEY,) if len(alike) > 1 else ()
     rows = np.flatnonzero(times.readable)
     keys = sorted(inner, key=lambda key: key.position)
     for column in names:
-        codes = column.codes[rows]
+        outer = column.codes[rows]
         for key in keys:
-            # Each member of the key lies in one group of the column.
-            if (
-                1
-                < _distinct(codes)
-                < _distinct(key.codes[rows])
-                == _distinct(key.codes[rows], codes)
-            ):
+            own = key.codes[rows]  # Each of the key's members must lie in one group of the column.
+            if 1 < count_groups(outer) < count_groups(own) == count_groups(own, outer):
                 keys = [k for k in keys if k is not column]
                 keys.insert(keys.index(key), column)
                 break
@@ -136,22 +130,10 @@ def attributes(table: CellTable, keys: tuple[Column, ...]) -> list[Column]:
     if keys in ((), (COLUMN_KEY,)):
         return []
     groups = group_codes(*(key.codes for key in keys))
-    if 3 * (count := _distinct(groups)) > len(groups):  # too few periods to tell
+    if 3 * (count := count_groups(groups)) > len(groups):  # too few periods to tell
         return []
     few = (c for c in measures(table) if 1 < len(c.texts) <= count and not is_price(c.label))
-    return [column for column in few if _distinct(groups, column.codes) == count]
-
-
-def group_codes(*codes: Ints) -> Ints:
-    """A number from 0 for each distinct combination of codes, in order of appearance."""
-    combined = codes[0] if len(codes) > 1 else pd.factorize(codes[0])[0]
-    for more in codes[1:]:
-        combined = pd.factorize(combined * (int(more.max()) + 1) + more)[0]
-    return combined
-
-
-def _distinct(*codes: Ints) -> int:
-    return int(group_codes(*codes).max()) + 1
+    return [column for column in few if count_groups(groups, column.codes) == count]
 
 
 def _key_candidates(table: CellTable, value: Column | None) -> list[Column]:

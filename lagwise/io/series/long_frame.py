@@ -17,21 +17,15 @@ from lagwise.core.frequency import Frequency, frequency_named
 from lagwise.errors import ReadError
 from lagwise.io.choices import ColumnRef, ReadChoices
 from lagwise.io.decisions import Stage
-from lagwise.io.limits import require_allowed_shape
 from lagwise.io.numbers.columns import holds_numbers, holds_yes_no, read_other, sentinel_cells
 from lagwise.io.reader import run
 from lagwise.io.series.absence import Rows, absent_is_zero
 from lagwise.io.series.keys import is_label
+from lagwise.io.series.long_table import Layout, Panel
 from lagwise.io.series.roles import ColumnRoles, find_roles, panel_times
-from lagwise.io.series.stacking import (
-    Panel,
-    long_table,
-    note_on_absent,
-    notes_on_series,
-    stack_series,
-    start_new_series,
-)
+from lagwise.io.series.stacking import stack_series
 from lagwise.io.tables.binary import as_text, factorized, frame_sheet
+from lagwise.io.tables.groups import extremes
 from lagwise.io.tables.opening import table_in
 from lagwise.io.tables.table import CellTable, Column, spread
 from lagwise.io.words import is_price
@@ -69,48 +63,34 @@ def stack_long_frame(
         values = np.where(markers, np.nan, values)
     if isinstance(tidy.calendar, pd.DatetimeIndex):
         timeline = Timeline.named(tidy.frequency.name)
-        first = int(timeline.slots(tidy.calendar.tz_localize(None).asi8)[0]) * (
-            not timeline.within_day
+        first = (
+            0
+            if timeline.within_day
+            else int(timeline.slots(tidy.calendar.tz_localize(None).asi8)[0])
         )
         rows = Rows(periods + first, series, values, timeline)
         is_ledger = yield from absent_is_zero(rows, value.label, choices)
         del rows
-    seen = ~np.isnan(values)
-    last = periods.max(where=seen, initial=0)
-    starts, ends = np.full(
-        (2, series.max() + 1), [[len(tidy.calendar)], [last * is_ledger]], np.int32
-    )
-    np.minimum.at(starts, series[seen], periods[seen])
-    np.maximum.at(ends, series, periods)
-    is_new = start_new_series(starts, ends, last)
-    sizes = np.maximum(ends - starts + 1, 0)
-    require_allowed_shape(length := int(sizes.sum()), 3, limit)
-    shifts = (np.cumsum(sizes) - sizes - starts).astype(np.int32)
-    # Rows before their series' first value go to one place past the end.
-    places = np.where(periods >= starts[series], shifts[series] + periods, length)
-
-    def stacked(column: np.ndarray | bool, empty: float | bool = np.nan) -> np.ndarray:
-        spread_out = np.full(length + 1, empty)
-        spread_out[places] = column
-        return spread_out[:-1]
-
-    has_row = stacked(True, False)
-    if has_row.sum() < np.count_nonzero(places < length):
+    last = periods.max(where=(seen := ~np.isnan(values)), initial=0)
+    layout = Layout(periods, series, seen, last, is_ledger, limit)
+    has_row = layout.spread(True, empty=False)
+    if has_row.sum() < np.count_nonzero(layout.places < layout.length):  # some rows share a period
         return None
-    steps = np.arange(length, dtype=np.int32) - shifts.repeat(sizes)
-    values = stacked(values)
-    values[~has_row & (steps <= last) & is_ledger] = 0
-    values[(shifts + starts)[is_new]] = 0
-    drivers = {label: stacked(numbers) for label, numbers in _drivers(frame, tidy)}
+    values = layout.spread(values)
+    values[~has_row & (layout.periods <= last) & is_ledger] = 0
+    values[layout.zeros] = 0
+    drivers = {label: layout.spread(numbers) for label, numbers in _drivers(frame, tidy)}
     used = {each.position for each in (*tidy.roles.keys, value, *tidy.roles.time.parts)}
-    unused = (label for at, label in enumerate(frame) if at not in used and label not in drivers)
-    yield note_on_absent(length - int(has_row.sum()), tidy.frequency, is_ledger)
-    yield from notes_on_series(tidy.labels, sizes, unused)
-    labels, possible, frequency = tidy.labels, tidy.roles.possible_keys, tidy.frequency.name
-    times = tidy.calendar[steps]
-    table = long_table(labels, sizes, times, values, drivers)
+    others = (label for at, label in enumerate(frame) if at not in used)
+    yield layout.note_on_absent(tidy.frequency)
+    table = yield from layout.table(tidy.labels, tidy.calendar, values, drivers, others)
     return Panel(
-        table, tuple(table)[: len(labels)], frequency, is_ledger, value.label, (), possible
+        table=table,
+        keys=tuple(table)[: len(tidy.labels)],
+        frequency=tidy.frequency.name,
+        is_ledger=is_ledger,
+        name=value.label,
+        possible_keys=tidy.roles.possible_keys,
     )
 
 
@@ -180,9 +160,7 @@ def _drivers(frame: pd.DataFrame, tidy: _Tidy) -> Iterator[tuple[str, Floats]]:
             numbers = read_other(tidy.sample, texts, np.arange(len(cells) + 1), None)[codes]
         else:
             continue
-        lows, highs = np.full((2, tidy.series.max() + 1), np.nan)
-        np.fmin.at(lows, tidy.series, numbers)
-        np.fmax.at(highs, tidy.series, numbers)
+        lows, highs = extremes(numbers, tidy.series)
         if is_price(label) or (lows < highs).any() or len(np.unique(lows[~np.isnan(lows)])) == 1:
             yield label, numbers
 

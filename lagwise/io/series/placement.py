@@ -45,6 +45,10 @@ class Slotted:
     end: int  # the last slot with a row: those after `last` hold future values of other columns
     edges: Edges | None = None  # where several rows make a period
 
+    @property
+    def length(self) -> int:
+        return self.end - self.first + 1
+
     def index(self, first: int, length: int) -> pd.DatetimeIndex:
         index = self.target.index(first, length)
         return self.clock.in_zone(index) if self.clock else index
@@ -88,22 +92,22 @@ def place(found: Observations, keys: tuple[Column, ...], choices: ReadChoices) -
     if keys and native and found.ledger is None and how in ("sum", "mean"):
         gaps = yield from incomplete_periods(seen, keys, native, target, choices)
         if len(whole := slots[kept & found.observed & ~np.isin(slots, gaps)]) and len(gaps):
-            first, last, end = (
-                int(whole[0]),
-                int(whole[-1]),
-                end if whole[-1] == last else whole[-1],
-            )
+            end = end if whole[-1] == last else whole[-1]
+            first, last = whole[[0, -1]].tolist()
             kept = (slots >= first) & (slots <= end) & ~np.isin(slots, gaps)
-    elif found.ledger is not None:
+    elif found.ledger is not None or choices.absent == "zero":
         empty = 0.0
-    elif choices.absent:
-        empty = 0.0 if choices.absent == "zero" else np.nan
-    elif how == "sum":
+    elif how == "sum" and not choices.absent:
         empty = yield from _total_without_rows(seen, native, target)
-    index, positions = slotted.index(first, end - first + 1), slots[kept] - first
-    length = last - first + 1
     return Placement(
-        found.rows[kept], positions, index, length, target.frequency, how, empty, slotted.edges
+        rows=found.rows[kept],
+        positions=slots[kept] - first,
+        index=slotted.index(first, end - first + 1),
+        length=last - first + 1,
+        frequency=target.frequency,
+        aggregate=how,
+        empty=empty,
+        edges=slotted.edges,
     )
 
 
@@ -119,7 +123,7 @@ def place_in_file_order(
 ) -> Stage[Placement]:
     frequency = yield from stated_frequency(choices)
     yield "There are no dates, so the values were taken in file order, evenly spaced."
-    if any(is_total(column.texts[column.codes[rows[-1]]]) for column in table.columns):
+    if any(is_total(column.at(rows[-1])) for column in table.columns):
         yield f"Left out the total in {row_list(table.rows[rows[-1:]] + 1)}."
         rows, values = rows[:-1], values[:-1]
     if len(observed := np.flatnonzero(~np.isnan(values))) < 2:

@@ -1,6 +1,7 @@
 """The calendar to put the rows on, and the periods at its ends that they fill only in part."""
 
 from dataclasses import replace
+from itertools import compress
 
 import numpy as np
 
@@ -68,9 +69,8 @@ def _ways_to_group(times: Ints, offered: list[str], choices: ReadChoices) -> tup
 
 def partial_ends(times: Ints, native: Timeline | None, target: Timeline) -> tuple[bool, bool]:
     """Whether the first period is only part-filled, and whether the last is."""
-    is_open = target.slots(_expected_neighbours(times, native, target)) == target.slots(
-        times[[0, -1]]
-    )
+    beyond = _expected_neighbours(times, native, target)
+    is_open = target.slots(beyond) == target.slots(times[[0, -1]])
     is_late, is_early = (is_open & _unusual_ends(times, native, target)).tolist()
     return is_late, is_early
 
@@ -89,8 +89,8 @@ def full_span(
             f"The rows, from {time_text(times[0])} to {time_text(times[-1])}, fill no whole "
             f"{target.frequency.unit}. Export a longer stretch, or keep part-filled periods."
         )
-    ends = [("first", times[:1], "start")] * is_late + [("last", times[-1:], "end")] * is_early
-    for end, time, verb in ends:
+    ends = (("first", times[:1], "start"), ("last", times[-1:], "end"))
+    for end, time, verb in compress(ends, partial):
         yield (
             f"The {end} {target.frequency.unit} ({time_text(target.starts(target.slots(time))[0])})"
             f" is only part-filled, as the rows {verb} on {time_text(time[0])}; it was "
@@ -142,7 +142,8 @@ def _unusual_ends(times: Ints, native: Timeline | None, target: Timeline) -> tup
         return leads[0] >= least, tails[-1] > least
     slack = _NEGLIGIBLE * np.median(ends - starts)
     idle_runs = np.diff(sorted_unique(open_time(times) // DAY)) - 1  # open days without a row
-    idle_runs = idle_runs[: 0 if native and native.frequency.days > 2 else None]
+    if native and native.frequency.days > 2:
+        idle_runs = idle_runs[:0]
 
     def is_unusual(silence: int, others: Ints) -> bool:
         happens_often = silence > DAY and 2 * np.sum(idle_runs >= silence // DAY) >= len(opens)

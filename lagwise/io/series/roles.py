@@ -29,7 +29,7 @@ class ColumnRoles:
 def find_roles(table: CellTable, choices: ReadChoices, by: list[ColumnRef]) -> Stage[ColumnRoles]:
     time, times = yield from panel_times(table, choices)
     rows, filters = (yield from matching_rows(table, choices)), table.filters(choices)
-    value = None if choices.value is None else table.column(choices.value)
+    value = table.value(choices)
     labels = {column.label for column in table.columns}
     named = tuple(table.column(name) for name in by if name in labels)
     stacking = stacking_keys(table, times, value, named)

@@ -4,7 +4,6 @@ from dataclasses import dataclass, replace
 from itertools import islice
 
 import numpy as np
-import pandas as pd
 
 from lagwise.core.calendars import Floats, Ints, sorted_unique
 from lagwise.core.wording import counted
@@ -14,8 +13,9 @@ from lagwise.io.dates.columns import Times
 from lagwise.io.decisions import AmbiguousError, Decision, Stage, decided, question
 from lagwise.io.numbers.columns import holds_numbers, numeric_columns, read_other
 from lagwise.io.preview import CellsInUse
-from lagwise.io.series.keys import categories, group_codes, is_label, is_level, stacking_keys
+from lagwise.io.series.keys import categories, is_label, is_level, stacking_keys
 from lagwise.io.series.subtotals import left_out, subtotals
+from lagwise.io.tables.groups import count_groups, group_codes, rows_by_group
 from lagwise.io.tables.table import CellTable, Column, normalised
 from lagwise.io.wording import quoted, quoted_list
 
@@ -40,7 +40,7 @@ def choose_series(
     table: CellTable, time: Columns, times: Times | None, choices: ReadChoices
 ) -> Stage[Selection]:
     yield decided("value", None, (c.label for c in numeric_columns(table) if c not in time))
-    value = None if choices.value is None else table.column(choices.value)
+    value = table.value(choices)
     filters = table.filters(choices)
     keys = stacking_keys(table, times, value, tuple(filters)) if times else ()
     others = categories(table) if not keys and (not times or times.repeats) else []
@@ -48,9 +48,11 @@ def choose_series(
     for column in dict.fromkeys((*keys, *filters, *others[:_MOST_FILTERS])):
         yield _filter_decision(column, filters.get(column), column in keys, choices)
     rows = yield from matching_rows(table, choices)
-    value = value or _only_measure(table, _candidates(table, (*time, *keys), choices), rows)
-    yield (cells := CellsInUse(table.sheet, table, time, value, rows, tuple(filters)))
-    yield _value_decision(_candidates(table, (*time, *keys), choices), value, rows)
+    value, decision = _suggested_value(table, (*time, *keys), rows, choices)
+    yield from (
+        cells := CellsInUse(table.sheet, table, time, value, rows, tuple(filters)),
+        decision,
+    )
     mixed = tuple(k for k in keys if len({text.casefold() for text in k.present(rows)}) > 1)
     if mixed and choices.aggregate is None:
         raise _which_series(mixed, value, rows, choices)
@@ -64,12 +66,10 @@ def choose_series(
 def choose_value(
     table: CellTable, time: Columns, keys: Columns, rows: Ints, choices: ReadChoices
 ) -> Stage[Column]:
-    candidates = _candidates(table, (*time, *keys), choices)
-    named = None if choices.value is None else table.column(choices.value)
-    value = named or _only_measure(table, candidates, rows)
-    yield (decision := _value_decision(candidates, value, rows))
-    if value is None and candidates:
-        problem = f"The table has {counted(len(candidates), 'column')} of numbers."
+    value, decision = _suggested_value(table, (*time, *keys), rows, choices)
+    yield decision
+    if value is None and decision.alternatives:
+        problem = f"The table has {counted(len(decision.alternatives), 'column')} of numbers."
         raise question(problem, decision.options(choices))
     if value is None:
         raise ReadError(
@@ -100,11 +100,16 @@ def matching_rows(table: CellTable, choices: ReadChoices) -> Stage[Ints]:
     return rows
 
 
-def _candidates(table: CellTable, taken: Columns, choices: ReadChoices) -> list[Column]:
-    """The possible value columns. With no dates, numbers that look like years are among them."""
+def _suggested_value(
+    table: CellTable, taken: Columns, rows: Ints, choices: ReadChoices
+) -> tuple[Column | None, Decision]:
+    """With no dates, numbers that look like years are among the candidates."""
     columns = filter(holds_numbers, table.columns) if choices.no_dates else numeric_columns(table)
     excluded = {*taken, *table.filters(choices)}
-    return [column for column in columns if column not in excluded]
+    candidates = [column for column in columns if column not in excluded]
+    value = table.value(choices) or _only_measure(table, candidates, rows)
+    examples = {c.label: c.example(rows) for c in (*candidates, value) if c}
+    return value, decided("value", value and value.label, examples)
 
 
 def _only_measure(table: CellTable, candidates: list[Column], rows: Ints) -> Column | None:
@@ -119,11 +124,6 @@ def _only_measure(table: CellTable, candidates: list[Column], rows: Ints) -> Col
     if len(amounts) > 1:
         amounts = [c for c in amounts if sum(map(bool, c.present(rows)[:3])) > 1]
     return found[0] if len(found := amounts or candidates) == 1 else None
-
-
-def _value_decision(candidates: list[Column], value: Column | None, rows: Ints) -> Decision:
-    shown = (*candidates, *filter(None, [value]))
-    return decided("value", value and value.label, {c.label: c.example(rows) for c in shown})
 
 
 def _filter_decision(
@@ -144,9 +144,9 @@ def _matching_codes(column: Column, wanted: str) -> Ints:
 def _which_series(
     keys: Columns, value: Column | None, rows: Ints, choices: ReadChoices
 ) -> AmbiguousError:
-    key, count = keys[0], group_codes(*(key.codes[rows] for key in keys)).max() + 1
-    groups = islice(pd.Series(rows).groupby(key.codes[rows], sort=False), _MOST_OFFERED_GROUPS)
-    examples = {key.texts[at]: value.example(own.to_numpy()) if value else "" for at, own in groups}
+    key, count = keys[0], count_groups(*(key.codes[rows] for key in keys))
+    groups = islice(rows_by_group(key.codes[rows]).items(), _MOST_OFFERED_GROUPS)
+    examples = {key.texts[code]: value.example(rows[at]) if value else "" for code, at in groups}
     labels = quoted_list([key.label for key in keys])
     return question(
         f"The table stacks {count:,} series, told apart by {labels}.",
@@ -158,8 +158,7 @@ def _without_totals(keys: Columns, rows: Ints, times: Times, values: Floats) -> 
     series = group_codes(*(key.codes[rows] for key in keys))
     periods = group_codes(times.moments[rows])
     places = {
-        tuple(key.texts[key.codes[rows[at[0]]]] for key in keys): at
-        for at in pd.Series(series).groupby(series).indices.values()
+        tuple(key.at(rows[at[0]]) for key in keys): at for at in rows_by_group(series).values()
     }
     totals = subtotals({name: (periods[at], values[at]) for name, at in places.items()})
     labels = quoted_list([key.label for key in keys])

@@ -7,8 +7,8 @@ from lagwise.core.calendars import Ints, Timeline, sorted_unique
 from lagwise.core.wording import counted
 from lagwise.io.choices import ReadChoices
 from lagwise.io.decisions import Stage, decided
-from lagwise.io.series.keys import group_codes
 from lagwise.io.series.observations import Observations
+from lagwise.io.tables.groups import group_codes
 from lagwise.io.tables.table import Column
 from lagwise.io.wording import listed, quoted_list, time_text
 
@@ -35,7 +35,7 @@ def incomplete_periods(
     )
 
     def names(which: pd.Series) -> str:
-        return quoted_list([" ".join(k.texts[k.codes[r]] for k in keys) for r in each.row[which]])
+        return quoted_list([" ".join(k.at(r) for k in keys) for r in each.row[which]])
 
     delay = max(3, min(_REPORTING_DAYS / native.frequency.days, len(slots) / 4))
     has_ended = each.stop < len(slots) - 1 - delay

@@ -1,10 +1,10 @@
 """Tables whose time runs across the columns, unrolled to one row per value."""
 
 import re
+from collections.abc import Iterator
 from dataclasses import replace
 
 import numpy as np
-import pandas as pd
 
 from lagwise.core.calendars import Ints
 from lagwise.core.wording import counted
@@ -13,17 +13,12 @@ from lagwise.io.dates.cells import is_clock, is_part_of_year, meanings
 from lagwise.io.dates.numeric import YEARS
 from lagwise.io.limits import require_allowed_shape
 from lagwise.io.numbers.cells import is_missing, is_number
+from lagwise.io.tables.groups import count_groups, first_rows, group_codes
 from lagwise.io.tables.headers import filled_down, named_columns
 from lagwise.io.tables.layout import is_figure, rows_below, surroundings
-from lagwise.io.tables.table import (
-    Cells,
-    CellTable,
-    Column,
-    Sheet,
-    normalised,
-)
+from lagwise.io.tables.table import Cells, CellTable, Column, Sheet, normalised
 from lagwise.io.wording import quoted, quoted_list
-from lagwise.io.words import folded, is_price, mentions_time, unit_named
+from lagwise.io.words import folded, is_price, unit_named
 
 _SEARCHED_ROWS = 60
 _COUNTED = re.compile(r"(w|wk|week|d|day|m|month|q|quarter|p|period|t)[-_ ]?([0-9]{1,4})", re.I)
@@ -40,7 +35,9 @@ def unroll(sheet: Sheet, header_row: int | None, filtered: tuple[str, ...]) -> C
 
     The columns called `filtered` stay as they are, even if they name measures.
     """
-    rows = sheet.filled_rows[: None if sheet.codes.shape[1] > 2 else 0]  # two periods and a label
+    if sheet.codes.shape[1] < 3:  # two periods and a label
+        return None
+    rows = sheet.filled_rows
     for row in rows[:_SEARCHED_ROWS] if header_row is None else rows[rows == header_row - 1]:
         header = _aligned_header(sheet, row)
         label, periods = (
@@ -81,23 +78,21 @@ def _numbered_periods(header: Cells) -> tuple[str, Cells] | None:
     numbers = [text.lstrip("0") for text in header[:40]]
     start = numbers.index("1") if "1" in numbers[1:] else 0
     label, count = _NUMBERED.get(unit_named(header[start - 1]) or "", ("", 0))
-    if not (start and count) or numbers[start : start + count] != [
-        str(n + 1) for n in range(count)
-    ]:
-        return None
-    return label, np.where(np.isin(np.arange(len(header)) - start, range(count)), header, "")
+    if start and count and numbers[start : start + count] == [str(n + 1) for n in range(count)]:
+        return label, np.where(np.isin(np.arange(len(header)) - start, range(count)), header, "")
+    return None
 
 
 def _counted_periods(sheet: Sheet, row: int, header: Cells) -> tuple[str, Cells] | None:
     """Headers that count on, such as W0 to W51 or d_1 to d_1913, with no year to go with them."""
-    matches = [_COUNTED.fullmatch(text) for text in header]
-    counted_at = [(at, match) for at, match in enumerate(matches) if match]
-    if len(counted_at) < _FEWEST_COUNTED or len({match[1] for _, match in counted_at}) > 1:
+    matches = list(map(_COUNTED.fullmatch, header))
+    found = list(filter(None, matches))
+    if len(found) < _FEWEST_COUNTED or len({match[1] for match in found}) > 1:
         return None
-    start = counted_at[0][0]
+    start = matches.index(found[0])
     around = [*sheet.cells[row - 1 : row].ravel(), *sheet.cells[row + 1 : row + 2, :start].ravel()]
     has_years = any(map(YEARS.spelled_out, around))
-    if has_years or not start or set(np.diff([int(match[2]) for _, match in counted_at])) != {1}:
+    if has_years or not start or set(np.diff([int(match[2]) for match in found])) != {1}:
         return None
     return "Period", np.array([match[2] if match else "" for match in matches], object)
 
@@ -115,12 +110,16 @@ def _named_periods(cells: Cells, row: int, header: Cells) -> tuple[str, Cells]:
     if kind in ("month", "part") and above is not None:
         periods = _with_years(periods, above)
     named = periods[is_period]
-    is_header = len(set(named)) >= 0.9 * len(named) and len(named) >= 0.4 * sum(map(bool, header))
-    if is_header and len(named):
-        is_header = (kind != "year" or _steps_evenly(named)) and not any(
+    is_header = (
+        len(set(named)) >= 0.9 * len(named) > 0
+        and len(named) >= 0.4 * np.count_nonzero(header)
+        and (kind != "year" or _steps_evenly(named))
+        # Years or quarters over a row of months are only the top of a header.
+        and not any(
             _are_month_numbers(below) or sum(map(is_part_of_year, below)) >= len(named)
             for below in cells[row + 1 : row + 1 + _MOST_LEVELS, np.argmax(is_period) :]
-        )  # Years or quarters over a row of months are only the top of a header.
+        )
+    )
     label = {"year": "Year", "clock": "Hour"}.get(kind, "Period")
     return label, np.where(is_header, periods, "")
 
@@ -161,8 +160,7 @@ def _are_month_numbers(cells: Cells) -> bool:
 
 def _steps_evenly(years: Cells) -> bool:
     steps = np.diff([int(year[:4]) for year in years])
-    in_order = len(set(np.sign(steps))) == 1
-    return in_order and bool(np.mean(np.isin(np.abs(steps), (1, 2, 5, 10))) >= 0.8)
+    return len(set(np.sign(steps))) == 1 and np.isin(abs(steps), (1, 2, 5, 10)).mean() >= 0.8
 
 
 def _rows_of_numbers(sheet: Sheet, header_row: int, positions: Ints) -> Ints:
@@ -216,25 +214,21 @@ def _items(column: Column, labels: tuple[Column, ...]) -> tuple[Ints, Ints] | No
         others and 1 < len(column.texts) <= _MOST_MEASURES and any(map(is_price, column.texts))
     ):
         return None
-    items = pd.MultiIndex.from_arrays(others).factorize()[0]
-    firsts = np.unique(items, return_index=True)[1]
-    is_crossed = len(set(zip(items, column.codes, strict=True))) == len(items) > len(firsts)
+    firsts = first_rows(items := group_codes(*others))
+    is_crossed = count_groups(items, column.codes) == len(items) > len(firsts)
     return (items, firsts) if is_crossed and all(column.texts) else None
 
 
 def _repeated(column: Column, times: int) -> Column:
     """A label column, once for each period. A corner cell such as "Date" heads the row instead."""
     holds_names = not any(_kind(text) or is_number(text) for text in column.sample)
-    label = "Series" if holds_names and mentions_time(column.label) else column.label
+    label = "Series" if holds_names and column.names_time else column.label
     return replace(column, label=label, codes=np.repeat(column.codes, times))
 
 
-def _notes(header: Cells, positions: Ints) -> list[str]:
-    notes = [
-        f"Time runs across {counted(len(positions), 'column')}, {quoted(header[positions[0]])} to "
-        f"{quoted(header[positions[-1]])}; they were unrolled."
-    ]
-    others = np.setdiff1d(np.arange(positions[0], len(header)), positions)
-    if summaries := [text for text in header[others] if text]:
-        notes.append(f"Left out the columns {quoted_list(summaries)}.")
-    return notes
+def _notes(header: Cells, positions: Ints) -> Iterator[str]:
+    first, last = map(quoted, header[positions[[0, -1]]])
+    columns = counted(len(positions), "column")
+    yield f"Time runs across {columns}, {first} to {last}; they were unrolled."
+    if others := [*filter(None, np.delete(header, positions)[positions[0] :])]:
+        yield f"Left out the columns {quoted_list(others)}."

@@ -3,6 +3,7 @@
 import datetime
 import json
 from collections.abc import Iterable
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -11,10 +12,10 @@ import pyarrow as pa
 
 from lagwise.core.calendars import Ints
 from lagwise.errors import ReadError
-from lagwise.io.limits import require_allowed_shape, unpacking_memory
+from lagwise.io.limits import require_allowed_shape
 from lagwise.io.source import Source
 from lagwise.io.tables.table import Sheet, StoredNumber
-from lagwise.io.tables.unpacking import too_large_unpacked, unpacked
+from lagwise.io.tables.unpacking import require_memory, unpacked
 from lagwise.io.wording import quoted_list
 
 WORKBOOKS = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")
@@ -29,8 +30,8 @@ def read_workbook(source: Source, limit: int) -> list[Sheet]:
         height, width = found["shape"]
         spent = require_allowed_shape(height, width, limit, spent)
         codes, lengths = np.array(found["codes"], np.int64), np.full(height, width)
-        origin = {"limit": limit, "is_hidden": found["is_hidden"]}
-        sheets.append(_sheet(found["name"], found["cells"], codes, lengths, **origin))
+        sheet = _sheet(found["name"], found["cells"], codes, lengths, limit)
+        sheets.append(replace(sheet, is_hidden=found["is_hidden"]))
     return sheets
 
 
@@ -38,12 +39,17 @@ def read_parquet(source: Source, limit: int) -> tuple[pd.DataFrame, str]:
     """Its rows, and a note on any columns that were not read."""
     table, skipped = unpacked(source, "parquet", limit)
     require_allowed_shape(table.num_rows, min(table.num_columns, _PANEL_COLUMNS), limit)
-    if table.nbytes > unpacking_memory(limit) // 2:  # the DataFrame is a second copy
-        raise too_large_unpacked(source, f"{unpacking_memory(limit) >> 20:,} MB of memory")
+    require_memory(source, 2 * table.nbytes, limit)  # the DataFrame is a second copy
     try:
         table = _with_periods(table)
-        options = {"split_blocks": True, "self_destruct": True, "date_as_object": False}
-        frame = flattened(table.to_pandas(types_mapper=_WITH_NULLS.get, **options))
+        frame = flattened(
+            table.to_pandas(
+                types_mapper=_WITH_NULLS.get,
+                split_blocks=True,
+                self_destruct=True,
+                date_as_object=False,
+            )
+        )
     except (ValueError, TypeError, LookupError, pa.ArrowException) as error:
         raise ReadError(
             f"{source.name} cannot be opened as Parquet ({error}). Save the data as CSV."
@@ -87,8 +93,8 @@ def frame_sheet(name: str, frame: pd.DataFrame, limit: int, note: str = "") -> S
         if isinstance(column.dtype, pd.DatetimeTZDtype):
             zones[at] = column.dt.tz
     lengths = np.full(len(codes), frame.shape[1])
-    origin = {"limit": limit, "header_row": 1, "zones": zones, "note": note}
-    return _sheet(name, cells, codes.ravel(), lengths, **origin)
+    sheet = _sheet(name, cells, codes.ravel(), lengths, limit)
+    return replace(sheet, header_row=1, zones=zones, note=note)
 
 
 def factorized(column: pd.Series) -> tuple[Ints, list[Any]]:
@@ -101,9 +107,9 @@ def factorized(column: pd.Series) -> tuple[Ints, list[Any]]:
     return found, distinct.tolist()
 
 
-def _sheet(name: str, cells: Iterable[Any], codes: Ints, lengths: Ints, **origin: Any) -> Sheet:
+def _sheet(name: str, cells: Iterable[Any], codes: Ints, lengths: Ints, limit: int) -> Sheet:
     texts = np.fromiter(map(as_text, cells), object)
-    return Sheet.of(name, texts, codes * texts.astype(bool)[codes], lengths, **origin)
+    return Sheet.of(name, texts, codes * texts.astype(bool)[codes], lengths, limit)
 
 
 def as_text(cell: Any) -> str:

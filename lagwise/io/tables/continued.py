@@ -3,6 +3,7 @@
 import re
 from collections import defaultdict
 from collections.abc import Iterator
+from dataclasses import replace
 
 import numpy as np
 import pandas as pd
@@ -48,7 +49,7 @@ def _joined(tables: list[CellTable], with_years: bool) -> Sheet:
     )
     codes, texts = pd.factorize(np.append("", grid))
     lengths, limit = np.full(len(grid), len(columns)), tables[0].sheet.limit
-    return Sheet.of(" + ".join(names), texts, codes[1:], lengths, limit=limit, header_row=1)
+    return replace(Sheet.of(" + ".join(names), texts, codes[1:], lengths, limit), header_row=1)
 
 
 def _follow_on(sheet: Sheet, owners: np.ndarray) -> bool:

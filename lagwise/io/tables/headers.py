@@ -12,7 +12,8 @@ from lagwise.errors import ReadError
 from lagwise.io.dates.candidates import is_written_date
 from lagwise.io.limits import MAX_COLUMNS
 from lagwise.io.numbers.cells import is_number
-from lagwise.io.tables.table import Cells, Column, Sheet, filled_forward, spread
+from lagwise.io.tables.groups import count_groups
+from lagwise.io.tables.table import Cells, Column, Sheet, filled_forward, latest, spread
 from lagwise.io.wording import row_list
 from lagwise.io.words import mentions_time
 
@@ -61,14 +62,13 @@ def find_header(cells: Cells, body: Ints, anchor: int) -> tuple[int, ...]:
     above = [
         _Row(number, cells[number], anchor, others) for number in numbers if any(cells[number])
     ]
-    main = _main_row(above)
-    if main is None:
+    if not (main := above and _main_row(above)):
         return ()
-    block = [main]
-    for row in reversed(above[: above.index(main)][1 - _MOST_HEADER_ROWS :]):
+    block, at = [main], above.index(main)
+    for row in reversed(above[:at][1 - _MOST_HEADER_ROWS :]):
         if row.number - 1 == block[-1].number and row.heads_time:
             block.append(row)
-    for row in above[above.index(main) + 1 :][: _MOST_HEADER_ROWS - 1]:
+    for row in above[at + 1 : at + _MOST_HEADER_ROWS]:
         # Of two rows of one header, only one fills the corner.
         if (
             row.number + 1 == block[0].number
@@ -90,7 +90,7 @@ def header_cells(sheet: Sheet, header_rows: tuple[int, ...], body: Ints) -> Cell
     split = [row + 1 for row in body if sheet.cells[row, width][:1].isdigit()]
     if split and sheet.separator in (",", " "):
         raise ReadError(
-            f"There are more cells than headers in {row_list(np.array(split))}: a number or date "
+            f"There are more cells than headers in {row_list(split)}: a number or date "
             f"seems to be split at a {'comma' if sheet.separator == ',' else 'space'}. Put such "
             "cells in quotes, or choose another separator or no header."
         )
@@ -111,21 +111,16 @@ def named_columns(
         int(p): tuple(dict.fromkeys(" ".join(row[p].split()) for row in rows if row[p]))
         for p in np.flatnonzero(codes.any(axis=1))
     }
-    repeats = Counter(map(" ".join, names.values()))
-
-    def label(position: int) -> str:
-        name = " ".join(names[position])
-        if not name:
-            return f"Column {position + 1}"
-        return name if repeats[name] == 1 else f"{name} (column {position + 1})"
-
-    return tuple(sheet.column(codes[p], label(p), p, *name) for p, name in names.items())
+    repeats, columns = Counter(map(" ".join, names.values())), []
+    for at, parts in names.items():
+        name = " ".join(parts)
+        label = f"{name} (column {at + 1})" if repeats[name] > 1 else name
+        columns.append(sheet.column(codes[at], label if name else f"Column {at + 1}", at, *parts))
+    return tuple(columns)
 
 
 def _main_row(above: list[_Row]) -> _Row | None:
     """The main row of the header, from the rows above the data, nearest first."""
-    if not above:
-        return None
     near = [
         row for row in above[:_MOST_HEADER_ROWS] if row.corner and "yy" not in row.corner.lower()
     ]
@@ -146,10 +141,7 @@ def _has_row_names(sheet: Sheet, body: Ints, width: int) -> bool:
     names = list(sheet.cells[body[:3], 0])
     is_unheaded_date = is_written_date(names[0]) and not mentions_time(sheet.cells[body[0] - 1, 0])
     is_index = names == ["1", "2", "3"] or (is_unheaded_date and sheet.separator != ",")
-    is_one_longer = np.all(sheet.lengths[body] == width + 1) and np.all(
-        sheet.cells[body, width] != ""
-    )
-    return bool(is_index and is_one_longer)
+    return is_index and all(sheet.lengths[body] == width + 1) and all(sheet.cells[body, width])
 
 
 def filled_down(columns: tuple[Column, ...]) -> tuple[Column, ...]:
@@ -163,11 +155,9 @@ def filled_down(columns: tuple[Column, ...]) -> tuple[Column, ...]:
             or any(map(is_number, column.sample))
         ):
             break
-        names = (np.cumsum(opens) * len(column.texts) + column.codes)[is_written]
-        if len(np.unique(names)) < len(names):  # a name that recurs in its group was not left out
-            break
+        if count_groups(np.cumsum(opens)[is_written], column.codes[is_written]) < is_written.sum():
+            break  # A name that recurs in its group was not left out.
         opens |= is_written
-        codes = column.codes[np.maximum.accumulate(np.arange(len(opens)) * opens)]
-        codes, used = pd.factorize(codes)
+        codes, used = pd.factorize(column.codes[latest(opens)])
         filled[at] = replace(column, texts=column.texts[used], codes=codes)
     return tuple(filled)

@@ -86,14 +86,12 @@ def is_one_column(sheet: Sheet) -> bool:
     lines = [sheet.separator.join(sheet.cells[row, : sheet.lengths[row]]) for row in rows[1:]]
     if not all(is_number(line) or is_missing(line) for line in lines):
         return False
-    leading = pd.to_numeric(sheet.cells[rows[1:], 0], errors="coerce")
-    counts_on = np.all(np.diff(leading) > 0) or np.all(np.diff(leading) < 0)  # as years would
-    lengths = set(sheet.lengths[rows])
-    if sheet.lengths[rows[1:]].max() == 1:
-        return sheet.separator == " "  # Only the header was split.
-    return not counts_on and (
-        sheet.lengths[rows[0]] == 1 or (sheet.separator == " " and len(lengths) > 1)
-    )
+    lengths, is_spaced = sheet.lengths[rows], sheet.separator == " "
+    if lengths[1:].max() == 1:
+        return is_spaced  # Only the header was split.
+    steps = np.diff(pd.to_numeric(sheet.cells[rows[1:], 0], errors="coerce"))
+    counts_on = all(steps > 0) or all(steps < 0)  # as years would
+    return not counts_on and (lengths[0] == 1 or (is_spaced and len(set(lengths)) > 1))
 
 
 def is_figure(text: str) -> bool:
@@ -108,7 +106,7 @@ def is_datum(text: str) -> bool:
 
 
 def _counts(sample: Cells, test: Callable[[str], bool]) -> Ints:
-    return np.array([sum(map(test, filter(None, column))) for column in sample.T], np.int64)
+    return np.array([sum(map(test, filter(None, column))) for column in sample.T])
 
 
 def _anchor_column(sample: Cells) -> int | None:
@@ -138,24 +136,21 @@ def _body(cells: Cells, rows: Ints, anchor: int) -> Ints:
         return is_data and 2 * sum(map(is_anchored, following)) >= len(following)
 
     first = next(filter(starts_run, range(len(rows))), 0)
-    while (
-        first and rows[first - 1] == rows[first] - 1 and _continues(cells[rows[first - 1]], anchor)
+    touches = np.r_[False, np.diff(rows) == 1, False]  # the row before
+    # Rows just above the first full one may be data with their values missing.
+    while touches[first] and (
+        is_anchored(above := rows[first - 1]) or _is_gap(cells[above], anchor)
     ):
         first -= 1
     last = next((at for at in range(len(rows) - 1, first, -1) if is_anchored(rows[at])), first)
     # Under a date that is written once for all its rows, the last date has rows to come.
     is_outline = anchor == 0 and np.mean(cells[rows[first : last + 1], anchor] == "") > 0.3
-    while last + 1 < len(rows) and rows[last + 1] == rows[last] + 1:
+    while touches[last + 1]:
         row = cells[rows[last + 1]]
         if not (_is_gap(row, anchor) or (is_outline and not row[0] and any(map(is_figure, row)))):
             break
         last += 1
     return rows[first : last + 1]
-
-
-def _continues(row: Cells, anchor: int) -> bool:
-    """Whether a row just above the first full one is data with its values missing."""
-    return is_datum(row[anchor]) or _is_gap(row, anchor)
 
 
 def _is_gap(row: Cells, anchor: int) -> bool:
@@ -170,5 +165,5 @@ def _is_gap(row: Cells, anchor: int) -> bool:
 def _with_blank_lines(sheet: Sheet, body: Ints) -> Ints:
     """In a single column, a blank line is a missing value, unless every other line is blank."""
     span = np.arange(body[0], body[-1] + 1)
-    is_single_column = sheet.widths[body].max() == 1 == sheet.filled[body].any(axis=0).sum()
+    is_single_column = sheet.widths[body].max() == 1 == sheet.codes[body].any(axis=0).sum()
     return span if is_single_column and len(body) > 0.6 * len(span) else body

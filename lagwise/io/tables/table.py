@@ -17,6 +17,7 @@ from lagwise.errors import LimitError, ReadError
 from lagwise.io.choices import ColumnRef, ReadChoices
 from lagwise.io.limits import MAX_CELL_LENGTH
 from lagwise.io.wording import listed, quoted, quoted_list
+from lagwise.io.words import mentions_time, unit_named
 
 Cells = NDArray[np.object_]
 Function = TypeVar("Function", bound=Callable[..., Any])
@@ -46,10 +47,10 @@ class Sheet:
     header_row: int | None = None  # from 1, where the format fixes it
     zones: dict[int, datetime.tzinfo] = field(default_factory=dict)  # of columns, by position
     note: str = ""
-    memo: dict[Hashable, Any] = field(default_factory=dict)
+    memo: dict[Hashable, Any] = field(default_factory=dict, init=False)
 
     @classmethod
-    def of(cls, name: str, texts: Cells, codes: Ints, lengths: Ints, **origin: Any) -> "Sheet":
+    def of(cls, name: str, texts: Cells, codes: Ints, lengths: Ints, limit: int) -> "Sheet":
         """From the codes of all cells in reading order, and the number in each row."""
         if (longest := max(map(len, texts))) > MAX_CELL_LENGTH:
             raise LimitError(
@@ -57,24 +58,18 @@ class Sheet:
                 f"{MAX_CELL_LENGTH:,}. Clear that cell."
             )
         width = int(lengths.max(initial=1))
-        if len(codes) == len(lengths) * width:
-            return cls(name, texts, codes.reshape(-1, width), lengths, **origin)
         grid = np.zeros((len(lengths), width), codes.dtype)
         grid[np.arange(width) < lengths[:, None]] = codes
-        return cls(name, texts, grid, lengths, **origin)
+        return cls(name, texts, grid, lengths, limit)
 
     @cached_property
     def cells(self) -> Cells:
         return self.texts[self.codes]
 
     @cached_property
-    def filled(self) -> Mask:
-        return self.codes != 0
-
-    @cached_property
     def widths(self) -> Ints:
         """The number of filled cells in each row."""
-        return np.einsum("ij->i", self.filled, dtype=np.int64)
+        return np.einsum("ij->i", self.codes != 0, dtype=np.int64)
 
     def column(self, codes: Ints, label: str, position: int = -1, *headers: str) -> "Column":
         codes, used = pd.factorize(codes)
@@ -121,13 +116,30 @@ class Column:
                 return np.where(self.texts == "", "nan", self.texts).astype(float)
         return None
 
+    @property
+    def unit(self) -> str | None:
+        """The unit of time, or "date", that is all that its header names."""
+        return unit_named(self.label)
+
+    @property
+    def names_time(self) -> bool:
+        return mentions_time(self.label)
+
+    def mostly(self, test: Callable[[str], object], share: float = 0.6) -> bool:
+        """Whether that share of its distinct texts pass the test."""
+        return sum(map(bool, map(test, self.sample))) >= share * len(self.sample) > 0
+
+    def at(self, rows: Any) -> Any:
+        """The text of a row, or those of several."""
+        return self.texts[self.codes[rows]]
+
     def present(self, rows: Ints) -> list[str]:
         """The distinct texts of the rows, in order of appearance."""
         return self.texts[pd.unique(self.codes[rows])].tolist()
 
     def example(self, rows: Ints | None = None) -> str:
-        codes = self.codes[:50] if rows is None else self.codes[rows[:50]]
-        return " · ".join([text for text in self.texts[codes] if text][:3])
+        texts = self.at(slice(50) if rows is None else rows[:50])
+        return " · ".join(texts[texts != ""][:3])
 
 
 @dataclass(frozen=True, eq=False)
@@ -140,7 +152,7 @@ class CellTable:
     header_rows: tuple[int, ...]
     notes: tuple[str, ...] = ()
     origins: Ints | None = None  # the sheet column of each value, where time ran across
-    memo: dict[Hashable, Any] = field(default_factory=dict)
+    memo: dict[Hashable, Any] = field(default_factory=dict, init=False)
 
     def column(self, reference: ColumnRef) -> Column:
         """The column with this label, header cell or position from 1."""
@@ -156,12 +168,15 @@ class CellTable:
         labels = [column.label for column in found or self.columns]
         raise ReadError(f"{problem} {quoted(reference)}. Use one of {quoted_list(labels)}.")
 
+    def value(self, choices: ReadChoices) -> Column | None:
+        return None if choices.value is None else self.column(choices.value)
+
     def filters(self, choices: ReadChoices) -> dict[Column, str]:
         return {self.column(column): text for column, text in choices.where}
 
     def cited(self, column: Column, rows: Ints) -> str:
         """Cells with their row numbers: 'row 7 ("n.b."), row 9 ("?")'."""
-        cells = (f"row {self.rows[r] + 1} ({quoted(column.texts[column.codes[r]])})" for r in rows)
+        cells = (f"row {self.rows[r] + 1} ({quoted(column.at(r))})" for r in rows)
         return listed(cells, len(rows))
 
 
@@ -185,8 +200,12 @@ def spread(length: int, count: int) -> Ints:
 
 def filled_forward(cells: Cells) -> Cells:
     """Blanks take the text before them, as under a merged cell."""
-    filled: Mask = cells != ""
-    return cells[np.maximum.accumulate(np.where(filled, np.arange(len(cells)), 0))]
+    return cells[latest(cells != "")]
+
+
+def latest(marked: Mask) -> Ints:
+    """For each position, the last marked one up to it."""
+    return np.maximum.accumulate(np.where(marked, np.arange(len(marked)), 0))
 
 
 def normalised(text: str) -> str:

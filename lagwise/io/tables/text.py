@@ -5,6 +5,7 @@ import io
 import re
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
+from dataclasses import replace
 from itertools import chain, dropwhile, islice
 
 import chardet
@@ -42,8 +43,8 @@ def read_text(source: Source, encoding: str | None, separator: str | None, limit
         blank = pa.array([""], cells.type)
         encoded = pa.concat_arrays([blank, pc.utf8_trim(cells, _PADDING)]).dictionary_encode()
         texts, codes = np.array(encoded.dictionary), encoded.indices.to_numpy()[1:]
-        origin = {"limit": limit, "separator": mark, "encoding": encoding}
-        return Sheet.of(source.name, texts, codes, lengths, **origin)
+        sheet = Sheet.of(source.name, texts, codes, lengths, limit)
+        return replace(sheet, separator=mark, encoding=encoding)
 
     sheet = split(_separator(text[:_HEAD]) if separator is None else separator)
     return split("") if separator is None and is_one_column(sheet) else sheet

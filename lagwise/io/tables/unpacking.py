@@ -5,13 +5,13 @@ packed form foresees them all.
 """
 
 import pickle
-import subprocess
 import sys
 import threading
 import time
 from concurrent.futures import ThreadPoolExecutor, wait
 from contextlib import suppress
 from pathlib import Path
+from subprocess import DEVNULL, PIPE
 from typing import Any, Literal
 
 import psutil
@@ -29,21 +29,15 @@ _LOOK_EVERY = 0.02  # seconds
 def unpacked(source: Source, kind: Literal["workbook", "parquet"], limit: int) -> Any:
     """What the function of `unpacker.py` called `kind` returns."""
     command = [sys.executable, "-P", str(_SCRIPT), kind, str(most_cells(limit))]
-    pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE, "stderr": subprocess.DEVNULL}
+    seconds = unpacking_seconds(limit)
     with _AT_ONCE, ThreadPoolExecutor(1) as thread:
-        child = psutil.Popen(command, **pipes)
-        answer, deadline = (
-            thread.submit(_ask, child, source),
-            time.monotonic() + unpacking_seconds(limit),
-        )
+        child = psutil.Popen(command, stdin=PIPE, stdout=PIPE, stderr=DEVNULL)
+        answer, deadline = thread.submit(_ask, child, source), time.monotonic() + seconds
         try:
             while not wait([answer], _LOOK_EVERY).done:
-                if _memory(child) > unpacking_memory(limit):
-                    raise too_large_unpacked(
-                        source, f"{unpacking_memory(limit) >> 20:,} MB of memory"
-                    )
+                require_memory(source, _memory(child), limit)
                 if time.monotonic() > deadline:
-                    raise too_large_unpacked(source, f"{unpacking_seconds(limit)} seconds")
+                    raise _too_large(source, f"{seconds} seconds")
         finally:
             for process in _family(child):
                 with suppress(psutil.NoSuchProcess):
@@ -57,7 +51,12 @@ def unpacked(source: Source, kind: Literal["workbook", "parquet"], limit: int) -
     return answer.result()
 
 
-def too_large_unpacked(source: Source, allowed: str) -> LimitError:
+def require_memory(source: Source, used: int, limit: int) -> None:
+    if used > (allowed := unpacking_memory(limit)):
+        raise _too_large(source, f"{allowed >> 20:,} MB of memory")
+
+
+def _too_large(source: Source, allowed: str) -> LimitError:
     return LimitError(
         f"{source.name} takes more than the limit of {allowed} to unpack. "
         "Copy the data that you need to a new file."
