@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from lagwise.core.calendars import DAY, Floats, Ints, Timeline, find_calendar, sorted_unique
+from lagwise.core.calendars import Floats, Ints, Timeline, find_calendar, sorted_unique
 from lagwise.core.frequency import UNDATED
 from lagwise.core.limits import MAX_POINTS
 from lagwise.core.wording import counted
@@ -25,13 +25,14 @@ from lagwise.io.series.absence import Rows, absent_is_zero
 from lagwise.io.series.edges import Edges
 from lagwise.io.series.exogenous import exogenous_columns
 from lagwise.io.series.keys import attributes, panel_keys, stacking_keys
-from lagwise.io.series.observations import Observations, are_events, dated_observations, span
-from lagwise.io.series.placement import Placement, place, place_in_file_order, stated_frequency
+from lagwise.io.series.observations import Observations, are_events, span
+from lagwise.io.series.placement import Placement, place, place_in_file_order
 from lagwise.io.series.selection import Selection, choose_series
+from lagwise.io.series.slotting import onto_calendar
 from lagwise.io.source import Source
 from lagwise.io.tables.groups import count_groups, group_codes
 from lagwise.io.tables.opening import open_table
-from lagwise.io.tables.table import CellTable, Column
+from lagwise.io.tables.table import CellTable
 from lagwise.io.wording import listed
 
 NO_CHOICES = ReadChoices()
@@ -120,10 +121,19 @@ def _read(source: Source, choices: ReadChoices, onto: Timeline | None) -> Stage[
     values = yield from read_values(table, chosen.value, chosen.rows, choices)
     if time and times:
         ledger = yield from _whole_ledger(table, times, chosen, choices)
-        found = yield from dated_observations(
-            table, time, times, chosen.rows, values, choices, onto=onto, ledger=ledger
+        rows = chosen.rows
+        found = Observations(
+            table,
+            times,
+            rows,
+            times.local[rows],
+            values,
+            np.zeros_like(rows),
+            onto=onto,
+            ledger=ledger,
         )
-        placement = yield from _placed(found, times, chosen.keys, choices)
+        slotted = yield from onto_calendar(found, time, choices)
+        placement = yield from place(slotted, chosen.keys, choices)
     else:
         placement = yield from place_in_file_order(table, chosen.rows, values, choices)
     yield replace(chosen.cells, rows=np.sort(placement.rows))
@@ -147,7 +157,7 @@ def _read(source: Source, choices: ReadChoices, onto: Timeline | None) -> Stage[
         keys=tuple(key.label for key in keys),
         choices=choices,
         parts=parts,
-        edges=placement.edges and placement.edges.named([()]),
+        edges=placement.edges,
     )
 
 
@@ -191,19 +201,6 @@ def _whole_ledger(
     values = read_other(table, chosen.value, rows, choices.decimal)
     whole = Rows(native.slots(local), series, values, native)
     return moments if (yield from absent_is_zero(whole, chosen.value.label, choices)) else None
-
-
-def _placed(
-    found: Observations, times: Times, keys: tuple[Column, ...], choices: ReadChoices
-) -> Stage[Placement]:
-    if times.orders:
-        placement = yield from place(found, keys, choices)
-        numbers = pd.RangeIndex(len(placement.index))
-        return placement if times.years_known else replace(placement, index=numbers)
-    placement = yield from place(found, keys, replace(choices, frequency=None))
-    frequency, days = (yield from stated_frequency(choices)), placement.index.asi8 // DAY
-    numbers = pd.RangeIndex(days[0], days[-1] + 1, np.diff(days).max(initial=1))
-    return replace(placement, index=numbers, frequency=frequency)
 
 
 def _series(placement: Placement, values: Floats, name: str) -> Stage[pd.Series]:

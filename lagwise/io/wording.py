@@ -9,9 +9,9 @@ import numpy as np
 from lagwise.core.calendars import DAY, sorted_unique
 
 
-def shortened(text: str, width: int = 60) -> str:
+def shortened(text: str) -> str:
     text = " ".join(text.split())
-    return text if len(text) <= width else f"{text[: width - 1]}…"
+    return text if len(text) <= 60 else f"{text[:59]}…"
 
 
 def quoted(text: object) -> str:

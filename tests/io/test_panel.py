@@ -229,3 +229,22 @@ def test_one_part_of_a_ledger_is_at_zero_until_the_ledger_ends(read):
 
     assert found.series.tolist() == [5, 0, 0, 0, 0, 0, 7, 0, 0, 0]
     assert found.series.index[0] == pd.Timestamp("2020-03")
+
+
+@pytest.mark.parametrize(
+    ("numbers", "expected"),
+    [
+        (range(30, 361, 30), range(30, 361, 30)),
+        ([n for n in range(4, 40) if n % 7 not in (2, 3)], range(4, 40)),
+    ],
+)
+def test_numbered_periods_are_never_taken_for_months_or_weekdays(read, numbers, expected):
+    text = "Store,Day,Sales\n" + "".join(f"{x},{n},{n % 11}.5\n" for x in "AB" for n in numbers)
+
+    one, table = (
+        read(text, where={"Store": "A"}, absent="gap").series,
+        panel(text, absent="gap").table,
+    )
+
+    assert one.index.tolist() == table["time"][: len(one)].tolist() == list(expected)
+    assert one.dropna().to_dict() == {n: n % 11 + 0.5 for n in numbers}

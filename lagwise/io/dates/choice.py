@@ -4,8 +4,7 @@ import re
 
 import numpy as np
 
-from lagwise.core.calendars import DAY, Ints, Mask, month_numbers, sorted_unique, starts_months
-from lagwise.core.wording import counted
+from lagwise.core.calendars import DAY, month_numbers
 from lagwise.errors import ReadError
 from lagwise.io.choices import ALL_ORDERS, CENTURIES, ReadChoices
 from lagwise.io.dates.candidates import (
@@ -86,33 +85,6 @@ def choose_times(table: CellTable, source: TimeSource, choices: ReadChoices) -> 
     return times
 
 
-def dated_rows(
-    table: CellTable,
-    source: TimeSource,
-    times: Times,
-    rows: Ints,
-    observed: Mask,
-    choices: ReadChoices,
-) -> Stage[Mask]:
-    """Which of the rows have a time, of the one grain that is wanted."""
-    if len(lost := sorted_unique(rows[~times.readable[rows]])):
-        cited = table.cited(source.column, lost)
-        yield f"Left out {counted(len(lost), 'row')} without a readable time: {cited}."
-    grains = times.grains[rows]
-    if np.ptp(grains) and starts_months(times.local[rows][grains == Grain.DAY]):
-        grains[grains == Grain.DAY] = Grain.MONTH  # "2020-03" among dates such as "2020-04-01"
-    counts = {Grain(g): int(n) for g, n in enumerate(np.bincount(grains[observed])) if g and n}
-    if len(counts) < 2:
-        return grains == next(iter(counts), -1)
-    wanted = yield from _choose_grain(counts, choices)
-    others = sorted_unique(rows[(grains != wanted) & (grains != Grain.NONE)])
-    yield (
-        f"Used the {wanted.frequency} rows and left out {counted(len(others), 'row')} "
-        f"for other periods: {table.cited(source.column, others)}."
-    )
-    return grains == wanted
-
-
 @kept_with_table
 def _readings(
     table: CellTable, source: TimeSource, century: int | None
@@ -166,16 +138,3 @@ def _assumptions(column: Column, times: Times) -> Stage[None]:
         yield f"The years have no century; the first was put in the {times.century}s."
     if times.century is not None:
         yield decided("century", times.century if times.years_known else None, CENTURIES)
-
-
-def _choose_grain(counts: dict[Grain, int], choices: ReadChoices) -> Stage[Grain]:
-    blocks = {grain.frequency: grain for grain, count in counts.items() if count >= 3}
-    if len(blocks) < 2:
-        return max(counts, key=counts.__getitem__)
-    if choices.frequency:
-        return blocks.get(choices.frequency, min(blocks.values()))
-    examples = {name: counted(counts[grain], "row") for name, grain in blocks.items()}
-    yield (decision := decided("frequency", None, examples))
-    *finer, coarsest = blocks
-    problem = f"The time column stacks {', '.join(finer)} and {coarsest} rows."
-    raise question(problem, decision.options(choices))

@@ -1,7 +1,6 @@
 """The rows of the first and the last period, by which exports that meet inside one are joined."""
 
-from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from typing import NamedTuple
 
 import numpy as np
@@ -32,19 +31,10 @@ class Edges:
     last: Edge
     longest_pause: int  # between two rows of the file
 
-    def named(self, keys: Sequence[tuple[str, ...]]) -> "Edges":
-        """With the keys of its series in place of their numbers."""
-
-        def edge(each: Edge) -> Edge:
-            rows = (row._replace(series=keys[int(row.series[0])]) for row in each.rows)
-            return replace(each, rows=tuple(rows))
-
-        return replace(self, first=edge(self.first), last=edge(self.last))
-
 
 def rows_of(found: Observations, which: Mask) -> tuple[Row, ...]:
     found = found[which & found.observed]
     cells = (column.at(found.rows) for column in found.table.columns)
     prints = np.sum([pd.util.hash_array(each) >> 32 for each in cells], axis=0)
-    numbers = ((str(each),) for each in found.series.tolist())
-    return tuple(map(Row, numbers, found.times.tolist(), found.values.tolist(), prints.tolist()))
+    names = (found.names[each] for each in found.series)
+    return tuple(map(Row, names, found.times.tolist(), found.values.tolist(), prints.tolist()))

@@ -1,38 +1,32 @@
 """The dated rows of a table, cleaned before they are put on a calendar."""
 
-import datetime
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
-from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
 
-from lagwise.core.calendars import DAY, Floats, Ints, Mask, Timeline, find_calendar, sorted_unique
-from lagwise.core.frequency import frequency_named
+from lagwise.core.calendars import (
+    DAY,
+    Floats,
+    Ints,
+    Mask,
+    Timeline,
+    find_calendar,
+    sorted_unique,
+    starts_months,
+)
 from lagwise.core.limits import MAX_POINTS
 from lagwise.core.wording import counted
-from lagwise.core.zones import fixed_zone, local_times, midnight_zone, zone_showing
 from lagwise.errors import LimitError, ReadError
 from lagwise.io.choices import ReadChoices
 from lagwise.io.dates.candidates import TimeSource
-from lagwise.io.dates.cells import NO_OFFSET
-from lagwise.io.dates.choice import dated_rows
+from lagwise.io.dates.cells import Grain
 from lagwise.io.dates.columns import Times
 from lagwise.io.decisions import Stage, decided, question
-from lagwise.io.tables.table import CellTable
+from lagwise.io.tables.table import CellTable, Column
 from lagwise.io.wording import listed, time_text
-
-
-class SteadyClock(NamedTuple):
-    """Times of a zone, counted at one of its UTC offsets so that none is skipped or repeated."""
-
-    zone: datetime.tzinfo
-    offset: int
-
-    def in_zone(self, index: pd.DatetimeIndex) -> pd.DatetimeIndex:
-        start = index[0].tz_localize(fixed_zone(self.offset)).tz_convert(self.zone)
-        return pd.date_range(start, periods=len(index), freq=index.freq, unit="us")
 
 
 @dataclass(frozen=True, eq=False)
@@ -40,18 +34,23 @@ class Observations:
     """Rows of a table, each with its time, its value and the number of its series."""
 
     table: CellTable
+    reading: Times  # of all the table's rows
     rows: Ints
     times: Ints
-    offsets: Ints
     values: Floats  # NaN in rows that hold only other columns
     series: Ints
+    names: Sequence[tuple[str, ...]] = ((),)  # each series' keys
     onto: Timeline | None = None  # of the history that they are added to; one period is then enough
     ledger: Ints | None = None  # the times of all events, where these are only some of them
-    zone: datetime.tzinfo | None = None  # where the table names one
 
     @property
     def observed(self) -> Mask:
         return ~np.isnan(self.values)
+
+    @property
+    def seen(self) -> "Observations":
+        """The rows that have a value."""
+        return self[self.observed]
 
     @property
     def row_numbers(self) -> Ints:
@@ -65,7 +64,7 @@ class Observations:
     def __getitem__(self, which: Mask | Ints) -> "Observations":
         if which.dtype == bool and which.all():
             return self
-        arrays = ("rows", "times", "offsets", "values", "series")
+        arrays = ("rows", "times", "values", "series")
         return replace(self, **{name: getattr(self, name)[which] for name in arrays})
 
     def cited(self, which: Mask) -> str:
@@ -82,23 +81,9 @@ class Observations:
         return self
 
 
-def dated_observations(
-    table: CellTable,
-    time: TimeSource,
-    times: Times,
-    rows: Ints,
-    values: Floats,
-    choices: ReadChoices,
-    series: Ints | None = None,
-    onto: Timeline | None = None,
-    ledger: Ints | None = None,
-) -> Stage[Observations]:
+def dated(found: Observations, time: TimeSource, choices: ReadChoices) -> Stage[Observations]:
     """The rows that have a time, without any that lie far from the rest."""
-    series = np.zeros(len(rows), np.int64) if series is None else series
-    dated = (times.local[rows], times.offsets[rows])
-    zone = table.sheet.zones.get(time.parts[0].position)
-    found = Observations(table, rows, *dated, values, series, onto, ledger, zone)
-    found = found[(yield from dated_rows(table, time, times, rows, found.observed, choices))]
+    found, ledger = found[(yield from _of_one_grain(found, time.column, choices))], found.ledger
     moments = found.require_enough().moments
     far = _far_from_the_rest(found.times, moments if ledger is None else ledger)
     if ledger is not None:
@@ -122,43 +107,51 @@ def dated_observations(
     raise question(problem, decision.options(choices))
 
 
+def _of_one_grain(found: Observations, column: Column, choices: ReadChoices) -> Stage[Mask]:
+    """Which rows have a time, and span the length of time that is wanted."""
+    table, rows, grains = found.table, found.rows, found.reading.grains[found.rows]
+    if len(lost := sorted_unique(rows[grains == Grain.NONE])):
+        cited = table.cited(column, lost)
+        yield f"Left out {counted(len(lost), 'row')} without a readable time: {cited}."
+    if np.ptp(grains) and starts_months(found.times[grains == Grain.DAY]):
+        grains[grains == Grain.DAY] = Grain.MONTH  # "2020-03" among dates such as "2020-04-01"
+    counts = {Grain(g): n for g, n in enumerate(np.bincount(grains[found.observed])) if g and n}
+    if len(counts) < 2:
+        return np.isin(grains, list(counts))
+    wanted = yield from _choose_grain(counts, choices)
+    others = sorted_unique(rows[(grains != wanted) & (grains != Grain.NONE)])
+    yield (
+        f"Used the {wanted.frequency} rows and left out {counted(len(others), 'row')} "
+        f"for other periods: {table.cited(column, others)}."
+    )
+    return grains == wanted
+
+
+def _choose_grain(counts: dict[Grain, int], choices: ReadChoices) -> Stage[Grain]:
+    blocks = {grain.frequency: grain for grain, count in counts.items() if count >= 3}
+    if len(blocks) < 2:
+        return max(counts, key=counts.__getitem__)
+    if choices.frequency:
+        return blocks.get(choices.frequency, min(blocks.values()))
+    examples = {name: counted(counts[grain], "row") for name, grain in blocks.items()}
+    yield (decision := decided("frequency", None, examples))
+    *finer, coarsest = blocks
+    problem = f"The time column stacks {', '.join(finer)} and {coarsest} rows."
+    raise question(problem, decision.options(choices))
+
+
 def are_events(times: Ints, series: Ints, native: Timeline | None) -> bool:
     """Whether rows are events, which a series has several or none of at a time, or readings."""
     if native is None:
         return True
     slots = pd.Series(native.slots(times)).groupby(series)
     distinct = slots.nunique().sum()
-    return bool(
-        distinct < 0.95 * len(times) or distinct < 0.8 * (slots.max() - slots.min() + 1).sum()
-    )
+    return distinct < max(0.95 * len(times), 0.8 * (slots.max() - slots.min() + 1).sum())
 
 
 def span(calendar: Timeline, moments: Ints) -> int:
     """The number of periods from the first moment to the last."""
     return int(np.ptp(calendar.slots(moments[[0, -1]]))) + 1
-
-
-def in_one_zone(
-    found: Observations, frequency: str | None
-) -> Stage[tuple[Observations, SteadyClock | None]]:
-    """Days and longer periods follow the local clock. Shorter ones need a steady one."""
-    has_offset = found.offsets != NO_OFFSET
-    offsets = found.offsets[has_offset]
-    if not offsets.any() and len(offsets) and (zone := midnight_zone(sorted_unique(found.times))):
-        yield f"The times are midnights of {zone}, stored in UTC; they were given its dates."
-        return replace(found, times=local_times(found.times, zone)), None
-    steps = np.diff(found.moments) if len(found.moments) > 1 else DAY
-    step = frequency_named(frequency).days * DAY if frequency else np.median(steps)
-    if not len(offsets) or step > 0.8 * DAY or not (found.zone or np.ptp(offsets)):
-        if offsets.any():
-            yield "The times are local clock times; their UTC offset was dropped."
-        return found, None
-    latest = offsets[np.argmax(found.times[has_offset])]
-    instants = found.times - np.where(has_offset, found.offsets, latest)
-    if not (zone := found.zone):
-        zone = zone_showing(instants[has_offset], found.times[has_offset]) or fixed_zone(latest)
-        yield f"The UTC offset changes within the file, so the times are given in {zone}."
-    return replace(found, times=instants + latest), SteadyClock(zone, int(latest))
 
 
 def in_order(found: Observations) -> Stage[Observations]:
@@ -169,7 +162,7 @@ def in_order(found: Observations) -> Stage[Observations]:
         return found
     if falls.any() and not np.any(steps > 0):
         yield f"The {len(found.rows):,} rows run from newest to oldest and were reversed."
-        found = found[np.arange(len(found.rows))[::-1]]
+        found = found[np.arange(len(falls))[::-1]]
     elif falls.any():
         times = counted(falls.sum(), "time")
         yield f"Sorted the rows by time; they step back {times}: {found.cited(falls)}."
@@ -179,7 +172,7 @@ def in_order(found: Observations) -> Stage[Observations]:
 def _far_from_the_rest(times: Ints, moments: Ints) -> Mask:
     """The few times at either end that a very long gap cuts off: usually mistyped years."""
     gaps, far = np.diff(moments), np.zeros(len(times), bool)
-    if len(moments) < 6 or gaps.max() <= 300 * DAY:
+    if len(moments) < 6:
         return far
     breaks = np.flatnonzero(gaps > max(300 * DAY, 30 * np.quantile(gaps, 0.75))) + 1
     few = max(2, len(moments) // 100)

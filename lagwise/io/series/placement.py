@@ -1,6 +1,6 @@
-"""Putting rows on a regular calendar."""
+"""Which rows make each value of a series."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
 import numpy as np
 import pandas as pd
@@ -9,49 +9,22 @@ from lagwise.core.calendars import (
     Floats,
     Ints,
     Timeline,
-    day_name,
     fill_ratio,
-    find_calendar,
     sorted_unique,
 )
-from lagwise.core.frequency import FREQUENCIES, UNDATED, Frequency, frequency_named
+from lagwise.core.frequency import Frequency
 from lagwise.core.limits import MAX_POINTS
-from lagwise.core.times import time_key
 from lagwise.core.wording import counted
 from lagwise.errors import LimitError, ReadError
 from lagwise.io.choices import ReadChoices
-from lagwise.io.decisions import Stage, decided
-from lagwise.io.series.duplicates import settle_duplicates
-from lagwise.io.series.edges import Edge, Edges, rows_of
-from lagwise.io.series.observations import Observations, SteadyClock, in_one_zone, in_order, span
-from lagwise.io.series.resampling import choose_calendar, full_span, partial_ends
+from lagwise.io.decisions import Stage
+from lagwise.io.series.edges import Edges
+from lagwise.io.series.observations import Observations
+from lagwise.io.series.slotting import Slotted, stated_frequency
 from lagwise.io.series.totals import incomplete_periods
 from lagwise.io.tables.table import CellTable, Column
 from lagwise.io.wording import listed, row_list, time_text
 from lagwise.io.words import is_total
-
-
-@dataclass(frozen=True, eq=False)
-class Slotted:
-    """Rows in order of series and time, each with its slot on the target calendar."""
-
-    found: Observations
-    slots: Ints
-    native: Timeline | None  # the rows' own calendar; None where they are unevenly spaced
-    target: Timeline
-    clock: SteadyClock | None
-    first: int
-    last: int  # the last slot with a value
-    end: int  # the last slot with a row: those after `last` hold future values of other columns
-    edges: Edges | None = None  # where several rows make a period
-
-    @property
-    def length(self) -> int:
-        return self.end - self.first + 1
-
-    def index(self, first: int, length: int) -> pd.DatetimeIndex:
-        index = self.target.index(first, length)
-        return self.clock.in_zone(index) if self.clock else index
 
 
 @dataclass(frozen=True, eq=False)
@@ -80,42 +53,33 @@ class Placement:
         return spread
 
 
-def place(found: Observations, keys: tuple[Column, ...], choices: ReadChoices) -> Stage[Placement]:
+def place(slotted: Slotted, keys: tuple[Column, ...], choices: ReadChoices) -> Stage[Placement]:
     """The placement of one series, which may combine those that `keys` tell apart."""
-    slotted = yield from onto_calendar(found, choices)
-    found, slots, native, target = slotted.found, slotted.slots, slotted.native, slotted.target
-    first, last, end, seen = slotted.first, slotted.last, slotted.end, found[found.observed]
-    how = yield from settle_duplicates(
-        seen, slots[found.observed], target, target != native, choices
-    )
-    kept, empty = (slots >= first) & (slots <= end), np.nan
-    if keys and native and found.ledger is None and how in ("sum", "mean"):
-        gaps = yield from incomplete_periods(seen, keys, native, target, choices)
-        if len(whole := slots[kept & found.observed & ~np.isin(slots, gaps)]) and len(gaps):
-            end = end if whole[-1] == last else whole[-1]
-            first, last = whole[[0, -1]].tolist()
-            kept = (slots >= first) & (slots <= end) & ~np.isin(slots, gaps)
+    found, periods, how = slotted.found, slotted.periods, slotted.aggregate
+    kept, empty = slotted.kept, np.nan
+    first, last, end = 0, slotted.last, len(slotted.index) - 1
+    if keys and slotted.native and found.ledger is None and how in ("sum", "mean"):
+        gaps = yield from incomplete_periods(
+            found.seen, keys, slotted.native, slotted.target, choices
+        )
+        is_whole = ~np.isin(periods, gaps - slotted.first)
+        if len(gaps) and len(whole := periods[kept & is_whole & found.observed]):
+            first, last, end = whole[0], whole[-1], end if whole[-1] == last else whole[-1]
+            kept = is_whole & (periods >= first) & (periods <= end)
     elif found.ledger is not None or choices.absent == "zero":
         empty = 0.0
     elif how == "sum" and not choices.absent:
-        empty = yield from _total_without_rows(seen, native, target)
+        empty = yield from _total_without_rows(found.seen, slotted.native, slotted.target)
     return Placement(
         rows=found.rows[kept],
-        positions=slots[kept] - first,
-        index=slotted.index(first, end - first + 1),
+        positions=periods[kept] - first,
+        index=slotted.index[first : end + 1],
         length=last - first + 1,
-        frequency=target.frequency,
+        frequency=slotted.frequency,
         aggregate=how,
         empty=empty,
         edges=slotted.edges,
     )
-
-
-def stated_frequency(choices: ReadChoices) -> Stage[Frequency]:
-    """Without dates, only the user can say."""
-    frequency = frequency_named(choices.frequency or UNDATED.name)
-    yield decided("frequency", frequency.name, (*FREQUENCIES, frequency.name))
-    return frequency
 
 
 def place_in_file_order(
@@ -137,104 +101,6 @@ def place_in_file_order(
         )
     rows = rows[observed[0] :][:MAX_POINTS]
     return Placement(rows, np.arange(len(rows)), pd.RangeIndex(len(rows)), length, frequency)
-
-
-def onto_calendar(found: Observations, choices: ReadChoices) -> Stage[Slotted]:
-    found, clock = yield from in_one_zone(found, choices.frequency)
-    found = (yield from in_order(found)).require_enough()
-    ledger = None if clock else found.ledger
-    moments = found.moments if ledger is None else np.union1d(found.moments, ledger)
-    native = _own_calendar(moments, found.onto, choices)
-    if native and native.shift:
-        yield decided("fiscal_day", day_name(moments), [day_name(moments)])
-    if native and choices.aggregate == "sum" and not native.place(moments)[1].all():
-        # A total must count every row, so a sale on a Saturday is no stray.
-        native = Timeline.named("daily") if native.kind == "business-daily" else None
-    target = yield from choose_calendar(moments, native, choices, found.onto)
-    found, slots = yield from _into_slots(found, native, target)
-    moments, seen_slots = found.moments if ledger is None else moments, slots[found.observed]
-    if (length := span(target, moments)) > MAX_POINTS:
-        raise LimitError(
-            f"A {target.frequency.name} calendar from {time_text(moments[0])} to "
-            f"{time_text(moments[-1])} has {length:,} points; the limit is {MAX_POINTS:,}. "
-            "Choose a coarser frequency, or keep fewer years in the file."
-        )
-    yield _calendar_note(found[found.observed], seen_slots, native, target)
-    first, last = int(seen_slots.min()), int(seen_slots.max())
-    if ledger is not None:  # A product that has not sold lately is at zero until the ledger ends.
-        last = int(target.slots(moments)[-1])
-    partial = None
-    if target != native and (
-        found.onto or len(sorted_unique(target.slots(moments))) < len(moments)
-    ):
-        keep, fewest = bool(choices.keep_partial), 1 if found.onto else 2
-        partial = partial_ends(moments, native, target)
-        start, last = yield from full_span(moments, target, partial, keep, fewest)
-        first = min(max(first, start), last)
-    end = min(max(int(slots.max()), last), first + MAX_POINTS - 1)
-    end = last if last < seen_slots.max() else end
-    slotted = Slotted(found, slots, native, target, clock, first, last, end)
-    return replace(slotted, edges=_edges(slotted, moments, partial)) if partial else slotted
-
-
-def _edges(slotted: Slotted, moments: Ints, partial: tuple[bool, bool]) -> Edges:
-    def edge(at: int) -> Edge:
-        slot = int(slotted.target.slots(moments[[at]])[0])
-        rows = rows_of(slotted.found, slotted.slots == slot)
-        return Edge(time_key(slotted.index(slot, 1)[0]), int(moments[at]), partial[at], rows)
-
-    return Edges(edge(0), edge(-1), int(np.diff(moments).max(initial=0)))
-
-
-def _own_calendar(moments: Ints, onto: Timeline | None, choices: ReadChoices) -> Timeline | None:
-    """One or two times cannot show a calendar, so they take the history's if they lie on it."""
-    if choices.fiscal_day and day_name(moments) == choices.fiscal_day:
-        fiscal = Timeline.fiscal(choices.fiscal_day)
-        if np.diff(fiscal.slots(moments)).all():
-            return fiscal
-    if onto and len(moments) < 3:
-        slots, belongs = onto.place(moments)
-        if choices.frequency:  # They may be the first few rows of a period that is to be totalled.
-            belongs = onto.starts(slots) == moments
-        if belongs.all() and np.diff(slots).all():
-            return onto
-    return find_calendar(moments)
-
-
-def _into_slots(
-    found: Observations, native: Timeline | None, target: Timeline
-) -> Stage[tuple[Observations, Ints]]:
-    """The rows that are on the calendar, and their slots."""
-    if target != native and target.kind != "business-daily":
-        return found, target.slots(found.times)
-    slots, belongs = target.place(found.times, found.series)
-    if (strays := ~belongs & found.observed).any():
-        yield (
-            f"Left out {counted(strays.sum(), 'stray row')} off the {target.frequency.name} "
-            f"calendar: {found.cited(strays)}."
-        )
-    return found[belongs].require_enough(), slots[belongs]
-
-
-def _calendar_note(
-    seen: Observations, slots: Ints, native: Timeline | None, target: Timeline
-) -> str:
-    name, unit, starts = target.frequency.name, target.frequency.unit, target.starts(slots)
-    if target != native:
-        source = native.frequency.name if native else "unevenly spaced"
-        return f"The {source} rows were put on a {name} calendar, each {unit} dated by its start."
-    if target.shift:
-        return (
-            "The rows are fiscal months of four or five weeks. Each was dated by the month that it "
-            f"mostly covers: {time_text(seen.times[0])} became {time_text(starts[0])}."
-        )
-    if not len(moved := np.flatnonzero(starts != seen.times)):
-        return ""
-    return (
-        f"Dated {counted(len(moved), 'row')} by the {name} calendar: "
-        f"{time_text(seen.times[moved[0]])} in row {seen.row_numbers[moved[0]]} became "
-        f"{time_text(starts[moved[0]])}."
-    )
 
 
 def _total_without_rows(

@@ -76,14 +76,18 @@ def partial_ends(times: Ints, native: Timeline | None, target: Timeline) -> tupl
 
 
 def full_span(
-    times: Ints, target: Timeline, partial: tuple[bool, bool], keep: bool, fewest: int
+    times: Ints,
+    target: Timeline,
+    partial: tuple[bool, bool],
+    choices: ReadChoices,
+    onto: Timeline | None,
 ) -> Stage[tuple[int, int]]:
     """The first and last slot to use: a part-filled one is left out unless it is to be kept."""
     (first, last), (is_late, is_early) = target.slots(times[[0, -1]]).tolist(), partial
-    is_too_short = last - first + 1 - is_late - is_early < fewest
-    if not (is_late or is_early) or (is_too_short and fewest > 1):
+    is_too_short = last - first + 1 - is_late - is_early < (1 if onto else 2)
+    if not (is_late or is_early) or (is_too_short and not onto):
         return first, last
-    yield decided("keep_partial", keep)
+    yield decided("keep_partial", keep := bool(choices.keep_partial))
     if is_too_short and not keep:
         raise ReadError(
             f"The rows, from {time_text(times[0])} to {time_text(times[-1])}, fill no whole "

@@ -1,23 +1,20 @@
 """All the series of a table of cells, end to end in one long table."""
 
-from dataclasses import replace
-
 import numpy as np
 import pandas as pd
 
-from lagwise.core.calendars import DAY, Floats, Timeline
-from lagwise.core.frequency import UNDATED
+from lagwise.core.calendars import Floats, Timeline
 from lagwise.io.choices import ColumnRef, ReadChoices
 from lagwise.io.decisions import Stage
 from lagwise.io.numbers.columns import read_other, read_values
 from lagwise.io.series.absence import Rows, absent_is_zero
-from lagwise.io.series.duplicates import settle_duplicates
 from lagwise.io.series.exogenous import exogenous_columns
 from lagwise.io.series.keys import COLUMN_KEY, attributes
 from lagwise.io.series.long_table import Layout, Panel
-from lagwise.io.series.observations import are_events, dated_observations
-from lagwise.io.series.placement import Placement, Slotted, onto_calendar
+from lagwise.io.series.observations import Observations, are_events
+from lagwise.io.series.placement import Placement
 from lagwise.io.series.roles import ColumnRoles, find_roles
+from lagwise.io.series.slotting import Slotted, onto_calendar
 from lagwise.io.series.totals import incomplete_periods
 from lagwise.io.tables.groups import first_rows, group_codes, rows_by_group
 from lagwise.io.tables.table import CellTable
@@ -37,29 +34,23 @@ def stack_series(
         values = np.concatenate([read_other(table, c, rows, choices.decimal) for c in roles.values])
         series, rows = np.arange(len(values)) // len(rows), np.resize(rows, len(values))
         labels = {COLUMN_KEY.label: [column.label for column in roles.values]}
-    found = yield from dated_observations(table, time, times, rows, values, choices, series, onto)
-    slotted = yield from onto_calendar(
-        found, choices if times.orders else replace(choices, frequency=None)
-    )
+    names = list(zip(*labels.values(), strict=True))
+    found = Observations(table, times, rows, times.local[rows], values, series, names, onto)
+    slotted = yield from onto_calendar(found, time, choices)
     layout, placement, values = yield from _stack(slotted, roles, choices)
-    calendar, frequency = slotted.index(slotted.first, slotted.length), placement.frequency.name
-    if not times.orders:
-        calendar, frequency = calendar.asi8 // DAY, choices.frequency or UNDATED.name
-    elif not times.years_known:
-        calendar = np.arange(slotted.length)
     taken = (*roles.taken, *attributes(table, keys))
     drivers = dict(exogenous_columns(table, placement, taken, choices.decimal).items())
     used = {*time.parts, *keys, *roles.values, *roles.summed, *table.filters(choices)}
     others = (column.label for column in table.columns if column not in used)
-    frame = yield from layout.table(labels, calendar, values, drivers, others)
+    frame = yield from layout.table(labels, slotted.index, values, drivers, others)
     return Panel(
         table=frame,
         keys=tuple(frame)[: len(labels)],
-        frequency=frequency,
+        frequency=slotted.frequency.name,
         is_ledger=layout.is_ledger,
         name=roles.values[0].label if keys else "Value",
         possible_keys=roles.possible_keys,
-        edges=slotted.edges and slotted.edges.named(list(zip(*labels.values(), strict=True))),
+        edges=slotted.edges,
     )
 
 
@@ -67,11 +58,8 @@ def _stack(
     slotted: Slotted, roles: ColumnRoles, choices: ReadChoices
 ) -> Stage[tuple[Layout, Placement, Floats]]:
     """The series' calendars end to end, with the value at each place."""
-    first, target, native = slotted.first, slotted.target, slotted.native
-    kept = (slotted.slots >= first) & (slotted.slots <= slotted.end)
-    found, periods, last = slotted.found[kept], slotted.slots[kept] - first, slotted.last - first
-    seen, cells = found[found.observed], (found.series * slotted.length + periods)[found.observed]
-    how = yield from settle_duplicates(seen, cells, target, target != native, choices)
+    found, periods = slotted.found[slotted.kept], slotted.periods[slotted.kept]
+    native, target, last, how = slotted.native, slotted.target, slotted.last, slotted.aggregate
     is_ledger = yield from _is_ledger(slotted, roles, choices)
     layout = Layout(periods, found.series, found.observed, last, is_ledger, found.table.sheet.limit)
     yield layout.note_on_absent(target.frequency)
@@ -88,9 +76,10 @@ def _stack(
     values = placement.spread(found.values[used], how, placement.empty)
     values[layout.zeros] = 0
     if roles.summed and native and not is_ledger and how in ("sum", "mean"):
+        seen = found.seen
         for number, at in rows_by_group(seen.series).items():
             gaps = yield from incomplete_periods(seen[at], roles.summed, native, target, choices)
-            values[layout.origins[number] + gaps - first] = np.nan
+            values[layout.origins[number] + gaps - slotted.first] = np.nan
     return layout, placement, np.where(layout.periods > last, np.nan, values)
 
 
@@ -99,7 +88,7 @@ def _is_ledger(slotted: Slotted, roles: ColumnRoles, choices: ReadChoices) -> St
     if choices.aggregate not in (None, "sum") or not roles.keys:
         return choices.absent == "zero"
     if choices.aggregate and not roles.summed and choices.absent != "gap":
-        seen = found[found.observed]
+        seen = found.seen
         if are_events(seen.times, seen.series, native):
             return True
     if native is None:

@@ -1,14 +1,13 @@
 """Periods whose total over stacked series lacks one of them, and so is not known."""
 
 import numpy as np
-import pandas as pd
 
-from lagwise.core.calendars import Ints, Timeline, sorted_unique
+from lagwise.core.calendars import Ints, Mask, Timeline, sorted_unique
 from lagwise.core.wording import counted
 from lagwise.io.choices import ReadChoices
 from lagwise.io.decisions import Stage, decided
 from lagwise.io.series.observations import Observations
-from lagwise.io.tables.groups import group_codes
+from lagwise.io.tables.groups import extremes, first_rows, group_codes
 from lagwise.io.tables.table import Column
 from lagwise.io.wording import listed, quoted_list, time_text
 
@@ -23,43 +22,40 @@ def incomplete_periods(
     target: Timeline,
     choices: ReadChoices,
 ) -> Stage[Ints]:
-    """The slots of the target calendar to leave as gaps."""
+    """The slots of the target calendar to leave as gaps. A series weighs its mean size."""
     slots, steps = np.unique(native.place(seen.times)[0], return_inverse=True)
     members = group_codes(*(key.codes[seen.rows] for key in keys))
-    if np.ptp(np.bincount(steps)) == 0 and len(steps) == len(slots) * (members.max() + 1):
-        return slots[:0]
-    rows = pd.DataFrame({"series": members, "step": steps, "size": np.abs(seen.values)})
-    rows = rows.assign(row=seen.rows).drop_duplicates(["series", "step"])
-    each = rows.groupby("series").agg(
-        start=("step", "min"), stop=("step", "max"), size=("size", "mean"), row=("row", "first")
-    )
+    once = first_rows(group_codes(members, steps))
+    members, steps, seen = members[once], steps[once], seen[once]
+    sizes = np.bincount(members, np.abs(seen.values)) / np.bincount(members)
+    starts, stops = np.array(extremes(steps, members), int)
 
-    def names(which: pd.Series) -> str:
-        return quoted_list([" ".join(k.at(r) for k in keys) for r in each.row[which]])
+    def names(which: Mask) -> str:
+        rows = seen.rows[first_rows(members)][which]
+        return quoted_list([" ".join(key.at(row) for key in keys) for row in rows])
 
     delay = max(3, min(_REPORTING_DAYS / native.frequency.days, len(slots) / 4))
-    has_ended = each.stop < len(slots) - 1 - delay
-    if (changes := has_ended | (each.start > 0)).any():
+    has_ended = stops < len(slots) - 1 - delay
+    if (changes := has_ended | (starts > 0)).any():
         yield f"Series that start late or have ended count while they run: {names(changes)}."
-    each["stop"] = each.stop.where(has_ended, len(slots) - 1)
-    ends = (np.bincount(at, each["size"], len(slots) + 1) for at in (each.start, each.stop + 1))
-    due = np.cumsum(np.subtract(*ends))[:-1]
-    absent = due - np.bincount(rows.step, each["size"][rows.series])
-    share = (absent / np.maximum(due, 1e-300)).round(9)
+    stops[~has_ended] = len(slots) - 1
+    joining, leaving = (np.bincount(at, sizes, len(slots) + 1) for at in (starts, stops + 1))
+    due = np.cumsum(joining - leaving)[:-1]
+    absent = ((due - np.bincount(steps, sizes[members])) / np.maximum(due, 1e-300)).round(9)
     # Where rows are missing all the time, no row means no sales: only far more than usual counts.
-    usual = np.median(share)
+    usual = np.median(absent)
     lacking = np.flatnonzero(
-        share > (2 * (usual + NEGLIGIBLE_SHARE) if usual else NEGLIGIBLE_SHARE)
+        absent > (2 * (usual + NEGLIGIBLE_SHARE) if usual else NEGLIGIBLE_SHARE)
     )
     if not len(lacking):
         return lacking
     yield decided("keep_partial", keep := bool(choices.keep_partial))
     gaps = sorted_unique(target.slots(native.starts(slots[lacking])))
-    is_due = (each.start <= lacking[-1]) & (each.stop >= lacking[-1])
-    missing = names(is_due & ~each.index.isin(rows.series[rows.step == lacking[-1]]))
+    is_missing = (starts <= lacking[-1]) & (stops >= lacking[-1])
+    is_missing[members[steps == lacking[-1]]] = False
     yield (
         f"{'Kept' if keep else 'Left out'} {counted(len(gaps), target.frequency.unit)} for which "
         f"some series have no value ({listed(map(time_text, target.starts(gaps)), len(gaps))}); "
-        f"the latest lacks {missing}."
+        f"the latest lacks {names(is_missing)}."
     )
     return gaps[:0] if keep else gaps
