@@ -17,7 +17,7 @@ from components.server import access, callbacks, serving
 from components.server.visitors import Visitors
 from lagwise.cli import parser
 from lagwise.cli.serving import Config
-from lagwise.sarima.kernel import warm_up
+from lagwise.kernel import warm_up
 
 ROOT = Path(__file__).resolve().parent
 

@@ -33,8 +33,8 @@ def install(requirements: str) -> None:
     if not os.path.exists(PYTHON):
         venv.create(HOME, with_pip=True)
     pip_install("-r", str(ROOT / requirements))
-    kernel = ROOT / "lagwise/sarima/kernel/compiled"
-    subprocess.call([PYTHON, "-m", "lagwise.sarima.kernel", str(kernel)], cwd=ROOT)
+    kernel = ROOT / "lagwise/kernel/compiled"
+    subprocess.call([PYTHON, "-m", "lagwise.kernel", str(kernel)], cwd=ROOT)
     done.touch()
 
 

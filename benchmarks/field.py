@@ -17,8 +17,8 @@ import pandas as pd
 
 from lagwise import auto_forecast
 from lagwise.io import ReadChoices, Source
+from lagwise.kernel.warm_up import compile_kernel
 from lagwise.regressors import Calendar, Driver, Effects
-from lagwise.sarima.kernel.warm_up import compile_kernel
 from lagwise.workspace.choices import Analysis
 from lagwise.workspace.series.forecast import SeriesForecast
 

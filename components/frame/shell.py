@@ -15,7 +15,7 @@ from components.results.downloads import save_analysis
 from components.tab import Tab
 from lagwise.core.wording import counted
 from lagwise.errors import LagwiseError
-from lagwise.sarima.kernel import warm_up
+from lagwise.kernel import warm_up
 from lagwise.workspace.steps.study import Study
 
 INDEX = """<!DOCTYPE html>

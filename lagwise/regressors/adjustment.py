@@ -11,6 +11,7 @@ from lagwise.core.series import fill_gaps
 from lagwise.core.times import extended, key_at
 from lagwise.core.timeseries import TimeSeries
 from lagwise.evaluation.cross_validation import usual_horizon
+from lagwise.kernel.breaks import SHIFT, SPIKE
 from lagwise.regressors.breaks.posterior import FADING_SPELLS, SHORTEST_SPELL, Breaks, find_breaks
 from lagwise.regressors.breaks.spans import SLACK, Span, spans_of
 from lagwise.regressors.components import SEASONS
@@ -19,7 +20,6 @@ from lagwise.regressors.shared import Shared
 from lagwise.regressors.spec import Shock
 from lagwise.regressors.structure import Effect, StructuralModel, fit_structure
 from lagwise.regressors.terms import PlaceChoice
-from lagwise.sarima.kernel.breaks import SHIFT, SPIKE
 from lagwise.stats.probability import NEGLIGIBLE
 from lagwise.stats.spectrum import peak_lengths
 

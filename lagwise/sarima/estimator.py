@@ -20,11 +20,11 @@ from lagwise.core.memo import once, remembered
 from lagwise.core.series import fill_gaps
 from lagwise.core.transform import Transform
 from lagwise.errors import LagwiseError, LimitError
+from lagwise.kernel.optimise import minimise
+from lagwise.kernel.workspace import allocate
 from lagwise.sarima import starts
 from lagwise.sarima.coordinates import maximise_jointly
 from lagwise.sarima.estimate import Estimate
-from lagwise.sarima.kernel.optimise import minimise
-from lagwise.sarima.kernel.workspace import allocate
 from lagwise.sarima.prepared import PreparedSeries
 from lagwise.sarima.spec import Orders
 

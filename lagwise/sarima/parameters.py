@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from lagwise.sarima.kernel.polynomials import EDGE
+from lagwise.kernel.polynomials import EDGE
 
 _TITLES = {"ar": "AR", "ma": "MA", "sar": "seasonal AR", "sma": "seasonal MA"}
 

@@ -20,10 +20,9 @@ from lagwise.errors import (
     RegressorError,
     TooShortError,
 )
-from lagwise.sarima.gaps import gap_patterns
-from lagwise.sarima.kernel.lanes import WIDTH
-from lagwise.sarima.kernel.optimise import filter_columns
-from lagwise.sarima.kernel.workspace import (
+from lagwise.kernel.lanes import WIDTH
+from lagwise.kernel.optimise import filter_columns
+from lagwise.kernel.workspace import (
     Data,
     Shape,
     allocate,
@@ -31,6 +30,7 @@ from lagwise.sarima.kernel.workspace import (
     last_covariance,
     reach_of,
 )
+from lagwise.sarima.gaps import gap_patterns
 from lagwise.sarima.spec import Orders, Preprocessing
 from lagwise.sarima.transfer import Transfer
 

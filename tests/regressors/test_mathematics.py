@@ -7,11 +7,11 @@ from scipy import stats
 from statsmodels.tsa.statespace.structural import UnobservedComponents
 
 from lagwise.core import amounts, mixture
+from lagwise.kernel import breaks as kernel
 from lagwise.regressors.breaks.posterior import find_breaks
 from lagwise.regressors.calendar import dates
 from lagwise.regressors.drivers.trust import tempered
 from lagwise.regressors.zeros.hurdle import Hurdle
-from lagwise.sarima.kernel import breaks as kernel
 from lagwise.stats.level_regression import Block, fit_level_regression
 from lagwise.stats.probability import Duration
 from tests.simulate import arma, monthly, timed

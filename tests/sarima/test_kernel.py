@@ -8,14 +8,14 @@ from numba.core import caching
 from statsmodels.tsa.statespace.sarimax import SARIMAX
 
 from lagwise import fit
+from lagwise.kernel.compiling import entry_point
+from lagwise.kernel.optimise import filter_columns, minimise
+from lagwise.kernel.polynomials import multiply_factor
+from lagwise.kernel.warm_up import compile_kernel
 from lagwise.sarima import parameters
 from lagwise.sarima.estimate import Estimate
 from lagwise.sarima.estimator import maximise_likelihood
 from lagwise.sarima.fitted import FittedModel
-from lagwise.sarima.kernel.compiling import entry_point
-from lagwise.sarima.kernel.optimise import filter_columns, minimise
-from lagwise.sarima.kernel.polynomials import multiply_factor
-from lagwise.sarima.kernel.warm_up import compile_kernel
 from lagwise.sarima.prepared import PreparedSeries
 from lagwise.sarima.spec import Orders, Preprocessing
 

@@ -14,8 +14,8 @@ from typing import NamedTuple
 import numpy as np
 from scipy import ndimage, special
 
-from lagwise.sarima.kernel import breaks as kernel
-from lagwise.sarima.kernel.breaks import FADING, NO_BREAK, SHIFT, SPIKE, STEADY
+from lagwise.kernel import breaks as kernel
+from lagwise.kernel.breaks import FADING, NO_BREAK, SHIFT, SPIKE, STEADY
 from lagwise.stats.probability import NEGLIGIBLE, Duration
 
 # Breaks of each kind that a series is expected to have in its first PRIOR_POINTS.

@@ -6,9 +6,9 @@ import numpy as np
 from scipy import ndimage
 
 from lagwise.core.findings import LASTING
+from lagwise.kernel import breaks as kernel
+from lagwise.kernel.breaks import SHIFT, SPIKE
 from lagwise.regressors.breaks.posterior import TEMPORARY, Breaks
-from lagwise.sarima.kernel import breaks as kernel
-from lagwise.sarima.kernel.breaks import SHIFT, SPIKE
 from lagwise.stats.probability import NEGLIGIBLE
 
 LIKELY = 0.95  # the probability from which a break is shown

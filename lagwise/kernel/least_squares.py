@@ -1,8 +1,8 @@
 """Normal equations over the filtered columns, and their solution."""
 
-from lagwise.sarima.kernel.compiling import jit
-from lagwise.sarima.kernel.lanes import WIDTH, Lanes, Rows, lane, root, skip, spread
-from lagwise.sarima.kernel.workspace import Work
+from lagwise.kernel.compiling import jit
+from lagwise.kernel.lanes import WIDTH, Lanes, Rows, lane, root, skip, spread
+from lagwise.kernel.workspace import Work
 
 
 @jit

@@ -4,9 +4,9 @@ import math
 
 import numpy as np
 
-from lagwise.sarima.kernel.compiling import jit
-from lagwise.sarima.kernel.lanes import Lanes, Rows, skip, spread
-from lagwise.sarima.kernel.workspace import Shape, Work
+from lagwise.kernel.compiling import jit
+from lagwise.kernel.lanes import Lanes, Rows, skip, spread
+from lagwise.kernel.workspace import Shape, Work
 
 EDGE = 0.9999  # partial autocorrelations stay within this of zero
 

@@ -5,8 +5,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from lagwise.sarima.kernel.compiling import jit
-from lagwise.sarima.kernel.lanes import WIDTH, Rows, rows_of, skip
+from lagwise.kernel.compiling import jit
+from lagwise.kernel.lanes import WIDTH, Rows, rows_of, skip
 
 
 class Shape(NamedTuple):

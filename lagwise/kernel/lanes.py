@@ -15,7 +15,7 @@ from numba import types
 from numba.core import cgutils
 from numba.extending import intrinsic, models, overload, register_model
 
-from lagwise.sarima.kernel.compiling import jit
+from lagwise.kernel.compiling import jit
 
 WIDTH = 4
 Lanes: TypeAlias = Any

@@ -11,7 +11,7 @@ import math
 
 import numpy as np
 
-from lagwise.sarima.kernel.compiling import entry_point, jit
+from lagwise.kernel.compiling import entry_point, jit
 
 NO_BREAK, SPIKE, STEADY, FADING, SHIFT = KINDS = range(5)
 # A hypothesis is a row: the state's mean, three facts about it, and the state's 3 × 3 covariance.

@@ -4,12 +4,12 @@ import math
 
 import numpy as np
 
-from lagwise.sarima.kernel.compiling import entry_point, jit
-from lagwise.sarima.kernel.filters import prepare, whiten
-from lagwise.sarima.kernel.lanes import WIDTH, lane, rows_of, skip, spread, total, with_lane
-from lagwise.sarima.kernel.least_squares import normal_equations, solve, sum_of_squares
-from lagwise.sarima.kernel.polynomials import multiply_factor, to_coefficients
-from lagwise.sarima.kernel.workspace import Data, Shape, Work, carve
+from lagwise.kernel.compiling import entry_point, jit
+from lagwise.kernel.filters import prepare, whiten
+from lagwise.kernel.lanes import WIDTH, lane, rows_of, skip, spread, total, with_lane
+from lagwise.kernel.least_squares import normal_equations, solve, sum_of_squares
+from lagwise.kernel.polynomials import multiply_factor, to_coefficients
+from lagwise.kernel.workspace import Data, Shape, Work, carve
 
 NUDGE = 1e-6  # of the finite differences
 PATIENCE = 100  # a start is given up once it is this many steps behind the record

@@ -6,8 +6,8 @@ values ahead of it as soon as it is known, so what lies past the end is minus th
 
 import math
 
-from lagwise.sarima.kernel.compiling import jit
-from lagwise.sarima.kernel.lanes import (
+from lagwise.kernel.compiling import jit
+from lagwise.kernel.lanes import (
     WIDTH,
     Lanes,
     Rows,
@@ -18,8 +18,8 @@ from lagwise.sarima.kernel.lanes import (
     total,
     with_lane,
 )
-from lagwise.sarima.kernel.polynomials import apply_ar, autocovariances, multiply_out
-from lagwise.sarima.kernel.workspace import Shape, Work
+from lagwise.kernel.polynomials import apply_ar, autocovariances, multiply_out
+from lagwise.kernel.workspace import Shape, Work
 
 STEADY = 1e-11  # state variance below which the filter is the plain ARMA recursion
 

@@ -4,10 +4,10 @@ import threading
 
 import numpy as np
 
-from lagwise.sarima.kernel import breaks
-from lagwise.sarima.kernel.lanes import WIDTH
-from lagwise.sarima.kernel.optimise import filter_columns, minimise
-from lagwise.sarima.kernel.workspace import Data, Shape, allocate, in_groups
+from lagwise.kernel import breaks
+from lagwise.kernel.lanes import WIDTH
+from lagwise.kernel.optimise import filter_columns, minimise
+from lagwise.kernel.workspace import Data, Shape, allocate, in_groups
 
 running = threading.Event()
 

@@ -1,1 +1,0 @@
-"""Compiled code that finds SARIMA optima quickly. `docs/methods.md` derives it."""
