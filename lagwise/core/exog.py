@@ -35,12 +35,10 @@ def line_up(regressors: Any, index: pd.Index) -> pd.DataFrame:
             except (TypeError, ValueError):
                 raise RegressorError(f"{name} is not numeric. Convert or remove it.") from None
     table = table.astype(float)
-    dated = isinstance(table.index, pd.DatetimeIndex | pd.PeriodIndex)
-    if (
-        dated
-        and isinstance(index, pd.DatetimeIndex)
-        and not table.index[: len(index)].equals(index)
-    ):
+    are_dated = isinstance(index, pd.DatetimeIndex) and isinstance(
+        table.index, pd.DatetimeIndex | pd.PeriodIndex
+    )
+    if are_dated and not table.index[: len(index)].equals(index):
         return _by_date(table, index)
     if table.shape[1] and len(table) < len(index):
         raise RegressorError(
@@ -115,15 +113,12 @@ def require_independent(
 ) -> None:
     """`levels` are the columns as given; `modelled` as the likelihood sees them, constant first."""
     sizes = np.linalg.norm(modelled, axis=0)
-    spans = np.ptp(levels, axis=0)
-    for name, span, top, size in zip(
-        names[has_constant:], spans, np.abs(levels).max(axis=0), sizes[has_constant:], strict=True
-    ):
-        if span <= 1e-13 * top:
+    for name, level, size in zip(names[has_constant:], levels.T, sizes[has_constant:], strict=True):
+        if np.ptp(level) <= 1e-13 * np.abs(level).max():
             raise RedundantRegressorError(
                 f"{name} is constant, so it can explain nothing. Remove it.", name
             )
-        if size <= 1e-8 * span:
+        if size <= 1e-8 * np.ptp(level):
             raise RedundantRegressorError(
                 f"{name} is constant after differencing, so it can explain nothing. "
                 "Remove it, or difference less.",

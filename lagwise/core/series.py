@@ -20,9 +20,8 @@ def regular(
         series = series.iloc[:, 0]
     try:
         given = series if isinstance(series, pd.Series) else pd.Series(series)
-        values = (given.where(given.notna(), np.nan) if given.dtype == object else given).astype(
-            float
-        )
+        plain = given.where(given.notna(), np.nan) if given.dtype == object else given
+        values = plain.astype(float)
     except (TypeError, ValueError) as error:
         raise DataError(f"The series is not one column of numbers ({error}). Pass one.") from None
     if len(values) > MAX_POINTS:
@@ -85,7 +84,7 @@ def _dates_after(last: pd.Timestamp, _zone: str, freq: Any, name: Any, count: in
 
 
 def fill_gaps(values: np.ndarray, period: int = 1) -> np.ndarray:
-    """Straight lines across the gaps, bent by the average seasonal pattern."""
+    """Straight lines across the gaps, with the average seasonal pattern."""
     missing = np.isnan(values)
     if not missing.any():
         return values

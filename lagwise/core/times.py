@@ -47,7 +47,7 @@ def parse_key(key: Any) -> Any:
 
 def locate(index: pd.Index, key: Any) -> int:
     """The position nearest to a key, or to what a click on a chart gives."""
-    target = _comparable(index, key)
+    target = _target(index, key)
     after = min(int(index.searchsorted(target)), len(index) - 1)
     before = max(after - 1, 0)
     return before if abs(index[before] - target) <= abs(index[after] - target) else after
@@ -84,7 +84,7 @@ def reaches_past(index: pd.Index, key: Any, is_end: bool) -> bool:
 
 def place(index: pd.Index, key: Any) -> int:
     """As `locate`, but -1 or len(index) for a time that belongs before or after the index."""
-    position, target = locate(index, key), _comparable(index, key)
+    position, target = locate(index, key), _target(index, key)
     if len(index) > 1:
         if target < index[0] - (index[1] - index[0]) / 2:
             return -1
@@ -93,7 +93,7 @@ def place(index: pd.Index, key: Any) -> int:
     return position
 
 
-def _comparable(index: pd.Index, key: Any) -> Any:
+def _target(index: pd.Index, key: Any) -> Any:
     time = parse_key(key)
     if not isinstance(index, pd.DatetimeIndex):
         if isinstance(time, pd.Timestamp):
@@ -104,11 +104,17 @@ def _comparable(index: pd.Index, key: Any) -> Any:
             raise SpecError(f"{key} is no date, but the series is dated. Write one as 2020-03-15.")
         time = pd.Timestamp(int(time), 1, 1)
     time = time.as_unit(index.unit)
-    if index.tz is None:
-        return time.tz_localize(None)
-    if time.tz is None:  # a chart shows the local clock
-        return time.tz_localize(index.tz, ambiguous=True, nonexistent="shift_forward")
-    return time
+    return comparable(time, index) if index.tz else time.tz_localize(None)
+
+
+def comparable(time: Any, index: pd.Index) -> Any:
+    """A time without a zone is on the local clock of an index that has one."""
+    zone = getattr(index, "tz", None)
+    if not zone:
+        return time
+    if time.tz:
+        return time.tz_convert(zone)
+    return time.tz_localize(zone, ambiguous=True, nonexistent="shift_forward")
 
 
 def extended(index: pd.Index, before: int = 0, after: int = 0) -> pd.Index:

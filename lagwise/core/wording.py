@@ -20,11 +20,8 @@ def number(value: float, digits: int = 4) -> str:
     if not math.isfinite(value):
         return "–"
     if digits <= 3 and 1e9 <= abs(value) < 1e15:  # a rough figure, spelt as on the axes
-        return (
-            f"{number(value / 1e9, digits)}B"
-            if abs(value) < 1e12
-            else f"{number(value / 1e12, digits)}T"
-        )
+        unit, letter = (1e9, "B") if abs(value) < 1e12 else (1e12, "T")
+        return number(value / unit, digits) + letter
     if 10 ** (digits - 1) <= abs(value) < 1e15:
         return f"{value:,.0f}"
     return f"{value:,.{digits}g}"

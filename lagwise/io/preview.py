@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable
 from dataclasses import dataclass
-from itertools import chain
+from itertools import islice
 
 import numpy as np
 
@@ -11,6 +11,7 @@ from lagwise.io.tables.table import CellTable, Column, Sheet
 from lagwise.io.wording import shortened
 
 _SIZE = 12
+_MOST_CELLS = 5 * _SIZE**2  # of a column, which are enough to fill the window
 _ROWS_ABOVE = 3
 
 Cell = tuple[int, int]
@@ -65,7 +66,7 @@ class CellsInUse:
         """Where the sheet holds a column's first rows in use."""
         if not (column and (table := self.table)):
             return []
-        used = (np.arange(len(table.rows)) if self.rows is None else self.rows)[: 5 * _SIZE**2]
+        used = (np.arange(len(table.rows)) if self.rows is None else self.rows)[:_MOST_CELLS]
         rows = table.rows[used].tolist()
         if table.origins is None or column.position >= 0:
             return [(row, column.position) for row in rows]
@@ -75,10 +76,7 @@ class CellsInUse:
 
 def _window(*wanted: Iterable[int]) -> list[int]:
     """The first few distinct positions, in their order in the sheet."""
-    window: set[int] = set()
-    for position in chain(*wanted):
-        if position >= 0:
-            window.add(int(position))
-        if len(window) == _SIZE:
-            break
-    return sorted(window)
+    distinct = dict.fromkeys(
+        int(at) for each in wanted for at in islice(each, _MOST_CELLS) if at >= 0
+    )
+    return sorted(islice(distinct, _SIZE))

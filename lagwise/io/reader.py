@@ -14,9 +14,10 @@ from lagwise.core.limits import MAX_POINTS
 from lagwise.core.wording import counted
 from lagwise.errors import LagwiseError
 from lagwise.io.choices import ColumnRef, ReadChoices
-from lagwise.io.dates.candidates import TimeSource, time_parts
+from lagwise.io.dates.candidates import time_parts
 from lagwise.io.dates.choice import choose_time, choose_times, numbered_periods
 from lagwise.io.dates.columns import Times
+from lagwise.io.dates.sources import TimeSource
 from lagwise.io.decisions import Decision, Result, Stage
 from lagwise.io.limits import out_of_memory
 from lagwise.io.numbers.columns import read_other, read_values
@@ -177,7 +178,7 @@ def _whole_ledger(
 ) -> Stage[Ints | None]:
     """The times of all the table's rows, if it is a ledger of which these may be a part."""
     filters = chosen.cells.filters
-    rows = np.flatnonzero(times.readable & (chosen.value.texts != "")[chosen.value.codes])
+    rows = np.flatnonzero(times.readable & (chosen.value.cells != ""))
     names_time = any(c in time_parts(table) or c.names_time for c in filters)
     if names_time or not len(rows) or np.ptp(times.grains[rows]):
         return None

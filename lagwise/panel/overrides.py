@@ -10,8 +10,7 @@ import pandas as pd
 
 from lagwise.core.distribution import ForecastDistribution
 from lagwise.core.point import around
-from lagwise.core.time_keys import comparable
-from lagwise.core.times import parse_key
+from lagwise.core.times import comparable, parse_key
 from lagwise.errors import SpecError
 
 

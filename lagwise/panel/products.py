@@ -10,8 +10,7 @@ import numpy as np
 import pandas as pd
 
 from lagwise.core import amounts
-from lagwise.core.time_keys import comparable
-from lagwise.core.times import extended, parse_key, time_key
+from lagwise.core.times import comparable, extended, parse_key, time_key
 from lagwise.core.wording import listed, stamp
 from lagwise.errors import SpecError
 from lagwise.forecasters.exact import FEWEST_TO_MODEL

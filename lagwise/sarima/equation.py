@@ -30,6 +30,7 @@ class Text:
     """How the parts of a formula are written."""
 
     error, shock, sigma, minus, dots, gap = "η", "ε", "σ", "−", "…", " "
+    ratio, times = "{} / {}", "{} × {}"
 
     def number(self, value: float, digits: int) -> str:
         return number(value, digits)
@@ -43,12 +44,6 @@ class Text:
     def words(self, text: str) -> str:
         return text
 
-    def ratio(self, top: str, bottom: str) -> str:
-        return f"{top} / {bottom}"
-
-    def times(self, left: str, right: str) -> str:
-        return f"{left} × {right}"
-
 
 class Latex(Text):
     error, shock, sigma, minus, dots, gap = (
@@ -59,6 +54,7 @@ class Latex(Text):
         r"\dots",
         r"\quad",
     )
+    ratio, times = r"\frac{{{}}}{{{}}}", r"{}\,{}"
 
     def number(self, value: float, digits: int) -> str:
         text = number(value, digits).replace(",", "{,}").replace("B", "e9").replace("T", "e12")
@@ -72,12 +68,6 @@ class Latex(Text):
 
     def words(self, text: str) -> str:
         return rf"\text{{{latex_text(text)}}}"
-
-    def ratio(self, top: str, bottom: str) -> str:
-        return rf"\frac{{{top}}}{{{bottom}}}"
-
-    def times(self, left: str, right: str) -> str:
-        return rf"{left}\,{right}"
 
 
 TEXT, LATEX = Text(), Latex()
@@ -165,9 +155,10 @@ def _input_term(fitted: FittedModel, name: str, style: Text) -> str:
         weight = f"({weight})"
     below = f"(1 {style.minus} B)" if transfer.ramp else ""
     if below := below + _factor(np.r_[1, -values[transfer.deltas]], style):
-        weight = style.ratio(weight, below)
+        weight = style.ratio.format(weight, below)
     label = style.words(name.removeprefix("found: "))
-    return f"{sign} {style.times(weight, style.at(label, transfer.b) if transfer.b else label)}"
+    delayed = style.at(label, transfer.b) if transfer.b else label
+    return f"{sign} {style.times.format(weight, delayed)}"
 
 
 def _transformed(fitted: FittedModel, style: Text, lag: int = 0) -> str:

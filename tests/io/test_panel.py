@@ -248,3 +248,10 @@ def test_numbered_periods_are_never_taken_for_months_or_weekdays(read, numbers, 
 
     assert one.index.tolist() == table["time"][: len(one)].tolist() == list(expected)
     assert one.dropna().to_dict() == {n: n % 11 + 0.5 for n in numbers}
+
+
+def test_store_numbers_that_were_saved_as_floats_are_keys():
+    found = panel(LONG.assign(store=LONG["store"].map(ord) - 64.0))
+
+    assert found.keys == ("store",)
+    assert found.table["value"].tolist() == LONG["sales"].tolist()

@@ -8,7 +8,6 @@ from lagwise.core.calendars import DAY, month_numbers
 from lagwise.errors import ReadError
 from lagwise.io.choices import ALL_ORDERS, CENTURIES, ReadChoices
 from lagwise.io.dates.candidates import (
-    TimeSource,
     possible_sources,
     series_starts,
     source_for,
@@ -16,6 +15,7 @@ from lagwise.io.dates.candidates import (
 )
 from lagwise.io.dates.cells import NO_OFFSET, Grain
 from lagwise.io.dates.columns import Times, likeliest, read_times
+from lagwise.io.dates.sources import TimeSource
 from lagwise.io.decisions import Decision, Stage, decided, question
 from lagwise.io.numbers.cells import is_number, to_number
 from lagwise.io.preview import CellsInUse

@@ -25,11 +25,11 @@ class Style(NamedTuple):
 
     name: str
     pattern: str
-    spell: Callable[..., str]  # from the pattern's groups, of which an unmatched one is ""
+    join: Callable[..., str]  # from the pattern's groups, of which an unmatched one is ""
 
     def spelled_out(self, text: str) -> str:
         match = re.fullmatch(self.pattern, text, re.ASCII)
-        return self.spell(*match.groups("")) if match else ""
+        return self.join(*match.groups("")) if match else ""
 
     def as_date(self, text: str) -> str:
         """Cells that are not in this style may be dates already."""

@@ -3,6 +3,7 @@
 import re
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator
+from functools import partial
 
 import numpy as np
 
@@ -29,6 +30,7 @@ from lagwise.io.wording import quoted, quoted_list, row_list
 _SENTINEL = re.compile(r"-9{2,}(\.9+)?|-9\.9{2,}|9{3,}(\.9+)?|-?1e\+3\d")
 _BARE_NUMBER = re.compile(r"^[-+]|\d[eE][-+]?\d|[\d.,\s'’]")
 _CODE = re.compile(r"[A-Z]+ ?\d+[A-Z]?|\d+[A-Z]")
+_ONE_GROUP = re.compile(r"(?<![\d.,])\d{1,3}[.,]\d{3}(?![\d.,])")
 _DOTTED_DATE = re.compile(r"\d\d?\.\d\d?\.\d\d")
 
 
@@ -50,7 +52,7 @@ def holds_numbers(column: Column) -> bool:
     """Whether half of the distinct texts, or half of the cells, are numbers."""
     if column.plain is not None or _holds_durations(column):
         return bool(column.sample) and not holds_dates(column)
-    unit = _unit(column)
+    unit = _suffix(column)
 
     def are_numbers(texts: Iterable[str]) -> bool:
         present = [text.removesuffix(unit) for text in texts if not is_missing(text)]
@@ -77,7 +79,7 @@ def read_values(
 ) -> Stage[Floats]:
     """The values of the rows, with a note on every cell that is not taken as written."""
     mark = yield from _choose_mark(table, column, choices)
-    values = _parsed(table, column, mark)[rows]
+    values = _parsed(column, mark)[rows]
     blank = rows[np.isnan(values)]
     _refuse_second_header(table, blank)
     yield from _notes_on_blanks(table, column, blank)
@@ -96,27 +98,23 @@ def read_values(
 def read_other(table: CellTable, column: Column, rows: Ints, decimal: str | None) -> Floats:
     """The values of a column that may become a regressor."""
     if holds_yes_no(column):
-        return _each(column, lambda text: YES_NO.get(text.lower(), np.nan))[rows]
-    mark = _proven_mark(table, column) or decimal or _likely_mark(table, column) or "."
-    values = _parsed(table, column, mark)[rows]
+        return column.mapped(lambda text: YES_NO.get(text.lower(), np.nan))[rows]
+    mark = _proven_mark(column) or decimal or _likely_mark(table, column) or "."
+    values = _parsed(column, mark)[rows]
     return np.where(sentinel_cells(values), np.nan, values)
 
 
 @kept_with_table
-def _parsed(table: CellTable, column: Column, mark: str) -> Floats:
+def _parsed(column: Column, mark: str) -> Floats:
     if column.plain is not None and mark == ".":
         return np.where(np.abs(column.plain) < LARGEST, column.plain, np.nan)[column.codes]
     if _holds_durations(column):
-        return _each(column, to_hours)
-    unit = _unit(column)
-    return _each(column, lambda text: to_number(text, mark, unit))
+        return column.mapped(to_hours)
+    return column.mapped(partial(to_number, decimal=mark, unit=_suffix(column)))
 
 
-def _each(column: Column, number: Callable[[str], float]) -> Floats:
-    return np.array([*map(number, column.texts)])[column.codes]
-
-
-def _unit(column: Column) -> str:
+@kept_with_table
+def _suffix(column: Column) -> str:
     """The text, such as "kg", that follows most numbers of the column."""
     if column.plain is not None:
         return ""
@@ -127,12 +125,14 @@ def _unit(column: Column) -> str:
 
 
 def _choose_mark(table: CellTable, column: Column, choices: ReadChoices) -> Stage[str]:
-    doubtful, proven = _doubtful_cell(table, column), _proven_mark(table, column)
+    doubtful, proven = _doubtful_cell(column), _proven_mark(column)
     if not (doubtful or proven or choices.decimal):
         return "."
     mark = choices.decimal or proven or _likely_mark(table, column)
     cell = doubtful or next(filter(possible_marks, column.texts), "")
-    examples = {m: cell and f"{cell} is {_shown(to_number(cell, m, _unit(column)))}" for m in ".,"}
+    examples = {
+        m: cell and f"{cell} is {_shown(to_number(cell, m, _suffix(column)))}" for m in ".,"
+    }
     yield (decision := decided("decimal", mark, examples))
     if mark is None:
         problem = f"Nothing in the file says whether {examples['.']} or {examples[',']}."
@@ -148,16 +148,14 @@ def _shown(number: float) -> str:
 
 
 @kept_with_table
-def _doubtful_cell(table: CellTable, column: Column) -> str | None:
+def _doubtful_cell(column: Column) -> str | None:
     """A cell such as "1.234", which is a number under both marks."""
-    looks_grouped = re.compile(r"(?<![\d.,])\d{1,3}[.,]\d{3}(?![\d.,])").search
-    return next(
-        (t for t in filter(looks_grouped, column.texts) if len(possible_marks(t)) == 2), None
-    )
+    grouped = filter(_ONE_GROUP.search, column.texts)
+    return next((text for text in grouped if len(possible_marks(text)) == 2), None)
 
 
 @kept_with_table
-def _proven_mark(table: CellTable, column: Column) -> str | None:
+def _proven_mark(column: Column) -> str | None:
     if column.plain is not None:
         return "." if "." in (possible_marks(t) for t in column.texts if "." in t) else None
     return _majority_mark(column.sample) or _majority_mark(column.texts)
@@ -166,13 +164,12 @@ def _proven_mark(table: CellTable, column: Column) -> str | None:
 def _majority_mark(texts: Iterable[str]) -> str | None:
     marked = (text for text in texts if "." in text or "," in text)
     proofs = Counter(marks for marks in map(possible_marks, marked) if len(marks) == 1)
-    return proofs.most_common(1)[0][0] if proofs else None
+    return max(proofs, key=proofs.__getitem__, default=None)
 
 
-@kept_with_table
 def _likely_mark(table: CellTable, column: Column) -> str | None:
     """The mark for a column in which every mark has three digits after it."""
-    cell = _doubtful_cell(table, column)
+    cell = _doubtful_cell(column)
     if cell is None:
         return "."
     if _crosses_a_thousand(column):
@@ -227,11 +224,10 @@ def _refuse_second_header(table: CellTable, rows: Ints) -> None:
 
 
 def _notes_on_blanks(table: CellTable, column: Column, rows: Ints) -> Iterator[str]:
-    markers = [code for code in np.unique(column.codes[rows]) if is_missing(column.texts[code])]
-    is_marked = np.isin(column.codes[rows], markers)
-    if markers:
-        texts = [column.texts[code] or "(blank)" for code in markers]
-        written = "" if texts == ["(blank)"] else f", written {quoted_list(texts)}"
+    is_marked = np.fromiter(map(is_missing, column.at(rows)), bool)
+    if markers := column.present(rows[is_marked]):
+        texts = quoted_list([text or "(blank)" for text in markers])
+        written = f", written {texts}" if any(markers) else ""
         cited = row_list(table.rows[rows[is_marked]] + 1)
         yield f"No value in {counted(is_marked.sum(), 'cell')}{written} ({cited})."
     if len(unreadable := rows[~is_marked]):
@@ -244,7 +240,8 @@ def _note_on_notation(column: Column, mark: str) -> str:
     if _holds_durations(column):
         return "Read the durations as hours: 1:30 is 1.5."
     dressed = {_BARE_NUMBER.sub("", text): text for text in reversed(column.sample)}
-    unit = _unit(column)
-    numbers = {text: to_number(text, mark, unit) for dress, text in dressed.items() if dress}
+    numbers = {
+        text: to_number(text, mark, _suffix(column)) for dress, text in dressed.items() if dress
+    }
     examples = [f"{quoted(t)} as {_shown(n)}" for t, n in numbers.items() if not np.isnan(n)]
     return f"Read {', '.join(examples[:5])}, and other cells likewise." if examples else ""

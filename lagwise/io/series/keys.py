@@ -21,6 +21,7 @@ from lagwise.io.words import folded, is_identifier, is_price
 # The key of a table with one column for each series.
 COLUMN_KEY = Column.of(np.array([], object), "series")
 _MOST_KEYS = 6
+_WHOLE = re.compile(r"\d+(\.0)?")  # as pandas writes the numbers of a column with blanks
 _LEVEL = re.compile(
     r"%|°|price|preis|prix|prec[io]|temp|(?<![a-z])(rate|ratio|index|cpi|share|percent|pct|avg"
     r"|average|mean|level|humidity|unemployment)"
@@ -141,6 +142,6 @@ def _key_candidates(table: CellTable, value: Column | None) -> list[Column]:
     numeric, amounts = set(numeric_columns(table)), measures(table)
     taken = {*time_parts(table), *([value] if value else amounts[-1:])}
     free = [c for c in table.columns if c not in taken and 1 < len(c.texts) <= len(c.codes) / 2]
-    whole = (c for c in free if c in numeric and all(map(str.isdigit, c.sample)))
+    whole = (c for c in free if c in numeric and all(map(_WHOLE.fullmatch, c.sample)))
     found = [*(c for c in free if c not in numeric), *whole]
     return sorted(found, key=holds_yes_no)[: 4 * _MOST_KEYS]

@@ -21,9 +21,9 @@ from lagwise.core.limits import MAX_POINTS
 from lagwise.core.wording import counted
 from lagwise.errors import LimitError, ReadError
 from lagwise.io.choices import ReadChoices
-from lagwise.io.dates.candidates import TimeSource
 from lagwise.io.dates.cells import Grain
 from lagwise.io.dates.columns import Times
+from lagwise.io.dates.sources import TimeSource
 from lagwise.io.decisions import Stage, decided, question
 from lagwise.io.tables.table import CellTable, Column
 from lagwise.io.wording import listed, time_text

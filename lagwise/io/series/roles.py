@@ -5,9 +5,9 @@ from dataclasses import dataclass
 from lagwise.core.calendars import Ints
 from lagwise.errors import ReadError
 from lagwise.io.choices import ColumnRef, ReadChoices
-from lagwise.io.dates.candidates import TimeSource
 from lagwise.io.dates.choice import choose_time, choose_times, numbered_periods
 from lagwise.io.dates.columns import Times
+from lagwise.io.dates.sources import TimeSource
 from lagwise.io.decisions import Stage
 from lagwise.io.series.keys import COLUMN_KEY, categories, measures, panel_keys, stacking_keys
 from lagwise.io.series.selection import choose_value, matching_rows

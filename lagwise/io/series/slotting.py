@@ -19,7 +19,7 @@ from lagwise.core.times import time_key
 from lagwise.core.wording import counted
 from lagwise.errors import LimitError
 from lagwise.io.choices import ReadChoices
-from lagwise.io.dates.candidates import TimeSource
+from lagwise.io.dates.sources import TimeSource
 from lagwise.io.decisions import Stage, decided
 from lagwise.io.series.clocks import in_one_zone
 from lagwise.io.series.duplicates import settle_duplicates

@@ -1,7 +1,7 @@
 """Series that are the file's own totals of others, and must not be added to them."""
 
 from collections import defaultdict
-from collections.abc import Collection, Iterable, Iterator, Mapping
+from collections.abc import Collection, Iterator, Mapping
 from itertools import chain
 
 import numpy as np
@@ -11,49 +11,16 @@ from lagwise.io.wording import quoted_list
 from lagwise.io.words import is_total
 
 Name = tuple[str, ...]  # a series' text in each key column, outermost first
-Series = Mapping[Name, tuple[Ints, Floats]]  # the numbers of its periods, and their values
+Observed = tuple[Ints, Floats]  # the numbers of its periods, and their values
 
 _ROUNDED = 0.02  # by how much a series that is called a total may miss the sum of its parts
 _EXACT = 0.001  # and one that is not
 _FEWEST_PERIODS = 6  # in which fewer add up by chance
 
 
-def subtotals(series: Series) -> set[Name]:
+def subtotals(series: Mapping[Name, Observed]) -> set[Name]:
     """Those that others of their group add up to. A name such as "Total" only allows more slack."""
-    sizes = {name: float(np.nansum(values)) for name, (_, values) in series.items()}
     length = 1 + max((periods.max() for periods, _ in series.values()), default=0)
-
-    def summed(names: Iterable[Name]) -> Floats:
-        periods, values = map(np.concatenate, zip(*map(series.__getitem__, names), strict=True))
-        return np.bincount(periods, values, length).astype(float)
-
-    def totals_among(groups: dict[str, list[Name]]) -> Iterator[str]:
-        def sum_of(texts: Iterable[str]) -> Floats:
-            return summed(chain.from_iterable(groups[text] for text in texts))
-
-        hinted = [text for text in groups if any(map(is_total, text.split()))]
-        parts = [text for text in groups if not is_total(text)]
-        for text in hinted:  # "North Total" beside "North"
-            stem = " ".join(word for word in text.split() if not is_total(word))
-            own = [part for part in parts if stem and part != text and part.startswith(stem)]
-            if own and _adds_up(sum_of([text]), sum_of(own), _ROUNDED):
-                parts.remove(text)
-                yield text
-        size = {text: abs(sum(map(sizes.__getitem__, groups[text]))) for text in parts}
-        largest = max(size, key=size.__getitem__, default="")
-        for text in hinted:
-            others = [part for part in parts if part != text]
-            if others and _summarises(sum_of([text]), sum_of(others), is_total(text)):
-                yield text
-        others = [part for part in parts if part != largest]
-        if len(others) > 1 and 0.4 * sum(size.values()) < size[largest]:
-            whole, part = sum_of([largest]), sum_of([max(others, key=size.__getitem__)])
-            # Fixed shares of 50, 30 and 20% add up too.
-            is_share = _adds_up(whole * np.nansum(part) / np.nansum(whole), part, _ROUNDED)
-            is_long = np.count_nonzero(whole) >= _FEWEST_PERIODS
-            if is_long and not is_share and _adds_up(whole, sum_of(others), _EXACT):
-                yield largest
-
     found: set[Name] = set()
     for depth in reversed(range(max(map(len, series), default=0))):
         families: dict[Name, dict[str, list[Name]]] = defaultdict(lambda: defaultdict(list))
@@ -61,8 +28,41 @@ def subtotals(series: Series) -> set[Name]:
             if name not in found:
                 families[name[:depth]][name[depth]].append(name)
         for groups in families.values():
-            found.update(name for text in totals_among(groups) for name in groups[text])
+            members = {text: [series[name] for name in names] for text, names in groups.items()}
+            found.update(name for text in _totals_among(members, length) for name in groups[text])
     return found
+
+
+def _totals_among(groups: dict[str, list[Observed]], length: int) -> Iterator[str]:
+    """Of the texts in one key column, each with all the series under it."""
+
+    def summed(*texts: str) -> Floats:
+        members = chain.from_iterable(groups[text] for text in texts)
+        periods, values = map(np.concatenate, zip(*members, strict=True))
+        return np.bincount(periods, values, length).astype(float)
+
+    hinted = [text for text in groups if any(map(is_total, text.split()))]
+    parts = [text for text in groups if not is_total(text)]
+    for text in hinted:  # "North Total" beside "North"
+        stem = " ".join(word for word in text.split() if not is_total(word))
+        own = [part for part in parts if stem and part != text and part.startswith(stem)]
+        if own and _adds_up(summed(text), summed(*own), _ROUNDED):
+            parts.remove(text)
+            yield text
+    for text in hinted:
+        others = [part for part in parts if part != text]
+        if others and _summarises(summed(text), summed(*others), is_total(text)):
+            yield text
+    # Under any other name, only the largest can be a total.
+    sizes = {text: abs(sum(np.nansum(values) for _, values in groups[text])) for text in parts}
+    parts.sort(key=sizes.__getitem__, reverse=True)
+    if len(parts) > 2 and sizes[parts[0]] > 0.4 * sum(sizes.values()):
+        whole, second = summed(parts[0]), summed(parts[1])
+        # Fixed shares of 50, 30 and 20% add up too.
+        is_share = _adds_up(whole * np.nansum(second) / np.nansum(whole), second, _ROUNDED)
+        is_long = np.count_nonzero(whole) >= _FEWEST_PERIODS
+        if is_long and not is_share and _adds_up(whole, summed(*parts[1:]), _EXACT):
+            yield parts[0]
 
 
 def left_out(totals: Collection[Name]) -> str:

@@ -148,7 +148,7 @@ def filled_down(columns: tuple[Column, ...]) -> tuple[Column, ...]:
     """A pivot table writes a group's name or date only in its first row, in its leading columns."""
     filled, opens = list(columns), np.zeros(len(columns[0].codes) if columns else 0, bool)
     for at, column in enumerate(columns[:-1]):
-        is_written = (column.texts != "")[column.codes]
+        is_written = column.cells != ""
         if (
             not is_written[0]
             or is_written.mean() > _MOST_WRITTEN

@@ -93,6 +93,7 @@ class Column:
     headers: tuple[str, ...]
     texts: Cells
     codes: Ints  # for each row, its text
+    memo: dict[Hashable, Any] = field(default_factory=dict, init=False)
 
     @classmethod
     def of(cls, cells: Cells, label: str) -> "Column":
@@ -132,6 +133,10 @@ class Column:
     def at(self, rows: Any) -> Any:
         """The text of a row, or those of several."""
         return self.texts[self.codes[rows]]
+
+    def mapped(self, function: Callable[[str], Any]) -> np.ndarray:
+        """For each row, what the function makes of its text."""
+        return np.array([*map(function, self.texts)])[self.codes]
 
     def present(self, rows: Ints) -> list[str]:
         """The distinct texts of the rows, in order of appearance."""
@@ -181,13 +186,13 @@ class CellTable:
 
 
 def kept_with_table(function: Function) -> Function:
-    """Cache a function of a sheet or table for as long as that lives."""
+    """Cache a function of a sheet, table or column for as long as that lives."""
 
     @wraps(function)
-    def cached(table: Sheet | CellTable, *arguments: Hashable) -> Any:
+    def cached(table: Sheet | CellTable | Column, *arguments: Hashable) -> Any:
         key = (function, arguments)
         if key not in table.memo:
-            table.memo.setdefault(key, function(table, *arguments))
+            table.memo.setdefault(key, function(table, *arguments))  # The first thread's stays.
         return table.memo[key]
 
     return cast(Function, cached)
