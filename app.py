@@ -5,8 +5,12 @@ import os
 import threading
 from pathlib import Path
 
+from lagwise.cli.flags import add_serving
+
 # The matrices are small, and BLAS threads would only fight ours for the cores.
 os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+
+from argparse import ArgumentParser
 
 from dash import Dash
 from flask import Flask
@@ -15,7 +19,6 @@ from flask_bootstrap import Bootstrap5
 from components.frame import shell
 from components.server import access, callbacks, serving
 from components.server.visitors import Visitors
-from lagwise.cli import parser
 from lagwise.cli.serving import Config
 from lagwise.kernel import warm_up
 
@@ -53,7 +56,8 @@ def create_app(config: Config) -> Dash:
 
 
 if __name__ == "__main__":
-    settings = Config.from_arguments(parser().parse_args())
+    add_serving(flags := ArgumentParser(description=__doc__))
+    settings = Config(**vars(flags.parse_args()))
     threading.Thread(target=warm_up.compile_kernel, daemon=True).start()
     app = create_app(settings)
     gc.freeze()  # otherwise each full collection searches all the modules, and holds up a click

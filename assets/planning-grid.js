@@ -3,7 +3,7 @@
 (() => {
   const lagwise = ((window.dash_clientside ??= {}).lagwise ??= {});
   const element = (...parts) => React.createElement(...parts);
-  const send = (name, ...args) => lagwise.send(name, args, "table-grid-editor");
+  const send = (name, ...args) => lagwise.send(name, args, "grid-editor");
 
   (window.dashAgGridComponentFunctions ??= {}).RowName = ({ data }) =>
     element(

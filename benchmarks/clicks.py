@@ -41,7 +41,7 @@ def clicks(user: User) -> Iterator[Step]:
     yield from map(press, ("None", "Box-Cox", "Log"))
     yield from (press(d, "transform-difference") for d in "21")
     yield "Next: ACF / PACF", user.next
-    yield from (press(model, "acf-candidates") for model in ("(0,1,3)", "(1,1,0)"))
+    yield from (press(model, "acf_pacf-candidates") for model in ("(0,1,3)", "(1,1,0)"))
     yield "Next: Search", user.next
     yield from (press(name, "search-board") for name in ("BIC", "(0,1,1)(0,1,1)", "More models"))
     yield "pins", lambda: user.switch("Compare models")

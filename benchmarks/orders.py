@@ -8,7 +8,6 @@ weeks take part. Weeks in which no simulated order can yet have arrived are not 
 """
 
 import argparse
-from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
@@ -35,7 +34,7 @@ def levels(
     source = Source("sales.parquet", known.to_parquet(index=False))
     analysis = Analysis.of(source, ReadChoices(value="value"), horizon=lead_time + 1).automatic()
     analysis = opening.as_whole_table(analysis.choosing(limit=MAX_PANEL_BYTES), tuple(KEYS))
-    analysis = analysis.with_usual(replace(analysis.usual, origins=0))
+    analysis = analysis.with_usual(origins=0)
     made = TableStudy(analysis.choosing(available="in_stock")).result
     empty = np.full((len(items), len(STOCK_COLUMNS)), np.nan)
     empty[:, 0] = 0

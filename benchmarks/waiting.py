@@ -56,7 +56,7 @@ class Tab(Client):
     def last_step(self) -> None:
         self.page("/forecast")
         for question in QUESTIONS:
-            self.page("/forecast", ("open_question", question))
+            self.page("/forecast", ("show", "question", question))
 
 
 def upload(content: bytes, name: str = "data.csv") -> tuple[object, ...]:

@@ -7,7 +7,8 @@ from dash import html
 from components.frame import controls, steps
 from components.frame.actions import action
 from components.frame.cards import fold, note, panel
-from components.frame.regions import Regions, Turn, View
+from components.frame.regions import FIRST, View, region, under
+from components.inputs.side_files import side_file
 from components.modelling.choosing import (
     POINTS,
     SPAN_HINT,
@@ -17,14 +18,14 @@ from components.modelling.choosing import (
 )
 from components.results import (
     accuracy,
-    attribution,
-    forecast_tab,
+    downloads,
     future_values,
     latest,
     model_checks,
+    outlook,
     questions,
+    why,
 )
-from components.results.downloads import download_buttons
 from components.tab import Tab, offered_weights
 from components.table import overrides
 from lagwise.box_jenkins.forecaster import OWN_MODEL
@@ -32,9 +33,6 @@ from lagwise.forecasters import pretrained
 from lagwise.forecasters.recommended import RECOMMENDED
 from lagwise.workspace.entry import typed
 from lagwise.workspace.series import summaries
-
-regions = Regions("forecast")
-tabs = regions.add(turn=Turn.FIRST)(questions.tabs)
 
 
 @action
@@ -52,18 +50,18 @@ def use_pretrained(tab: Tab, on: bool) -> None:
     tab.change(tab.analysis.with_pretrained(offered_weights() if on else None))
 
 
-@regions.add(turn=Turn.FIRST)
-def horizon(view: View) -> list[Any]:
+@region(FIRST)
+def horizon(view: View) -> Any:
     forecast = view.forecast
     label = f"Horizon in {forecast.frequency.unit}s"
     return [
         controls.entry(label, forecast.horizon, set_horizon, placeholder=SPAN_HINT),
-        controls.suggestion(summaries.horizon_reason(forecast), choose, "horizon", None),
+        controls.suggestion(summaries.horizon_reason(forecast), choose, "horizon"),
     ]
 
 
-@regions.add(turn=Turn.FIRST)
-def which(view: View) -> list[Any]:
+@region(FIRST)
+def which(view: View) -> Any:
     forecast, choices = view.forecast, view.study.choices
     charted = OWN_MODEL if forecast.charts_own_model else choices.forecaster
     sources = {OWN_MODEL: "My model", RECOMMENDED: "Recommended"}
@@ -80,21 +78,20 @@ def which(view: View) -> list[Any]:
     ]
 
 
-@regions.add(turn=Turn.FIRST)
+@region(FIRST)
 def point(view: View) -> Any:
     forecast = view.forecast
-    reason = summaries.point_reason(forecast.point, forecast.suggested_point)
     return fold(
         f"Point forecast: the {forecast.point}",
         controls.segmented(
             "Point forecast", POINTS, forecast.point, choose, "point", css="bare wide"
         ),
-        controls.suggestion(reason, choose, "point", None),
+        controls.suggestion(summaries.point_reason(forecast), choose, "point"),
         key="point",
     )
 
 
-@regions.add(turn=Turn.FIRST)
+@region(FIRST)
 def pretrained_member(view: View) -> Any:
     is_on = bool(view.analysis.outlook.pretrained)
     if not (is_on or pretrained.is_installed()):
@@ -108,12 +105,7 @@ def pretrained_member(view: View) -> Any:
     ]
 
 
-@regions.add(turn=Turn.FIRST)
-def downloads(view: View) -> list[Any]:
-    return download_buttons()
-
-
-@regions.add()
+@region()
 def searching(view: View) -> Any:
     is_needed = view.forecast.charts_own_model or view.screen.question == questions.SARIMA
     if not is_needed or view.forecast.choices.orders:
@@ -125,45 +117,43 @@ def searching(view: View) -> Any:
 steps.register_page(
     __name__,
     steps.FORECAST,
-    [
-        regions,
-        forecast_tab.regions,
-        overrides.regions,
-        future_values.regions,
-        attribution.regions,
-        accuracy.regions,
-        latest.regions,
-        model_checks.regions,
-    ],
     controls=[
-        panel(horizon.slot(), which.slot(), point.slot(), pretrained_member.slot()),
-        panel(html.H2("Export"), downloads.slot()),
+        panel(horizon, which, point, pretrained_member),
+        panel(html.H2("Export"), downloads.buttons),
     ],
     results=[
-        tabs.slot(),
-        searching.slot(),
-        forecast_tab.model.slot(),
-        forecast_tab.future.slot(),
-        latest.warning.slot(),
-        forecast_tab.verdict.slot(),
-        forecast_tab.peaks.slot(),
-        forecast_tab.stock.slot(),
-        forecast_tab.totals.slot(),
-        overrides.single.slot(),
-        future_values.side_file.slot(),
-        attribution.parts.slot("wider"),
-        future_values.grid.slot("narrower"),
-        attribution.responses_to_inputs.slot(),
-        attribution.drivers.slot(),
-        attribution.method.slot(),
-        latest.chart.slot(),
-        accuracy.origins.slot(),
-        accuracy.backtest.slot(),
-        model_checks.verdict.slot(),
-        model_checks.coefficients.slot("wider"),
-        model_checks.fit.slot("narrower"),
-        model_checks.written_out.slot(),
-        model_checks.residuals.slot(),
-        model_checks.neighbours.slot("reveal"),
+        questions.tabs,
+        searching,
+        side_file,
+        *under(
+            questions.OUTLOOK,
+            outlook.model,
+            outlook.future,
+            latest.warning,
+            outlook.verdict,
+            outlook.peaks,
+            outlook.stock,
+            outlook.totals,
+            overrides.single,
+        ),
+        *under(
+            questions.WHY,
+            why.parts,
+            future_values.grid,
+            why.responses_to_inputs,
+            why.drivers,
+            why.method,
+        ),
+        *under(questions.LATEST, latest.chart),
+        *under(questions.ACCURACY, accuracy.origins, accuracy.backtest),
+        *under(
+            questions.SARIMA,
+            model_checks.verdict,
+            model_checks.coefficients,
+            model_checks.fit,
+            model_checks.written_out,
+            model_checks.residuals,
+            model_checks.neighbours,
+        ),
     ],
 )

@@ -6,18 +6,17 @@ from typing import Any
 from dash import html
 
 from components.frame import controls, steps
-from components.frame.actions import action
-from components.frame.cards import alert, badge, card, fold, note, panel, table
+from components.frame.actions import Json, action
+from components.frame.cards import alert, card, div, fold, note, panel, suggested, table
 from components.frame.figures import chart_card
-from components.frame.regions import Live, Regions, Turn, View
+from components.frame.regions import SOON, Live, View, region
 from components.modelling import leaderboard
 from components.modelling.choosing import (
+    ORDERS,
     adopt,
     after_search,
-    as_arguments,
     choose,
     follow_winner,
-    model_from,
     order_menus,
     running_search,
     search_status,
@@ -27,20 +26,20 @@ from components.tab import Tab
 from lagwise.reporting.charts.forecasts import holdout_comparison
 from lagwise.reporting.charts.search import aicc_grid
 from lagwise.sarima.estimate import Estimate
-from lagwise.sarima.spec import Orders
+from lagwise.sarima.spec import Model, Orders, Preprocessing
 from lagwise.sarima.tables import latex_table
+from lagwise.workspace.background.jobs import SearchJob
 from lagwise.workspace.series.comparison import pinned_models
 from lagwise.workspace.steps import reasons
 from lagwise.workspace.steps.side_by_side import side_by_side
 
-SLIDERS = {"p": ("AR p", 8), "q": ("MA q", 8), "P": ("Seasonal AR P", 3), "Q": ("Seasonal MA Q", 3)}
-regions = Regions("search")
+SLIDER_ENDS = {"p": 8, "q": 8, "P": 3, "Q": 3}
 
 
 @action
-def set_search(tab: Tab, name: str, value: Any) -> None:
-    wanted: Any = tuple(value) if isinstance(value, list) else value
-    tab.choose(ranges=replace(tab.study.ranges, **{name: wanted}))
+def set_search(tab: Tab, name: str, value: tuple[int, int] | bool) -> None:
+    changes: Json = {name: value}
+    tab.choose(ranges=replace(tab.study.ranges, **changes))
 
 
 @action
@@ -50,48 +49,40 @@ def search_across(tab: Tab, on: bool) -> None:
 
 
 @action
-def adopt_cell(tab: Tab, shown: list[Any], orders: list[Any]) -> None:
-    """`shown` gives the family that the grid is of."""
-    model = replace(model_from(tab, *shown), orders=Orders(*orders))
-    adopt(tab, *as_arguments(model))
+def adopt_cell(tab: Tab, family: Preprocessing, orders: Orders) -> None:
+    adopt(tab, Model(family, orders))
 
 
-@regions.add()
-def ranges(view: View) -> list[Any]:
+@region()
+def ranges(view: View) -> Any:
     study, chosen = view.study, view.study.ranges
-    sliders = [
-        controls.range_slider(label, getattr(chosen, name), most, set_search, name)
-        for name, (label, most) in SLIDERS.items()
-        if study.period > 1 or name.islower()
-    ]
-    ways = [
+    for name, most in SLIDER_ENDS.items():
+        if study.period > 1 or name.islower():
+            yield controls.range_slider(ORDERS[name], getattr(chosen, name), most, set_search, name)
+    yield controls.suggestion(reasons.ranges(study), choose, "ranges")
+    ways = div(
+        "region",
         controls.switch("Stepwise, for wide ranges", chosen.stepwise, set_search, "stepwise"),
         controls.switch(
             "Also try other d, D and transforms", study.choices.across_preprocessing, search_across
         ),
-    ]
-    return [
-        *sliders,
-        controls.suggestion(reasons.ranges(study), choose, "ranges", None),
-        fold("Other ways to search", html.Div(ways, className="region"), css="section"),
-    ]
+    )
+    yield fold("Other ways to search", ways, css="section")
 
 
-@regions.add()
+@region()
 def adopted(view: View) -> Any:
     study, job = view.study, running_search(view)
     if not (study.choices.orders or job.finished):
         return Live(None)
-    model = study.model
-    standing: list[Any] = [badge("Suggested", "good"), " The winner of the search."]
+    model, standing = study.model, suggested("The winner of the search.")
     if study.choices.orders:
-        winner = job.winner if job.finished and job.best_so_far() else None
-        chosen = f"Your choice. {_against(study.model_results.estimate, winner)}"
-        back = controls.button("Follow the winner", follow_winner, look="link")
+        chosen = f"Your choice. {_against(study.final.estimate, job)}"
+        back = controls.link("Follow the winner", follow_winner)
         standing = [reasons.PROVISIONAL if study.choices.provisional else chosen, " ", back]
     is_comparing, pinned = leaderboard.is_comparing(view), model in pinned_models(study)
     pin = controls.button(
-        "Unpin" if pinned else "Pin to compare", leaderboard.pin, not pinned, *as_arguments(model)
+        "Unpin" if pinned else "Pin to compare", leaderboard.pin, model, not pinned
     )
     return [
         html.H2(model.name),
@@ -102,17 +93,20 @@ def adopted(view: View) -> Any:
     ]
 
 
-def _against(own: Estimate, best: Estimate | None) -> str:
-    if best is None or best.model == own.model:
-        return "It is also the winner." if best else ""
-    if best.problem.preprocessing != own.problem.preprocessing:
+def _against(own: Estimate, job: SearchJob) -> str:
+    if not (job.finished and job.best_so_far()):
+        return ""
+    best = job.winner
+    if best.model == own.model:
+        return "It is also the winner."
+    if best.model.preprocessing != own.model.preprocessing:
         return f"The winner, {best.model.name}, is of another family."
     gap = own.aicc - best.aicc
-    side = f"{abs(gap):.1f} {'above' if gap > 0 else 'below'}"
-    return f"Its AICc is {side} that of the winner, {best.model.label}."
+    side = "above" if gap > 0 else "below"
+    return f"Its AICc is {abs(gap):.1f} {side} that of the winner, {best.model.label}."
 
 
-@regions.add("Starting the search…")
+@region(waiting="Starting the search…")
 def board(view: View) -> Any:
     """With the progress, so that Cancel and the table mean the same model by the best so far."""
     study, job = view.study, running_search(view)
@@ -121,25 +115,23 @@ def board(view: View) -> Any:
     status = None if is_finished else search_status(view, best)
     in_use = study.model if study.choices.orders or is_finished else best
     models = leaderboard.board(view, job, ranked, in_use)
-    if is_finished or view.tab.cancelled:
+    if is_finished or view.tab.jobs.cancelled:
         return [status, models]
     return Live([status and status.content, models])
 
 
-@regions.add(turn=Turn.SOON)
+@region(SOON, css="wider")
 @after_search
 def grid(view: View) -> Any:
-    study, model = view.study, view.study.model
-    if not (job := running_search(view)).finished:
-        return None if view.tab.cancelled else Live(None)
-    found = [each for each in job.search.found.get(model.preprocessing, ()) if each.usable]
-    if len(found) < 2:
-        return None
-    chart = aicc_grid(found, model.orders)
-    return chart_card(view, "grid", chart, on_point=(adopt_cell, as_arguments(study.model)))
+    if not running_search(view).finished:
+        return None if view.tab.jobs.cancelled else Live(None)
+    chart = aicc_grid(view.study)
+    return chart and chart_card(
+        view, "grid", chart, on_point=(adopt_cell, view.study.model.preprocessing)
+    )
 
 
-@regions.add(turn=Turn.SOON)
+@region(SOON, css="narrower")
 @after_search
 def holdout(view: View) -> Any:
     if not view.study.split.held_out.count():
@@ -148,7 +140,7 @@ def holdout(view: View) -> Any:
     return estimates and chart_card(view, "holdout", holdout_comparison(view.study, estimates))
 
 
-@regions.add(turn=Turn.SOON)
+@region(SOON)
 @after_search
 def comparison(view: View) -> Any:
     if not leaderboard.is_comparing(view):
@@ -166,7 +158,7 @@ def comparison(view: View) -> Any:
     ]
     return card(
         "Models side by side",
-        table("Compared models", ["", *header], found.rows[1:], "journal"),
+        table("Compared models", [["", *header], *found.rows[1:]], "journal"),
         note(f"{found.note} To compare across families, pin a model and then change step 2."),
         *failures,
         aside=copy_as_latex(latex_table(found.rows, found.note)),
@@ -176,7 +168,6 @@ def comparison(view: View) -> Any:
 steps.register_page(
     __name__,
     steps.SEARCH,
-    [regions],
-    controls=[panel(adopted.slot()), panel(html.H2("Ranges"), ranges.slot())],
-    results=[board.slot(), grid.slot("wider"), holdout.slot("narrower"), comparison.slot()],
+    controls=[panel(adopted), panel(html.H2("Ranges"), ranges)],
+    results=[board, grid, holdout, comparison],
 )

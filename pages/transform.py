@@ -9,7 +9,7 @@ from components.frame import controls, steps
 from components.frame.actions import action
 from components.frame.cards import alert, card, note, panel, row, table
 from components.frame.figures import chart_card, chart_or_reason
-from components.frame.regions import Regions, View
+from components.frame.regions import View, region
 from components.modelling import unit_roots
 from components.modelling.choosing import forecast_for_me
 from components.tab import Tab
@@ -25,7 +25,9 @@ from lagwise.workspace.series.summaries import trail_rows
 from lagwise.workspace.steps import reasons
 
 KINDS = {"none": "None", "root": "Root", "log": "Log", "boxcox": "Box-Cox"}
-regions = Regions("transform")
+
+
+TIMES = {0: "0", 1: "1", 2: "2"}
 
 
 @action
@@ -70,8 +72,8 @@ def tune_transform(tab: Tab, name: str, typed: str) -> None:
     set_preprocessing(tab, "transform", transform)
 
 
-@regions.add()
-def transform(view: View) -> list[Any]:
+@region()
+def transform(view: View) -> Any:
     chosen = view.study.preprocessing.transform
     kind = _kind(chosen)
     fields = []
@@ -81,37 +83,36 @@ def transform(view: View) -> list[Any]:
         fields.append(controls.entry("Added first", chosen.shift, tune_transform, "shift"))
     return [
         controls.segmented("Transform", KINDS, kind, set_transform),
-        controls.side_by_side(*fields) if fields else None,
+        controls.side_by_side(*fields),
         note("The constant lifts zero and negative values above zero.") if chosen.shift else None,
-        controls.suggestion(reasons.transform(view.study), set_preprocessing, "transform", None),
+        controls.suggestion(reasons.transform(view.study), set_preprocessing, "transform"),
     ]
 
 
-@regions.add()
-def difference(view: View) -> list[Any]:
-    options = {0: "0", 1: "1", 2: "2"}
+@region()
+def difference(view: View) -> Any:
     return [
         controls.segmented(
-            "Differences d", options, view.study.preprocessing.d, set_preprocessing, "d"
+            "Differences d", TIMES, view.study.preprocessing.d, set_preprocessing, "d"
         ),
-        controls.suggestion(reasons.difference(view.study), set_preprocessing, "d", None),
+        controls.suggestion(reasons.difference(view.study), set_preprocessing, "d"),
     ]
 
 
-@regions.add()
-def seasonal_difference(view: View) -> list[Any]:
-    study, options = view.study, {0: "0", 1: "1", 2: "2"}
+@region()
+def seasonal_difference(view: View) -> Any:
+    study = view.study
     if study.period < 2:
         return [note("With no season length set in step 1, there is no seasonal difference.")]
     return [
         controls.segmented(
-            "Seasonal differences D", options, study.preprocessing.D, set_preprocessing, "D"
+            "Seasonal differences D", TIMES, study.preprocessing.D, set_preprocessing, "D"
         ),
-        controls.suggestion(reasons.seasonal_difference(study), set_preprocessing, "D", None),
+        controls.suggestion(reasons.seasonal_difference(study), set_preprocessing, "D"),
     ]
 
 
-@regions.add()
+@region()
 def warning(view: View) -> Any:
     view.study.check()
     if is_intermittent(view.study.forecasts.series):
@@ -122,11 +123,10 @@ def warning(view: View) -> Any:
             "often demand comes and how large it is."
         )
         return alert([html.P(why), controls.buttons(instead)], "warning")
-    found = view.study.differenced.warning
-    return found and alert(found, "warning")
+    return alert(view.study.differenced.warning, "warning")
 
 
-@regions.add("Transforming…")
+@region(waiting="Transforming…")
 def series(view: View) -> Any:
     removed = view.study.stage.adjusted.removed
     said = f"Steps 2 to 4 see the series net of {listed(removed)}, which step 1 found."
@@ -136,31 +136,31 @@ def series(view: View) -> Any:
     ]
 
 
-@regions.add("Testing…")
+@region(waiting="Testing…", css="half")
 def tests(view: View) -> Any:
     study = view.study
-    header, *earlier, last = trail_rows(study)
+    *earlier, last = trail_rows(study)
     values = study.stage.series
     return card(
         "Stationarity, step by step",
-        table("Test results", header, [*earlier, row(last, current=True)]),
+        table("Test results", [*earlier, row(last, current=True)]),
         note("Gaps were filled for the tests only.") if values.hasnans else None,
         note(f"The tests use the last {RECENT:,} points.") if len(values) > RECENT else None,
         unit_roots.in_full(study),
     )
 
 
-@regions.add("Correlating…")
+@region(waiting="Correlating…", css="half")
 def before_and_after(view: View) -> Any:
     return chart_or_reason(view, "ACF before and after", charts.acf_before_and_after)
 
 
-@regions.add("Measuring the spread…")
+@region(waiting="Measuring the spread…", css="half")
 def spread(view: View) -> Any:
     return chart_card(view, "spread", charts.mean_against_spread(view.study))
 
 
-@regions.add("Rolling…")
+@region(waiting="Rolling…", css="half")
 def rolling(view: View) -> Any:
     return chart_or_reason(view, "Rolling mean and deviation", charts.rolling)
 
@@ -168,11 +168,6 @@ def rolling(view: View) -> Any:
 steps.register_page(
     __name__,
     steps.TRANSFORM,
-    [regions],
-    controls=[panel(transform.slot(), seasonal_difference.slot(), difference.slot())],
-    results=[
-        warning.slot(),
-        series.slot(),
-        *(region.slot("half") for region in (tests, before_and_after, spread, rolling)),
-    ],
+    controls=[panel(transform, seasonal_difference, difference)],
+    results=[warning, series, tests, before_and_after, spread, rolling],
 )

@@ -19,9 +19,8 @@ from lagwise.reporting.report import report
 from lagwise.reporting.tables import forecast_table
 from lagwise.reporting.workbook import workbook
 from lagwise.workspace.choices import Analysis
-from lagwise.workspace.series import summaries
+from lagwise.workspace.series import key_figures
 from lagwise.workspace.series.forecast import SeriesForecast
-from lagwise.workspace.series.views import viewed
 from lagwise.workspace.storage.saving import to_json
 from lagwise.workspace.storage.sharing import minimised
 from lagwise.workspace.table.numerals import amount
@@ -80,13 +79,11 @@ def test_of_one_series(kind, overrides, point, expected, tmp_path, capsys):
     shell = printed(capsys, saved) if overrides else printed(capsys, path, *flags)
     for each in [*views, open_analysis(saved).forecast(), shell]:
         np.testing.assert_allclose(each[["forecast", *figures]].T, [points, *figures.values()])
-    np.testing.assert_allclose(
-        line(forecasts.future(forecast, viewed(forecast)), "Forecast"), points
-    )
-    np.testing.assert_allclose(Worksheet(table, overview(table)).cells([()])[0, 2:], points)
+    np.testing.assert_allclose(line(forecasts.future(forecast), "Forecast"), points)
+    np.testing.assert_allclose(Worksheet(table).cells([()])[0, 2:], points)
     np.testing.assert_allclose(book["Components"].iloc[:, 2:].sum(axis=1), points)
     assert book["Totals"].total[0] == pytest.approx(total)
-    assert {summaries.headline(forecast)[0].value, headline(table)[0].value} == {compact(total)}
+    assert {key_figures.headline(forecast)[0].value, headline(table)[0].value} == {compact(total)}
     assert f"<strong>{compact(total)}</strong>" in report(analysis)
     assert overview(table).row(())["wape"] == pytest.approx(
         book["Backtest"].query("charted").wape.item()
@@ -115,7 +112,7 @@ def test_of_a_random_table(seed, tmp_path, capsys):
     analysis = opened(Source.from_path(path), value="sales", where={"part": "P0"})
     analysis = analysis.choosing(totals=totals, point=point)
     if seed == 3:  # more than 64 series, whose backtest would take long
-        analysis = analysis.with_usual(replace(analysis.usual, origins=0))
+        analysis = analysis.with_usual(origins=0)
     api = forecast_many(rows, 3, regressors=["price"] * has_drivers, **arguments)
     np.testing.assert_allclose(done(analysis).forecast()[NUMBERS], api[NUMBERS], rtol=1e-9)
     planner = open_planner(rows, 3, origins=0, **arguments)
@@ -140,7 +137,7 @@ def test_of_a_random_table(seed, tmp_path, capsys):
     np.testing.assert_allclose(overview(study).rows(keys)["total"], sums)
     np.testing.assert_allclose(book["Accuracy"].total, sums)
     np.testing.assert_allclose(book["Wide"].iloc[:, 2:], points)
-    np.testing.assert_allclose(Worksheet(study, overview(study)).cells(keys)[:, 2:], points)
+    np.testing.assert_allclose(Worksheet(study).cells(keys)[:, 2:], points)
     np.testing.assert_allclose(line(row_chart(study, keys[0]), f"Forecast ({point})"), points[0])
     grand = made.query("part != '(all)' and shop != '(all)'")["mean"].sum()
     assert headline(study)[0].value == compact(grand)
@@ -203,7 +200,7 @@ def test_the_average_of_a_forecast_is_never_above_its_peak():
     prices = monthly(np.exp(4 + 0.6 * arma(3, 48, [0.5]))).rename("price").rename_axis("time")
     forecast = SeriesForecast(Analysis.of(Source("p.csv", prices.to_csv().encode())).automatic())
 
-    average, peak = (float(each.value) for each in summaries.headline(forecast)[:2])
+    average, peak = (float(each.value) for each in key_figures.headline(forecast)[:2])
 
     assert average == pytest.approx(forecast.forecast().forecast.mean(), rel=1e-3)
     assert average <= peak

@@ -13,12 +13,16 @@ from lagwise.reporting.charts.drawing import Chart
 MOST_ROWS = 200
 
 
-def table(found: Table, label: str = "", css: str = "tall", most: int = MOST_ROWS) -> html.Div:
+def table(found: Table, label: str = "", css: str = "tall", most: int = MOST_ROWS) -> Any:
     rows = cards.table(
-        label or found.title, found.header, found.rows(most), css + " wordy" * found.is_wordy
+        label or found.title, found.rows(most), f"{css} wordy" if found.is_wordy else css
     )
-    remarks = found.remarks(most)
-    return html.Div([rows, cards.note(remarks) if remarks else None], className="stack")
+    return cards.div("stack", rows, cards.note(found.remarks(most)))
+
+
+def titled(found: Table | None, css: str = "tall", aside: Any = None) -> Any:
+    """In a card of its own."""
+    return found and cards.card(found.title, table(found, css=css), aside=aside)
 
 
 def drawn(view: View, block: Block, label: str) -> Any:
@@ -27,11 +31,11 @@ def drawn(view: View, block: Block, label: str) -> Any:
         case Callout(sentence):
             return cards.alert(sentence, "neutral")
         case Bullets(sentences, title):
-            return html.Div([html.H3(title) if title else None, cards.bullets(sentences)])
+            return cards.div("", html.H3(title) if title else None, cards.bullets(sentences))
         case Figures(members):
             return cards.key_figures(members)
         case Table():
-            return html.Div([html.H3(block.title) if block.title else None, table(block, label)])
+            return cards.div("", html.H3(block.title) if block.title else None, table(block, label))
         case Chart():
             return chart_card(view, label, block)
-    return html.P(block, className="reading")
+    return cards.lead(block)

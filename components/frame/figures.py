@@ -7,20 +7,18 @@ from dash import dcc, html
 
 from components.frame import controls
 from components.frame.actions import Action, action
-from components.frame.cards import card, fold, hand_in, note
+from components.frame.cards import aria, card, data, div, fold, hand_in, lead, note
 from components.frame.regions import View
 from components.tab import Tab
 from lagwise.errors import LagwiseError
 from lagwise.reporting.charts.drawing import CONFIG, Chart
-from lagwise.reporting.charts.thinning import for_screen, is_long
+from lagwise.reporting.charts.thinning import Window, for_screen, is_long
+from lagwise.workspace.steps.study import Study
 
 
 @action
-def zoom(tab: Tab, chart: str, window: list[Any] | None) -> None:
-    if window:
-        tab.screen.zooms[chart] = (window[0], window[1])
-    else:
-        tab.screen.zooms.pop(chart, None)
+def zoom(tab: Tab, chart: str, window: Window | None) -> None:
+    tab.screen.zooms = tab.screen.zooms | {chart: window}
 
 
 def chart_card(
@@ -31,43 +29,47 @@ def chart_card(
     aside: Any = None,
     on_point: tuple[Any, ...] = (),
     on_zoom: Action | None = None,
-) -> html.Section:
+) -> Any:
     """A long chart is thinned, and asks the server for detail when it is zoomed."""
-    marks = controls.aria(label=f"Chart: {chart.title}")
-    marks["data-units"] = chart.units
+    marks, window = aria(label=f"Chart: {chart.title}") | data(units=chart.units), None
     if on_point:
         marks |= controls.on("point", *on_point)
-    window = None
     if on_zoom or is_long(chart.figure):
         marks |= controls.on("zoom", on_zoom or zoom, name)
         window = view.screen.zooms.get(name)
     graph = dcc.Graph(
         {"chart": name}, figure=for_screen(chart.figure, window), config=CONFIG, responsive=True
     )
-    size = {"height": chart.figure["layout"]["height"]}
-    folds = [each for each in below if isinstance(each, html.Details)]
-    guide = (
-        fold("How to read this", note(chart.guide), css="guide", key=name) if chart.guide else None
+    pictures = (
+        hand_in(kind, f"Download as a 16:9 {kind} for a slide", picture=kind.lower())
+        for kind in ("PNG", "SVG")
     )
-    pictures = [
-        hand_in(kind.upper(), "picture", kind, f"Download as a 16:9 {kind.upper()} for a slide")
-        for kind in ("png", "svg")
-    ]
     return card(
         chart.title,
-        html.P(chart.reading, className="reading"),
-        html.Div(graph, className="chart", role="figure", style=size, **marks),
+        lead(chart.reading),
+        div(
+            "chart",
+            graph,
+            role="figure",
+            style={"height": chart.figure["layout"]["height"]},
+            **marks,
+        ),
         *(each for each in below if not isinstance(each, html.Details)),
-        html.Div([*folds, guide, html.Div(pictures, className="pictures")], className="folds"),
+        div(
+            "folds",
+            *(each for each in below if isinstance(each, html.Details)),
+            fold("How to read this", note(chart.guide), css="guide", key=name),
+            div("pictures", *pictures),
+        ),
         aside=aside,
     )
 
 
 def chart_or_reason(
-    view: View, title: str, make: Callable[..., Chart], *below: Any, **more: Any
-) -> html.Section:
+    view: View, title: str, make: Callable[[Study], Chart], *below: Any, aside: Any = None
+) -> Any:
     """For a chart that some data do not allow, which is no fault of the user's."""
     try:
-        return chart_card(view, make.__name__, make(view.study), *below, **more)
+        return chart_card(view, title, make(view.study), *below, aside=aside)
     except LagwiseError as error:
-        return card(title, note(str(error)), *below, aside=more.get("aside"))
+        return card(title, note(str(error)), *below, aside=aside)

@@ -2,19 +2,19 @@
 
 import hashlib
 import logging
-import threading
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from contextlib import nullcontext
-from dataclasses import dataclass, field, replace
-from enum import IntEnum
+from dataclasses import dataclass, replace
+from threading import Event, Thread
 from typing import Any, NamedTuple
 
 from dash import html
 from plotly.io.json import to_json_plotly
 
-from components.frame.cards import alert
+from components.frame.cards import alert, data
+from components.screen import Screen
 from components.server.visitors import Visitor
-from components.tab import Screen, Tab
+from components.tab import Tab
 from lagwise.core.memo import once
 from lagwise.errors import LagwiseError
 from lagwise.workspace.choices import Analysis
@@ -54,45 +54,47 @@ class Live(NamedTuple):
 Build = Callable[[View], Any]
 
 
-class Turn(IntEnum):
-    FIRST = 0  # needs no statistics
-    USUAL = 1
-    SOON = 2  # further down the page, so that the top does not wait for it
-    SLOW = 3
-
-
-@dataclass(frozen=True)
-class Region:
-    name: str
-    build: Build
-    waiting: str | None  # shown until it is first ready; later the last content stays, dimmed
-    turn: Turn
-    is_shown: Callable[[Screen], bool]  # otherwise it is empty, and costs nothing
-    draft: Build | None = None  # a quicker version, drawn before all other regions
-
-    def slot(self, css: str = "") -> html.Div:
-        marks: dict[str, Any] = {"data-region": self.name}
-        return html.Div(id={"region": self.name}, className=f"region {css}", **marks)
+# When a region is drawn: one that needs no statistics first, and one further down the page soon
+# after the usual ones, so that the top does not wait for it.
+FIRST, USUAL, SOON, SLOW = range(4)
 
 
 @dataclass
-class Regions:
-    """Those of one page, in the order in which they are drawn."""
+class Region:
+    name: str
+    build: Build
+    turn: int
+    waiting: str  # shown until it is first ready; later the last content stays, dimmed
+    draft: Build | None  # a quicker version, drawn before all other regions
+    under: str = ""  # the tab of its page, unless it is always shown
 
-    prefix: str
-    members: list[Region] = field(default_factory=list)
-    is_shown: Callable[[Screen], bool] = lambda screen: True
 
-    def add(
-        self, waiting: str | None = None, turn: Turn = Turn.USUAL, draft: Build | None = None
-    ) -> Callable[[Build], Region]:
-        def register(build: Build) -> Region:
-            name = f"{self.prefix}-{build.__name__}"
-            region = Region(name, build, waiting, turn, self.is_shown, draft)
-            self.members.append(region)
-            return region
+_REGIONS: dict[str, Region] = {}
 
-        return register
+
+def region(
+    turn: int = USUAL, waiting: str = "", css: str = "", draft: Build | None = None
+) -> Callable[[Build], html.Div]:
+    """Makes the function a region, and gives the slot by which a page places it."""
+
+    def register(build: Build) -> html.Div:
+        name = f"{build.__module__.rpartition('.')[2]}-{build.__name__}"
+        _REGIONS[name] = Region(name, build, turn, waiting, draft)
+        return html.Div(id={"region": name}, className=f"region {css}", **data(region=name))
+
+    return register
+
+
+def regions_in(*content: Any) -> list[Region]:
+    """Those whose slots are there."""
+    return [_REGIONS[id["region"]] for id in html.Div(list(content)) if isinstance(id, dict)]
+
+
+def under(tab: str, *content: Any) -> tuple[Any, ...]:
+    """The regions among the content are drawn only while that tab is open."""
+    for each in regions_in(*content):
+        each.under = tab
+    return content
 
 
 class Content(NamedTuple):
@@ -111,15 +113,13 @@ class Drawing:
     """Builds regions in a thread, so that a slow one holds up neither the others nor a click."""
 
     def __init__(self, regions: list[Region], view: View, visitor: Visitor) -> None:
-        self.path, self.regions, self._problem = view.path, regions, view.tab.problem
-        self.name = view.tab.name
-        self.live_view: View | None = None  # to draw again from, if the content is still changing
-        self.abandoned = False
-        self.quick_done, self.done = threading.Event(), threading.Event()
-        self._news = threading.Event()
+        self.regions, self.view, self._problem = regions, view, view.tab.problem
+        self.place = (view.path, view.tab.name)
+        self.is_live = self.abandoned = False  # a live one's content is still changing
+        self.quick_done, self.done, self._news = Event(), Event(), Event()
         self._built: dict[str, Content] = {}
         self._failed: dict[str, str] = {}
-        threading.Thread(target=self._run, args=[view, visitor], daemon=True).start()
+        Thread(target=self._run, args=[visitor], daemon=True).start()
 
     def abandon(self) -> None:
         self.abandoned = True
@@ -142,29 +142,29 @@ class Drawing:
                 told.add(message)
         return built
 
-    def _run(self, view: View, visitor: Visitor) -> None:
-        drafts = [replace(x, build=x.draft, turn=Turn.FIRST) for x in self.regions if x.draft]
-        queue = drafts + self.regions
+    def _run(self, visitor: Visitor) -> None:
+        drafts = [replace(x, build=x.draft, turn=FIRST) for x in self.regions if x.draft]
+        queue = sorted(drafts + self.regions, key=lambda region: region.turn)
         for turns, lane in (
-            ((Turn.FIRST, Turn.USUAL), visitor.clicks),
-            ((Turn.SOON,), visitor.clicks),
-            ((Turn.SLOW,), visitor.background),
+            ((FIRST, USUAL), visitor.clicks),
+            ((SOON,), visitor.clicks),
+            ((SLOW,), visitor.background),
         ):
-            regions = [region for turn in turns for region in queue if region.turn == turn]
+            regions = [region for region in queue if region.turn in turns]
             with lane.turn() if regions and not self.abandoned else nullcontext():
                 for region in regions:
                     if not self.abandoned:
-                        self._build(region, view)
+                        self._build(region)
                         self._news.set()
             self.quick_done.set()
         self.done.set()
         self._news.set()
 
-    def _build(self, region: Region, view: View) -> None:
+    def _build(self, region: Region) -> None:
         try:
-            built = region.build(view)
+            built = region.build(self.view)
             if isinstance(built, Live):
-                self.live_view, built = view, built.content
+                self.is_live, built = True, built.content
             self._built[region.name] = self._content(region, built)
         except LagwiseError as error:
             self._failed[region.name] = str(error)
@@ -173,7 +173,7 @@ class Drawing:
             self._failed[region.name] = UNEXPECTED
 
     def _content(self, region: Region, built: Any) -> Content:
-        children = built if isinstance(built, list) else [built]
+        children = list(built) if isinstance(built, list | Iterator) else [built]
         if self._problem and self._problem[0] == region.name:
-            children = [*children, alert(self._problem[1], refusal=True)]
+            children.append(alert(self._problem[1], refusal=True))
         return Content.of(children)

@@ -5,7 +5,8 @@ from typing import Any, NamedTuple
 import dash
 from dash import dcc, html
 
-from components.frame.regions import Region, Regions
+from components.frame.cards import div
+from components.frame.regions import Region, regions_in
 
 
 class Step(NamedTuple):
@@ -45,29 +46,18 @@ STEPS = (
 PLOT, TRANSFORM, ACF_PACF, SEARCH, FORECAST = STEPS
 ALL_SERIES = Step("/series", "All series", "All series", "Forecast the whole table at once.")
 PATHS = {step.path for step in (*STEPS, ALL_SERIES)}
-_REGIONS: dict[str, list[Region]] = {}
+PAGE_REGIONS: dict[str, list[Region]] = {}  # by path
 
 
-def regions_of(path: str) -> list[Region]:
-    return _REGIONS.get(path, [])
-
-
-def register_page(
-    module: str, step: Step, groups: list[Regions], controls: list[Any], results: list[Any]
-) -> None:
+def register_page(module: str, step: Step, controls: list[Any], results: list[Any]) -> None:
     """Controls go left and results right. Dash imports only files that mention this name."""
-    _REGIONS[step.path] = [region for group in groups for region in group.members]
-    heading = html.Div(
-        [html.H1(step.heading, tabIndex="-1"), html.P(step.purpose)], className="page-heading"
-    )
-    layout = html.Div(
-        [
-            dcc.Store("step", data=step.path),
-            heading,
-            html.Div(controls, className="controls"),
-            html.Div(results, className="results"),
-        ],
-        className=f"page page-{step.path[1:]}",
+    layout = div(
+        f"page page-{step.path[1:]}",
+        dcc.Store("step", data=step.path),
+        div("page-heading", html.H1(step.heading, tabIndex="-1"), html.P(step.purpose)),
+        div("controls", *controls),
+        div("results", *results),
         key=step.path,
     )
+    PAGE_REGIONS[step.path] = regions_in(layout)
     dash.register_page(module, step.path, title=f"{step.name} · lagwise", layout=layout)

@@ -5,14 +5,14 @@ from contextlib import suppress
 from typing import Any
 
 import dash_bootstrap_components as dbc
-from dash import html
 
 from components.frame import controls
-from components.frame.actions import Action, action
-from components.frame.cards import fold, icon
-from components.frame.regions import Regions, Turn, View
+from components.frame.actions import Json, action
+from components.frame.cards import fold
+from components.frame.regions import FIRST, View, region
 from components.inputs import samples
-from components.tab import Asking, Screen, Tab
+from components.screen import Asking, Screen
+from components.tab import Tab
 from lagwise.errors import LagwiseError, LimitError, ReadError
 from lagwise.extras import install_command
 from lagwise.io import MAX_BYTES, ReadChoices, Source
@@ -20,13 +20,10 @@ from lagwise.io.source import too_large
 from lagwise.workspace.choices import Analysis, Plan
 from lagwise.workspace.data.dataset import is_same_series
 from lagwise.workspace.storage.holding import still_holding
-from lagwise.workspace.storage.saving import MAX_SAVED_BYTES, from_json
+from lagwise.workspace.storage.saving import from_json
 from lagwise.workspace.table.opening import RECOMMENDED_MODEL, reopened
 from lagwise.workspace.table.review import nothing_new
 from lagwise.workspace.updates.updating import updated
-
-LONGEST_NAME = 80
-regions = Regions("loading")
 
 
 def read(
@@ -35,15 +32,19 @@ def read(
     """If a choice could cure a failure, the page asks for it. The present analysis stays."""
     try:
         if updating:
-            _update(tab, source, choices)
+            if (analysis := updated(tab.analysis, source, choices)) is tab.analysis:
+                raise ReadError(nothing_new(source.name))
+            tab.change_table(analysis)
+            tab.screen = Screen(table=tab.screen.table)
         elif resume:
             _resume(tab, Analysis.of(source, choices))
         else:
             tab.open(Analysis.of(source, choices))
     except LagwiseError as error:
-        if not (getattr(error, "options", ()) or getattr(error, "decisions", ())):
+        asking = Asking(source, error, updating, resume)
+        if not (asking.options or asking.decisions):
             raise
-        tab.screen.asking = Asking(source, error, updating, resume)
+        tab.screen.asking = asking
 
 
 def tell_of_switch(tab: Tab, name: str, left: Analysis) -> None:
@@ -56,42 +57,29 @@ def tell_of_switch(tab: Tab, name: str, left: Analysis) -> None:
         )
 
 
-def _update(tab: Tab, source: Source, choices: ReadChoices) -> None:
-    analysis = updated(old := tab.analysis, source, choices)
-    if analysis is old:
-        raise ReadError(nothing_new(source.name))
-    tab.change_table(analysis)
-    tab.screen = Screen(table=tab.screen.table)
-
-
 def _resume(tab: Tab, new: Analysis) -> None:
     """The choices that were made on this series come back, even from before the last update."""
-    files = tab.analysis.data.files if new.data.source == tab.analysis.data.source else ()
+    source, choices = new.data.source, new.data.reading
+    merged = tab.analysis.data.files[:-1] if source == tab.analysis.data.source else ()
 
     def is_same(other: Analysis) -> bool:
         return bool(
-            (not other.data.keys and is_same_series(new.data, other.data))
-            or reopened(other, new.data.reading)
+            reopened(other, choices)
+            or (not other.data.keys and is_same_series(new.data, other.data))
         )
 
     def is_earlier(outline: Analysis) -> bool:
-        is_alike = all(
-            getattr(outline.data.reading, x) == getattr(new.data.reading, x)
-            for x in ("where", "value")
-        )
-        return (
-            is_alike
-            and not outline.data.keys
-            and outline.data.source.content.decode() in files[:-1]
-        )
+        data = outline.data
+        is_alike = (data.reading.where, data.reading.value) == (choices.where, choices.value)
+        return is_alike and not data.keys and data.source.content.decode() in merged
 
-    if files[1:] and (earlier := tab.kept_before(is_earlier)):
+    if merged and (earlier := tab.earlier(is_earlier)):
         with suppress(LagwiseError):
-            carried = updated(earlier, new.data.source, new.data.reading)
-            tab.open(earlier)
+            carried = updated(earlier.analysis, source, choices)
+            tab.open(earlier.analysis)
             return tab.change(carried)
     tab.open(new, is_same)
-    return tab.change(reopened(tab.analysis, new.data.reading) or tab.analysis)
+    return tab.change(reopened(tab.analysis, choices) or tab.analysis)
 
 
 def uploaded(name: str, encoded: str | None) -> Source:
@@ -99,12 +87,6 @@ def uploaded(name: str, encoded: str | None) -> Source:
     if encoded is None:
         raise too_large(name)
     return Source(name, base64.b64decode(encoded))
-
-
-def takes_file(act: Action, *arguments: Any) -> dict[str, Any]:
-    """Attributes of an element that a file is picked with or dropped on."""
-    limits = {"data-limit": MAX_BYTES, "data-saved-limit": MAX_SAVED_BYTES}
-    return controls.on("upload", act, *arguments) | limits
 
 
 @action
@@ -128,13 +110,8 @@ def upload(tab: Tab, updating: bool, name: str, encoded: str | None) -> None:
 
 
 @action
-def paste(tab: Tab, fields: dict[str, str]) -> None:
+def paste(tab: Tab, fields: Json) -> None:
     read(tab, Source("Pasted data", fields["text"].encode()), ReadChoices())
-
-
-@action
-def rename(tab: Tab, name: str) -> None:
-    tab.choose(name=name.strip()[:LONGEST_NAME])
 
 
 @action
@@ -142,21 +119,14 @@ def load_sample(tab: Tab, name: str) -> None:
     read(tab, *samples.sample(name), resume=False)
 
 
-def drop_zone(title: str, detail: str, act: Action, *arguments: Any) -> html.Div:
-    face = html.Button(
-        [icon("upload"), html.Strong(title), html.Span(detail)], className="drop", type="button"
-    )
-    return html.Div([face], **takes_file(act, *arguments))
-
-
-@regions.add(turn=Turn.FIRST)
+@region(FIRST)
 def new_data(view: View) -> Any:
     limits = f"CSV, Excel, Parquet or a saved analysis, up to {MAX_BYTES >> 20} MB."
-    return drop_zone("Drop a file, or click to choose", limits, upload, False)
+    return controls.drop_zone("Drop a file, or click to choose", limits, upload, False)
 
 
-@regions.add(turn=Turn.FIRST)
-def other_ways(view: View) -> list[Any]:
+@region(FIRST)
+def other_ways(view: View) -> Any:
     options = {
         name: f"{name[:-4]} ({found['about']})" if "about" in found else name[:-4]
         for name, found in samples.samples().items()

@@ -1,9 +1,12 @@
 """The reader's decisions as menus, in the page's words."""
 
 from collections.abc import Iterable
-from dataclasses import dataclass, replace
+from dataclasses import replace
+from itertools import filterfalse
 from typing import Any
 
+from components.frame import controls
+from components.frame.actions import Action
 from lagwise.io import Decision, Option, ReadChoices
 
 TITLES = {
@@ -64,20 +67,17 @@ LABELS: dict[str, dict[Any, str]] = {
 PATTERNS = {"century": "{}s", "header_row": "Row {}"}
 
 
-@dataclass(frozen=True)
-class Menu:
-    """One decision's alternatives, each as the complete choices that picking it gives."""
-
-    label: str
-    options: dict[ReadChoices, str]
-    selected: ReadChoices | None
-    is_primary: bool  # It says which series this is, so it is always in view.
+def is_primary(decision: Decision) -> bool:
+    """Whether it says which series this is, so that it is always in view."""
+    has_choice = decision.is_open or len(decision.alternatives.keys() - {None}) > 1
+    return decision.is_key or (decision.field in ("sheet", "time", "value") and has_choice)
 
 
-def menus_for(decisions: Iterable[Decision], choices: ReadChoices) -> list[Menu]:
-    """The primary menus, then the others from the last decision back, which matter most."""
-    menus = [_menu(decision, choices) for decision in decisions]
-    return [m for m in menus if m.is_primary] + [m for m in menus[::-1] if not m.is_primary]
+def menus(decisions: Iterable[Decision], choices: ReadChoices, act: Action) -> list[Any]:
+    """The primary ones, then the others from the last decision back, which matter most."""
+    found = list(decisions)
+    ordered = [*filter(is_primary, found), *filterfalse(is_primary, reversed(found))]
+    return [_menu(decision, choices, act) for decision in ordered]
 
 
 def option_label(option: Option) -> str:
@@ -85,18 +85,18 @@ def option_label(option: Option) -> str:
     return " ".join([first, *map(str.lower, rest)])
 
 
-def _menu(decision: Decision, choices: ReadChoices) -> Menu:
+def _menu(decision: Decision, choices: ReadChoices, act: Action) -> Any:
+    """Each alternative's value is the complete choices that picking it gives."""
     if decision.field == "encoding":  # The reader takes any; these are the usual ones.
         usual = [*LABELS["encoding"], *filter(None, decision.alternatives)]
         decision = replace(decision, alternatives=dict.fromkeys(usual, ""))
     options = dict(zip(decision.alternatives, decision.options(choices), strict=True))
     selected = None if decision.is_open else options.get(decision.value)
-    has_choice = decision.is_open or len(decision.alternatives.keys() - {None}) > 1
-    return Menu(
+    return controls.select(
         decision.column or TITLES.get(decision.field, _sentence(decision.field)),
         {option.choices: option_label(option) for option in options.values()},
-        selected.choices if selected else None,
-        decision.is_key or (decision.field in ("sheet", "time", "value") and has_choice),
+        selected and selected.choices,
+        act,
     )
 
 

@@ -1,30 +1,30 @@
 """Actions and controls that several steps share: plain choices, the model's orders, the search."""
 
+from collections.abc import Iterable, Iterator
 from contextlib import suppress
-from dataclasses import astuple, replace
+from dataclasses import replace
 from functools import wraps
 from typing import Any
 
-import dash_bootstrap_components as dbc
 from dash import html
 
 from components.frame import controls, steps
 from components.frame.actions import GoTo, action
-from components.frame.cards import alert, card, note
+from components.frame.cards import alert, progress, row
 from components.frame.regions import Build, Live, View
 from components.tab import Tab
 from lagwise.box_jenkins.forecaster import OWN_MODEL
-from lagwise.core.transform import Transform
 from lagwise.core.wording import counted
 from lagwise.errors import LagwiseError
-from lagwise.sarima.spec import MAX_ORDER, MAX_SEASONAL_ORDER, Model, Orders, Preprocessing
-from lagwise.sarima.transfer import Transfer
+from lagwise.sarima.spec import MAX_ORDER, MAX_SEASONAL_ORDER, Model
 from lagwise.workspace.background.jobs import SearchJob
 from lagwise.workspace.choices import ModelChoices
 from lagwise.workspace.entry.typed import whole
 
 SPAN_HINT = "12, or 1 year"
 POINTS = {"median": "Median", "mean": "Mean"}
+ORDERS = {"p": "AR p", "q": "MA q", "P": "Seasonal AR P", "Q": "Seasonal MA Q"}
+
 QUICK_SEARCH = 0.35  # seconds; one that ends sooner is shown finished, with no progress bar
 
 
@@ -32,6 +32,12 @@ QUICK_SEARCH = 0.35  # seconds; one that ends sooner is shown finished, with no 
 def choose(tab: Tab, name: str, value: Any) -> None:
     """Sets a field of the analysis; None goes back to the suggestion."""
     tab.choose(**{name: value})
+
+
+@action
+def show(tab: Tab, name: str, value: Any) -> None:
+    """Sets a field of the screen."""
+    setattr(tab.screen, name, value)
 
 
 @action
@@ -45,28 +51,9 @@ def forecast_for_me(tab: Tab) -> GoTo:
     return GoTo(steps.FORECAST.href)
 
 
-def as_arguments(model: Model) -> list[Any]:
-    preprocessing = model.preprocessing
-    return [
-        [preprocessing.transform.lam, preprocessing.transform.shift],
-        preprocessing.d,
-        preprocessing.D,
-        [*model.orders[:5], *model.orders.skipped],
-        [astuple(each) for each in preprocessing.transfers],
-    ]
-
-
-def model_from(
-    tab: Tab, transform: list[float], d: int, D: int, orders: list[Any], transfers: list[Any]
-) -> Model:
-    chosen = Orders(*orders[:5])._replace(skipped=tuple(map(str, orders[5:])))
-    filters = tuple(Transfer(*each) for each in transfers)
-    return Model(Preprocessing(Transform(*transform), d, D, tab.study.period, filters), chosen)
-
-
 @action
-def adopt(tab: Tab, *arguments: Any) -> None:
-    tab.choose(model=_with_model(tab, model_from(tab, *arguments)), forecaster=OWN_MODEL)
+def adopt(tab: Tab, model: Model) -> None:
+    tab.choose(model=_with_model(tab, model), forecaster=OWN_MODEL)
 
 
 def _with_model(tab: Tab, model: Model) -> ModelChoices:
@@ -78,56 +65,53 @@ def _with_model(tab: Tab, model: Model) -> ModelChoices:
 
 @action
 def follow_winner(tab: Tab) -> None:
-    tab.choose(model=tab.analysis.model.with_orders(None))
+    tab.choose(orders=None, provisional=False)
 
 
 @action
-def set_order(tab: Tab, shown: list[Any], name: str, value: Any) -> None:
+def set_order(tab: Tab, shown: Model, name: str, value: Any) -> None:
     """`shown` is the model on the page, which counts only until the user has chosen one."""
-    model = tab.study.model if tab.analysis.model.orders else model_from(tab, *shown)
-    adopt(tab, *as_arguments(replace(model, orders=model.orders.changed(name, value))))
+    model = tab.study.model if tab.analysis.model.orders else shown
+    adopt(tab, replace(model, orders=model.orders.changed(name, value)))
 
 
-def order_menus(model: Model) -> list[Any]:
-    preprocessing, orders, shown = model.preprocessing, model.orders, as_arguments(model)
-
-    def menu(name: str, label: str, most: int) -> html.Label:
+def order_menus(model: Model) -> Iterator[Any]:
+    def menu(name: str, most: int) -> html.Label:
         options = {value: str(value) for value in range(most + 1)}
-        chosen = getattr(orders, name)
-        if len(orders.lags(name)) < chosen:  # a subset, which no order stands for
-            options[chosen := -1] = orders.written(name)
-        return controls.select(label, options, chosen, set_order, shown, name)
+        chosen = getattr(model.orders, name)
+        if len(model.orders.lags(name)) < chosen:  # a subset, which no order stands for
+            options[chosen := -1] = model.orders.written(name)
+        return controls.select(ORDERS[name], options, chosen, set_order, model, name)
 
-    found = [controls.side_by_side(menu("p", "AR p", MAX_ORDER), menu("q", "MA q", MAX_ORDER))]
-    if preprocessing.period > 1:
-        seasonal = (("P", "Seasonal AR P"), ("Q", "Seasonal MA Q"))
-        found.append(controls.side_by_side(*(menu(*each, MAX_SEASONAL_ORDER) for each in seasonal)))
-    if len(preprocessing.constants) > 1:
-        return [*found, controls.switch("Drift", orders.constant, set_order, shown, "constant")]
-    return found
+    yield controls.side_by_side(menu("p", MAX_ORDER), menu("q", MAX_ORDER))
+    if model.preprocessing.period > 1:
+        yield controls.side_by_side(menu("P", MAX_SEASONAL_ORDER), menu("Q", MAX_SEASONAL_ORDER))
+    if len(model.preprocessing.constants) > 1:
+        yield controls.switch("Drift", model.orders.constant, set_order, model, "constant")
+
+
+def adopting_row(model: Model, cells: Iterable[Any], current: bool = False) -> html.Tr:
+    return row(cells, current, **controls.on("click", adopt, model))
 
 
 @action
-def cancel_search(tab: Tab, *shown: Any) -> None:
-    """The model that was `shown` as the best so far stands in, so that the last step has one."""
-    job, study = tab.job, tab.study
-    if not job or job.finished:
-        return
-    if not study.choices.orders:
-        model = model_from(tab, *shown) if shown else study.first_candidate
-        tab.choose(model=_with_model(tab, model), provisional=True)
-    tab.cancel()
+def cancel_search(tab: Tab, best: Model | None = None) -> None:
+    """The model that was shown as the `best` so far stands in, so that the last step has one."""
+    if tab.jobs.search and not tab.jobs.is_searched:
+        if not tab.analysis.model.orders:
+            tab.choose(model=_with_model(tab, best or tab.study.first_candidate), provisional=True)
+        tab.jobs.cancel_search()
 
 
 def running_search(view: View) -> SearchJob:
-    job = view.tab.search(view.analysis)
-    job.wait(0 if view.tab.cancelled or job.age > QUICK_SEARCH else QUICK_SEARCH - job.age)
+    job = view.tab.jobs.start_search(view.analysis)
+    job.wait(0 if view.tab.jobs.cancelled else max(QUICK_SEARCH - job.age, 0))
     return job
 
 
 @action
 def resume_search(tab: Tab) -> None:
-    tab.cancelled = False
+    tab.jobs.cancelled = False
     if tab.analysis.model.provisional:
         follow_winner(tab)
 
@@ -137,23 +121,20 @@ def search_status(view: View, best: Model | None) -> Any:
     job = running_search(view)
     if job.finished:
         return None
-    if view.tab.cancelled:
-        resume = controls.button("Resume", resume_search, look="link")
-        fitted = counted(job.search.progress[0], "model")
-        return alert([f"The search was cancelled after {fitted}. ", resume], "neutral")
     done, planned = job.search.progress
-    is_open_ended = job.search.grid.stepwise
-    bar = dbc.Progress(
-        value=100 if is_open_ended else 100 * done / planned,
-        animated=is_open_ended,
-        striped=is_open_ended,
+    if view.tab.jobs.cancelled:
+        resume = controls.link("Resume", resume_search)
+        return alert(
+            [f"The search was cancelled after {counted(done, 'model')}. ", resume], "neutral"
+        )
+    percent, words = None, f"{done:,} models fitted"
+    if not job.search.grid.stepwise:
+        percent, words = 100 * done / planned, f"{done:,} of {planned:,} models fitted"
+    if best:
+        words += f". The best so far is {best.label}."
+    return Live(
+        progress("Searching…", percent, words, controls.button("Cancel", cancel_search, best))
     )
-    words = f"{done:,}{'' if is_open_ended else f' of {planned:,}'} models fitted"
-    words += f". The best so far is {best.label}." if best else ""
-    hidden = controls.aria(hidden="true")
-    status = html.Div(note(words), role="status")
-    cancel = controls.button("Cancel", cancel_search, *(as_arguments(best) if best else ()))
-    return Live(card("Searching…", html.Div(bar, **hidden), status, aside=cancel))
 
 
 def after_search(build: Build) -> Build:

@@ -1,32 +1,32 @@
 """Step 1's fold-outs for what else moves the series: drivers, calendar, further seasons."""
 
+from collections.abc import Iterator
 from dataclasses import replace
 from typing import Any
 
 from dash import html
 
 from components.frame import controls
-from components.frame.actions import action
-from components.frame.cards import badge, fold, item, items, note
-from components.frame.regions import Region, Regions, Turn, View
+from components.frame.actions import Action, Json, action
+from components.frame.cards import item, items, note, suggested
+from components.frame.regions import FIRST, SLOW, View, region
 from components.tab import Tab
 from lagwise.core.wording import counted
-from lagwise.regressors import Driver, Season
+from lagwise.regressors import Driver
 from lagwise.regressors.calendar.columns import LABELS, calendar_options
 from lagwise.regressors.calendar.holidays import countries, subdivisions
 from lagwise.regressors.seasons.fourier import season_name
 from lagwise.regressors.seasons.harmonics import choose_harmonics
+from lagwise.regressors.spec import Season
+from lagwise.workspace.choices import ModelChoices
 from lagwise.workspace.entry.typed import decimal, whole
 from lagwise.workspace.steps.inputs import promising, with_lag
 from lagwise.workspace.steps.study import Study
 
-regions = Regions("effects")
-
 
 @action
 def use_driver(tab: Tab, column: str, on: bool) -> None:
-    others = tuple(each for each in tab.analysis.model.effects.drivers if each.column != column)
-    tab.choose(model=tab.analysis.model.with_effects(drivers=others + (Driver(column),) * on))
+    tab.choose(model=tab.analysis.model.with_driver(column, on))
 
 
 @action
@@ -35,175 +35,124 @@ def lag_driver(tab: Tab, column: str, typed: str | int) -> None:
     tab.choose(model=with_lag(tab.analysis.model, Driver(column, whole(typed) or 0)))
 
 
-@regions.add(turn=Turn.FIRST)
-def drivers(view: View) -> list[Any]:
-    lags = {driver.column: driver.lag for driver in view.study.choices.effects.drivers}
-    members = [
-        item(
-            controls.switch(column, column in lags, use_driver, column),
-            controls.amount("Lag", lags[column], lag_driver, column, css="inline")
-            if column in lags
-            else None,
-        )
-        for column in view.study.data.reading.columns
-    ]
-    if not members:
-        return []
-    return [
-        note(
-            "Other columns that move this one. Step 3 fits their transfer functions, and in "
-            "step 5 “Why?” takes their future values."
-        ),
-        items(members),
-    ]
+def driver_controls(label: str, column: str, choices: ModelChoices) -> Iterator[Any]:
+    lag = choices.driver_lags.get(column)
+    yield controls.switch(label, lag is not None, use_driver, column)
+    if lag is not None:
+        yield controls.amount("Lag", lag, lag_driver, column, css="inline")
 
 
-@regions.add(turn=Turn.SLOW)
+@region(FIRST)
+def drivers(view: View) -> Any:
+    columns = view.study.data.reading.columns
+    found = items(item(*driver_controls(x, x, view.study.choices)) for x in columns)
+    about = (
+        "Other columns that move this one. Step 3 fits their transfer functions, and in "
+        "step 5 “Why?” takes their future values."
+    )
+    return found and [note(about), found]
+
+
+@region(SLOW)
 def promising_drivers(view: View) -> Any:
     members = []
     for column, found in promising(view.study).items():
         when = f"{counted(found.lag, view.study.frequency.unit)} later" if found.lag else "at once"
         way = "with" if found.values[found.lag] > 0 else "against"
-        words = [badge("Suggested", "good"), f" The series moves {way} {column} {when}."]
+        words = suggested(f"The series moves {way} {column} {when}.")
         members.append(item(words, controls.button("Add", lag_driver, column, found.lag)))
     return items(members)
 
 
 @action
 def set_calendar(tab: Tab, name: str, value: Any) -> None:
-    calendar = replace(tab.analysis.model.effects.calendar, **{name: value})
-    tab.choose(model=tab.analysis.model.with_effects(calendar=calendar))
+    tab.choose(calendar=replace(tab.analysis.model.effects.calendar, **{name: value}))
 
 
 @action
-def set_country(tab: Tab, country: str | None) -> None:
-    """An empty text finds the holidays from the series, and None uses none."""
+def set_holidays(tab: Tab, country: str | None, subdivision: str | None = None) -> None:
+    """An empty `country` finds the holidays from the series, and None uses none."""
     calendar = replace(
-        tab.analysis.model.effects.calendar, country=country or None, subdivision=None
+        tab.analysis.model.effects.calendar, country=country or None, subdivision=subdivision
     )
-    tab.choose(model=tab.analysis.model.with_effects(calendar=calendar), own_calendar=country != "")
+    tab.choose(calendar=calendar, own_calendar=country != "")
 
 
-@action
-def set_region(tab: Tab, country: str, subdivision: str | None) -> None:
-    calendar = replace(
-        tab.analysis.model.effects.calendar, country=country, subdivision=subdivision
-    )
-    tab.choose(model=tab.analysis.model.with_effects(calendar=calendar), own_calendar=True)
+def country_menu(label: str, automatic: str, choices: ModelChoices, act: Action) -> Any:
+    chosen = "" if choices.holidays is None else choices.effects.calendar.country
+    return controls.select(label, {"": automatic, None: "None", **countries()}, chosen, act)
 
 
-def _holiday_menus(study: Study) -> list[Any]:
-    place, choices = study.forecasts.place, study.choices
-    is_own = choices.own_calendar or bool(choices.effects.calendar.country)
-    found = f"Found: {place.name}" if place else "Found: none"
-    names: dict[str | None, str] = {"": "Find them in the data" if is_own else found, None: "None"}
-    names.update(countries().items())
-    chosen = choices.effects.calendar.country if is_own else ""
-    menus = [controls.select("Public holidays", names, chosen, set_country)]
-    if place and subdivisions(place.country):
-        regions: dict[str | None, str] = {None: "Whole country"}
-        regions.update(subdivisions(place.country).items())
-        menus.append(
-            controls.select("Region", regions, place.subdivision, set_region, place.country)
-        )
-    return menus
+def _country(study: Study) -> Any:
+    place = study.forecasts.place
+    found = f"Found: {place.name if place else 'none'}"
+    automatic = found if study.choices.holidays is None else "Find them in the data"
+    return country_menu("Public holidays", automatic, study.choices, set_holidays)
 
 
-def _is_fine(study: Study) -> bool:
-    return calendar_options(study.frequency) == ("country",)
-
-
-@regions.add()
+@region()
 def holidays(view: View) -> Any:
     """In plain sight where single holidays show; for months they stay in the fold-out."""
-    return _holiday_menus(view.study) if not view.screen.asking and _is_fine(view.study) else None
+    if not view.screen.asking and calendar_options(view.study.frequency) == ("country",):
+        yield _country(view.study)
+        if (place := view.study.forecasts.place) and subdivisions(place.country):
+            regions: controls.Options = {None: "Whole country", **subdivisions(place.country)}
+            yield controls.select("Region", regions, place.subdivision, set_holidays, place.country)
 
 
-@regions.add()
-def calendar(view: View) -> list[Any]:
-    study, options = view.study, calendar_options(view.study.frequency)
-    if not options or study.data.series.index.dtype.kind != "M" or _is_fine(study):
-        return []
-    chosen = study.choices.effects.calendar
-    switches = [
-        controls.switch(LABELS[name].capitalize(), getattr(chosen, name), set_calendar, name)
-        for name in options
-        if name != "country"
-    ]
-    found = note(
-        "Easter and trading days are allowed for where the data show them. "
-        "A switch makes one a regressor of your SARIMA."
-    )
-    return [found, *switches, *_holiday_menus(study)[:1]]
-
-
-def _set_seasons(tab: Tab, length: float, season: Season | None) -> None:
-    others = [each for each in tab.analysis.model.effects.seasons if each.length != length]
-    seasons = sorted([*others, season] if season else others, key=lambda each: each.length)
-    tab.choose(model=tab.analysis.model.with_effects(seasons=tuple(seasons)))
-
-
-@action
-def add_season(tab: Tab, fields: dict[str, Any]) -> None:
-    study, length = tab.study, Season(decimal(fields["length"]) or 0, 1).length
-    series, regressors = study.stage.actual.loc[study.stage.series.index], study.stage.regressors
-    _set_seasons(tab, length, choose_harmonics(series, study.own_preprocessing, regressors, length))
-
-
-@action
-def set_harmonics(tab: Tab, length: float, typed: str) -> None:
-    _set_seasons(tab, length, Season(length, whole(typed) or 1))
-
-
-@action
-def remove_season(tab: Tab, length: float) -> None:
-    _set_seasons(tab, length, None)
-
-
-@regions.add(turn=Turn.FIRST)
-def seasons(view: View) -> list[Any]:
-    study, members = view.study, []
-    for season in study.effects.seasons:
-        name = season_name(season.length, study.frequency).capitalize()
-        members.append(
-            item(
-                [name, html.Small(f"{season.length:g} steps")],
-                controls.amount(
-                    "Waves", season.harmonics, set_harmonics, season.length, css="inline"
-                ),
-                controls.tool(f"Remove {name}", "x-lg", remove_season, season.length),
-            )
+@region()
+def calendar(view: View) -> Any:
+    study = view.study
+    names = [name for name in calendar_options(study.frequency) if name != "country"]
+    if names and study.data.series.index.dtype.kind == "M":
+        yield note(
+            "Easter and trading days are allowed for where the data show them. "
+            "A switch makes one a regressor of your SARIMA."
         )
-    length = controls.box(name="length", required=True)
+        for name in names:
+            is_on = getattr(study.choices.effects.calendar, name)
+            yield controls.switch(LABELS[name].capitalize(), is_on, set_calendar, name)
+        yield _country(study)
+
+
+@action
+def set_season(tab: Tab, length: float, harmonics: str | int | None) -> None:
+    """Without `harmonics` it is removed."""
+    seasons = [each for each in tab.analysis.model.effects.seasons if each.length != length]
+    if harmonics is not None:
+        seasons.append(Season(length, whole(harmonics) or 1))
+    tab.choose(seasons=tuple(sorted(seasons, key=lambda each: each.length)))
+
+
+@action
+def add_season(tab: Tab, fields: Json) -> None:
+    stage, length = tab.study.stage, Season(decimal(fields["length"]) or 0, 1).length
+    series = stage.actual.loc[stage.series.index]
+    found = choose_harmonics(series, tab.study.own_preprocessing, stage.regressors, length)
+    set_season(tab, length, found.harmonics)
+
+
+@region(FIRST)
+def seasons(view: View) -> Any:
+    def listed(season: Season) -> html.Li:
+        name = season_name(season.length, view.study.frequency).capitalize()
+        return item(
+            [name, html.Small(f"{season.length:g} steps")],
+            controls.amount("Waves", season.harmonics, set_season, season.length, css="inline"),
+            controls.tool(f"Remove {name}", "x-lg", set_season, season.length, None),
+        )
+
+    length = controls.box("Length in steps", name="length", required=True)
     return [
         note("A season that was not found, or one to draw as smooth waves. The data say how many."),
-        items(members),
-        controls.form(
-            [controls.labelled("Length in steps", length)], "Add", add_season, css="line"
-        ),
+        items(map(listed, view.study.choices.effects.seasons)),
+        controls.form([length], "Add", add_season, css="line"),
     ]
 
 
-@regions.add(turn=Turn.SLOW)
+@region(SLOW)
 def season_proposals(view: View) -> Any:
-    study = view.study
     return items(
-        [
-            item(
-                [badge("Suggested", "good"), " ", each.sentence],
-                controls.button("Add", add_season, {"length": each.length}),
-            )
-            for each in study.stage.proposed_seasons
-        ]
+        item(suggested(each.sentence), controls.button("Add", add_season, {"length": each.length}))
+        for each in view.study.stage.proposed_seasons
     )
-
-
-def folds() -> list[html.Details]:
-    def section(title: str, *parts: Region) -> html.Details:
-        return fold(title, *(part.slot() for part in parts), css="section")
-
-    return [
-        section("Drivers", drivers, promising_drivers),
-        section("Calendar", calendar),
-        section("Further seasons", seasons, season_proposals),
-    ]

@@ -6,13 +6,14 @@ from typing import Any
 from dash import html
 
 from components.frame import controls, figures
-from components.frame.actions import action
+from components.frame.actions import Json, action
 from components.tab import Tab
 from lagwise.core.limits import MAX_HORIZON
 from lagwise.core.times import extended, key_at, locate, locate_end, overlaps
 from lagwise.errors import SpecError
 from lagwise.regressors import Shock
 from lagwise.regressors.naming import shock_groups
+from lagwise.reporting.charts.thinning import Window
 from lagwise.sarima.transfer import SHAPES, shaped
 from lagwise.workspace.data.dataset import Dataset
 from lagwise.workspace.entry import typed
@@ -24,23 +25,19 @@ YEARS_AHEAD = 10
 
 
 @action
-def start_marking(tab: Tab) -> None:
-    tab.screen.selection = ("", "")
-
-
-@action
-def select_stretch(tab: Tab, chart: str, window: list[Any] | None) -> None:
+def select_stretch(tab: Tab, chart: str, window: Window | None) -> None:
     figures.zoom(tab, chart, window)
-    index = tab.study.data.series.index
-    ends = [key_at(index, locate(index, end)) for end in window or ()]
-    tab.screen.selection = (ends[0], ends[1]) if ends else None
+    tab.screen.selection = window and (_point_at(tab, window[0]), _point_at(tab, window[1]))
 
 
 @action
 def select_point(tab: Tab, x: Any) -> None:
+    tab.screen.selection = (_point_at(tab, x),) * 2
+
+
+def _point_at(tab: Tab, x: Any) -> str:
     index = tab.study.data.series.index
-    key = key_at(index, locate(index, x))
-    tab.screen.selection = (key, key)
+    return key_at(index, locate(index, x))
 
 
 def _typed_shock(data: Dataset, kind: str, first: str, last: str, label: str) -> Shock:
@@ -67,54 +64,56 @@ def _typed_shock(data: Dataset, kind: str, first: str, last: str, label: str) ->
     return Shock(kind, start, None if kind == "shift" or start == end else end, label.strip()[:80])
 
 
-def _mark(tab: Tab, shocks: list[Shock], shape: str = "") -> None:
+@action
+def mark(tab: Tab, shocks: list[Shock], shape: str = "") -> None:
     """All at once. A name that is already in use keeps its spelling."""
     model = tab.analysis.model
     known = {each.label.casefold(): each.label for each in model.effects.shocks}
     named = [replace(x, label=known.get(x.label.casefold(), x.label)) for x in shocks]
-    model = model.with_effects(shocks=tuple(dict.fromkeys((*model.effects.shocks, *named))))
+    model = model.choosing(shocks=tuple(dict.fromkeys((*model.effects.shocks, *named))))
     if shape:
         groups = shock_groups(model.effects.shocks, tab.study.frequency)
         name = next(name for name, group in groups.items() if named[0] in group)
         model = model.with_transfer(shaped(name, shape))
     tab.choose(model=model)
-    figures.zoom(tab, "timeline", None)
-    tab.screen.selection = None
+    select_stretch(tab, "timeline", None)
 
 
 @action
-def add_shock(tab: Tab, fields: dict[str, str]) -> None:
-    ends = (fields["start"], fields.get("end", ""))
+def add_shock(tab: Tab, fields: Json) -> None:
     kind, shape = fields["kind"], ""
     if kind in SHAPED:
         kind, shape = "one-off" if SHAPES[kind][0] == "pulse" else "shift", kind
-    _mark(tab, [_typed_shock(tab.study.data, kind, *ends, label=fields["label"])], shape)
+    mark(
+        tab,
+        [
+            _typed_shock(
+                tab.study.data, kind, fields["start"], fields.get("end", ""), fields["label"]
+            )
+        ],
+        shape,
+    )
 
 
 @action
-def accept_shock(tab: Tab, kind: str, start: str, end: str | None, label: str) -> None:
-    _mark(tab, [Shock(kind, start, end, label)])
-
-
-@action
-def remove_shock(tab: Tab, *fields: Any) -> None:
-    shocks = (each for each in tab.analysis.model.effects.shocks if each != Shock(*fields))
-    model = tab.analysis.model.with_effects(shocks=tuple(shocks))
+def remove_shock(tab: Tab, shock: Shock) -> None:
+    model = tab.analysis.model
+    model = model.choosing(shocks=tuple(each for each in model.effects.shocks if each != shock))
     tab.choose(model=model, transfers=Study(tab.study.data, model).transfers)
 
 
-def shock_form(start: str = "", end: str = "", css: str = "") -> html.Form:
-    fields = [
-        controls.labelled("From", controls.box(start, name="start", required=True)),
-        controls.labelled("To", controls.box(end, name="end")),
-        controls.labelled("Mark as", controls.menu(KINDS | SHAPED, "one-off", "kind")),
-        controls.labelled("Name", controls.box(name="label", placeholder="Such as: Sale")),
-    ]
-    return controls.form(fields, "Mark", add_shock, css=f"pairs {css}")
-
-
 @action
-def add_date(tab: Tab, label: str, fields: dict[str, str]) -> None:
+def add_date(tab: Tab, label: str, fields: Json) -> None:
     """Several are set apart by semicolons."""
     texts = filter(str.strip, fields["dates"].split(";"))
-    _mark(tab, [_typed_shock(tab.study.data, "one-off", text, "", label) for text in texts])
+    mark(tab, [_typed_shock(tab.study.data, "one-off", text, "", label) for text in texts])
+
+
+def shock_form(start: str, end: str) -> html.Form:
+    fields = [
+        controls.box("From", start, name="start", required=True),
+        controls.box("To", end, name="end"),
+        controls.menu("Mark as", KINDS | SHAPED, "one-off", "kind"),
+        controls.box("Name", name="label", placeholder="Such as: Sale"),
+    ]
+    return controls.form(fields, "Mark", add_shock, css="pairs wide")

@@ -1,9 +1,9 @@
 """Step 2's unit-root tests in full."""
 
-from dash import html
+from typing import Any
 
 from components.frame import controls
-from components.frame.cards import fold, note, table
+from components.frame.cards import div, fold, note, table
 from components.modelling.choosing import choose, choose_number
 from lagwise.errors import LagwiseError
 from lagwise.sarima.tables import unit_root_rows
@@ -16,18 +16,17 @@ GUIDE = (
 )
 
 
-def in_full(study: Study) -> html.Details:
+def in_full(study: Study) -> Any:
     choices, terms = study.choices, {False: "Constant", True: "Trend"}
-    settings = [
+    toolbar = div(
+        "toolbar",
         controls.segmented("Terms", terms, choices.test_trend, choose, "test_trend"),
         controls.amount(
             "Lags", choices.test_lags, choose_number, "test_lags", css="inline", placeholder="auto"
         ),
-    ]
+    )
     try:
-        header, *rows = unit_root_rows(study.unit_root_tests)
-        results = table("Unit-root tests", header, rows, "wrapping")
+        results = table("Unit-root tests", unit_root_rows(study.unit_root_tests), "wrapping")
     except LagwiseError as error:
-        results = html.Div(note(str(error)))
-    toolbar = html.Div(settings, className="toolbar")
+        results = note(str(error))
     return fold("The tests in full", toolbar, results, note(GUIDE), css="guide")

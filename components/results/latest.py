@@ -2,21 +2,17 @@
 
 from typing import Any
 
-from dash import html
-
 from components.frame import controls
 from components.frame.actions import action
-from components.frame.cards import alert
+from components.frame.cards import alert, div
 from components.frame.figures import chart_card
-from components.frame.regions import Turn, View
+from components.frame.regions import SLOW, View, region
 from components.modelling.choosing import needs_forecast
-from components.results import forecast_tab, questions
+from components.results import questions
 from components.tab import Tab
 from lagwise.errors import LagwiseError
 from lagwise.evaluation.surprises import findings_of, points_in
 from lagwise.reporting.charts.forecasts import latest_values
-
-regions = questions.regions_for(questions.LATEST, "latest")
 
 
 @action
@@ -25,17 +21,15 @@ def check_last(tab: Tab, text: str) -> None:
     tab.screen.last = points_in(text.strip() or None, data.frequency, len(data.series))
 
 
-@regions.add("Forecasting from before the latest values…")
+@region(waiting="Forecasting from before the latest values…")
 @needs_forecast
 def chart(view: View) -> Any:
     table, unit = view.forecast.check(view.screen.last), view.forecast.frequency.unit
     span = controls.entry(f"Last {unit}s, or a span", len(table), check_last)
-    return chart_card(
-        view, "latest", latest_values(view.study, table), aside=html.Div(span, className="toolbar")
-    )
+    return chart_card(view, "latest", latest_values(view.study, table), aside=div("toolbar", span))
 
 
-@forecast_tab.regions.add(turn=Turn.SLOW)
+@region(SLOW)
 @needs_forecast
 def warning(view: View) -> Any:
     try:

@@ -6,15 +6,13 @@ from typing import Any
 from dash import html
 
 from components.frame import controls
-from components.frame.actions import action
-from components.frame.cards import alert, badge, card, fold, hand_in, note, row, table
+from components.frame.cards import alert, badge, card, div, fold, hand_in, lead, note, table
 from components.frame.figures import chart_card
-from components.frame.regions import Turn, View
-from components.modelling.choosing import adopt, after_search, as_arguments
-from components.results import questions
-from components.tab import Tab
+from components.frame.regions import SLOW, SOON, View, region
+from components.modelling.choosing import adopt, adopting_row, after_search, show
 from lagwise.reporting.charts.forecasts import fit_and_holdout, fit_on_all
 from lagwise.reporting.charts.residuals import inverse_roots, residual_charts
+from lagwise.reporting.tables import errors
 from lagwise.sarima import diagnostics, overfitting, tables
 from lagwise.sarima.equation import equation, latex, multiplied_out
 from lagwise.sarima.fitted import FittedModel
@@ -22,34 +20,23 @@ from lagwise.sarima.spec import FACTORS, Model
 from lagwise.workspace.series import summaries
 
 FITS = {True: "All the data", False: "Training part"}
-regions = questions.regions_for(questions.SARIMA, "model")
-
-
-@action
-def show_fit(tab: Tab, on_all: bool) -> None:
-    tab.screen.final_fit = on_all
-
-
-@action
-def overfit(tab: Tab) -> None:
-    tab.screen.overfitting = True
 
 
 def tone_of(test: diagnostics.LjungBox) -> str:
     return "warning" if test.fails else "good" if test.df else "neutral"
 
 
-def equation_block(fitted: FittedModel) -> html.Div:
+def equation_block(fitted: FittedModel) -> Any:
     key = html.Small("B is the backshift operator, and ε white noise.")
-    return html.Div([*map(html.Div, equation(fitted)), key], className="equation")
+    return div("equation", *map(html.Div, equation(fitted)), key)
+
+
+def caution_of(fitted: FittedModel) -> Any:
+    return alert(fitted.estimate.caution and f"This fit is {fitted.estimate.caution}.", "warning")
 
 
 def copy_as_latex(text: str) -> html.Button:
-    return hand_in("Copy as LaTeX", "copy", text, "Needs the packages amsmath and booktabs")
-
-
-def _table(label: str, rows: tables.Rows, css: str = "") -> html.Div | None:
-    return table(label, rows[0], rows[1:], css) if rows[1:] else None
+    return hand_in("Copy as LaTeX", "Needs the packages amsmath and booktabs", copy=text)
 
 
 def _is_final(view: View) -> bool:
@@ -57,46 +44,52 @@ def _is_final(view: View) -> bool:
 
 
 def _fitted(view: View) -> FittedModel:
-    return view.study.model_results.final if _is_final(view) else view.study.trained
+    return view.study.final if _is_final(view) else view.study.trained
 
 
-@regions.add("Checking the residuals…")
+@region(waiting="Checking the residuals…")
 @after_search
-def verdict(view: View) -> list[Any]:
-    study, fitted = view.study, _fitted(view)
+def verdict(view: View) -> Any:
+    fitted, is_final = _fitted(view), _is_final(view)
     test = diagnostics.ljung_box(fitted.residuals, fitted.model)
-    words: list[Any] = [test.reading]
-    if test.fails and (step := diagnostics.next_step(fitted.residuals, fitted.model)):
-        better = as_arguments(replace(fitted.model, orders=step[1]))
-        words += [" ", controls.button(step[0], adopt, *better, look="link")]
-    elif test.fails:
-        words.append(" Look in step 1 for an event or a further season that explains it.")
-    which = controls.segmented("Fitted on", FITS, _is_final(view), show_fit, css="inline")
-    stated, caution = summaries.stated_fit(view.forecast, _is_final(view)), fitted.estimate.caution
+    advice: Any = None
+    if test.fails:
+        advice = "Look in step 1 for an event or a further season that explains it."
+        if step := diagnostics.next_step(fitted.residuals, fitted.model):
+            advice = controls.link(step[0], adopt, replace(fitted.model, orders=step[1]))
+    which = controls.segmented("Fitted on", FITS, is_final, show, "final_fit", css="inline")
     return [
-        html.Div([which if study.holdout else None, note(stated)], className="toolbar"),
-        alert(f"This fit is {caution}.", "warning") if caution else None,
-        alert(words, tone_of(test)),
+        div(
+            "toolbar",
+            which if view.study.holdout else None,
+            note(summaries.stated_fit(view.forecast, is_final)),
+        ),
+        caution_of(fitted),
+        alert([test.reading, " ", advice], tone_of(test)),
     ]
 
 
-@regions.add(turn=Turn.SOON)
+@region(SOON, css="wider")
 @after_search
 def coefficients(view: View) -> Any:
     fitted = _fitted(view)
     summary = fitted.summary()
-    header, *rows = found = summaries.coefficient_rows(summary)
+    rows = summaries.coefficient_rows(summary)
     facts = [html.Div([html.Dt(name), html.Dd(value)]) for name, value in summary.facts.items()]
-    terms = [[_term(fitted.model, name), *cells] for name, *cells in rows]
-    correlations = _table("Correlations of the estimates", tables.correlation_rows(fitted))
-    hint = note("Two estimates whose correlation is near ±1 do the same job.")
+    correlations = fold(
+        "Correlations of the estimates",
+        table("Correlations of the estimates", tables.correlation_rows(fitted)),
+        note("Two estimates whose correlation is near ±1 do the same job."),
+    )
     return card(
         fitted.model.name,
         html.Dl(facts, className="facts"),
-        table("Coefficients", header, terms, "short") if rows else None,
-        None if _is_final(view) else _table("Errors", summaries.error_rows(view.study)),
-        fold("Correlations of the estimates", correlations, hint) if rows[1:] else None,
-        aside=copy_as_latex(tables.latex_table(found)) if rows else None,
+        table(
+            "Coefficients", [[_term(fitted.model, name), *cells] for name, *cells in rows], "short"
+        ),
+        None if _is_final(view) else table("Errors", errors(view.study).rows()),
+        correlations if rows[2:] else None,
+        aside=copy_as_latex(tables.latex_table(rows)) if rows[1:] else None,
     )
 
 
@@ -105,36 +98,33 @@ def _term(model: Model, coefficient: str) -> Any:
     for name, prefix in FACTORS.items():
         for lag in model.orders.lags(name):
             if coefficient == f"{prefix}{lag}":
-                smaller = as_arguments(replace(model, orders=model.orders.toggled(name, lag)))
+                smaller = replace(model, orders=model.orders.toggled(name, lag))
                 title = f"Switch {coefficient} off"
-                return controls.button(coefficient, adopt, *smaller, look="term", title=title)
+                return controls.button(coefficient, adopt, smaller, look="term", title=title)
     return coefficient
 
 
-@regions.add(turn=Turn.SOON)
+@region(SOON, css="narrower")
 @after_search
 def fit(view: View) -> Any:
-    study = view.study
     if _is_final(view):
-        return chart_card(view, "fit", fit_on_all(study))
-    unseen = summaries.unseen_effects(study)
-    return chart_card(view, "fit", fit_and_holdout(study), unseen and note(unseen))
-
-
-@regions.add(turn=Turn.SOON)
-@after_search
-def written_out(view: View) -> Any:
-    fitted = _fitted(view)
-    recursion = [html.Div(multiplied_out(fitted)), html.Small("Multiplied out.")]
-    return card(
-        "The equation",
-        equation_block(fitted),
-        html.Div(recursion, className="equation"),
-        aside=copy_as_latex(latex(fitted)),
+        return chart_card(view, "fit", fit_on_all(view.study))
+    return chart_card(
+        view, "fit", fit_and_holdout(view.study), note(summaries.unseen_effects(view.study))
     )
 
 
-@regions.add(turn=Turn.SOON)
+@region(SOON)
+@after_search
+def written_out(view: View) -> Any:
+    fitted = _fitted(view)
+    recursion = div("equation", html.Div(multiplied_out(fitted)), html.Small("Multiplied out."))
+    return card(
+        "The equation", equation_block(fitted), recursion, aside=copy_as_latex(latex(fitted))
+    )
+
+
+@region(SOON)
 @after_search
 def residuals(view: View) -> Any:
     fitted = _fitted(view)
@@ -143,50 +133,40 @@ def residuals(view: View) -> Any:
     found = diagnostics.residual_tests(fitted.residuals, fitted.model)
     tests = card(
         "Tests of the residuals",
-        html.P(diagnostics.tests_reading(found), className="reading"),
-        _table("Tests of the residuals", tables.residual_test_rows(found)),
+        lead(diagnostics.tests_reading(found)),
+        table("Tests of the residuals", tables.residual_test_rows(found)),
         note("The lags of each test are in parentheses."),
     )
-    moduli = _table("Inverse roots", tables.root_rows(fitted), "short")
-    roots = chart_card(
-        view,
-        "roots",
-        inverse_roots(fitted.estimate),
-        moduli and fold("As a table", moduli, key="roots"),
+    moduli = fold(
+        "As a table", table("Inverse roots", tables.root_rows(fitted), "short"), key="roots"
     )
+    roots = chart_card(view, "roots", inverse_roots(fitted.estimate), moduli)
     return [
-        html.Div([over_time, spread, acf, pacf, tests, roots], className="pair"),
-        fold("Are the residuals normal?", html.Div(normality, className="pair"), css="large"),
+        div("pair", over_time, spread, acf, pacf, tests, roots),
+        fold("Are the residuals normal?", div("pair", *normality), css="large"),
     ]
 
 
-@regions.add(turn=Turn.SLOW)
+@region(SLOW, css="reveal")
 @after_search
 def neighbours(view: View) -> Any:
     if not view.screen.overfitting:
-        return controls.button("Overfit: try a term more or fewer", overfit, look="fold")
-    estimate = _fitted(view).estimate
-    found = view.study.data.derived.get(
-        (overfit, estimate), lambda: overfitting.neighbours(estimate)
-    )
-    header, *cells = tables.neighbour_rows(found)
-    rows = [
-        row(
-            [
-                controls.buttons(
-                    html.Button(label, className="btn btn-row"),
-                    badge("Preferred", "good") if each.is_preferred else None,
-                ),
-                *others,
-            ],
-            **controls.on("click", adopt, *as_arguments(each.estimate.model)),
+        return controls.button(
+            "Overfit: try a term more or fewer", show, "overfitting", True, look="fold"
         )
-        for each, (label, *others) in zip(found, cells, strict=True)
-    ]
+    estimate = _fitted(view).estimate
+    found = view.study.data.derive(overfitting.neighbours, estimate)
+    header, *cells = tables.neighbour_rows(found)
+    rows = []
+    for each, (label, *others) in zip(found, cells, strict=True):
+        name = controls.buttons(
+            controls.face(label, "row"), badge("Preferred", "good") if each.is_preferred else None
+        )
+        rows.append(adopting_row(each.estimate.model, [name, *others]))
     return card(
         "Overfitting",
-        html.P(overfitting.reading(found), className="reading"),
-        table("Neighbouring models", header, rows),
+        lead(overfitting.reading(found)),
+        table("Neighbouring models", [header, *rows]),
         note(
             f"Each has a likelihood-ratio test against {estimate.model.label}, whose AICc is "
             f"{estimate.aicc:.2f}. Click a row to adopt it."

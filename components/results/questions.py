@@ -5,9 +5,8 @@ from typing import Any
 from dash import html
 
 from components.frame import controls
-from components.frame.actions import action
-from components.frame.regions import Regions, View
-from components.tab import Tab
+from components.frame.regions import FIRST, View, region
+from components.modelling.choosing import show
 
 OUTLOOK, WHY, ACCURACY, LATEST, SARIMA = "outlook", "why", "accuracy", "latest", "sarima"
 QUESTIONS = {
@@ -19,29 +18,10 @@ QUESTIONS = {
 }
 
 
-def regions_for(question: str, prefix: str) -> Regions:
-    return Regions(prefix, is_shown=lambda screen: screen.question == question)
-
-
-@action
-def open_question(tab: Tab, question: str) -> None:
-    tab.screen.question = question
-
-
 def link(label: str, question: str) -> html.Button:
-    return controls.button(label, open_question, question, look="link")
+    return controls.link(label, show, "question", question)
 
 
+@region(FIRST)
 def tabs(view: View) -> Any:
-    members = [
-        controls.button(
-            label,
-            open_question,
-            name,
-            look="tab",
-            role="tab",
-            **controls.aria(selected=str(name == view.screen.question).lower()),
-        )
-        for name, label in QUESTIONS.items()
-    ]
-    return html.Div(members, className="tabs", role="tablist", **controls.aria(label="Questions"))
+    return controls.tabs("Questions", QUESTIONS, view.screen.question, show, "question")

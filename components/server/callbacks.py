@@ -25,11 +25,12 @@ from dash import (
 from dash.exceptions import PreventUpdate
 
 from components.frame import shell
+from components.frame.actions import Json
 from components.frame.cards import alert
 from components.frame.regions import UNEXPECTED, Content
 from components.frame.steps import PATHS
 from components.server import access
-from components.server.dispatch import Json, respond
+from components.server.dispatch import respond
 from components.server.visitors import Visitors
 
 _IDLE = {"pending": False, "changed": [], "dimmed": []}
@@ -47,7 +48,7 @@ def register(app: Dash, visitors: Visitors) -> None:
     def act(batch: Json, shown: dict[str, str]) -> Json:
         """Applies a batch of actions, and draws what they changed."""
         if batch["isNew"]:  # a page that was just opened has nothing but the shell
-            shown = {name: x for name, x in shown.items() if name.startswith(shell.regions.prefix)}
+            shown = {name: x for name, x in shown.items() if name.startswith("shell-")}
         return _answer(visitors, batch | {"shown": shown, "polling": False})
 
     for path in sorted(PATHS):
@@ -109,7 +110,7 @@ def _failed(error: Exception) -> Json:
     if not isinstance(error, access.NoKeyError):
         logging.error("A callback failed", exc_info=error)
     message = str(error) if isinstance(error, access.NoKeyError) else UNEXPECTED
-    return _outputs({shell.notices.name: Content.of([alert(message)])}, _IDLE)
+    return _outputs({shell.NOTICES: Content.of([alert(message)])}, _IDLE)
 
 
 def _register_events(app: Dash) -> None:

@@ -12,20 +12,19 @@ reply     analysis, pending, changed (digest and content by region), dimmed, dow
 import json
 import logging
 import time
-from contextlib import suppress
 from dataclasses import replace
-from typing import Any
+
+from plotly.io.json import to_json_plotly
 
 from components.frame import shell
-from components.frame.actions import ACTIONS, Download, GoTo
+from components.frame.actions import ACTIONS, Download, GoTo, Json, as_json
 from components.frame.cards import waiting
-from components.frame.regions import UNEXPECTED, Content, Drawing, Region, Turn, View
-from components.frame.steps import ALL_SERIES, regions_of
+from components.frame.regions import UNEXPECTED, USUAL, Content, Drawing, View
+from components.frame.steps import ALL_SERIES, PAGE_REGIONS
 from components.server.visitors import Visitor
 from components.tab import Tab
 from lagwise.errors import LagwiseError
 
-Json = dict[str, Any]
 PATIENCE = 0.45  # seconds for which a click waits for a whole page before it shows a part
 LEAST_PATIENCE = 0.15  # after an action that has taken most of them
 GRACE = 0.015  # in which a slow region that is already known arrives with the rest
@@ -40,35 +39,38 @@ STALE = (
 
 def respond(visitor: Visitor, request: Json) -> Json | None:
     """None for a poll that a later click or page has overtaken."""
-    tab = visitor.tab(request["tab"], request.get("duplicateOf"))
-    began = time.monotonic()
-    job = tab.table_job if request["path"] == ALL_SERIES.path else tab.job
-    if request["polling"] and tab.drawing and tab.drawing.live_view and job:
-        with suppress(LagwiseError):  # the regions tell of it
-            job.wait(LIVE_POLL)
-    results = []
+    tab, began = visitor.tab(request["tab"], request.get("duplicateOf")), time.monotonic()
+    path, actions, is_poll = request["path"], request["actions"], request["polling"]
+    job = tab.jobs.table if path == ALL_SERIES.path else tab.jobs.search
+    if is_poll and tab.drawing and tab.drawing.is_live and job:
+        job.ended.wait(LIVE_POLL)
+    results, touched = [], {wanted["region"] for wanted in actions}
     with tab.lock:
-        if request["polling"] and tab.drawing and tab.drawing.path != request["path"]:
+        if is_poll and tab.drawing and tab.drawing.view.path != path:
             return None
         tab.drop_deleted()
-        if request["actions"] and request.get("analysis") not in (None, tab.name):
-            tab.problem = (shell.notices.name, STALE)
-        elif request["actions"]:
+        if actions and request.get("analysis") not in (None, tab.name):
+            tab.problem = (shell.NOTICES, STALE)
+        elif actions:
             with visitor.clicks.turn():
-                results = [_apply(tab, wanted) for wanted in request["actions"]]
-        drawing, name = _drawing(visitor, tab, request), tab.name
-    if request["polling"]:
+                results = [_apply(tab, wanted) for wanted in actions]
+        drawing = tab.drawing = _drawing(visitor, tab, path, is_poll, touched)
+        name = tab.name
+    if is_poll:
         drawing.wait_for_news(POLL)
         if drawing.abandoned:
             return None
     elif drawing.quick_done.wait(max(began + PATIENCE - time.monotonic(), LEAST_PATIENCE)):
         drawing.done.wait(GRACE)
-    changes = _changes(drawing, request)
-    if tab.problem and request["actions"]:
-        _keep_typed(changes["changed"], request["actions"][-1])
-    return changes | {
+    is_pending = not drawing.done.is_set() or drawing.is_live  # first, so that no content is missed
+    changed, dimmed = _changes(drawing, request["shown"], touched)
+    if tab.problem and actions:
+        _keep_typed(changed, actions[-1])
+    return {
+        "changed": changed,
+        "dimmed": dimmed,
         "analysis": name,
-        "pending": not drawing.done.is_set() or bool(drawing.live_view),
+        "pending": is_pending,
         "downloads": [one for one in results if isinstance(one, Download)],
         "goTo": next((one.href for one in results[::-1] if isinstance(one, GoTo)), None),
     }
@@ -94,7 +96,7 @@ def _keep_typed(changed: Json, refused: Json) -> None:
     """A form or a field that is turned down comes back as it was filled in."""
     region, (*arguments, last) = refused["region"], refused["args"] or [None]
     fields: Json = last if isinstance(last, dict) else {}
-    own = json.dumps([refused["name"], *arguments])
+    own = as_json([refused["name"], *arguments])
 
     def refilled(node: Json) -> Json:
         if node.get("data-change") == own and "options" not in (
@@ -103,52 +105,43 @@ def _keep_typed(changed: Json, refused: Json) -> None:
             box |= {"value": last, "invalid": True}
         if (name := node.get("name")) not in fields:
             return node
-        return node | {"value": json.dumps(fields[name]) if "options" in node else fields[name]}
+        return node | {"value": as_json(fields[name]) if "options" in node else fields[name]}
 
     if region in changed:
-        changed[region][1] = json.dumps(json.loads(changed[region][1], object_hook=refilled))
+        digest, text = changed[region]
+        changed[region] = Content(digest, json.dumps(json.loads(text, object_hook=refilled)))
 
 
-def _touched(request: Json) -> set[str]:
-    return {wanted["region"] for wanted in request["actions"]}
-
-
-def _drawing(visitor: Visitor, tab: Tab, request: Json) -> Drawing:
+def _drawing(visitor: Visitor, tab: Tab, path: str, is_poll: bool, touched: set[str]) -> Drawing:
     """The one in progress if the browser is only asking after it, otherwise a new one."""
-    last: Drawing | None = tab.drawing
-    if last and request["polling"] and (last.path, last.name) == (request["path"], tab.name):
-        if last.done.is_set() and last.live_view:
-            tab.drawing = Drawing(last.regions, last.live_view, visitor)
-        return tab.drawing
-    if not request["actions"]:
+    if (last := tab.drawing) and is_poll and last.place == (path, tab.name):
+        is_stale = last.done.is_set() and last.is_live
+        return Drawing(last.regions, last.view, visitor) if is_stale else last
+    if not touched:
         tab.problem = None
     if last:
         last.abandon()
-    regions = [*regions_of(request["path"]), *shell.regions.members]
-    regions = [each for each in regions if each.is_shown(tab.screen)]
-    regions = [_hurried(each) if each.name in _touched(request) else each for each in regions]
-    screen = replace(tab.screen, zooms=dict(tab.screen.zooms))
-    tab.drawing = Drawing(regions, View(tab.analysis, screen, tab, request["path"]), visitor)
-    return tab.drawing
+    regions = [
+        replace(each, turn=min(each.turn, USUAL)) if each.name in touched else each
+        for each in (*PAGE_REGIONS.get(path, ()), *shell.REGIONS)
+        if each.under in ("", tab.screen.question, tab.screen.table.part)
+    ]
+    return Drawing(regions, View(tab.analysis, replace(tab.screen), tab, path), visitor)
 
 
-def _hurried(region: Region) -> Region:
-    return replace(region, turn=min(region.turn, Turn.USUAL))
-
-
-def _changes(drawing: Drawing, request: Json) -> Json:
-    """New content as JSON text with its digest, and the regions whose old content is to dim."""
-    dimmed, built, shown = [], drawing.so_far(), request["shown"]
+def _changes(drawing: Drawing, shown: Json, touched: set[str]) -> tuple[Json, list[str]]:
+    """The regions' new content, and those whose old content is to dim."""
+    dimmed, built = [], drawing.so_far()
     closed = shown.keys() - {region.name for region in drawing.regions}
-    changed = {name: [HIDDEN, "[]"] for name in closed if shown[name] != HIDDEN}
+    changed = {name: Content(HIDDEN, "[]") for name in closed if shown[name] != HIDDEN}
     for region in drawing.regions:
         name = region.name
         if name in built:
             # The inputs of a touched region may hold text that the action did not take as it was.
-            if built[name].digest != shown.get(name) or name in _touched(request):
-                changed[name] = list(built[name])
+            if built[name].digest != shown.get(name) or name in touched:
+                changed[name] = built[name]
         elif region.waiting and shown.get(name, HIDDEN) == HIDDEN:
-            changed[name] = [WAITING, Content.of([waiting(region.waiting)]).text]
+            changed[name] = Content(WAITING, to_json_plotly([waiting(region.waiting)]))
         elif shown.get(name) not in (WAITING, HIDDEN):
             dimmed.append(name)
-    return {"changed": changed, "dimmed": dimmed}
+    return changed, dimmed

@@ -66,7 +66,7 @@ def serve(app: Dash, config: Config) -> None:
     if config.user_header:
         print(f"It answers only a proxy that sends that token in {TOKEN_HEADER}.")
     sys.stdout.flush()
-    if config.open_browser and not config.is_hosted:
+    if not (config.no_browser or config.is_hosted):
         first = f"{address}?token={single_use_token(app.server)}"
         threading.Thread(target=webbrowser.open, args=[first], daemon=True).start()
     server.run()

@@ -42,8 +42,8 @@ class Visitor:
             self._tabs.move_to_end(key)
             while len(self._tabs) > 1 and self._is_full():
                 oldest = self._tabs.popitem(last=False)[1]
-                oldest.release()
-                oldest.stop_table()
+                oldest.jobs.cancel_search()
+                oldest.jobs.stop_table()
         return tab
 
     def _is_full(self) -> bool:

@@ -1,6 +1,6 @@
 """What the table's columns are: each role as it was guessed, and a click to change it."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 from itertools import islice
 from typing import Any
@@ -10,57 +10,50 @@ from dash import html
 from components.frame import controls
 from components.frame.actions import Action, action
 from components.frame.cards import fold
-from components.frame.regions import Regions, View
+from components.frame.regions import View, region
 from components.inputs.loading import tell_of_switch
+from components.modelling.effects import country_menu
 from components.tab import Tab
-from components.table.tables import of_table
+from components.table.tables import of_table, set_table
 from lagwise.core.wording import listed
 from lagwise.panel.hierarchy import CROSSED
-from lagwise.regressors import Calendar, Driver
-from lagwise.regressors.calendar.holidays import countries
+from lagwise.regressors import Calendar
 from lagwise.workspace.choices import Analysis
 from lagwise.workspace.data.roles import suggested_split
 from lagwise.workspace.table import opening
 from lagwise.workspace.table.study import TableStudy
 
 MOST_CHIPS = 12
-regions = Regions("table-columns")
-
-
-@action
-def set_table(tab: Tab, name: str, value: Any) -> None:
-    tab.change_table(tab.analysis.choosing(**{name: value}))
 
 
 @action
 def switch_totals(tab: Tab, on: bool) -> None:
-    set_table(tab, "totals", on and CROSSED)
+    tab.choose_for_table(totals=on and CROSSED)
 
 
 @action
 def set_role(tab: Tab, role: str, column: str | None) -> None:
-    roles = replace(TableStudy(tab.analysis).roles, **{role: column})
-    tab.change_table(tab.analysis.choosing(roles=roles))
+    tab.choose_for_table(roles=replace(TableStudy(tab.analysis).roles, **{role: column}))
 
 
 @action
-def set_split(tab: Tab, split: str) -> None:
-    tab.change_table(opening.with_split(tab.analysis, split.strip()))
+def set_split(tab: Tab, split: str, on: bool = True) -> None:
+    tab.change_table(opening.with_split(tab.analysis, split.strip() if on else ""))
 
 
 @action
 def set_table_country(tab: Tab, country: str | None) -> None:
     """An empty one leaves it to each series, and None means no holidays."""
-    usual = tab.analysis.usual.with_effects(calendar=Calendar(country or None))
-    tab.change_table(tab.analysis.with_usual(replace(usual, own_calendar=country != "")))
+    tab.change_table(
+        tab.analysis.with_usual(calendar=Calendar(country or None), own_calendar=country != "")
+    )
 
 
 @action
 def toggle_table_driver(tab: Tab, column: str) -> None:
-    effects = tab.analysis.usual.effects
-    kept = tuple(each for each in effects.drivers if each.column != column)
-    drivers = (*kept, Driver(column)) if kept == effects.drivers else kept
-    tab.change_table(tab.analysis.with_usual(tab.analysis.usual.with_effects(drivers=drivers)))
+    usual = tab.analysis.usual
+    effects = usual.with_driver(column, column not in usual.driver_lags).effects
+    tab.change_table(tab.analysis.with_usual(effects=effects))
 
 
 @action
@@ -69,7 +62,7 @@ def toggle_table_key(tab: Tab, column: str) -> None:
 
 
 @action
-def read_table_by(tab: Tab, name: str, column: str) -> None:
+def read_table_by(tab: Tab, name: str, column: str | int) -> None:
     """`name` is "time" or "value"."""
     _open_as(tab, opening.with_column_read(tab.analysis, name, column))
 
@@ -87,80 +80,64 @@ def _open_as(tab: Tab, new: Analysis) -> None:
 
 
 def _chips(label: str, names: Iterable[str], pressed: Sequence[str], act: Action) -> Any:
-    def chip(name: str) -> Any:
-        state = controls.aria(pressed=str(name in pressed).lower())
-        return controls.button(name, act, name, look="chip", **state)
-
-    chips = controls.buttons(*map(chip, dict.fromkeys([*islice(names, MOST_CHIPS), *pressed])))
-    return html.Div([html.Span(label, className="caption"), chips], className="field")
+    shown = dict.fromkeys([*islice(names, MOST_CHIPS), *pressed])
+    return controls.captioned(
+        label, controls.buttons(*(controls.chip(x, x in pressed, act, x) for x in shown))
+    )
 
 
-def _summary(study: TableStudy) -> list[Any]:
-    collection, data, roles = study.collection, study.analysis.data, study.roles
+def _summary(study: TableStudy) -> Any:
+    collection, data, idle = study.collection, study.analysis.data, study.idle_columns
     what = "" if data.is_wide else f"{collection.panel.name}, "
     by = f" by {listed(collection.keys)}" if collection.keys else ""
-    idle = [
-        x for x in collection.drivers if x not in (*study.drivers, data.available, roles.budget)
-    ]
     named = {
         "Drivers": listed(study.drivers),
         "Not used as drivers": listed(idle) if len(idle) < 4 else f"{len(idle)} columns",
-        "Price": roles.price,
+        "Price": study.roles.price,
         "Availability": data.available,
-        "Budget": roles.budget,
+        "Budget": study.roles.budget,
     }
     parts = [f"{what}{collection.frequency.name.replace('none', 'undated')}{by}"]
     parts += [f"{role}: {column}" for role, column in named.items() if column]
     return [html.Strong("Columns"), html.Span(" · ".join(parts))]
 
 
-def _read_fields(view: View, study: TableStudy) -> list[Any]:
-    found: list[Any] = []
+def _read_fields(view: View, study: TableStudy) -> Iterator[Any]:
     data = study.analysis.data
-    for decision in view.study.data.reading.decisions:
-        options = {name: str(name) for name in decision.alternatives if name}
-        if decision.field == "time" or (decision.field == "value" and not data.is_wide):
-            label = decision.field.capitalize()
-            found.append(
-                controls.select(label, options, decision.value, read_table_by, decision.field)
+    for each in view.study.data.reading.decisions:
+        if each.field == "time" or (each.field == "value" and not data.is_wide):
+            options = {name: str(name) for name in each.alternatives if name}
+            yield controls.select(
+                each.field.capitalize(), options, each.value, read_table_by, each.field
             )
     if data.is_wide and (split := data.split or suggested_split(study.collection)):
-        found.append(
-            controls.switch("Split the headers into keys", bool(data.split), switch_split, split)
-        )
+        yield controls.switch("Split the headers into keys", bool(data.split), set_split, split)
         if data.split:
-            found.append(controls.entry("Names of the keys", split, set_split))
+            yield controls.entry("Names of the keys", split, set_split)
     elif len(possible := study.collection.panel.possible_keys) > 1 and not data.is_wide:
-        found.append(_chips("A series for each", possible, data.keys, toggle_table_key))
-    return found
+        yield _chips("A series for each", possible, data.keys, toggle_table_key)
 
 
-@action
-def switch_split(tab: Tab, split: str, on: bool) -> None:
-    set_split(tab, split if on else "")
+def _fields(view: View, study: TableStudy) -> Iterator[Any]:
+    data, names = study.analysis.data, study.collection.drivers
+    options = {name: name or "None" for name in (None, *names)}
+    if data.keys:
+        yield from _read_fields(view, study)
+    if names:
+        yield controls.select("Price", options, study.roles.price, set_role, "price")
+        yield controls.select("Budget", options, study.roles.budget, set_role, "budget")
+    if not data.keys:  # step 1 has the rest
+        return
+    if names:
+        yield controls.select("Availability", options, data.available, set_table, "available")
+        others = (x for x in names if x not in (data.available, study.roles.budget))
+        yield _chips("Drivers", others, study.drivers, toggle_table_driver)
+    if 0 < study.collection.frequency.days < 100:
+        yield country_menu("Holidays", "Automatic", study.analysis.usual, set_table_country)
+    yield controls.switch("Totals that add up", bool(study.batch.totals), switch_totals)
 
 
-@regions.add()
+@region(css="whole")
 @of_table
 def roles(view: View, study: TableStudy) -> Any:
-    data, usual, names = study.analysis.data, study.analysis.usual, study.collection.drivers
-    options: dict[str | None, str] = {None: "None", **{name: name for name in names}}
-    fields = _read_fields(view, study) if data.keys else []
-    if names:
-        fields.append(controls.select("Price", options, study.roles.price, set_role, "price"))
-        fields.append(controls.select("Budget", options, study.roles.budget, set_role, "budget"))
-    if not data.keys:  # step 1 has the rest
-        return fold(_summary(study), *fields, css="roles", key="roles") if fields else None
-    if names:
-        fields.append(
-            controls.select("Availability", options, data.available, set_table, "available")
-        )
-        others = (x for x in names if x not in (data.available, study.roles.budget))
-        fields.append(_chips("Drivers", others, study.drivers, toggle_table_driver))
-    if 0 < study.collection.frequency.days < 100:
-        places: dict[str | None, str] = {"": "Automatic", None: "None"}
-        places.update(countries().items())
-        chosen = usual.effects.calendar.country if usual.own_calendar else ""
-        fields.append(controls.select("Holidays", places, chosen, set_table_country))
-    fields.append(controls.switch("Totals that add up", bool(study.batch.totals), switch_totals))
-    return fold(_summary(study), *fields, css="roles", key="roles")
+    return fold(_summary(study), *_fields(view, study), css="roles", key="roles")

@@ -6,7 +6,7 @@ from typing import Any
 from components.frame import blocks, controls
 from components.frame.actions import action
 from components.frame.cards import bullets, card, note
-from components.frame.regions import View
+from components.frame.regions import View, region
 from components.tab import Tab
 from components.table import tables
 from lagwise.reporting.sections import table as sections
@@ -14,23 +14,21 @@ from lagwise.workspace.entry import typed
 from lagwise.workspace.table.exceptions import RULES, exceptions
 from lagwise.workspace.table.study import TableStudy
 
-regions = tables.regions_for("exceptions")
-
 
 @action
 def set_threshold(tab: Tab, name: str, text: str) -> None:
     tab.choose(thresholds=replace(tab.analysis.plan.thresholds, **{name: typed.percent(text)}))
 
 
-@regions.add()
+@region(css="wider")
 @tables.of_forecast
 def listing(view: View, study: TableStudy) -> Any:
     found = sections.exception_list(study)
     listed = blocks.table(found, "Exceptions") if found else note("The checks found none.")
-    return card("What stands out", listed, bullets(list(exceptions(study).coverage())))
+    return card("What stands out", listed, bullets(exceptions(study).coverage()))
 
 
-@regions.add()
+@region(css="narrower")
 @tables.of_forecast
 def thresholds(view: View, study: TableStudy) -> Any:
     fields = (

@@ -5,6 +5,7 @@ rows and columns, and assets/planning-grid.js turns clicks, typing and pasting i
 """
 
 import json
+from collections.abc import Iterator
 from dataclasses import replace
 from typing import Any
 
@@ -14,35 +15,32 @@ import numpy as np
 from dash import ClientsideFunction, Input, Output, clientside_callback, dcc, html
 
 from components.frame import controls
-from components.frame.actions import action
-from components.frame.cards import icon, note
-from components.frame.regions import View
-from components.inputs import loading, side_files
+from components.frame.actions import Json, action
+from components.frame.cards import div, note
+from components.frame.regions import View, region
+from components.inputs.side_files import upload_beside
 from components.tab import Tab
 from components.table import tables
 from components.table.tables import chosen_row, look, of_table
 from lagwise.panel.hierarchy import ALL, Key
 from lagwise.panel.task import FAILED
 from lagwise.workspace.entry import editing
-from lagwise.workspace.entry.planning_files import with_override_file
 from lagwise.workspace.table import worksheet
-from lagwise.workspace.table.exceptions import Exceptions, exceptions
+from lagwise.workspace.table.exceptions import exceptions
 from lagwise.workspace.table.numerals import amounts
-from lagwise.workspace.table.overview import FIGURES, overview
+from lagwise.workspace.table.overview import FIGURES
 from lagwise.workspace.table.study import TableStudy
 from lagwise.workspace.table.tree import Branch, tree
 from lagwise.workspace.table.view_state import PAGE, TableView
 from lagwise.workspace.table.worksheet import FINAL, OVERRIDE, Line, Worksheet
 
-Json = dict[str, Any]
 SEARCH_MS = 300
-regions = tables.regions_for("grid")
 _STAKE = "Its forecast or its latest sales, whichever is more; in money if there is a price"
 
 
 @action
-def toggle_branch(tab: Tab, key: list[str]) -> None:
-    look(tab, "toggled", tab.screen.table.toggled ^ {tuple(key)})
+def toggle_branch(tab: Tab, key: Key) -> None:
+    look(tab, "toggled", tab.screen.table.toggled ^ {key})
 
 
 @action
@@ -51,135 +49,124 @@ def sort_rows(tab: Tab, column: str, is_descending: bool) -> None:
 
 
 @action
-def type_cells(tab: Tab, key: list[str], driver: str, column: int, text: str) -> None:
+def type_cells(tab: Tab, key: Key, driver: str, column: int, text: str) -> None:
     """Into the line of overrides, or into that of a driver."""
     shown = tab.screen.table
-    study = TableStudy(tab.analysis) if driver else tables.finished_study(tab)
-    sheet = Worksheet(study, overview(study), shown.unit)
+    sheet = Worksheet(
+        TableStudy(tab.analysis) if driver else tables.finished_study(tab), shown.unit
+    )
     if driver:
-        tab.change_table(editing.with_typed_plan(sheet, tuple(key), driver, column, text))
+        tab.change_table(editing.with_typed_plan(sheet, key, driver, column, text))
     else:
-        tab.change_table(
-            editing.with_typed_overrides(sheet, tuple(key), column, text, shown.reason)
-        )
+        tab.change_table(editing.with_typed_overrides(sheet, key, column, text, shown.reason))
 
 
-@action
-def upload_overrides(tab: Tab, name: str, encoded: str | None) -> None:
-    tables.finished_study(tab)
-    side_files.take(tab, with_override_file, name, encoded)
-
-
-@regions.add()
+@region(css="toolbar")
 @of_table
-def toolbar(view: View, study: TableStudy) -> list[Any]:
-    shown, keys, frequency = view.screen.table, study.collection.keys, study.collection.frequency
-    found: list[Any] = []
+def toolbar(view: View, study: TableStudy) -> Any:
+    shown, keys = view.screen.table, study.collection.keys
     if keys:
-        options = {
-            False: "All",
-            True: f"Exceptions: {len(exceptions(study).found):,}",
-        }
-        found.append(
-            controls.segmented(
-                "Show", options, shown.only_flagged, look, "only_flagged", css="bare"
-            )
+        options = {False: "All", True: f"Exceptions: {len(exceptions(study).found):,}"}
+        yield controls.segmented(
+            "Show", options, shown.only_flagged, look, "only_flagged", css="bare"
         )
     if len(keys) > 1 and study.batch.totals and not shown.is_filtered:
-        found.append(
-            controls.segmented("Group by", dict(enumerate(keys)), shown.group, look, "group")
-        )
+        yield controls.segmented("Group by", dict(enumerate(keys)), shown.group, look, "group")
     if units := worksheet.units_of(study):
-        names = {"": frequency.unit.capitalize()} | {unit: unit.capitalize() for unit in units}
+        names = {x: (x or study.collection.frequency.unit).capitalize() for x in ("", *units)}
         unit = shown.unit if shown.unit in units else ""
-        found.append(controls.segmented("Periods", names, unit, look, "unit", css="bare last"))
-    return found
+        yield controls.segmented("Periods", names, unit, look, "unit", css="bare last")
 
 
-@regions.add()
+@region(css="toolbar")
 @of_table
-def editor(view: View, study: TableStudy) -> list[Any]:
-    label, shown = "Reason for overrides", view.screen.table
-    face = html.Button([icon("upload"), "From the workbook"], className="btn btn-plain")
+def editor(view: View, study: TableStudy) -> Any:
     return [
-        controls.entry(label, shown.reason, look, "reason", css="reason", maxLength=200),
+        controls.entry(
+            "Reason for overrides",
+            view.screen.table.reason,
+            look,
+            "reason",
+            css="reason",
+            maxLength=200,
+        ),
         note(
             "Type or paste into the Override line: a value, or a change such as +10% or +100. "
             f"Each period shows the {study.point}, and Total adds up means."
         ),
-        html.Div(face, **loading.takes_file(upload_overrides)),
+        div(
+            "",
+            controls.face("From the workbook", symbol="upload"),
+            **controls.takes_file(upload_beside, "overrides"),
+        ),
     ]
 
 
-@regions.add()
+@region()
 @of_table
 def rows(view: View, study: TableStudy) -> Any:
-    shown, found, chosen = view.screen.table, overview(study), chosen_row(view, study)
-    sheet, (branches, left_out) = Worksheet(study, found, shown.unit), tree(study, shown)
-    flags = exceptions(study)
-    keys = [each.key for each in branches] if study.collection.keys else []
-    listed = [
-        _row(study, flags, *each) | {"isChosen": each[0].key == chosen}
-        for each in zip(
-            branches, found.rows(keys).to_dict("records"), sheet.cells(keys), strict=False
-        )
-    ]
-    if left_out:
-        listed.append(
-            {"id": "more", "name": f"Show more of {left_out:,}", "more": shown.most_rows + PAGE}
-        )
-    heading = {"id": "heading", "name": found.collection.name(chosen), "kind": "heading"}
-    lines = [_line(chosen, sheet, each) for each in sheet.lines(chosen)]
+    shown, chosen, listed = view.screen.table, chosen_row(view, study), []
+    sheet = Worksheet(study, shown.unit)
+    if study.collection.keys:
+        branches, left_out = tree(study, shown)
+        listed = [row | {"isChosen": row["key"] == chosen} for row in _rows(sheet, branches)]
+        if left_out:
+            listed.append(
+                {"id": "more", "name": f"Show more of {left_out:,}", "more": shown.most_rows + PAGE}
+            )
+    heading = {"id": "heading", "name": study.collection.name(chosen), "kind": "heading"}
+    lines = [_line(chosen, each) for each in sheet.lines(chosen)]
     feed = {
-        "columns": _columns(sheet, shown, bool(keys)),
+        "columns": _columns(sheet, shown, bool(listed)),
         "rows": listed or lines,
         "lines": [heading, *lines] if listed else [],
         "search": shown.search,
         "refusal": view.tab.problem,  # a refused entry changes nothing else, and is to be marked
     }
-    return html.Div(
-        dcc.Store("planning-feed", data=feed), className="feed" + " searched" * bool(keys)
+    return div(
+        "feed searched" if study.collection.keys else "feed", dcc.Store("planning-feed", data=feed)
     )
 
 
-def _row(
-    study: TableStudy, flags: Exceptions, branch: Branch, row: dict[Any, Any], values: np.ndarray
-) -> Json:
-    concerns, is_total = flags.of(branch.key), ALL in branch.key
-    is_partial = is_total and not study.is_ready
-    cells = {f"p{at}": text for at, text in enumerate(amounts(values)) if not is_partial}
-    figures = {each.name: each.show(row[each.name]) for each in FIGURES if not is_partial}
-    flagged = f"{count:,}" if (count := flags.count(branch.key)) else ""
-    return (
-        cells
-        | figures
-        | {
-            "id": json.dumps(branch.key),
-            "key": branch.key,
-            "name": branch.label,
-            "depth": branch.depth,
-            "isOpen": branch.is_open,
+def _by_period(values: np.ndarray) -> Json:
+    return {f"p{at}": text for at, text in enumerate(amounts(values))}
+
+
+def _rows(sheet: Worksheet, branches: list[Branch]) -> Iterator[Json]:
+    study, keys = sheet.study, [each.key for each in branches]
+    flags, overridden = exceptions(study), {each.series for each in study.result_so_far.in_force}
+    sums = sheet.found.rows(keys).to_dict("records")
+    for (key, label, depth, is_open), row, values in zip(
+        branches, sums, sheet.cells(keys), strict=True
+    ):
+        concerns, is_total = flags.of(key), ALL in key
+        figures = {each.name: each.show(row[each.name]) for each in FIGURES} | _by_period(values)
+        flagged = f"{count:,}" if (count := flags.count(key)) else ""
+        yield {
+            **({} if is_total and not study.is_ready else figures),
+            "id": json.dumps(key),
+            "key": key,
+            "name": label,
+            "depth": depth,
+            "isOpen": is_open,
             "kind": "total" if is_total else "series",
             "flag": flagged if is_total else next(iter(concerns), ""),
             "tone": "bad" if FAILED in concerns else "warning",
             "why": " ".join(concerns.values()) or "Series that are exceptions",
-            "isOverridden": any(each.series == branch.key for each in study.result_so_far.in_force),
-            "ownModel": study.method(branch.key) if branch.key in study.own else "",
+            "isOverridden": key in overridden,
+            "ownModel": study.method(key) if key in study.own else "",
             "stake": amounts([row["stake"]])[0],
         }
-    )
 
 
-def _line(key: Key, sheet: Worksheet, line: Line) -> Json:
-    return {f"p{at}": text for at, text in enumerate(amounts(line.values))} | {
+def _line(key: Key, line: Line) -> Json:
+    return _by_period(line.values) | {
         "id": f"line {line.label} {line.driver}",
         "key": key,
         "name": line.label,
         "total": amounts([line.total])[0],
         "driver": line.driver,
-        "kind": "entry"
-        if line.driver or line.label == OVERRIDE
-        else "final" * (line.label == FINAL),
+        "kind": "entry" if line.driver else {OVERRIDE: "entry", FINAL: "final"}.get(line.label, ""),
     }
 
 

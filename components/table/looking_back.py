@@ -2,13 +2,11 @@
 
 from typing import Any
 
-from dash import html
-
 from components.frame import blocks, controls
 from components.frame.actions import action
-from components.frame.cards import alert, card, icon, note, table
+from components.frame.cards import alert, card, div, note, table
 from components.frame.figures import chart_card
-from components.frame.regions import View
+from components.frame.regions import View, region
 from components.tab import Tab
 from components.table import tables
 from components.table.overrides import override_list
@@ -20,12 +18,9 @@ from lagwise.reporting.charts.table import bridge_chart, past_cycles_chart
 from lagwise.reporting.sections import cycle
 from lagwise.workspace.table import comparing, review
 from lagwise.workspace.table.bridge import Bridge
-from lagwise.workspace.table.overview import overview
 from lagwise.workspace.table.study import TableStudy
 
 MOST_OFFERED = 200  # of each level
-regions = tables.regions_for("accuracy")
-moved_regions = tables.regions_for("moved")
 
 
 @action
@@ -37,7 +32,7 @@ def row_menu(study: TableStudy, chosen: Key, *more: Key, label: str = "For") -> 
     """Any group of one key, or the row that is chosen in the grid."""
     if not study.collection.keys:
         return None
-    members = overview(study).members
+    members = study.collection.members
     keys = [
         x for level in comparing.levels_of(study) for x in [*members.groups(level)][:MOST_OFFERED]
     ]
@@ -50,39 +45,37 @@ def _scope(view: View, study: TableStudy) -> Key:
     return study.top if view.screen.table.row in (None, study.top) else chosen_row(view, study)
 
 
-@regions.add()
+@region()
 @of_forecast
 def scope(view: View, study: TableStudy) -> Any:
-    shown, points = view.screen.table, review.scored_points(study)
-    if points.empty:
+    shown, key, frequency = view.screen.table, _scope(view, study), study.collection.frequency.name
+    if not (
+        times := {
+            time_key(x): stamp(x, frequency)
+            for x in sorted(set(review.scored_points(study)["time"]))
+        }
+    ):
         return None
-    frequency, known = study.collection.frequency.name, sorted(set(points["time"]))
-    times = {time_key(time): stamp(time, frequency) for time in known}
-    first, last = time_key(known[0]), time_key(known[-1])
     ways = {True: "Each series", False: "Their total"}
-    fields = [
-        row_menu(study, _scope(view, study), study.top),
-        controls.select("From", times, shown.since or first, look, "since"),
-        controls.select("to", times, shown.until or last, look, "until"),
-        controls.segmented("Measure", ways, shown.pooled, look, "pooled")
-        if ALL in _scope(view, study)
-        else None,
-        controls.button(
-            [icon("download"), "All of it as CSV"], tables.download_all, "accuracy.csv"
-        ),
-    ]
-    return html.Div(fields, className="toolbar")
+    return div(
+        "toolbar",
+        row_menu(study, key, study.top),
+        controls.select("From", times, shown.since or next(iter(times)), look, "since"),
+        controls.select("to", times, shown.until or next(reversed(times)), look, "until"),
+        controls.segmented("Measure", ways, shown.pooled, look, "pooled") if ALL in key else None,
+        tables.csv_button("All of it as CSV", "accuracy"),
+    )
 
 
-@regions.add()
+@region(css="wider")
 @of_forecast
 def past(view: View, study: TableStudy) -> Any:
-    if not review.cycles(study):
+    if not study.cycles:
         return None
     return chart_card(view, "cycles", past_cycles_chart(study, _scope(view, study)))
 
 
-@regions.add()
+@region(css="narrower")
 @of_forecast
 def by_lag(view: View, study: TableStudy) -> Any:
     points = review.points_of(study, _scope(view, study), view.screen.table)
@@ -96,10 +89,10 @@ def by_lag(view: View, study: TableStudy) -> Any:
     )
 
 
-@moved_regions.add()
+@region()
 @of_forecast
 def changes(view: View, study: TableStudy) -> Any:
-    if study.pending or not review.cycles(study):
+    if study.pending or not study.cycles:
         return None
     found, key = Bridge(study), _scope(view, study)
     movers = cycle.largest_changes(found, key)
@@ -107,24 +100,26 @@ def changes(view: View, study: TableStudy) -> Any:
         view,
         "bridge",
         bridge_chart(study, found, key),
-        blocks.table(movers) if movers else None,
+        movers and blocks.table(movers),
         aside=row_menu(study, key, study.top),
     )
 
 
-@regions.add()
+@region()
 @of_forecast
-def archive(view: View, study: TableStudy) -> list[Any]:
-    collection = study.collection
+def archive(view: View, study: TableStudy) -> Any:
     scored = (each for each in review.override_decisions(study) if each.score)
-    listed = override_list(
-        scored, collection.frequency, collection.name if collection.keys else None
+    rows = (
+        [
+            each.label(study.history.calendar, study.history.frequency.name),
+            str(each.frozen_on or "–"),
+        ]
+        for each in reversed(study.cycles)
     )
-    rows = [
-        [each.label(collection.calendar, collection.frequency.name), str(each.frozen_on or "–")]
-        for each in reversed(review.cycles(study))
-    ]
     return [
-        card("Did the overrides help?", listed) if listed else None,
-        card("Archive", table("Archive", ["Forecast", "Frozen on"], rows, "short")),
+        card(
+            "Did the overrides help?",
+            override_list(scored, study.collection.frequency, study.collection),
+        ),
+        card("Archive", table("Archive", [["Forecast", "Frozen on"], *rows], "short")),
     ]

@@ -1,20 +1,21 @@
 """The overrides of a forecast: the form, the list, and how the earlier ones did."""
 
-from collections.abc import Callable, Iterable
+from collections.abc import Iterable
 from dataclasses import replace
+from itertools import islice
 from typing import Any
 
 from dash import dcc, html
 
 from components.frame import controls
-from components.frame.actions import action
-from components.frame.cards import badge, card, fold, note
-from components.frame.regions import Turn, View
+from components.frame.actions import Json, action
+from components.frame.cards import badge, card, fold, item, items, note
+from components.frame.regions import FIRST, View, region
 from components.frame.steps import ALL_SERIES
-from components.results import questions
 from components.tab import Tab
 from lagwise.core.frequency import Frequency
 from lagwise.core.times import key_at
+from lagwise.panel.collection import Collection
 from lagwise.panel.hierarchy import Key
 from lagwise.workspace.entry.overriding import (
     IN_FORCE,
@@ -30,24 +31,23 @@ from lagwise.workspace.table.study import TableStudy
 
 TONES = {"Helped": "good", "Hurt": "bad", "Not in force": "warning"}
 MOST_LISTED = 100
-regions = questions.regions_for(questions.OUTLOOK, "overrides")
 
 
 @action
-def add_override(tab: Tab, fields: dict[str, str]) -> None:
+def add_override(tab: Tab, fields: Json) -> None:
     new = typed_overrides(SeriesForecast(tab.analysis), fields)
     tab.choose(overrides=(*tab.analysis.plan.overrides, *new))
 
 
 @action
-def remove_overrides(tab: Tab, key: list[str], reason: str) -> None:
-    kept = (x for x in tab.analysis.plan.overrides if (x.series, x.reason) != (tuple(key), reason))
+def remove_overrides(tab: Tab, key: Key, reason: str) -> None:
+    kept = (x for x in tab.analysis.plan.overrides if (x.series, x.reason) != (key, reason))
     tab.choose(overrides=tuple(kept))
 
 
 @action
-def give_reason(tab: Tab, key: list[str], reason: str) -> None:
-    lacking = (tuple(key), NO_REASON)
+def give_reason(tab: Tab, key: Key, reason: str) -> None:
+    lacking = (key, NO_REASON)
     overrides = tuple(
         replace(each, reason=reason.strip()) if (each.series, each.reason) == lacking else each
         for each in tab.analysis.plan.overrides
@@ -56,55 +56,72 @@ def give_reason(tab: Tab, key: list[str], reason: str) -> None:
 
 
 def override_list(
-    found: Iterable[OverrideGroup],
-    frequency: Frequency,
-    name_of: Callable[[Key], str] | None = None,
+    found: Iterable[OverrideGroup], frequency: Frequency, table: Collection | None = None
 ) -> Any:
-    def item(decision: OverrideGroup) -> html.Li:
+    """In a `table`, each names its series."""
+
+    def listed(decision: OverrideGroup) -> html.Li:
         (first, *_), status, score = decision
-        subject = html.Strong(f"{name_of(first.series)}: ") if name_of else None
         reason: Any = html.Small(first.reason)
         if first.reason == NO_REASON and not score:
-            more: dict[str, Any] = {"css": "bare", "placeholder": "Give a reason", "maxLength": 200}
-            reason = controls.entry("Give a reason", "", give_reason, first.series, **more)
-        text = [subject, described(decision.overrides, frequency.name), reason]
-        label = f"Remove: {first.reason}"
-        remove = controls.tool(label, "x-lg", remove_overrides, first.series, first.reason)
-        return html.Li(
+            reason = controls.entry(
+                "Give a reason",
+                "",
+                give_reason,
+                first.series,
+                css="bare",
+                placeholder="Give a reason",
+                maxLength=200,
+            )
+        remove = controls.tool(
+            f"Remove: {first.reason}", "x-lg", remove_overrides, first.series, first.reason
+        )
+        return item(
             [
-                html.Div([*text, html.Small(score.sentence) if score else None]),
-                None if status == IN_FORCE else badge(status, TONES.get(status, "neutral")),
-                None if score else remove,
-            ]
+                html.Strong(f"{table.name(first.series)}: ") if table and table.keys else None,
+                described(decision.overrides, frequency.name),
+                reason,
+                score and html.Small(score.sentence),
+            ],
+            None if status == IN_FORCE else badge(status, TONES.get(status, "neutral")),
+            None if score else remove,
         )
 
-    items = [item(each) for each in list(found)[:MOST_LISTED]]
-    return html.Ul(items, className="items overrides", tabIndex="0") if items else None
+    return items(map(listed, islice(found, MOST_LISTED)), "items overrides", tabIndex="0")
 
 
-@regions.add(turn=Turn.FIRST)
+@region(FIRST)
 def single(view: View) -> Any:
     """Folded away, below those that are in force."""
-    forecast, analysis, future = view.forecast, view.analysis, view.forecast.index
+    forecast, analysis = view.forecast, view.analysis
     own = [each for each in analysis.plan.overrides if each.series == analysis.opened]
     scored = review.value_added(TableStudy(analysis)) if analysis.records.archive else []
     scored = [each for each in scored if each.overrides[0].series == analysis.opened]
-    amount = controls.box(name="amount", required=True, placeholder="1200, +10% or +100")
-    fields = {
-        f"Each {forecast.frequency.unit}": amount,
-        "From": controls.box(key_at(future, 0), name="first"),
-        "Until": controls.box(key_at(future, -1), name="last"),
-        "Reason": controls.box(name="reason", required=True, maxLength=200),
-    }
-    labelled = [controls.labelled(*each) for each in fields.items()]
+    fields = [
+        controls.box(
+            f"Each {forecast.frequency.unit}",
+            name="amount",
+            required=True,
+            placeholder="1200, +10% or +100",
+        ),
+        controls.box("From", key_at(forecast.index, 0), name="first"),
+        controls.box("Until", key_at(forecast.index, -1), name="last"),
+        controls.box("Reason", name="reason", required=True, maxLength=200),
+    ]
     grid = dcc.Link("The planning grid", ALL_SERIES.href)
-    form = fold(
-        "Override the forecast",
-        note(["For what you know and the past does not. ", grid, " also has plans and orders."]),
-        controls.form(labelled, "Override", add_override, css="pairs override"),
-        css="large",
-    )
-    listed = override_list(
-        decisions(own, forecast.overrides.__contains__, scored), forecast.frequency
-    )
-    return [card("Overrides", listed) if listed else None, form]
+    return [
+        card(
+            "Overrides",
+            override_list(
+                decisions(own, forecast.overrides.__contains__, scored), forecast.frequency
+            ),
+        ),
+        fold(
+            "Override the forecast",
+            note(
+                ["For what you know and the past does not. ", grid, " also has plans and orders."]
+            ),
+            controls.form(fields, "Override", add_override, css="pairs override"),
+            css="large",
+        ),
+    ]

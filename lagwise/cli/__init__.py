@@ -1,6 +1,5 @@
 """The `lagwise` command: the app, and the commands that need no browser."""
 
-import argparse
 import errno
 import gc
 import io
@@ -10,37 +9,9 @@ from collections.abc import Sequence
 from importlib import import_module
 from types import ModuleType
 
-from lagwise.cli import flags, serving, signals
+from lagwise.cli import serving, signals
+from lagwise.cli.flags import parser
 from lagwise.errors import LagwiseError
-from lagwise.version import __version__
-
-# Each command's module, its flags, and what it does.
-COMMANDS = {
-    "read": ("reading", flags.add_reading, "print a file's series as clean CSV"),
-    "forecast": (
-        "forecasting",
-        flags.add_forecast,
-        "print the forecast of a data file or a saved analysis",
-    ),
-    "check": ("checking", flags.add_check, "set the latest values against what was expected"),
-    "update": ("cycle", flags.add_update, "archive PLAN's forecast, merge FILE and forecast again"),
-    "accuracy": ("cycle", flags.add_accuracy, "print the error of the archived forecasts by lag"),
-    "plans": ("cycle", flags.add_plans, "print the units and revenue under each plan"),
-    "orders": ("cycle", flags.add_orders, "print what to order"),
-}
-
-
-def parser() -> argparse.ArgumentParser:
-    main = argparse.ArgumentParser(
-        prog="lagwise", description="SARIMA forecasts from your own file. With no command, the app."
-    )
-    main.add_argument("--version", action="version", version=f"lagwise {__version__}")
-    serving.add_flags(main)
-    commands = main.add_subparsers(dest="command")
-    for name, (_, add_flags, purpose) in COMMANDS.items():
-        add_flags(command := commands.add_parser(name, help=purpose))
-        command.add_argument("--version", action="version", version=f"lagwise {__version__}")
-    return main
 
 
 def _explained(error: LagwiseError) -> str:
@@ -70,11 +41,10 @@ def main(argv: Sequence[str] | None = None) -> int:
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
     try:
         if arguments.command is None:
-            return serving.run(arguments)
+            return serving.run(sys.argv[1:] if argv is None else argv)
         with signals.stopping_at_once():
             # Imported only now, as that takes seconds, which --help should not.
-            module = COMMANDS[arguments.command][0]
-            return _imported(f"lagwise.cli.{module}").run(arguments)
+            return _imported(arguments.module).run(arguments)
     except LagwiseError as error:
         print(f"lagwise: {' '.join(_explained(error).split())}", file=sys.stderr)
         return 2

@@ -1,7 +1,7 @@
 """`lagwise forecast` for a table of series."""
 
-import argparse
 import re
+from argparse import Namespace
 from collections.abc import Callable, Iterator
 from concurrent.futures import Executor
 from contextlib import contextmanager
@@ -25,14 +25,14 @@ MOST_NAMED = 50  # of those that need a look; failures are all named
 
 
 @contextmanager
-def workers(arguments: argparse.Namespace) -> Iterator[Executor]:
+def workers(arguments: Namespace) -> Iterator[Executor]:
     with executor_for(arguments.scheduler, arguments.workers or CORES) as executor:
         if isinstance(executor, LocalProcesses):
             signals.at_stop(executor.kill)
         yield executor
 
 
-def run(study: TableStudy, arguments: argparse.Namespace) -> int:
+def run(study: TableStudy, arguments: Namespace) -> int:
     """Exits with 1 if some series failed."""
     tell(review.table_notes(study))
     with workers(arguments) as executor:

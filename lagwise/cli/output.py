@@ -1,7 +1,7 @@
 """Where the commands write. Paths are checked before the work, so that none is wasted."""
 
-import argparse
 import os
+from argparse import Namespace
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 from functools import partial
@@ -14,6 +14,9 @@ from lagwise.cli import signals
 from lagwise.cli.reading import print_csv, tell
 from lagwise.errors import SpecError
 from lagwise.reporting.csv_text import csv_file
+from lagwise.reporting.sheets import book_of
+from lagwise.workspace.choices import Analysis
+from lagwise.workspace.data.tables import collection_of
 from lagwise.workspace.storage.files import DRAFTS, check_writable, remove_draft, write_whole
 from lagwise.workspace.storage.saving import check_replaceable
 
@@ -21,7 +24,7 @@ FORMATS = (".csv", ".xlsx", ".parquet")
 PAGES = (".html", ".htm")
 
 
-def check_paths(arguments: argparse.Namespace) -> None:
+def check_paths(arguments: Namespace) -> None:
     """No file that is read is written, but for a saved analysis."""
     given = vars(arguments)
     output, report, save = (given.get(name) for name in ("output", "report", "save"))
@@ -77,3 +80,12 @@ def write_table(table: pd.DataFrame, workbook: Callable[[], bytes], path: Path |
     writers: dict[str, Callable[[], bytes]] = {".csv": partial(csv_file, table), ".xlsx": workbook}
     write_whole(path, writers.get(path.suffix.lower(), partial(table.to_parquet, index=False))())
     return 0
+
+
+def write_sheet(table: pd.DataFrame, analysis: Analysis, arguments: Namespace) -> int:
+    """As `write_table`, with a workbook of that table alone."""
+    sheets, frequency = (
+        {arguments.command.capitalize(): table},
+        collection_of(analysis.data).frequency,
+    )
+    return write_table(table, partial(book_of, sheets, frequency), arguments.output)

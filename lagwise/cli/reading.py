@@ -1,10 +1,10 @@
 """`lagwise read`. A data file is read without importing what forecasts it, which takes seconds."""
 
-import argparse
 import re
 import sys
+from argparse import Namespace
 from collections.abc import Iterable
-from dataclasses import fields, replace
+from dataclasses import replace
 from itertools import starmap
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -21,7 +21,7 @@ if TYPE_CHECKING:
     from lagwise.workspace.choices import Analysis
 
 
-def run(arguments: argparse.Namespace) -> int:
+def run(arguments: Namespace) -> int:
     source = source_at(arguments.file)
     if source.is_saved_analysis:
         from lagwise.workspace.data.snapshot import read
@@ -79,12 +79,16 @@ def as_argument(text: str) -> str:
     return text if re.fullmatch(r"[\w=.-]+", text) else f'"{text}"'
 
 
-def with_flags(choices: ReadChoices, arguments: argparse.Namespace) -> ReadChoices:
-    flags = {each.name: getattr(arguments, each.name) for each in fields(ReadChoices)}
-    return replace(choices, **{name: value for name, value in flags.items() if value is not None})
+def flags_in(arguments: Namespace, *names: str) -> dict[str, Any]:
+    """Those of them that were given."""
+    return {name: x for name, x in vars(arguments).items() if name in names and x is not None}
 
 
-def saved_analysis(source: Source, arguments: argparse.Namespace) -> "Analysis":
+def with_flags(choices: ReadChoices, arguments: Namespace) -> ReadChoices:
+    return replace(choices, **flags_in(arguments, *vars(choices)))
+
+
+def saved_analysis(source: Source, arguments: Namespace) -> "Analysis":
     from lagwise.workspace.data.snapshot import is_snapshot
     from lagwise.workspace.storage.saving import from_json
 

@@ -12,7 +12,7 @@ from lagwise.core.forecaster import LEVEL, FittedForecaster
 from lagwise.core.frequency import steps_in
 from lagwise.core.series import check_horizon
 from lagwise.core.timeseries import TimeSeries, time_series
-from lagwise.core.wording import counted, number, stamp
+from lagwise.core.wording import counted, number, stamp, stretch
 from lagwise.errors import RegressorError
 from lagwise.evaluation.cross_validation import usual_horizon
 from lagwise.forecasters.api import recommended_for
@@ -118,15 +118,14 @@ class AutoModel(Predictor[BlendFit]):
         table, past = made.table(levels), self._series.values.iloc[-max(4 * len(made.index), 150) :]
         traces = [
             draw.line(past, "Actual", draw.GREY),
-            *draw.bands(table, draw.BLUE, levels),
-            draw.line(table["forecast"], "Forecast", draw.BLUE, 2.2),
+            *draw.fan(table, "Forecast", draw.BLUE, levels),
             draw.line(pd.Series(made.mean, made.index), "Mean", draw.GREEN, 1.2, "dot"),
         ]
         return Figure(draw.figure(traces, 360, legend=True))
 
     def __repr__(self) -> str:
         series, frequency = self._series, self._series.frequency
-        span = " to ".join(stamp(time, frequency.name) for time in series.index[[0, -1]])
+        span = stretch(series.index, frequency.name)
         return f"<Model of {counted(len(series), frequency.unit)}, {span}: {self._fitted.method}>"
 
     def _repr_html_(self) -> str:

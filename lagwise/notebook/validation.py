@@ -36,7 +36,7 @@ from lagwise.panel.api import (
 from lagwise.panel.backtest import batch_at
 from lagwise.panel.batch import Batch
 from lagwise.panel.cells import actuals
-from lagwise.panel.hierarchy import ALL, Key, Members
+from lagwise.panel.hierarchy import ALL, Key
 from lagwise.panel.result import PanelForecast
 from lagwise.regressors.seasons.period import with_season
 
@@ -151,11 +151,10 @@ def _scored_table(
     """The past forecasts beside what happened, and the rivals' from the same origins."""
     keys, settings = list(batch.collection.keys), batch.settings
     own_tables, rival_tables, scales = [], [], dict[tuple[Any, ...], float]()
-    members = Members(list(batch.unconstrained.spans))
     for key, own in past.groupby(keys, sort=False):
-        if not len(rows := members.rows(key)):
+        if not (members := batch.unconstrained.members.under(key)):
             continue
-        series = _history(batch, key, [members.keys[row] for row in rows])
+        series = _history(batch, key, members)
         own_tables.append(own.join(series.values.rename("actual"), "time").dropna(subset="actual"))
         cuts = series.index.get_indexer(own["origin"].unique()) + 1
         cuts = cuts[(cuts > 0) & (cuts < len(series))].tolist()

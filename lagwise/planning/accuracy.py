@@ -13,25 +13,33 @@ import pandas as pd
 from lagwise.core.wording import counted, number
 from lagwise.evaluation.metrics import accuracy_by
 from lagwise.forecasters.verdicts import CLEAR_MARGIN
-from lagwise.panel.cells import cells, key_columns, summed
+from lagwise.panel.cells import cells, keyed, summed
 from lagwise.panel.collection import Collection
 from lagwise.panel.hierarchy import ALL, Key, Members
 from lagwise.panel.overrides import Override
 from lagwise.planning.archive import Archive, Cycle, past_cycles
+from lagwise.planning.plans import places_among
 
 FORECASTS = ["final", "statistical", "naive"]
 
 
+Level = tuple[bool, ...]  # which of the keys its totals keep
+
+
+def level_of(key: Key) -> Level:
+    return tuple(text != ALL for text in key)
+
+
 def scored_points(archive: Archive, collection: Collection) -> pd.DataFrame:
     """A row for each archived forecast of a known value. `series` is its place in the table."""
-    places, tables = {key: at for at, key in enumerate(collection.spans)}, []
+    tables = []
     for position, cycle in enumerate(past_cycles(archive, collection.calendar)):
         keys, times = cycle.series, cycle.index(collection.calendar)
         columns = {name: cycle.by_time(getattr(cycle, name).values) for name in FORECASTS}
         columns["actual"] = cells(collection, keys, times)
         rows, steps = np.nonzero(~np.isnan(columns["final"] + columns["actual"]))
         labels = {
-            "series": np.array([places.get(key, -1) for key in keys])[rows],
+            "series": places_among(collection.spans, keys)[rows],
             "cycle": position,
             "time": times[steps],
             "lag": steps - np.array(cycle.starts)[rows] + 1,
@@ -63,13 +71,12 @@ def accuracy_table(
 
     A total is scored as one forecast, or if `pooled` by the errors of each of its series.
     """
-    members, tables = Members(list(collection.spans)), []
-    for level in dict.fromkeys(tuple(text != ALL for text in key) for key in nodes):
-        groups = members.groups(level)
+    members, tables = collection.members, []
+    for level in dict.fromkeys(map(level_of, nodes)):
+        groups = list(members.groups(level))
         own = points.assign(group=members.owners(level)[points["series"]])
         table = measured(own if pooled else as_total(own, "group"), ["group", "lag"]).reset_index()
-        keys = key_columns(list(groups), collection.keys).iloc[table.pop("group")]
-        tables.append(pd.concat([keys.reset_index(drop=True), table], axis=1))
+        tables.append(keyed([groups[at] for at in table.pop("group")], collection.keys, table))
     return pd.concat(tables, ignore_index=True)
 
 
@@ -134,6 +141,5 @@ def value_added(archive: Archive, collection: Collection) -> list[ValueAdded]:
 def _actuals(cycle: Cycle, collection: Collection, times: pd.Index) -> np.ndarray:
     if cycle.has_lags:
         return cells(collection, cycle.series, times)
-    members = Members(list(collection.spans))  # its rows may be those of totals
-    every = cells(collection, members.keys, times)
-    return np.array([summed(every[members.rows(key)]) for key in cycle.series])
+    under = map(collection.members.under, cycle.series)  # its rows may be those of totals
+    return np.array([summed(cells(collection, keys, times)) for keys in under])

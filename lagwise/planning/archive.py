@@ -7,6 +7,7 @@ from datetime import date
 import numpy as np
 import pandas as pd
 
+from lagwise.core.distribution import LEVELS
 from lagwise.core.time_keys import parsed_times, time_keys
 from lagwise.core.wording import stamp
 from lagwise.panel.cells import latest
@@ -14,7 +15,7 @@ from lagwise.panel.hierarchy import Key
 from lagwise.panel.overrides import Override
 from lagwise.panel.result import PanelForecast
 from lagwise.planning.frozen_array import FrozenArray, require_shape
-from lagwise.planning.plans import DriverPlan
+from lagwise.planning.plans import DriverPlan, places_among
 
 
 @dataclass(frozen=True)
@@ -47,17 +48,17 @@ class Cycle:
         shapes = {each.shape for each in (self.final, self.statistical, self.naive, *ends)}
         steps = self.final.shape[-1] if self.final.shape else 0
         require_shape(shapes == {(len(self.series), steps)} == {(len(self.starts), steps)})
-        require_shape(0 <= min(self.starts, default=-1) <= len(self.times) - steps)
-        require_shape(steps > 0 and max(self.starts) + steps <= len(self.times))
+        require_shape(
+            steps > 0
+            and 0 <= min(self.starts, default=-1) <= max(self.starts) <= len(self.times) - steps
+        )
 
     @classmethod
-    def of(
-        cls, made: PanelForecast, name: str, levels: Sequence[float], drivers: DriverPlan | None
-    ) -> "Cycle":
+    def of(cls, made: PanelForecast, name: str, drivers: DriverPlan | None) -> "Cycle":
         keys, indexes = made.statistical.members.keys, made.statistical.indexes
         times = indexes[0].append(list({each[0]: each for each in indexes}.values()))
         times = times.unique().sort_values()
-        tables = [made.distribution(key).columns(levels) for key in keys]
+        tables = [made.distribution(key).columns() for key in keys]
 
         def column(name: str) -> FrozenArray:
             return FrozenArray.of([each[name] for each in tables])
@@ -72,7 +73,7 @@ class Cycle:
             final=FrozenArray.of(made.points),
             statistical=FrozenArray.of(made.statistical_points),
             naive=FrozenArray.of(np.broadcast_to(last[:, None], made.points.shape)),
-            bands=tuple(Band(x, column(f"lower_{x:g}"), column(f"upper_{x:g}")) for x in levels),
+            bands=tuple(Band(x, column(f"lower_{x:g}"), column(f"upper_{x:g}")) for x in LEVELS),
             overrides=made.in_force,
             drivers=drivers,
         )
@@ -95,13 +96,14 @@ class Cycle:
     def at(self, values: FrozenArray, keys: Sequence[Key], times: pd.Index) -> np.ndarray:
         """One of its matrices for these series and times, NaN where it has none."""
         table = pd.DataFrame(self.by_time(values.values), columns=self.index(times))
-        rows = {key: row for row, key in enumerate(self.series)}
-        return table.reindex([rows.get(key, -1) for key in keys], columns=times).to_numpy()
+        return table.reindex(places_among(self.series, keys), columns=times).to_numpy()
 
     def label(self, like: pd.Index, frequency: str) -> str:
         since = f"From {stamp(self.index(like)[0], frequency)}"
-        remarks = [self.name, "changed after Undo" if self.is_redone else ""]
-        return f"{since} ({', '.join(filter(None, remarks))})" if any(remarks) else since
+        remarks = ", ".join(
+            filter(None, [self.name, "changed after Undo" if self.is_redone else ""])
+        )
+        return f"{since} ({remarks})" if remarks else since
 
 
 Archive = tuple[Cycle, ...]

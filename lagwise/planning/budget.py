@@ -8,7 +8,7 @@ import pandas as pd
 from lagwise.core.wording import stamp
 from lagwise.errors import DataError
 from lagwise.panel.cells import cells
-from lagwise.panel.hierarchy import Key, Members
+from lagwise.panel.hierarchy import Key
 from lagwise.panel.result import PanelForecast
 
 PATHS = 4_000
@@ -29,8 +29,7 @@ def standing(made: PanelForecast, key: Key, column: str) -> Standing:
     collection, future = made.batch.collection, made.batch.future
     if not isinstance(future, pd.DatetimeIndex):
         raise DataError("The series have no dates, so the budget has no year. Give them dates.")
-    members, year = Members(list(collection.spans)), future[0].year
-    keys = [members.keys[row] for row in members.rows(key)]
+    keys, year = collection.members.under(key), future[0].year
     times = collection.whole[collection.whole.year == year]
     budget = cells(collection, keys, times, column)
     is_budgeted = ~np.isnan(budget).all(axis=0)

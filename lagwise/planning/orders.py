@@ -8,19 +8,20 @@ sample paths, as the errors of neighbouring periods go together.
 import math
 from dataclasses import dataclass, replace
 from numbers import Real
+from typing import Any
 
 import numpy as np
 import pandas as pd
 
 from lagwise.core.wording import counted
 from lagwise.errors import SpecError
-from lagwise.panel.cells import key_columns
+from lagwise.panel.cells import keyed
 from lagwise.panel.hierarchy import Key
 from lagwise.panel.result import PanelForecast
 from lagwise.planning.frozen_array import FrozenArray, require_shape
 
 STOCK_COLUMNS = ("on_hand", "on_order", "lead_time", "review_period", "service_level", "pack_size")
-RESULTS = ("demand", "safety_stock", "order_up_to", "order")
+RESULTS = ["demand", "safety_stock", "order_up_to", "order"]
 
 
 @dataclass(frozen=True)
@@ -36,6 +37,10 @@ class Stock:
     def of_one(cls) -> "Stock":
         """Nothing on hand or on order, for a table of one."""
         return cls("", ((),), FrozenArray.of([[0, 0, *[math.nan] * (len(STOCK_COLUMNS) - 2)]]))
+
+    def amount(self, column: str) -> float:
+        """Of the first item."""
+        return self.values.values[0, STOCK_COLUMNS.index(column)]
 
     def with_amount(self, column: str, amount: float) -> "Stock":
         values = np.where(np.equal(STOCK_COLUMNS, column), amount, self.values.values)
@@ -79,28 +84,27 @@ def longest_cover(stock: Stock, policy: OrderPolicy) -> int:
 def order_list(made: PanelForecast, stock: Stock, policy: OrderPolicy) -> pd.DataFrame:
     """The keys, STOCK_COLUMNS and RESULTS. An item without a forecast has no results."""
     collection, horizon = made.batch.collection, made.batch.settings.horizon
-    keys = list(stock.series)
-    table = _items(stock, policy)
     if (longest := longest_cover(stock, policy)) > horizon:
-        unit = collection.frequency.unit
         raise SpecError(
-            f"A lead time and its review period come to {counted(longest, unit)}, and the forecast "
-            f"covers {horizon:,}. Raise the horizon to {longest:,}."
+            f"A lead time and its review period come to "
+            f"{counted(longest, collection.frequency.unit)}, and the forecast covers {horizon:,}. "
+            f"Raise the horizon to {longest:,}."
         )
-    found = [_results(made, *each) for each in zip(keys, table.to_dict("records"), strict=True)]
-    results = pd.DataFrame(found, columns=RESULTS, dtype=float)
-    return pd.concat([key_columns(keys, collection.keys), table, results], axis=1)
+    items = _items(stock, policy)
+    items[RESULTS] = [
+        _results(made, *each) for each in zip(stock.series, items.itertuples(), strict=True)
+    ]
+    return keyed(stock.series, collection.keys, items)
 
 
-def _results(made: PanelForecast, key: Key, item: dict[str, float]) -> tuple[float, ...]:
+def _results(made: PanelForecast, key: Key, item: Any) -> list[float]:
     if not len(made.statistical.rows(key)):
-        return (math.nan,) * len(RESULTS)
-    distribution, steps = made.distribution(key), int(item["lead_time"] + item["review_period"])
-    demand = float(distribution.mean[:steps].sum())
-    level = distribution.stock(steps, item["service_level"] / 100)
-    is_whole = not np.any(np.nan_to_num(made.batch.collection.values(key)) % 1)
-    level, pack = round(level) if is_whole else level, item["pack_size"]
-    needed = max(level - item["on_hand"] - item["on_order"], 0)
-    pack = 1 if is_whole and math.isnan(pack) else pack
+        return [math.nan] * len(RESULTS)
+    distribution, steps = made.distribution(key), item.lead_time + item.review_period
+    demand = distribution.mean[:steps].sum()
+    level, pack = distribution.stock(steps, item.service_level / 100), item.pack_size
+    if not np.any(np.nan_to_num(made.batch.collection.values(key)) % 1):  # it sells in whole units
+        level, pack = round(level), np.nan_to_num(pack, nan=1)
+    needed = max(level - item.on_hand - item.on_order, 0)
     order = needed if math.isnan(pack) else math.ceil(round(needed / pack, 9)) * pack
-    return demand, level - demand, level, order
+    return [demand, level - demand, level, order]

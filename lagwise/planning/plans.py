@@ -2,12 +2,14 @@
 
 import hashlib
 import json
-from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
 from functools import cached_property
+from typing import Any
 
 import numpy as np
 import pandas as pd
+from numpy.typing import ArrayLike
 
 from lagwise.core.time_keys import parsed_times, time_keys
 from lagwise.core.times import extended
@@ -27,7 +29,7 @@ class DriverPlan:
     values: FrozenArray  # by column, series and time; NaN leaves the file's value
 
     def __post_init__(self) -> None:
-        require_shape(self.values.shape == (len(self.columns), len(self.series), len(self.times)))
+        require_shape(self.values.shape == tuple(map(len, self._axes)))
         if not self.name.strip():
             raise SpecError("The plan has no name. Give it one.")
 
@@ -35,39 +37,39 @@ class DriverPlan:
     def of(
         cls,
         name: str,
-        columns: Sequence[str],
-        series: Sequence[Key],
+        columns: Iterable[str],
+        series: Iterable[Key],
         times: pd.Index,
-        values: np.ndarray,
+        values: ArrayLike,
     ) -> "DriverPlan":
         return cls(name, tuple(columns), tuple(series), time_keys(times), FrozenArray.of(values))
 
     @classmethod
     def empty(cls, name: str) -> "DriverPlan":
-        return cls(name, (), (), (), FrozenArray.of(np.zeros((0, 0, 0))))
+        return cls(name, (), (), (), FrozenArray((0, 0, 0), b""))
+
+    @property
+    def _axes(self) -> tuple[Any, Any, Any]:
+        return self.columns, self.series, self.times
 
     @cached_property
     def digest(self) -> str:
         """Of all but its name."""
-        labels = json.dumps([self.columns, self.series, self.times]).encode()
-        return hashlib.sha256(labels + self.values.content).hexdigest()
+        return hashlib.sha256(json.dumps(self._axes).encode() + self.values.content).hexdigest()
 
-    def at(self, columns: Sequence[str], series: Sequence[Key], times: Sequence[str]) -> np.ndarray:
-        own = (self.columns, self.series, self.times)
+    def at(self, *axes: Sequence[Any]) -> np.ndarray:
+        """For these columns, series and times."""
         padded = np.pad(self.values.values, (0, 1), constant_values=np.nan)
-        return padded[np.ix_(*map(_places, own, (columns, series, times)))]
+        return padded[np.ix_(*map(places_among, self._axes, axes))]
 
     def edited(self, changes: "DriverPlan") -> "DriverPlan":
         """With every cell of `changes`, of which a NaN takes back what was planned."""
-        columns = tuple(dict.fromkeys((*self.columns, *changes.columns)))
-        series = tuple(dict.fromkeys((*self.series, *changes.series)))
-        times = tuple(dict.fromkeys((*self.times, *changes.times)))
-        values, axes = self.at(columns, series, times), (columns, series, times)
-        changed = (changes.columns, changes.series, changes.times)
-        values[np.ix_(*map(_places, axes, changed))] = changes.values.values
-        return replace(
-            self, columns=columns, series=series, times=times, values=FrozenArray.of(values)
-        )
+        columns, series, times = axes = [
+            tuple(dict.fromkeys(a + b)) for a, b in zip(self._axes, changes._axes, strict=True)
+        ]
+        values = self.at(*axes)
+        values[np.ix_(*map(places_among, axes, changes._axes))] = changes.values.values
+        return DriverPlan(self.name, columns, series, times, FrozenArray.of(values))
 
     def frame(self, key: Key, like: pd.Index) -> pd.DataFrame:
         """One series' planned values, by time."""
@@ -75,12 +77,9 @@ class DriverPlan:
         return pd.DataFrame(values, parsed_times(self.times, like), self.columns).sort_index()
 
 
-def digest_of(plan: DriverPlan | None) -> str:
-    return plan.digest if plan else ""
-
-
-def _places(among: Sequence[object], wanted: Sequence[object]) -> np.ndarray:
-    places = {label: at for at, label in enumerate(among)}
+def places_among(labels: Iterable[object], wanted: Iterable[object]) -> np.ndarray:
+    """-1 for one that is not there."""
+    places = {label: at for at, label in enumerate(labels)}
     return np.array([places.get(label, -1) for label in wanted], int)
 
 

@@ -1,7 +1,7 @@
 """The forecast as it was made, which a saved analysis shows until a fresh one is asked for."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from datetime import date
 from uuid import UUID, uuid4
 
@@ -58,17 +58,15 @@ class StoredSeries:
         return Tabulated(index, shares, steps[2:], steps[0], steps[1], floor=self.floor)
 
     def result(self, index: pd.Index) -> SeriesResult:
-        errors = {"errors": self.errors.values} if self.errors.content else {}
-        made = self.distribution(index)
-        return SeriesResult(
+        found = SeriesResult(
             self.concerns,
             self.method,
-            made,
+            self.distribution(index),
             score=self.score,
             notes=self.notes,
             effects=self.effects,
-            **errors,
         )
+        return replace(found, errors=self.errors.values) if self.errors.content else found
 
 
 @dataclass(frozen=True, eq=False)
@@ -99,4 +97,7 @@ class StoredForecast:
     runs: tuple[StoredRun, ...]
 
     def run(self, plan: str, scenario: int = 0) -> StoredRun | None:
-        return next((x for x in self.runs if (x.plan, x.scenario) == (plan, scenario)), None)
+        """One whose numbers were kept apart from it and are lost is made again."""
+        return next(
+            (x for x in self.runs if x.series and (x.plan, x.scenario) == (plan, scenario)), None
+        )

@@ -1,27 +1,27 @@
 """What a section is made of. The page, the HTML report and the workbook each draw these."""
 
-from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from operator import itemgetter
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, TypeAlias
 
 import pandas as pd
 
-from lagwise.core.wording import aligned
 from lagwise.errors import LagwiseError
 from lagwise.reporting.charts.drawing import Chart
+from lagwise.sarima.tables import Rows
 from lagwise.workspace.choices import Analysis
 from lagwise.workspace.series.key_figures import KeyFigure
 
 
 class Column(NamedTuple):
     header: str
-    cells: Callable[[pd.DataFrame], Iterable[str]]
+    cell: Callable[[pd.Series], str]  # from a row of the frame
 
 
-def column(header: str, name: str | None = None, show: Callable[[Any], str] = aligned) -> Column:
-    """One that shows the frame's column of that name, or else of that header."""
-    return Column(header, lambda frame: map(show, frame[name or header]))
+def column(header: str, name: str | None = None, show: Callable[[Any], str] = str) -> Column:
+    """One that shows the frame's column of that name, or else of that header in lower case."""
+    return Column(header, lambda row: show(row[name or header.lower()]))
 
 
 @dataclass(frozen=True, eq=False)
@@ -30,24 +30,21 @@ class Table:
 
     title: str
     frame: pd.DataFrame
-    columns: Sequence[Column] = ()
+    columns: Sequence[Column]
     note: str = ""
     is_wordy: bool = False  # its cells are sentences
 
     @classmethod
-    def of_text(cls, title: str, rows: Sequence[Sequence[str]], **more: Any) -> "Table":
+    def of_text(cls, title: str, rows: Sequence[Sequence[str]], note: str = "") -> "Table":
         """From rows of text, the header first."""
-        frame = pd.DataFrame(list(rows[1:]), columns=range(len(rows[0])), dtype=object)
-        cells = [Column(header, itemgetter(at)) for at, header in enumerate(rows[0])]
-        return cls(title, frame, cells, **more)
+        columns = [Column(header, itemgetter(at)) for at, header in enumerate(rows[0])]
+        return cls(title, pd.DataFrame(rows[1:]), columns, note)
 
-    @property
-    def header(self) -> list[str]:
-        return [each.header for each in self.columns]
-
-    def rows(self, most: int | None = None) -> list[tuple[str, ...]]:
-        shown = self.frame.iloc[:most]
-        return list(zip(*(each.cells(shown) for each in self.columns), strict=True))
+    def rows(self, most: int | None = None) -> Rows:
+        """As text, the header first."""
+        shown = self.frame.iloc[:most].astype(object)  # so that whole numbers stay whole in a row
+        body = ([each.cell(row) for each in self.columns] for _, row in shown.iterrows())
+        return [[each.header for each in self.columns], *body]
 
     def remarks(self, most: int) -> str:
         if len(self.frame) <= most:
@@ -71,6 +68,13 @@ class Callout(NamedTuple):
 Block = str | Callout | Bullets | Figures | Table | Chart  # a string is a paragraph
 
 
+SheetRows: TypeAlias = Table | pd.DataFrame | None
+
+
+def frame_of(sheet: SheetRows) -> pd.DataFrame | None:
+    return sheet.frame if isinstance(sheet, Table) else sheet
+
+
 @dataclass(frozen=True)
 class Section:
     """Its functions all take the `subject`, which is None for an analysis that has no such one."""
@@ -78,7 +82,7 @@ class Section:
     title: str
     subject: Callable[[Analysis], Any]
     parts: Sequence[Callable[[Any], Block | Iterator[Block | None] | None]] = ()
-    sheets: Mapping[str, Callable[[Any], Table | None]] = field(default_factory=dict)
+    sheets: Mapping[str, Callable[[Any], SheetRows]] = field(default_factory=dict)
 
     def blocks(self, analysis: Analysis) -> list[Block]:
         """A part that the data do not allow is replaced by the reason."""
@@ -95,8 +99,8 @@ class Section:
         subject, found = self.subject(analysis), {}
         for name, make in self.sheets.items() if subject else ():
             try:
-                if table := make(subject):
-                    found[name] = table.frame
+                if (frame := frame_of(make(subject))) is not None:
+                    found[name] = frame
             except LagwiseError as error:
                 found[name] = pd.DataFrame({"not available": [str(error)]})
         return found

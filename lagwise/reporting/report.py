@@ -15,7 +15,7 @@ from plotly.offline import get_plotlyjs
 from lagwise.reporting.blocks import Block, Bullets, Callout, Figures, Table
 from lagwise.reporting.charts.drawing import CONFIG, Chart
 from lagwise.reporting.charts.thinning import for_screen
-from lagwise.reporting.sections import APPENDIX, FRONT, subject_of
+from lagwise.reporting.sections import APPENDIX, FRONT, title_of
 from lagwise.version import __version__
 from lagwise.workspace.choices import Analysis
 
@@ -23,7 +23,7 @@ FRONT_ROWS, APPENDIX_ROWS = 12, 500
 
 
 def report(analysis: Analysis) -> str:
-    title, body = f"Forecast of {subject_of(analysis)}", []
+    title, body = title_of(analysis), []
     for section in FRONT:
         if blocks := section.blocks(analysis):
             body.append(_tag("h2", section.title) + _joined(blocks, FRONT_ROWS))
@@ -76,8 +76,9 @@ def _table(table: Table, most_rows: int) -> str:
     def line(cells: Iterable[str], tag: str) -> str:
         return f"<tr>{''.join(f'<{tag}>{escape(cell)}</{tag}>' for cell in cells)}</tr>"
 
-    body = "".join(line(cells, "td") for cells in table.rows(most_rows))
-    markup = f"<table><thead>{line(table.header, 'th')}</thead><tbody>{body}</tbody></table>"
+    header, *rows = table.rows(most_rows)
+    body = "".join(line(cells, "td") for cells in rows)
+    markup = f"<table><thead>{line(header, 'th')}</thead><tbody>{body}</tbody></table>"
     css = "table choices" if table.is_wordy else "table"
     remarks = _tag("p", table.remarks(most_rows))
     return f'{_tag("h3", table.title)}<div class="{css}">{markup}</div>{remarks}'

@@ -12,13 +12,12 @@ import numpy as np
 import pandas as pd
 
 from lagwise.box_jenkins.forecaster import SarimaFit
-from lagwise.core.transform import Transform
 from lagwise.errors import LagwiseError
 from lagwise.reporting.csv_text import timed, to_csv
 from lagwise.sarima.spec import FACTORS, Orders
 from lagwise.version import __version__
-from lagwise.workspace.series.attribution import assumed_drivers
 from lagwise.workspace.series.forecast import SeriesForecast
+from lagwise.workspace.steps.study import Study
 from lagwise.workspace.storage.holding import still_holding
 from lagwise.workspace.storage.saving import SUFFIX, to_json
 from lagwise.workspace.storage.sharing import minimised
@@ -65,7 +64,7 @@ def _charted(forecast: SeriesForecast) -> dict[str, str | bytes]:
         "pretrained": analysis.outlook.pretrained,
     }
     analysis = analysis.choosing(**choices)
-    if forecast.saved():
+    if forecast.saved:
         analysis = still_holding(analysis, forecast.analysis.records.stored)
     analysis = minimised(TableStudy(analysis))
     lines = (f"    {name}={value!a}," for name, value in choices.items() if value)
@@ -74,9 +73,9 @@ def _charted(forecast: SeriesForecast) -> dict[str, str | bytes]:
 
 
 def _tutorial(forecast: SeriesForecast) -> dict[str, str | bytes]:
-    fit = forecast.study.model_results.fit(True)
+    fit = forecast.study.stage.as_forecaster(forecast.study.model, True)
     problem, *others = (
-        fit.prediction(assumed_drivers(forecast, x)).estimate.problem for x in forecast.scenarios
+        fit.prediction(x.assumed_drivers).estimate.problem for x in forecast.scenarios
     )
     model = fit.estimate.model
     preprocessing, constant = model.preprocessing, model.orders.constant
@@ -88,13 +87,11 @@ def _tutorial(forecast: SeriesForecast) -> dict[str, str | bytes]:
     data[list(columns)] = problem.levels(constant, forecast.horizon)
     for other in others:
         data[[f"{name}_b" for name in columns]] = other.levels(constant, forecast.horizon)
-    adjustments = [_adjustment(forecast, fit, x) for x in forecast.scenarios]
+    adjustments = [_adjustment(x, fit) for x in forecast.scenarios]
     is_adjusted = any((each.abs() > 0).any(axis=None) for each in adjustments)
     if is_adjusted:
-        data = data.join(
-            [each.add_suffix(x) for each, x in zip(adjustments, ("", "_b"), strict=False)]
-        )
-    transformed, restored = _formulas(forecast, preprocessing.transform, is_adjusted)
+        data = data.join(adjustments)
+    transformed, restored = _formulas(forecast.study, is_adjusted)
     code = _filled(
         "tutorial.py.txt",
         label=f"{model.kind}{model.label}",
@@ -106,10 +103,10 @@ def _tutorial(forecast: SeriesForecast) -> dict[str, str | bytes]:
         past_exog="past[list(REGRESSORS)]" if columns else None,
         future_exog="future[list(REGRESSORS)]" if columns else None,
         order=(p, preprocessing.d, q),
-        seasonal_order=(P, preprocessing.D, Q, preprocessing.period * model.is_seasonal),
+        seasonal_order=(P, preprocessing.D, Q, preprocessing.period if model.is_seasonal else 0),
         levels=forecast.levels,
         restored=restored,
-        scenario_b=_SCENARIO_B * len(others),
+        scenario_b=_SCENARIO_B if others else "",
     )
     return {"sarima.py": code, "data.csv": to_csv(timed(data))}
 
@@ -120,27 +117,29 @@ def _order(orders: Orders, name: str) -> int | list[int]:
     return len(flags) if all(flags) else flags
 
 
-def _adjustment(forecast: SeriesForecast, fit: SarimaFit, scenario: int) -> pd.DataFrame:
+def _adjustment(forecast: SeriesForecast, fit: SarimaFit) -> pd.DataFrame:
     """What lagwise adds to the SARIMA's forecast on its scale, and the steps that are closed."""
-    future = assumed_drivers(forecast, scenario)
+    future = forecast.assumed_drivers
     centre, deviation = fit.prediction(future).estimate.predict(forecast.horizon)
     median = fit.forecast(forecast.horizon, future).median
     with np.errstate(divide="ignore", invalid="ignore"):
         added = fit.transform.apply(median) - centre
     is_closed = (fit.adjusted.chance_of_open(future) <= 0.5) | ~np.isfinite(added)
     added = np.where(is_closed | (np.abs(added) < 1e-9 * deviation), 0, added)
-    return pd.DataFrame({"adjustment": added, "closed": 1 * is_closed}, forecast.index)
+    table = pd.DataFrame({"adjustment": added, "closed": is_closed.astype(int)}, forecast.index)
+    return table.add_suffix("_b" if forecast.scenario else "")
 
 
-def _formulas(forecast: SeriesForecast, transform: Transform, is_adjusted: bool) -> tuple[str, str]:
+def _formulas(study: Study, is_adjusted: bool) -> tuple[str, str]:
     """The code that transforms the values, and the code that undoes it."""
+    transform = study.model.preprocessing.transform
     there, back, lam = 'past["value"]', "table", transform.lam
-    modelled = transform.apply(forecast.study.stage.series.dropna().to_numpy()) + transform.offset
-    sigma = forecast.study.model_results.final.sigma2**0.5
+    modelled = transform.apply(study.stage.series.dropna().to_numpy()) + transform.offset
+    sigma = study.final.sigma2**0.5
     is_awkward = not 0.01 <= sigma < 100 or abs(modelled[0]) > 1000 * sigma
     # statsmodels' filter and optimiser expect moderate numbers. An offset needs a difference.
     unit = 10.0 ** round(math.log10(sigma))
-    start = float(f"{modelled[0]:.12g}") if forecast.study.model.preprocessing.lost else 0
+    start = float(f"{modelled[0]:.12g}") if study.model.preprocessing.lost else 0
     if is_awkward:
         back = f"(table * {unit:g} + {start})"
     if is_adjusted:
@@ -158,7 +157,7 @@ def _formulas(forecast: SeriesForecast, transform: Transform, is_adjusted: bool)
         there = f"({there} - {start}) / {unit:g}  # statsmodels needs moderate numbers"
     if transform.shift:
         back = f"({back} - {transform.shift})"
-    if forecast.study.stage.adjusted.given.floor == 0:
+    if study.stage.adjusted.given.floor == 0:
         back += ".clip(lower=0)"
     if is_adjusted:
         back += '.mul(1 - future[f"closed{suffix}"].to_numpy(), axis=0)'

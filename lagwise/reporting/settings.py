@@ -1,10 +1,12 @@
 """All that an analysis rests on, as rows of setting, value and reason."""
 
 from collections.abc import Callable
+from contextlib import suppress
+from typing import Any
 
 import pandas as pd
 
-from lagwise.core.wording import stamp
+from lagwise.core.wording import stretch
 from lagwise.errors import LagwiseError
 from lagwise.regressors.calendar.columns import LABELS
 from lagwise.regressors.naming import driver_names, shock_time
@@ -13,7 +15,6 @@ from lagwise.reporting.blocks import Table, column
 from lagwise.version import __version__
 from lagwise.workspace.series import summaries
 from lagwise.workspace.series.attribution import assumption_sentences, override_sentences
-from lagwise.workspace.series.comparison import charted_name
 from lagwise.workspace.series.forecast import SeriesForecast
 from lagwise.workspace.steps import reasons
 from lagwise.workspace.steps.study import Study
@@ -21,14 +22,12 @@ from lagwise.workspace.steps.study import Study
 Row = tuple[str, str, str]
 
 
-def explained(study: Study, *choices: Callable[[Study], reasons.Reason]) -> list[Row]:
+def explained(subject: Any, *choices: Callable[[Any], reasons.Reason]) -> list[Row]:
     rows = []
     for choice in choices:
-        try:
-            reason = choice(study)
-        except LagwiseError:  # the recommended forecast can do without the steps
-            continue
-        rows.append((reason.subject, reason.chosen, reason.sentence))
+        with suppress(LagwiseError):  # the recommended forecast can do without the steps
+            reason = choice(subject)
+            rows.append((reason.subject, reason.chosen, reason.sentence))
     return rows
 
 
@@ -41,7 +40,7 @@ def data_rows(study: Study) -> list[Row]:
         ("File", study.data.source.name, ""),
         ("Series", study.name, ""),
         ("Frequency", frequency.name, ""),
-        ("Dates", " to ".join(stamp(time, frequency.name) for time in index[[0, -1]]), ""),
+        ("Dates", stretch(index, frequency.name), ""),
         *explained(study, reasons.holdout, reasons.history, reasons.season),
         *(("Driver", name, "") for name in driver_names(effects)),
         *(("Calendar", name, "") for name in calendar),
@@ -72,17 +71,13 @@ def model_rows(study: Study) -> list[Row]:
 
 
 def forecast_rows(forecast: SeriesForecast) -> list[Row]:
-    point = summaries.point_reason(forecast.point, forecast.suggested_point)
-    return [
-        ("Forecast", charted_name(forecast), summaries.about_intervals(forecast)),
-        *((x.subject, x.chosen, x.sentence) for x in (summaries.horizon_reason(forecast), point)),
-    ]
+    method = ("Forecast", forecast.method, summaries.about_intervals(forecast))
+    return [method, *explained(forecast, summaries.horizon_reason, summaries.point_reason)]
 
 
 def choices(rows: list[Row]) -> Table:
     frame = pd.DataFrame(rows, columns=["setting", "value", "reason"])
-    columns = [column(name.capitalize(), name, str) for name in frame]
-    return Table("", frame, columns, is_wordy=True)
+    return Table("", frame, [column(name.capitalize()) for name in frame], is_wordy=True)
 
 
 def settings(forecast: SeriesForecast) -> Table:

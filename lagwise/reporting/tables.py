@@ -2,20 +2,36 @@
 
 import math
 from collections.abc import Callable
+from functools import partial
 
+import numpy as np
 import pandas as pd
 
+from lagwise.core.distribution import LEVELS
 from lagwise.core.wording import aligned, number, stamp
-from lagwise.errors import TooShortError
-from lagwise.reporting.blocks import Column, Table, column
+from lagwise.evaluation.metrics import accuracy
+from lagwise.reporting.blocks import Column, SheetRows, Table, column
 from lagwise.reporting.csv_text import timed
 from lagwise.reporting.settings import settings
 from lagwise.workspace.series import attribution
 from lagwise.workspace.series.comparison import Comparison, compare
 from lagwise.workspace.series.forecast import SeriesForecast
-from lagwise.workspace.series.key_figures import KeyFigures, figures_by_scenario
-from lagwise.workspace.series.totals import actuals_in
+from lagwise.workspace.series.key_figures import main_level, question_of, totals_ahead
+from lagwise.workspace.series.totals import actuals_in, interval
 from lagwise.workspace.series.views import totals_in_view, viewed
+from lagwise.workspace.steps.study import Study
+
+
+def _or_dash(pattern: str) -> Callable[[float], str]:
+    return lambda value: "–" if math.isnan(value) else pattern.format(value)
+
+
+_ERRORS = [
+    column("MAE", show=aligned),
+    column("RMSE", show=aligned),
+    column("MAPE", show=_or_dash("{:.1f}%")),
+    column("MASE", show=_or_dash("{:.2f}")),
+]
 
 
 def forecast_table(forecast: SeriesForecast) -> pd.DataFrame:
@@ -26,103 +42,103 @@ def forecast_table(forecast: SeriesForecast) -> pd.DataFrame:
     return timed(table)
 
 
-def to_fill_in(forecast: pd.DataFrame) -> Table:
+def to_fill_in(forecast: pd.DataFrame) -> pd.DataFrame:
     """With two last columns for overrides, which lagwise takes back in."""
     blank = pd.DataFrame({"override": math.nan, "reason": None}, forecast.index)
-    return Table("Forecast", pd.concat([forecast, blank], axis=1))
+    return pd.concat([forecast, blank], axis=1)
 
 
 def _time(forecast: SeriesForecast) -> Column:
-    return column("Time", "time", lambda time: stamp(time, forecast.frequency.name))
+    return column("Time", show=partial(stamp, frequency=forecast.frequency.name))
 
 
-def _interval(level: float, show: Callable[[float], str], prefix: str = "") -> Column:
-    def cells(frame: pd.DataFrame) -> list[str]:
-        ends = frame[[f"{prefix}lower_{level:g}", f"{prefix}upper_{level:g}"]].to_numpy()
-        return [" to ".join(map(show if (each % 1).any() else number, each)) for each in ends]
+def _interval(level: float, show: Callable[[float], str] = aligned, prefix: str = "") -> Column:
+    def cell(row: pd.Series) -> str:
+        is_whole = not (row[f"{prefix}lower_{level:g}"] % 1 or row[f"{prefix}upper_{level:g}"] % 1)
+        return interval(row, level, number if is_whole else show, prefix)
 
-    return Column(f"{level:g}% interval", cells)
+    return Column(f"{level:g}% interval", cell)
 
 
 def charted(forecast: SeriesForecast) -> Table:
     shown, other = viewed(forecast), "mean" if forecast.point == "median" else "median"
-    title = f"{shown.label}{shown.unit and ' in %'}"
-    if shown.name == "level":
-        title = f"Forecast ({forecast.point})"
-    beside = {other: other.capitalize(), "scenario_b_forecast": "Scenario B"}
-    columns = [
-        _time(forecast),
-        column(title, "forecast"),
-        *(column(header, name) for name, header in beside.items() if name in shown.table),
-        *(_interval(level, aligned) for level in forecast.levels),
-    ]
-    return Table("", timed(shown.table), columns)
+    title = f"Forecast ({forecast.point})" if shown.name == "level" else shown.label
+    headers = {
+        "forecast": f"{title} in %" if shown.unit else title,
+        other: other.capitalize(),
+        "scenario_b_forecast": "Scenario B",
+    }
+    lines = (
+        column(header, name, aligned) for name, header in headers.items() if name in shown.table
+    )
+    frame = timed(shown.table)
+    return Table("", frame, [_time(forecast), *lines, *map(_interval, forecast.levels)])
 
 
-def _for_scenarios(forecast: SeriesForecast, table: Callable[[int], pd.DataFrame]) -> pd.DataFrame:
+def _for_scenarios(
+    forecast: SeriesForecast, table: Callable[[SeriesForecast], pd.DataFrame]
+) -> pd.DataFrame:
     """One under the other."""
-    tables = {"AB"[scenario]: table(scenario) for scenario in forecast.scenarios}
+    tables = {"AB"[each.scenario]: table(each) for each in forecast.scenarios}
     return pd.concat(tables, names=["scenario"]).reset_index(0)
 
 
-def totals(forecast: SeriesForecast) -> Table:
+def totals(forecast: SeriesForecast) -> SheetRows:
     """Of the levels: over the whole horizon, and by the chosen unit of time."""
 
-    def of(scenario: int) -> pd.DataFrame:
-        figures = KeyFigures(forecast, scenario)
-        found, average = figures.totals, bool(figures.question.average)
-        tables = [pd.DataFrame([found.whole(average)], ["Whole horizon"])]
-        if unit := found.unit_for(figures.question):
-            tables.append(found.table(unit, average))
-        table = pd.concat(tables).rename(columns={"value": "average" if average else "total"})
-        return table.reset_index(names="period")
-
-    return Table("Totals", _for_scenarios(forecast, of))
-
-
-def by_period(forecast: SeriesForecast) -> Table:
-    """Of the charted view, by the chosen unit of time, which there must be."""
-    scenarios = figures_by_scenario(forecast)
-    main, question = totals_in_view(forecast, scenarios[0]), scenarios[0].question
-    unit, average = str(main.unit_for(question)), bool(question.average)
-    frame = forecast.by_scenario(
-        lambda scenario: totals_in_view(forecast, scenarios[scenario]).table(unit, average)
-    )
-
-    def periods(rows: pd.DataFrame) -> list[str]:
-        known = map(actuals_in, rows["actual_steps"], rows["gaps"])
-        return [
-            f"{x} (with {each})" if each else x for x, each in zip(rows.index, known, strict=True)
-        ]
-
-    columns = [Column("Period", periods)]
-    for figures, prefix in zip(scenarios, ("", "scenario_b_"), strict=False):
-        levels = (figures.main_level,) if scenarios[1:] else forecast.levels
-        columns.append(
-            column(figures.name if scenarios[1:] else "Forecast", f"{prefix}value", main.told)
+    def of(scenario: SeriesForecast) -> pd.DataFrame:
+        found, asked = totals_ahead(scenario), question_of(scenario)
+        table = pd.DataFrame([found.whole(asked.average)], ["Whole horizon"])
+        if unit := found.unit_for(asked):
+            table = pd.concat([table, found.table(unit, asked.average)])
+        return table.rename(columns={"value": "average" if asked.average else "total"}).reset_index(
+            names="period"
         )
+
+    return _for_scenarios(forecast, of)
+
+
+def by_period(forecast: SeriesForecast) -> Table | None:
+    """Of the charted view, by the chosen unit of time."""
+    main, asked = totals_in_view(forecast), question_of(forecast)
+    if not (unit := main.unit_for(asked)):
+        return None
+
+    def period(row: pd.Series) -> str:
+        known = actuals_in(row["actual_steps"], row["gaps"])
+        return f"{row.name} (with {known})" if known else row.name
+
+    headers, levels = {"": "Forecast"}, forecast.levels
+    if forecast.has_second_scenario:
+        headers, levels = {"": "Scenario A", "scenario_b_": "Scenario B"}, (main_level(forecast),)
+    columns = [Column("Period", period)]
+    for prefix, header in headers.items():
+        columns.append(column(header, f"{prefix}value", main.told))
         columns += [_interval(level, main.told, prefix) for level in levels]
-    return Table("Averages" if average else "Totals", frame, columns, main.note(average))
+    frame = forecast.by_scenario(lambda each: totals_in_view(each).table(unit, asked.average))
+    return Table(
+        "Averages" if asked.average else "Totals", frame, columns, main.note(asked.average)
+    )
 
 
 def daily_peaks(forecast: SeriesForecast) -> Table | None:
     if not 0 < forecast.frequency.days < 1:
         return None
-    frame = _for_scenarios(forecast, lambda each: KeyFigures(forecast, each).totals.daily_peaks())
-    if frame.empty:
-        return None
+    frame = _for_scenarios(forecast, lambda each: totals_ahead(each).daily_peaks())
     columns = [
-        column("Day", "day", str),
-        *([column("Scenario", "scenario", str)] if forecast.scenarios[1:] else []),
-        column("Time", "time", "{:%H:%M}".format),
-        column("Peak", "peak"),
-        *(_interval(level, aligned) for level in forecast.levels),
+        column("Day"),
+        *([column("Scenario")] if forecast.has_second_scenario else []),
+        column("Time", show="{:%H:%M}".format),
+        column("Peak", show=aligned),
+        *map(_interval, forecast.levels),
     ]
     note = (
         "The time is that of the day's highest forecast. The peak is the median of the day's "
         "highest value over simulated futures, whenever it comes, so it is a little higher."
     )
-    return Table("Daily peaks", frame.reset_index(names="day"), columns, note)
+    return (
+        Table("Daily peaks", frame.reset_index(names="day"), columns, note) if len(frame) else None
+    )
 
 
 def future_values(forecast: SeriesForecast) -> Table | None:
@@ -130,35 +146,36 @@ def future_values(forecast: SeriesForecast) -> Table | None:
     if not forecast.choices.effects.drivers:
         return None
 
-    def of(scenario: int) -> pd.DataFrame:
-        values = attribution.assumed_drivers(forecast, scenario).rename_axis(
-            index="time", columns="driver"
-        )
-        origins = forecast.future(scenario).stack().isna().map({True: "forecast", False: "given"})
-        return values.stack().reset_index(name="value").assign(origin=origins.to_numpy())
+    def of(scenario: SeriesForecast) -> pd.DataFrame:
+        values = scenario.assumed_drivers.stack().rename_axis(["time", "driver"])
+        origins = np.where(scenario.future.stack().isna(), "forecast", "given")
+        return values.reset_index(name="value").assign(origin=origins)
 
-    words = [column(name.capitalize(), name, str) for name in ("scenario", "driver", "origin")]
-    columns = [_time(forecast), *words, column("Value", "value")]
+    columns = [
+        _time(forecast),
+        *map(column, ("Scenario", "Driver", "Origin")),
+        column("Value", show=aligned),
+    ]
     return Table("The future values that it assumes", _for_scenarios(forecast, of), columns)
 
 
-def components(forecast: SeriesForecast) -> Table:
-    frame = _for_scenarios(forecast, lambda each: timed(attribution.components(forecast, each)))
-    return Table("Components", frame)
+def components(forecast: SeriesForecast) -> SheetRows:
+    return _for_scenarios(forecast, lambda each: timed(attribution.components(each)))
 
 
-def components_of(forecast: SeriesForecast, scenario: int) -> Table:
-    parts = attribution.components(forecast, scenario)
-    frame = timed(parts).assign(Forecast=parts.sum(axis=1).to_numpy())
-    return Table("", frame, [_time(forecast), *map(column, ["Forecast", *parts])])
+def components_of(scenario: SeriesForecast) -> Table:
+    parts = attribution.components(scenario)
+    columns = (column(name, name, aligned) for name in ("Forecast", *parts))
+    return Table("", timed(parts.assign(Forecast=parts.sum(axis=1))), [_time(scenario), *columns])
 
 
-def effects(forecast: SeriesForecast) -> Table | None:
+def effects(forecast: SeriesForecast) -> SheetRows:
     if not (sentences := attribution.effect_sentences(forecast)):
         return None
-    frame = forecast.fitted.effects
-    return Table(
-        "Effects", pd.DataFrame({"sentence": sentences}) if forecast.charts_own_model else frame
+    return (
+        pd.DataFrame({"sentence": sentences})
+        if forecast.charts_own_model
+        else forecast.fitted.effects
     )
 
 
@@ -168,55 +185,51 @@ def backtest(forecast: SeriesForecast) -> Table:
 
 def comparison(found: Comparison) -> Table:
     """Most accurate first."""
-    if not found.has_points:
-        raise TooShortError(found.verdict.sentence)
-    tests = {name: found.backtests[name] for name in found.ranking}
+    charted = found.tested
     frame = pd.DataFrame(
-        {"method": name, "charted": name == found.charted, "origins": tested.n_origins}
+        {"method": name, "charted": tested is charted, "origins": tested.n_origins}
         | {key: getattr(tested.accuracy, key) for key in ("mae", "rmse", "mape", "mase", "wape")}
         | {f"held_{level}": share for level, share in tested.coverage.items()}
-        for name, tested in tests.items()
+        for name, tested in found.backtests.items()
     )
-    columns = [
-        column("Method", "method", str),
-        column("MAE", "mae"),
-        column("RMSE", "rmse"),
-        column("MAPE", "mape", lambda x: "–" if math.isnan(x) else f"{x:.1f}%"),
-        column("MASE", "mase", lambda x: "–" if math.isnan(x) else f"{x:.2f}"),
-        *(column(f"{x}% coverage", f"held_{x}", "{:.0%}".format) for x in (80, 95)),
-    ]
-    return Table("", frame, columns)
+    coverage = (column(f"{x}% coverage", f"held_{x}", "{:.0%}".format) for x in LEVELS)
+    return Table("", frame, [column("Method"), *_ERRORS, *coverage])
 
 
-def adjusted(forecast: SeriesForecast) -> Table:
-    return Table("Adjusted", timed(forecast.study.forecasts.seasonal_adjustment))
+def errors(study: Study) -> Table:
+    """Of the model of the training part."""
+    split, scale = study.split, study.forecasts.mase_scale
+    found = {
+        "Training, one step ahead": accuracy(split.training, study.trained.fitted_values, scale)
+    }
+    if study.holdout:
+        found["Hold-out"] = accuracy(split.held_out, study.held_out["forecast"], scale)
+    return Table(
+        "", pd.DataFrame(found.values()).assign(errors=list(found)), [column("Errors"), *_ERRORS]
+    )
 
 
-def fitted(forecast: SeriesForecast) -> Table:
+def fitted(study: Study) -> SheetRows:
     """From the fit on all the data. Residuals are in original units."""
-    study = forecast.study
-    table = pd.DataFrame(
-        {"actual": study.split.whole, "fitted": study.model_results.final.fitted_values}
-    )
-    return Table("Fitted", timed(table.assign(residual=table["actual"] - table["fitted"])))
+    table = pd.DataFrame({"actual": study.split.whole, "fitted": study.final.fitted_values})
+    return timed(table.assign(residual=table["actual"] - table["fitted"]))
 
 
-def leaderboard(forecast: SeriesForecast) -> Table:
+def leaderboard(study: Study) -> SheetRows:
     """Of a cancelled search, the models that were fitted."""
-    job = forecast.study.job
-    if not job.search.stop:
-        job.finish()
-    return Table("Leaderboard", job.search.table())
+    if not study.job.search.stop:
+        study.job.finish()
+    return study.job.search.table()
 
 
-AS_CSV: dict[str, Callable[[SeriesForecast], Table | None]] = {
-    "forecast": lambda forecast: Table("Forecast", forecast_table(forecast)),
+AS_CSV: dict[str, Callable[[SeriesForecast], SheetRows]] = {
+    "forecast": forecast_table,
     "totals": totals,
     "components": components,
     "effects": effects,
     "backtest": backtest,
-    "adjusted": adjusted,
-    "fitted": fitted,
-    "leaderboard": leaderboard,
+    "adjusted": lambda forecast: timed(forecast.study.forecasts.seasonal_adjustment),
+    "fitted": lambda forecast: fitted(forecast.study),
+    "leaderboard": lambda forecast: leaderboard(forecast.study),
     "settings": settings,
 }

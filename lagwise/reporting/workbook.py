@@ -5,7 +5,7 @@ import xlsxwriter
 
 from lagwise.reporting.charts.drawing import BLUE, GREY, ORANGE
 from lagwise.reporting.csv_text import timed
-from lagwise.reporting.sections import SECTIONS, one_series, subject_of
+from lagwise.reporting.sections import SECTIONS, one_series, title_of
 from lagwise.reporting.sheets import book_of, date_format
 from lagwise.workspace.choices import Analysis
 from lagwise.workspace.data.tables import collection_of
@@ -22,7 +22,7 @@ _LINES = {
 
 def workbook(analysis: Analysis) -> bytes:
     """The sheets of all the report's sections. That of one series has a chart too."""
-    title, tables = f"Forecast of {subject_of(analysis)}", dict[str, pd.DataFrame]()
+    title, tables = title_of(analysis), dict[str, pd.DataFrame]()
     for section in SECTIONS:
         tables |= section.frames(analysis)
     frequency = collection_of(analysis.data).frequency

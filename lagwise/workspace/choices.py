@@ -5,8 +5,8 @@ docs/saving.md before changing one.
 """
 
 from collections.abc import Iterable, Mapping
-from dataclasses import dataclass, field, fields, replace
-from typing import Any, Literal
+from dataclasses import dataclass, field, replace
+from typing import Any, Literal, TypeVar
 
 from lagwise.box_jenkins.forecaster import OWN_MODEL
 from lagwise.core.distribution import LEVELS
@@ -24,7 +24,8 @@ from lagwise.planning.orders import OrderPolicy, Stock, check_service_level
 from lagwise.planning.plans import DriverPlan
 from lagwise.planning.stored import StoredForecast
 from lagwise.planning.thresholds import Thresholds
-from lagwise.regressors import Effects
+from lagwise.regressors import Driver, Effects
+from lagwise.regressors.terms import PlaceChoice
 from lagwise.sarima.candidates import Ranges
 from lagwise.sarima.spec import Model, Orders, Preprocessing
 from lagwise.sarima.transfer import Transfer
@@ -34,6 +35,14 @@ MAX_PINS = 6
 MAX_PLANS = 6
 MAX_LEVELS = 5
 ViewName = Literal["level", "change", "yearly_change", "running_total"]
+
+
+Part = TypeVar("Part", bound=Any)
+
+
+def _changed(part: Part, changes: dict[str, Any]) -> Part:
+    """With those of the changes that name its fields, which are taken out of `changes`."""
+    return replace(part, **{name: changes.pop(name) for name in changes.keys() & vars(part)})
 
 
 def _require_whole(name: str, value: Any, lowest: int) -> None:
@@ -151,17 +160,41 @@ class ModelChoices:
         if len(self.pins) > MAX_PINS:
             raise SpecError(f"At most {MAX_PINS} models can be compared. Unpin one first.")
 
+    def choosing(self, **changes: Any) -> "ModelChoices":
+        """With fields changed: its own, or those of its effects."""
+        effects = _changed(changes.pop("effects", self.effects), changes)
+        return replace(self, effects=effects, **changes)
+
+    def forgetting(self, *names: str) -> "ModelChoices":
+        """With these choices as they were before any was made."""
+        return replace(self, **{name: getattr(ModelChoices, name) for name in names})
+
     @property
     def without_views(self) -> "ModelChoices":
         """Less the choices that move no forecast and no backtest."""
-        views = ("question", "test_trend", "test_lags", "lags", "decomposition", "pins")
-        return replace(self, **{name: getattr(ModelChoices, name) for name in views})
+        return self.forgetting(
+            "question", "test_trend", "test_lags", "lags", "decomposition", "pins"
+        )
 
     @property
     def beyond_steps(self) -> dict[str, Any]:
         """The choices that move a forecast even where the SARIMA is not charted."""
         names = ("forecaster", "start", "end", "period", "effects", "own_calendar")
         return {name: getattr(self, name) for name in (*names, "rejected_shocks")}
+
+    @property
+    def holidays(self) -> PlaceChoice:
+        """A place, False for no holidays, or None to find them from the series."""
+        return self.effects.calendar.place or (False if self.own_calendar else None)
+
+    @property
+    def driver_lags(self) -> dict[str, int]:
+        """The columns that are in use as drivers."""
+        return {each.column: each.lag for each in self.effects.drivers}
+
+    def with_driver(self, column: str, is_used: bool) -> "ModelChoices":
+        others = tuple(each for each in self.effects.drivers if each.column != column)
+        return self.choosing(drivers=(*others, Driver(column)) if is_used else others)
 
     def adopting(self, model: Model) -> "ModelChoices":
         return self.with_preprocessing(model.preprocessing).with_orders(model)
@@ -171,31 +204,19 @@ class ModelChoices:
             self, transform=chosen.transform, d=chosen.d, D=chosen.D, transfers=chosen.transfers
         )
 
-    def with_orders(self, model: Model | None) -> "ModelChoices":
+    def with_orders(self, model: Model) -> "ModelChoices":
         """A mean is implied and not stored, so that it cannot turn into a drift with d."""
-        orders = model.orders if model else None
-        if model and len(model.preprocessing.constants) == 1:
-            orders = model.orders._replace(constant=False)
-        return replace(self, orders=orders, provisional=False)
+        has_drift = model.orders.constant and len(model.preprocessing.constants) > 1
+        return replace(self, orders=model.orders._replace(constant=has_drift), provisional=False)
 
     def with_transfer(self, transfer: Transfer) -> "ModelChoices":
         others = tuple(each for each in self.transfers if each.input != transfer.input)
         return replace(self, transfers=others if transfer.is_plain else (*others, transfer))
 
-    def with_effects(self, **changes: Any) -> "ModelChoices":
-        return replace(self, effects=replace(self.effects, **changes))
-
     def automatic(self) -> "ModelChoices":
         """Every step back on its suggestion, ending in the recommended forecast."""
-        return replace(
-            self.with_orders(None),
-            transform=None,
-            d=None,
-            D=None,
-            ranges=None,
-            across_preprocessing=False,
-            forecaster=RECOMMENDED,
-        )
+        steps = ("transform", "d", "D", "ranges", "across_preprocessing", "orders", "provisional")
+        return replace(self.forgetting(*steps), forecaster=RECOMMENDED)
 
 
 @dataclass(frozen=True)
@@ -241,20 +262,22 @@ class Plan:
         if len({each.name for each in self.plans}) < len(self.plans):
             raise SpecError("Two plans have the same name. Give each its own.")
 
+    def named(self, name: str) -> DriverPlan | None:
+        return next((each for each in self.plans if each.name == name), None)
+
     @property
     def drivers(self) -> DriverPlan | None:
         """The plan in force."""
-        return next((each for each in self.plans if each.name == self.in_force), None)
+        return self.named(self.in_force)
 
-    def with_plan(self, plan: DriverPlan) -> "Plan":
-        """In force, and in the place of any that has its name."""
-        plans = {each.name: each for each in (*self.plans, plan)}
-        return replace(self, plans=tuple(plans.values()), in_force=plan.name)
+    @property
+    def digest(self) -> str:
+        """Of the plan in force."""
+        return self.drivers.digest if self.drivers else ""
 
     def unused_name(self, wanted: str) -> str:
-        taken = {each.name for each in self.plans}
-        names = (wanted, *(f"{wanted} ({number})" for number in range(2, len(taken) + 2)))
-        return next(name for name in names if name not in taken)
+        names = (wanted, *(f"{wanted} ({number})" for number in range(2, MAX_PLANS + 2)))
+        return next(name for name in names if not self.named(name))
 
 
 @dataclass(frozen=True)
@@ -298,33 +321,36 @@ class Analysis:
 
     def choosing(self, **changes: Any) -> "Analysis":
         """With fields of any of its parts changed. Those of a model are the opened series'."""
-        parts = {name: getattr(self, name) for name in _PARTS}
-        if unknown := changes.keys() - _OWNERS.keys() - {*parts, "name", "opened"}:
+        parts = {
+            name: _changed(changes.pop(name, getattr(self, name)), changes)
+            for name in ("data", "model", "outlook", "plan", "records")
+        }
+        model = parts.pop("model")
+        model = replace(model, effects=_changed(model.effects, changes))
+        if unknown := changes.keys() - {"name", "opened"}:
             raise SpecError(
                 f"An analysis has no choice called {min(unknown)}. Use one such as horizon, "
                 "levels, point or forecaster."
             )
-        parts |= {name: changes[name] for name in parts.keys() & changes.keys()}
-        for part in {_OWNERS[name] for name in changes if name in _OWNERS}:
-            own = {name: value for name, value in changes.items() if _OWNERS.get(name) == part}
-            parts[part] = replace(parts[part], **own)
-        model = parts.pop("model")
         changed = self.with_own({self.opened: model}) if self.opened else replace(self, usual=model)
-        labels = {name: changes[name] for name in ("name", "opened") if name in changes}
-        return replace(changed, **parts, **labels)
+        return replace(changed, **parts, **changes)
 
     def with_own(self, models: Mapping[Key, ModelChoices]) -> "Analysis":
         every = sorted((dict(self.own) | dict(models)).items())
         return replace(self, own=tuple(pair for pair in every if pair[1] != self.usual))
 
-    def with_usual(self, usual: ModelChoices) -> "Analysis":
-        """The change reaches every series that has no forecast of its own."""
+    def with_usual(self, **changes: Any) -> "Analysis":
+        """The changes reach every series that has no forecast of its own."""
+        usual, apart = self.usual.choosing(**changes), self.own_forecasts
         following = {
-            key: replace(each, **usual.beyond_steps)
-            for key, each in self.own
-            if key not in self.own_forecasts
+            key: replace(x, **usual.beyond_steps) for key, x in self.own if key not in apart
         }
         return replace(self, usual=usual).with_own(following)
+
+    def with_plan(self, plan: DriverPlan) -> "Analysis":
+        """In force, and in the place of any that has its name."""
+        plans = {each.name: each for each in (*self.plan.plans, plan)}
+        return self.choosing(plans=tuple(plans.values()), in_force=plan.name)
 
     def automatic(self) -> "Analysis":
         return self.choosing(model=self.model.automatic())
@@ -338,7 +364,3 @@ class Analysis:
 
         changed = replace(self.choosing(pretrained=weights), usual=carried(self.usual))
         return changed.with_own({key: carried(each) for key, each in self.own})
-
-
-_PARTS = {"data": Data, "model": ModelChoices, "outlook": Outlook, "plan": Plan, "records": Records}
-_OWNERS = {each.name: part for part, kind in _PARTS.items() for each in fields(kind)}

@@ -2,30 +2,36 @@
 
 import os
 import warnings
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from concurrent.futures import Executor
-from dataclasses import dataclass, fields, replace
+from dataclasses import dataclass, replace
+from functools import partial
 from pathlib import Path
 from typing import Any
 
 import pandas as pd
 
-from lagwise.core.frequency import steps_in
 from lagwise.core.memo import once
 from lagwise.errors import ReadError, SpecError
-from lagwise.forecasters.pretrained import DEFAULT_WEIGHTS
-from lagwise.io import MAX_PANEL_BYTES, ReadChoices
+from lagwise.io import MAX_PANEL_BYTES, ReadChoices, Source
 from lagwise.io.tables.binary import flattened
 from lagwise.panel.api import executor_of, names_in, with_own_keys
 from lagwise.panel.effects import effects_table
 from lagwise.panel.products import named_products
 from lagwise.planning.orders import longest_cover
-from lagwise.workspace.choices import Analysis, Data, Outlook
+from lagwise.regressors.drivers.events import event_shocks
+from lagwise.workspace.choices import Analysis, Outlook
 from lagwise.workspace.data.frames import FileOrFrame, source_of
 from lagwise.workspace.data.tables import collection_of
-from lagwise.workspace.entry import launches, planning_files
-from lagwise.workspace.entry.arguments import with_effects
-from lagwise.workspace.entry.side_file import Roles
+from lagwise.workspace.entry import launches
+from lagwise.workspace.entry.arguments import with_arguments, with_shocks
+from lagwise.workspace.entry.planning_files import (
+    Reader,
+    with_override_file,
+    with_plan_file,
+    with_stock_file,
+)
+from lagwise.workspace.entry.side_file import ColumnRoles
 from lagwise.workspace.series.forecast import SeriesForecast
 from lagwise.workspace.storage.saving import from_json, save
 from lagwise.workspace.storage.sharing import minimised
@@ -35,6 +41,16 @@ from lagwise.workspace.table.exceptions import exceptions
 from lagwise.workspace.table.study import TableStudy
 from lagwise.workspace.table.view_state import TableView
 from lagwise.workspace.updates.updating import updated
+
+_SETTINGS = {
+    *vars(Outlook()),
+    "regressors",
+    "available",
+    "period",
+    "origins",
+    "country",
+    "subdivision",
+}
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -56,10 +72,11 @@ class Planner:
     def _with(self, analysis: Analysis) -> "Planner":
         return replace(self, analysis=analysis)
 
-    def _applied(self, applied: planning_files.Applied) -> "Planner":
-        for note in applied.account.notes:
+    def _reading(self, read: Reader, source: Source, columns: ColumnRoles | None) -> "Planner":
+        analysis, account = read(self.analysis, source, columns or {})
+        for note in account.notes:
             warnings.warn(note, stacklevel=3)
-        return self._with(applied.analysis)
+        return self._with(analysis)
 
     def _keyed(self, table: pd.DataFrame) -> pd.DataFrame:
         return with_own_keys(table.copy(), self.analysis.data.keys, self.key_values)
@@ -80,12 +97,9 @@ class Planner:
         return self if new is named else self._with(new)
 
     def with_plan(
-        self, path: FileOrFrame, name: str = "", columns: Roles | None = None
+        self, path: FileOrFrame, name: str = "", columns: ColumnRoles | None = None
     ) -> "Planner":
-        source = source_of(path, "Plan")
-        return self._applied(
-            planning_files.with_plan_file(self.analysis, source, columns or {}, name)
-        )
+        return self._reading(partial(with_plan_file, name=name), source_of(path, "Plan"), columns)
 
     def with_products(
         self, like: Mapping[Any, Any] | None = None, replaces: Mapping[Any, Any] | None = None
@@ -94,9 +108,9 @@ class Planner:
         products = named_products(collection_of(self.analysis.data), like, replaces)
         return self._with(launches.with_products(self.analysis, products))
 
-    def with_overrides(self, path: FileOrFrame, columns: Roles | None = None) -> "Planner":
-        analysis, source = self.study.analysis, source_of(path, "The table of overrides")
-        return self._applied(planning_files.with_override_file(analysis, source, columns or {}))
+    def with_overrides(self, path: FileOrFrame, columns: ColumnRoles | None = None) -> "Planner":
+        _ = self.study  # so that the caller's executor makes the forecast
+        return self._reading(with_override_file, source_of(path, "The table of overrides"), columns)
 
     def plans(self) -> pd.DataFrame:
         return self._keyed(comparing.plans_table(self.study))
@@ -121,14 +135,13 @@ class Planner:
         )
 
     def orders(
-        self, stock: FileOrFrame | None = None, columns: Roles | None = None, **policy: Any
+        self, stock: FileOrFrame | None = None, columns: ColumnRoles | None = None, **policy: Any
     ) -> pd.DataFrame:
         """`policy` is any of `lead_time`, `review_period` and `service_level`."""
         planner = self
         if stock is not None:
-            source = source_of(stock, "The table of stock")
-            planner = self._applied(
-                planning_files.with_stock_file(self.analysis, source, columns or {})
+            planner = self._reading(
+                with_stock_file, source_of(stock, "The table of stock"), columns
             )
         return self._keyed(self._with(for_orders(planner.analysis, policy)).study.orders)
 
@@ -160,12 +173,6 @@ def open_planner(
     horizon: int | str | None = None,
     *,
     by: str | Sequence[str] | None = None,
-    regressors: str | Iterable[str] | None = None,
-    available: str | None = None,
-    period: int | None = None,
-    origins: int | None = None,
-    country: str | bool | None = None,
-    subdivision: str | None = None,
     events: Mapping[str, Any] | None = None,
     like: Mapping[Any, Any] | None = None,
     replaces: Mapping[Any, Any] | None = None,
@@ -176,11 +183,13 @@ def open_planner(
 
     As on the page, drivers that the data plan ahead are used unless `regressors` names others.
     """
-    outlook = {x.name: others.pop(x.name) for x in fields(Outlook) if x.name in others}
-    source, reading = source_of(path), ReadChoices.from_json(others)
+    settings = {name: others.pop(name) for name in others.keys() & _SETTINGS}
+    source = source_of(path)
     if not source.is_saved_analysis:
-        analysis = Analysis(Data(source, reading, limit=MAX_PANEL_BYTES)).automatic()
-        if by or outlook.get("totals") or opening.names_its_series(analysis.data):
+        analysis = Analysis.of(
+            source, ReadChoices.from_json(others), limit=MAX_PANEL_BYTES
+        ).automatic()
+        if by or settings.get("totals") or opening.names_its_series(analysis.data):
             analysis = opening.as_whole_table(analysis, names_in(by))
         analysis = opening.with_guessed_roles(analysis)
     elif others or by:
@@ -189,21 +198,12 @@ def open_planner(
         )
     else:
         analysis = from_json(source.content, MAX_PANEL_BYTES)
-    drivers = None if regressors is None else names_in(regressors)
-    analysis = with_effects(analysis, drivers, country, subdivision, events)
-    if weights := outlook.pop("pretrained", None):
-        analysis = analysis.with_pretrained(DEFAULT_WEIGHTS if weights is True else weights)
-    analysis = analysis.with_usual(
-        replace(analysis.usual, **_given(period=period, origins=origins))
-    )
-    horizon = steps_in(horizon, collection_of(analysis.data).frequency)
-    analysis = analysis.choosing(**_given(horizon=horizon, available=available, **outlook))
+    analysis = with_arguments(analysis, horizon, **settings)
+    if events:
+        table = collection_of(analysis.data)
+        analysis = with_shocks(analysis, event_shocks(events, table.calendar, table.frequency))
     keys = None
     if isinstance(path, pd.DataFrame):
         keys = flattened(path).filter(analysis.data.keys).drop_duplicates()
     planner = Planner(analysis, executor, keys)
     return planner.with_products(like, replaces) if like or replaces else planner
-
-
-def _given(**arguments: Any) -> dict[str, Any]:
-    return {name: value for name, value in arguments.items() if value is not None}

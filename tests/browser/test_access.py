@@ -20,7 +20,7 @@ def test_every_page_fits_and_axe_finds_nothing_serious(user, scheme, width):
     user.page.emulate_media(color_scheme=scheme)
     user.page.set_viewport_size({"width": width, "height": 900})
     user.sample("UK road casualties").unfold("Drivers").switch("Seat belt law")
-    user.step("Forecast").ask("Why?").field("to", "future-grid").fill("1")
+    user.step("Forecast").ask("Why?").field("to", "future_values-grid").fill("1")
     user.click("Fill")
     for place in [*PATHS, "What will happen?", "How good is it?", "Is my SARIMA sound?"]:
         (user.open if place in PATHS else user.ask)(place).page.evaluate(

@@ -35,7 +35,7 @@ def test_from_a_file_to_next_months_score(shops, tmp_path):
     assert names(user)[:3] == ["Total", "South", "Deal"]
     assert not Axe().run(user.page).violations_count
     assert names(user.click("Exceptions")) == ["Total", "South, Gone"]
-    user.click("All", "table-grid-toolbar").type("Find a series", "oban")
+    user.click("All", "grid-toolbar").type("Find a series", "oban")
     user.page.locator("#planning-grid .name", has_text="North, Oban").first.wait_for()  # debounced
     assert names(user.settle()) == ["Total", "North, Oban"]
 
@@ -56,8 +56,8 @@ def test_from_a_file_to_next_months_score(shops, tmp_path):
     pd.testing.assert_frame_equal(planner.table(user, "CSV", tmp_path), made)
 
     user.upload(tmp_path / "next.csv", "Update")
-    assert "8 values added" in user.text("table-status")
-    assert "Hurt" in user.ask("How good were we?").text("table-accuracy-archive")
+    assert "8 values added" in user.text("series-status")
+    assert "Hurt" in user.ask("How good were we?").text("looking_back-archive")
 
 
 def test_typing_pasting_and_the_workbook_are_overrides_that_can_be_undone(shops, tmp_path):
@@ -67,7 +67,7 @@ def test_typing_pasting_and_the_workbook_are_overrides_that_can_be_undone(shops,
     user.page.keyboard.type("500\t600\n")
     assert [line(user.settle(), "Final")[at] for at in ("p2", "p3")] == ["500", "600"]
     paste(user, "Override, May 2004", "1\t2\t3")
-    assert "room for 2 periods" in user.text("table-grid-editor")
+    assert "room for 2 periods" in user.text("grid-editor")
     paste(user, "Override, Mar 2004", "700\t800\r\n")
     assert line(user.click("Quarter"), "Final")["p2"] == "1,800"
     assert line(enter(user, "Override, 2004 Q1", "3,600").click("Month"), "Final")["p5"] == "800"
@@ -80,7 +80,7 @@ def test_typing_pasting_and_the_workbook_are_overrides_that_can_be_undone(shops,
     book.save(path)
     user.upload(path, "From the workbook")
     assert line(choose(user, "Total"), "Final")["p2"] == "9,000"
-    assert "Board's target" in user.text("table-grid-overriding")
+    assert "Board's target" in user.text("series-overriding")
 
 
 def test_sorting_and_scrolling_outlast_a_visit_to_a_series(user, tmp_path):
@@ -108,11 +108,11 @@ def test_sorting_and_scrolling_outlast_a_visit_to_a_series(user, tmp_path):
 def test_each_way_to_split_the_table_keeps_its_own_choices(shops):
     enter(shops.type("Reason for overrides", "Festival"), "Override, Total", "+50%")
 
-    shops.unfold("Columns").click("store", "table-columns-roles")
+    shops.unfold("Columns").click("store", "columns-roles")
 
     assert names(shops) == ["Total", "South", "North"]
     assert "Festival" not in shops.text()
-    assert "Festival" in shops.click("store", "table-columns-roles").text()
+    assert "Festival" in shops.click("store", "columns-roles").text()
 
 
 def test_cancel_keeps_the_rows_so_far_and_resume_goes_on(user, tmp_path):
@@ -123,6 +123,6 @@ def test_cancel_keeps_the_rows_so_far_and_resume_goes_on(user, tmp_path):
     user.page.locator("#planning-grid .name").first.wait_for(timeout=60_000)
     user.click("Cancel")
 
-    assert "Cancelled with" in user.text("table-status")
+    assert "Cancelled with" in user.text("series-status")
     user.page.get_by_role("button", name="Resume").click()
-    assert "of 60" in planner.finished(user).text("table-grid-figures")
+    assert "of 60" in planner.finished(user).text("series-figures")

@@ -37,7 +37,7 @@ def test_rapid_clicks_apply_in_order_and_undo_one_by_one(user):
         }"""
     )
     assert "d = 2, D = 1" in user.settle().strip
-    assert "(0,2," in user.text("acf-candidates")
+    assert "(0,2," in user.text("acf_pacf-candidates")
 
     user.page.go_back()
     assert "d = 1, D = 1" in user.settle().click("Undo").strip

@@ -19,7 +19,7 @@ def test_a_driver_is_forecast_until_it_has_future_values_and_has_two_scenarios(u
     assert "(forecast)" in user.text("outlook-future")
 
     user.click("Set future values").field("Seat belt law, Jan 1985").evaluate(PASTE, "1\n1\n1\n")
-    user.settle().click("Scenario B").field("to", "future-grid").fill("0")
+    user.settle().click("Scenario B").field("to", "future_values-grid").fill("0")
     user.click("Fill")
 
     # Harvey and Durbin (1986) put the law's effect at 23%.
@@ -53,7 +53,7 @@ def test_a_lag_is_suggested_and_future_values_come_from_a_file_and_are_questione
     user.upload(tmp_path / "plan.csv", "From a file")
 
     assert user.field("price, Mar 2010").input_value() == "10.5"
-    assert "Is 1,099 right for price" in user.text("future-grid")
+    assert "Is 1,099 right for price" in user.text("future_values-grid")
     assert "price (lag 2) (driver)" in user.traces("why-parts")
 
 
@@ -66,7 +66,7 @@ def test_typing_on_while_the_last_cell_is_being_saved_loses_nothing(user):
         user.page.keyboard.type(value, delay=90)
         user.page.keyboard.press("Tab")
 
-    cells = user.settle().region("future-grid").locator(".cell input").all()
+    cells = user.settle().region("future_values-grid").locator(".cell input").all()
     assert [cell.input_value() for cell in cells] == ["0.11111", "0.12222", "0.13333"]
     assert "Forecast" in user.traces("why-parts")
 
@@ -156,7 +156,10 @@ def test_a_dragged_stretch_is_ignored(user):
     user.click("Mark", "plot-selection")
 
     assert "Strike\nJan 1955 to Jun 1955" in user.text("found-findings")
-    assert user.step("Forecast").ask("Is my").traces("model-fit")["Actual"]["y"].count(None) == 6
+    assert (
+        user.step("Forecast").ask("Is my").traces("model_checks-fit")["Actual"]["y"].count(None)
+        == 6
+    )
 
 
 def test_a_second_season_is_found_and_reaches_the_sarima(user, tmp_path):

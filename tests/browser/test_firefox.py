@@ -50,7 +50,9 @@ def test_from_a_file_to_a_downloaded_forecast(firefox, server, tmp_path):
     assert "Yearly season" in click("Why?")
     assert "Seasonal naive" in click("How good is it?")
     assert "Ljung-Box" in click("Is my SARIMA sound?")
-    assert firefox.find_elements(By.CSS_SELECTOR, "[data-region=model-fit] .scatterlayer path")
+    assert firefox.find_elements(
+        By.CSS_SELECTOR, "[data-region=model_checks-fit] .scatterlayer path"
+    )
 
     click("Forecast as CSV")
     saved = tmp_path / "UK-gas-forecast.csv"

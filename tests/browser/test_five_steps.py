@@ -22,9 +22,9 @@ def test_next_four_times_gives_the_airline_model(user, tmp_path):
     assert [trail[name] for name in ("Raw", "log", "d = 1")] == [0.99, 0.42, 0.00025]
 
     user.next()
-    assert "Spikes at lags 1, 3 and 12" in user.text("acf-charts")
-    assert AIRLINE in user.text("acf-candidates")
-    assert "(0,1,3)(0,1,1)12" in user.text("acf-candidates")
+    assert "Spikes at lags 1, 3 and 12" in user.text("acf_pacf-charts")
+    assert AIRLINE in user.text("acf_pacf-candidates")
+    assert "(0,1,3)(0,1,1)12" in user.text("acf_pacf-candidates")
 
     user.next()
     assert "Hold-out" not in user.text("search-board")
@@ -41,13 +41,13 @@ def test_next_four_times_gives_the_airline_model(user, tmp_path):
     assert "Yearly season" in user.ask("Why?").traces("why-parts")
     assert len(user.ask("How good is it?").rows("Backtest")) > 5
     user.ask("Is my SARIMA sound?").click("Training part")
-    assert "made again without the hold-out" in user.text("model-verdict")
-    assert {"Training fit", "Predicted"} <= set(user.traces("model-fit"))
-    assert "Residual PACF" in user.text("model-residuals")
+    assert "made again without the hold-out" in user.text("model_checks-verdict")
+    assert {"Training fit", "Predicted"} <= set(user.traces("model_checks-fit"))
+    assert "Residual PACF" in user.text("model_checks-residuals")
     # R's arima(log(AirPassengers), c(0,1,1), c(0,1,1)): ma1 -0.4018 (0.0896), AIC -483.4.
     ma1 = user.click("All the data").rows("Coefficients")[0][1:3]
     assert list(map(float, ma1)) == pytest.approx([-0.4018, 0.0896], abs=5e-4)
-    aic = user.text("model-coefficients").partition("AIC\n")[2].split()[0]
+    aic = user.text("model_checks-coefficients").partition("AIC\n")[2].split()[0]
     assert float(aic) == pytest.approx(-483.4, abs=0.05)
 
     user.switch("Textbook")
@@ -91,10 +91,10 @@ def test_pinned_models_of_three_families_are_compared(user, shared):
 def test_a_click_on_a_bar_switches_its_lag(user):
     user.open("/acf-pacf")
 
-    user.click_chart("acf-charts", 3)
+    user.click_chart("acf_pacf-charts", 3)
     assert "(0,1,[1,3])(0,1,1)12" in user.strip
-    user.click_chart("acf-charts", 12, index=1)
-    user.click_chart("acf-charts", 3)
+    user.click_chart("acf_pacf-charts", 12, index=1)
+    user.click_chart("acf_pacf-charts", 3)
     assert "(0,1,1)(1,1,1)12" in user.strip
 
     user.next()
@@ -138,7 +138,7 @@ def test_failing_residuals_offer_the_next_step(user):
     user.ask("Is my SARIMA sound?").click("Spike at lag 12: add sma1")
 
     assert AIRLINE in user.strip
-    assert "look like white noise" in user.text("model-verdict")
+    assert "look like white noise" in user.text("model_checks-verdict")
 
 
 def test_forecast_it_for_me_fills_in_every_step(user, tmp_path):

@@ -32,16 +32,12 @@ def test_two_promotion_plans_are_compared_by_brand_and_by_store(user, shared, tm
         made = made.merge(prices, left_on=["brand", "time"], right_on=["brand", "week"])
         made["revenue"] = made["mean"] * made.price
         for key in ("brand", "store"):
-            shown = user.click(key.capitalize(), "table-plans-comparison").rows(
-                "The plans compared"
-            )
+            shown = user.click(key.capitalize(), "plans-comparison").rows("The plans compared")
             expected = made.groupby(key)[["mean", "revenue"]].sum()
             for row in shown:
                 figures = [number(row[column]), number(row[column + 3])]
                 assert figures == pytest.approx(expected.loc[row[0].split()[1]].tolist(), abs=0.6)
-    by_brand = {
-        x[0]: x for x in user.click("Brand", "table-plans-comparison").rows("The plans compared")
-    }
+    by_brand = {x[0]: x for x in user.click("Brand", "plans-comparison").rows("The plans compared")}
     assert number(by_brand["brand 1"][3]) > 20  # percent more units on promotion
     prices = [number(row[1].split("%")[0]) for row in user.rows("What the drivers do")]
     assert len(prices) == 3
@@ -113,7 +109,7 @@ def test_four_monthly_cycles_end_in_the_error_by_lag_and_a_verdict(user, shared,
         expected = [100 * each.sum() / rows.actual.sum() for each in misses]
         assert number(shown[str(lag)][1]) == len(rows)
         assert [number(x) for x in shown[str(lag)][2:5]] == pytest.approx(expected, abs=0.051)
-    assert "The overrides hurt" in user.text("table-accuracy-by_lag")
+    assert "The overrides hurt" in user.text("looking_back-by_lag")
     assert len(user.click("Undo").rows("Archive")) == 3  # the fourth awaits its month again
     assert len(finished(user.click("Redo")).rows("Archive")) == 4
 
@@ -129,7 +125,7 @@ def test_a_column_in_question_is_given_its_role_and_a_refused_entry_stays_in_vie
     assert cell.input_value() == "10%"
 
     user.ask("Orders").upload(stock, "Add the stock file")
-    assert "not clear what" in user.text("table-side_file")
+    assert "not clear what" in user.text("side_files-side_file")
     assert user.field("Shop").input_value() == '"store"'
     user.select("Due in", "on_order")
 

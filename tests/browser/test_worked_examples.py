@@ -16,14 +16,16 @@ def test_the_airline_model_from_identification_to_write_up(user, tmp_path):
     user.next().unfold("As a table")
     assert float(user.rows("ACF and PACF")[0][1]) < -0.3
     user.select("AR p", 0).select("MA q", 0).select("Seasonal AR P", 0).select("Seasonal MA Q", 0)
-    user.click_chart("acf-charts", 1).click_chart("acf-charts", 12).click_chart("acf-charts", 23)
+    user.click_chart("acf_pacf-charts", 1).click_chart("acf_pacf-charts", 12).click_chart(
+        "acf_pacf-charts", 23
+    )
     assert "(0,1,[1,23])(0,1,1)12" in user.strip
 
     user.next().switch("Compare models side by side").click("Pin to compare")
     user.next().ask("Is my SARIMA sound?").click("ma23")
     assert estimates(user) == pytest.approx({"ma1": -0.4018, "sma1": -0.5569}, abs=2e-4)
-    assert "the model stands" in user.click("Overfit").text("model-neighbours")
-    user.click("Copy as LaTeX", "model-written_out")
+    assert "the model stands" in user.click("Overfit").text("model_checks-neighbours")
+    user.click("Copy as LaTeX", "model_checks-written_out")
     assert r"(1 - 0.402 B)(1 - 0.557 B^{12})" in clipboard(user)
 
     report = user.download("Report", tmp_path).read_text("utf-8")
@@ -39,7 +41,7 @@ def test_series_m_gets_its_transfer_function(user, shared):
     if not user.page.get_by_role("switch", name="Drift").is_checked():
         user.switch("Drift")
 
-    assert "The long-run gain is 17.1" in user.text("transfer-transfers")
+    assert "The long-run gain is 17.1" in user.text("transfers-transfers")
     user.step("Forecast").ask("Is my SARIMA sound?")
     r = {"ma1": -0.5872, "drift": 0.0305, "lead": 4.6941, "lead delta1": 0.7264}
     assert estimates(user) == pytest.approx(r, abs=1e-3)
@@ -50,8 +52,10 @@ def test_the_seat_belt_law_as_an_intervention(user):
 
     user.select("Input", "Seat belt law").switch("Use it")
 
-    assert "From Feb 1983 to Dec 1984 the cumulative effect is −" in user.text("transfer-transfers")
-    assert "Without it" in user.traces("transfer-transfers")
+    assert "From Feb 1983 to Dec 1984 the cumulative effect is −" in user.text(
+        "transfers-transfers"
+    )
+    assert "Without it" in user.traces("transfers-transfers")
     user.click("Gradual").step("Forecast").ask("Is my SARIMA sound?")
     assert "Seat belt law delta1" in estimates(user)
 

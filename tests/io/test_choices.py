@@ -3,7 +3,7 @@ import pickle
 
 import pytest
 
-from components.inputs.reading_menus import menus_for
+from components.inputs import reading_menus
 from lagwise.errors import LagwiseError
 from lagwise.io import AmbiguousError, ReadChoices, Source, read_source
 
@@ -57,11 +57,17 @@ def test_the_preview_marks_the_cells_in_use():
 
 
 def menus(choices):
+    """By label: the choices that are selected, and those of every option."""
     try:
         outcome = read_source(SOURCE, choices)
     except LagwiseError as error:
         outcome = error
-    return {menu.label: menu for menu in menus_for(outcome.decisions, outcome.choices)}
+    found = {}
+    for menu in reading_menus.menus(outcome.decisions, outcome.choices, print):
+        caption, select = menu.children
+        values = (select.value, *(option["value"] for option in select.options))
+        found[caption.children] = [x and ReadChoices.from_json(json.loads(x)) for x in values]
+    return found
 
 
 def test_decisions_are_plain_data():
@@ -79,20 +85,19 @@ def test_a_question_survives_pickling():
 
 
 def test_every_guess_has_a_menu_whose_selected_option_changes_nothing():
-    series, found = read_source(SOURCE, CHOICES).series, menus(CHOICES)
+    reading, found = read_source(SOURCE, CHOICES), menus(CHOICES)
+    primary = filter(reading_menus.is_primary, reading.decisions)
 
-    assert [m.label for m in found.values() if m.is_primary] == [
-        "Value column",
-        "store",
-    ]
+    assert [each.column or each.field for each in primary] == ["value", "store"]
+    assert list(found)[:2] == ["Value column", "store"]
     assert {"Date order", "Decimal mark", "Frequency", "Header", "Encoding"} < set(found)
-    for label, menu in found.items():
-        assert read_source(SOURCE, menu.selected).series.equals(series), label
+    for label, (selected, *_) in found.items():
+        assert read_source(SOURCE, selected).series.equals(reading.series), label
 
 
 def test_no_option_leads_to_a_dead_end():
-    for label, menu in menus(CHOICES).items():
-        for choices in menu.options:
+    for label, (_, *options) in menus(CHOICES).items():
+        for choices in options:
             assert label in menus(choices), choices
 
 

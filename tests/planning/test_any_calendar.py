@@ -1,6 +1,7 @@
 """The whole cycle, with every region of the page drawn, on each kind of calendar and table."""
 
 import base64
+from collections.abc import Iterator
 
 import numpy as np
 import pandas as pd
@@ -9,7 +10,7 @@ import pytest
 from app import create_app
 from components.frame.actions import ACTIONS
 from components.frame.regions import View
-from components.frame.steps import ALL_SERIES, regions_of
+from components.frame.steps import ALL_SERIES, PAGE_REGIONS
 from components.server.visitors import Visitor
 from lagwise.cli.serving import Config
 from lagwise.io import ReadChoices
@@ -42,12 +43,12 @@ def _pages(tmp_path_factory):
 
 def draw(tab):
     done(tab.analysis)
-    for part in ("grid", "accuracy", "plans", "orders", "report"):
+    for part in ("grid", "exceptions", "cycles", "plans", "orders", "report"):
         ACTIONS["look"](tab, "part", part)
         view = View(tab.analysis, tab.screen, tab, ALL_SERIES.path)
-        for region in regions_of(ALL_SERIES.path):
-            if region.is_shown(tab.screen):
-                region.build(view)
+        for region in PAGE_REGIONS[ALL_SERIES.path]:
+            if region.under in ("", part) and isinstance(built := region.build(view), Iterator):
+                list(built)
 
 
 def upload(tab, action, table, *arguments):
@@ -77,7 +78,9 @@ def test_a_cycle_is_planned_archived_and_scored(calendar, shape, tmp_path):
 
     first = len(study.collection.calendar[-worksheet.PAST_PERIODS :]) * study.batch.is_aligned
     ACTIONS["type_cells"](tab, key, "", first, "70\t80")
-    upload(tab, "upload_stock", pd.DataFrame({**dict.fromkeys(where, key), "on_hand": [5]}))
+    upload(
+        tab, "upload_beside", pd.DataFrame({**dict.fromkeys(where, key), "on_hand": [5]}), "stock"
+    )
     for unit in (*worksheet.units_of(study), ""):
         ACTIONS["look"](tab, "unit", unit)
         draw(tab)

@@ -214,7 +214,7 @@ def test_a_saved_forecast_is_shown_until_it_is_dropped_or_a_choice_behind_it_cha
         )
         (cycle,) = merged(TableStudy(saved), LATER).records.archive
         assert cycle.final.values[0].tolist() == (2 * fresh).tolist()
-    assert "lagwise 2.9" in SeriesForecast(saved).saved().sentence
+    assert "lagwise 2.9" in SeriesForecast(saved).saved.sentence
 
 
 def test_a_file_of_another_calendar_is_refused_for_a_table_too(table):

@@ -20,7 +20,6 @@ from lagwise.workspace.entry.planning_files import (
 )
 from lagwise.workspace.entry.side_file import UnplacedError
 from lagwise.workspace.table.numerals import amounts
-from lagwise.workspace.table.overview import overview
 from lagwise.workspace.table.study import TableStudy
 from lagwise.workspace.table.worksheet import Worksheet
 from tests.panel.tables import as_file, stores
@@ -102,6 +101,18 @@ def test_renaming_or_reordering_columns_gives_the_same_result_or_a_question(seed
     assert found == expected
 
 
+def test_a_file_beside_the_data_may_have_excels_serial_dates():
+    # 1 January 2004 is Excel's day 37987.
+    serial, plain = (
+        Source("p.csv", f"month,price\n{first},5\n{second},6\n".encode())
+        for first, second in ((37987, 38018), ("2004-01-01", "2004-02-01"))
+    )
+
+    found, expected = (with_plan_file(opened(AHEAD), x, {}).analysis for x in (serial, plain))
+
+    assert found == expected
+
+
 def test_rows_and_columns_that_go_unused_are_named():
     rows = pd.DataFrame({"month": ["2003-12-01", "2004-01-01"], "price": 5, "Note": "Spring"})
     rows = rows.assign(region="North", store="Ayr")
@@ -145,7 +156,7 @@ def test_an_override_of_the_second_two_oclock_of_an_autumn_night_lands_on_it():
 
 def sheet_of(analysis):
     study = done(analysis)
-    return Worksheet(study, overview(study))
+    return Worksheet(study)
 
 
 def test_a_change_applies_to_what_the_cell_shows():
@@ -161,7 +172,7 @@ def test_a_change_applies_to_what_the_cell_shows():
 
 def test_a_change_of_a_price_is_relative_and_retyping_an_average_changes_nothing():
     sheet = sheet_of(opened(AHEAD))
-    keys = sheet.found.members.keys
+    keys = sheet.members.keys
 
     def prices(analysis):
         batch = TableStudy(analysis).runs[0].batch

@@ -25,7 +25,6 @@ from lagwise.workspace.entry.planning_files import (
 )
 from lagwise.workspace.series.forecast import SeriesForecast
 from lagwise.workspace.table import comparing, opening
-from lagwise.workspace.table.overview import overview
 from lagwise.workspace.table.study import TableStudy
 from lagwise.workspace.table.worksheet import Worksheet
 from tests.panel.tables import KEYS, as_file, stores
@@ -89,7 +88,7 @@ def test_a_plan_of_one_series_reaches_the_five_steps():
         one.analysis, text("month,price\n2004-01-31,5\n2004-02-29,8\n"), {}
     ).analysis
 
-    assert SeriesForecast(planned).future().price.tolist() == [5, 8]
+    assert SeriesForecast(planned).future.price.tolist() == [5, 8]
     assert (
         done(planned).result.of(()).forecast.tolist()
         == SeriesForecast(planned).forecast().forecast.tolist()
@@ -200,11 +199,11 @@ def test_whatever_is_typed_into_the_grid_is_then_shown_there_and_adds_up(seed):
     for _ in range(5):
         key, unit = keys[random.integers(4)], random.choice(["", "quarter"])
         column, value = int(random.integers(2, 5)), int(random.integers(5000, 9000))
-        sheet = Worksheet(study, overview(study), unit)
+        sheet = Worksheet(study, unit)
 
         study = TableStudy(editing.with_typed_overrides(sheet, key, column, f"{value:,}", ""))
 
-        sheet = Worksheet(study, overview(study), unit)
+        sheet = Worksheet(study, unit)
         lines = {each.label: each.values for each in sheet.lines(key)}
         assert [lines[name][column] for name in ("Override", "Final")] == pytest.approx([value] * 2)
         total, *series = sheet.cells([TOTAL, *study.collection.spans])
@@ -229,21 +228,19 @@ def test_a_paste_of_the_wrong_shape_is_refused(table, column, pasted, words):
     study = done(opened(table))
 
     with pytest.raises(LagwiseError, match=words):
-        editing.with_typed_overrides(Worksheet(study, overview(study)), AYR, column, pasted, "")
+        editing.with_typed_overrides(Worksheet(study), AYR, column, pasted, "")
 
 
 def test_a_price_typed_for_a_group_makes_a_plan_for_its_series():
     study = done(opened(AHEAD))
 
-    planned = done(
-        editing.with_typed_plan(Worksheet(study, overview(study)), NORTH, "price", 2, "5\t5")
-    )
+    planned = done(editing.with_typed_plan(Worksheet(study), NORTH, "price", 2, "5\t5"))
 
     is_typed = (AHEAD.region == "North") & AHEAD.month.between(JANUARY, "2004-02")
     means = AHEAD.groupby(["region", "month"]).price.transform("mean")
     rows = AHEAD.assign(price=AHEAD.price.mask(is_typed, AHEAD.price * 5 / means))
     pd.testing.assert_frame_equal(planned.result.table(), done(opened(rows)).result.table())
-    assert [comparing.name_of(run) for run in planned.runs] == ["My plan", "As in the data file"]
+    assert [run.name for run in planned.runs] == ["My plan", "As in the data file"]
 
 
 def test_headers_made_of_keys_are_split_and_can_be_joined_again(table):

@@ -78,7 +78,7 @@ def test_a_setting_of_the_table_reaches_the_series_in_focus(table):
     effects = Effects(calendar=Calendar("GB"))
 
     changed = opened(table).choosing(lags=10)
-    changed = changed.with_usual(replace(changed.usual, effects=effects, own_calendar=True))
+    changed = changed.with_usual(effects=effects, own_calendar=True)
 
     assert (changed.model.effects, changed.model.lags, TableStudy(changed).own) == (
         effects,

@@ -27,9 +27,7 @@ from lagwise.reporting.workbook import workbook
 from lagwise.sarima.spec import Orders
 from lagwise.sarima.transfer import Transfer
 from lagwise.workspace.choices import Analysis, Question
-from lagwise.workspace.series.attribution import assumed_drivers
 from lagwise.workspace.series.forecast import SeriesForecast
-from lagwise.workspace.series.views import viewed
 from tests.simulate import arma, as_source, monthly, seasonal_sales
 
 SALES = seasonal_sales()
@@ -85,7 +83,7 @@ SCRIPTED = {
 TWO_SCENARIOS = (
     SCRIPTED["regressors"]
     .choosing(
-        model=SCRIPTED["regressors"].model.with_effects(
+        model=SCRIPTED["regressors"].model.choosing(
             future=(FutureValue(1, NASTY, "2010-02-01", 2.5),)
         )
     )
@@ -119,7 +117,7 @@ def test_the_script_prints_what_is_charted(analysis, tmp_path):
 
     table = printed_by("forecast.py", study, tmp_path)
 
-    chart = {line["name"]: line["y"] for line in future(study, viewed(study)).figure["data"]}
+    chart = {line["name"]: line["y"] for line in future(study).figure["data"]}
     view = "yearly_change_percent_" * (analysis.model.question.view != "level")
     assert table[f"{view}forecast"].tolist() == pytest.approx(chart["Forecast"])
     for level in analysis.outlook.levels:
@@ -137,7 +135,7 @@ def test_statsmodels_own_fit_in_the_tutorial_script_gives_the_textbook_forecast(
 
     table = printed_by("sarima.py", study, tmp_path)
 
-    expected = study.fitted.forecast(study.horizon, assumed_drivers(study)).table()
+    expected = study.fitted.forecast(study.horizon, study.assumed_drivers).table()
     width = expected.upper_95 - expected.lower_95
     assert table.index.tolist() == expected.index.tolist()
     assert ((table - expected).abs().max(axis=1, skipna=False) < 0.02 * width).all()
@@ -172,7 +170,7 @@ def test_a_forecaster_added_to_the_policy_can_be_charted_and_is_reported(monkeyp
 def test_the_tutorial_script_forecasts_scenario_b_too(tmp_path):
     high = (FutureValue(1, NASTY, "2010-02-01", 250),)
     analysis = SCRIPTED["regressors"]
-    analysis = analysis.choosing(model=analysis.model.with_effects(future=high))
+    analysis = analysis.choosing(model=analysis.model.choosing(future=high))
     study = SeriesForecast(analysis.choosing(textbook_bands=True, orders=Orders(1)))
 
     table, chart = printed_by("sarima.py", study, tmp_path), study.forecast()

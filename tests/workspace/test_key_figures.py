@@ -15,7 +15,7 @@ from lagwise.workspace.entry.typed import levels
 from lagwise.workspace.series import attribution
 from lagwise.workspace.series.comparison import compare
 from lagwise.workspace.series.forecast import SeriesForecast
-from lagwise.workspace.series.key_figures import KeyFigures
+from lagwise.workspace.series.key_figures import headline
 from lagwise.workspace.series.views import viewed
 from lagwise.workspace.storage.saving import from_json, to_json
 from tests.simulate import arma, as_source, monthly, seasonal_sales
@@ -45,11 +45,9 @@ def test_the_bands_of_a_random_walks_changes_and_sums_follow_from_their_variance
 
 
 def test_the_headline_of_a_repeated_year_is_that_years_total_and_peak():
-    outlook = KeyFigures(
+    total, peak, change = headline(
         SeriesForecast(Analysis.of(as_source(SALES), forecaster="Seasonal naive", horizon=12))
     )
-
-    total, peak, change = outlook.headline
 
     assert total.value == f"{SALES['2009'].sum():,.0f}"
     assert peak.label == f"Peak, {SALES['2009'].idxmax():%b} 2010"
@@ -61,7 +59,7 @@ def test_the_components_add_up_to_each_scenarios_line(forecaster):
     study = SeriesForecast(SHOP.choosing(forecaster=forecaster))
 
     for scenario in (0, 1):
-        parts = attribution.components(study, scenario)
+        parts = attribution.components(study.scenarios[scenario])
 
         assert parts.sum(axis=1).tolist() == pytest.approx(study.distribution(scenario).median)
         assert {"Overrides", "Closures and limits"}.isdisjoint(parts)
@@ -75,7 +73,7 @@ def test_a_future_value_far_outside_the_past_is_questioned_once(value, questions
     assert (
         len(
             attribution.far_out_values(
-                SeriesForecast(SHOP.choosing(model=SHOP.model.with_effects(future=future)))
+                SeriesForecast(SHOP.choosing(model=SHOP.model.choosing(future=future)))
             )
         )
         == questions
@@ -106,7 +104,8 @@ def test_hourly_data_have_daily_peaks_and_last_week_to_beat():
     peaks = tables.daily_peaks(weekly)
     verdict = compare(SeriesForecast(analysis), with_models=False).verdict
 
-    assert [row[1] for row in peaks.rows(9)] == ["18:00", "18:00"]
+    assert [row[1] for row in peaks.rows(9)[1:]] == ["18:00", "18:00"]
     assert peaks.frame["peak"].tolist() == pytest.approx([180, 180], abs=4)
     assert "less accurate than repeating the same time last week" in verdict.sentence
     assert tables.daily_peaks(SeriesForecast(SHOP)) is None
+    assert tables.charted(weekly).rows()[1][0] == "2024-02-05 00:00"

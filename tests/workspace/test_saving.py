@@ -174,7 +174,7 @@ def test_a_version_2_series_opens_with_its_last_forecast_and_its_overrides_score
     assert (score.overridden, score.statistical) == pytest.approx(
         (204.99447 - 151, 151 - 136.66298)
     )
-    assert study.forecast().forecast.iloc[0] == pytest.approx(1.5 * study.statistical().median[0])
+    assert study.forecast().forecast.iloc[0] == pytest.approx(1.5 * study.statistical.median[0])
 
 
 def test_a_version_2_table_opens_with_each_series_choices_and_scores():

@@ -90,7 +90,7 @@ def test_the_holdout_is_forecast_with_the_holidays_that_the_training_fit_has():
 
     expected = cut.forecast().forecast.to_numpy()
     assert whole.study.held_out.forecast.to_numpy() == pytest.approx(expected, rel=1e-4)
-    refitted = whole.study.split.refitted_forecast(whole.study.model_results.estimate)
+    refitted = whole.study.split.refitted_forecast(whole.study.final.estimate)
     assert refitted.to_numpy() == pytest.approx(expected, rel=1e-3)
 
 
@@ -118,7 +118,7 @@ def test_typing_a_future_value_does_not_restart_the_search():
     before = Analysis.of(source, ReadChoices(value="sales"), effects=Effects((Driver("price"),)))
 
     after = before.choosing(
-        model=before.model.with_effects(future=(FutureValue(0, "price", "2010-01-01", 1.0),))
+        model=before.model.choosing(future=(FutureValue(0, "price", "2010-01-01", 1.0),))
     )
 
     assert SeriesForecast(after).study.job is SeriesForecast(before).study.job

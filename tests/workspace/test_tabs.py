@@ -1,7 +1,6 @@
 """Tabs, their actions and the store, without a browser."""
 
 import base64
-import json
 import os
 import random
 import shutil
@@ -15,7 +14,6 @@ import pytest
 
 from app import create_app
 from components.frame.actions import ACTIONS
-from components.modelling.choosing import as_arguments
 from components.server import visitors
 from components.server.dispatch import respond
 from components.server.visitors import Visitor
@@ -63,7 +61,7 @@ def shop(name):
 
 
 def switch(tab, name):
-    do(tab, "reread", json.dumps(shop(name).to_json()))
+    do(tab, "reread", shop(name).to_json())
 
 
 def kept(tab):
@@ -225,14 +223,14 @@ def test_cancel_leaves_step_two_alone_and_the_winner_can_be_followed(start):
     before, preprocessing = tab.analysis, tab.study.preprocessing
 
     with visitor.searches.turn():  # holds the search back
-        tab.search(tab.analysis)
+        tab.jobs.start_search(tab.analysis)
         do(tab, "cancel_search")
 
     assert tab.study.model.preprocessing == preprocessing
     assert tab.analysis == before.choosing(orders=tab.analysis.model.orders, provisional=True)
     do(tab, "follow_winner")
     assert tab.analysis == before
-    assert tab.search(tab.analysis).wait(120)
+    assert tab.jobs.start_search(tab.analysis).wait(120)
 
 
 def test_a_long_task_lets_the_next_one_start_up_to_a_limit():
@@ -259,9 +257,9 @@ def random_choice(rng, tab):
             (("set_transform", rng.choice(["none", "log", "boxcox"])), {"transform"}),
             (("set_preprocessing", "d", rng.choice([0, 1, None])), {"d"}),
             (("set_preprocessing", "D", rng.choice([0, 1, None])), {"D"}),
-            (("adopt", *as_arguments(model)), {"orders"}),
+            (("adopt", model), {"orders"}),
             (("follow_winner",), {"orders"}),
-            (("pin", rng.random() < 0.7, *as_arguments(model)), {"pins"}),
+            (("pin", model, rng.random() < 0.7), {"pins"}),
             (("ask", "target", rng.choice(["6,000", "9,99", ""])), {"question"}),
         ]
     )
@@ -465,7 +463,7 @@ def test_another_frequency_is_another_analysis_and_the_page_says_so(start):
     upload(tab, as_source(seasonal_sales(n=96)))
     tab.choose(overrides=(Override("set", 1, "2008-01-01", "2008-01-01", "Strike"),))
 
-    do(tab, "reread", json.dumps({"frequency": "quarterly", "aggregate": "sum"}))
+    do(tab, "reread", {"frequency": "quarterly", "aggregate": "sum"})
 
     assert "Undo returns to it" in tab.screen.notice
     tab.move(-1)

@@ -80,23 +80,23 @@ def test_the_chance_of_passing_the_upper_80_band_is_a_tenth():
 
     span = totals.span(Question(first="2010-05-01", last="2010-05-01", target=target))
 
-    assert span.chance.endswith("is 10%.")
+    assert span.endswith("is 10%.")
 
 
 def test_a_span_counts_its_actual_values():
     # Eight known months of 100, and four more with a deviation of 2: 1,202 is one above the mean.
     span = totals_of(NOISE, TO_AUGUST).span(Question(first="2025", last="2025", target=1202))
 
-    assert "12 months, with 8 actual values) is 1,200" in span.total
-    assert span.chance.endswith("is 16%.")
+    assert "12 months, with 8 actual values) is 1,200" in span
+    assert span.endswith("is 16%.")
 
 
 @pytest.mark.parametrize("ends", [("2026", "2026"), ("2022", "2025"), ("2027", None)])
 def test_a_span_is_never_cut_short(ends):
     span = totals_of(NOISE, TO_AUGUST).span(Question(first=ends[0], last=ends[1], target=1))
 
-    assert span == (span.total, None)
-    assert "raise the horizon" in span.total
+    assert "chance" not in span
+    assert "raise the horizon" in span
 
 
 def test_a_year_with_a_gap_is_totalled_with_an_estimate_of_it():
@@ -123,13 +123,13 @@ def test_a_total_under_a_log_is_a_sum_of_means():
 
 def test_a_years_rate_on_the_year_before_has_the_band_of_its_average():
     # Twelve independent errors of size 1 around 100, after a year at 80: 25% ± 1.96 / √12 / 0.8.
-    changes = Changes(totals_of(NOISE, monthly([80] * 24)), 12, True, "Year-on-year change")
+    changes = Changes(totals_of(NOISE, monthly([80] * 24)), 12, "%", "Year-on-year change")
 
     (year,) = changes.table("year", average=False).itertuples()
 
     assert year.value == pytest.approx(25)
     assert year.upper_95 - year.value == pytest.approx(1.96 / 12**0.5 / 0.8, rel=0.05)
-    assert changes.span(Question(target=25)).chance.split()[-1] in ("49%.", "50%.", "51%.")
+    assert changes.span(Question(target=25)).split()[-1] in ("49%.", "50%.", "51%.")
 
 
 def test_a_days_peak_is_the_highest_of_its_hours():

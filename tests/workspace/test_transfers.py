@@ -38,7 +38,7 @@ def test_the_forecast_and_the_backtest_follow_the_response():
 
     assert forecast.forecast()["forecast"].tolist() == pytest.approx(TRUTH[150:], abs=0.4)
     assert forecast.backtest(forecast.forecaster).accuracy.mae < 0.4  # the noise is 0.3
-    estimates = forecast.study.model_results.final.coefficients
+    estimates = forecast.study.final.coefficients
     assert estimates[["x delta1", "one-off: Strike delta1"]].tolist() == pytest.approx(
         [0.6, 0.7], abs=0.02
     )
@@ -81,7 +81,7 @@ def test_a_decay_is_not_taken_out_as_a_break_before_it_is_estimated(seed):
         orders=Orders(1),
     )
 
-    response = SeriesForecast(analysis).study.model_results.final.response("one-off: Strike")
+    response = SeriesForecast(analysis).study.final.response("one-off: Strike")
 
     assert response.cumulative.estimate == pytest.approx(STRIKE.sum(), rel=0.15)
 

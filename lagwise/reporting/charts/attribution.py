@@ -1,5 +1,8 @@
 """Step 5's "Why?": the forecast's components, and a driver beside the series."""
 
+from collections.abc import Callable
+from itertools import cycle
+
 import pandas as pd
 
 from lagwise.core.forecaster import LEVEL
@@ -11,31 +14,27 @@ from lagwise.workspace.series.forecast import SeriesForecast
 from lagwise.workspace.steps.study import Study
 
 MOST_BARS = 200
-MOST_DOTS = 2500
 LATEST = 240  # points: more would hide one line under the other
 
 
-def components(forecast: SeriesForecast, scenario: int = 0) -> Chart:
-    table = attribution.components(forecast, scenario)
-    parts = table.drop(columns=LEVEL)
-    name = f"Scenario {'AB'[scenario]}" if forecast.has_second_scenario else "Forecast"
+def components(forecast: SeriesForecast) -> Chart:
+    table = attribution.components(forecast)
+    name = forecast.label if forecast.has_second_scenario else "Forecast"
     traces = [
         draw.line(table.sum(axis=1), name, BLUE, 2.2),
         draw.line(table[LEVEL], LEVEL, GREY, 1.6, "dash"),
     ]
-    for at, (part, values) in enumerate(parts.items()):
-        colour = PALETTE[1 + at % (len(PALETTE) - 1)]
-        trace = draw.line(values, str(part), colour, yaxis="y2")
-        if len(table) <= MOST_BARS:
-            trace = {key: trace[key] for key in ("x", "y", "name", "yaxis")}
-            trace |= {"type": "bar", "marker": {"color": colour}}
-        traces.append(trace)
+    trace: Callable = draw.bars if len(table) <= MOST_BARS else draw.line
+    parts = [
+        trace(table[part], part, colour, yaxis="y2")
+        for part, colour in zip(table.columns.drop(LEVEL), cycle(PALETTE[1:]), strict=False)
+    ]
     figure = draw.figure(traces, 220, legend=True)
-    if len(parts.columns):
+    if parts:
         figure = draw.figure(
-            traces,
+            traces + parts,
             360 if forecast.choices.effects.drivers else 300,  # beside their future values
-            draw.axis(showgrid=False, zeroline=False, anchor="y2"),
+            draw.axis(anchor="y2"),
             draw.axis(domain=[0.54, 1], zeroline=False),
             legend=True,
             yaxis2=draw.axis(domain=[0, 0.48], fixedrange=True, hoverformat="+,.4~r"),
@@ -45,7 +44,7 @@ def components(forecast: SeriesForecast, scenario: int = 0) -> Chart:
     return Chart(
         "What the forecast is made of",
         figure,
-        " ".join(attribution.component_sentences(forecast, scenario)[:4]),
+        " ".join(attribution.component_sentences(forecast)[:4]),
         "The dashed level and the parts below it add up to the forecast at every date. Where "
         "effects multiply, each part is what it adds to those before it in the legend.",
         units=forecast.data.name,
@@ -58,18 +57,22 @@ def driver_beside_series(study: Study, column: str, lag: int, as_scatter: bool) 
     name = f"{column}, {counted(lag, study.frequency.unit)} earlier" if lag else column
     pairs = pd.DataFrame({"x": driver, "y": series}).dropna()
     if as_scatter:
-        shown = pairs.sample(min(len(pairs), MOST_DOTS), random_state=0)
-        dots = draw.dots(shown["x"], shown["y"], study.name, draw.faint(BLUE, 0.5), 4)
-        figure = draw.figure([dots], 210, draw.axis(name, zeroline=False), hovermode="closest")
+        dots = draw.scatter(driver, series, study.name)
+        figure = draw.figure([dots], 210, draw.axis(name), hovermode="closest")
     else:
         traces = [
             draw.line(series.iloc[-LATEST:], study.name, BLUE),
             draw.line(driver.iloc[-LATEST:], name, ORANGE, yaxis="y2"),
         ]
-        right = draw.axis(overlaying="y", side="right", showgrid=False, zeroline=False)
-        figure = draw.figure(
-            traces, 210, legend=True, yaxis2=right | {"fixedrange": True, "tickmode": "auto"}
+        right = draw.axis(
+            overlaying="y",
+            side="right",
+            showgrid=False,
+            zeroline=False,
+            fixedrange=True,
+            tickmode="auto",
         )
+        figure = draw.figure(traces, 210, legend=True, yaxis2=right)
         figure["layout"]["margin"]["r"] = 46
     reading = f"{column} does not vary beside the series."
     if pairs.nunique().min() > 1:

@@ -37,9 +37,9 @@ def _figure(bars: Bars, period: int, height: int, theory: np.ndarray | None) -> 
     traces = draw.correlation_bars(pd.Series(bars.values, lags), bars.band)
     if theory is not None:
         size = 6 if len(lags) < 80 else 3
-        traces.append(draw.dots(lags, theory, "Implied by the model", ORANGE, size))
+        traces.append(draw.dots(pd.Series(theory, lags), "Implied by the model", ORANGE, size))
     seasons = range(period, len(lags) + 1, period) if period > 1 else []
-    x = draw.axis("Lag", showgrid=False, zeroline=False, range=[0.3, len(lags) + 0.7])
+    x = draw.axis("Lag", range=[0.3, len(lags) + 0.7])
     if 1 < len(seasons) < 12:
         x["tickvals"] = [
             1,

@@ -1,7 +1,7 @@
 """The pieces that charts are made of. Plain dicts, as plotly's own classes take 20 ms a figure."""
 
 import html
-from collections.abc import Hashable, Sequence
+from collections.abc import Hashable, Iterable, Sequence
 from dataclasses import dataclass
 from typing import Any
 
@@ -17,6 +17,10 @@ GREY, BLUE, ORANGE, GREEN = "#748094", "#4f74f0", "#d9730d", "#1a9a77"
 PALETTE = (BLUE, ORANGE, GREEN, "#b05bd6", "#dc5468", "#2e9bc0", "#94902a")
 INK = "#1b2333"
 MOST_WIDENING = 0.5  # of the range of a chart's lines, by which intervals may stretch its axis
+THIN = 0.55  # a bar for a lag, as a share of its room
+
+MOST_DOTS = 2500
+
 GRID = "rgba(128,138,157,0.18)"
 CONFIG: Any = {
     "showSendToCloud": False,
@@ -46,9 +50,14 @@ def faint(colour: str, opacity: float) -> str:
     return f"rgba({red},{green},{blue},{opacity})"
 
 
-def x_values(index: pd.Index) -> np.ndarray:
-    """Dates on the local clock, as plotly knows no time zones."""
-    return (index.tz_localize(None) if isinstance(index, pd.DatetimeIndex) else index).to_numpy()
+def _points(series: pd.Series, name: object) -> Json:
+    """Dates are on the local clock, as plotly knows no time zones."""
+    x = (
+        series.index.tz_localize(None)
+        if isinstance(series.index, pd.DatetimeIndex)
+        else series.index
+    )
+    return {"x": x.to_numpy(), "y": series.to_numpy(float), "name": plain(name)}
 
 
 def x_value(time: Hashable) -> Any:
@@ -61,9 +70,7 @@ def line(
     trace = {
         "type": "scatter",
         "mode": "lines",
-        "x": x_values(series.index),
-        "y": series.to_numpy(float),
-        "name": plain(name),
+        **_points(series, name),
         "line": {
             "color": colour,
             "width": width if len(series) < 1500 else width / 2,
@@ -76,15 +83,13 @@ def line(
     return trace | more
 
 
-def dots(x: Any, y: Any, name: str, colour: str, size: int = 6, **more: Any) -> Json:
+def dots(series: pd.Series, name: str, colour: str, size: int = 6, **more: Any) -> Json:
     marker = {"color": colour, "size": size}
-    points = {"x": np.asarray(x), "y": np.asarray(y, float), "name": plain(name)}
-    return {"type": "scatter", "mode": "markers", "marker": marker, **points, **more}
+    return {"type": "scatter", "mode": "markers", "marker": marker, **_points(series, name), **more}
 
 
 def bars(series: pd.Series, name: str, colour: Any, **more: Any) -> Json:
-    points = {"x": x_values(series.index), "y": series.to_numpy(float), "name": plain(name)}
-    return {"type": "bar", "marker": {"color": colour}, "width": 0.55, **points, **more}
+    return {"type": "bar", "marker": {"color": colour}, **_points(series, name), **more}
 
 
 def correlation_bars(values: pd.Series, reach: np.ndarray) -> list[Json]:
@@ -95,7 +100,7 @@ def correlation_bars(values: pd.Series, reach: np.ndarray) -> list[Json]:
     colours = np.where(values.abs() > reach, BLUE, faint(GREY, 0.75)).tolist()
     return [
         *(trace | quiet for trace in band(-edge, edge, "95% band", GREY, 0.14)),
-        bars(values, "Observed", colours, showlegend=False),
+        bars(values, "Observed", colours, width=THIN, showlegend=False),
     ]
 
 
@@ -116,9 +121,11 @@ def band(lower: pd.Series, upper: pd.Series, name: str, colour: str, opacity: fl
 _LOWER = "%{{y}}<extra>{}, lower</extra>"
 
 
-def bands(table: pd.DataFrame, colour: str, levels: Sequence[float] = LEVELS) -> list[Json]:
-    """A fan: each band lies over the wider ones, and so looks darker."""
-    return [
+def fan(
+    table: pd.DataFrame, name: str, colour: str, levels: Sequence[float] = LEVELS
+) -> list[Json]:
+    """The `forecast` over its intervals, each of which lies over the wider ones."""
+    intervals = (
         trace | {"meta": "interval"}
         for at in sorted(levels, reverse=True)
         for trace in band(
@@ -128,7 +135,19 @@ def bands(table: pd.DataFrame, colour: str, levels: Sequence[float] = LEVELS) ->
             colour,
             0.34 - at / 450,
         )
-    ]
+    )
+    return [*intervals, line(table["forecast"], name, colour, 2.2)]
+
+
+def lines(table: Any, colours: Iterable[str] = PALETTE, **look: Any) -> list[Json]:
+    """One for each column of a frame, or each series of a dict."""
+    return [line(table[name], name, x, **look) for name, x in zip(table, colours, strict=False)]
+
+
+def scatter(x: pd.Series, y: pd.Series, name: str) -> Json:
+    """Of so many pairs as a chart can show."""
+    pairs = pd.DataFrame({"x": x, "y": y}).dropna().set_index("x")["y"]
+    return dots(pairs.iloc[:: len(pairs) // MOST_DOTS + 1], name, faint(BLUE, 0.7), 5)
 
 
 def shade(first: Hashable, last: Hashable, label: str, colour: str = GREY) -> Json:
@@ -168,7 +187,7 @@ def figure(
     **layout: Any,
 ) -> Json:
     """Fixed margins, as automatic ones make plotly draw twice."""
-    x = x or axis(showgrid=False, zeroline=False)
+    x = {"showgrid": False, "zeroline": False} | (x or axis())
     usual_y: Json = {"fixedrange": True, "hoverformat": ",.5~r", "ticklabelstandoff": 4}
     y = usual_y | _fitted_to_lines(traces) | (y or axis(zeroline=False))
     margin = {
@@ -210,10 +229,10 @@ def stacked(table: pd.DataFrame, row_height: int) -> Json:
     axes: Json = {}
     for row, (name, column) in enumerate(table.items()):
         suffix = str(row + 1) if row else ""
-        traces.append(line(column, str(name), PALETTE[row % len(PALETTE)], yaxis=f"y{suffix}"))
+        traces.append(line(column, name, PALETTE[row % len(PALETTE)], yaxis=f"y{suffix}"))
         domain = [1 - (row + 0.88) / rows, 1 - row / rows]
         axes[f"yaxis{suffix}"] = axis(
             str(name), domain=domain, zeroline=False, fixedrange=True, nticks=4, hoverformat=",.5~r"
         )
-    x = axis(showgrid=False, zeroline=False, anchor=f"y{rows}")
+    x = axis(anchor=f"y{rows}")
     return figure(traces, rows * row_height + 44, x, axes.pop("yaxis"), **axes)

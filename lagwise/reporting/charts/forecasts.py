@@ -4,49 +4,47 @@ import math
 
 import pandas as pd
 
-from lagwise.core.distribution import LEVELS
 from lagwise.core.forecaster import MemberForecast
 from lagwise.core.wording import counted, number, stamp
-from lagwise.errors import TooShortError
-from lagwise.evaluation.metrics import accuracy
+from lagwise.evaluation.metrics import accuracy, is_covered
 from lagwise.evaluation.surprises import conclusion, findings_of
 from lagwise.forecasters.verdicts import coverage_sentence
 from lagwise.reporting.charts import drawing as draw
 from lagwise.reporting.charts.drawing import BLUE, GREEN, GREY, ORANGE, PALETTE, Chart
 from lagwise.reporting.charts.plot import shock_marks
 from lagwise.sarima.estimate import Estimate
-from lagwise.workspace.series.comparison import Comparison, charted_name
+from lagwise.workspace.series.comparison import Comparison
 from lagwise.workspace.series.forecast import SeriesForecast
-from lagwise.workspace.series.views import Viewed
+from lagwise.workspace.series.summaries import usual_miss
+from lagwise.workspace.series.totals import interval
+from lagwise.workspace.series.views import Viewed, viewed
+from lagwise.workspace.steps.leaderboard import refit_rmse, sorted_by
 from lagwise.workspace.steps.study import Study
 from lagwise.workspace.table import review
 
 
-def _recent(series: pd.Series, shown: int, study: Study) -> pd.Series:
+def _recent(series: pd.Series, shown: int, study: Study) -> draw.Json:
     """Enough of the past to judge `shown` points by, and not so much that they vanish."""
-    return series.iloc[-max(2 * shown, 3 * study.period, 36) :]
+    return draw.line(series.iloc[-max(2 * shown, 3 * study.period, 36) :], "Actual", GREY)
 
 
-def future(forecast: SeriesForecast, shown: Viewed) -> Chart:
-    table, past, levels = shown.table, shown.past, forecast.levels
+def future(forecast: SeriesForecast) -> Chart:
+    shown = viewed(forecast)
+    table, past = shown.table, shown.past
     most = max(4 * len(table), 100) if len(past) > 150 else 150
-    traces = [
-        draw.line(past.iloc[-most:], "Actual (latest)" if len(past) > most else "Actual", GREY),
-        *draw.bands(table, BLUE, levels),
-        draw.line(table["forecast"], "Forecast", BLUE, 2.2),
-    ][past.empty :]
+    traces = draw.fan(table, "Forecast", BLUE, forecast.levels)
+    if len(past):
+        name = "Actual (latest)" if len(past) > most else "Actual"
+        traces.insert(0, draw.line(past.iloc[-most:], name, GREY))
     if "statistical" in table:
         traces.append(draw.line(table["statistical"], "Before overrides", GREY, 1.6, "dot"))
     if "scenario_b_forecast" in table:
         traces.append(draw.line(table["scenario_b_forecast"], "Scenario B", ORANGE, 2.2, "dash"))
-    times = past.index[-most:].append(table.index)
-    shapes = [
-        shape for each in forecast.choices.effects.shocks for shape in shock_marks(each, times)
-    ]
+    shapes = shock_marks(forecast.study, past.index[-most:].append(table.index))
     ahead = counted(len(table), forecast.frequency.unit)
     y = draw.axis(zeroline=shown.name != "level", ticksuffix=shown.unit)
     return Chart(
-        f"{forecast.data.name}: the next {ahead} · {charted_name(forecast)}",
+        f"{forecast.data.name}: the next {ahead} · {forecast.method}",
         draw.figure(traces, 280, y=y, legend=True, shapes=shapes),
         _future_reading(forecast, shown),
         "The forecast comes from all the data. The value is as likely to fall "
@@ -63,17 +61,18 @@ def _future_reading(forecast: SeriesForecast, shown: Viewed) -> str:
     if table.empty:
         return "The values to compare with are missing."
 
-    def told(row: int, column: str) -> str:
-        return number(table[column].iloc[row], 3 if shown.unit else 4) + shown.unit
+    def told(value: float) -> str:
+        return number(value, 3 if shown.unit else 4) + shown.unit
 
     first, last = (stamp(time, forecast.frequency.name) for time in table.index[[0, -1]])
     subject = f"{forecast.point} forecast" if shown.name == "level" else shown.label.lower()
-    start = f"goes from {told(0, 'forecast')} ({first}) to"
+    opening, closing = map(told, table["forecast"].iloc[[0, -1]])
+    start = f"goes from {opening} ({first}) to"
     if table["forecast"].nunique() == 1:
         start = "stays at" if len(table) > 1 else "is"
     reading = (
-        f"The {subject} {start} {told(-1, 'forecast')} ({last}), where the {widest}% interval is "
-        f"{told(-1, f'lower_{widest}')} to {told(-1, f'upper_{widest}')}."
+        f"The {subject} {start} {closing} ({last}), where the {widest}% interval is "
+        f"{interval(table.iloc[-1], forecast.levels[-1], told)}."
     )
     if shown.name == "level" and table[f"lower_{widest}"].min() == forecast.distribution().floor:
         reading += " The intervals stop at zero, as the series has never gone below it."
@@ -85,8 +84,8 @@ def _future_reading(forecast: SeriesForecast, shown: Viewed) -> str:
 
 
 def fit_on_all(study: Study) -> Chart:
-    actual, fitted = study.split.whole, study.model_results.final.fitted_values
-    miss = accuracy(actual, fitted, study.forecasts.mase_scale).mae
+    actual, fitted = study.split.whole, study.final.fitted_values
+    miss = accuracy(actual, fitted, math.nan).mae
     traces = [draw.line(actual, "Actual", GREY), draw.line(fitted, "Fitted", GREEN, 1.3)]
     return Chart(
         "Fit on all the data",
@@ -103,18 +102,17 @@ def fit_and_holdout(study: Study) -> Chart:
         draw.line(split.whole, "Actual", GREY),
         draw.line(study.trained.fitted_values, "Training fit", GREEN, 1.3),
     ]
-    table, shapes = study.held_out, []
+    shapes = []
     reading = "Nothing is held out, so only the backtest can tell how well the model forecasts."
-    if table is not None and split.held_out.count():
-        traces += [band | {"showlegend": False} for band in draw.bands(table, ORANGE)]
-        traces.append(draw.line(table["forecast"], "Predicted", ORANGE, 2))
+    if split.held_out.count():
+        table = study.held_out.assign(actual=split.held_out)
+        *bands, predicted = draw.fan(table, "Predicted", ORANGE)
+        traces += [*(each | {"showlegend": False} for each in bands), predicted]
         shapes = [draw.rule(split.training.index[-1], "Training ends")]
-        errors = accuracy(split.held_out, table["forecast"], study.forecasts.mase_scale)
-        inside = split.held_out.between(table["lower_95"], table["upper_95"]).sum()
-        share = "" if math.isnan(errors.mape) else f" ({errors.mape:.1f}%)"
+        miss = usual_miss(accuracy(split.held_out, table["forecast"], math.nan))
         reading = (
-            f"On the hold-out the model is off by {number(errors.mae, 3)}{share} on average, and "
-            f"{inside} of {split.held_out.count()} values fall inside the 95% prediction interval."
+            f"On the hold-out the model is off by {miss}, and {is_covered(table, 95).sum()} of "
+            f"{split.held_out.count()} values fall inside the 95% prediction interval."
         )
     return Chart(
         "Training fit and hold-out",
@@ -128,28 +126,24 @@ def fit_and_holdout(study: Study) -> Chart:
 
 def holdout_comparison(study: Study, estimates: list[Estimate]) -> Chart:
     split = study.split
-    if not split.held_out.count():
-        raise TooShortError("Nothing is held out to compare forecasts on. Hold some out in step 1.")
-    traces, errors = [draw.line(_recent(split.whole, study.holdout, study), "Actual", GREY)], {}
-    for estimate, colour in zip(estimates, PALETTE, strict=False):
-        name, values = estimate.model.name, split.refitted_forecast(estimate)
-        traces.append(draw.line(values, name if estimates[1:] else "Forecast", colour, 2))
-        errors[name] = accuracy(split.held_out, values, study.forecasts.mase_scale).rmse
-    best = min(errors, key=errors.__getitem__)
-    verb = "comes closest, with" if len(errors) > 1 else "has"
+    traces = [_recent(split.whole, study.holdout, study)]
+    for each, colour in zip(estimates, PALETTE, strict=False):
+        name = each.model.name if estimates[1:] else "Forecast"
+        traces.append(draw.line(split.refitted_forecast(each), name, colour, 2))
+    best, *others = sorted_by("refit_rmse", estimates, split)
     return Chart(
         "Forecasts of the last points",
         draw.figure(traces, 250, legend=True, shapes=[draw.rule(split.training.index[-1])]),
-        f"{best} {verb} a refit RMSE of {number(errors[best])}. It was refitted without "
-        "these points, but chosen with them in view; step 5 has a true hold-out.",
+        f"{best.model.name} {'comes closest, with' if others else 'has'} a refit RMSE of "
+        f"{number(refit_rmse(best, split))}. It was refitted without these points, but chosen with "
+        "them in view; step 5 has a true hold-out.",
         guide="",
         units=study.name,
     )
 
 
 def past_forecasts(forecast: SeriesForecast, comparison: Comparison) -> Chart:
-    tested = comparison.backtests[comparison.charted]
-    points, whole = tested.points, forecast.data.series
+    points, whole = comparison.tested.points, forecast.data.series
     first = whole.index.get_loc(points["origin"].min())
     traces = [draw.line(whole.iloc[max(first - max(forecast.horizon, 12), 0) :], "Actual", GREY, 2)]
     for origin, rows in points.groupby("origin"):
@@ -159,7 +153,7 @@ def past_forecasts(forecast: SeriesForecast, comparison: Comparison) -> Chart:
     return Chart(
         "Past forecasts",
         draw.figure(traces, 200),
-        coverage_sentence(tested),
+        coverage_sentence(comparison.tested),
         "Each blue line is a forecast as it would have been made at the time: refitted on the data "
         "up to its start, and on nothing later. The grey line is what happened.",
         units=forecast.data.name,
@@ -167,15 +161,12 @@ def past_forecasts(forecast: SeriesForecast, comparison: Comparison) -> Chart:
 
 
 def error_by_horizon(forecast: SeriesForecast, comparison: Comparison) -> Chart:
-    others = [name for name in comparison.ranking if name != comparison.charted]
-    names = [comparison.charted, *others[:2]]
-    traces = [
-        draw.line(comparison.backtests[name].by_step, name, colour, width)
-        for name, colour, width in zip(names, PALETTE, (2.2, 1.3, 1.3), strict=False)
-    ]
-    own, unit = comparison.backtests[comparison.charted].by_step, forecast.frequency.unit
+    names = [*dict.fromkeys([comparison.charted, *comparison.backtests])][:3]
+    traces = draw.lines({name: comparison.backtests[name].by_step for name in names}, width=1.3)
+    traces[0]["line"]["width"] = 2.2
+    own, unit = comparison.tested.by_step, forecast.frequency.unit
     ends = dict.fromkeys([own.index[0], own.index[-1]])
-    x = draw.axis(f"{unit.capitalize()}s ahead", showgrid=False, zeroline=False)
+    x = draw.axis(f"{unit.capitalize()}s ahead")
     return Chart(
         "Error by horizon",
         draw.figure(traces, 200, x, draw.axis(rangemode="tozero"), legend=True),
@@ -189,11 +180,8 @@ def error_by_horizon(forecast: SeriesForecast, comparison: Comparison) -> Chart:
 
 
 def recommended_members(forecast: SeriesForecast, found: list[MemberForecast]) -> Chart:
-    past, blend = forecast.data.series, pd.Series(forecast.statistical().median, forecast.index)
-    members = [
-        draw.line(member.forecast, member.name, colour, 1.1, "dot")
-        for member, colour in zip(found, PALETTE[1:], strict=False)
-    ]
+    past, blend = forecast.data.series, pd.Series(forecast.statistical.median, forecast.index)
+    members = draw.lines({x.name: x.forecast for x in found}, PALETTE[1:], width=1.1, dash="dot")
     traces = [draw.line(past.iloc[-max(len(blend), 24) :], "Actual", GREY), *members]
     ends = [member.forecast.iloc[-1] for member in found] or [blend.iloc[-1]]
     return Chart(
@@ -209,13 +197,11 @@ def recommended_members(forecast: SeriesForecast, found: list[MemberForecast]) -
 
 def latest_values(study: Study, table: pd.DataFrame) -> Chart:
     """`table` is `SeriesForecast.check`."""
-    timed = table.set_index("time")
-    odd = timed["actual"][timed["unusual"]]
+    timed = table.set_index("time").rename(columns={"expected": "forecast"})
     traces = [
-        draw.line(_recent(study.data.series, len(table), study), "Actual", GREY, 2),
-        *draw.bands(timed, BLUE),
-        draw.line(timed["expected"], "Expected", BLUE, 2),
-        draw.dots(draw.x_values(odd.index), odd, "Unusual", ORANGE, 7),
+        _recent(study.data.series, len(table), study),
+        *draw.fan(timed, "Expected", BLUE),
+        draw.dots(timed["actual"][timed["unusual"]], "Unusual", ORANGE, 7),
     ]
     return Chart(
         "Actual against expected",
@@ -230,18 +216,8 @@ def latest_values(study: Study, table: pd.DataFrame) -> Chart:
 
 def last_forecast(study: Study, table: pd.DataFrame) -> Chart:
     """`table` is `review.scorecard`."""
-    if table.empty:
-        raise TooShortError(review.scorecard_reading(table))
-    traces = [
-        draw.line(
-            _recent(study.data.reading.series.loc[: table.index[-1]], len(table), study),
-            "Actual",
-            GREY,
-            2,
-        ),
-        *draw.bands(table, ORANGE, [x for x in LEVELS if f"lower_{x}" in table]),
-        draw.line(table["forecast"], "Last forecast", ORANGE, 2),
-    ]
+    past = _recent(study.data.reading.series.loc[: table.index[-1]], len(table), study)
+    traces = [past, *draw.fan(table, "Last forecast", ORANGE)]
     return Chart(
         "How the last forecast did",
         draw.figure(traces, 240, legend=True),

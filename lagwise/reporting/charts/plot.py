@@ -4,10 +4,9 @@ import numpy as np
 import pandas as pd
 
 from lagwise.core.forecaster import LEVEL
-from lagwise.core.wording import compact, counted, listed, number, stamp
+from lagwise.core.wording import compact, counted, listed, number, stamp, stretch
 from lagwise.errors import TooShortError
 from lagwise.forecasters.seasonal_adjustment import ADJUSTED, OUTLIERS, REMAINDER
-from lagwise.regressors import Shock
 from lagwise.regressors.drivers.events import covered
 from lagwise.reporting.charts import drawing as draw
 from lagwise.reporting.charts.drawing import BLUE, GREEN, GREY, ORANGE, Chart
@@ -24,17 +23,14 @@ def timeline(study: Study, with_findings: bool = True) -> Chart:
     if len(read) > len(series):
         unused = read.mask(read.index.isin(series.index[1:-1]))
         traces.insert(0, draw.line(unused, "Outside the date range", draw.faint(GREY, 0.6)))
-    shocks = study.choices.effects.shocks
-    shapes = [shape for shock in shocks for shape in shock_marks(shock, series.index)]
+    shapes = shock_marks(study, series.index)
     found = [x for x in study.forecasts.findings if not x.is_kept] if with_findings else []
     shapes += [draw.rule(x.times[0], "shift", ORANGE) for x in found if x.kind == "shift"]
     if with_findings and len(holidays := findings.holiday_names(study)):
         names = {"text": [draw.plain(name) for name in holidays], "hovertemplate": _NAMED}
-        x = draw.x_values(holidays.index)
-        traces.append(draw.dots(x, series[holidays.index], "Holiday", GREEN, 5, **names))
+        traces.append(draw.dots(series[holidays.index], "Holiday", GREEN, 5, **names))
     if times := [time for x in found if x.kind != "shift" for time in x.times]:
-        odd = series.loc[times]
-        traces.append(draw.dots(draw.x_values(odd.index), odd, "Unusual", ORANGE, 5))
+        traces.append(draw.dots(series.loc[times], "Unusual", ORANGE, 5))
     if study.holdout:
         shapes.append(draw.shade(series.index[-study.holdout - 1], series.index[-1], "Hold-out"))
     return Chart(
@@ -48,13 +44,15 @@ def timeline(study: Study, with_findings: bool = True) -> Chart:
     )
 
 
-def shock_marks(shock: Shock, index: pd.Index) -> list[draw.Json]:
-    times, label = index[covered(shock, index)], shock.label or shock.kind
-    if shock.kind == "shift" and len(times) == len(index):  # it lies before the chart
-        return []
-    if shock.kind == "shift" or len(times) < 2:
-        return [draw.rule(time, label, ORANGE) for time in times[:1]]
-    return [draw.shade(times[0], times[-1], label, ORANGE)]
+def shock_marks(study: Study, index: pd.Index) -> list[draw.Json]:
+    marks = []
+    for shock in study.choices.effects.shocks:
+        times, label = index[covered(shock, index)], shock.label or shock.kind
+        if shock.kind != "shift" and len(times) > 1:
+            marks.append(draw.shade(times[0], times[-1], label, ORANGE))
+        elif 0 < len(times) < len(index):  # a shift may lie before the chart
+            marks.append(draw.rule(times[0], label, ORANGE))
+    return marks
 
 
 def _overview(series: pd.Series, study: Study) -> str:
@@ -66,8 +64,8 @@ def _overview(series: pd.Series, study: Study) -> str:
         direction = "rises" if late > early else "falls"
         level = f"The level {direction} from about {compact(early, 3)} to {compact(late, 3)}"
     return (
-        f"{counted(len(series), study.frequency.unit)} from {stamp(series.index[0], name)} to "
-        f"{stamp(series.index[-1], name)}{f', {gaps:,} of them missing' if gaps else ''}. "
+        f"{counted(len(series), study.frequency.unit)} from {stretch(series.index, name)}"
+        f"{f', {gaps:,} of them missing' if gaps else ''}. "
         f"{level}; the peak is {number(series.max())} ({stamp(series.idxmax(), name)})."
     )
 
@@ -99,11 +97,8 @@ def seasonal_plot(study: Study) -> Chart:
     found = seasons_overlaid(study.stage.actual, study.stage.plain_period, study.frequency)
     strengths = np.linspace(0.25, 0.9, found.table.shape[1]).round(2)
     colours = [*(draw.faint(BLUE, strength) for strength in strengths[:-1]), ORANGE]
-    traces = [
-        draw.line(column, str(name), colour)
-        for (name, column), colour in zip(found.table.items(), colours, strict=True)
-    ]
-    x = draw.axis(type="category", showgrid=False, nticks=13 if len(found.table) < 13 else 5)
+    traces = draw.lines(found.table, colours)
+    x = draw.axis(type="category", nticks=13 if len(found.table) < 13 else 5)
     return Chart(
         "Season over season",
         draw.figure(traces, 240, x, hovermode="closest"),
@@ -120,19 +115,20 @@ def periodogram(study: Study) -> Chart:
         raise TooShortError("The series is too short or too flat to look for cycles in it.")
     power = pd.Series(found.power, found.periods)
     names = [f"{number(peak.period)} {unit}s" for peak in found.peaks]
-    peaks = draw.dots(
-        [peak.period for peak in found.peaks],
-        [peak.power for peak in found.peaks],
-        "Season",
-        ORANGE,
+    peaks = draw.dots(pd.Series({x.period: x.power for x in found.peaks}), "Season", ORANGE)
+    x = draw.axis(
+        f"Length of the cycle in {unit}s",
+        type="log",
+        dtick="D2",
+        hoverformat=",.4~r",
+        minorloglabels="complete",
     )
-    x = draw.axis(f"Length of the cycle in {unit}s", type="log", showgrid=False, dtick="D2")
     return Chart(
         "Periodogram",
         draw.figure(
             [draw.line(power, "Share of variance", BLUE), peaks],
             240,
-            x | {"hoverformat": ",.4~r", "minorloglabels": "complete"},
+            x,
             draw.axis(tickformat=".0%", hoverformat=".1%"),
         ),
         f"The series repeats every {listed(names)}."

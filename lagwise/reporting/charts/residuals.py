@@ -12,7 +12,6 @@ from lagwise.sarima.fitted import FittedModel
 from lagwise.stats.correlogram import correlogram, default_lags
 
 HEIGHT = 200
-MOST_DOTS = 2500
 
 
 def residual_charts(fitted: FittedModel, frequency: str) -> list[Chart]:
@@ -42,8 +41,10 @@ def inverse_roots(estimate: Estimate) -> Chart:
     for factor, colour in zip(estimate.factors, draw.PALETTE, strict=False):
         if len(found := factor.roots_in_steps):
             moduli = [f"modulus {abs(root):.3f}" for root in found]
-            traces.append(draw.dots(found.real, found.imag, factor.heading, colour, 7, text=moduli))
-    x = draw.axis("Real", showgrid=False, hoverformat=".3f", fixedrange=True)
+            traces.append(
+                draw.dots(pd.Series(found.imag, found.real), factor.heading, colour, 7, text=moduli)
+            )
+    x = draw.axis("Real", zeroline=True, hoverformat=".3f", fixedrange=True)
     y = draw.axis("Imaginary", showgrid=False, scaleanchor="x", hoverformat=".3f")
     return Chart(
         "Inverse roots",
@@ -56,10 +57,7 @@ def inverse_roots(estimate: Estimate) -> Chart:
 
 
 def _against_fitted(residuals: pd.Series, fitted: pd.Series) -> Chart:
-    shown = slice(None, None, -(-len(residuals) // MOST_DOTS))
-    pairs = pd.DataFrame({"x": fitted, "y": residuals}).iloc[shown].dropna()
-    dots = draw.dots(pairs["x"], pairs["y"], "Residual", draw.faint(BLUE, 0.7), 5)
-    x = draw.axis("Fitted value", showgrid=False, zeroline=False)
+    dots, x = draw.scatter(fitted, residuals, "Residual"), draw.axis("Fitted value")
     return Chart(
         "Residuals against fitted values",
         draw.figure([dots], HEIGHT, x, draw.axis(), hovermode="closest"),
@@ -76,12 +74,12 @@ def _histogram(residuals: pd.Series) -> Chart:
     )
     steps = np.linspace(-3.5, 3.5, 71).round(1)
     bell = pd.Series(np.exp(-(steps**2) / 2) / np.sqrt(2 * np.pi), steps)
-    bars = {"type": "bar", "x": (edges[1:] + edges[:-1]) / 2, "y": heights, "name": "Residuals"}
+    shares = pd.Series(heights, (edges[1:] + edges[:-1]) / 2)
     traces = [
-        bars | {"marker": {"color": draw.faint(BLUE, 0.7)}},
+        draw.bars(shares, "Residuals", draw.faint(BLUE, 0.7)),
         draw.line(bell, "Normal", ORANGE),
     ]
-    x = draw.axis("Standard deviations", showgrid=False, zeroline=False, hoverformat=".1f")
+    x = draw.axis("Standard deviations", hoverformat=".1f")
     return Chart(
         "Histogram",
         draw.figure(traces, HEIGHT, x, bargap=0.06),
@@ -96,9 +94,9 @@ def _quantile_plot(residuals: pd.Series) -> Chart:
     ends = expected[[0, -1]]
     traces = [
         draw.line(pd.Series(ends, ends), "Normal", ORANGE),
-        draw.dots(expected, observed, "Residual", BLUE, 4),
+        draw.dots(pd.Series(observed, expected), "Residual", BLUE, 4),
     ]
-    x = draw.axis("Expected if normal", zeroline=False, hoverformat=".2f")
+    x = draw.axis("Expected if normal", showgrid=True, hoverformat=".2f")
     return Chart(
         "Q-Q plot",
         draw.figure(traces, HEIGHT, x, draw.axis("Observed", zeroline=False), hovermode="closest"),

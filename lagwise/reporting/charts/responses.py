@@ -5,7 +5,7 @@ import math
 import numpy as np
 import pandas as pd
 
-from lagwise.core.wording import compact, counted, number, stamp
+from lagwise.core.wording import compact, counted, number, stretch
 from lagwise.errors import DataError
 from lagwise.reporting.charts import drawing as draw
 from lagwise.reporting.charts.drawing import BLUE, GREY, ORANGE, Chart
@@ -33,7 +33,7 @@ def cross_correlations(found: Prewhitened, name: str, unit: str) -> Chart:
         )
     if correlations.has_feedback:
         reading += " A negative lag stands out: that is feedback, which a transfer function lacks."
-    x = draw.axis(f"Lag in {unit}s", showgrid=False, zeroline=False)
+    x = draw.axis(f"Lag in {unit}s")
     traces = draw.correlation_bars(values, np.full(len(values), correlations.band))
     return Chart(
         f"Prewhitened cross-correlations with {name}",
@@ -57,11 +57,11 @@ def response_to(study: Study, fitted: FittedModel, shown: Input) -> Chart:
     return impulse_response(response, study.frequency.unit)
 
 
-def worth_showing(study: Study, fitted: FittedModel) -> list[Chart]:
+def worth_showing(study: Study) -> list[Chart]:
     """Of the first few interventions, and inputs with a transfer function."""
-    used = (x for name, x in inputs(study).items() if name in fitted.estimate.problem.inputs)
+    used = (x for name, x in inputs(study).items() if name in study.final.estimate.problem.inputs)
     found = [each for each in used if each.kind or not each.transfer.is_plain]
-    return [response_to(study, fitted, each) for each in found[:MOST_SHOWN]]
+    return [response_to(study, study.final, each) for each in found[:MOST_SHOWN]]
 
 
 def impulse_response(response: Response, unit: str) -> Chart:
@@ -70,14 +70,14 @@ def impulse_response(response: Response, unit: str) -> Chart:
     scale = "the series" if transform.lam is None else f"the series' {transform.label}"
     reach = (table["upper"] - table["estimate"]).fillna(0).tolist()
     errors = {"array": reach, "color": GREY, "thickness": 1, "width": 2}
-    bars = draw.bars(table["estimate"], "Effect", BLUE) | {"error_y": errors}
+    bars = draw.bars(table["estimate"], "Effect", BLUE, width=draw.THIN, error_y=errors)
     reading = f"{name} acts as a ramp, so its effect grows without end."
     if gain := response.gain:
         reading = (
             f"The long-run gain is {_with_interval(gain)}: a lasting rise of 1 in {name} ends by "
             f"moving {scale} that far."
         )
-    x = draw.axis(f"Lag in {unit}s", showgrid=False, zeroline=False)
+    x = draw.axis(f"Lag in {unit}s")
     return Chart(
         f"Impulse response to {name}",
         draw.figure([bars], 210, x, draw.axis(hoverformat=".4~r")),
@@ -103,7 +103,7 @@ def counterfactual(response: Response, label: str, units: str, frequency: str) -
     return Chart(
         f"{units} with and without {label}",
         draw.figure(traces, 250, legend=True, shapes=[draw.rule(start, label)]),
-        f"From {stamp(start, frequency)} to {stamp(series.index[-1], frequency)} the cumulative "
+        f"From {stretch(series.index[first:], frequency)} the cumulative "
         f"effect is {_with_interval(total)}{share}.".replace(" -", " −"),
         "The dashed line is the counterfactual: the series less the fitted effect. Its interval "
         "comes from the uncertainty of that effect. The model takes all that changed at that time "

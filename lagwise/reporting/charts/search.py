@@ -1,13 +1,13 @@
 """Step 4: the AICc of every searched model at a glance."""
 
 import json
-from collections.abc import Sequence
 
 from lagwise.core.wording import counted
 from lagwise.reporting.charts import drawing as draw
 from lagwise.reporting.charts.drawing import BLUE, ORANGE, Chart
 from lagwise.sarima.estimate import Estimate
 from lagwise.sarima.spec import Orders
+from lagwise.workspace.steps.study import Study
 
 CLOSE = 2  # a gap in AICc that means little
 FAR = 12  # and one beyond which all look alike
@@ -16,8 +16,12 @@ MOST_LABELLED = 250  # cells
 Place = tuple[tuple[int, ...], tuple[int, ...]]  # a row and a column
 
 
-def aicc_grid(estimates: Sequence[Estimate], adopted: Orders | None) -> Chart:
-    """Of usable models of one family. Each cell has its orders as JSON in `text`."""
+def aicc_grid(study: Study) -> Chart | None:
+    """Of the adopted model's family. Each cell has its orders as JSON in `text`."""
+    adopted = study.model.orders
+    estimates = [x for x in study.job.search.found.get(study.model.preprocessing, ()) if x.usable]
+    if len(estimates) < 2:
+        return None
     is_seasonal = any(each.orders.P or each.orders.Q for each in estimates)
 
     def place(orders: Orders) -> Place:
@@ -48,7 +52,7 @@ def aicc_grid(estimates: Sequence[Estimate], adopted: Orders | None) -> Chart:
         "ygap": 2,
     }
     shapes = []
-    if adopted and not adopted.skipped and place(adopted) in cells:
+    if not adopted.skipped and place(adopted) in cells:
         y, x = rows.index(place(adopted)[0]), columns.index(place(adopted)[1])
         corners = {"x0": x - 0.5, "x1": x + 0.5, "y0": y - 0.5, "y1": y + 0.5}
         shapes = [{"type": "rect", **corners, "line": {"color": ORANGE, "width": 2.5}}]

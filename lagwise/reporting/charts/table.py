@@ -11,7 +11,7 @@ from lagwise.panel.cells import actuals, summed
 from lagwise.panel.hierarchy import Key
 from lagwise.reporting.charts import drawing as draw
 from lagwise.reporting.charts.drawing import BLUE, GREEN, GREY, ORANGE, PALETTE, Chart, Json
-from lagwise.workspace.table import comparing, review
+from lagwise.workspace.table import comparing
 from lagwise.workspace.table.bridge import CAUSES, Bridge
 from lagwise.workspace.table.exceptions import exceptions
 from lagwise.workspace.table.numerals import amount, change, percent, signed
@@ -22,46 +22,36 @@ MOST_CYCLES = len(PALETTE) - 1
 
 
 def _actual(study: TableStudy, key: Key, points: int) -> Json:
-    collection, members = review.history_of(study), overview(study).members
-    keys = [members.keys[row] for row in members.rows(key)]
+    history, keys = study.history, study.collection.members.under(key)
     if len(keys) == 1:
-        return draw.line(collection.series(keys[0]).iloc[-points:], "Actual", GREY)
-    times = collection.calendar[-points:]
-    return draw.line(pd.Series(summed(actuals(collection, keys, times)), times), "Actual", GREY)
+        return draw.line(history.series(keys[0]).iloc[-points:], "Actual", GREY)
+    times = history.calendar[-points:]
+    return draw.line(pd.Series(summed(actuals(history, keys, times)), times), "Actual", GREY)
 
 
 def row_chart(study: TableStudy, key: Key, height: int = 250) -> Chart:
-    made, found, collection = study.result, overview(study), study.collection
-    row, table = found.row(key), made.of(key)
+    table, row, collection = study.result.of(key), overview(study).row(key), study.collection
     traces = [_actual(study, key, max(4 * study.horizon, 2 * collection.blank.period))]
-    reading = ""
+    sentences = list(exceptions(study).of(key).values())
     if table is not None:
-        line, name = table["forecast"], f"Forecast ({study.point})"
-        traces += [
-            *draw.bands(table, BLUE, study.batch.settings.levels),
-            draw.line(line, name, BLUE, 2.2),
-        ]
-        before = made.statistical_points[made.statistical.rows(key)].sum(axis=0)
-        if not np.allclose(before, line):
-            traces.append(
-                draw.line(pd.Series(before, line.index), "Before overrides", GREY, 1.6, "dot")
-            )
+        traces += draw.fan(table, f"Forecast ({study.point})", BLUE, study.batch.settings.levels)
+        if not np.allclose(
+            before := table.get("statistical", table["forecast"]), table["forecast"]
+        ):
+            traces.append(draw.line(before, "Before overrides", GREY, 1.6, "dot"))
         growth = row["change_on_last_year"]
         compared = "" if math.isnan(growth) else f", {change(growth)} year on year"
-        reading = f"{compact(row['total'])} expected in all{compared}."
-    tested = (
-        f"In backtests the WAPE is {percent(row['wape'])}, against {percent(row['baseline_wape'])} "
-        f"for the seasonal naive forecast, and the bias is {change(row['bias'])}."
-    )
-    sentences = (
-        reading,
-        *exceptions(study).of(key).values(),
-        "" if math.isnan(row["wape"]) else tested,
-    )
+        sentences.insert(0, f"{compact(row['total'])} expected in all{compared}.")
+    if not math.isnan(row["wape"]):
+        sentences.append(
+            f"In backtests the WAPE is {percent(row['wape'])}, against "
+            f"{percent(row['baseline_wape'])} for the seasonal naive forecast, and the bias is "
+            f"{change(row['bias'])}."
+        )
     return Chart(
         f"{row['name']}: the next {counted(study.horizon, collection.frequency.unit)}",
         draw.figure(traces, height, legend=True),
-        " ".join(dict.fromkeys(filter(None, sentences))),
+        " ".join(dict.fromkeys(sentences)),
         "An 80% prediction interval should hold four values in five, and a 95% one nineteen in "
         "twenty. The intervals of a total allow for its series rising and falling together.",
         units=collection.panel.name,
@@ -69,14 +59,14 @@ def row_chart(study: TableStudy, key: Key, height: int = 250) -> Chart:
 
 
 def past_cycles_chart(study: TableStudy, key: Key) -> Chart:
-    collection, members = review.history_of(study), overview(study).members
-    cycles, rows = review.cycles(study)[-MOST_CYCLES:], members.rows(key)
+    collection, cycles = study.history, study.cycles[-MOST_CYCLES:]
+    keys = collection.members.under(key)
     since = int((collection.calendar >= cycles[0].index(collection.calendar)[0]).sum())
     traces = [_actual(study, key, since + max(since, 8))]
     traces[0]["line"]["width"] = 2.6
     for cycle, colour in zip(cycles, PALETTE[len(cycles) - 1 :: -1], strict=True):
         times = cycle.index(collection.calendar)
-        values = pd.Series(summed(cycle.at(cycle.final, members.keys, times)[rows]), times).dropna()
+        values = pd.Series(summed(cycle.at(cycle.final, keys, times)), times).dropna()
         name = cycle.label(collection.calendar, collection.frequency.name)
         traces.append(
             draw.line(values, name, colour, 1.4, mode="lines+markers", marker={"size": 4})
@@ -125,7 +115,7 @@ def bridge_chart(study: TableStudy, bridge: Bridge, key: Key) -> Chart:
 def plans_chart(study: TableStudy, key: Key) -> Chart:
     traces, totals = [_actual(study, key, 3 * study.horizon)], {}
     for run, colour in zip(comparing.runs_in_order(study), PALETTE, strict=False):
-        made, name = study.result_of(run), comparing.name_of(run)
+        made, name = study.result_of(run), run.name
         if len(rows := made.statistical.rows(key)):
             values = pd.Series(made.moves.means[rows].sum(axis=0), made.index_of(key))
             totals[name] = values.sum()

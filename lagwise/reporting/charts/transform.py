@@ -40,9 +40,9 @@ def mean_against_spread(study: Study) -> Chart:
     return Chart(
         "Mean against spread",
         draw.figure(
-            [draw.dots(means + transform.offset, spreads, "Stretch", BLUE, 7)],
+            [draw.dots(pd.Series(spreads, means + transform.offset), "Stretch", BLUE, 7)],
             200,
-            draw.axis(f"Mean of {length:,} points", showgrid=False, zeroline=False),
+            draw.axis(f"Mean of {length:,} points"),
             draw.axis("Standard deviation", rangemode="tozero"),
             hovermode="closest",
         ),
@@ -55,13 +55,9 @@ def mean_against_spread(study: Study) -> Chart:
 def rolling(study: Study) -> Chart:
     series = _differenced(study)
     table = spread.rolling(series, spread.window_length(len(series), study.stage.plain_period))
-    traces = [
-        draw.line(column, str(name), colour)
-        for (name, column), colour in zip(table.items(), draw.PALETTE, strict=False)
-    ]
     return Chart(
         "Rolling mean and deviation",
-        draw.figure(traces, 200, y=draw.axis(), legend=True),
+        draw.figure(draw.lines(table), 200, y=draw.axis(), legend=True),
         spread.rolling_reading(series),
         "Both lines should stay about level. A mean that drifts calls for a difference, and a "
         "deviation that grows calls for the log.",
@@ -73,18 +69,12 @@ def acf_before_and_after(study: Study) -> Chart:
     lags = default_lags(study.period)
     before = study.stage.differenced(Preprocessing(period=study.period)).correlogram(lags).acf
     after = study.differenced.correlogram(lags).acf
+    lag = pd.RangeIndex(1, lags + 1)
     traces = [
-        {
-            "type": "bar",
-            "x": range(1, len(bars.values) + 1),
-            "y": bars.values,
-            "name": name,
-            "marker": {"color": colour},
-        }
-        for bars, name, colour in (
-            (before, "Before", draw.faint(GREY, 0.4)),
-            (after, "After", BLUE),
-        )
+        draw.bars(
+            pd.Series(before.values, lag[: len(before.values)]), "Before", draw.faint(GREY, 0.4)
+        ),
+        draw.bars(pd.Series(after.values, lag[: len(after.values)]), "After", BLUE),
     ]
     return Chart(
         "ACF before and after",

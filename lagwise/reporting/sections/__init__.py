@@ -5,6 +5,7 @@ from lagwise.reporting.blocks import Section
 from lagwise.reporting.sections import cycle, series, steps, table
 from lagwise.workspace.choices import Analysis
 from lagwise.workspace.series.forecast import SeriesForecast
+from lagwise.workspace.steps.study import Study
 from lagwise.workspace.table.study import TableStudy
 
 
@@ -12,22 +13,22 @@ def one_series(analysis: Analysis) -> SeriesForecast | None:
     return None if analysis.data.keys else SeriesForecast(analysis)
 
 
-def with_sarima(analysis: Analysis) -> SeriesForecast | None:
+def with_sarima(analysis: Analysis) -> Study | None:
     forecast = one_series(analysis)
-    return forecast if forecast and forecast.has_model else None
+    return forecast.study if forecast and forecast.has_model else None
 
 
 def many_series(analysis: Analysis) -> TableStudy | None:
     return TableStudy(analysis) if analysis.data.keys else None
 
 
-def subject_of(analysis: Analysis) -> str:
-    """What is forecast, such as "Sales, Store 12". It raises what keeps it from being forecast."""
+def title_of(analysis: Analysis) -> str:
+    """Such as "Forecast of Sales, Store 12". It raises what keeps that from being made."""
     if forecast := one_series(analysis):
         forecast.forecast()
-        return forecast.data.named(forecast.data.name)
+        return f"Forecast of {forecast.data.named(forecast.data.name)}"
     _ = TableStudy(analysis).result
-    return analysis.title
+    return f"Forecast of {analysis.title}"
 
 
 FRONT = (
@@ -44,7 +45,7 @@ FRONT = (
     Section("Overrides", TableStudy, [cycle.overrides], {"Overrides": cycle.overrides}),
 )
 APPENDIX = (
-    Section("Step 1. The data", one_series, [steps.data, steps.adjusted]),
+    Section("Step 1. The data", one_series, [steps.data]),
     Section("Step 2. Stationarity", with_sarima, [steps.seasons, steps.transform]),
     Section("Step 3. Identification", with_sarima, [steps.correlations, steps.cross_correlations]),
     Section("Step 4. Model selection", with_sarima, [steps.search, steps.compared, steps.holdout]),

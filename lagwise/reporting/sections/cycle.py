@@ -6,7 +6,7 @@ import pandas as pd
 
 from lagwise.panel.hierarchy import Key
 from lagwise.planning.accuracy import measured
-from lagwise.reporting.blocks import Block, Table, column
+from lagwise.reporting.blocks import Block, SheetRows, Table, column
 from lagwise.reporting.charts.table import bridge_chart, past_cycles_chart
 from lagwise.workspace.entry.overriding import described
 from lagwise.workspace.table import review
@@ -21,24 +21,24 @@ MOST_MOVERS = 8
 def what_moved(study: TableStudy) -> Iterator[Block | None]:
     if update := study.analysis.data.update:
         yield review.update_sentence(update)
-    if review.cycles(study):
+    if study.cycles:
         found = Bridge(study)
         yield bridge_chart(study, found, study.top)
         yield largest_changes(found, study.top)
 
 
-def bridge(study: TableStudy) -> Table | None:
-    return Table("", Bridge(study).table()) if review.cycles(study) else None
+def bridge(study: TableStudy) -> SheetRows:
+    return Bridge(study).table() if study.cycles else None
 
 
 def largest_changes(found: Bridge, key: Key) -> Table | None:
     movers = found.movers(key).iloc[:MOST_MOVERS]
     columns = [
-        column("Series", "name", str),
+        column("Series", "name"),
         column("Last cycle", "before", amount),
         column("Now", "now", amount),
         column("Change", "change", signed),
-        column("Main cause", "cause", str),
+        column("Main cause", "cause"),
     ]
     return Table("What moved most", movers, columns) if len(movers) > 1 else None
 
@@ -69,9 +69,9 @@ def past_accuracy(study: TableStudy) -> Iterator[Block]:
             yield past_cycles_chart(study, study.top)
 
 
-def accuracy(study: TableStudy) -> Table | None:
+def accuracy(study: TableStudy) -> SheetRows:
     """Scored as the report's table is, by the errors of each series."""
-    return Table("", review.labelled_accuracy(study, TableView())) if review.cycles(study) else None
+    return review.labelled_accuracy(study, TableView()) if study.cycles else None
 
 
 def overrides(study: TableStudy) -> Table | None:
@@ -89,10 +89,5 @@ def overrides(study: TableStudy) -> Table | None:
         }
         for group, status, score in review.override_decisions(study)
     )
-    columns = {
-        "Series": "series",
-        "Override": "override",
-        "Reason": "reason",
-        "Outcome": "sentence",
-    }
-    return Table("", frame, [column(*each, str) for each in columns.items()], is_wordy=True)
+    columns = [*map(column, ("Series", "Override", "Reason")), column("Outcome", "sentence")]
+    return Table("", frame, columns, is_wordy=True)

@@ -7,28 +7,27 @@ from lagwise.forecasters import explanation
 from lagwise.forecasters.recommended import RECOMMENDED
 from lagwise.forecasters.verdicts import coverage_sentence
 from lagwise.reporting import settings, tables
-from lagwise.reporting.blocks import Block, Bullets, Callout, Figures, Table
+from lagwise.reporting.blocks import Block, Bullets, Callout, Figures, SheetRows
 from lagwise.reporting.charts import attribution as attribution_charts
 from lagwise.reporting.charts import forecasts as charts
 from lagwise.workspace.series import attribution, summaries
-from lagwise.workspace.series.comparison import charted_name, compare
+from lagwise.workspace.series.comparison import compare
 from lagwise.workspace.series.forecast import SeriesForecast
-from lagwise.workspace.series.key_figures import KeyFigures, is_counted
-from lagwise.workspace.series.views import viewed
+from lagwise.workspace.series.key_figures import headline, is_counted, stock_sentence
 
 
-def forecast_sheet(forecast: SeriesForecast) -> Table:
+def forecast_sheet(forecast: SeriesForecast) -> SheetRows:
     return tables.to_fill_in(tables.forecast_table(forecast))
 
 
 def outlook(forecast: SeriesForecast) -> Iterator[Block]:
-    yield Figures(summaries.headline(forecast))
+    yield Figures(headline(forecast))
     yield from summaries.cautions(forecast)
-    if saved := forecast.saved():
+    if saved := forecast.saved:
         yield saved.sentence
-    yield charts.future(forecast, viewed(forecast))
+    yield charts.future(forecast)
     if is_counted(forecast):
-        yield from summaries.for_each_scenario(forecast, lambda figures: figures.stock)
+        yield from summaries.for_each_scenario(forecast, stock_sentence)
 
 
 def drivers(forecast: SeriesForecast) -> Bullets:
@@ -44,10 +43,9 @@ def drivers(forecast: SeriesForecast) -> Bullets:
 def trust(forecast: SeriesForecast) -> Iterator[Block]:
     found = compare(forecast, forecast.has_model)
     yield Callout(found.verdict.sentence)
-    if found.has_points:
-        tested = found.backtests[found.charted]
-        yield f"{summaries.usual_miss(tested)} {coverage_sentence(tested)}"
-    yield f"Method: {charted_name(forecast)}. {summaries.about_intervals(forecast)}"
+    if tested := found.backtests.get(found.charted):
+        yield f"It missed by {summaries.usual_miss(tested.accuracy)}. {coverage_sentence(tested)}"
+    yield f"Method: {forecast.method}. {summaries.about_intervals(forecast)}"
 
 
 def latest(forecast: SeriesForecast) -> Block:
@@ -61,10 +59,9 @@ def numbers(forecast: SeriesForecast) -> Iterator[Block]:
     yield tables.charted(forecast)
 
 
-def totals(forecast: SeriesForecast) -> Iterator[Block]:
-    if KeyFigures(forecast).totals.units:
-        yield tables.by_period(forecast)
-    yield from summaries.span_sentences(forecast)
+def totals(forecast: SeriesForecast) -> Iterator[Block | None]:
+    yield tables.by_period(forecast)
+    yield from summaries.for_each_scenario(forecast, summaries.span_sentence)
 
 
 def components(forecast: SeriesForecast) -> Iterator[Block]:
@@ -74,8 +71,7 @@ def components(forecast: SeriesForecast) -> Iterator[Block]:
 
 def method(forecast: SeriesForecast) -> Iterator[Block]:
     if forecast.choices.forecaster == RECOMMENDED:
-        future = attribution.assumed_drivers(forecast)
-        found = forecast.fitted.members(forecast.horizon, future)
+        found = forecast.fitted.members(forecast.horizon, forecast.assumed_drivers)
         yield explanation.RECIPE
         yield Bullets([f"{each.name}: {each.detail}" for each in found])
 

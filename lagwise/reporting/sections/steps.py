@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 from lagwise.box_jenkins.sentences import describe
 from lagwise.reporting import settings, tables
-from lagwise.reporting.blocks import Block, Bullets, Table
+from lagwise.reporting.blocks import Block, Bullets, SheetRows, Table
 from lagwise.reporting.charts import forecasts, plot, responses
 from lagwise.reporting.charts.correlations import correlation_charts
 from lagwise.reporting.charts.residuals import inverse_roots, residual_charts
@@ -18,6 +18,7 @@ from lagwise.workspace.series import summaries
 from lagwise.workspace.series.forecast import SeriesForecast
 from lagwise.workspace.steps import inputs
 from lagwise.workspace.steps.side_by_side import side_by_side
+from lagwise.workspace.steps.study import Study
 
 LEADERS = 8
 LAGS = 24  # in the table of correlations
@@ -27,18 +28,14 @@ def data(forecast: SeriesForecast) -> Iterator[Block]:
     yield plot.timeline(forecast.study)
     yield settings.choices(settings.data_rows(forecast.study))
     yield from forecast.data.reading.notes
+    yield plot.seasonally_adjusted(forecast.study)
 
 
-def adjusted(forecast: SeriesForecast) -> Block:
-    return plot.seasonally_adjusted(forecast.study)
+def seasons(study: Study) -> Block | None:
+    return plot.decomposition(study) if study.stage.plain_period > 1 else None
 
 
-def seasons(forecast: SeriesForecast) -> Block | None:
-    return plot.decomposition(forecast.study) if forecast.study.stage.plain_period > 1 else None
-
-
-def transform(forecast: SeriesForecast) -> Iterator[Block]:
-    study = forecast.study
+def transform(study: Study) -> Iterator[Block]:
     yield settings.choices(settings.transform_rows(study))
     yield transformed(study)
     yield Table.of_text("", summaries.trail_rows(study))
@@ -48,57 +45,50 @@ def transform(forecast: SeriesForecast) -> Iterator[Block]:
     )
 
 
-def correlations(forecast: SeriesForecast) -> Iterator[Block]:
-    study = forecast.study
+def correlations(study: Study) -> Iterator[Block]:
     yield " ".join(pattern(study.correlogram, study.period))
     yield from correlation_charts(study.correlogram, study.period, 190)
     yield Table.of_text("The first lags", rows.correlogram_rows(study.correlogram)[: LAGS + 1])
 
 
-def cross_correlations(forecast: SeriesForecast) -> Iterator[Block]:
-    study = forecast.study
+def cross_correlations(study: Study) -> Iterator[Block]:
     for each in inputs.inputs(study).values():
         if each.driver and each.is_used and not each.kind:
             found = inputs.cross_correlations(study, each.driver)
             yield responses.cross_correlations(found, each.label, study.frequency.unit)
 
 
-def search(forecast: SeriesForecast) -> Iterator[Block]:
-    yield settings.choices(settings.model_rows(forecast.study))
-    study = forecast.study
-    if leaders := study.job.search.ranked()[:LEADERS]:
-        found = [
-            [x.model.name, f"{x.aicc:.2f}", f"{x.bic:.2f}", x.caution.partition(":")[0]]
-            for x in leaders
-        ]
+def search(study: Study) -> Iterator[Block | None]:
+    yield settings.choices(settings.model_rows(study))
+    found = [
+        [x.model.name, f"{x.aicc:.2f}", f"{x.bic:.2f}", x.caution.partition(":")[0]]
+        for x in study.job.search.ranked()[:LEADERS]
+    ]
+    if found:
         yield Table.of_text("", [["Leading models", "AICc", "BIC", "Remark"], *found])
-    family = [x for x in study.job.search.found.get(study.model.preprocessing, ()) if x.usable]
-    if len(family) > 1:
-        yield aicc_grid(family, study.model.orders)
+    yield aicc_grid(study)
 
 
-def compared(forecast: SeriesForecast) -> Iterator[Block]:
-    found = side_by_side(forecast.study)
+def compared(study: Study) -> Iterator[Block]:
+    found = side_by_side(study)
     if len(found.fits) > 1:
         yield Table.of_text("Models side by side", found.rows, note=found.note)
     yield from (f"{model.name}: {reason}" for model, reason in found.failures.items())
 
 
-def holdout(forecast: SeriesForecast) -> Iterator[Block | None]:
-    study = forecast.study
+def holdout(study: Study) -> Iterator[Block | None]:
     yield forecasts.fit_and_holdout(study)
-    yield Table.of_text("", summaries.error_rows(study))
+    yield tables.errors(study)
     yield summaries.holdout_terms(study) if study.holdout else None
     yield summaries.unseen_effects(study)
 
 
-def leaderboard_if_searched(forecast: SeriesForecast) -> Table | None:
-    return tables.leaderboard(forecast) if forecast.study.is_searched else None
+def leaderboard_if_searched(study: Study) -> SheetRows:
+    return tables.leaderboard(study) if study.is_searched else None
 
 
-def model(forecast: SeriesForecast) -> Iterator[Block | None]:
-    study = forecast.study
-    final = study.model_results.final
+def model(study: Study) -> Iterator[Block | None]:
+    final = study.final
     summary = final.summary()
     yield Table.of_text(
         f"{summary.title}, fitted on all the data",
@@ -110,20 +100,20 @@ def model(forecast: SeriesForecast) -> Iterator[Block | None]:
         "The equation, with the backshift operator B and multiplied out",
     )
     yield from (each.sentence for each in describe(final, study.effects, study.frequency))
-    yield from responses.worth_showing(study, final)
+    yield from responses.worth_showing(study)
 
 
-def residuals(forecast: SeriesForecast) -> Iterator[Block]:
-    final = forecast.study.model_results.final
+def residuals(study: Study) -> Iterator[Block]:
+    final = study.final
     tests = diagnostics.residual_tests(final.residuals, final.model)
     note = diagnostics.tests_reading(tests)
     yield Table.of_text("Tests of the residuals", rows.residual_test_rows(tests), note=note)
-    over_time, acf, _, spread, _, quantiles = residual_charts(final, forecast.frequency.name)
+    over_time, acf, _, spread, _, quantiles = residual_charts(final, study.frequency.name)
     yield from (over_time, acf, spread, quantiles)
 
 
-def terms(forecast: SeriesForecast) -> Iterator[Block]:
-    final = forecast.study.model_results.final
+def terms(study: Study) -> Iterator[Block]:
+    final = study.final
     if final.model.orders.size:
         yield inverse_roots(final.estimate)
     if len(final.coefficients) > 1:

@@ -9,13 +9,14 @@ from lagwise.core.wording import stamp
 from lagwise.panel.cells import keyed
 from lagwise.panel.effects import effects_of, effects_table
 from lagwise.panel.hierarchy import Key
-from lagwise.reporting.blocks import Block, Bullets, Column, Figures, Table, column
+from lagwise.planning.accuracy import Level
+from lagwise.reporting.blocks import Block, Bullets, Column, Figures, SheetRows, Table, column
 from lagwise.reporting.charts.table import row_chart
 from lagwise.reporting.tables import to_fill_in
 from lagwise.workspace.table import comparing, review
 from lagwise.workspace.table.exceptions import exceptions
 from lagwise.workspace.table.numerals import amount, amounts, change
-from lagwise.workspace.table.overview import FIGURES, Level, headline, overview
+from lagwise.workspace.table.overview import FIGURES, headline, overview
 from lagwise.workspace.table.study import TableStudy
 
 MOST_CHARTS = 6
@@ -40,19 +41,17 @@ def _by_size(study: TableStudy) -> list[Key]:
     return [nodes[at] for at in totals.sort_values(ascending=False, kind="stable").index]
 
 
-def forecast_sheet(study: TableStudy) -> Table:
+def forecast_sheet(study: TableStudy) -> SheetRows:
     return to_fill_in(study.forecast())
 
 
-def wide(study: TableStudy) -> Table:
+def wide(study: TableStudy) -> SheetRows:
     """A row for each series and a column for each period; for each step, if those differ."""
     made, batch = study.result, study.batch
     times = batch.future if batch.is_aligned else range(1, study.horizon + 1)
     labels = [stamp(time, study.collection.frequency.name) for time in times]
     values = [made.points[made.statistical.rows(key)].sum(axis=0) for key in made.nodes]
-    return Table(
-        "Wide", keyed(made.nodes, study.collection.keys, pd.DataFrame(values, columns=labels))
-    )
+    return keyed(made.nodes, study.collection.keys, pd.DataFrame(values, columns=labels))
 
 
 def series(study: TableStudy, keys: Sequence[Key] | None = None) -> Table:
@@ -68,7 +67,7 @@ def series(study: TableStudy, keys: Sequence[Key] | None = None) -> Table:
     return Table(
         "",
         keyed(keys, study.collection.keys, frame),
-        [column("Series", "name", str), *figures, column("Model", "method", str)],
+        [column("Series", "name"), *figures, column("Model", "method", str)],
         f"Totals are sums of means. WAPE and bias are those of the {study.point} in backtests of "
         "the whole forecast, before overrides. A total's are its series' together.",
     )
@@ -80,9 +79,9 @@ def largest_first(study: TableStudy) -> Table:
 
 def exception_list(study: TableStudy) -> Table | None:
     columns = [
-        column("Series", "name", str),
-        column("What", "exceptions", str),
-        column("Why", "why", str),
+        column("Series", "name"),
+        column("What", "exceptions"),
+        column("Why"),
         column("At stake", "stake", amount),
     ]
     note = (
@@ -107,17 +106,16 @@ def closer_look(study: TableStudy) -> Iterator[Block]:
     return (row_chart(study, key, 220) for key in keys[:MOST_CHARTS])
 
 
-def _group_names(study: TableStudy, keys: Sequence[Key]) -> list[str]:
-    return [study.collection.name(key).removesuffix(", total") for key in keys]
+def group_name(study: TableStudy, key: Key) -> str:
+    return study.collection.name(key).removesuffix(", total")
 
 
 def plans(study: TableStudy) -> Iterator[Block]:
     if not (study.analysis.plan.plans or (study.drivers and study.collection.keys)):
         return
     for run in comparing.runs_in_order(study):
-        name = comparing.name_of(run)
-        title = f"{name} (in force)" if run is study.runs[0] else name
-        yield Bullets(comparing.assumptions(study, run), title)
+        title = f"{run.name} (in force)" if run is study.runs[0] else run.name
+        yield Bullets(list(comparing.assumptions(study, run)), title)
     if len(study.runs) > 1:
         levels = list(comparing.levels_of(study))
         yield from (plans_compared(study, level) for level in levels[:-1] or levels)
@@ -125,11 +123,11 @@ def plans(study: TableStudy) -> Iterator[Block]:
 
 def plans_compared(study: TableStudy, level: Level) -> Table:
     """Each plan's units and revenue, and how far those of the later ones are from the first's."""
-    keys, found = comparing.compared(study, level)
+    found, groups = comparing.compared(study, level), list(study.collection.members.groups(level))
     first = next(iter(found.values()))
     order = first["total"].sort_values(ascending=False).index
-    names = _group_names(study, [keys[at] for at in order])
-    columns = [[comparing.levels_of(study)[level].capitalize(), *names]]
+    title = comparing.every_level(study)[level].capitalize()
+    columns = [[title, *(group_name(study, groups[at]) for at in order)]]
     for figure, label in (("total", "Units"), ("revenue", "Revenue")):
         base = first[figure][order]
         for name, sums in found.items() if base.count() else ():
@@ -137,11 +135,11 @@ def plans_compared(study: TableStudy, level: Level) -> Table:
             if sums is not first:
                 columns.append(["Change", *map(change, values / base.where(base > 0) - 1)])
     note = "Expected totals over the horizon, after overrides. Changes are on the first plan."
-    return Table.of_text("The plans compared", list(zip(*columns, strict=True)), note=note)
+    return Table.of_text("The plans compared", list(zip(*columns, strict=True)), note)
 
 
-def plans_sheet(study: TableStudy) -> Table | None:
-    return Table("Plans", comparing.plans_table(study)) if study.analysis.plan.plans else None
+def plans_sheet(study: TableStudy) -> SheetRows:
+    return comparing.plans_table(study) if study.analysis.plan.plans else None
 
 
 def effects_by(study: TableStudy, level: Level) -> Table | None:
@@ -156,11 +154,11 @@ def effects_by(study: TableStudy, level: Level) -> Table | None:
     if frame.columns.empty:
         return None
     group = comparing.every_level(study)[level].capitalize()
-    frame.insert(0, group, _group_names(study, keys))
+    frame.insert(0, group, [group_name(study, key) for key in keys])
     return Table(
         "What the drivers do",
         frame.fillna("–"),
-        [column(name, show=str) for name in frame],
+        [column(name, name) for name in frame],
         "The change in the expected value, with its 95% interval. That of a group is its series', "
         "weighted by volume. An interval that holds zero is no clear effect.",
     )
@@ -171,16 +169,15 @@ def driver_effects(study: TableStudy) -> Iterator[Block]:
     return (replace(each, title="") for each in found if each)
 
 
-def effects_sheet(study: TableStudy) -> Table | None:
+def effects_sheet(study: TableStudy) -> SheetRows:
     frame = effects_table(study.result.statistical)
-    return Table("Effects", frame) if len(frame) else None
+    return frame if len(frame) else None
 
 
 def orders(study: TableStudy) -> Table | None:
     """The largest first."""
     if not (stock := study.analysis.plan.stock):
         return None
-    frame = study.orders.sort_values("order", ascending=False, kind="stable")
     labels = {
         "order": "Order",
         "on_hand": "On hand",
@@ -192,11 +189,9 @@ def orders(study: TableStudy) -> Table | None:
     }
     return Table(
         "Order list",
-        frame,
+        study.orders.sort_values("order", ascending=False, kind="stable"),
         [
-            Column(
-                "Item", lambda rows: (study.collection.name(stock.series[x]) for x in rows.index)
-            ),
+            Column("Item", lambda row: study.collection.name(stock.series[row.name])),
             *(column(label, name, amount) for name, label in labels.items()),
         ],
         "An order brings stock on hand and on order up to a level that lasts through the lead "
@@ -208,8 +203,8 @@ def method(study: TableStudy) -> Bullets:
     return Bullets(review.table_notes(study))
 
 
-def notes(study: TableStudy) -> Table:
+def notes(study: TableStudy) -> SheetRows:
     found = [("The table", note) for note in review.table_notes(study)]
     for key, result in study.result.statistical.results.items():
         found += [(study.collection.name(key), note) for note in result.notes]
-    return Table("Notes", pd.DataFrame(found, columns=["series", "note"]))
+    return pd.DataFrame(found, columns=["series", "note"])

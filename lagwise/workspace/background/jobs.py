@@ -68,14 +68,14 @@ class Lane:
 class SearchJob:
     def __init__(self, estimators: Sequence[Estimator], grid: SearchSpace) -> None:
         self.search = Search(estimators, grid)
-        self._lock, self._ended = threading.Lock(), threading.Event()
+        self._lock, self.ended = threading.Lock(), threading.Event()
         self._watchers: set[Hashable] = set()
         self._error: Exception | None = None
         self._began = time.monotonic()
 
     @property
     def finished(self) -> bool:
-        return self._ended.is_set()
+        return self.ended.is_set()
 
     @property
     def age(self) -> float:
@@ -100,7 +100,7 @@ class SearchJob:
 
     def wait(self, seconds: float | None = None) -> bool:
         """Whether it has finished. What went wrong in the thread is raised here."""
-        if self._ended.wait(seconds) and self._error:
+        if self.ended.wait(seconds) and self._error:
             raise self._error
         return self.finished
 
@@ -137,4 +137,4 @@ class SearchJob:
         except Exception as error:  # for `wait` to raise in the thread that can show it
             self._error = error
         if self._error or not search.stop:
-            self._ended.set()
+            self.ended.set()

@@ -1,6 +1,9 @@
 """The series to model: a file, read as chosen and cut to a date range."""
 
+from collections.abc import Callable
 from dataclasses import replace
+from functools import partial
+from typing import TypeVar
 
 import pandas as pd
 
@@ -10,7 +13,7 @@ from lagwise.core.memo import Memo, once, remembered
 from lagwise.core.suggestion import Suggestion
 from lagwise.core.times import locate, locate_end
 from lagwise.core.timeseries import TimeSeries
-from lagwise.core.wording import counted, stamp
+from lagwise.core.wording import counted, stretch
 from lagwise.errors import LagwiseError, SpecError, TooShortError
 from lagwise.io import ReadChoices, Source
 from lagwise.panel.collection import Collection
@@ -26,6 +29,8 @@ from lagwise.workspace.steps.forecasts import Forecasts
 HOLDOUT_SHARE = 0.2
 MOST_HELD_OUT = 240
 FEWEST_POINTS = 4
+T = TypeVar("T")
+
 _KEPT = Memo(capacity=48)
 _MOST_SLOTS = 12  # so that tabs with large files do not keep pushing each other out
 _BYTES_PER_SLOT = 100_000  # a large file, with all that is derived from it, takes several slots
@@ -50,19 +55,22 @@ class Dataset:
             raise SpecError("The date range ends before it starts. Swap its ends.")
         part = whole.iloc[first : last + 1]
         if part.count() < FEWEST_POINTS:
-            ends = " to ".join(stamp(time, self.frequency.name) for time in whole.index[[0, -1]])
+            ends = stretch(whole.index, self.frequency.name)
             remedy = "Widen the date range" if start or end else "Load a longer series"
             raise TooShortError(
                 f"That leaves {counted(part.count(), 'value')}, and a forecast needs at least "
                 f"{FEWEST_POINTS}. The data run from {ends}. {remedy}."
             )
-        self.distributions = Memo(capacity=6)
-        self.derived = Memo(capacity=16)  # overridden forecasts, totals, components, comparisons
+        self.derived = Memo(capacity=24)  # forecasts, and their totals, components and comparisons
         self.series: pd.Series = part.loc[part.first_valid_index() : part.last_valid_index()]
         self._sales = self.series
         if available in self.reading.columns:
             demand = self.series.mask(self.reading.columns[available].reindex(part.index) == 0)
             self.series = demand if demand.count() >= FEWEST_POINTS else self.series
+
+    def derive(self, compute: Callable[..., T], *arguments: object) -> T:
+        """`compute(*arguments)`, remembered."""
+        return self.derived.get((compute, arguments), partial(compute, *arguments))
 
     @once
     def collection(self) -> Collection:

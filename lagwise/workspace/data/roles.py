@@ -5,6 +5,7 @@ from collections.abc import Iterable
 from dataclasses import replace
 
 import numpy as np
+import pandas as pd
 
 from lagwise.errors import SpecError
 from lagwise.io.words import folded, is_price
@@ -26,26 +27,23 @@ def guessed_roles(collection: Collection) -> Roles:
 
 
 def guessed_availability(collection: Collection) -> str | None:
-    table = collection.panel.table
-    return _named(
-        _AVAILABLE, (x for x in collection.drivers if table[x].dropna().isin((0, 1)).all())
-    )
+    return _named(_AVAILABLE, (x for x in collection.drivers if is_flag(collection.panel.table[x])))
+
+
+def is_flag(values: pd.Series) -> bool:
+    return values.dropna().isin((0, 1)).all()
 
 
 def _named(pattern: re.Pattern[str], names: Iterable[str]) -> str | None:
     return next((name for name in names if pattern.search(folded(name))), None)
 
 
-def planned_reach(collection: Collection, columns: Iterable[str]) -> dict[str, int]:
-    """Those that have values after the last actual one, with how many periods ahead."""
+def planned_reach(collection: Collection) -> dict[str, int]:
+    """The columns that have values after the last actual one, with how many periods ahead."""
     table = collection.panel.table
     ahead = table[table["time"] > collection.calendar[-1]]
-    ends = {
-        name: ahead["time"][ahead[name].notna()].max() for name in columns if ahead[name].count()
-    }
-    return {
-        x: collection.whole.get_loc(end) + 1 - len(collection.calendar) for x, end in ends.items()
-    }
+    steps = collection.whole.get_indexer(ahead["time"]) + 1 - len(collection.calendar)
+    return {x: int(steps[ahead[x].notna()].max()) for x in collection.drivers if ahead[x].count()}
 
 
 def suggested_split(headers: Collection) -> str:

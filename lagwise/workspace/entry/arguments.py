@@ -1,40 +1,60 @@
-"""What moves the series, as the shell's flags and Python's arguments give it."""
+"""An analysis under the shell's flags or Python's arguments. None changes nothing."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping
 from dataclasses import replace
 from typing import Any
 
+from lagwise.core.frequency import steps_in
 from lagwise.core.wording import listed
 from lagwise.errors import ReadError, SpecError
-from lagwise.regressors import Driver
-from lagwise.regressors.drivers.events import event_shocks
+from lagwise.forecasters.pretrained import DEFAULT_WEIGHTS
+from lagwise.panel.api import names_in
+from lagwise.panel.collection import Collection
+from lagwise.regressors import Driver, Shock
 from lagwise.workspace.choices import Analysis
 from lagwise.workspace.data.tables import collection_of
 
 
-def with_effects(
+def with_arguments(
     analysis: Analysis,
-    drivers: Sequence[str] | None,
-    country: str | bool | None,
-    subdivision: str | None,
-    events: Mapping[str, Any] | None,
+    horizon: int | str | None = None,
+    pretrained: bool | str | None = None,
+    regressors: str | Iterable[str] | None = None,
+    country: str | bool | None = None,
+    subdivision: str | None = None,
+    **others: Any,
 ) -> Analysis:
-    """For all its series. None changes nothing, and a `country` of False means no holidays."""
-    table, usual = collection_of(analysis.data), analysis.usual
-    offered = [x if table.keys else x.removesuffix(" (driver)") for x in table.drivers]
-    if absent := [name for name in drivers or () if name not in offered]:
-        others = f"Use {listed(offered, 'or')}." if offered else "It has no further numbers."
-        raise ReadError(f"The table has no driver called {listed(absent, 'or')}. {others}")
-    if drivers is not None:
-        usual = usual.with_effects(drivers=tuple(map(Driver, dict.fromkeys(drivers))))
+    """A `country` of False means no holidays. The `others` are choices of the analysis."""
+    table = collection_of(analysis.data)
+    choices = given(others | {"horizon": steps_in(horizon, table.frequency)})
+    usual = {name: choices.pop(name) for name in choices.keys() & {"period", "origins"}}
+    if regressors is not None:
+        usual["drivers"] = _drivers(table, names_in(regressors))
     if (country or subdivision) and not table.frequency.days:
         raise SpecError("The series has no dates, so it has no holidays. Leave out the country.")
     if country is not None or subdivision:
-        calendar = usual.effects.calendar
-        code = calendar.country if country is None else str(country) if country else None
-        calendar = replace(calendar, country=code, subdivision=subdivision)
-        usual = replace(usual.with_effects(calendar=calendar), own_calendar=True)
-    if events:
-        shocks = event_shocks(events, table.calendar, table.frequency)
-        usual = usual.with_effects(shocks=(*usual.effects.shocks, *shocks))
-    return analysis.with_usual(usual)
+        calendar = analysis.usual.effects.calendar
+        code: Any = calendar.country if country is None else country or None
+        usual |= {
+            "calendar": replace(calendar, country=code, subdivision=subdivision),
+            "own_calendar": True,
+        }
+    if pretrained:
+        analysis = analysis.with_pretrained(DEFAULT_WEIGHTS if pretrained is True else pretrained)
+    return analysis.with_usual(**usual).choosing(**choices)
+
+
+def given(arguments: Mapping[str, Any]) -> dict[str, Any]:
+    return {name: value for name, value in arguments.items() if value is not None}
+
+
+def _drivers(table: Collection, names: Iterable[str]) -> tuple[Driver, ...]:
+    offered = [x if table.keys else x.removesuffix(" (driver)") for x in table.drivers]
+    if absent := [name for name in names if name not in offered]:
+        others = f"Use {listed(offered, 'or')}." if offered else "It has no further numbers."
+        raise ReadError(f"The table has no driver called {listed(absent, 'or')}. {others}")
+    return tuple(map(Driver, dict.fromkeys(names)))
+
+
+def with_shocks(analysis: Analysis, shocks: Iterable[Shock]) -> Analysis:
+    return analysis.with_usual(shocks=(*analysis.usual.effects.shocks, *shocks))

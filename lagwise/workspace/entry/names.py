@@ -11,9 +11,9 @@ from lagwise.core.memo import once
 from lagwise.errors import ReadError
 from lagwise.io.wording import quoted_list
 from lagwise.io.words import is_total
-from lagwise.panel.collection import Collection
-from lagwise.panel.hierarchy import ALL, Key, Members
+from lagwise.panel.hierarchy import ALL, Key
 from lagwise.workspace.data.roles import header_of
+from lagwise.workspace.table.study import TableStudy
 
 T = TypeVar("T")
 
@@ -41,13 +41,9 @@ class _Lookup(Generic[T]):
 
 
 class SeriesNames:
-    def __init__(self, collection: Collection, split: str) -> None:
-        self.keys, self.value = collection.keys, collection.panel.name
-        self.members, self._collection, self._split = (
-            Members(list(collection.spans)),
-            collection,
-            split,
-        )
+    def __init__(self, study: TableStudy) -> None:
+        self._collection, self._split = study.collection, study.analysis.data.split
+        self.keys, self.members = study.collection.keys, study.collection.members
         self._parts = {
             name: _Lookup({ALL: ALL} | {key[at]: key[at] for key in self.members.keys})
             for at, name in enumerate(self.keys)
@@ -80,13 +76,11 @@ class SeriesNames:
     def checked(self, keys: Iterable[Key], file: str) -> list[Key]:
         """A group of one series is that series."""
         given = list(keys)
-        rows = {
-            x: list(self.members.rows(x)) if len(x) == len(self.keys) else [] for x in set(given)
-        }
-        if unknown := sorted(key for key, found in rows.items() if not found):
+        found = {x: self.members.under(x) if len(x) == len(self.keys) else [] for x in set(given)}
+        if unknown := sorted(key for key in found if not found[key]):
             names = [", ".join(text for text in key if text != ALL) for key in unknown]
             raise ReadError(
                 f"{file} names {len(unknown):,} series that the table does not have: "
                 f"{quoted_list(names)}. Check the names, or add them as new products first."
             )
-        return [self.members.keys[rows[x][0]] if len(rows[x]) == 1 else x for x in given]
+        return [found[key][0] if len(found[key]) == 1 else key for key in given]

@@ -2,14 +2,15 @@
 
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import replace
-from typing import NamedTuple
+from functools import partial
+from typing import Any, NamedTuple
 
 import numpy as np
 import pandas as pd
 
 from lagwise.core.point import point_of
 from lagwise.core.times import extended, key_at, locate, locate_end, parse_key
-from lagwise.core.wording import counted, number, stamp
+from lagwise.core.wording import counted, number, stamp, stretch
 from lagwise.errors import SpecError
 from lagwise.panel.hierarchy import Key
 from lagwise.panel.overrides import Override
@@ -39,30 +40,21 @@ def typed_overrides(forecast: SeriesForecast, fields: dict[str, str]) -> tuple[O
         )
     if first > last:
         raise SpecError("The override ends before it starts. Swap its ends.")
-    shown, key = point_of(made, forecast.point), forecast.analysis.opened
-    span = range(first - 1, last)
-    return overrides_for(entry, shown, span, forecast.index, key, fields["reason"], made.floor)
+    override = partial(override_at, forecast.index, forecast.analysis.opened, fields["reason"])
+    span, shown = range(first - 1, last), point_of(made, forecast.point)
+    require_possible(
+        np.min(entry.of(shown[span])), -np.inf if entry.kind == "scale" else made.floor
+    )
+    if entry.kind == "add":  # each step is set to what it comes to
+        return tuple(override("set", entry.of(shown[step]), [step]) for step in span)
+    return (override(entry.kind, entry.value, span),)
 
 
-def overrides_for(
-    entry: typed.Amount,
-    shown: np.ndarray,
-    steps: range,
-    index: pd.Index,
-    key: Key,
-    reason: str,
-    floor: float,
-) -> tuple[Override, ...]:
-    """For each of these steps. An addition sets each to what it comes to."""
-    reason = reason.strip() or NO_REASON
+def override_at(
+    index: pd.Index, key: Key, reason: str, kind: Any, value: float, steps: Sequence[int]
+) -> Override:
     first, last = key_at(index, steps[0]), key_at(index, steps[-1])
-    if entry.kind == "scale":
-        return (Override("scale", entry.value, first, last, reason, key),)
-    require_possible(np.min(entry.of(shown[steps])), floor)
-    if entry.kind == "set":
-        return (Override("set", entry.value, first, last, reason, key),)
-    values = ((key_at(index, step), float(entry.of(shown[step]))) for step in steps)
-    return tuple(Override("set", value, time, time, reason, key) for time, value in values)
+    return Override(kind, float(value), first, last, reason.strip() or NO_REASON, key)
 
 
 def require_possible(amount: float, floor: float) -> None:
@@ -92,11 +84,10 @@ def without_span(
 
 def described(overrides: Sequence[Override], frequency: str) -> str:
     """Those of one decision, as in "+15%, Jan 2025 to Mar 2025"."""
-    times = [parse_key(key) for each in overrides for key in (each.first, each.last)]
-    ends = (int(at) if isinstance(at, float) else at for at in (min(times), max(times)))
-    amounts = list(dict.fromkeys(map(_amount, overrides)))
-    what = amounts[0] if len(amounts) == 1 else counted(len(overrides), "value")
-    return f"{what}, {' to '.join(dict.fromkeys(stamp(at, frequency) for at in ends))}"
+    times = sorted(parse_key(key) for each in overrides for key in (each.first, each.last))
+    when = stretch([int(at) if isinstance(at, float) else at for at in times], frequency)
+    first, *others = dict.fromkeys(map(_amount, overrides))
+    return f"{counted(len(overrides), 'value') if others else first}, {when}"
 
 
 def _amount(override: Override) -> str:

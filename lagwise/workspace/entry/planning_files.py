@@ -1,31 +1,32 @@
 """A plan, future values, a stock list or overrides, each read from a file of its own."""
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable
 from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
 
 from lagwise.core.limits import MAX_HORIZON
-from lagwise.core.times import key_at
 from lagwise.core.wording import listed, stamp
 from lagwise.errors import ReadError
 from lagwise.io import Source
 from lagwise.io.tables.binary import WORKBOOKS
 from lagwise.panel.hierarchy import ALL
-from lagwise.panel.overrides import Override
 from lagwise.planning.frozen_array import FrozenArray
 from lagwise.planning.orders import STOCK_COLUMNS, Stock
 from lagwise.planning.plans import DriverPlan
 from lagwise.regressors import Driver
 from lagwise.regressors.drivers.values import with_future
 from lagwise.workspace.choices import Analysis
-from lagwise.workspace.entry.names import SeriesNames
-from lagwise.workspace.entry.overriding import NO_REASON, require_possible, without_span
+from lagwise.workspace.entry.overriding import (
+    override_at,
+    require_possible,
+    without_span,
+)
 from lagwise.workspace.entry.side_file import (
     TIME_UNITS,
     Account,
-    Roles,
+    ColumnRoles,
     SideFile,
     UnplacedError,
     words,
@@ -43,66 +44,60 @@ _STOCK_HEADERS = {
 }
 
 
+_PERIODS = ["lead_time", "review_period"]
+
+
 class Applied(NamedTuple):
     analysis: Analysis
     account: Account
 
 
-Reader = Callable[[Analysis, Source, Roles], Applied]
+Reader = Callable[[Analysis, Source, ColumnRoles], Applied]
 
 
-def _opened(
-    study: TableStudy,
-    source: Source,
-    fields: Mapping[str, Sequence[str]],
-    roles: Roles,
-    is_dated: bool = True,
-    sheet: str | None = None,
-) -> SideFile:
-    names = SeriesNames(study.collection, study.analysis.data.split)
-    return SideFile(source, names, fields, roles, is_dated, sheet)
-
-
-def with_plan_file(analysis: Analysis, source: Source, roles: Roles, name: str = "") -> Applied:
+def with_plan_file(
+    analysis: Analysis, source: Source, roles: ColumnRoles, name: str = ""
+) -> Applied:
     """The plan is in force, its drivers are switched on, and the horizon reaches as far as it."""
     study, stem = TableStudy(analysis), source.name.rpartition(".")[0] or source.name
     plan, account = _plan_in(study, source, roles, name or analysis.plan.unused_name(stem))
-    taken = (*study.drivers, study.roles.budget, analysis.data.available)
-    added = (Driver(column) for column in plan.columns if column not in taken)
-    usual = analysis.usual.with_effects(drivers=(*analysis.usual.effects.drivers, *added))
+    added = (Driver(column) for column in plan.columns if column in study.idle_columns)
+    changed = analysis.with_usual(drivers=(*analysis.usual.effects.drivers, *added)).with_plan(plan)
     before = study.horizon if analysis.plan.plans else analysis.outlook.horizon or 0
-    changed = analysis.with_usual(usual).choosing(
-        plan=analysis.plan.with_plan(plan), horizon=max(len(plan.times), before)
-    )
-    return Applied(changed, account)
+    return Applied(changed.choosing(horizon=max(len(plan.times), before)), account)
 
 
-def with_future_file(analysis: Analysis, source: Source, roles: Roles, scenario: int) -> Applied:
+def with_future_file(
+    analysis: Analysis, source: Source, roles: ColumnRoles, scenario: int
+) -> Applied:
     """As the future values of one scenario of the opened series."""
-    study, effects = TableStudy(analysis), analysis.model.effects
+    study = TableStudy(analysis)
     plan, account = _plan_in(study, source, roles, source.name)
-    values, used = (
-        plan.frame(analysis.opened, study.batch.future),
-        {x.column for x in effects.drivers},
-    )
-    if unused := [column for column in values if column not in used]:
+    values = plan.frame(analysis.opened, study.batch.future)
+    if unused := [column for column in values if column not in analysis.model.driver_lags]:
         note = f"{listed(unused)} will count once it is switched on as a driver."
         account = account._replace(notes=(*account.notes, note))
     if values.isna().all(axis=None):
         raise ReadError(f"{source.name} has no row for this series. Check its keys.")
+    return Applied(with_future_values(analysis, scenario, values), account)
+
+
+def with_future_values(analysis: Analysis, scenario: int, values: pd.DataFrame) -> Analysis:
+    """A blank changes nothing."""
+    effects = analysis.model.effects
     for column in values:
         effects = with_future(effects, scenario, values[[column]].dropna())
-    return Applied(analysis.choosing(effects=effects), account)
+    return analysis.choosing(effects=effects)
 
 
 def _plan_in(
-    study: TableStudy, source: Source, roles: Roles, name: str
+    study: TableStudy, source: Source, roles: ColumnRoles, name: str
 ) -> tuple[DriverPlan, Account]:
     """A row for a total holds for all its series, unless one of them has a row of its own."""
     collection = study.collection
     if not collection.drivers:
         raise ReadError("The data have no prices or promotions to learn from. Add those first.")
-    file = _opened(study, source, dict.fromkeys(collection.drivers, ()), roles)
+    file = SideFile(study, source, dict.fromkeys(collection.drivers, ()), roles)
     columns = {x: file.numbers(column) for x in collection.drivers if (column := file.column(x))}
     if not columns:
         file.required(collection.drivers[0], listed(collection.drivers, "or"))
@@ -119,45 +114,39 @@ def _plan_in(
     keys, members = file.keys(rows), file.names.members
     file.require_once(zip(keys, places, strict=True), rows, "series and period")
     values = np.full((len(columns), len(members.keys), places.max() + 1), np.nan)
-    for key, row, place in sorted(zip(keys, rows, places, strict=True), key=_widest_first):
+    for key, row, place in sorted(
+        zip(keys, rows, places, strict=True), key=lambda x: -x[0].count(ALL)
+    ):
         at, given = (slice(None), members.rows(key), place), numbers[:, [row]]
         values[at] = np.where(np.isnan(given), values[at], given)
     is_given = ~np.isnan(values).all(axis=(1, 2))
-    names = list(pd.Index(columns)[is_given])
+    names = pd.Index(columns)[is_given]
     plan = DriverPlan.of(name, names, members.keys, future[: values.shape[2]], values[is_given])
     return plan, file.account
 
 
-def _widest_first(row: tuple[tuple[str, ...], int, int]) -> int:
-    return -row[0].count(ALL)
-
-
-def with_stock_file(analysis: Analysis, source: Source, roles: Roles) -> Applied:
+def with_stock_file(analysis: Analysis, source: Source, roles: ColumnRoles) -> Applied:
     study = TableStudy(analysis)
-    file = _opened(study, source, _STOCK_HEADERS, roles, is_dated=False)
+    file = SideFile(study, source, _STOCK_HEADERS, roles, is_dated=False)
     file.required("on_hand", "stock on hand")
-    columns, rows = {name: file.column(name) for name in STOCK_COLUMNS}, file.rows
-    values = {
-        name: file.numbers(column)[rows] if column else np.full(len(rows), np.nan)
-        for name, column in columns.items()
-    }
-    level, unit = values["service_level"], study.collection.frequency.unit
-    level[level < 1] *= 100  # a spreadsheet holds 95% as 0.95
-    faults = {
-        "on_hand": (np.isnan(values["on_hand"]), "is missing"),
-        "on_order": (values["on_order"] < 0, "is below zero"),
-        "service_level": ((level < 50) | (level >= 100), "is not from 50 to 99.9 percent"),
-        "pack_size": (values["pack_size"] <= 0, "is not above zero"),
-    }
-    for name in ("lead_time", "review_period"):
-        times = values[name]
-        is_faulty = (times < 0) | (times % 1 > 0) | (times > MAX_HORIZON)
-        faults[name] = (is_faulty, "is no whole number of periods")
-        if (column := columns[name]) and TIME_UNITS.intersection(words(column.label)) - {unit}:
-            raise ReadError(f"In {source.name}, {column.label} is not in {unit}s. Convert it.")
-    for name, (is_faulty, fault) in faults.items():
-        if (column := columns[name]) and is_faulty.any():
-            raise file.refusal(column, rows[is_faulty], fault)
+    rows, unit = file.rows, study.collection.frequency.unit
+    values = pd.DataFrame(np.nan, rows, STOCK_COLUMNS)
+    for name in STOCK_COLUMNS:
+        if column := file.column(name):
+            values[name] = file.numbers(column)[rows]
+            if name in _PERIODS and TIME_UNITS.intersection(words(column.label)) - {unit}:
+                raise ReadError(f"In {source.name}, {column.label} is not in {unit}s. Convert it.")
+    values.loc[values["service_level"] < 1, "service_level"] *= 100  # a spreadsheet's 95% is 0.95
+    level, times = values["service_level"], values[_PERIODS]
+    is_no_count = (times < 0) | (times % 1 > 0) | (times > MAX_HORIZON)
+    for name, is_faulty, fault in (
+        ("on_hand", values["on_hand"].isna(), "is missing"),
+        ("on_order", values["on_order"] < 0, "is below zero"),
+        ("service_level", (level < 50) | (level >= 100), "is not from 50 to 99.9 percent"),
+        ("pack_size", values["pack_size"] <= 0, "is not above zero"),
+        *((name, is_no_count[name], "is no whole number of periods") for name in _PERIODS),
+    ):
+        file.refuse(file.column(name), rows[is_faulty], fault)
     keys = file.keys(rows)
     if not keys or any(ALL in key for key in keys):
         raise ReadError(
@@ -165,11 +154,11 @@ def with_stock_file(analysis: Analysis, source: Source, roles: Roles) -> Applied
             f"{listed(study.collection.keys)}."
         )
     file.require_once(keys, rows, "item")
-    stock = Stock(source.name, tuple(keys), FrozenArray.of(np.array(list(values.values())).T))
+    stock = Stock(source.name, tuple(keys), FrozenArray.of(values))
     return Applied(analysis.choosing(stock=stock), file.account)
 
 
-def with_override_file(analysis: Analysis, source: Source, roles: Roles) -> Applied:
+def with_override_file(analysis: Analysis, source: Source, roles: ColumnRoles) -> Applied:
     """From the workbook's first sheet or the CSV, with numbers in a column `override`."""
     study = TableStudy(analysis)
     file = _override_sheet(study, source, roles)
@@ -179,8 +168,8 @@ def with_override_file(analysis: Analysis, source: Source, roles: Roles) -> Appl
         raise ReadError(
             f"{source.name} has no numbers in its column {column.label}. Fill in some first."
         )
-    if (is_change := np.array(["%" in x or x[:1] == "+" for x in column.cells[rows]])).any():
-        raise file.refusal(column, rows[is_change], "is a change and not a value")
+    is_change = ["%" in text or text.startswith("+") for text in column.cells[rows]]
+    file.refuse(column, rows[is_change], "is a change and not a value")
     keys, reasons, overrides = file.keys(rows), file.column("reason"), analysis.plan.overrides
     if not all(len(made.statistical.rows(key)) for key in keys):
         raise ReadError(f"{source.name} overrides a series or total without a forecast. Remove it.")
@@ -188,23 +177,22 @@ def with_override_file(analysis: Analysis, source: Source, roles: Roles) -> Appl
     by_start = {index[0]: index for index in indexes.values()}
     places = {start: file.places(rows, index) for start, index in by_start.items()}
     steps = np.array([places[indexes[key][0]][at] for at, key in enumerate(keys)])
-    if steps.min() < 0:
-        raise file.refusal(column, rows[steps < 0], "is for a period outside the forecast")
+    file.refuse(column, rows[steps < 0], "is for a period outside the forecast")
     file.require_once(zip(keys, steps, strict=True), rows, "series and period")
     for key, row, step in zip(keys, rows, steps, strict=True):
         require_possible(amounts[row], made.floor(key))
-        time, reason = key_at(indexes[key], step), (reasons and reasons.cells[row]) or NO_REASON
+        reason = reasons.cells[row] if reasons else ""
         overrides = without_span(overrides, key, indexes[key], range(step, step + 1))
-        overrides += (Override("set", float(amounts[row]), time, time, reason, key),)
+        overrides += (override_at(indexes[key], key, reason, "set", amounts[row], [step]),)
     return Applied(analysis.choosing(overrides=overrides), file.account)
 
 
-def _override_sheet(study: TableStudy, source: Source, roles: Roles) -> SideFile:
+def _override_sheet(study: TableStudy, source: Source, roles: ColumnRoles) -> SideFile:
     fields = {"override": (), "reason": ("comment", "note", "why")}
     if source.content.startswith(WORKBOOKS):
         try:
-            return _opened(study, source, fields, roles, sheet="Forecast")
+            return SideFile(study, source, fields, roles, sheet="Forecast")
         except ReadError as error:  # unless it is a question, the workbook is the user's own
             if isinstance(error, UnplacedError):
                 raise
-    return _opened(study, source, fields, roles)
+    return SideFile(study, source, fields, roles)

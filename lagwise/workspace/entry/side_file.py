@@ -5,7 +5,8 @@ Every column gets a role, or is named as unused. One that could change a number 
 
 import re
 from collections.abc import Callable, Iterable, Mapping, Sequence
-from typing import NamedTuple
+from itertools import chain, product
+from typing import Any, NamedTuple
 
 import numpy as np
 import pandas as pd
@@ -24,6 +25,7 @@ from lagwise.io.words import folded, is_total
 from lagwise.panel.hierarchy import ALL, Key
 from lagwise.workspace.entry.names import SeriesNames
 from lagwise.workspace.entry.pasting import is_value, places_of
+from lagwise.workspace.table.study import TableStudy
 
 HEADER_ROWS = 30  # among which the header is looked for
 TIME, SERIES_NAME = "time", "series name"
@@ -32,26 +34,25 @@ _FILLER = {"qty", "quantity", "unit", "period", "in", "of", "planned", "current"
 _OWN_OUTPUT = re.compile(r"(scenario_b_)?(forecast|statistical|me(di)?an|(low|upp)er_[\d.]+)|model")
 _UTC_OFFSET = re.compile(r"(\d:\d\d)(Z|[-+]\d\d:?\d\d)$")
 
-Roles = Mapping[str, str | None]  # by header; None leaves a column out
+ColumnRoles = Mapping[str, str | None]  # by header; None leaves a column out
+_SERIAL_DATE = re.compile(r"\d{5}(\.\d+)?")  # Excel's days since 1899-12-30
+
 _FAILED_FORMULA = re.compile(r"#|[-+]?inf", re.IGNORECASE)  # a value was meant, so it is no blank
 
 
 class Account(NamedTuple):
     """What was made of a file."""
 
-    roles: Roles  # lacks the columns that are in question
-    headers: tuple[str, ...]
-    offered: tuple[str, ...]
-    notes: tuple[str, ...] = ()
-
-
-NO_ACCOUNT = Account({}, (), ())
+    roles: ColumnRoles  # lacks the columns that are in question
+    headers: Sequence[str]
+    offered: Sequence[str]
+    notes: Sequence[str]
 
 
 class UnplacedError(ReadError):
     """A column has no role, and leaving it out might change a number."""
 
-    def __init__(self, message: str, problem: str = "", account: Account = NO_ACCOUNT) -> None:
+    def __init__(self, message: str, problem: str = "", account: Any = None) -> None:
         super().__init__(message)
         self.problem, self.account = problem, account
 
@@ -78,36 +79,40 @@ class SideFile:
 
     def __init__(
         self,
+        study: TableStudy,
         source: Source,
-        names: SeriesNames,
         fields: Mapping[str, Sequence[str]],
-        given: Roles,
-        is_dated: bool,
+        given: ColumnRoles,
+        is_dated: bool = True,
         sheet: str | None = None,
     ) -> None:
         """`fields` has the other headers that each goes by, and `given` the user's own say."""
-        self.name, self.names = source.name, names
+        self.name, self.names, self._value = (
+            source.name,
+            SeriesNames(study),
+            study.collection.panel.name,
+        )
         self._fields = {name: (name, *others) for name, others in fields.items()}
-        self._choices = ReadChoices(sheet=sheet, across=False)
+        self._choices, keys = ReadChoices(sheet=sheet, across=False), self.names.keys
         found, reading = run(open_table(source, self._choices), self._choices)
-        known = [*given, *names.keys, *(x for each in self._fields.values() for x in each)]
-        self.table = _under_header(found.sheet, known) or found
+        self.table = _under_header(found.sheet, chain(given, keys, *self._fields.values())) or found
         self.notes = [note for note in reading["notes"] if "sheet" in note and not sheet]
-        whole_name = [SERIES_NAME] if len(names.keys) > 1 else []
-        self._offered = (*([TIME] if is_dated else []), *names.keys, *whole_name, *fields)
+        whole_name = [SERIES_NAME] if len(keys) > 1 else []
+        self._offered = (*([TIME] if is_dated else []), *keys, *whole_name, *fields)
         self._roles: dict[Column, str | None] = {}
         self._place(given)
 
     @property
     def account(self) -> Account:
         roles = {column.label: role for column, role in self._roles.items()}
-        headers = tuple(column.label for column in self.table.columns)
-        return Account(roles, headers, self._offered, tuple(self.notes))
+        return Account(
+            roles, [each.label for each in self.table.columns], self._offered, self.notes
+        )
 
     def column(self, role: str) -> Column | None:
         return next((column for column, its in self._roles.items() if its == role), None)
 
-    def _place(self, given: Roles) -> None:
+    def _place(self, given: ColumnRoles) -> None:
         """The user's say, then exact headers, then what the values show, then like headers."""
         for header, role in given.items():
             self._give(header, role)
@@ -115,7 +120,7 @@ class SideFile:
         self._match(lambda column, role: column.label == role)
         self._match(lambda column, role: words(column.label) == words(role))
         for column in self._unplaced:
-            is_ours = _OWN_OUTPUT.fullmatch(column.label) or column.label == self.names.value
+            is_ours = _OWN_OUTPUT.fullmatch(column.label) or column.label == self._value
             if is_ours or not any(column.texts):
                 self._roles[column] = None
         plain = set(self._roles)
@@ -134,19 +139,23 @@ class SideFile:
     def _unplaced(self) -> list[Column]:
         return [column for column in self.table.columns if column not in self._roles]
 
+    @property
+    def _free(self) -> list[str]:
+        return [role for role in self._offered if role not in self._roles.values()]
+
     def _give(self, header: str, role: str | None) -> None:
         if not (found := [column for column in self.table.columns if column.label == header]):
             self.notes.append(f"{self.name} has no column {header!r}.")
-            return
-        if role is not None and (role not in self._offered or self.column(role)):
-            free = [each for each in self._offered if not self.column(each)]
-            raise ReadError(f"{header!r} cannot be {role}. Use {listed([*free, 'none'], 'or')}.")
-        self._roles[found[0]] = role
+        elif role is None or role in self._free:
+            self._roles[found[0]] = role
+        else:
+            raise ReadError(
+                f"{header!r} cannot be {role}. Use {listed([*self._free, 'none'], 'or')}."
+            )
 
     def _match(self, fits: Callable[[Column, str], bool]) -> None:
         """A column that fits two roles, or a role that fits two columns, is left open."""
-        free = [role for role in self._offered if not self.column(role)]
-        pairs = [(column, role) for column in self._unplaced for role in free if fits(column, role)]
+        pairs = [pair for pair in product(self._unplaced, self._free) if fits(*pair)]
         for column, role in pairs:
             if sum(column is other or role == its for other, its in pairs) == 1:
                 self._roles[column] = role
@@ -154,21 +163,16 @@ class SideFile:
     def _holds(self, column: Column, role: str) -> bool:
         """Whether its values are times, or the names of that key."""
         if role == TIME:
-            return column is self._time_column()
-        if role in self._fields or not (texts := self._without_sums(column)):
+            time = run(choose_time(self.table, self._choices), self._choices)[0]
+            return bool(time and len(time.parts) == 1 and time.parts[0] is column)
+        if role in self._fields:
             return False
-        may_be_chance = all(map(is_value, texts)) and column.position > 0 and len(texts) < 3
+        texts = [text for text in set(column.cells) if text and not self.names.is_sum(text)]
+        if all(map(is_value, texts)) and column.position > 0 and len(texts) < 3:  # it may be chance
+            return False
         if role == SERIES_NAME:
-            is_named = not any(map(self.column, self.names.keys)) and self.names.are_whole(texts)
-            return is_named and not may_be_chance
-        return self.names.are_of(role, texts) and not may_be_chance
-
-    def _time_column(self) -> Column | None:
-        time = run(choose_time(self.table, self._choices), self._choices)[0]
-        return time.parts[0] if time and len(time.parts) == 1 else None
-
-    def _without_sums(self, column: Column) -> list[str]:
-        return [text for text in set(column.cells) if text and not self.names.is_sum(text)]
+            return not any(map(self.column, self.names.keys)) and self.names.are_whole(texts)
+        return self.names.are_of(role, texts)
 
     def _account_for_the_rest(self) -> None:
         lacks_key = not (self.column(SERIES_NAME) or all(map(self.column, self.names.keys)))
@@ -180,7 +184,7 @@ class SideFile:
                 self.notes.append(f"In {self.name}, the column {column.label!r} was not used.")
         if not (unplaced := [column.label for column in self._unplaced]):
             return
-        free = [role for role in self._offered if not self.column(role)]
+        free = self._free
         problem = f"In {self.name}, it is not clear what {quoted_list(unplaced)} may stand for."
         header, role = unplaced[0], free[-1] if free else "none"
         raise UnplacedError(
@@ -219,19 +223,23 @@ class SideFile:
             if texts[row].lower() in YES_NO:
                 values[row] = YES_NO[texts[row].lower()]
             elif not is_missing(texts[row]) or _FAILED_FORMULA.match(texts[row]):
-                raise self.refusal(column, np.array([row]), "is no number")
+                raise self.refusal(column, row, "is no number")
         return values
 
-    def refusal(self, column: Column, rows: np.ndarray, fault: str) -> ReadError:
-        cited = self.table.cited(column, rows)
+    def refusal(self, column: Column, rows: Any, fault: str) -> ReadError:
+        cited = self.table.cited(column, np.atleast_1d(rows))
         return ReadError(f"In {self.name}, {column.label} {fault} in {cited}. Correct it.")
+
+    def refuse(self, column: Column | None, rows: np.ndarray, fault: str) -> None:
+        """If there are any such rows."""
+        if column and len(rows):
+            raise self.refusal(column, rows, fault)
 
     def places(self, rows: np.ndarray, index: pd.Index) -> np.ndarray:
         """Each of these rows' place among the times, or -1 if it lies before or after them."""
         column = self.required(TIME, "dates")
-        if (is_blank := column.cells[rows] == "").any():
-            raise self.refusal(column, rows[is_blank], "is missing")
-        texts = ["" if is_total(text) else text for text in column.texts]
+        self.refuse(column, rows[column.cells[rows] == ""], "is missing")
+        texts = [_as_time(text, index) for text in column.texts]
         places = places_of(texts, index)[column.codes]
         local = index.tz_localize(None) if getattr(index, "tz", None) else index
         for second in np.flatnonzero(local.duplicated()):  # the clocks went back
@@ -249,7 +257,7 @@ class SideFile:
         keys = dict(zip(twice, self.keys(twice), strict=True))
         if len(own := [each for each in twice if keys[each] == keys[row]]) != 2:
             fault = f"comes twice as the clocks go back, and needs its UTC offset, as in {second}"
-            raise self.refusal(column, np.array([row]), f"{stamp(second)} {fault},")
+            raise self.refusal(column, row, f"{stamp(second)} {fault},")
         return bool(row == own[1])
 
     def keys(self, rows: np.ndarray) -> list[Key]:
@@ -274,6 +282,12 @@ class SideFile:
                     f"Rows {seen[label] + 1} and {row + 1} of {self.name} are for the same {what}. "
                     "Keep one of them."
                 )
+
+
+def _as_time(text: str, index: pd.Index) -> str:
+    if _SERIAL_DATE.fullmatch(text) and isinstance(index, pd.DatetimeIndex):
+        return str(pd.to_datetime(float(text), unit="D", origin="1899-12-30").round("min"))
+    return "" if is_total(text) else text
 
 
 def _under_header(sheet: Sheet, known: Iterable[str]) -> CellTable | None:

@@ -7,9 +7,7 @@ from lagwise.box_jenkins.sentences import describe
 from lagwise.core.forecaster import LEVEL
 from lagwise.core.point import point_of
 from lagwise.core.wording import compact, number, stamp
-from lagwise.forecasters.recommended import RECOMMENDED
 from lagwise.forecasters.sizes import adding_up_to
-from lagwise.forecasters.structural import future_drivers
 from lagwise.planning.accuracy import by_decision
 from lagwise.regressors.naming import driver_names
 from lagwise.workspace.entry.overriding import described
@@ -20,23 +18,14 @@ OVERRIDES, AS_SAVED = "Overrides", "Difference when saved"
 NEGLIGIBLE = 0.02  # of the largest component's reach
 
 
-def assumed_drivers(forecast: SeriesForecast, scenario: int = 0) -> pd.DataFrame:
-    """The drivers' values for the steps ahead: as given, or else as forecast."""
-    series, given = forecast.study.forecasts.series, forecast.future(scenario)
-    return forecast.data.derived.get(
-        (future_drivers, series, forecast.future_key, scenario),
-        lambda: future_drivers(series, forecast.horizon, given)[0].set_axis(given.index),
-    )
-
-
-def components(forecast: SeriesForecast, scenario: int = 0) -> pd.DataFrame:
+def components(forecast: SeriesForecast) -> pd.DataFrame:
     """The columns add up to the charted line."""
-    charted = forecast.distribution(scenario)
+    charted = forecast.distribution()
 
     def split() -> pd.DataFrame:
-        stages = (forecast.fresh(scenario), forecast.statistical(scenario), charted)
+        stages = (forecast.fresh, forecast.statistical, charted)
         lines = [point_of(each, forecast.point) for each in stages]
-        parts = forecast.fitted.components(forecast.horizon, forecast.future(scenario))
+        parts = forecast.fitted.components(forecast.horizon, forecast.future)
         table = pd.DataFrame(
             adding_up_to(lines[0], {x: parts[x].to_numpy() for x in parts}), parts.index
         )
@@ -46,9 +35,9 @@ def components(forecast: SeriesForecast, scenario: int = 0) -> pd.DataFrame:
     return forecast.data.derived.get((components, charted, forecast.point), split)
 
 
-def component_sentences(forecast: SeriesForecast, scenario: int = 0) -> list[str]:
+def component_sentences(forecast: SeriesForecast) -> list[str]:
     """The level, and then each component that matters, the largest first."""
-    table, name = components(forecast, scenario), forecast.frequency.name
+    table, name = components(forecast), forecast.frequency.name
     first, last = (compact(value) for value in table[LEVEL].iloc[[0, -1]])
     way = "rises" if table[LEVEL].iloc[-1] > table[LEVEL].iloc[0] else "falls"
     found = [f"The level {'stays at' if first == last else f'{way} from {first} to'} {last}."]
@@ -72,29 +61,26 @@ def effect_sentences(forecast: SeriesForecast) -> list[str]:
     """What the charted forecast measures of drivers, events and holidays."""
     if not forecast.charts_own_model:
         return forecast.fitted.effects["sentence"].tolist()
-    sizes = describe(forecast.study.model_results.final, forecast.study.effects, forecast.frequency)
-    has_holidays = forecast.study.stage.adjusted.is_fine and len(holiday_effects(forecast.study))
-    holidays = [holidays_sentence(forecast.study)] if has_holidays else []
-    return [*holidays, *(each.sentence for each in sizes)]
+    study = forecast.study
+    sizes = [each.sentence for each in describe(study.final, study.effects, study.frequency)]
+    has_holidays = study.stage.adjusted.is_fine and len(holiday_effects(study))
+    return [holidays_sentence(study), *sizes] if has_holidays else sizes
 
 
 def assumption_sentences(forecast: SeriesForecast) -> list[str]:
     """The future values that each scenario rests on."""
-    if forecast.choices.effects.drivers and not forecast.charts_own_model:
-        name = forecast.forecaster.name
-        if name != RECOMMENDED:
-            return [f"{name} takes no account of the drivers."]
+    if forecast.choices.effects.drivers and not forecast.uses_drivers:
+        return [f"{forecast.method} takes no account of the drivers."]
     found = []
     for scenario in forecast.scenarios:
-        given = forecast.future(scenario)
-        for name, values in assumed_drivers(forecast, scenario).items():
+        for name, values in scenario.assumed_drivers.items():
             low, high = number(values.min()), number(values.max())
             extent = f"at {low}" if low == high else f"between {low} and {high}"
-            lacking = given[name].isna()
+            lacking = scenario.future[name].isna()
             origin = (
                 "forecast" if lacking.all() else "partly forecast" if lacking.any() else "given"
             )
-            subject = f"Scenario {'AB'[scenario]}" if forecast.has_second_scenario else "It"
+            subject = scenario.label if forecast.has_second_scenario else "It"
             found.append(f"{subject} assumes {name} {extent} ({origin}).")
     return found
 
@@ -109,20 +95,19 @@ def override_sentences(forecast: SeriesForecast) -> list[str]:
 def far_out_values(forecast: SeriesForecast) -> list[str]:
     """Questions on future values that leave the past range by more than its width."""
     found: dict[str, str] = {}
-    for scenario in forecast.scenarios:
+    for each in forecast.scenarios:
         for name, driver in driver_names(forecast.choices.effects).items():
-            past, values = (
-                forecast.study.forecasts.series.drivers[name],
-                forecast.future(scenario)[name],
-            )
+            values, past = each.future[name], forecast.study.forecasts.series.drivers[name]
             low, high = past.min(), past.max()
             excess = np.maximum(values - high, low - values)
             if excess.max() > high - low:
                 at = excess.idxmax()
                 when = "" if driver.lag else f" for {stamp(at, forecast.frequency.name)}"
+                question = f"Is {number(values[at])} right for {driver.column}{when}"
                 found.setdefault(
-                    f"Is {number(values[at])} right for {driver.column}{when}",
-                    f"{' in scenario B' * scenario}? Its past values run from {number(low)} to "
-                    f"{number(high)}, so its effect out there is a guess.",
+                    question,
+                    f"{question}{' in scenario B' if each.scenario else ''}? Its past values "
+                    f"run from {number(low)} to {number(high)}, so its effect out there is a "
+                    "guess.",
                 )
-    return [question + reason for question, reason in found.items()]
+    return list(found.values())

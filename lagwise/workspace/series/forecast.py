@@ -1,8 +1,8 @@
 """Step 5: the forecast of one series, of which its chart, figures and downloads are views."""
 
-from collections.abc import Callable, Hashable
+from collections.abc import Callable
 from contextlib import suppress
-from dataclasses import replace
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -18,11 +18,11 @@ from lagwise.errors import LagwiseError
 from lagwise.evaluation.backtest import Backtest
 from lagwise.evaluation.cross_validation import suggest_horizon
 from lagwise.evaluation.surprises import checked_series
+from lagwise.forecasters.recommended import RECOMMENDED
+from lagwise.forecasters.structural import future_drivers
 from lagwise.panel.overrides import Override, overridden
 from lagwise.panel.task import SeriesResult
-from lagwise.planning.plans import digest_of
 from lagwise.planning.stored import StoredForecast, StoredRun
-from lagwise.regressors import Effects
 from lagwise.regressors.drivers.values import driver_terms
 from lagwise.regressors.zeros.hurdle import is_intermittent
 from lagwise.workspace.choices import Analysis
@@ -33,23 +33,40 @@ MEAN_OF_A_TABLE = Suggestion[Point]("mean", "Means add up, over series and over 
 
 
 class SeriesForecast:
-    """Of the series that the five steps show. Cheap to make, as its `study` is."""
+    """Of the series that the five steps show, under one scenario. It is cheap to make."""
 
-    def __init__(self, analysis: Analysis) -> None:
-        self.analysis, self.study = analysis, Study.of(analysis)
+    def __init__(self, analysis: Analysis, scenario: int = 0) -> None:
+        self.analysis, self.study, self.scenario = analysis, Study.of(analysis), scenario
         self.data, self.choices = self.study.data, self.study.choices
         self.frequency, self.levels = self.data.frequency, analysis.outlook.levels
+        self.label = f"Scenario {'AB'[scenario]}"
         check_horizon(analysis.outlook.horizon or 1)
+
+    @property
+    def has_second_scenario(self) -> bool:
+        """Whether the user has typed any value for scenario B."""
+        return any(
+            x.scenario and x.column in self.choices.driver_lags for x in self.choices.effects.future
+        )
+
+    @property
+    def scenarios(self) -> list["SeriesForecast"]:
+        return [self, SeriesForecast(self.analysis, 1)] if self.has_second_scenario else [self]
 
     @once
     def suggested_horizon(self) -> Suggestion[int]:
-        usual, effects = suggest_horizon(self.study.forecasts.seasonal), self.choices.effects
-        drivers = self._drivers_ahead(replace(effects, future=()), usual.value, 0)
-        known = int(drivers.notna().all(axis=1).cummin().sum())
-        lag = min((driver.lag for driver in effects.drivers), default=0)
+        usual, past = suggest_horizon(self.study.forecasts.seasonal), self.data.series.index
+        terms = driver_terms(self.study.recipe.effects, past, self.columns, usual.value, 0)
+        known = int(terms.iloc[-usual.value :].notna().all(axis=1).cummin().sum())
+        lag = min(self.choices.driver_lags.values(), default=usual.value)
         if lag < known < usual.value:  # a lag alone is no reason to stop short
             return Suggestion(known, "The file gives the drivers' values this far ahead.")
         return usual
+
+    @once
+    def _stored(self) -> StoredForecast | None:
+        """A table's is that of its rows, while the five steps show a series by itself."""
+        return None if self.analysis.opened else held(self.analysis)
 
     @once
     def horizon(self) -> int:
@@ -78,6 +95,11 @@ class SeriesForecast:
         return self.choices.forecaster not in self.study.forecasts.forecasters
 
     @property
+    def uses_drivers(self) -> bool:
+        """The methods by themselves take none."""
+        return self.charts_own_model or self.choices.forecaster == RECOMMENDED
+
+    @property
     def has_model(self) -> bool:
         """Whether the user's SARIMA is charted, or else known without waiting for a search."""
         return bool(self.charts_own_model or self.choices.orders or self.study.is_searched)
@@ -92,13 +114,18 @@ class SeriesForecast:
     def fitted(self) -> FittedForecaster:
         """That forecaster on all the data."""
         if self.charts_own_model:
-            return self.study.model_results.fit(self.choices.textbook_bands)
+            return self.study.stage.as_forecaster(self.study.model, self.choices.textbook_bands)
         return self.study.forecasts.fit(self.forecaster)
+
+    @property
+    def method(self) -> str:
+        """Its name, or for the user's SARIMA the model's."""
+        return self.study.model.name if self.charts_own_model else self.forecaster.name
 
     @property
     def notes(self) -> tuple[str, ...]:
         """On how the charted forecast was made."""
-        return self.fitted.notes(self.horizon, self.future())
+        return self.fitted.notes(self.horizon, self.future)
 
     @once
     def columns(self) -> pd.DataFrame:
@@ -109,29 +136,32 @@ class SeriesForecast:
         planned = plan.frame(self.analysis.opened, columns.index)
         return planned[planned.index > self.data.series.index[-1]].combine_first(columns)
 
-    def future(self, scenario: int = 0) -> pd.DataFrame:
+    @once
+    def future(self) -> pd.DataFrame:
         """The drivers' values for the steps ahead, NaN where nobody has given one."""
-        return self._drivers_ahead(self.choices.effects, self.horizon, scenario)
+        past, steps = self.data.series.index, self.horizon
+        return driver_terms(self.choices.effects, past, self.columns, steps, self.scenario).iloc[
+            -steps:
+        ]
 
-    def _drivers_ahead(self, effects: Effects, horizon: int, scenario: int) -> pd.DataFrame:
-        terms = driver_terms(effects, self.data.series.index, self.columns, horizon, scenario)
-        return terms.iloc[-horizon:]
-
-    @property
-    def future_key(self) -> Hashable:
-        """All that the drivers' future values depend on."""
-        return self.choices.effects.future, digest_of(self.analysis.plan.drivers), self.horizon
-
-    @property
-    def scenarios(self) -> range:
-        """Scenario A, and B if the user has typed any value for it."""
-        effects = self.choices.effects
-        drivers = {driver.column for driver in effects.drivers}
-        return range(1 + any(x.scenario and x.column in drivers for x in effects.future))
+    def _under_future(self, key: object, compute: Callable[[], Any]) -> Any:
+        """Remembered for as long as the drivers' future values stay the same."""
+        given = (
+            self.choices.effects.future,
+            self.analysis.plan.digest,
+            self.horizon,
+            self.scenario,
+        )
+        return self.data.derived.get((key, given), compute)
 
     @property
-    def has_second_scenario(self) -> bool:
-        return len(self.scenarios) > 1
+    def assumed_drivers(self) -> pd.DataFrame:
+        """As `future`, with the blanks forecast."""
+        series = self.study.forecasts.series
+        return self._under_future(
+            series,
+            lambda: future_drivers(series, self.horizon, self.future)[0].set_axis(self.index),
+        )
 
     @once
     def overrides(self) -> tuple[Override, ...]:
@@ -141,33 +171,32 @@ class SeriesForecast:
 
     def distribution(self, scenario: int = 0) -> ForecastDistribution:
         """What is charted: the statistical forecast under the user's overrides."""
-        made, own = self.statistical(scenario), self.overrides
-        return self.data.derived.get((made, own), lambda: overridden(made, own))
+        made = self.scenarios[scenario] if scenario else self
+        return self.data.derive(overridden, made.statistical, self.overrides)
 
-    def statistical(self, scenario: int = 0) -> ForecastDistribution:
+    @property
+    def statistical(self) -> ForecastDistribution:
         """As it was saved, until the user asks for a fresh one."""
-        if not (run := self.saved(scenario)):
-            return self.fresh(scenario)
-        return self.data.distributions.get(run, lambda: run.series[0].distribution(self.index))
+        if run := self.saved:
+            return self.data.derived.get(run, lambda: run.series[0].distribution(self.index))
+        return self.fresh
 
-    def fresh(self, scenario: int = 0) -> ForecastDistribution:
+    @property
+    def fresh(self) -> ForecastDistribution:
         fitted = self.fitted
-        return self.data.distributions.get(
-            (fitted, self.future_key, scenario),
-            lambda: fitted.forecast(self.horizon, self.future(scenario)),
+        return self._under_future(fitted, lambda: fitted.forecast(self.horizon, self.future))
+
+    def _columns(self) -> pd.DataFrame:
+        before = self.statistical if self.overrides and not self.scenario else None
+        return pd.DataFrame(
+            forecast_columns(self.distribution(), self.levels, self.point, before), self.index
         )
 
     def forecast(self) -> pd.DataFrame:
         """By time, in the columns of `forecast_columns`."""
+        return self.by_scenario(SeriesForecast._columns)
 
-        def of(scenario: int) -> pd.DataFrame:
-            before = self.statistical() if self.overrides and not scenario else None
-            columns = forecast_columns(self.distribution(scenario), self.levels, self.point, before)
-            return pd.DataFrame(columns, self.index)
-
-        return self.by_scenario(of)
-
-    def by_scenario(self, table: Callable[[int], pd.DataFrame]) -> pd.DataFrame:
+    def by_scenario(self, table: Callable[["SeriesForecast"], pd.DataFrame]) -> pd.DataFrame:
         """Scenario A's columns, and then B's if there is one."""
         main, *others = map(table, self.scenarios)
         return main.join(others[0].add_prefix("scenario_b_")) if others else main
@@ -184,43 +213,36 @@ class SeriesForecast:
 
     def check(self, last: int | str | None = None) -> pd.DataFrame:
         """The latest values against this forecaster's forecast from before them."""
-        given = (self.forecaster, self.study.forecasts.series, last, self.point)
-        return self.data.derived.get(given, lambda: checked_series(*given))
+        series = self.study.forecasts.series
+        return self.data.derive(checked_series, self.forecaster, series, last, self.point)
 
-    @once
-    def _stored(self) -> StoredForecast | None:
-        """A table's is that of its rows, while the five steps show a series by itself."""
-        return None if self.analysis.opened else held(self.analysis)
+    @property
+    def _stored_run(self) -> StoredRun | None:
+        return self._stored.run(self.analysis.plan.digest, self.scenario) if self._stored else None
 
-    def _stored_run(self, scenario: int) -> StoredRun | None:
-        plan = digest_of(self.analysis.plan.drivers)
-        return self._stored.run(plan, scenario) if self._stored else None
-
-    def saved(self, scenario: int = 0) -> StoredRun | None:
+    @property
+    def saved(self) -> StoredRun | None:
         """The stored forecast, where a fresh one would differ from it."""
-        if not (run := self._stored_run(scenario)):
+        if not (run := self._stored_run):
             return None
 
         def is_same() -> bool:
             with suppress(LagwiseError):
-                both = (run.series[0].distribution(self.index), self.fresh(scenario))
+                both = (run.series[0].distribution(self.index), self.fresh)
                 stored, fresh = ([each.mean, *each.columns().values()] for each in both)
                 return np.allclose(stored, fresh, rtol=1e-9, atol=0)
             return False
 
-        return None if self.data.derived.get((is_same.__name__, run), is_same) else run
+        return None if self.data.derived.get(("is same", run), is_same) else run
+
+    def _record(self) -> StoredRun:
+        result = SeriesResult({}, self.forecaster.name, Tabulated.of(self.fresh, self.levels))
+        return StoredRun.of({(): result}, self.analysis.plan.digest, self.scenario)
 
     def with_forecast(self) -> Analysis:
         """The analysis, holding its forecast. None has been made while that waits for a search."""
-        if self.charts_own_model and not (self.choices.orders or self.study.is_searched):
-            return self.analysis
-
-        def record(scenario: int) -> StoredRun:
-            made = Tabulated.of(self.fresh(scenario), self.levels)
-            result = SeriesResult({}, self.forecaster.name, made)
-            return StoredRun.of({(): result}, digest_of(self.analysis.plan.drivers), scenario)
-
         with suppress(LagwiseError):
-            runs = [self._stored_run(each) or record(each) for each in self.scenarios]
-            return holding(self.analysis, self.horizon, runs)
+            if not self.charts_own_model or self.choices.orders or self.study.is_searched:
+                runs = [each._stored_run or each._record() for each in self.scenarios]
+                return holding(self.analysis, self.horizon, runs)
         return self.analysis

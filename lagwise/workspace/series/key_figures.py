@@ -1,20 +1,21 @@
-"""What one scenario's forecast comes to: its totals, its headline and the stock that it needs."""
+"""What a forecast comes to: its totals, its headline and the stock that it needs."""
 
+from collections.abc import Iterator
 from dataclasses import replace
 from typing import NamedTuple
 
 import numpy as np
+import pandas as pd
 
 from lagwise.core.distribution import LEVELS
 from lagwise.core.frequency import Frequency
-from lagwise.core.memo import once
 from lagwise.core.point import point_of
 from lagwise.core.wording import compact, counted, number, stamp
 from lagwise.io.series.keys import names_level
 from lagwise.regressors.zeros.hurdle import is_intermittent
 from lagwise.workspace.choices import Question
 from lagwise.workspace.series.forecast import SeriesForecast
-from lagwise.workspace.series.totals import Totals
+from lagwise.workspace.series.totals import Totals, interval
 
 SMOOTH = 0.015  # a usual step below this share of the level marks a price, an index or a stock
 USUAL_LEAD_TIME = 3
@@ -37,108 +38,94 @@ def is_counted(forecast: SeriesForecast) -> bool:
     return is_intermittent(series) or bool(series.grain)
 
 
-def figures_by_scenario(forecast: SeriesForecast) -> list["KeyFigures"]:
-    return [KeyFigures(forecast, scenario) for scenario in forecast.scenarios]
+def totals_ahead(forecast: SeriesForecast) -> Totals:
+    made, levels, point = forecast.distribution(), forecast.levels, forecast.point
+    return forecast.data.derived.get(
+        (Totals, made, levels, point),
+        lambda: Totals(made, forecast.data.series, forecast.frequency, levels, point),
+    )
 
 
-class KeyFigures:
-    def __init__(self, forecast: SeriesForecast, scenario: int = 0) -> None:
-        self._forecast, self.distribution = forecast, forecast.distribution(scenario)
-        self.name = f"Scenario {'AB'[scenario]}"
+def question_of(forecast: SeriesForecast) -> Question:
+    """With its suggestions filled in. Prices and rates do not add up, so they are averaged."""
+    asked, series = forecast.choices.question, forecast.data.series.dropna()
+    is_smooth = 0 < series.diff().abs().mean() < SMOOTH * series.abs().mean()
+    average = bool(names_level(forecast.data.name) or is_smooth) and asked.view != "running_total"
+    return replace(
+        asked,
+        average=average if asked.average is None else asked.average,
+        lead_time=asked.lead_time or min(USUAL_LEAD_TIME, forecast.horizon),
+    )
 
-    @once
-    def totals(self) -> Totals:
-        forecast, levels = self._forecast, self._forecast.levels
-        return forecast.data.derived.get(
-            (Totals, self.distribution, levels, forecast.point),
-            lambda: Totals(
-                self.distribution, forecast.data.series, forecast.frequency, levels, forecast.point
-            ),
-        )
 
-    @once
-    def question(self) -> Question:
-        """With its suggestions filled in. Prices and rates do not add up, so they are averaged."""
-        forecast, asked = self._forecast, self._forecast.choices.question
-        series = forecast.data.series.dropna()
-        is_smooth = 0 < series.diff().abs().mean() < SMOOTH * series.abs().mean()
-        average = (
-            bool(names_level(forecast.data.name) or is_smooth) and asked.view != "running_total"
-        )
-        return replace(
-            asked,
-            average=average if asked.average is None else asked.average,
-            lead_time=asked.lead_time or min(USUAL_LEAD_TIME, forecast.horizon),
-        )
+def main_level(forecast: SeriesForecast) -> float:
+    """The interval to give where there is room for one."""
+    return min(forecast.levels, key=lambda level: abs(level - LEVELS[0]))
 
-    @property
-    def main_level(self) -> float:
-        """The interval to give where there is room for one."""
-        return min(self._forecast.levels, key=lambda level: abs(level - LEVELS[0]))
 
-    @property
-    def headline(self) -> list[KeyFigure]:
-        middle = self._rate() if is_counted(self._forecast) else self._peak()
-        return [self.whole(), middle, *self._change()]
+def headline(forecast: SeriesForecast) -> list[KeyFigure]:
+    second = [_whole(each)._replace(label="In scenario B") for each in forecast.scenarios[1:]]
+    middle = _rate(forecast) if is_counted(forecast) else _peak(forecast)
+    return [_whole(forecast), *second, middle, *_change(forecast)]
 
-    def whole(self) -> KeyFigure:
-        forecast, average = self._forecast, bool(self.question.average)
-        found, level = self.totals.whole(average), self.main_level
-        point = forecast.point if average else "mean"
-        lower, upper = (compact(found[f"{side}_{level:g}"]) for side in ("lower", "upper"))
-        return KeyFigure(
-            f"{'Average' if average else 'Total'} over {self._steps(forecast.horizon)}",
-            compact(found["value"]),
-            f"Of the {point}s; {level:g}% interval: {lower} to {upper}",
-        )
 
-    def _peak(self) -> KeyFigure:
-        line, index = point_of(self.distribution, self._forecast.point), self.distribution.index
-        high, low = (
-            stamp(index[at], self._forecast.frequency.name) for at in (line.argmax(), line.argmin())
-        )
-        if compact(line.min()) == compact(line.max()):
-            return KeyFigure("Peak", compact(line.max()), "The forecast is flat")
-        return KeyFigure(f"Peak, {high}", compact(line.max()), f"Low: {compact(line.min())}, {low}")
+def _whole(forecast: SeriesForecast) -> KeyFigure:
+    average, level = question_of(forecast).average, main_level(forecast)
+    found = totals_ahead(forecast).whole(average)
+    kind, point = ("Average", forecast.point) if average else ("Total", "mean")
+    return KeyFigure(
+        f"{kind} over {counted(forecast.horizon, forecast.frequency.unit)}",
+        compact(found["value"]),
+        f"Of the {point}s; {level:g}% interval: {interval(found, level, compact)}",
+    )
 
-    def _rate(self) -> KeyFigure:
-        return KeyFigure(
-            f"Mean per {self._forecast.frequency.unit}",
-            number(self.distribution.mean.mean(), 3),
-            f"The median is {number(np.median(self.distribution.median), 3)}",
-        )
 
-    def _change(self) -> list[KeyFigure]:
-        """On the same steps a year before, or else on the latest ones."""
-        forecast, past = self._forecast, self._forecast.data.series.to_numpy()
-        lag = year_lag(forecast.frequency)
-        is_yearly = 0 < lag <= len(past)
-        before = past[-(lag if is_yearly else forecast.horizon) :][: forecast.horizon]
-        seen, steps = ~np.isnan(before), self._steps(len(before))
-        if not seen.any():
-            return []
-        was, will = before[seen].mean(), self.distribution.mean[: len(before)][seen].mean()
-        is_relative = was > 0 and self.distribution.floor == 0
+def _peak(forecast: SeriesForecast) -> KeyFigure:
+    line = pd.Series(point_of(forecast.distribution(), forecast.point), forecast.index)
+    (peak, high), (trough, low) = (
+        (stamp(time, forecast.frequency.name), compact(line[time]))
+        for time in (line.idxmax(), line.idxmin())
+    )
+    if low == high:
+        return KeyFigure("Peak", high, "The forecast is flat")
+    return KeyFigure(f"Peak, {peak}", high, f"Low: {low}, {trough}")
+
+
+def _rate(forecast: SeriesForecast) -> KeyFigure:
+    return KeyFigure(
+        f"Mean per {forecast.frequency.unit}",
+        number(forecast.distribution().mean.mean(), 3),
+        f"The median is {number(np.median(forecast.distribution().median), 3)}",
+    )
+
+
+def _change(forecast: SeriesForecast) -> Iterator[KeyFigure]:
+    """On the same steps a year before, or else on the latest ones."""
+    made, past, lag = (
+        forecast.distribution(),
+        forecast.data.series.to_numpy(),
+        year_lag(forecast.frequency),
+    )
+    is_yearly = 0 < lag <= len(past)
+    before = past[-(lag if is_yearly else forecast.horizon) :][: forecast.horizon]
+    seen, steps = np.flatnonzero(~np.isnan(before)), counted(len(before), forecast.frequency.unit)
+    if len(seen):
+        was, will = before[seen].mean(), made.mean[seen].mean()
+        is_relative = was > 0 and made.floor == 0
         size = f"{abs(will / was - 1):.1%}" if is_relative else compact(abs(will - was))
-        return [
-            KeyFigure(
-                "Year on year" if is_yearly else f"On the last {steps}",
-                f"{'−' if will < was else '+'}{size}",
-                f"{steps}: mean {compact(will)}, from {compact(was)}",
-            )
-        ]
-
-    @property
-    def stock(self) -> str:
-        lead_time, service_level = self.question.lead_time or 1, self.question.service_level
-        if lead_time > self._forecast.horizon:
-            return f"The lead time is longer than the horizon. Raise that to {lead_time:,}."
-        needed = self.distribution.stock(lead_time, service_level / 100)
-        return (
-            f"A stock of {number(needed)} covers the next {self._steps(lead_time)} with a chance "
-            f"of at least {service_level:g}%. The expected demand is "
-            f"{number(self.distribution.mean[:lead_time].sum(), 3)}."
+        yield KeyFigure(
+            "Year on year" if is_yearly else f"On the last {steps}",
+            f"{'−' if will < was else '+'}{size}",
+            f"{steps}: mean {compact(will)}, from {compact(was)}",
         )
 
-    def _steps(self, count: int) -> str:
-        return counted(count, self._forecast.frequency.unit)
+
+def stock_sentence(forecast: SeriesForecast) -> str:
+    made, asked = forecast.distribution(), question_of(forecast)
+    if (steps := asked.lead_time or 1) > forecast.horizon:
+        return f"The lead time is longer than the horizon. Raise that to {steps:,}."
+    return (
+        f"A stock of {number(made.stock(steps, asked.service_level / 100))} covers the next "
+        f"{counted(steps, forecast.frequency.unit)} with a chance of at least "
+        f"{asked.service_level:g}%. The expected demand is {number(made.mean[:steps].sum(), 3)}."
+    )

@@ -2,36 +2,21 @@
 
 import math
 from collections.abc import Callable
+from functools import partial
 
-from lagwise.core.point import Point
-from lagwise.core.suggestion import Suggestion
-from lagwise.core.wording import aligned, counted, listed, number, p_value, stamp
-from lagwise.evaluation.backtest import Backtest
-from lagwise.evaluation.metrics import Accuracy, accuracy
+from lagwise.core.wording import aligned, counted, listed, number, p_value, stretch
+from lagwise.evaluation.metrics import Accuracy
 from lagwise.forecasters.recommended import RECOMMENDED
 from lagwise.regressors.naming import driver_names, shock_groups
 from lagwise.regressors.zeros.hurdle import is_intermittent
 from lagwise.sarima.summary import Summary
+from lagwise.sarima.tables import Rows
 from lagwise.workspace.series import attribution
-from lagwise.workspace.series.comparison import charted_name
 from lagwise.workspace.series.forecast import SeriesForecast
-from lagwise.workspace.series.key_figures import (
-    KeyFigure,
-    KeyFigures,
-    figures_by_scenario,
-)
+from lagwise.workspace.series.key_figures import question_of
 from lagwise.workspace.series.views import totals_in_view
-from lagwise.workspace.steps.reasons import Reason
+from lagwise.workspace.steps.reasons import Reason, reason
 from lagwise.workspace.steps.study import Study
-
-Rows = list[list[str]]
-_ERRORS = ["MAE", "RMSE", "MAPE", "MASE"]
-
-
-def _errors(found: Accuracy) -> list[str]:
-    mape = "–" if math.isnan(found.mape) else f"{found.mape:.1f}%"
-    mase = "–" if math.isnan(found.mase) else f"{found.mase:.2f}"
-    return [aligned(found.mae), aligned(found.rmse), mape, mase]
 
 
 def trail_rows(study: Study) -> Rows:
@@ -39,61 +24,37 @@ def trail_rows(study: Study) -> Rows:
     return [["After", "ADF p", "KPSS p", "Verdict"], *rows]
 
 
-def headline(forecast: SeriesForecast) -> list[KeyFigure]:
-    main, *others = figures_by_scenario(forecast)
-    second = [each.whole()._replace(label=f"In {each.name.replace('S', 's')}") for each in others]
-    return [main.headline[0], *second, *main.headline[1:]]
+def for_each_scenario(forecast: SeriesForecast, tell: Callable[[SeriesForecast], str]) -> list[str]:
+    if not forecast.has_second_scenario:
+        return [tell(forecast)]
+    return [f"{each.label}: {tell(each)}" for each in forecast.scenarios]
 
 
-def for_each_scenario(forecast: SeriesForecast, tell: Callable[[KeyFigures], str]) -> list[str]:
-    return [
-        f"{each.name}: {tell(each)}" if forecast.has_second_scenario else tell(each)
-        for each in figures_by_scenario(forecast)
-    ]
+def span_sentence(forecast: SeriesForecast) -> str:
+    return totals_in_view(forecast).span(question_of(forecast))
 
 
-def span_sentences(forecast: SeriesForecast) -> list[str]:
-    return for_each_scenario(
-        forecast,
-        lambda each: " ".join(filter(None, totals_in_view(forecast, each).span(each.question))),
-    )
-
-
-def usual_miss(tested: Backtest) -> str:
-    found = tested.accuracy
+def usual_miss(found: Accuracy) -> str:
     share = "" if math.isnan(found.mape) else f" ({found.mape:.1f}%)"
-    return f"It missed by {number(found.mae, 3)}{share} on average."
+    return f"{number(found.mae, 3)}{share} on average"
 
 
 def origins_sentence(forecast: SeriesForecast) -> str:
-    index, cuts = forecast.data.series.index, forecast.origins
-    ends = dict.fromkeys(stamp(index[cut], forecast.frequency.name) for cut in (cuts[0], cuts[-1]))
-    when = ("from " if cuts[1:] else "at ") + " to ".join(ends)
+    times = forecast.data.series.index[list(forecast.origins)]
     return (
-        f"The past forecasts start {when}, and look up to "
+        f"The past forecasts start {'from' if len(times) > 1 else 'at'} "
+        f"{stretch(times, forecast.frequency.name)}, and look up to "
         f"{counted(forecast.horizon, forecast.frequency.unit)} ahead."
     )
 
 
-def error_rows(study: Study) -> Rows:
-    split = study.split
-    fit = accuracy(split.training, study.trained.fitted_values, study.forecasts.mase_scale)
-    rows = [["Errors", *_ERRORS], ["Training, one step ahead", *_errors(fit)]]
-    if (table := study.held_out) is not None:
-        ahead = accuracy(split.held_out, table["forecast"], study.forecasts.mase_scale)
-        rows.append(["Hold-out", *_errors(ahead)])
-    return rows
-
-
 def horizon_reason(forecast: SeriesForecast) -> Reason:
-    unit, found = forecast.frequency.unit, forecast.suggested_horizon
-    return Reason(
-        "Horizon", counted(forecast.horizon, unit), counted(found.value, unit), found.reason
-    )
+    steps = partial(counted, noun=forecast.frequency.unit)
+    return reason("Horizon", forecast.horizon, forecast.suggested_horizon, steps)
 
 
-def point_reason(point: Point, found: Suggestion[Point]) -> Reason:
-    return Reason("Point forecast", f"the {point}", f"the {found.value}", found.reason)
+def point_reason(forecast: SeriesForecast) -> Reason:
+    return reason("Point forecast", forecast.point, forecast.suggested_point, "the {}".format)
 
 
 def about_intervals(forecast: SeriesForecast) -> str:
@@ -127,9 +88,7 @@ def cautions(forecast: SeriesForecast) -> list[str]:
 
 def unseen_effects(study: Study) -> str | None:
     """A sentence on the user's drivers and shocks that only the hold-out shows."""
-    trained, final = (
-        fit.estimate.problem.regressors for fit in (study.trained, study.model_results.final)
-    )
+    trained, final = (fit.estimate.problem.regressors for fit in (study.trained, study.final))
     own = [*driver_names(study.effects), *shock_groups(study.effects.shocks, study.frequency)]
     if names := [name for name in own if name in final and name not in trained]:
         return (
@@ -157,7 +116,7 @@ def stated_fit(forecast: SeriesForecast, is_final: bool) -> str:
         )
     use = "makes the forecast"
     if not forecast.charts_own_model:
-        use = f"is not the charted forecast, which is {charted_name(forecast)}"
+        use = f"is not the charted forecast, which is {forecast.method}"
     return f"Everything here is from the fit on all the data. The model {use}."
 
 

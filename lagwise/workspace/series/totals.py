@@ -1,6 +1,7 @@
 """Totals of the forecast over stretches of time, and the chance of passing a target."""
 
-from typing import Any, NamedTuple
+from collections.abc import Callable, Iterable
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -11,7 +12,7 @@ from lagwise.core.memo import once
 from lagwise.core.point import Point, point_of
 from lagwise.core.series import fill_gaps, never_observed
 from lagwise.core.times import extended, locate, locate_end, reaches_past
-from lagwise.core.wording import aligned, counted, listed, stamp
+from lagwise.core.wording import aligned, counted, listed, stamp, stretch
 from lagwise.errors import SpecError
 from lagwise.workspace.choices import Question
 
@@ -23,15 +24,6 @@ UNITS = {
     "year": ("Y", 365),
 }
 MOST_ROWS = 60
-
-
-class SpanAnswer(NamedTuple):
-    total: str
-    chance: str | None
-
-
-def timeline(past: pd.Index, horizon: int) -> pd.Index:
-    return extended(past, after=horizon)
 
 
 def span_of(question: Question, index: pd.Index, horizon: int) -> slice:
@@ -71,7 +63,7 @@ class Totals:
     ) -> None:
         self._floor, self._frequency, self._levels = distribution.floor, frequency, levels
         self._horizon = len(distribution.index)
-        self.index = timeline(past.index, self._horizon)
+        self.index = extended(past.index, after=self._horizon)
         self.paths = distribution.paths(int(np.clip(2e6 / self._horizon, 1000, 10_000)))
         self._means, self._points = distribution.mean, point_of(distribution, point)
         self._is_gap = past.isna().to_numpy()
@@ -79,7 +71,7 @@ class Totals:
         # A shop that is always shut on Sundays sells nothing then, whatever the model says.
         self._counts = ~never_observed(past, frequency.period, self._horizon)
 
-    def note(self, average: bool) -> str:
+    def note(self, average: bool | None) -> str:
         sums = "averages of the forecast" if average else "sums of means, as medians do not add"
         method = f"These are {sums}, with intervals from simulated futures."
         if self._counts.all():
@@ -114,34 +106,34 @@ class Totals:
             if each not in (wider[0], wider[-1])
         }
 
-    def _total(self, span: slice, average: bool) -> tuple[np.ndarray, dict[str, Any]]:
+    def _total(self, span: slice, average: bool | None) -> tuple[np.ndarray, dict[str, Any]]:
         """One for each path, actual values included; and their summary."""
-        steps = np.arange(len(self.index))[span][self._counts[span]]
-        behind, ahead = np.split(steps, [np.searchsorted(steps, len(self._past))])
-        future, known = (
-            self.paths[:, ahead - len(self._past)].sum(axis=1),
-            self._past[behind].sum(),
-        )
+        steps, start = np.arange(len(self.index))[span][self._counts[span]], len(self._past)
+        behind, ahead = steps[steps < start], steps[steps >= start] - start
+        known, gaps = self._past[behind].sum(), int(self._is_gap[behind].sum())
         divisor = max(len(steps), 1) if average else 1
-        gaps = int(self._is_gap[behind].sum())
-        sums, floor = (future + known) / divisor, (self._floor + known) / divisor
-        counts = {"steps": len(steps), "actual_steps": len(behind) - gaps, "gaps": gaps}
-        points = (self._points if average else self._means)[ahead - len(self._past)]
-        value = {"value": float(points.sum() + known) / divisor}
-        return np.maximum(sums, floor), value | _bands(sums, floor, self._levels) | counts
+        floor = (self._floor + known) / divisor
+        sums = np.maximum((self.paths[:, ahead].sum(axis=1) + known) / divisor, floor)
+        return sums, {
+            "value": ((self._points if average else self._means)[ahead].sum() + known) / divisor,
+            **bands_of(sums, floor, self._levels),
+            "steps": len(steps),
+            "actual_steps": len(behind) - gaps,
+            "gaps": gaps,
+        }
 
-    def whole(self, average: bool) -> dict[str, Any]:
+    def whole(self, average: bool | None) -> dict[str, Any]:
         """Over all the steps ahead."""
         return self._total(slice(len(self._past), None), average)[1]
 
-    def running(self) -> np.ndarray:
-        """Each path's total so far."""
-        return np.cumsum(self.paths * self._counts[len(self._past) :], axis=1)
+    def running(self) -> dict[str, np.ndarray]:
+        """The total so far at each step. Means add up, so its line ends at the expected total."""
+        paths, means = (
+            np.cumsum(x * self._counts[-self._horizon :], -1) for x in (self.paths, self._means)
+        )
+        return {"forecast": means.clip(self._floor), **bands_of(paths, self._floor, self._levels)}
 
-    def running_mean(self) -> np.ndarray:
-        return np.cumsum(self._means * self._counts[len(self._past) :])
-
-    def table(self, unit: str, average: bool) -> pd.DataFrame:
+    def table(self, unit: str, average: bool | None) -> pd.DataFrame:
         rows = {
             period_name(period, unit): self._total(span, average)[1]
             for period, span in self._periods(unit).items()
@@ -161,7 +153,7 @@ class Totals:
                 rows[period_name(day, "day")] = {
                     "time": self.index[start + steps[self._points[steps].argmax()]],
                     "peak": np.median(peaks),
-                } | _bands(peaks, self._floor, self._levels)
+                } | bands_of(peaks, self._floor, self._levels)
         return pd.DataFrame.from_dict(rows, "index")
 
     def told(self, value: float) -> str:
@@ -170,47 +162,42 @@ class Totals:
     def _noun(self, steps: int, question: Question) -> str:
         return "value" if steps == 1 else "average" if question.average else "total"
 
-    def span(self, question: Question) -> SpanAnswer:
+    def span(self, question: Question) -> str:
+        """Its total, and the chance of passing any target."""
         try:
             span = span_of(question, self.index, self._horizon)
         except SpecError as error:  # the horizon or the data have changed since it was asked
-            return SpanAnswer(str(error), None)
-        sums, found = self._total(span, bool(question.average))
-        ends = dict.fromkeys(stamp(at, self._frequency.name) for at in self.index[span][[0, -1]])
-        noun = self._noun(found["steps"], question)
+            return str(error)
+        sums, found = self._total(span, question.average)
         extent = counted(found["steps"], self._frequency.unit)
         if known := actuals_in(found["actual_steps"], found["gaps"]):
             extent += f", with {known}"
-        bands = (
-            f"{self.told(found[f'lower_{at:g}'])} to {self.told(found[f'upper_{at:g}'])} ({at:g}%)"
-            for at in self._levels
-        )
+        bands = (f"{interval(found, level, self.told)} ({level:g}%)" for level in self._levels)
         total = (
-            f"The expected {noun} for {' to '.join(ends)} ({extent}) "
+            f"The expected {self._noun(found['steps'], question)} for "
+            f"{stretch(self.index[span], self._frequency.name)} ({extent}) "
             f"is {self.told(found['value'])}, within {listed(bands, 'or')}."
         )
         if question.target is None:
-            return SpanAnswer(total, None)
-        shown = chance_in_words(float(np.mean(sums > question.target)))
-        return SpanAnswer(
-            total, f"The chance that it exceeds {question.target:,.10g}{self.unit} is {shown}."
-        )
+            return total
+        chance = chance_in_words((sums > question.target).mean())
+        return f"{total} The chance that it exceeds {question.target:,.10g}{self.unit} is {chance}."
 
 
 class Changes(Totals):
     """Each stretch against the same one `lag` steps earlier, as a year's inflation is given."""
 
-    def __init__(self, levels: Totals, lag: int, is_relative: bool, label: str) -> None:
+    def __init__(self, levels: Totals, lag: int, unit: str, label: str) -> None:
         vars(self).update(vars(levels))
-        self._of, self._lag, self._label, self.unit = levels, lag, label, "%" * is_relative
+        self._of, self._lag, self._label, self.unit = levels, lag, label, unit
 
-    def note(self, average: bool) -> str:
+    def note(self, average: bool | None) -> str:
         return f"{self._label}, of each period's average, with intervals from simulated futures."
 
     def _noun(self, steps: int, question: Question) -> str:
         return self._label.lower()
 
-    def _total(self, span: slice, average: bool) -> tuple[np.ndarray, dict[str, Any]]:
+    def _total(self, span: slice, average: bool | None) -> tuple[np.ndarray, dict[str, Any]]:
         first, stop, _ = span.indices(len(self.index))
         first = max(first, self._lag)
         now, found = self._of._total(slice(first, stop), True)
@@ -222,19 +209,24 @@ class Changes(Totals):
             )
 
         changes, value = change(now, before), float(change(found["value"], was["value"]))
-        return changes, found | {"value": value} | _bands(changes, -np.inf, self._levels)
+        return changes, found | {"value": value} | bands_of(changes, -np.inf, self._levels)
 
 
 def chance_in_words(chance: float) -> str:
     return "under 1%" if chance < 0.01 else "over 99%" if chance > 0.99 else f"{chance:.0%}"
 
 
-def _bands(sums: np.ndarray, floor: float, levels: tuple[float, ...]) -> dict[str, float]:
-    found: dict[str, float] = {}
-    for level in levels:
-        lower, upper = np.percentile(sums, [50 - level / 2, 50 + level / 2])
-        found |= {f"lower_{level:g}": lower, f"upper_{level:g}": upper}
-    return {name: max(value, floor) for name, value in found.items()}
+def bands_of(samples: np.ndarray, floor: float, levels: Iterable[float]) -> dict[str, Any]:
+    """The prediction intervals' ends, from a row for each simulated future."""
+    return {
+        f"{side}_{level:g}": np.percentile(samples, 50 + sign * level / 2, axis=0).clip(floor)
+        for level in levels
+        for side, sign in (("lower", -1), ("upper", 1))
+    }
+
+
+def interval(row: Any, level: float, show: Callable[[float], str], prefix: str = "") -> str:
+    return " to ".join(show(row[f"{prefix}{side}_{level:g}"]) for side in ("lower", "upper"))
 
 
 def period_name(period: pd.Period, unit: str) -> str:

@@ -1,16 +1,16 @@
 """The forecast as levels, as changes or as a running total, with bands from its sample paths."""
 
 import re
+from functools import partial
 from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
 
-from lagwise.core.frequency import Frequency
 from lagwise.workspace.choices import ViewName
 from lagwise.workspace.series.forecast import SeriesForecast
-from lagwise.workspace.series.key_figures import KeyFigures, year_lag
-from lagwise.workspace.series.totals import Changes, Totals
+from lagwise.workspace.series.key_figures import totals_ahead, year_lag
+from lagwise.workspace.series.totals import Changes, Totals, bands_of
 
 _IN_PERCENT = re.compile(r"%|(?<![a-z])(per ?cent|pct|yield|rate)", re.IGNORECASE)
 
@@ -20,73 +20,60 @@ class Viewed(NamedTuple):
     label: str
     past: pd.Series
     table: pd.DataFrame  # as `SeriesForecast.forecast` gives it
-    unit: str  # "%" or nothing
+    unit: str = ""  # or "%"
 
 
-def view_labels(frequency: Frequency, length: int) -> dict[ViewName, str]:
+def view_labels(forecast: SeriesForecast) -> dict[str, str]:
     """Those that the data allow."""
-    labels: dict[ViewName, str] = {
-        "level": "Levels",
-        "change": f"Change on the {frequency.unit} before",
-    }
-    if 1 < year_lag(frequency) <= length:
+    labels = {"level": "Levels", "change": f"Change on the {forecast.frequency.unit} before"}
+    if 1 < year_lag(forecast.frequency) <= len(forecast.data.series):
         labels["yearly_change"] = "Year-on-year change"
     return labels | {"running_total": "Running total"}
 
 
-def change_of(forecast: SeriesForecast) -> tuple[int, bool, str] | None:
-    """Where a change is viewed: the steps back, whether it is in percent, and its name."""
-    past, name = forecast.data.series, forecast.choices.question.view
-    labels = view_labels(forecast.frequency, len(past))
-    if name not in labels or "change" not in name:
+def view_of(forecast: SeriesForecast) -> str:
+    name = forecast.choices.question.view
+    return name if name in view_labels(forecast) else "level"
+
+
+def change_of(forecast: SeriesForecast) -> tuple[int, str, str] | None:
+    """Where a change is viewed: the steps back, "%" if that has a meaning, and its name."""
+    if "change" not in (name := view_of(forecast)):
         return None
     lag = year_lag(forecast.frequency) if name == "yearly_change" else 1
-    return lag, bool(past.min() > 0 and not _IN_PERCENT.search(forecast.data.name)), labels[name]
+    is_relative = forecast.data.series.min() > 0 and not _IN_PERCENT.search(forecast.data.name)
+    return lag, "%" if is_relative else "", view_labels(forecast)[name]
 
 
-def totals_in_view(forecast: SeriesForecast, figures: KeyFigures) -> Totals:
+def totals_in_view(forecast: SeriesForecast) -> Totals:
     """What a span and a target are about: sums of levels, or the change that is charted."""
     change = change_of(forecast)
-    return Changes(figures.totals, *change) if change else figures.totals
+    return Changes(totals_ahead(forecast), *change) if change else totals_ahead(forecast)
 
 
 def viewed(forecast: SeriesForecast) -> Viewed:
-    """As the user has chosen to see it. A change is in percent where that has a meaning."""
+    """As the user has chosen to see it."""
     past, name = forecast.data.series, forecast.choices.question.view
-    labels = view_labels(forecast.frequency, len(past))
-    if name == "level" or name not in labels:
-        return Viewed("level", labels["level"], past, forecast.forecast(), "")
-    is_total = name == "running_total"
-    lag, is_relative, _ = change_of(forecast) or (1, False, "")
+    if name == "running_total":
+        table = forecast.by_scenario(lambda x: pd.DataFrame(totals_ahead(x).running(), x.index))
+        return Viewed(name, "Running total", past.iloc[:0], table)
+    if not (change := change_of(forecast)):
+        return Viewed("level", "Levels", past, forecast.forecast())
+    lag, unit, label = change
+    history = 100 * past.diff(lag) / past.shift(lag) if unit else past.diff(lag)
+    return Viewed(name, label, history, forecast.by_scenario(partial(_changes, lag, unit)), unit)
 
-    def table(scenario: int) -> pd.DataFrame:
-        figures = KeyFigures(forecast, scenario)
-        if is_total:
-            paths = figures.totals.running()
-        else:
-            paths = np.maximum(figures.totals.paths, figures.distribution.floor)
-            paths = _changes(past.to_numpy()[-lag:], paths, is_relative)
-        levels = forecast.levels
-        shares = [0.5, *(0.5 + side * level / 200 for level in levels for side in (-1, 1))]
-        found = np.quantile(paths, shares, axis=0)
-        if is_total:  # means add up, so that the line ends at the expected total
-            found = np.maximum(
-                [figures.totals.running_mean(), *found[1:]], figures.distribution.floor
-            )
-        return pd.DataFrame(found.T, forecast.index, list(figures.distribution.columns(levels)))
 
-    history = past.iloc[:0] if is_total else past.diff(lag)
-    if is_relative:
-        history *= 100 / past.shift(lag)
-    return Viewed(
-        name, labels[name], history, forecast.by_scenario(table), "%" if is_relative else ""
+def _changes(lag: int, unit: str, forecast: SeriesForecast) -> pd.DataFrame:
+    """Against `lag` steps before: an actual value at first, and then the path's own."""
+    paths, steps = (
+        totals_ahead(forecast).paths.clip(forecast.distribution().floor),
+        forecast.horizon,
     )
-
-
-def _changes(last: np.ndarray, paths: np.ndarray, is_relative: bool) -> np.ndarray:
-    """Against `len(last)` steps before: an actual value at first, and then the path's own."""
-    count, horizon = paths.shape
-    before = np.c_[np.tile(last[:horizon], (count, 1)), paths][:, :horizon]
-    if not is_relative:
-        return paths - before
-    return 100 * (paths / np.maximum(before, 1e-6 * np.abs(paths).max()) - 1)
+    last = forecast.data.series.to_numpy()[-lag:][:steps]
+    before = np.c_[np.tile(last, (len(paths), 1)), paths][:, :steps]
+    changes = (
+        100 * (paths / before.clip(1e-6 * np.abs(paths).max()) - 1) if unit else paths - before
+    )
+    bands = bands_of(changes, -np.inf, forecast.levels)
+    return pd.DataFrame({"forecast": np.median(changes, axis=0), **bands}, forecast.index)

@@ -46,13 +46,14 @@ def holiday_names(study: Study) -> pd.Series:
 
 def holidays_sentence(study: Study) -> str:
     effects, place = holiday_effects(study), study.forecasts.place
-    named = (
+    named = [
         f"{row.name} {'−' if row.effect < 0 else '+'}{number(abs(row.effect), 2)}"
-        + "%" * (row.unit == "%")
-        for row in effects.head(MOST_NAMED).itertuples(index=False)
-    )
-    more = [f"{len(effects) - MOST_NAMED} more"] * (len(effects) > MOST_NAMED)
-    return f"{f'{place.name}: ' if place else ''}{listed([*named, *more])}."
+        f"{'%' if row.unit == '%' else ''}"
+        for row in effects.head(MOST_NAMED).itertuples()
+    ]
+    if len(effects) > MOST_NAMED:
+        named.append(f"{len(effects) - MOST_NAMED} more")
+    return f"{place.name}: {listed(named)}." if place else f"{listed(named)}."
 
 
 def summary(study: Study) -> str:

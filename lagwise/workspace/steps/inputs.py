@@ -27,22 +27,21 @@ class Input(NamedTuple):
         return subject_of(self.transfer.input)
 
     @property
-    def shapes(self) -> dict[str, Transfer]:
-        """Those that an intervention of its kind can take."""
+    def shapes(self) -> dict[Transfer, str]:
+        """Those that an intervention of its kind can take, with their names."""
         own = (shape for shape, (kind, *_) in SHAPES.items() if kind == self.kind)
-        return {shape: shaped(self.transfer.input, shape) for shape in own}
+        return {shaped(self.transfer.input, shape): shape.capitalize() for shape in own}
 
 
 def inputs(study: Study) -> dict[str, Input]:
     """By the regressor's name, with those in use first."""
     effects, columns = study.choices.effects, study.data.reading.columns
     chosen = {each.input: each for each in study.transfers}
-    used = {driver.column for driver in effects.drivers}
-    idle = tuple(Driver(column) for column in columns if column not in used)
+    idle = tuple(Driver(column) for column in columns if column not in study.choices.driver_lags)
     found = {}
     for name, driver in driver_names(replace(effects, drivers=effects.drivers + idle)).items():
         kind = indicator_kind(columns[driver.column].to_numpy())
-        found[name] = Input(chosen.get(name, Transfer(name)), driver, kind, driver.column in used)
+        found[name] = Input(chosen.get(name, Transfer(name)), driver, kind, driver not in idle)
     for name, (shock, *_) in shock_groups(effects.shocks, study.frequency).items():
         kind = "step" if shock.kind == "shift" else "pulse"
         found[name] = Input(chosen.get(name, Transfer(name)), None, kind)
@@ -53,7 +52,7 @@ def with_transfer(study: Study, transfer: Transfer) -> ModelChoices:
     """Its input is put to use."""
     choices, own = study.choices, inputs(study)[transfer.input]
     if not own.is_used:
-        choices = choices.with_effects(drivers=(*choices.effects.drivers, own.driver))
+        choices = choices.choosing(drivers=(*choices.effects.drivers, own.driver))
     return choices.with_transfer(transfer)
 
 

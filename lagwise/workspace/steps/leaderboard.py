@@ -2,11 +2,13 @@
 
 import math
 from collections.abc import Sequence
+from contextlib import suppress
 from weakref import WeakKeyDictionary
 
 import numpy as np
 
 from lagwise.errors import LagwiseError
+from lagwise.evaluation.metrics import accuracy
 from lagwise.sarima.diagnostics import ljung_box
 from lagwise.sarima.estimate import Estimate
 from lagwise.workspace.steps.split import TrainTestSplit
@@ -17,23 +19,17 @@ _TESTED: WeakKeyDictionary[Estimate, float] = WeakKeyDictionary()
 def ljung_box_p(estimate: Estimate) -> float:
     """Worked out only when asked for, as it takes a pass over the series. NaN for a failed fit."""
     if estimate not in _TESTED and math.isfinite(estimate.loglik):
-        try:
+        with suppress(LagwiseError):
             _TESTED[estimate] = ljung_box(estimate.residuals(), estimate.model).p_value
-        except LagwiseError:
-            _TESTED[estimate] = math.nan
     return _TESTED.get(estimate, math.nan)
 
 
 def refit_rmse(estimate: Estimate, split: TrainTestSplit) -> float:
     """On the hold-out, of the model refitted without it. Its family was chosen on all the data."""
-    if not (estimate.usable and split.held_out.count()):
-        return math.nan
-    try:
-        errors = (split.held_out - split.refitted_forecast(estimate)).to_numpy()
-    except LagwiseError:
-        return math.nan
-    with np.errstate(over="ignore"):
-        return float(np.sqrt(np.nanmean(errors**2)))
+    with suppress(LagwiseError), np.errstate(over="ignore"):
+        if estimate.usable and split.held_out.count():
+            return accuracy(split.held_out, split.refitted_forecast(estimate), math.nan).rmse
+    return math.nan
 
 
 def sorted_by(column: str, ranked: Sequence[Estimate], split: TrainTestSplit) -> list[Estimate]:

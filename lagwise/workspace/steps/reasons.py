@@ -1,7 +1,11 @@
 """Each choice of an analysis in words: what it is, and what the app suggests and why."""
 
-from typing import NamedTuple
+from collections.abc import Callable
+from functools import partial
+from operator import attrgetter
+from typing import Any, NamedTuple
 
+from lagwise.core.suggestion import Suggestion
 from lagwise.core.wording import counted
 from lagwise.sarima.candidates import Ranges
 from lagwise.workspace.steps.study import Study
@@ -26,10 +30,15 @@ class Reason(NamedTuple):
         return f"Chosen by the analyst. The suggestion was {self.suggested}: {self.why}"
 
 
+def reason(
+    subject: str, chosen: Any, found: Suggestion, show: Callable[[Any], str] = str
+) -> Reason:
+    return Reason(subject, show(chosen), show(found.value), found.reason)
+
+
 def holdout(study: Study) -> Reason:
-    found = study.data.suggested_holdout
-    return Reason(
-        "Hold-out", counted(study.holdout, "point"), counted(found.value, "point"), found.reason
+    return reason(
+        "Hold-out", study.holdout, study.data.suggested_holdout, partial(counted, noun="point")
     )
 
 
@@ -44,35 +53,34 @@ def history(study: Study) -> Reason:
 
 
 def season(study: Study) -> Reason:
-    found = study.suggested_period
-    return Reason("Season length", str(study.period), str(found.value), found.reason)
+    return reason("Season length", study.period, study.data.suggested_period)
 
 
 def transform(study: Study) -> Reason:
-    found = study.stage.suggested_transform
-    return Reason("Transform", study.preprocessing.transform.label, found.value.label, found.reason)
+    chosen, found = study.preprocessing.transform, study.stage.suggested_transform
+    return reason("Transform", chosen, found, attrgetter("label"))
 
 
 def seasonal_difference(study: Study) -> Reason:
-    found = study.stage.suggested_D(study.preprocessing.transform)
-    return Reason(
-        "Seasonal differences", f"D = {study.preprocessing.D}", f"D = {found.value}", found.reason
-    )
+    chosen = study.preprocessing
+    found = study.stage.suggested_D(chosen.transform)
+    return reason("Seasonal differences", chosen.D, found, "D = {}".format)
 
 
 def difference(study: Study) -> Reason:
-    found = study.stage.suggested_d(study.preprocessing.transform, study.preprocessing.D)
-    return Reason("Differences", f"d = {study.preprocessing.d}", f"d = {found.value}", found.reason)
+    chosen = study.preprocessing
+    found = study.stage.suggested_d(chosen.transform, chosen.D)
+    return reason("Differences", chosen.d, found, "d = {}".format)
 
 
 def ranges(study: Study) -> Reason:
     def described(each: Ranges) -> str:
         names = "pqPQ" if study.period > 1 else "pq"
-        parts = [f"{name} {getattr(each, name)[0]}–{getattr(each, name)[1]}" for name in names]
-        return ", ".join(parts + ["stepwise"] * each.stepwise)
+        limits = ", ".join("{} {}–{}".format(name, *getattr(each, name)) for name in names)
+        return f"{limits}, stepwise" if each.stepwise else limits
 
     found = study.stage.differenced(study.own_preprocessing).suggested_ranges
-    return Reason("Search ranges", described(study.ranges), described(found.value), found.reason)
+    return reason("Search ranges", study.ranges, found, described)
 
 
 def model(study: Study) -> Reason:

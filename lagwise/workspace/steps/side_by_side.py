@@ -26,7 +26,7 @@ def side_by_side(study: Study) -> SideBySide:
     fits, failures = [], {}
     for model in dict.fromkeys([study.model, *pinned_models(study)]):
         try:
-            fits.append(study.stage.model_results(model).final)
+            fits.append(study.stage.fitted(model))
         except LagwiseError as error:
             failures[model] = str(error)
     more, note = {}, tables.STARS_KEY

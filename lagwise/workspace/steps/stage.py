@@ -1,6 +1,7 @@
 """One adjusted series and season length, with all that steps 1 to 4 have worked out from them."""
 
 from lagwise.box_jenkins.adjusted import AdjustedSeries
+from lagwise.box_jenkins.forecaster import SarimaFit
 from lagwise.box_jenkins.identification import Identification
 from lagwise.core.memo import once, remembered
 from lagwise.regressors.columns import masked
@@ -10,11 +11,11 @@ from lagwise.regressors.seasons.period import (
     periodogram,
     propose_seasons,
 )
+from lagwise.sarima.fitted import FittedModel
 from lagwise.sarima.search import SearchSpace, possible
 from lagwise.sarima.spec import Model, Preprocessing
 from lagwise.stats import decomposition
 from lagwise.workspace.background.jobs import SearchJob
-from lagwise.workspace.steps.model_results import ModelResults
 from lagwise.workspace.steps.split import TrainTestSplit
 
 
@@ -31,8 +32,14 @@ class Stage(Identification):
         return SearchJob(estimators, grid)
 
     @remembered(12)
-    def model_results(self, model: Model) -> ModelResults:
-        return ModelResults(self.adjusted, self.differenced(model.preprocessing).estimator, model)
+    def fitted(self, model: Model) -> FittedModel:
+        """On all the data. Its estimate is the very one that the leaderboard lists."""
+        estimate = self.differenced(model.preprocessing).estimator.fit(model.orders)
+        return FittedModel(estimate, self.adjusted.restored)
+
+    @remembered(12)
+    def as_forecaster(self, model: Model, textbook: bool) -> SarimaFit:
+        return SarimaFit(self.adjusted, self.fitted(model).estimate, textbook)
 
     @remembered(3)
     def split(self, holdout: int) -> TrainTestSplit:

@@ -10,7 +10,6 @@ from lagwise.box_jenkins.automatic import AutoSarima
 from lagwise.box_jenkins.forecaster import Sarima
 from lagwise.box_jenkins.identification import Differenced
 from lagwise.core.memo import once
-from lagwise.core.suggestion import Suggestion
 from lagwise.core.transform import Transform
 from lagwise.errors import LagwiseError
 from lagwise.regressors import Effects
@@ -28,7 +27,6 @@ from lagwise.workspace.choices import Analysis, ModelChoices
 from lagwise.workspace.data.dataset import Dataset
 from lagwise.workspace.data.tables import series_data
 from lagwise.workspace.steps.forecasts import Forecasts
-from lagwise.workspace.steps.model_results import ModelResults
 from lagwise.workspace.steps.split import TrainTestSplit
 from lagwise.workspace.steps.stage import Stage
 
@@ -50,21 +48,17 @@ class Study:
         return cls(data, choices, analysis.outlook.pretrained)
 
     @once
-    def suggested_period(self) -> Suggestion[int]:
-        return self.data.suggested_period
-
-    @once
     def period(self) -> int:
         """The SARIMA's season length."""
-        return self.choices.period or self.suggested_period.value
+        return self.choices.period or self.data.suggested_period.value
 
     @once
     def forecasts(self) -> Forecasts:
         """Only what the user has said reaches them, so that they match `auto_forecast`."""
         choices, effects = self.choices, self.choices.effects
-        is_own = choices.period and choices.period != self.suggested_period.value
+        is_own = choices.period and choices.period != self.data.suggested_period.value
         assumptions = Assumptions(
-            effects.calendar.place or (False if choices.own_calendar else None),
+            choices.holidays,
             effects.shocks,
             tuple(season.length for season in effects.seasons),
             choices.rejected_shocks,
@@ -191,8 +185,9 @@ class Study:
         return self.model if self.choices.orders else self.first_candidate
 
     @property
-    def model_results(self) -> ModelResults:
-        return self.stage.model_results(self.model)
+    def final(self) -> FittedModel:
+        """The model, fitted on all the data."""
+        return self.stage.fitted(self.model)
 
     @property
     def is_searched(self) -> bool:
@@ -220,12 +215,12 @@ class Study:
     @property
     def trained(self) -> FittedModel:
         """The model of the training part."""
-        return self.split.fit(self._tested).model if self.holdout else self.model_results.final
+        return self.split.fit(self._tested).model if self.holdout else self.final
 
     @property
-    def held_out(self) -> pd.DataFrame | None:
-        """Its forecast of the hold-out."""
-        return self.split.forecast(self._tested) if self.holdout else None
+    def held_out(self) -> pd.DataFrame:
+        """Its forecast of the hold-out, which there must be."""
+        return self.split.forecast(self._tested)
 
     def check(self) -> None:
         """Raise what would keep the later steps from working, without fitting anything."""

@@ -1,7 +1,7 @@
 """A stored forecast holds for as long as the data and the choices behind it are the same."""
 
 import hashlib
-from collections.abc import Iterable
+from collections.abc import Sequence
 from dataclasses import replace
 
 from lagwise.planning.stored import StoredForecast, StoredRun
@@ -12,7 +12,7 @@ def basis(analysis: Analysis) -> str:
     """It means nothing to another release, so opening a file gives its forecast a new one."""
     data = analysis.data
     models = [
-        (key, replace(each.without_views, origins=None, origin_span=None))
+        (key, each.without_views.forgetting("origins", "origin_span"))
         for key, each in ({(): analysis.usual} | analysis.own_forecasts).items()
     ]
     read = (data.source.digest, data.reading, data.keys, data.split, data.available)
@@ -26,14 +26,11 @@ def held(analysis: Analysis) -> StoredForecast | None:
     return stored if stored and stored.basis == basis(analysis) else None
 
 
-def holding(analysis: Analysis, horizon: int, runs: Iterable[StoredRun]) -> Analysis:
-    kept = tuple(each for each in runs if each.series)
-    stored = StoredForecast(basis(analysis), horizon, kept) if kept else None
-    return analysis.choosing(stored=stored)
+def holding(analysis: Analysis, horizon: int, runs: Sequence[StoredRun]) -> Analysis:
+    stored = StoredForecast(basis(analysis), horizon, tuple(runs))
+    return analysis.choosing(stored=stored if runs else None)
 
 
 def still_holding(changed: Analysis, stored: StoredForecast | None) -> Analysis:
     """After a change that is not to cost the forecast, such as dropping unused columns."""
-    if not stored:
-        return changed.choosing(stored=None)
-    return holding(changed, stored.horizon, stored.runs)
+    return changed.choosing(stored=stored and replace(stored, basis=basis(changed)))

@@ -1,8 +1,7 @@
 """An analysis as one JSON file, data included."""
 
 import json
-from collections.abc import Callable
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from pathlib import Path
 
 from pydantic import ConfigDict, TypeAdapter, ValidationError, with_config
@@ -34,7 +33,8 @@ class _File:
     analysis: Analysis
 
 
-_ADAPTER, RUN_JSON = TypeAdapter(_File), TypeAdapter(tuple[StoredRun], config=_CONFIG)
+_ADAPTER = TypeAdapter(_File)
+RUN_JSON = TypeAdapter(tuple[StoredRun], config=_CONFIG)
 
 
 def to_json(analysis: Analysis) -> bytes:
@@ -55,23 +55,8 @@ def save(analysis: Analysis, path: Path) -> None:
     write_whole(path, to_json(analysis))
 
 
-def with_runs(analysis: Analysis, change: Callable[[StoredRun], StoredRun]) -> Analysis:
-    stored = analysis.records.stored
-    return analysis.choosing(
-        stored=stored and replace(stored, runs=tuple(map(change, stored.runs)))
-    )
-
-
-def from_json(
-    content: bytes,
-    limit: int = MAX_BYTES,
-    trusted: bool = False,
-    filled: Callable[[StoredRun], StoredRun] = lambda x: x,
-) -> Analysis:
-    """A file may come from anyone, so only a `trusted` one keeps the weights that it names.
-
-    `filled` gives the numbers of a run that the data folder keeps in a file of its own.
-    """
+def from_json(content: bytes, limit: int = MAX_BYTES, trusted: bool = False) -> Analysis:
+    """A file may come from anyone, so only a `trusted` one keeps the weights that it names."""
     damaged = "The saved analysis is damaged ({}). Open another copy, or load the data file again."
     try:
         header = json.loads(content)
@@ -97,7 +82,7 @@ def from_json(
         raise SavedFileError(damaged.format(str(error).partition(". ")[0])) from None
     if file.analysis.data.source.digest != file.data_sha256:
         raise SavedFileError(damaged.format("its data do not match their checksum"))
-    analysis = with_runs(file.analysis, filled).choosing(limit=limit).with_own({})
+    analysis = file.analysis.choosing(limit=limit).with_own({})
     if header["version"] < VERSION:
         analysis = with_moves_archived(analysis)
     safe = analysis if trusted else analysis.with_pretrained(None)

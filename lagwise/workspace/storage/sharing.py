@@ -13,6 +13,7 @@ from lagwise.workspace.choices import Analysis, Roles
 from lagwise.workspace.data.snapshot import as_reading, read, snapshot, table_of_one
 from lagwise.workspace.data.tables import series_reading, table_as_read
 from lagwise.workspace.storage.holding import held, still_holding
+from lagwise.workspace.table.opening import alone
 from lagwise.workspace.table.study import TableStudy
 from lagwise.workspace.updates.updating import drivers_in_use, with_guesses
 
@@ -44,7 +45,7 @@ def minimised(study: TableStudy) -> Analysis:
     last = table["time"][table.drop(columns=[*keys, "time"]).notna().any(axis=1)].max()
     kept = Collection(replace(whole.panel, table=table[table["time"] <= last], notes=(NOTE,)))
     future = tuple(each for each in analysis.usual.effects.future if each.column in used)
-    sent = replace(analysis, usual=analysis.usual.with_effects(future=future)).choosing(
+    sent = replace(analysis, usual=analysis.usual.choosing(future=future)).choosing(
         source=snapshot(data.source.name, kept, parts), reading=reading, digests=data.files
     )
     return still_holding(sent, held(study.with_forecast()))
@@ -53,11 +54,9 @@ def minimised(study: TableStudy) -> Analysis:
 def series_alone(study: TableStudy, key: Key, name: str) -> Analysis:
     """One series of a table, as an analysis that holds no other."""
     reading = as_reading(study.runs[0].batch.collection, key, ReadChoices())
-    analysis = replace(study.analysis, opened=key)
-    return Analysis.of(
-        snapshot(analysis.data.source.name, table_of_one(replace(reading, name=name))),
-        available=analysis.data.available,
-        model=analysis.model,
-        outlook=replace(analysis.outlook, horizon=study.horizon, point=study.point),
-        overrides=tuple(replace(x, series=()) for x in analysis.plan.overrides if x.series == key),
+    return alone(study.analysis.choosing(opened=key, in_force="")).choosing(
+        source=snapshot(study.analysis.data.source.name, table_of_one(replace(reading, name=name))),
+        reading=ReadChoices(),
+        horizon=study.horizon,
+        point=study.point,
     )

@@ -28,7 +28,7 @@ from lagwise.io import Source
 from lagwise.planning.stored import StoredRun
 from lagwise.workspace.choices import Analysis, Records
 from lagwise.workspace.storage.holding import held
-from lagwise.workspace.storage.saving import RUN_JSON, SUFFIX, from_json, to_json, with_runs
+from lagwise.workspace.storage.saving import RUN_JSON, SUFFIX, from_json, to_json
 
 MOST_TAB_FILES = 500
 _OLD_DRAFTS = "tmp????????/tmp????????"
@@ -63,8 +63,19 @@ def _title(analysis: Analysis | None) -> str:
 
 def outline(analysis: Analysis) -> Analysis:
     """The analysis with a checksum in place of its data, and without its records."""
-    source = Source(analysis.data.source.name, analysis.data.source.digest.encode())
-    return analysis.choosing(source=source, records=Records())
+    source = analysis.data.source
+    return analysis.choosing(source=Source(source.name, source.digest.encode()), records=Records())
+
+
+def _with_runs(analysis: Analysis, change: Callable[[StoredRun], StoredRun]) -> Analysis:
+    stored = analysis.records.stored
+    return analysis.choosing(
+        stored=stored and replace(stored, runs=tuple(map(change, stored.runs)))
+    )
+
+
+def _files_of(name: str, folder: Path) -> set[Path]:
+    return {path for path in folder.glob("*") if path.suffix == f".{name}"}
 
 
 class AnalysisStore:
@@ -113,9 +124,9 @@ class AnalysisStore:
         files = {
             path: RUN_JSON.dump_json((run,)) for path, run in runs.items() if not path.exists()
         }
-        files[self._path(name)] = to_json(with_runs(analysis, lambda run: replace(run, series=())))
+        files[self._path(name)] = to_json(_with_runs(analysis, lambda run: replace(run, series=())))
         with self.locked():
-            spent = set(self._runs_of(name)) - runs.keys()
+            spent = _files_of(name, self._runs) - runs.keys()
             self._require_room(files, spent)
             for path, content in files.items():
                 self._write(path, content)
@@ -133,10 +144,7 @@ class AnalysisStore:
             )
 
     def _run_path(self, name: str, run: StoredRun) -> Path:
-        return self._runs / f"{run.id}.{Path(name).name}"
-
-    def _runs_of(self, name: str) -> list[Path]:
-        return [path for path in self._runs.glob("*") if path.suffix == f".{Path(name).name}"]
+        return self._runs / f"{run.id}.{name}"
 
     def open(self, name: str) -> Analysis:
         def filled(run: StoredRun) -> StoredRun:
@@ -144,7 +152,7 @@ class AnalysisStore:
                 return RUN_JSON.validate_json(self._run_path(name, run).read_bytes())[0]
             return run
 
-        return _read(self._path(name), filled)
+        return _with_runs(_read(self._path(name)), filled)
 
     def stamp(self, name: str) -> Stamp:
         return _stamp(self._path(name))
@@ -154,10 +162,9 @@ class AnalysisStore:
         return _outline_at(self._path(name), self.stamp(name))
 
     def delete(self, name: str) -> None:
-        name = Path(name).name
         with self.locked():
-            tabs = (path for path in self._tabs.glob("*") if path.suffix == f".{name}")
-            for path in [self._path(name), *tabs, *self._runs_of(name), *self._left_over()]:
+            own = [self._path(name), *_files_of(name, self._tabs), *_files_of(name, self._runs)]
+            for path in own + self._left_over():
                 _remove(path)
             self._write(self._tabs / f"deleted.{name}", b"")
 
@@ -171,11 +178,12 @@ class AnalysisStore:
             stamp = _stamp(path)
             changed = datetime.fromtimestamp(stamp.changed_ns / 1e9)
             titles[title := _title(found := _outline_at(path, stamp))] += 1
-            title += f" (earlier copy {titles[title] - 1})" * (titles[title] > 1)
+            if titles[title] > 1:
+                title += f" (earlier copy {titles[title] - 1})"
             yield Kept(path.name.removesuffix(SUFFIX), changed, found, title)
 
     def keep_tab(self, key: str, name: str, analysis: Analysis) -> None:
-        path = self._tabs / f"{key}.{Path(name).name}"
+        path = self._tabs / f"{key}.{name}"
         self._write(path, to_json(outline(analysis)))
         self.forget_tab(key, path)
 
@@ -190,7 +198,10 @@ class AnalysisStore:
         return None
 
     def _path(self, name: str) -> Path:
-        return self.folder / f"{Path(name).name}{SUFFIX}"
+        """Every use of a name that a page has sent starts here."""
+        if Path(name).name != name:
+            raise SavedFileError("There is no such analysis. Pick another.")
+        return self.folder / f"{name}{SUFFIX}"
 
 
 def write_privately(path: Path, content: bytes, drafts: Path | None = None) -> None:
@@ -229,9 +240,9 @@ def _retried(operation: Callable[[], T]) -> T:
     return operation()
 
 
-def _read(path: Path, filled: Callable[[StoredRun], StoredRun] = lambda run: run) -> Analysis:
+def _read(path: Path) -> Analysis:
     try:
-        return from_json(_retried(path.read_bytes), trusted=True, filled=filled)
+        return from_json(_retried(path.read_bytes), trusted=True)
     except OSError as error:
         raise SavedFileError(
             f"That analysis cannot be opened ({error.strerror}). Pick another."

@@ -1,17 +1,17 @@
 """Why the forecast moved: from the last cycle's to this one, over the periods that they share."""
 
-from typing import NamedTuple
-
 import numpy as np
 import pandas as pd
 
-from lagwise.core.wording import listed, stamp
+from lagwise.core.memo import once
+from lagwise.core.wording import listed, stretch
 from lagwise.errors import DataError
-from lagwise.panel.cells import keyed
+from lagwise.panel.cells import keyed, summed
 from lagwise.panel.hierarchy import Key, Members
 from lagwise.panel.result import PanelForecast
 from lagwise.panel.task import ENDED
-from lagwise.workspace.table import review
+from lagwise.planning.frozen_array import FrozenArray
+from lagwise.planning.plans import places_among
 from lagwise.workspace.table.numerals import move, signed
 from lagwise.workspace.table.study import TableStudy
 
@@ -24,57 +24,55 @@ CAUSES = {
 }
 
 
-class Revisions(NamedTuple):
-    keys: list[Key]  # the table's series, and then those that only the last cycle had
-    periods: pd.Index
-    sums: pd.DataFrame  # `before` and `now`, each also without overrides; NaN without a forecast
-
-
-def _summed(
-    made: PanelForecast, values: np.ndarray, keys: list[Key], steps: np.ndarray
-) -> np.ndarray:
-    sums = dict(zip(made.statistical.members.keys, values[:, steps].sum(axis=1), strict=True))
-    return np.array([sums.get(key, np.nan) if len(steps) else np.nan for key in keys])
-
-
-def revisions(study: TableStudy) -> Revisions:
-    if not (cycles := review.cycles(study)):
-        raise DataError("There is no earlier cycle to compare with. Update with newer data first.")
-    last, made, future = cycles[-1], study.result, study.batch.future
-    keys = list(dict.fromkeys([*study.collection.spans, *last.series]))
-    steps = np.flatnonzero(future.isin(last.index(future)) & study.batch.is_aligned)
-    then = (pd.DataFrame(last.at(x, keys, future[steps])) for x in (last.final, last.statistical))
-    now = (_summed(made, x, keys, steps) for x in (made.points, made.statistical_points))
-    columns = (*(each.sum(axis=1, min_count=1) for each in then), *now)
-    names = ("before", "model_before", "now", "model_now")
-    return Revisions(keys, future[steps], pd.DataFrame(dict(zip(names, columns, strict=True))))
-
-
 class Bridge:
-    """For each series, the CAUSES add up to `now` less `before`."""
+    """For each series, the CAUSES add up to `now` less `before`; NaN is no forecast."""
 
     def __init__(self, study: TableStudy) -> None:
-        keys, self.periods, sums = revisions(study)
-        self._study, self._members = study, Members(keys)
-        is_added = sums["before"].isna()
-        has_ended = np.array([ENDED in study.result.concerns(key) for key in keys])
-        is_ended = ~is_added & (sums["now"].isna() | has_ended)
-        unplanned = sums["model_now"]
+        if not study.cycles:
+            raise DataError(
+                "There is no earlier cycle to compare with. Update with newer data first."
+            )
+        self._study, self._last, future = study, study.cycles[-1], study.batch.future
+        # The table's series, and then those that only the last cycle had.
+        self._members = Members(list(dict.fromkeys([*study.collection.spans, *self._last.series])))
+        self._is_shared = future.isin(self._last.index(future)) & study.batch.is_aligned
+        self.periods = future[self._is_shared]
+        self.before = self._archived(self._last.final)
+        self.now = self._forecast(study.result, study.result.points)
+
+    def _archived(self, values: FrozenArray) -> np.ndarray:
+        return summed(self._last.at(values, self._members.keys, self.periods), axis=1)
+
+    def _forecast(self, made: PanelForecast, values: np.ndarray) -> np.ndarray:
+        sums = np.append(summed(values[:, self._is_shared], axis=1), np.nan)
+        return sums[places_among(made.statistical.members.keys, self._members.keys)]
+
+    @once
+    def _table(self) -> pd.DataFrame:
+        study, made = self._study, self._study.result
+        model_before = self._archived(self._last.statistical)
+        model_now = unplanned = self._forecast(made, made.statistical_points)
         if run := study.as_last_planned:
-            made, steps = study.result_of(run), study.batch.future.get_indexer(self.periods)
-            found = _summed(made, made.statistical_points, keys, steps)
-            unplanned = unplanned.where(np.isnan(found), found)
-        causes = pd.DataFrame(
+            other = study.result_of(run)
+            found = self._forecast(other, other.statistical_points)
+            unplanned = np.where(np.isnan(found), model_now, found)
+        is_added = np.isnan(self.before)
+        has_ended = [ENDED in made.concerns(key) for key in self._members.keys]
+        is_ended = ~is_added & (np.isnan(self.now) | has_ended)
+        before, now = np.nan_to_num([self.before, self.now])
+        causes = {
+            "actuals": unplanned - model_before,
+            "drivers": model_now - unplanned,
+            "overrides": (now - model_now) - (before - model_before),
+        }
+        return pd.DataFrame(
             {
-                "actuals": unplanned - sums["model_before"],
-                "drivers": sums["model_now"] - unplanned,
-                "overrides": (sums["now"] - sums["model_now"])
-                - (sums["before"] - sums["model_before"]),
+                "before": before,
+                **{name: np.where(is_added | is_ended, 0, x) for name, x in causes.items()},
+                "added": np.where(is_added, now, 0),
+                "ended": np.where(is_ended, now - before, 0),
+                "now": now,
             }
-        ).mask(is_added | is_ended, 0)
-        before, now = sums["before"].fillna(0), sums["now"].fillna(0)
-        self._table = pd.concat([before, causes], axis=1).assign(
-            added=now.where(is_added, 0), ended=(now - before).where(is_ended, 0), now=now
         )
 
     def of(self, key: Key) -> pd.Series:
@@ -84,23 +82,21 @@ class Bridge:
         """A total's series, the largest change first, each with its main cause."""
         rows = self._table.iloc[self._members.rows(key)]
         return rows.assign(
-            name=[self._study.collection.name(self._members.keys[row]) for row in rows.index],
+            name=list(map(self._study.collection.name, self._members.under(key))),
             change=rows["now"] - rows["before"],
             cause=rows[list(CAUSES)].abs().idxmax(axis=1).map(CAUSES),
         ).sort_values("change", key=abs, ascending=False)
 
     def table(self) -> pd.DataFrame:
         """For every total and series."""
-        keys = [*self._study.batch.totals, *self._members.keys]
-        totals = pd.DataFrame([self.of(key) for key in self._study.batch.totals])
-        figures = pd.concat([totals, self._table], ignore_index=True)
-        return keyed(keys, self._study.collection.keys, figures)
+        totals = self._study.batch.totals
+        figures = pd.concat([pd.DataFrame(map(self.of, totals)), self._table])
+        return keyed([*totals, *self._members.keys], self._study.collection.keys, figures)
 
     def sentence(self, key: Key) -> str:
         if self.periods.empty:
             return "The last cycle's forecast has no period in common with this one."
-        found, frequency = self.of(key), self._study.collection.frequency.name
-        span = " to ".join(dict.fromkeys(stamp(self.periods[at], frequency) for at in (0, -1)))
+        found, span = self.of(key), stretch(self.periods, self._study.collection.frequency.name)
         parts = [f"{x.lower()} {signed(found[name])}" for name, x in CAUSES.items() if found[name]]
         causes = f": {listed(parts)}" if parts else ""
         return f"For {span} the forecast went {move(found['before'], found['now'])}{causes}."

@@ -1,26 +1,23 @@
 """Named plans side by side: what each assumes, and what it sells."""
 
+from collections.abc import Iterator
+
 import numpy as np
 import pandas as pd
 
 from lagwise.core.wording import counted, number
-from lagwise.panel.cells import cells, key_columns
-from lagwise.panel.hierarchy import Key
-from lagwise.workspace.table.overview import Level, overview
-from lagwise.workspace.table.runs import PlanRun
+from lagwise.panel.cells import cells, keyed
+from lagwise.planning.accuracy import Level
+from lagwise.workspace.data.roles import is_flag
+from lagwise.workspace.table.overview import overview
+from lagwise.workspace.table.runs import IN_THE_FILE, PlanRun
 from lagwise.workspace.table.study import TableStudy
-
-IN_THE_FILE = "As in the data file"
-
-
-def name_of(run: PlanRun) -> str:
-    return run.plan.name if run.plan else IN_THE_FILE
 
 
 def runs_in_order(study: TableStudy) -> list[PlanRun]:
     """As they were added, whichever is in force."""
     names = [IN_THE_FILE, *(each.name for each in study.analysis.plan.plans)]
-    return sorted(study.runs, key=lambda run: names.index(name_of(run)))
+    return sorted(study.runs, key=lambda run: names.index(run.name))
 
 
 def every_level(study: TableStudy) -> dict[Level, str]:
@@ -36,40 +33,42 @@ def levels_of(study: TableStudy) -> dict[Level, str]:
     return {x: name for x, name in every_level(study).items() if study.batch.totals or all(x)}
 
 
-def compared(study: TableStudy, level: Level) -> tuple[list[Key], dict[str, pd.DataFrame]]:
-    """The totals of a level, and under each plan their `total` and `revenue` after overrides."""
-    found = {name_of(x): overview(study, study.result_of(x)) for x in runs_in_order(study)}
-    keys = list(next(iter(found.values())).members.groups(level))
-    return keys, {name: each.level(level)[["total", "revenue"]] for name, each in found.items()}
+def compared(study: TableStudy, level: Level) -> dict[str, pd.DataFrame]:
+    """Under each plan, the `total` and `revenue` of a level's totals, after overrides."""
+    found = {run.name: overview(study, study.result_of(run)) for run in runs_in_order(study)}
+    return {name: each.level(level)[["total", "revenue"]] for name, each in found.items()}
 
 
 def plans_table(study: TableStudy) -> pd.DataFrame:
     """The keys, the plan, and its units and revenue over the horizon, at every level."""
-    tables = []
-    for level in levels_of(study):
-        keys, plans = compared(study, level)
-        for name, figures in plans.items():
-            front = key_columns(keys, study.collection.keys).assign(plan=name)
-            tables.append(pd.concat([front, figures.rename(columns={"total": "units"})], axis=1))
+    collection = study.collection
+    tables = [
+        keyed(
+            list(collection.members.groups(level)),
+            collection.keys,
+            pd.DataFrame({"plan": name, "units": sums["total"], "revenue": sums["revenue"]}),
+        )
+        for level in levels_of(study)
+        for name, sums in compared(study, level).items()
+    ]
     return pd.concat(tables, ignore_index=True).dropna(axis=1, how="all")
 
 
-def assumptions(study: TableStudy, run: PlanRun) -> list[str]:
+def assumptions(study: TableStudy, run: PlanRun) -> Iterator[str]:
     """A sentence on each driver's future values."""
-    collection, found = run.batch.collection, []
+    collection, rows = run.batch.collection, run.batch.collection.panel.table
     for name in (each for each in study.drivers if each in collection.drivers):
-        values = cells(run.batch.demand, list(collection.spans), run.batch.future, name)
+        values = cells(run.batch.demand, collection.members.keys, run.batch.future, name)
         if not (given := values[~np.isnan(values)]).size:
-            found.append(f"{name} is not given, and is forecast.")
+            yield f"{name} is not given, and is forecast."
             continue
-        usual = collection.panel.table[name][collection.panel.table["value"].notna()].mean()
-        mean, low, high = (number(each, 3) for each in (given.mean(), given.min(), given.max()))
+        usual = rows[name][rows["value"].notna()].mean()
+        mean, low, high, past = (
+            number(x, 3) for x in (given.mean(), given.min(), given.max(), usual)
+        )
         extent = f"is {mean} throughout" if low == high else f"averages {mean} ({low} to {high})"
-        if np.isin(collection.panel.table[name].dropna(), (0, 1)).all():
+        if is_flag(rows[name]):
             extent, past = f"is on {given.mean():.0%} of the time", f"{usual:.0%}"
-        else:
-            past = number(usual, 3)
         blanks = values.size - given.size
         rest = f" {counted(blanks, 'blank')} will be forecast." if blanks else ""
-        found.append(f"{name} {extent}, against {past} in the past.{rest}")
-    return found
+        yield f"{name} {extent}, against {past} in the past.{rest}"

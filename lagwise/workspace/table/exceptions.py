@@ -1,6 +1,6 @@
 """The series that need a look, with the most at stake first, and what could not be checked."""
 
-from collections.abc import Iterator
+from collections.abc import Hashable, Iterator
 from functools import partial
 from typing import Any, NamedTuple
 
@@ -17,7 +17,7 @@ from lagwise.panel.hierarchy import Key
 from lagwise.panel.task import CONCERNS, ENDED, FAILED, NEW
 from lagwise.workspace.series.key_figures import KeyFigure, year_lag
 from lagwise.workspace.table import review
-from lagwise.workspace.table.bridge import revisions
+from lagwise.workspace.table.bridge import Bridge
 from lagwise.workspace.table.numerals import move
 from lagwise.workspace.table.overview import overview
 from lagwise.workspace.table.study import TableStudy
@@ -44,14 +44,13 @@ Outcome = tuple[np.ndarray, dict[Any, str]]  # whether each series was checked, 
 class Exceptions:
     def __init__(self, study: TableStudy) -> None:
         self._study, self._overview = study, overview(study)
-        self._keys = self._overview.members.keys
+        self._keys = study.collection.members.keys
         self._sums = self._overview.level((True,) * len(study.top))
         self._nothing: Outcome = (np.zeros(len(self._keys), bool), {})
-        self._cycles = review.cycles(study)
 
     def _interval(self, share: float) -> Outcome:
         """The values since the last cycle, against its intervals. The level holds for them all."""
-        if not (self._cycles and (cycle := self._cycles[-1]).bands):
+        if not (self._study.cycles and (cycle := self._study.cycles[-1]).bands):
             return self._nothing
         demand = self._study.batch.unconstrained
         times = cycle.index(demand.calendar)
@@ -90,10 +89,10 @@ class Exceptions:
         }
 
     def _revision(self, share: float) -> Outcome:
-        if not self._cycles:
+        if not self._study.cycles:
             return self._nothing
-        sums = revisions(self._study).sums.iloc[: len(self._keys)]
-        before, now = sums["before"].to_numpy(), sums["now"].to_numpy()
+        bridge = Bridge(self._study)
+        before, now = bridge.before[: len(self._keys)], bridge.now[: len(self._keys)]
         rows = np.flatnonzero(np.abs(now - before) > share * np.abs(before))
         return ~np.isnan(before + now), {
             row: f"Since the last cycle its forecast went {move(before[row], now[row])}."
@@ -153,7 +152,7 @@ class Exceptions:
         return np.array([key in self.found for key in self._keys])
 
     def count(self, key: Key) -> int:
-        return int(self.is_flagged[self._overview.members.rows(key)].sum())
+        return int(self.is_flagged[self._study.collection.members.rows(key)].sum())
 
     def table(self) -> pd.DataFrame:
         """One line says why: that of the first label. The row's chart has them all."""
@@ -184,12 +183,13 @@ class Exceptions:
         return KeyFigure(
             "Exceptions",
             f"{len(self.found):,} of {len(self._keys):,}",
-            f"{share * bool(self.found)}{made} of {len(RULES)} checks made",
+            f"{share if self.found else ''}{made} of {len(RULES)} checks made",
         )
 
 
 def exceptions(study: TableStudy) -> Exceptions:
-    if not study.is_ready:
+    def found(*_: Hashable) -> Exceptions:
         return Exceptions(study)
-    key = (overview(study), study.analysis.plan.thresholds, study.analysis.records.archive)
-    return study.memo("exceptions", 4).get(key, partial(Exceptions, study))
+
+    behind = (overview(study), study.analysis.plan.thresholds, study.analysis.records.archive)
+    return study.derive(found, *behind) if study.is_ready else found()

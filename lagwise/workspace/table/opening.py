@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping
 from dataclasses import replace
+from typing import Any
 
 from lagwise.errors import ReadError, SpecError
 from lagwise.io import MAX_BYTES, AmbiguousError, ReadChoices, Reading
@@ -10,6 +11,7 @@ from lagwise.io.series.keys import COLUMN_KEY, names_level
 from lagwise.io.tables.opening import open_table
 from lagwise.panel.hierarchy import ALL, Key
 from lagwise.panel.overrides import Override
+from lagwise.planning.archive import Cycle
 from lagwise.planning.frozen_array import FrozenArray
 from lagwise.regressors import Driver
 from lagwise.workspace.choices import Analysis, Data, ModelChoices, Plan
@@ -52,9 +54,8 @@ def with_guessed_roles(analysis: Analysis) -> Analysis:
     """Stock-outs are masked, and the drivers that the file plans ahead are switched on."""
     table = table_as_read(analysis.data)
     available, budget = roles.guessed_availability(table), roles.guessed_roles(table).budget
-    planned = roles.planned_reach(table, (x for x in table.drivers if x not in (available, budget)))
-    usual = analysis.usual.with_effects(drivers=tuple(map(Driver, planned)))
-    return analysis.choosing(available=available).with_usual(usual)
+    planned = (Driver(x) for x in roles.planned_reach(table) if x not in (available, budget))
+    return analysis.choosing(available=available).with_usual(drivers=tuple(planned))
 
 
 def names_its_series(data: Data) -> bool:
@@ -83,7 +84,7 @@ def as_whole_table(analysis: Analysis, by: tuple[str, ...]) -> Analysis:
     return _opened_on_longest(whole).with_own(dict.fromkeys(table.spans, analysis.model))
 
 
-def with_column_read(analysis: Analysis, name: str, column: str) -> Analysis:
+def with_column_read(analysis: Analysis, name: str, column: str | int) -> Analysis:
     """The file as a table of other times or values, to which no choice carries over."""
     data = analysis.data
     reading = ReadChoices.from_json(data.reading.to_json() | {name: column})
@@ -102,7 +103,7 @@ def with_key_toggled(analysis: Analysis, column: str) -> Analysis:
     except AmbiguousError:  # the rows that the column told apart must now be combined
         how = "mean" if names_level(panel.name) else "sum"
         new = _opened_on_longest(new.choosing(reading=replace(data.reading, aggregate=how)))
-    return new.with_usual(analysis.usual)
+    return replace(new, usual=analysis.usual)
 
 
 def _opened_on_longest(analysis: Analysis) -> Analysis:
@@ -149,17 +150,17 @@ def alone(analysis: Analysis) -> Analysis:
     if not (key := analysis.opened):
         return analysis
     data, drivers = analysis.data, analysis.plan.drivers
-    plan = Plan(tuple(replace(x, series=()) for x in analysis.plan.overrides if x.series == key))
-    if drivers:
-        values = FrozenArray.of(drivers.at(drivers.columns, [key], drivers.times))
-        plan = plan.with_plan(replace(drivers, series=((),), values=values))
-    return Analysis(
+    found = Analysis(
         Data(data.source, series_reading(data, key), available=data.available),
         usual=analysis.model,
         outlook=replace(analysis.outlook, point=analysis.outlook.point or "mean", totals=None),
-        plan=plan,
+        plan=Plan(tuple(replace(x, series=()) for x in analysis.plan.overrides if x.series == key)),
         name=analysis.name,
     )
+    if not drivers:
+        return found
+    values = FrozenArray.of(drivers.at(drivers.columns, [key], drivers.times))
+    return found.with_plan(replace(drivers, series=((),), values=values))
 
 
 def rekeyed(analysis: Analysis, renamed: Mapping[Key, Key]) -> Analysis:
@@ -168,19 +169,19 @@ def rekeyed(analysis: Analysis, renamed: Mapping[Key, Key]) -> Analysis:
     def new(key: Key) -> Key:
         return renamed.get(key, key)
 
-    def overrides(given: tuple[Override, ...]) -> tuple[Override, ...]:
-        return tuple(replace(each, series=new(each.series)) for each in given)
+    def by_row(record: Any, **more: Any) -> Any:
+        return record and replace(record, series=tuple(map(new, record.series)), **more)
+
+    def overrides(holder: Plan | Cycle) -> tuple[Override, ...]:
+        return tuple(replace(each, series=new(each.series)) for each in holder.overrides)
 
     plan = analysis.plan
     changed = analysis.choosing(
-        overrides=overrides(plan.overrides),
-        plans=tuple(replace(x, series=tuple(map(new, x.series))) for x in plan.plans),
+        overrides=overrides(plan),
+        plans=tuple(map(by_row, plan.plans)),
         products=tuple(replace(each, model=new(each.model)) for each in plan.products),
-        stock=plan.stock and replace(plan.stock, series=tuple(map(new, plan.stock.series))),
-        archive=tuple(
-            replace(x, series=tuple(map(new, x.series)), overrides=overrides(x.overrides))
-            for x in analysis.records.archive
-        ),
+        stock=by_row(plan.stock),
+        archive=tuple(by_row(x, overrides=overrides(x)) for x in analysis.records.archive),
     )
     own = {new(key): each for key, each in analysis.own}
     return replace(changed, own=(), opened=new(analysis.opened)).with_own(own)

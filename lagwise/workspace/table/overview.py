@@ -2,7 +2,6 @@
 
 import math
 from collections.abc import Callable, Sequence
-from functools import partial
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -11,16 +10,17 @@ import pandas as pd
 from lagwise.core.memo import once, remembered
 from lagwise.core.times import extended
 from lagwise.core.wording import compact, counted
+from lagwise.panel.batch import Batch
 from lagwise.panel.cells import actuals, cells, latest
-from lagwise.panel.hierarchy import ALL, Key, Members
+from lagwise.panel.hierarchy import Key
 from lagwise.panel.result import PanelForecast, StatisticalForecast
 from lagwise.panel.scoring import scores
 from lagwise.panel.task import SeriesResult
+from lagwise.planning.accuracy import Level, level_of
+from lagwise.planning.plans import places_among
 from lagwise.workspace.series.key_figures import KeyFigure, year_lag
 from lagwise.workspace.table.numerals import amount, change, percent
 from lagwise.workspace.table.study import TableStudy
-
-Level = tuple[bool, ...]  # which of the keys its totals keep
 
 
 class Figure(NamedTuple):
@@ -59,35 +59,43 @@ FIGURES = (
 )
 
 
+def year_before(batch: Batch, keys: Sequence[Key], behind: int = 0) -> np.ndarray:
+    """The values a year before the horizon's steps, and before so many periods `behind` it."""
+    calendar, steps = batch.collection.calendar, behind + batch.settings.horizon
+    if not (batch.is_aligned and (lag := year_lag(batch.collection.frequency))):
+        return np.full((len(keys), steps), np.nan)
+    times = extended(calendar, lag, steps)[len(calendar) - behind :]
+    return actuals(batch.collection, keys, times[:steps])
+
+
+def planned_or_last(batch: Batch, keys: Sequence[Key], column: str) -> np.ndarray:
+    """Over the horizon. Where nothing is planned, the value before holds."""
+    demand = batch.demand  # in which a new product has its model's values
+    known = np.c_[latest(demand, keys, column), cells(demand, keys, batch.future, column)]
+    return pd.DataFrame(known).ffill(axis=1).to_numpy()[:, 1:]
+
+
 class Background:
     """What no override changes, with a row for each of the table's series."""
 
     def __init__(self, made: StatisticalForecast, price: str | None) -> None:
-        collection, future = made.batch.collection, made.batch.future
-        self.members = Members(keys := list(collection.spans))
-        self.names = [collection.name(key) for key in keys]
-        places = {key: at for at, key in enumerate(keys)}
-        self.places = np.array([places[key] for key in made.members.keys], int)
+        batch, collection = made.batch, made.batch.collection
+        keys = collection.members.keys
+        self.names = list(map(collection.name, keys))
+        self.places = places_among(keys, made.members.keys)
         results = [made.results.get(key) or SeriesResult({}) for key in keys]
         self.sums = pd.DataFrame([each.score for each in results], dtype=float)
-        self.recent = np.nansum(
-            np.abs(cells(collection, keys, collection.calendar[-len(future) :])), 1
-        )
-        self.last_year = np.full((len(keys), len(future)), np.nan)
-        if made.batch.is_aligned and (lag := year_lag(collection.frequency)):
-            before = extended(collection.calendar, lag, len(future))[len(collection.calendar) :]
-            self.last_year = actuals(collection, keys, before[: len(future)])
+        recent = cells(collection, keys, collection.calendar[-batch.settings.horizon :])
+        self.recent, self.last_year = np.nansum(np.abs(recent), 1), year_before(batch, keys)
         self.prices = np.full(self.last_year.shape, np.nan)
         if price in collection.drivers:
-            demand = made.batch.demand  # in which a new product has its model's prices
-            known = np.c_[latest(demand, keys, price), cells(demand, keys, future, price)]
-            self.prices = pd.DataFrame(known).ffill(axis=1).to_numpy()[:, 1:]
+            self.prices = planned_or_last(batch, keys, price)
 
 
 class Overview:
     def __init__(self, made: PanelForecast, background: Background) -> None:
-        self.made, self.background, self.members = made, background, background.members
-        self.collection = made.batch.collection
+        self.made, self.background, self.collection = made, background, made.batch.collection
+        self.members = self.collection.members
 
     def spread(self, values: np.ndarray) -> np.ndarray:
         """A matrix of the forecast, with a row of NaN for each series that has none."""
@@ -121,39 +129,26 @@ class Overview:
 
     def rows(self, keys: Sequence[Key]) -> pd.DataFrame:
         """The same for these series and totals, with each one's `name`."""
-        tables = [self.level(level_of(self.members.keys[0]))[:0]]
-        for level in {level_of(key) for key in keys}:
-            wanted = [at for at, key in enumerate(keys) if level_of(key) == level]
-            places = [self._places(level)[keys[at]] for at in wanted]
-            tables.append(self.level(level).iloc[places].set_axis(wanted))
-        return pd.concat(tables).sort_index().assign(name=list(map(self.collection.name, keys)))
+        figures = [self._by_key(level_of(key))[key] for key in keys]
+        table = pd.DataFrame(figures, columns=self.level(level_of(self.members.keys[0])).columns)
+        return table.assign(name=list(map(self.collection.name, keys)))
+
+    @remembered(16)
+    def _by_key(self, level: Level) -> dict[Key, np.ndarray]:
+        return dict(zip(self.members.groups(level), self.level(level).to_numpy(), strict=True))
 
     def row(self, key: Key) -> pd.Series:
         return self.rows([key]).iloc[0]
-
-    @remembered(16)
-    def _places(self, level: Level) -> dict[Key, int]:
-        return {key: at for at, key in enumerate(self.members.groups(level))}
-
-    def has(self, key: Key) -> bool:
-        is_offered = len(key) == len(self.collection.keys) and (
-            self.made.batch.totals or ALL not in key
-        )
-        return bool(is_offered and len(self.members.rows(key)))
-
-
-def level_of(key: Key) -> Level:
-    return tuple(text != ALL for text in key)
 
 
 def overview(study: TableStudy, made: PanelForecast | None = None) -> Overview:
     """Of the plan in force, as far as it is forecast."""
     made = made or study.result_so_far
-    known = (made.statistical, study.roles.price)
     if not study.is_ready:
-        return Overview(made, Background(*known))
-    background = study.memo("backgrounds", 8).get(known, partial(Background, *known))
-    return study.memo("overviews", 8).get((made, background), partial(Overview, made, background))
+        return Overview(made, Background(made.statistical, study.roles.price))
+    return study.derive(
+        Overview, made, study.derive(Background, made.statistical, study.roles.price)
+    )
 
 
 def headline(study: TableStudy) -> list[KeyFigure]:

@@ -10,7 +10,6 @@ from lagwise.panel.hierarchy import Key
 from lagwise.panel.scoring import BacktestSums
 from lagwise.panel.task import FAILED, SeriesResult, latest_errors, result_of
 from lagwise.workspace.choices import Analysis
-from lagwise.workspace.series.comparison import charted_name
 from lagwise.workspace.series.forecast import SeriesForecast
 from lagwise.workspace.storage.holding import held
 
@@ -29,8 +28,8 @@ def own_row(analysis: Analysis, table: TableBacktest) -> SeriesResult:
         if key:
             forecast = SeriesForecast(analysis.choosing(horizon=lag + batch.settings.horizon))
         series, fitted = forecast.study.forecasts.series, forecast.fitted
-        made = Tabulated.of(forecast.statistical(), forecast.levels, lag)
-        result = result_of(series, fitted, made, charted_name(forecast), lag, forecast.future())
+        made = Tabulated.of(forecast.statistical, forecast.levels, lag)
+        result = result_of(series, fitted, made, forecast.method, lag, forecast.future)
         cuts = forecast.origins
         if key:
             seen = series.index.get_indexer(table.origins_of(key)) + 1

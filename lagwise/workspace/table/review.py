@@ -1,7 +1,6 @@
 """Looking back: what the last update changed, and how the forecasts before it did."""
 
-from collections.abc import Callable
-from typing import TypeVar
+from collections.abc import Iterator
 
 import numpy as np
 import pandas as pd
@@ -10,68 +9,48 @@ from lagwise.core.time_keys import parsed_times
 from lagwise.core.wording import compact, counted, listed, number
 from lagwise.errors import LagwiseError
 from lagwise.evaluation.metrics import accuracy as errors_of
+from lagwise.evaluation.metrics import is_covered
 from lagwise.io.wording import quoted_list
 from lagwise.panel.collection import Collection
 from lagwise.panel.demand import without_stock_outs
-from lagwise.panel.hierarchy import Key, Members
+from lagwise.panel.hierarchy import Key
 from lagwise.planning import accuracy
-from lagwise.planning.archive import Archive, Cycle, past_cycles
+from lagwise.planning.archive import Archive, past_cycles
 from lagwise.planning.budget import standing
+from lagwise.sarima.tables import Rows
 from lagwise.workspace.choices import Analysis, Update
 from lagwise.workspace.data.tables import series_data
 from lagwise.workspace.entry.overriding import OverrideGroup, decisions
 from lagwise.workspace.series.key_figures import KeyFigure
+from lagwise.workspace.series.summaries import usual_miss
 from lagwise.workspace.series.totals import chance_in_words
 from lagwise.workspace.table.numerals import change
 from lagwise.workspace.table.study import TableStudy
 from lagwise.workspace.table.view_state import TableView
 
-T = TypeVar("T")
-
-
-def history_of(study: TableStudy) -> Collection:
-    """With the values past the end of a single series' date range, which still score a forecast."""
-    return study.history if study.series else study.collection
-
-
-def cycles(study: TableStudy) -> list[Cycle]:
-    return past_cycles(study.analysis.records.archive, history_of(study).calendar)
-
-
-def _scoring(study: TableStudy, score: Callable[[Archive, Collection], T]) -> T:
-    """What sold while a product was out of stock says nothing of its forecast."""
-    archive, sales = study.analysis.records.archive, history_of(study)
-    available = study.analysis.data.available
-
-    def scored() -> T:
-        return score(archive, without_stock_outs(sales, available) if available else sales)
-
-    return study.memo("scores", 4).get((score, archive, sales, available), scored)
-
 
 def scored_points(study: TableStudy) -> pd.DataFrame:
-    return _scoring(study, accuracy.scored_points)
+    return study.derive(accuracy.scored_points, *_scored(study))
 
 
 def _in_span(study: TableStudy, shown: TableView) -> pd.DataFrame:
-    points, calendar = scored_points(study), history_of(study).calendar
-    if shown.since and len(points):
-        points = points[points["time"] >= parsed_times([shown.since], calendar)[0]]
-    if shown.until and len(points):
-        points = points[points["time"] <= parsed_times([shown.until], calendar)[0]]
+    points = scored_points(study)
+    for end, is_inside in ((shown.since, points["time"].ge), (shown.until, points["time"].le)):
+        if end and len(points):
+            points = points.loc[is_inside(parsed_times([end], study.history.calendar)[0])]
     return points
 
 
 def points_of(study: TableStudy, key: Key, shown: TableView) -> pd.DataFrame:
     """Those of one series or total, within the chosen span."""
     points = _in_span(study, shown)
-    own = points[points["series"].isin(Members(list(history_of(study).spans)).rows(key))]
+    own = points[points["series"].isin(study.history.members.rows(key))]
     return own if shown.pooled else accuracy.as_total(own)
 
 
 def accuracy_table(study: TableStudy, shown: TableView) -> pd.DataFrame:
     points, nodes = _in_span(study, shown), study.batch.nodes
-    return accuracy.accuracy_table(points, history_of(study), nodes, shown.pooled)
+    return accuracy.accuracy_table(points, study.history, nodes, shown.pooled)
 
 
 def labelled_accuracy(study: TableStudy, shown: TableView) -> pd.DataFrame:
@@ -81,7 +60,7 @@ def labelled_accuracy(study: TableStudy, shown: TableView) -> pd.DataFrame:
 
 
 def value_added(study: TableStudy) -> list[accuracy.ValueAdded]:
-    return _scoring(study, accuracy.value_added)
+    return study.derive(accuracy.value_added, *_scored(study))
 
 
 def override_decisions(study: TableStudy) -> list[OverrideGroup]:
@@ -96,13 +75,11 @@ def table_notes(study: TableStudy) -> list[str]:
     return [*notes, study.saved.sentence] if study.saved else notes
 
 
-def order_cautions(study: TableStudy, orders: pd.DataFrame) -> list[str]:
-    unlisted, unknown = len(study.collection.spans) - len(orders), orders["order"].isna().sum()
-    cautions = {
-        f"The stock file leaves out {counted(unlisted, 'item')}, and so does this list.": unlisted,
-        f"There is no forecast, and so no order, for {counted(unknown, 'item')}.": unknown,
-    }
-    return [caution for caution, count in cautions.items() if count]
+def order_cautions(study: TableStudy) -> Iterator[str]:
+    if unlisted := len(study.collection.spans) - len(study.orders):
+        yield f"The stock file leaves out {counted(unlisted, 'item')}, and so does this list."
+    if unknown := study.orders["order"].isna().sum():
+        yield f"There is no forecast, and so no order, for {counted(unknown, 'item')}."
 
 
 def nothing_new(file: str) -> str:
@@ -129,9 +106,8 @@ def verdicts(points: pd.DataFrame) -> list[str]:
 
 
 def budget_figure(study: TableStudy, key: Key) -> KeyFigure | None:
-    if (column := study.roles.budget) not in study.collection.drivers:
-        return None
-    if not len(study.result.statistical.rows(key)):
+    column = study.roles.budget
+    if not (column in study.collection.drivers and len(study.result.statistical.rows(key))):
         return None
     try:
         found = standing(study.result, key, str(column))
@@ -146,29 +122,30 @@ def budget_figure(study: TableStudy, key: Key) -> KeyFigure | None:
 
 
 def update_sentence(update: Update) -> str:
-    def named(keys: tuple[Key, ...], what: str) -> str:
-        return f" {what}: {quoted_list([', '.join(key) for key in keys])}." if keys else ""
-
-    waiting = f" The period from {update.unfinished} counts once a newer file completes it."
-    return (
-        f"{update.file}: {counted(update.added, 'value')} added and {len(update.revisions):,} "
-        f"revised.{named(update.new, 'New')}{named(update.moved, 'In another group now')}"
-        f"{named(update.missing, 'Missing from it')}{waiting if update.unfinished else ''}"
+    told = (
+        f"{update.file}: {counted(update.added, 'value')} added and "
+        f"{len(update.revisions):,} revised."
     )
+    named = {
+        "New": update.new,
+        "In another group now": update.moved,
+        "Missing from it": update.missing,
+    }
+    for what, keys in named.items():
+        if keys:
+            told += f" {what}: {quoted_list([', '.join(key) for key in keys])}."
+    if update.unfinished:
+        told += f" The period from {update.unfinished} counts once a newer file completes it."
+    return told
 
 
-def revision_rows(update: Update, most: int | None = None) -> list[list[str]]:
-    """The header, and then the latest."""
-    header = ["Series"] * any(each.series for each in update.revisions) + ["Time", "Was", "Is now"]
-    rows = [
-        [
-            ", ".join(x.series),
-            x.time,
-            *("missing" if v is None else number(v, 7) for v in (x.old, x.new)),
-        ]
-        for x in update.revisions[-(most or 0) :]
-    ]
-    return [header, *(row[-len(header) :] for row in rows)]
+def revision_rows(update: Update, most: int) -> Rows:
+    """The header, and then the latest. A single series needs no name."""
+    rows = [["Series", "Time", "Was", "Is now"]]
+    for each in update.revisions[-most:]:
+        values = ("missing" if x is None else number(x, 7) for x in (each.old, each.new))
+        rows.append([", ".join(each.series), each.time, *values])
+    return rows if rows[-1][0] else [row[1:] for row in rows]
 
 
 def scorecard(analysis: Analysis) -> pd.DataFrame:
@@ -189,10 +166,15 @@ def scorecard(analysis: Analysis) -> pd.DataFrame:
 def scorecard_reading(table: pd.DataFrame) -> str:
     if table.empty:
         return "No value has come in for the time that the last forecast covered."
-    errors = errors_of(table["actual"], table["forecast"], np.nan)
-    inside = table["actual"].between(table["lower_80"], table["upper_80"]).sum()
-    share = "" if np.isnan(errors.mape) else f" ({errors.mape:.1f}%)"
+    miss = usual_miss(errors_of(table["actual"], table["forecast"], np.nan))
     return (
-        f"Against {counted(len(table), 'new value')}, the last forecast was off by "
-        f"{number(errors.mae, 3)}{share} on average; {inside} fell inside its 80% interval."
+        f"Against {counted(len(table), 'new value')}, the last forecast was off by {miss}; "
+        f"{is_covered(table, 80).sum()} fell inside its 80% interval."
     )
+
+
+def _scored(study: TableStudy) -> tuple[Archive, Collection]:
+    """What sold while a product was out of stock says nothing of its forecast."""
+    sales, available = study.history, study.analysis.data.available
+    demand = study.derive(without_stock_outs, sales, available) if available else sales
+    return study.analysis.records.archive, demand

@@ -11,11 +11,13 @@ from lagwise.panel.batch import Batch, Run
 from lagwise.panel.hierarchy import Key
 from lagwise.panel.result import StatisticalForecast, assemble, with_scores
 from lagwise.panel.task import SeriesResult
-from lagwise.planning.plans import DriverPlan, digest_of, under_plan
+from lagwise.planning.plans import DriverPlan, under_plan
 from lagwise.planning.stored import StoredRun
 from lagwise.workspace.background.held import HeldMemo
 from lagwise.workspace.choices import MAX_PLANS, Analysis
 from lagwise.workspace.table.own_rows import own_key, own_row
+
+IN_THE_FILE = "As in the data file"
 
 
 class TableWork:
@@ -26,7 +28,7 @@ class TableWork:
         self._plans = HeldMemo(MAX_PLANS + 3)
 
     def under(self, plan: DriverPlan | None) -> "PlanWork":
-        return self._plans.get(digest_of(plan), lambda: PlanWork(self.batch, plan))
+        return self._plans.get(plan and plan.digest, lambda: PlanWork(self.batch, plan))
 
 
 class PlanWork:
@@ -48,6 +50,7 @@ class PlanRun:
 
     def __init__(self, shared: TableWork, analysis: Analysis, stored: StoredRun | None) -> None:
         self.analysis, self.plan, self._stored = analysis, analysis.plan.drivers, stored
+        self.name = analysis.plan.in_force or IN_THE_FILE
         self._work, self._backtest = shared.under(self.plan), shared.backtest
         keys = (key for key in analysis.own_forecasts if key in shared.batch.collection.spans)
         self._own = {key: own_key(analysis, key) for key in keys}
@@ -110,7 +113,7 @@ class PlanRun:
             sums = self._backtest.sums if self._needs_base else {}
             sums = sums | {key: each.score for key, each in own.items()}
             made = with_scores(assemble(self.batch, self._work.base.done, own), sums)
-            return StoredRun.of(made.results, digest_of(self.plan))
+            return StoredRun.of(made.results, self.analysis.plan.digest)
 
         return self._stored or self._work.records.get(self.work_key, recorded)
 

@@ -3,18 +3,17 @@
 One series is a table of one, whose only row is forecast by the five steps.
 """
 
-import threading
-from collections.abc import Generator, Hashable
+from collections.abc import Callable, Generator, Hashable, Iterable
 from concurrent.futures import Executor
-from contextlib import closing, suppress
+from contextlib import suppress
 from functools import cache, partial
+from typing import Any, TypeVar
 
 import numpy as np
 import pandas as pd
 
 from lagwise.core.memo import Memo, once
 from lagwise.core.point import Point
-from lagwise.core.suggestion import Suggestion
 from lagwise.errors import DataError, LagwiseError
 from lagwise.evaluation.cross_validation import choose_origins, suggest_horizon
 from lagwise.forecasters.pretrained import pretrained_members
@@ -24,27 +23,29 @@ from lagwise.io import MAX_BYTES
 from lagwise.io.series.keys import names_level
 from lagwise.panel.batch import MOST_VALUES, Batch, Settings
 from lagwise.panel.cells import cells
+from lagwise.panel.collection import Collection
 from lagwise.panel.executors import CORES, LocalProcesses
 from lagwise.panel.hierarchy import ALL, CROSSED, Key
 from lagwise.panel.result import PanelForecast
-from lagwise.planning.archive import past_cycles
+from lagwise.planning.archive import Cycle, past_cycles
 from lagwise.planning.orders import order_list
-from lagwise.planning.plans import DriverPlan, digest_of
+from lagwise.planning.plans import DriverPlan
 from lagwise.planning.stored import StoredRun
 from lagwise.regressors.adjustment import Assumptions
-from lagwise.regressors.terms import PlaceChoice
 from lagwise.workspace.background.held import HeldMemo
-from lagwise.workspace.background.jobs import Lane
 from lagwise.workspace.choices import Analysis, Roles
 from lagwise.workspace.data.roles import guessed_roles, planned_reach
 from lagwise.workspace.data.tables import collection_of
-from lagwise.workspace.series.forecast import MEAN_OF_A_TABLE, SeriesForecast
+from lagwise.workspace.series.forecast import SeriesForecast
 from lagwise.workspace.storage.holding import held, holding
 from lagwise.workspace.table.runs import PlanRun, TableWork
 
 MOST_WORKERS = 8  # of the app; each holds some 200 MB
 MOST_IN_APP = 1_000_000  # series times steps ahead, of which each takes some 300 bytes
-SPORADIC = 0.2  # the share of zeros from which columns side by side are taken for demand
+DEMAND_ZEROS = 0.2  # the share of zeros from which columns side by side are taken for demand
+
+
+T = TypeVar("T")
 
 
 @cache
@@ -57,10 +58,10 @@ class TableStudy:
     """Cheap to make: forecasts are remembered with the data, by the settings behind them."""
 
     def __init__(self, analysis: Analysis) -> None:
-        self.analysis, self.history = analysis, collection_of(analysis.data)
+        self.analysis, whole = analysis, collection_of(analysis.data)
         # One series settles its own dates, horizon and point forecast, and stores its scenarios.
         self.series = None if analysis.data.keys else SeriesForecast(analysis)
-        self._data = self.series.data.collection if self.series else self.history
+        self._data = self.series.data.collection if self.series else whole
         self._stored = None if self.series else held(analysis)
         settings, origins = self._settings(), analysis.usual.origins
         most = MOST_IN_APP if analysis.data.limit == MAX_BYTES else MOST_VALUES
@@ -72,12 +73,13 @@ class TableStudy:
 
         self._work = self._data.memos.setdefault("work", HeldMemo(3)).get((settings, origins), work)
         self.batch, self.collection = self._work.batch, self._work.batch.collection
+        # With the values past the end of a single series' date range, which still score a forecast.
+        self.history = whole if self.series else self.collection
+        self.top = (ALL,) * len(self.collection.keys)  # the key that stands for all the series
 
     def _settings(self) -> Settings:
         analysis, usual, outlook = self.analysis, self.analysis.usual, self.analysis.outlook
-        place = usual.effects.calendar.place
-        holidays: PlaceChoice = False if usual.own_calendar and not place else place
-        assumptions = Assumptions(holidays, usual.effects.shocks)
+        assumptions = Assumptions(usual.holidays, usual.effects.shocks)
         totals = outlook.totals
         if totals is None:
             totals = CROSSED if self.adds_up else False
@@ -94,24 +96,24 @@ class TableStudy:
             with_notes=True,
         )
 
-    def memo(self, name: str, capacity: int) -> Memo:
-        return self._data.memos.setdefault(name, Memo(capacity))
+    def derive(self, compute: Callable[..., T], *arguments: Hashable) -> T:
+        """`compute(*arguments)`, remembered with the data."""
+        memo = self._data.memos.setdefault(compute.__name__, Memo(8))
+        return memo.get(arguments, partial(compute, *arguments))
 
     @property
     def drivers(self) -> tuple[str, ...]:
-        return tuple(dict.fromkeys(each.column for each in self.analysis.usual.effects.drivers))
+        return tuple(self.analysis.usual.driver_lags)
 
     @once
     def roles(self) -> Roles:
-        guessed = partial(guessed_roles, self._data)
-        return self.analysis.data.roles or self.memo("roles", 1).get((), guessed)
+        return self.analysis.data.roles or guessed_roles(self._data)
 
-    @once
+    @property
     def planned_steps(self) -> int:
         """How far ahead the data file gives the drivers that are in use."""
-        names = [name for name in self.drivers if name in self._data.drivers]
-        reach = self.memo("reach", 4).get(self.drivers, partial(planned_reach, self._data, names))
-        return max(reach.values(), default=0)
+        reach = self.derive(planned_reach, self._data)
+        return max((reach.get(name, 0) for name in self.drivers), default=0)
 
     @once
     def horizon(self) -> int:
@@ -121,14 +123,17 @@ class TableStudy:
         return known or self.planned_steps or suggest_horizon(self._data.blank).value
 
     @property
-    def suggested_point(self) -> Suggestion[Point]:
-        return self.series.suggested_point if self.series else MEAN_OF_A_TABLE
-
-    @property
     def point(self) -> Point:
         """Medians would not add up to the totals."""
-        chosen = self.analysis.outlook.point or self.suggested_point.value
-        return "mean" if self.batch.totals else chosen
+        if self.series:
+            return self.series.point
+        return "mean" if self.batch.totals else self.analysis.outlook.point or "mean"
+
+    @property
+    def idle_columns(self) -> list[str]:
+        """Those that could be drivers, and are not."""
+        taken = (*self.drivers, self.roles.budget, self.analysis.data.available)
+        return [name for name in self.collection.drivers if name not in taken]
 
     @property
     def is_level(self) -> bool:
@@ -138,19 +143,13 @@ class TableStudy:
     @property
     def adds_up(self) -> bool:
         """Columns side by side may be unlike things, and so may series that end far apart."""
-
-        def suggested() -> bool:
-            values = self._data.panel.table["value"].dropna()
-            is_demand = values.min() >= 0 and (values == 0).mean() > SPORADIC
-            return not self._data.is_ragged and bool(is_alike or is_demand)
-
         is_alike = not self.analysis.data.is_wide or bool(self.analysis.data.split)
-        return not self.is_level and self.memo("adds up", 2).get(is_alike, suggested)
+        return not self.is_level and self.derive(_adds_up, self._data, is_alike)
 
-    @property
-    def top(self) -> Key:
-        """The key that stands for all the series."""
-        return (ALL,) * len(self.collection.keys)
+    def has(self, key: Key) -> bool:
+        """Whether it is one of its series or totals."""
+        is_offered = len(key) == len(self.top) and (self.batch.totals or ALL not in key)
+        return bool(is_offered and self.collection.members.under(key))
 
     def has_history(self, key: Key) -> bool:
         """Whether it is a series of the data, and so neither a total nor only a new product."""
@@ -169,10 +168,11 @@ class TableStudy:
         method = result.method if result else ""
         return f"Your choice: {method}" if key in self.own else method
 
-    def run_of(self, analysis: Analysis) -> PlanRun:
-        """`analysis` differs from this one only in its plans."""
-        stored = self._stored.run(digest_of(analysis.plan.drivers)) if self._stored else None
-        return PlanRun(self._work, analysis, stored)
+    def _run_under(self, **plans: Any) -> PlanRun:
+        analysis = self.analysis.choosing(**plans)
+        return PlanRun(
+            self._work, analysis, self._stored.run(analysis.plan.digest) if self._stored else None
+        )
 
     @once
     def runs(self) -> list[PlanRun]:
@@ -181,23 +181,20 @@ class TableStudy:
         names = [plan.in_force, *(each.name for each in plan.plans)]
         if self.planned_steps:
             names.append("")
-        return [self.run_of(self.analysis.choosing(in_force=x)) for x in dict.fromkeys(names)]
+        return [self._run_under(in_force=name) for name in dict.fromkeys(names)]
+
+    @once
+    def cycles(self) -> list[Cycle]:
+        """The archived ones that the data have reached."""
+        return past_cycles(self.analysis.records.archive, self.history.calendar)
 
     @once
     def as_last_planned(self) -> PlanRun | None:
         """Under the future values that the last cycle assumed, if those have changed since."""
-        cycles = past_cycles(self.analysis.records.archive, self.history.calendar)
-        if not (then := cycles[-1].drivers if cycles else None):
-            return None
-
-        def is_changed() -> bool:
-            now = self.assumed_drivers()
-            axes = (then.columns, then.series, [x for x in then.times if now and x in now.times])
-            return bool(now) and not np.array_equal(then.at(*axes), (now or then).at(*axes), True)
-
-        if not self.memo("replanned", 4).get((then.digest, self.runs[0].work_key), is_changed):
-            return None
-        return self.run_of(self.analysis.choosing(plans=(then,), in_force=then.name))
+        then = self.cycles[-1].drivers if self.cycles else None
+        if then and self.derive(_is_replanned, then, self.runs[0].batch, self.drivers):
+            return self._run_under(plans=(then,), in_force=then.name)
+        return None
 
     @property
     def _every_run(self) -> list[PlanRun]:
@@ -242,8 +239,7 @@ class TableStudy:
     def result_of(self, run: PlanRun) -> PanelForecast:
         """Waits for whatever it still needs."""
         list(self.run(runs=[run]))
-        key = (run.statistical, self.point, self.analysis.plan.overrides)
-        return self.memo("results", 8).get(key, partial(PanelForecast, *key))
+        return self.derive(PanelForecast, run.statistical, self.point, self.analysis.plan.overrides)
 
     @once
     def result(self) -> PanelForecast:
@@ -261,30 +257,17 @@ class TableStudy:
             table = table.rename(columns={"model": "model (key)"}).assign(model=methods)
         return table
 
-    def assumed_drivers(self) -> DriverPlan | None:
-        """The future values that the forecast was given, under the plan in force."""
-        batch = self.runs[0].batch
-        names, keys = (
-            [x for x in self.drivers if x in batch.demand.drivers],
-            list(batch.demand.spans),
-        )
-        if not (names and batch.is_aligned):
-            return None
-        values = np.array([cells(batch.demand, keys, batch.future, name) for name in names])
-        return DriverPlan.of("As assumed", names, keys, batch.future, values)
-
     @property
     def orders(self) -> pd.DataFrame:
         plan = self.analysis.plan
         if not plan.stock:
             raise DataError("There is no stock to order against. Give a file of stock on hand.")
-        given = (self.result, plan.stock, plan.order_policy)
-        return self.memo("orders", 2).get(given, partial(order_list, *given))
+        return self.derive(order_list, self.result, plan.stock, plan.order_policy)
 
     @property
     def saved(self) -> StoredRun | None:
         """The stored forecast, if it is shown in place of a fresh one."""
-        return self.series.saved() if self.series else self.runs[0].saved
+        return self.series.saved if self.series else self.runs[0].saved
 
     def with_forecast(self) -> Analysis:
         """The analysis, holding the forecasts that have been made of it."""
@@ -296,29 +279,23 @@ class TableStudy:
         return self.analysis
 
 
-class TableJob:
-    """A table's forecasts in the background. What is done is kept, so another job goes on there."""
+def _adds_up(collection: Collection, is_alike: bool) -> bool:
+    values = collection.panel.table["value"].dropna()
+    is_demand = values.min() >= 0 and (values == 0).mean() > DEMAND_ZEROS
+    return not collection.is_ragged and (is_alike or is_demand)
 
-    def __init__(self, study: TableStudy, lane: Lane) -> None:
-        self.study, self.stopped, self._ended = study, threading.Event(), threading.Event()
-        self.error: Exception | None = None
-        threading.Thread(target=self._run, args=[lane], daemon=True).start()
 
-    @property
-    def finished(self) -> bool:
-        return self._ended.is_set()
+def assumed_plan(batch: Batch, drivers: Iterable[str]) -> DriverPlan | None:
+    """The future values that a forecast was given."""
+    names, keys = [x for x in drivers if x in batch.demand.drivers], list(batch.demand.spans)
+    if not (names and batch.is_aligned):
+        return None
+    values = [cells(batch.demand, keys, batch.future, name) for name in names]
+    return DriverPlan.of("As assumed", names, keys, batch.future, values)
 
-    def wait(self, seconds: float | None = None) -> bool:
-        return self._ended.wait(seconds)
 
-    def _run(self, lane: Lane) -> None:
-        try:
-            # Few tasks are queued at a time, so that other visitors' tables get their turns.
-            work = self.study.run(window=min(CORES, MOST_WORKERS) + 1)
-            with lane.turn(), closing(work) as finished:
-                for _ in finished:
-                    if self.stopped.is_set():
-                        break
-        except Exception as error:  # for the thread that can show it
-            self.error = error
-        self._ended.set()
+def _is_replanned(then: DriverPlan, batch: Batch, drivers: Iterable[str]) -> bool:
+    if not (now := assumed_plan(batch, drivers)):
+        return False
+    axes = (then.columns, then.series, [time for time in then.times if time in now.times])
+    return not np.array_equal(then.at(*axes), now.at(*axes), equal_nan=True)

@@ -8,14 +8,14 @@ import pandas as pd
 
 from lagwise.core.limits import MAX_POINTS
 from lagwise.core.times import time_key
-from lagwise.core.wording import stamp
+from lagwise.core.wording import stamp, stretch
 from lagwise.errors import DataError, LimitError
 from lagwise.io import Panel
 from lagwise.panel.cells import cells, key_columns, laid_out, overlaid
 from lagwise.panel.collection import Collection
 from lagwise.panel.hierarchy import Key, namesakes
 from lagwise.workspace.choices import Revision, Update
-from lagwise.workspace.updates.likeness import AS_NEW, agree, require_on_calendar
+from lagwise.workspace.updates.continuity import AS_NEW, agree, require_on_calendar
 
 
 class SkippedError(DataError):
@@ -66,10 +66,9 @@ def _continued(old: pd.Index, new: pd.Index) -> pd.Index:
 
 
 def merged(
-    old: Collection, rows: pd.DataFrame, renamed: dict[Key, Key], file: str
+    old: Collection, rows: pd.DataFrame, calendar: pd.Index, renamed: dict[Key, Key], file: str
 ) -> tuple[Collection, Update]:
     """History stays, new values and series are added, and changed values replace the old."""
-    calendar = calendar_for(old, rows, file)
     rows = _rekeyed(rows.assign(time=calendar[calendar.get_indexer(rows["time"])]), old, renamed)
     before = replace(old.panel, table=_rekeyed(old.panel.table, old, renamed))
     given = rows.dropna(subset="value")
@@ -103,7 +102,7 @@ def _require_no_gap(old: Collection, first: object, calendar: pd.Index, file: st
     is_usual = old.frequency.days < 7 and len(skipped) <= max(pauses, default=0)
     if skipped.size and not is_usual:
         last, name = old.calendar[-1], old.frequency.name
-        ends = " to ".join(dict.fromkeys(stamp(at, name) for at in skipped[[0, -1]]))
+        ends = stretch(skipped, name)
         raise SkippedError(
             f"{file} skips {ends}: the data so far end at {stamp(last, name)}. Add the file in "
             f"between first, or export this one from {stamp(last, name)} on."

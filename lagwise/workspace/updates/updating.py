@@ -4,12 +4,12 @@ from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import replace
 from functools import partial
-from typing import Any, NamedTuple
+from itertools import filterfalse
+from typing import Any
 
 import pandas as pd
 
 from lagwise.core.calendars import find_calendar
-from lagwise.core.distribution import LEVELS
 from lagwise.core.time_keys import parsed_times
 from lagwise.core.wording import listed
 from lagwise.errors import DataError, LagwiseError, ReadError
@@ -31,20 +31,10 @@ from lagwise.workspace.data.tables import (
 )
 from lagwise.workspace.series.forecast import SeriesForecast
 from lagwise.workspace.table.opening import rekeyed
-from lagwise.workspace.table.study import TableStudy
-from lagwise.workspace.updates import likeness, merging
-from lagwise.workspace.updates.likeness import FEWEST_SHARED, Contents, agree
+from lagwise.workspace.table.study import TableStudy, assumed_plan
+from lagwise.workspace.updates import continuity, merging
+from lagwise.workspace.updates.continuity import FEWEST_SHARED, Contents, agree
 from lagwise.workspace.updates.seam import joined
-
-Reader = Callable[[ReadChoices], Contents]
-
-
-class _Merged(NamedTuple):
-    source: Source
-    reading: ReadChoices
-    update: Update
-    renamed: dict[Key, Key]
-    has_moved_on: bool
 
 
 def updated(analysis: Analysis, source: Source, choices: ReadChoices) -> Analysis:
@@ -52,99 +42,78 @@ def updated(analysis: Analysis, source: Source, choices: ReadChoices) -> Analysi
 
     It is the same analysis if the file brings nothing new.
     """
-    files = analysis.data.files
-    if source.digest == files[-1]:
+    data = analysis.data
+    if source.digest == data.files[-1]:
         return analysis
-    if source.digest in files:
+    if source.digest in data.files:
         raise DataError(
             f"{source.name} is older than the last file that was merged. Add a newer one."
         )
-    if not (found := _merged(analysis, source, table_reading(analysis.data, choices))):
+    if not (found := _merged(analysis, source, table_reading(data, choices))):
         return analysis
+    merged, renamed, has_moved_on = found
     carried = _with_model_kept(analysis).choosing(
-        name=analysis.title,
-        source=found.source,
-        reading=found.reading,
-        update=found.update,
-        digests=(*files, source.digest),
+        name=analysis.title, data=merged, digests=(*data.files, source.digest)
     )
-    if found.has_moved_on:  # and the stock has been sold from since
+    if has_moved_on:  # and the stock has been sold from since
         carried = carried.choosing(archive=_archived(analysis), cycle_name="", stock=None)
-    carried = rekeyed(carried, found.renamed)
+    carried = rekeyed(carried, renamed)
     is_spent = partial(_is_spent, collection_of(carried.data))
-    return carried.choosing(overrides=tuple(x for x in carried.plan.overrides if not is_spent(x)))
+    return carried.choosing(overrides=tuple(filterfalse(is_spent, carried.plan.overrides)))
 
 
-def _merged(analysis: Analysis, source: Source, choices: ReadChoices) -> _Merged | None:
-    """None if the file changes no value."""
-    data = analysis.data
-    before = read(data.source, series_reading(data, analysis.opened))
-    old = _of_table(table_as_read(data)) if data.keys else _of_series(before)
-    reader = partial(_read, data, source, old.collection.calendar)
+def _merged(
+    analysis: Analysis, source: Source, choices: ReadChoices
+) -> tuple[Data, dict[Key, Key], bool] | None:
+    """The data, each old series' key in them, and whether a new cycle begins.
+
+    None if the file changes no value.
+    """
+    data, file = analysis.data, source.name
+    before, old = read(data.source, series_reading(data, analysis.opened)), table_as_read(data)
     # A few fiscal months pass for plain ones, which would put them a month off.
-    choices = replace(choices, fiscal_day=with_guesses(choices, before).fiscal_day)
-    new, settled = _read_like(before, replace(choices, keep_partial=True), reader)
-    old, new = likeness.in_zone_of(old, new), likeness.in_zone_of(new, old)
-    likeness.require_same_calendar(old.collection, new.collection, source.name)
-    _require_drivers(analysis, new.collection, source.name)
-    trusts_start, keeps_last = bool(choices.keep_partial), bool(data.reading.keep_partial)
+    asked = replace(choices, fiscal_day=with_guesses(choices, before).fiscal_day, keep_partial=True)
+    (new, after), settled = _read_like(before, asked, partial(_read, data, source, old.calendar))
     settled = replace(settled, keep_partial=data.reading.keep_partial)
-    how = likeness.aggregate_of(new.reading(next(iter(new.collection.spans)))) or settled.aggregate
-    is_answered = trusts_start and len(new.collection.calendar) == 1
-    rows, edges, is_late = joined(
-        old.collection, new.collection, how or "sum", trusts_start, keeps_last or is_answered
-    )
-    both, update, renamed = (
-        old.collection,
-        Update(source.name),
-        {x: x for x in old.collection.spans},
-    )
+    old, new = continuity.in_zone_of(old, new), continuity.in_zone_of(new, old)
+    continuity.require_same_calendar(old, new, file)
+    _require_drivers(analysis, new, file)
+    trusts_start = bool(choices.keep_partial)
+    keeps_last = settled.keep_partial or (trusts_start and len(new.calendar) == 1)
+    how = continuity.aggregate_of(after) or settled.aggregate or "sum"
+    rows, edges, is_late = joined(old, new, how, trusts_start, keeps_last)
+    both, update, renamed = old, Update(file), {key: key for key in old.spans}
     if rows["value"].count():
-        new = _with_rows(new, rows, merging.calendar_for(old.collection, rows, source.name))
-        renamed = merging.moves(old.collection, new.collection)
-        likeness.require_same_series(old, new, renamed, source.name)
+        calendar = merging.calendar_for(old, rows, file)
+        if rows is not new.panel.table:
+            new = Collection(overlaid(replace(new.panel, table=rows[:0]), rows, calendar))
+        renamed = merging.moves(old, new)
+        known = _contents(old).reading if data.keys else before
+        continuity.require_same_series(Contents(old, known), Contents(new, after), renamed, file)
         try:
-            both, update = merging.merged(old.collection, rows, renamed, source.name)
+            both, update = merging.merged(old, rows, calendar, renamed, file)
         except merging.SkippedError as error:
             raise (_about_first_period(str(error), settled) if is_late else error) from None
     elif is_late or not edges:
-        raise _about_first_period(f"{source.name} fills no whole {both.frequency.unit}.", settled)
-    if both.panel.table.equals(old.collection.panel.table) and _tail(edges) == _tail(
-        both.panel.edges
-    ):
+        raise _about_first_period(f"{file} fills no whole {old.frequency.unit}.", settled)
+    if both.panel.table.equals(old.panel.table) and _tail(edges) == _tail(both.panel.edges):
         return None
     if edges and parsed_times([edges.last.period], both.calendar)[0] > both.calendar[-1]:
         update = replace(update, unfinished=edges.last.period)
-    if not _holds_all(new.collection, both):
-        after = new.reading(next(iter(new.collection.spans)))
-        is_latest = new.collection.calendar[-1] == both.calendar[-1] and before.parts > 1
-        notes = (f"{source.name} was merged into {data.source.name}.", *_without_parts(after.notes))
-        panel = replace(both.panel, name=new.collection.panel.name, notes=notes, edges=edges)
-        source = snapshot(source.name, Collection(panel), (after if is_latest else before).parts)
+    if not _holds_all(new, both):
+        is_latest = new.calendar[-1] == both.calendar[-1] and before.parts > 1
+        # The reader kept the part-filled periods only for them to be joined to the history.
+        notes = (note for note in after.notes if "part-filled" not in note)
+        merger = f"{file} was merged into {data.source.name}."
+        panel = replace(both.panel, name=new.panel.name, notes=(merger, *notes), edges=edges)
+        source = snapshot(file, Collection(panel), (after if is_latest else before).parts)
         settled = with_guesses(settled, after, before)
-    return _Merged(source, settled, update, renamed, _has_moved_on(old.collection, both, renamed))
+    merged = replace(data, source=source, reading=settled, update=update)
+    return merged, renamed, _has_moved_on(old, both, renamed)
 
 
 def _tail(edges: Edges | None) -> set[Row]:
     return set(edges.last.rows) if edges else set()
-
-
-def _without_parts(notes: tuple[str, ...]) -> list[str]:
-    """The reader kept the part-filled periods only for them to be joined to the history."""
-    return [note for note in notes if "part-filled" not in note]
-
-
-def _with_rows(new: Contents, rows: pd.DataFrame, calendar: pd.Index) -> Contents:
-    panel = new.collection.panel
-    if rows is panel.table:
-        return new
-    collection = Collection(overlaid(replace(panel, table=rows[:0]), rows, calendar))
-
-    def reading(key: Key) -> Reading:
-        known = key if key in new.collection.spans else next(iter(new.collection.spans))
-        return replace(new.reading(known), series=collection.series(key))
-
-    return Contents(collection, reading)
 
 
 def _has_moved_on(old: Collection, both: Collection, renamed: dict[Key, Key]) -> bool:
@@ -154,26 +123,22 @@ def _has_moved_on(old: Collection, both: Collection, renamed: dict[Key, Key]) ->
     return any(both.series(renamed[x]).index[-1] > old.series(x).index[-1] for x in old.spans)
 
 
-def _of_series(reading: Reading) -> Contents:
-    return Contents(table_of_one(reading), lambda _: reading)
-
-
-def _of_table(table: Collection) -> Contents:
-    return Contents(table, partial(as_reading, table, choices=ReadChoices()))
+def _contents(table: Collection) -> Contents:
+    return Contents(table, as_reading(table, table.members.keys[0], ReadChoices()))
 
 
 def _read(data: Data, source: Source, known: pd.Index, choices: ReadChoices) -> Contents:
     """Onto the calendar of the `known` times."""
     is_dated = isinstance(known, pd.DatetimeIndex)
     onto = find_calendar(known.tz_localize(None).asi8) if is_dated else None
-    if not data.keys:
-        return _of_series(read(source, choices, onto))
-    panel = read_panel(source, choices, data.keys, data.limit, onto)
-    return _of_table(Collection(panel))
+    if data.keys:
+        return _contents(Collection(read_panel(source, choices, data.keys, data.limit, onto)))
+    reading = read(source, choices, onto)
+    return Contents(table_of_one(reading), reading)
 
 
 def _read_like(
-    before: Reading, choices: ReadChoices, reader: Reader
+    before: Reading, choices: ReadChoices, reader: Callable[[ReadChoices], Contents]
 ) -> tuple[Contents, ReadChoices]:
     """What a newer file leaves open, or is too short to show, is settled as it was last time."""
     with suppress(ReadError):
@@ -213,9 +178,9 @@ def drivers_in_use(analysis: Analysis) -> dict[str, list[Key] | None]:
     """Each with the series that use it, or None if all do."""
     users: dict[str, list[Key] | None] = {}
     for key, own in analysis.own:
-        for driver in own.effects.drivers:
-            users[driver.column] = [*(users.get(driver.column) or ()), key]
-    shared = [*(each.column for each in analysis.usual.effects.drivers), analysis.data.available]
+        for column in own.driver_lags:
+            users[column] = [*(users.get(column) or ()), key]
+    shared = [*analysis.usual.driver_lags, analysis.data.available]
     return users | dict.fromkeys(filter(None, shared))
 
 
@@ -255,7 +220,9 @@ def _archived(analysis: Analysis) -> Archive:
         made = study.result
     except DataError:  # there was no forecast, and the newer data may be the cure
         return analysis.records.archive
-    cycle = Cycle.of(made, plan.cycle_name or plan.in_force, LEVELS, study.assumed_drivers())
+    cycle = Cycle.of(
+        made, plan.cycle_name or plan.in_force, assumed_plan(made.batch, study.drivers)
+    )
     return with_cycle(analysis.records.archive, cycle)
 
 

@@ -1,6 +1,5 @@
 """Whether a newer file continues the data of an analysis, or holds something else."""
 
-from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import replace
 from typing import NamedTuple
@@ -22,25 +21,23 @@ AS_NEW = "Load it as a new analysis"
 
 
 class Contents(NamedTuple):
-    """A file's series, and how each of them was read."""
+    """A file's series, and how the first of them was read, as all the others were."""
 
     collection: Collection
-    reading: Callable[[Key], Reading]
+    reading: Reading
+
+    def of(self, key: Key) -> Reading:
+        return replace(self.reading, series=self.collection.series(key))
 
 
-def in_zone_of(own: Contents, other: Contents) -> Contents:
+def in_zone_of(own: Collection, other: Collection) -> Collection:
     """A file without a clock change is read as local clock times, and gets the other's zone."""
-    zone, panel = getattr(other.collection.whole, "tz", None), own.collection.panel
-    if not zone or panel.table["time"].dtype != "datetime64[us]":
-        return own
-
-    def reading(key: Key) -> Reading:
-        found = own.reading(key)
-        return replace(found, series=found.series.tz_localize(zone))
-
+    zone, rows = getattr(other.whole, "tz", None), own.panel.table
     with suppress(ValueError):  # an hour that the zone has twice, or not at all
-        rows = panel.table.assign(time=panel.table["time"].dt.tz_localize(zone))
-        return Contents(Collection(replace(panel, table=rows)), reading)
+        if zone and rows["time"].dtype == "datetime64[us]":
+            return Collection(
+                replace(own.panel, table=rows.assign(time=rows["time"].dt.tz_localize(zone)))
+            )
     return own
 
 
@@ -73,7 +70,7 @@ def require_same_series(old: Contents, new: Contents, renamed: dict[Key, Key], f
         raise DataError(f"{file} has none of the table's series. Check the file. Or: {AS_NEW}.")
     shared.sort(key=lambda key: -np.nansum(np.abs(old.collection.values(key))))
     witnesses = shared[:WITNESSES]
-    found = (_difference(old.reading(x), new.reading(renamed[x]), file) for x in witnesses)
+    found = (_difference(old.of(x), new.of(renamed[x]), file) for x in witnesses)
     if len(refusals := list(filter(None, found))) > len(witnesses) / 2:
         raise DataError(refusals[0])
 
