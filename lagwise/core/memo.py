@@ -1,4 +1,8 @@
-"""Remembering results, so that threads which want the same one compute it once."""
+"""Remembering results, so that threads which want the same one compute it once.
+
+A pickled copy starts empty. cachetools' decorators would need a lock in every object, which could
+then not be sent to a worker, and its LRUCache alone would replace only three lines of `Memo`.
+"""
 
 import functools
 import threading

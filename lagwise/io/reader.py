@@ -205,8 +205,8 @@ def _whole_ledger(
 
 
 def _series(placement: Placement, values: Floats, name: str) -> Stage[pd.Series]:
-    spread = placement.spread(values, placement.aggregate, placement.empty)
-    series = pd.Series(spread, index=placement.index, name=name).iloc[: placement.length]
+    values = placement.combined(values, placement.aggregate, placement.empty)
+    series = pd.Series(values, index=placement.index, name=name).iloc[: placement.length]
     series.attrs.update(period=placement.frequency.period, frequency=placement.frequency.name)
 
     def periods(index: pd.Index) -> tuple[str, str]:

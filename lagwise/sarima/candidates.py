@@ -8,7 +8,7 @@ from lagwise.sarima.estimate import Estimate
 from lagwise.sarima.estimator import Estimator
 from lagwise.sarima.prepared import PreparedSeries
 from lagwise.sarima.search import SearchSpace
-from lagwise.sarima.selection import charged_aicc
+from lagwise.sarima.selection import by_charged_aicc
 from lagwise.sarima.spec import MAX_LAGS, Orders
 from lagwise.stats.correlogram import Correlogram
 
@@ -41,10 +41,11 @@ def small_orders(problem: PreparedSeries, longest_ar: int = 24) -> list[Orders]:
     """p + q ≤ 2 and P, Q ≤ 1, with each constant. Seasons over `longest_ar` get no AR term."""
     period = problem.preprocessing.period
     has_season = 1 < period < min(problem.n_observed, LONGEST_SEASONAL_MA + 1)
-    seasonal = range(1 + (has_season and period <= longest_ar)), range(1 + has_season)
+    Ps = (0, 1) if has_season and period <= longest_ar else (0,)
+    Qs = (0, 1) if has_season else (0,)
     return [
         Orders(p, q, P, Q, constant)
-        for p, q, P, Q in product(range(3), range(3), *seasonal)
+        for p, q, P, Q in product(range(3), range(3), Ps, Qs)
         for constant in problem.preprocessing.constants
         if p + q <= 2
     ]
@@ -53,7 +54,7 @@ def small_orders(problem: PreparedSeries, longest_ar: int = 24) -> list[Orders]:
 def pilot(problem: PreparedSeries) -> Estimate:
     """The small model with the lowest AICc. It is quick to find, and stands for its family.
 
-    Where a fit is dear, the ARMA part is that of a cheaper stand-in for the series.
+    Where a fit is slow, the ARMA part is that of a cheaper stand-in for the series.
     """
     problem.require_enough(Orders(constant=min(problem.preprocessing.constants)))
     estimator = Estimator(problem, explore=False).stand_in
@@ -81,13 +82,13 @@ def candidates(found: Correlogram, estimator: Estimator) -> list[Orders]:
     if highest and period <= min(len(found.acf.values), MAX_LAGS - 5):
         seasonal |= {(1, 0), (0, 1)}
     if highest > 1 and period <= 12:
-        seasonal |= {(2, 0)} if 2 in found.pacf.seasonal_spikes(period) else set()
-        seasonal |= {(0, 2)} if 2 in found.acf.seasonal_spikes(period) else set()
+        if 2 * period in found.pacf.spikes:
+            seasonal.add((2, 0))
+        if 2 * period in found.acf.spikes:
+            seasonal.add((0, 2))
     options = product(short, seasonal, preprocessing.constants)
-    pool = [estimator.estimate(Orders(*a, *b, constant)) for a, b, constant in options]
-    pool.sort(key=lambda each: (charged_aicc(each), each.orders))
-    ranked = [each.orders for each in pool if each.usable]
-    if not ranked:
+    pool = (estimator.estimate(Orders(*a, *b, constant)) for a, b, constant in options)
+    if not (ranked := [each.orders for each in by_charged_aicc(pool)]):
         return []
     literal = [ranked[0]._replace(p=0, q=q) for q in qs[-1:]]
     literal += [ranked[0]._replace(p=p, q=0) for p in ps[-1:]]

@@ -29,7 +29,8 @@ _LATEX_SPECIAL = {
 class Text:
     """How the parts of a formula are written."""
 
-    error, shock, sigma, minus, dots, gap = "η", "ε", "σ", "−", "…", " "
+    error, shock, sigma = "η", "ε", "σ"
+    minus, dots, gap = "−", "…", " "
     ratio, times = "{} / {}", "{} × {}"
 
     def number(self, value: float, digits: int) -> str:
@@ -46,14 +47,8 @@ class Text:
 
 
 class Latex(Text):
-    error, shock, sigma, minus, dots, gap = (
-        r"\eta",
-        r"\varepsilon",
-        r"\sigma",
-        "-",
-        r"\dots",
-        r"\quad",
-    )
+    error, shock, sigma = r"\eta", r"\varepsilon", r"\sigma"
+    minus, dots, gap = "-", r"\dots", r"\quad"
     ratio, times = r"\frac{{{}}}{{{}}}", r"{}\,{}"
 
     def number(self, value: float, digits: int) -> str:

@@ -13,8 +13,8 @@ from lagwise.sarima.parameters import Factor, largest_partial
 from lagwise.sarima.prepared import PreparedSeries, Solution
 from lagwise.sarima.spec import FACTORS, Model, Orders, Preprocessing
 
-AT_THE_EDGE = 0.99  # a partial autocorrelation beyond this is a unit root in all but name
-EDGE_PENALTY = 10.0
+NEAR_UNIT_ROOT = 0.99  # a partial autocorrelation beyond this is a unit root in all but name
+UNIT_ROOT_PENALTY = 10.0
 
 
 @dataclass(frozen=True, eq=False)
@@ -68,14 +68,14 @@ class Estimate:
         }
 
     @cached_property
-    def edges(self) -> list[Factor]:
+    def unit_root_factors(self) -> list[Factor]:
         """The factors that have a root on the unit circle."""
-        return [each for each in self.factors if largest_partial(each.x) > AT_THE_EDGE]
+        return [each for each in self.factors if largest_partial(each.x) > NEAR_UNIT_ROOT]
 
     @property
     def undoes_a_difference(self) -> bool:
         """Whether its MA factor has a root at 1, the sign of one difference too many."""
-        return abs(self.factors[1].polynomial.sum()) < 1 - AT_THE_EDGE
+        return abs(self.factors[1].polynomial.sum()) < 1 - NEAR_UNIT_ROOT
 
     def padded(self, orders: Orders) -> list[float]:
         """The optimum as the free parameters of a model that it is nested in."""
@@ -91,7 +91,8 @@ class Estimate:
     @cached_property
     def score(self) -> float:
         """What models of one family are ranked by; lower is better."""
-        return self.aicc + EDGE_PENALTY * bool(self.edges) if self.usable else math.inf
+        penalty = UNIT_ROOT_PENALTY if self.unit_root_factors else 0.0
+        return self.aicc + penalty if self.usable else math.inf
 
     @property
     def status(self) -> str:
@@ -101,15 +102,15 @@ class Estimate:
             return "failed"
         if not self.converged:
             return "not converged"
-        return f"at the edge: {self._edge_advice()}" if self.edges else "ok"
+        return f"at the edge: {self._unit_root_advice()}" if self.unit_root_factors else "ok"
 
     @property
     def caution(self) -> str:
         """The status for readers, or nothing if it is fine."""
         return "" if self.status == "ok" else self.status.replace("at the edge", "near a unit root")
 
-    def _edge_advice(self) -> str:
-        factor = self.edges[0]
+    def _unit_root_advice(self) -> str:
+        factor = self.unit_root_factors[0]
         name = "D" if factor.spacing > 1 else "d"
         instead = getattr(self.preprocessing, name) + (1 if factor.name.endswith("ar") else -1)
         # Only a root at 1 is a difference; elsewhere on the circle the order is just too high.

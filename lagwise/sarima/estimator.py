@@ -174,7 +174,7 @@ class Estimator:
                 f"on {self.problem.n_given:,} points. Lower P and Q, search stepwise, use a "
                 "shorter date range, or model a long season with Fourier terms."
             )
-        # Of equals in size the dearest go first, so that the threads finish together.
+        # Of equals in size the slowest go first, so that the threads finish together.
         period = self.problem.preprocessing.period
         return Plan(
             sorted(planned, key=lambda orders: (sum(orders[:5]), -orders.reach(period), orders)),
@@ -238,7 +238,7 @@ class Estimator:
 
     @once
     def _cheaper(self) -> "Estimator | None":
-        """Where passes are dear, the many starts run on a cheaper stand-in for the series.
+        """Where passes are slow, the many starts run on a cheaper stand-in for the series.
 
         That is the series or its latest stretch, with the gaps filled and the regression taken out.
         """
@@ -246,7 +246,7 @@ class Estimator:
         n = len(problem.filled)
         is_wide = problem.n_regressors > MANY_REGRESSORS and n > 10 * problem.n_regressors
         is_gappy = problem.has_gaps and n * (preprocessing.period + 4) ** 2 > MOST_GAPPY_WORK / 5
-        # A step around gaps is so dear that it should start from the whole series' optimum.
+        # A step around gaps is so slow that it should start from the whole series' optimum.
         window = n if is_gappy or n <= LONG else max(LONG // 2, 8 * preprocessing.period)
         if not (is_gappy or is_wide or n > max(LONG, 2 * window)):
             return None

@@ -117,7 +117,11 @@ class FittedModel:
     def distribution(self, horizon: int) -> LocationScale:
         estimate, problem, horizon = self.estimate, self._problem, check_horizon(horizon)
         centre, scale = estimate.predict(horizon, self._solution)
-        if estimate.edges or len(problem.filled) <= LONG or problem.missing[-LONG:].any():
+        if (
+            estimate.unit_root_factors
+            or len(problem.filled) <= LONG
+            or problem.missing[-LONG:].any()
+        ):
             scale = estimate.exact_deviation(horizon, self.sigma2)
         index, transform = (
             future_index(problem.series.index, horizon),

@@ -165,6 +165,7 @@ class PreparedSeries:
             )
 
     def _require_variation(self, spread: float) -> None:
+        """`spread` is that of what a model is left to explain."""
         if spread > 1e-13 * np.abs(self.filled).max() and spread > 1e-8 * self.scale:
             return
         if np.ptp(self.filled) == 0:
@@ -225,10 +226,15 @@ class PreparedSeries:
         exog.require_independent(names, self._levels[~self.missing], seen, constant)
 
     def _as_data(self, values: np.ndarray, columns: np.ndarray) -> Data:
-        tolerance = 1e-4 if len(values) <= LONG else 5e-3
-        layout = (self.gap_at, self.patterns, self.n_observed, tolerance)
-        # A copy, as a read-only array would have the kernel compiled a second time.
-        return Data(np.array(values), in_groups(columns), columns.shape[1], *layout)
+        return Data(
+            values=np.array(values),  # A read-only array would have the kernel compiled again.
+            regressors=in_groups(columns),
+            n_regressors=columns.shape[1],
+            gap_at=self.gap_at,
+            patterns=self.patterns,
+            n_observed=self.n_observed,
+            tolerance=1e-4 if len(values) <= LONG else 5e-3,
+        )
 
     def shape(self, orders: Orders) -> Shape:
         # A period that no term uses must not enter the kernel's strides.
@@ -282,9 +288,15 @@ class PreparedSeries:
         sum_of_squares = float(innovations @ innovations)
         sigma2 = sum_of_squares / self.n_observed
         innovations[self.gap_at >= 0] = np.nan
-        loglik = self.loglik(sum_of_squares * factor**2)
-        covariance = sigma2 * inverse @ inverse.T
-        return Solution(beta, covariance, innovations, carried @ weights, sigma2, loglik, factor)
+        return Solution(
+            beta=beta,
+            beta_covariance=sigma2 * inverse @ inverse.T,
+            innovations=innovations,
+            carried=carried @ weights,
+            sigma2=sigma2,
+            loglik=self.loglik(sum_of_squares * factor**2),
+            factor=factor,
+        )
 
 
 def lenient_problem(

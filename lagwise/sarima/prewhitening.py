@@ -43,6 +43,7 @@ def prewhitened(series: pd.Series, driver: pd.Series, preprocessing: Preprocessi
     )
     grid = product(range(3), range(3), seasonal, seasonal)
     found = (estimator.estimate(Orders(*each, constant=max(plain.constants))) for each in grid)
+    # The score less the AICc is the penalty for a unit root.
     best = min(found, key=lambda each: each.bic + each.score - each.aicc if each.usable else np.inf)
     times = driver.index[problem.span]
 

@@ -79,7 +79,7 @@ class Response:
         reach = np.full(len(estimate), np.nan)
         if np.isfinite(steps).all():
             slopes = (
-                np.array([quantity(centre + step) - estimate for step in np.diag(steps)]).T / steps
+                np.column_stack([quantity(centre + x) - estimate for x in np.diag(steps)]) / steps
             )
             reach = Z_95 * np.sqrt(np.maximum((slopes @ covariance * slopes).sum(axis=1), 0))
         return pd.DataFrame(

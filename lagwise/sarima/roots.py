@@ -13,7 +13,7 @@ def reading(estimate: Estimate) -> str:
     if not moduli:
         return "The model has no AR or MA terms, and so no roots."
     name = max(moduli, key=moduli.__getitem__)
-    is_near = estimate.edges or moduli[name] > NEAR_UNIT
+    is_near = estimate.unit_root_factors or moduli[name] > NEAR_UNIT
     verdict = "near a unit root" if is_near else "stationary and invertible"
     text = f"The model is {verdict}: the largest modulus is {moduli[name]:.3f} ({name})."
     for ar, ma in (estimate.factors[:2], estimate.factors[2:]):

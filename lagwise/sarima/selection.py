@@ -5,7 +5,7 @@ that the future does not keep up. So each must earn a margin over the AICc of a 
 Of the models that then fit about equally well, one whose forecast stands alone is passed over.
 """
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import replace
 from typing import NamedTuple
 
@@ -30,16 +30,23 @@ class ModelChoice(NamedTuple):
 
 def charged_aicc(estimate: Estimate) -> float:
     """AICc with the margins, by which step 3's candidates and step 4's models are suggested."""
-    return estimate.score + TERM_MARGIN * estimate.orders.size + DRIFT_MARGIN * _drifts(estimate)
+    for_drift = DRIFT_MARGIN if _drifts(estimate) else 0.0
+    return estimate.score + TERM_MARGIN * estimate.orders.size + for_drift
+
+
+def by_charged_aicc(estimates: Iterable[Estimate]) -> list[Estimate]:
+    """The usable ones, best first."""
+    usable = (each for each in estimates if each.usable)
+    return sorted(usable, key=lambda each: (charged_aicc(each), each.orders))
 
 
 def select(estimates: Sequence[Estimate]) -> ModelChoice:
     """They share one transform and differencing."""
-    if not (usable := [each for each in estimates if each.usable]):
+    if not (ranked := by_charged_aicc(estimates)):
         for each in estimates[:1]:
             each.problem.require_enough(each.orders)
         raise FitError("No model in the ranges could be fitted. Lower the orders.")
-    first, *_ = ranked = sorted(usable, key=lambda each: (charged_aicc(each), each.orders))
+    first = ranked[0]
     close = [x for x in ranked[:MOST_COMPARED] if charged_aicc(x) <= charged_aicc(first) + CLOSE]
     if (winner := _in_agreement(close)) is not first:
         return ModelChoice(
@@ -48,8 +55,8 @@ def select(estimates: Sequence[Estimate]) -> ModelChoice:
             f"forecast agrees with the others'. That of {first.model.label} (AICc "
             f"{first.aicc:.2f}, against {winner.aicc:.2f}) lies further from them.",
         )
-    lowest = min(usable, key=lambda each: each.aicc)
-    has_bic = winner.bic <= min(each.bic for each in usable)
+    lowest = min(ranked, key=lambda each: each.aicc)
+    has_bic = winner.bic <= min(each.bic for each in ranked)
     if winner.aicc <= lowest.aicc:
         also = f" and the lowest BIC ({winner.bic:.2f})" if has_bic else ""
         return ModelChoice(winner, f"It has the lowest AICc ({winner.aicc:.2f}){also}.")
@@ -60,14 +67,14 @@ def select(estimates: Sequence[Estimate]) -> ModelChoice:
 def _in_agreement(close: Sequence[Estimate]) -> Estimate:
     """The first whose forecast is about as near to all the others' as any is (their medoid)."""
     steps = min(max(2 * close[0].preprocessing.period, 8), 48)
-    forecasts = np.array([_without_news(each, steps) for each in close])
+    forecasts = np.array([_forecast_ahead(each, steps) for each in close])
     weights = special.softmax([-charged_aicc(each) / TEMPERATURE for each in close])
     distances = np.abs(forecasts[:, None] - forecasts).mean(axis=2) @ weights
     allowed = distances.min() + AGREEMENT * np.sqrt(close[0].solve().sigma2)
     return close[int(np.argmax(distances <= allowed))]
 
 
-def _without_news(estimate: Estimate, steps: int) -> np.ndarray:
+def _forecast_ahead(estimate: Estimate, steps: int) -> np.ndarray:
     """The forecast if the regressors stay as they last were."""
     problem = estimate.problem
     if problem.n_regressors:
@@ -81,9 +88,9 @@ def _passed_over(rival: Estimate, winner: Estimate) -> str:
     gain, costs = winner.aicc - rival.aicc, []
     if (more := rival.orders.size - winner.orders.size) > 0:
         costs.append(counted(more, "more coefficient"))
-    if _drifts(rival) > _drifts(winner):
+    if _drifts(rival) and not _drifts(winner):
         costs.append("a drift")
-    if rival.edges and not winner.edges:
+    if rival.unit_root_factors and not winner.unit_root_factors:
         costs.append("a root near the unit circle")
     needed = charged_aicc(rival) - charged_aicc(winner) + gain
     return (

@@ -50,7 +50,7 @@ def covariance(estimate: Estimate, solution: Solution) -> np.ndarray:
     if problem.deltas:
         curvature = approx_hess3(start, lambda values: -at(values).solve().loglik, STEP / 10)
     else:
-        # Filtering the regressors is the dear part, so the curvature is taken with the regression
+        # Filtering the regressors is the slow part, so the curvature is taken with the regression
         # held, and then corrected for how the regression follows the ARMA coefficients.
         sizes = np.sqrt(np.diag(solution.beta_covariance))
         following = slopes[regression] / sizes[:, None]

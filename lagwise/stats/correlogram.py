@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 from statsmodels.tsa.arima_process import arma_acf
-from statsmodels.tsa.stattools import acf, q_stat
+from statsmodels.tsa.stattools import acf, levinson_durbin, q_stat
 
 from lagwise.core.findings import Z_95
 from lagwise.core.wording import listed
@@ -30,17 +30,13 @@ class Bars:
         last = min(SHORT_LAGS, period - 1) if period > 1 else SHORT_LAGS
         return [lag for lag in self.spikes if lag <= last]
 
-    def seasonal_spikes(self, period: int) -> list[int]:
-        """In seasons, not lags."""
-        return [lag // period for lag in self.spikes if period > 1 and lag % period == 0]
-
     def reading(self, period: int) -> str:
         spikes = self.spikes
         if not spikes:
             return "No bar leaves the band."
         if len(spikes) > 8:
             return f"{len(spikes)} of {len(self.values)} bars stand out, from lag {spikes[0]}."
-        seasonal = [lag * period for lag in self.seasonal_spikes(period)]
+        seasonal = [lag for lag in spikes if period > 1 and lag % period == 0]
         note = f" ({listed(seasonal)} seasonal)" if seasonal else ""
         return f"{'Spikes at lags' if spikes[1:] else 'One spike, at lag'} {listed(spikes)}{note}."
 
@@ -82,14 +78,7 @@ def autocorrelations(values: np.ndarray, lags: int) -> np.ndarray:
 
 def partial_autocorrelations(correlations: np.ndarray) -> np.ndarray:
     """By Durbin and Levinson's recursion, which keeps them within ±1."""
-    partials, weights, variance = np.zeros(len(correlations)), np.zeros(0), 1.0
-    for k, correlation in enumerate(correlations):
-        if variance < 1e-12:
-            break
-        partials[k] = (correlation - weights @ correlations[:k][::-1]) / variance
-        weights = np.append(weights - partials[k] * weights[::-1], partials[k])
-        variance *= 1 - partials[k] ** 2
-    return partials
+    return levinson_durbin(np.r_[1.0, correlations], len(correlations), isacov=True).pacf[1:]
 
 
 def correlogram(values: np.ndarray, lags: int) -> Correlogram:

@@ -24,7 +24,7 @@ from lagwise.io.numbers.cells import (
     to_hours,
     to_number,
 )
-from lagwise.io.tables.table import CellTable, Column, kept_with_table, spread
+from lagwise.io.tables.table import CellTable, Column, evenly_spaced, kept_with_table
 from lagwise.io.wording import quoted, quoted_list, row_list
 
 _SENTINEL = re.compile(r"-9{2,}(\.9+)?|-9\.9{2,}|9{3,}(\.9+)?|-?1e\+3\d")
@@ -58,7 +58,7 @@ def holds_numbers(column: Column) -> bool:
         present = [text.removesuffix(unit) for text in texts if not is_missing(text)]
         return 2 * sum(map(is_number, present)) >= len(present) > 0
 
-    cells = column.at(spread(len(column.codes), 50))
+    cells = column.at(evenly_spaced(len(column.codes), 50))
     return (are_numbers(column.sample) or are_numbers(cells)) and not holds_dates(column)
 
 

@@ -8,6 +8,7 @@ from lagwise.core.wording import counted
 from lagwise.io.choices import AGGREGATES, ReadChoices
 from lagwise.io.decisions import Stage, decided, question
 from lagwise.io.series.observations import Observations
+from lagwise.io.tables.groups import extremes, group_codes
 from lagwise.io.wording import listed, quoted, row_list, time_text
 
 _VERBS = ("Totalled", "Averaged", "Kept the first of", "Kept the last of")
@@ -50,6 +51,7 @@ def settle_duplicates(
 
 
 def _varies(values: Floats | Ints, slots: Ints) -> Mask:
+    """For each row, whether the rows of its slot differ."""
     return np.isin(slots, slots[1:][(np.diff(slots) == 0) & (np.diff(values) != 0)])
 
 
@@ -74,10 +76,9 @@ def _why_not_copies(rows: Observations, slots: Ints, seen: Observations) -> str:
 def _in_repeated_hour(rows: Observations, slots: Ints) -> Mask:
     """Pairs of rows in the one small hour of a Sunday on which clocks go back somewhere."""
     index = pd.DatetimeIndex(rows.times.astype("datetime64[us]"))
-    date = np.asarray(index.month * 100 + index.day)
-    weeks = ((315, 407), (924, 930), (1024, 1107))
-    is_season = np.any([(start <= date) & (date <= end) for start, end in weeks], axis=0)
+    date = index.month * 100 + index.day
+    is_season = np.isin(date, np.r_[315:408, 924:931, 1024:1108])  # as month and day
     is_pair = np.searchsorted(slots, slots, "right") - np.searchsorted(slots, slots) == 2
-    days = pd.Series(rows.times).groupby(rows.times // DAY)
-    is_one_hour = (days.transform("max") - days.transform("min")).to_numpy() < HOUR
+    earliest, latest = extremes(rows.times % DAY, days := group_codes(rows.times // DAY))
+    is_one_hour = (latest - earliest)[days] < HOUR
     return is_season & (index.day_of_week == 6) & (index.hour <= 3) & is_pair & is_one_hour

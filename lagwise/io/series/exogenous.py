@@ -18,14 +18,14 @@ def exogenous_columns(
     numeric, excluded = set(numeric_columns(table)), set(taken)
     free = (c for c in table.columns if c not in excluded and not is_label(table, c))
     wanted = [column for column in free if column in numeric or holds_yes_no(column)]
-    spread = {}
+    columns = {}
     for column in wanted[: most_cells(table.sheet.limit) // len(placement.index)]:
         values = read_other(table, column, placement.rows, decimal)
         adds_up = placement.aggregate == "sum" and not is_level(column)
         aggregate = "mean" if placement.aggregate == "sum" and not adds_up else placement.aggregate
-        spread[column.label] = placement.spread(
+        columns[column.label] = placement.combined(
             values, aggregate, placement.empty if adds_up else np.nan
         )
-    frame = pd.DataFrame(spread, index=placement.index, dtype=float).dropna(axis=1, how="all")
+    frame = pd.DataFrame(columns, index=placement.index, dtype=float).dropna(axis=1, how="all")
     filled = np.flatnonzero(frame.notna().any(axis=1))
     return frame.iloc[: max(placement.length, filled.max(initial=0) + 1)]

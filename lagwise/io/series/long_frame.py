@@ -27,7 +27,7 @@ from lagwise.io.series.stacking import stack_series
 from lagwise.io.tables.binary import as_text, factorized, frame_sheet
 from lagwise.io.tables.groups import extremes
 from lagwise.io.tables.opening import table_in
-from lagwise.io.tables.table import CellTable, Column, spread
+from lagwise.io.tables.table import CellTable, Column, evenly_spaced
 from lagwise.io.words import is_price
 
 SAMPLED_ROWS = 500_000
@@ -73,13 +73,13 @@ def stack_long_frame(
         del rows
     last = periods.max(where=(seen := ~np.isnan(values)), initial=0)
     layout = Layout(periods, series, seen, last, is_ledger, limit)
-    has_row = layout.spread(True, empty=False)
+    has_row = layout.placed(True, empty=False)
     if has_row.sum() < np.count_nonzero(layout.places < layout.length):  # some rows share a period
         return None
-    values = layout.spread(values)
+    values = layout.placed(values)
     values[~has_row & (layout.periods <= last) & is_ledger] = 0
     values[layout.zeros] = 0
-    drivers = {label: layout.spread(numbers) for label, numbers in _drivers(frame, tidy)}
+    drivers = {label: layout.placed(numbers) for label, numbers in _drivers(frame, tidy)}
     used = {each.position for each in (*tidy.roles.keys, value, *tidy.roles.time.parts)}
     others = (label for at, label in enumerate(frame) if at not in used)
     yield layout.note_on_absent(tidy.frequency)
@@ -102,7 +102,7 @@ def _as_tidy(
 
     if choices.where or choices.aggregate or frame.columns.has_duplicates:
         return None
-    scattered = cells(frame.iloc[spread(len(frame), 1_000)])
+    scattered = cells(frame.iloc[evenly_spaced(len(frame), 1_000)])
     time, *more = run(panel_times(scattered, choices), choices)[0][0].parts
     if more or time.position < 0:
         return None
@@ -114,7 +114,7 @@ def _as_tidy(
     placed = run(stack_series(numbered, dating, []), dating)[0]
     numbers = placed.table["value"].dropna()
     count = max(SAMPLED_ROWS * len(times) // len(frame), _FEWEST_PERIODS)
-    sample = cells(frame[np.isin(moments, spread(len(times), count))])
+    sample = cells(frame[np.isin(moments, evenly_spaced(len(times), count))])
     roles = run(find_roles(sample, choices, by), choices)[0]
     is_long = (
         roles.keys

@@ -66,14 +66,14 @@ class Layout:
         )
         self.periods = np.arange(self.length, dtype=np.int32) - self.origins.repeat(self.sizes)
 
-    def spread(self, values: Any, empty: Any = np.nan) -> np.ndarray:
+    def placed(self, values: Any, empty: Any = np.nan) -> np.ndarray:
         """One value for each place, from one for each row."""
-        spread = np.full(self.length + 1, empty)
-        spread[self.places] = values
-        return spread[:-1]
+        column = np.full(self.length + 1, empty)
+        column[self.places] = values
+        return column[:-1]
 
     def note_on_absent(self, frequency: Frequency) -> str:
-        count = self.spread(False, empty=True).sum()
+        count = self.placed(False, empty=True).sum()
         verdict = "zero" if self.is_ledger else 'gaps; where no row means none, use absent="zero"'
         return f"Took {counted(count, frequency.unit)} without a row as {verdict}." if count else ""
 

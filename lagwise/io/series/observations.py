@@ -156,7 +156,7 @@ def span(calendar: Timeline, moments: Ints) -> int:
 
 def in_order(found: Observations) -> Stage[Observations]:
     """The rows of each series, oldest first."""
-    steps = np.diff(found.times) * (np.diff(found.series) == 0)
+    steps = np.where(np.diff(found.series), 0, np.diff(found.times))
     falls = np.r_[False, steps < 0]
     if not falls.any() and np.all(np.diff(found.series) >= 0):
         return found

@@ -40,17 +40,17 @@ class Placement:
     empty: float = np.nan  # the value of a period without rows
     edges: Edges | None = None
 
-    def spread(self, values: Floats, aggregate: str, empty: float = np.nan) -> Floats:
+    def combined(self, values: Floats, aggregate: str, empty: float = np.nan) -> Floats:
         """One value per period, from one value for each of `rows`."""
-        spread = np.full(len(self.index), np.nan)
-        spread[: self.length] = empty
+        periods = np.full(len(self.index), np.nan)
+        periods[: self.length] = empty
         if np.all(np.diff(self.positions) > 0):
-            spread[self.positions] = values
-            return spread
+            periods[self.positions] = values
+            return periods
         groups = pd.Series(values).groupby(self.positions)
-        combined = groups.sum(min_count=1) if aggregate == "sum" else groups.agg(aggregate)
-        spread[combined.index] = combined
-        return spread
+        found = groups.sum(min_count=1) if aggregate == "sum" else groups.agg(aggregate)
+        periods[found.index] = found
+        return periods
 
 
 def place(slotted: Slotted, keys: tuple[Column, ...], choices: ReadChoices) -> Stage[Placement]:

@@ -13,6 +13,7 @@ from lagwise.errors import ReadError
 from lagwise.io.choices import ReadChoices
 from lagwise.io.decisions import Option, Stage, decided, question
 from lagwise.io.series.observations import span
+from lagwise.io.tables.groups import first_rows
 from lagwise.io.wording import time_text
 
 _NEGLIGIBLE = 0.02  # of a period
@@ -120,11 +121,10 @@ def _unusual_ends(times: Ints, native: Timeline | None, target: Timeline) -> tup
     whose last order is on Friday the 29th.
     """
     slots = target.slots(times)
-    opens = np.flatnonzero(np.diff(slots, prepend=slots[0] - 1))
-    closes = np.r_[opens[1:] - 1, len(times) - 1]
+    opens = first_rows(slots)
+    closes = np.r_[opens[1:], len(times)] - 1
     rows = np.bincount(weekdays(times), minlength=7)
     is_open = (rows > 0.1 * rows.mean()) | (np.ptp(times) < 2 * WEEK)
-
     origin = np.datetime64(int(target.starts(slots[:1])[0] // DAY), "D")
 
     def open_time(moments: Ints) -> Ints:
@@ -133,14 +133,9 @@ def _unusual_ends(times: Ints, native: Timeline | None, target: Timeline) -> tup
         since_midnight = moments % DAY * is_open[weekdays(moments)]
         return np.busday_count(origin, days, is_open) * DAY + since_midnight
 
-    edges = (
-        target.starts(slots[opens]),
-        times[opens],
-        times[closes],
-        target.starts(slots[closes] + 1),
-    )
-    starts, firsts, lasts, ends = open_time(np.array(edges))
-    leads, tails = firsts - starts, ends - lasts
+    starts, ends = (open_time(target.starts(slots[opens] + n)) for n in (0, 1))
+    # Each period's time without rows, before its first and after its last.
+    leads, tails = open_time(times[opens]) - starts, ends - open_time(times[closes])
     if len(opens) < 3:  # too few to tell what is usual, but a day must at least be missing
         least = DAY if target.frequency.days >= 7 else 0
         return leads[0] >= least, tails[-1] > least

@@ -50,7 +50,7 @@ def choose_series(
     rows = yield from matching_rows(table, choices)
     value, decision = _suggested_value(table, (*time, *keys), rows, choices)
     yield from (
-        cells := CellsInUse(table.sheet, table, time, value, rows, tuple(filters)),
+        cells := CellsInUse(table.sheet, table, time, value, rows=rows, filters=tuple(filters)),
         decision,
     )
     mixed = tuple(k for k in keys if len({text.casefold() for text in k.present(rows)}) > 1)
@@ -132,7 +132,9 @@ def _filter_decision(
     current = [] if wanted is None else column.texts[_matching_codes(column, wanted)[:1]].tolist()
     texts = dict.fromkeys([*column.texts[:_MOST_OFFERED_GROUPS], *current, None], "")
     is_open = not current and (wanted is not None or (is_key and not choices.aggregate))
-    return Decision("where", next(iter(current), None), texts, is_open, column.label, is_key)
+    return Decision(
+        "where", next(iter(current), None), texts, is_open, column=column.label, is_key=is_key
+    )
 
 
 def _matching_codes(column: Column, wanted: str) -> Ints:

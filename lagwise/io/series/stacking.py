@@ -35,7 +35,9 @@ def stack_series(
         series, rows = np.arange(len(values)) // len(rows), np.resize(rows, len(values))
         labels = {COLUMN_KEY.label: [column.label for column in roles.values]}
     names = list(zip(*labels.values(), strict=True))
-    found = Observations(table, times, rows, times.local[rows], values, series, names, onto)
+    found = Observations(
+        table, times, rows, times.local[rows], values=values, series=series, names=names, onto=onto
+    )
     slotted = yield from onto_calendar(found, time, choices)
     layout, placement, values = yield from _stack(slotted, roles, choices)
     taken = (*roles.taken, *attributes(table, keys))
@@ -73,7 +75,7 @@ def _stack(
         aggregate=how,
         empty=0.0 if is_ledger else np.nan,
     )
-    values = placement.spread(found.values[used], how, placement.empty)
+    values = placement.combined(found.values[used], how, placement.empty)
     values[layout.zeros] = 0
     if roles.summed and native and not is_ledger and how in ("sum", "mean"):
         seen = found.seen

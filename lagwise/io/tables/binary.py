@@ -109,7 +109,7 @@ def factorized(column: pd.Series) -> tuple[Ints, list[Any]]:
 
 def _sheet(name: str, cells: Iterable[Any], codes: Ints, lengths: Ints, limit: int) -> Sheet:
     texts = np.fromiter(map(as_text, cells), object)
-    return Sheet.of(name, texts, codes * texts.astype(bool)[codes], lengths, limit)
+    return Sheet.of(name, texts, np.where((texts != "")[codes], codes, 0), lengths, limit)
 
 
 def as_text(cell: Any) -> str:
@@ -117,7 +117,7 @@ def as_text(cell: Any) -> str:
         return StoredNumber(repr(cell).removesuffix(".0"))
     if isinstance(cell, datetime.timedelta):
         minutes, seconds = divmod(round(abs(cell.total_seconds())), 60)
-        return f"{'-' * (cell.days < 0)}{minutes // 60}:{minutes % 60:02}:{seconds:02}"
+        return f"{'-' if cell.days < 0 else ''}{minutes // 60}:{minutes % 60:02}:{seconds:02}"
     if isinstance(cell, datetime.datetime) and cell.year < 9999:
         # Times are stored as fractions of a day, and come back a millisecond off.
         return (cell + datetime.timedelta(seconds=0.5)).isoformat(" ", "seconds")

@@ -13,7 +13,7 @@ from lagwise.io.dates.candidates import is_written_date
 from lagwise.io.limits import MAX_COLUMNS
 from lagwise.io.numbers.cells import is_number
 from lagwise.io.tables.groups import count_groups
-from lagwise.io.tables.table import Cells, Column, Sheet, filled_forward, latest, spread
+from lagwise.io.tables.table import Cells, Column, Sheet, evenly_spaced, filled_forward, latest
 from lagwise.io.wording import row_list
 from lagwise.io.words import mentions_time
 
@@ -56,7 +56,7 @@ class _Row:
 
 
 def find_header(cells: Cells, body: Ints, anchor: int) -> tuple[int, ...]:
-    used = (cells[body[spread(len(body), 100)]] != "").any(axis=0)
+    used = (cells[body[evenly_spaced(len(body), 100)]] != "").any(axis=0)
     others = used & (np.arange(len(used)) != anchor) if used.sum() > 1 else used
     numbers = range(body[0] - 1, -1, -1)[:_SEARCHED_ROWS]
     above = [

@@ -11,7 +11,7 @@ from lagwise.io.dates.candidates import is_written_date
 from lagwise.io.dates.numeric import counted_from_start
 from lagwise.io.numbers.cells import DURATION, is_missing, is_number, take_apart
 from lagwise.io.tables.headers import filled_down, find_header, header_cells, named_columns
-from lagwise.io.tables.table import Cells, CellTable, Sheet, kept_with_table, spread
+from lagwise.io.tables.table import Cells, CellTable, Sheet, evenly_spaced, kept_with_table
 from lagwise.io.wording import quoted, row_list
 
 _SAMPLED_ROWS = 120
@@ -23,7 +23,9 @@ _COMMENT_ROWS = 5
 def find_table(sheet: Sheet, header_row: int | None) -> CellTable | None:
     """The table whose rows are observations, or None where the sheet holds no numbers."""
     rows = rows_below(sheet, header_row or 0)
-    anchor = _anchor_column(sheet.cells[rows[spread(len(rows), _SAMPLED_ROWS)], :_SAMPLED_COLUMNS])
+    anchor = _anchor_column(
+        sheet.cells[rows[evenly_spaced(len(rows), _SAMPLED_ROWS)], :_SAMPLED_COLUMNS]
+    )
     if anchor is None:
         return None
     body = _body(sheet.cells, rows, anchor)
@@ -80,7 +82,7 @@ def surroundings(sheet: Sheet, body: Ints, header_rows: tuple[int, ...]) -> tupl
 
 def is_one_column(sheet: Sheet) -> bool:
     """Whether the cells are pieces of one number per line, such as "7,5" or "1 200 €"."""
-    rows = sheet.filled_rows[spread(len(sheet.filled_rows), _SAMPLED_ROWS)]
+    rows = sheet.filled_rows[evenly_spaced(len(sheet.filled_rows), _SAMPLED_ROWS)]
     if sheet.separator not in (",", " ") or len(rows) < 3:
         return False
     lines = [sheet.separator.join(sheet.cells[row, : sheet.lengths[row]]) for row in rows[1:]]
@@ -128,7 +130,7 @@ def _body(cells: Cells, rows: Ints, anchor: int) -> Ints:
     def width(row: int) -> int:
         return sum(map(is_datum, filter(None, cells[row, :_SAMPLED_COLUMNS])))
 
-    needed = min(2, int(np.median([width(row) for row in rows[spread(len(rows), 21)]])))
+    needed = min(2, int(np.median([width(row) for row in rows[evenly_spaced(len(rows), 21)]])))
 
     def starts_run(at: int) -> bool:
         following = rows[at + 1 : at + 4]

@@ -91,7 +91,7 @@ def _table_of_numbers(sheet: Sheet, header_row: int | None = None) -> CellTable 
     return table if table and numeric_columns(table) else None
 
 
-def _promise(sheet: Sheet, header_row: int | None = None) -> tuple[bool, bool, int]:
+def _rank(sheet: Sheet, header_row: int | None = None) -> tuple[bool, bool, int]:
     """A rank by whether there is a visible table of numbers, whether it is dated, and its rows."""
     if not (table := _table_of_numbers(sheet, header_row)):
         return False, False, 0
@@ -105,7 +105,7 @@ def _choose_sheet(sheets: Sequence[Sheet], wanted: str | int | None) -> Stage[Sh
     if wanted is None and len(sheets) == 1:
         return sheets[0]
     known = {str(n): s for n, s in enumerate(sheets, 1)} | dict(zip(names, sheets, strict=True))
-    sheet = max(sheets, key=_promise) if wanted is None else known.get(str(wanted))
+    sheet = max(sheets, key=_rank) if wanted is None else known.get(str(wanted))
     yield decided("sheet", sheet and sheet.name, names)
     if sheet is None:
         raise ReadError(f"There is no sheet {quoted(wanted)}. Use one of {quoted_list(names)}.")
@@ -122,7 +122,7 @@ def _choose_stacked(sheet: Sheet, choices: ReadChoices) -> int | None:
         return None
     wanted = str(choices.value).casefold()
     named = [row for row in rows if wanted in map(str.casefold, sheet.cells[row])] or rows
-    dated = [row for row in named if _promise(sheet, row + 1)[1]]
+    dated = [row for row in named if _rank(sheet, row + 1)[1]]
     if len(named) == 1 or (len(dated) == 1 and (named != rows or len(rows) == 2)):
         return (dated or named)[0] + 1
     decision = decided("header_row", None, {row + 1: _line(sheet, row) for row in named})

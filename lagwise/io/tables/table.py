@@ -107,7 +107,7 @@ class Column:
     @cached_property
     def sample(self) -> list[str]:
         """Distinct texts from all over the column, without the blank."""
-        return [text for text in self.texts[spread(len(self.texts), _SAMPLE_SIZE)] if text]
+        return [text for text in self.texts[evenly_spaced(len(self.texts), _SAMPLE_SIZE)] if text]
 
     @cached_property
     def plain(self) -> Floats | None:
@@ -198,7 +198,7 @@ def kept_with_table(function: Function) -> Function:
     return cast(Function, cached)
 
 
-def spread(length: int, count: int) -> Ints:
+def evenly_spaced(length: int, count: int) -> Ints:
     """Up to `count` positions, evenly spread from first to last."""
     return np.arange(length) if length <= count else np.arange(count) * (length - 1) // (count - 1)
 

@@ -18,7 +18,7 @@ from lagwise.errors import ReadError
 from lagwise.io.limits import require_allowed_shape
 from lagwise.io.source import Source
 from lagwise.io.tables.layout import is_datum, is_one_column
-from lagwise.io.tables.table import Sheet, spread
+from lagwise.io.tables.table import Sheet, evenly_spaced
 
 _FIGURES = re.compile(rb"(?<![\x80-\xff])[\t-@]{3,}")
 _PADDING = " \t\n\xa0\ufeff\u200b\u200e\u200f\u202f\x1a"
@@ -66,7 +66,7 @@ def _separator(head: str) -> str:
     lines = [line[:1000] for line in head.split("\n") if line.strip()]
     # Only the lines at the top are comments. Further down, "#1200" is an order's number.
     lines = list(dropwhile(lambda line: line[0] == "#", lines)) or lines
-    lines = [lines[at] for at in spread(len(lines), 24)]
+    lines = [lines[at] for at in evenly_spaced(len(lines), 24)]
     scores = {}
     for mark, weight in _MARKS.items():
         rows = [next(csv.reader([line], delimiter=mark, skipinitialspace=True)) for line in lines]

@@ -64,7 +64,7 @@ def aicc_grid(study: Study) -> Chart | None:
         "AICc over the grid",
         draw.figure([heatmap], 250, *axes, hovermode="closest", shapes=shapes),
         f"{best.model.label} has the lowest AICc, with {counted(close, 'other')} within {CLOSE}."
-        + (" It is near a unit root, and so is ranked lower." if best.edges else ""),
+        + (" It is near a unit root, and so is ranked lower." if best.unit_root_factors else ""),
         "Each cell is a model, and shows how far its AICc lies above the lowest; darker is better. "
         "Where a drift is possible, the cell has the better of the two. The frame marks the "
         "adopted model, and a click adopts another.",
