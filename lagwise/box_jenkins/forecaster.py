@@ -1,6 +1,5 @@
 """One SARIMA model as a `Forecaster`, with calibrated or textbook prediction intervals."""
 
-import math
 from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
 
@@ -79,7 +78,7 @@ class Sarima:
         if not found.usable:
             raise FitError(f"{self.model.label} could not be refitted. Lower the orders.")
         if found.problem.series is not problem.series:
-            found = replace(found, problem=problem, loglik=math.nan)
+            found = found.held_on(problem)
         return SarimaFit(adjusted, found, self.textbook)
 
 
@@ -101,10 +100,7 @@ class SarimaFit(FittedForecaster):
     @once
     def model(self) -> FittedModel:
         """With its coefficients, criteria and residuals."""
-        estimate = self.estimate
-        if math.isnan(estimate.loglik):
-            estimate = estimate.held_on(estimate.problem)
-        return FittedModel(estimate, self.adjusted.restored)
+        return FittedModel(self.estimate, self.adjusted.restored)
 
     @property
     def method(self) -> str:
@@ -190,13 +186,11 @@ class SarimaFit(FittedForecaster):
     def _with_textbook_bands(self, made: Tabulated, future: pd.DataFrame) -> Tabulated:
         """Normal on the SARIMA's scale, with its own deviation, around the same median."""
         estimate, steps = self.prediction(future).estimate, len(future)
-        if math.isnan(estimate.loglik):
-            deviation = estimate.predict(steps)[1]
-        else:
-            deviation = FittedModel(estimate).distribution(steps).scale
         with np.errstate(divide="ignore", invalid="ignore"):
             centre = self.transform.apply(made.median)
-        table = self.transform.invert(centre + deviation * mixture.SCORES[:, None])
+        table = self.transform.invert(
+            centre + estimate.exact_deviation(steps) * mixture.SCORES[:, None]
+        )
         is_open = (self.adjusted.chance_of_open(future) > 0.5) & ~np.isnan(centre)
         return replace(
             made,

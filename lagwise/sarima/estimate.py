@@ -9,6 +9,7 @@ import numpy as np
 import pandas as pd
 from scipy.signal import lfilter, unit_impulse
 
+from lagwise.core.limits import LONG
 from lagwise.sarima.parameters import Factor, largest_partial
 from lagwise.sarima.prepared import PreparedSeries, Solution
 from lagwise.sarima.spec import FACTORS, Model, Orders, Preprocessing
@@ -137,11 +138,11 @@ class Estimate:
         """The same ARMA coefficients, for other data."""
         return Estimate(problem, self.orders, self.x, problem.solve(self.orders, self.x).loglik)
 
-    def residuals(self, solution: Solution | None = None) -> pd.Series:
+    def residuals(self) -> pd.Series:
         """One-step errors in transformed units, at equal variance, without the start-up."""
         problem = self.problem
         index = problem.series.index[problem.span][self.preprocessing.lost :]
-        return pd.Series((solution or self.solve()).innovations, index, name="residual")
+        return pd.Series(self.solve().innovations, index, name="residual")
 
     def psi(self, steps: int) -> np.ndarray:
         """How one shock carries on through the undifferenced series."""
@@ -165,14 +166,12 @@ class Estimate:
         values[problem.span] = np.where(problem.missing, np.nan, net)
         return pd.Series(values, problem.series.index, name=problem.series.name)
 
-    def predict(
-        self, horizon: int, solution: Solution | None = None
-    ) -> tuple[np.ndarray, np.ndarray]:
+    def predict(self, horizon: int) -> tuple[np.ndarray, np.ndarray]:
         """Mean and standard deviation ahead, in transformed units.
 
         The deviation takes the last state as known, as it is long after the start and any gap.
         """
-        problem, solution = self.problem, solution or self.solve()
+        problem, solution = self.problem, self.solve()
         explained = self.regression(solution.beta, horizon)
         n = len(problem.filled)
         steps = len(explained) - n
@@ -184,17 +183,23 @@ class Estimate:
         deviation = np.sqrt(solution.sigma2 * np.cumsum(self.psi(steps) ** 2))
         return (ahead + explained[n:])[-horizon:], deviation[-horizon:]
 
-    def exact_deviation(self, horizon: int, sigma2: float) -> np.ndarray:
+    def exact_deviation(self, horizon: int) -> np.ndarray:
         """`predict`'s, with the doubt about the last state.
 
         The variance at step h is σ² (lₕᵀ P lₕ + ψ₀² + … + ψₕ₋₂²), where P is the covariance of the
         filter's next state, and lₕ how that state carries on to step h.
         """
-        steps = horizon + len(self.problem.series) - self.problem.span.stop
-        state = self.problem.state_covariance(self.orders, self.x)
+        problem = self.problem
+        if len(problem.filled) > LONG and not (
+            problem.missing[-LONG:].any() or self.unit_root_factors
+        ):
+            return self.predict(horizon)[1]  # The state is known by now.
+        steps = horizon + len(problem.series) - problem.span.stop
+        state = problem.state_covariance(self.orders, self.x)
         carried = lfilter([1.0], self.integrated, np.eye(steps, len(state)), axis=0)
         later_shocks = np.cumsum(np.r_[0.0, self.psi(steps)[:-1] ** 2])
-        return np.sqrt(sigma2 * ((carried @ state * carried).sum(axis=1) + later_shocks))[-horizon:]
+        variance = (carried @ state * carried).sum(axis=1) + later_shocks
+        return np.sqrt(self.solve().sigma2 * variance[-horizon:])
 
 
 def continued(past: np.ndarray, polynomial: np.ndarray, filtered: np.ndarray) -> np.ndarray:

@@ -7,7 +7,6 @@ import numpy as np
 import pandas as pd
 
 from lagwise.core.distribution import LEVELS, LocationScale
-from lagwise.core.limits import LONG
 from lagwise.core.memo import once
 from lagwise.core.series import check_horizon, future_index
 from lagwise.core.wording import listed, number, stamp
@@ -74,7 +73,7 @@ class FittedModel:
     @once
     def residuals(self) -> pd.Series:
         """In transformed units; without the first d + D·m, and NaN at gaps."""
-        return self.estimate.residuals(self._solution)
+        return self.estimate.residuals()
 
     @property
     def observed(self) -> pd.Series:
@@ -115,19 +114,14 @@ class FittedModel:
         return Summary(self.model.name, facts, wald_table(self.coefficients, self.standard_errors))
 
     def distribution(self, horizon: int) -> LocationScale:
-        estimate, problem, horizon = self.estimate, self._problem, check_horizon(horizon)
-        centre, scale = estimate.predict(horizon, self._solution)
-        if (
-            estimate.unit_root_factors
-            or len(problem.filled) <= LONG
-            or problem.missing[-LONG:].any()
-        ):
-            scale = estimate.exact_deviation(horizon, self.sigma2)
-        index, transform = (
-            future_index(problem.series.index, horizon),
-            problem.preprocessing.transform,
+        horizon = check_horizon(horizon)
+        return LocationScale(
+            index=future_index(self._problem.series.index, horizon),
+            transform=self.model.preprocessing.transform,
+            centre=self.estimate.predict(horizon)[0],
+            scale=self.estimate.exact_deviation(horizon),
+            psi=self.estimate.psi(horizon),
         )
-        return LocationScale(index, transform, centre, scale, estimate.psi(horizon))
 
     def forecast(self, h: int, levels: Iterable[float] = LEVELS) -> pd.DataFrame:
         """The median and the textbook prediction intervals, in original units."""

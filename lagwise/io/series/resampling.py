@@ -131,7 +131,7 @@ def _unusual_ends(times: Ints, native: Timeline | None, target: Timeline) -> tup
         """The clock stands still on days of the week that have no rows."""
         days = (moments // DAY).astype("datetime64[D]")
         since_midnight = moments % DAY * is_open[weekdays(moments)]
-        return np.busday_count(origin, days, is_open) * DAY + since_midnight
+        return np.busday_count(origin, days, is_open.tolist()) * DAY + since_midnight
 
     starts, ends = (open_time(target.starts(slots[opens] + n)) for n in (0, 1))
     # Each period's time without rows, before its first and after its last.
