@@ -29,7 +29,7 @@ def checked_table(
     for key in batch.nodes:
         if len(rows := made.rows(key)):
             expected = made.distribution(key)
-            values = cells(demand, [made.members.keys[row] for row in rows], expected.index)
+            values = cells(demand, made.members.under(key), expected.index)
             has_ended = (made.means[rows] == 0) & (ALL in key)
             actual = np.where(has_ended, np.nan_to_num(values), values).sum(axis=0)
             levels = batch.settings.levels

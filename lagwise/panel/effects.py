@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 
 from lagwise.core.findings import Measure, effects_frame
-from lagwise.panel.cells import key_columns
+from lagwise.panel.cells import keyed
 from lagwise.panel.hierarchy import Key, crossed_totals
 from lagwise.panel.result import StatisticalForecast
 
@@ -39,5 +39,4 @@ def effects_table(made: StatisticalForecast, keys: Iterable[Key] | None = None) 
         keys = [*(crossed_totals(made.members.keys) if series else ()), *series]
     found = [(key, each) for key in keys for each in effects_of(made, key)]
     table = effects_frame(each for _, each in found)
-    front = key_columns([key for key, _ in found], made.batch.collection.keys)
-    return front.rename(columns={name: f"{name} (key)" for name in table}).join(table)
+    return keyed([key for key, _ in found], made.batch.collection.keys, table)

@@ -45,7 +45,11 @@ class NewProduct:
         verb = "replaces" if self.replaces else "is modelled on"
         model = collection.name(self.model).removesuffix(", total")
         if ALL in self.model and not self.replaces and ALL not in self.key:
-            model = "the average series" + f" of {model}" * (set(self.model) != {ALL})
+            model = (
+                "the average series"
+                if set(self.model) == {ALL}
+                else f"the average series of {model}"
+            )
         scale = f", at {self.scale:.0%} of its sales" if self.scale else ""
         when = self.launch and stamp(parse_key(self.launch), collection.frequency.name)
         return f"It {verb} {model}{scale}{f', from {when}' if when else ''}."
@@ -82,7 +86,7 @@ def _is_new(known: Collection, key: Key) -> bool:
 
 def successors(known: Collection) -> list[NewProduct]:
     """Each series that alone in its group began while another one faded out."""
-    found, members = [], Members(list(known.spans))
+    found, members = [], known.members
     starts = np.array([span.start for span in known.spans.values()])
     for old in sorted(key for key in known.ended if known.fading(key)):
         stop, rows = known.spans[old].stop, members.rows(ancestors(old)[-1])
@@ -101,20 +105,19 @@ def with_evident(products: Sequence[NewProduct], known: Collection) -> list[NewP
 
 def series_of(products: Sequence[NewProduct], known: Collection) -> dict[NewProduct, list[Key]]:
     """Each new series, with those that it is modelled on."""
-    members, found = Members(list(known.spans)), dict[Key, tuple[NewProduct, list[Key]]]()
+    members, found = known.members, dict[Key, tuple[NewProduct, list[Key]]]()
     named = {product.key for product in products}
     for product in products:
         fits = len(product.model) == len(product.key) == len(known.keys)
-        if not (fits and len(rows := members.rows(product.model))):
+        if not (fits and (candidates := members.under(product.model))):
             raise SpecError(
                 f"The table has no series {', '.join(product.model)!r} to model "
                 f"{', '.join(product.key)!r} on. Name one by its {listed(known.keys)}."
             )
         models: dict[Key, list[Key]] = {}
-        for old in (members.keys[row] for row in rows):
-            if (new := _filled(product.key, old)) != old and (
-                old == product.model or old not in named
-            ):
+        for old in candidates:
+            new = _filled(product.key, old)
+            if new != old and (old == product.model or old not in named):
                 models.setdefault(new, []).append(old)
         for new, olds in models.items():
             model = olds[0] if len(olds) == 1 else product.model

@@ -54,7 +54,7 @@ class StatisticalForecast:
         rows = self.rows(key)
         if len(rows) == 1:
             return self.distributions[rows[0]]
-        members, means = [self.results[self.members.keys[row]] for row in rows], self.means[rows]
+        members, means = [self.results[each] for each in self.members.under(key)], self.means[rows]
         deviations = summed_deviations((each.distribution, each.errors) for each in members)
         if (own := self.results.get(key)) and not own.failure:
             deviations = as_wide_as(own.distribution, deviations)
@@ -87,17 +87,14 @@ class PanelForecast:
 
     def is_in_force(self, override: Override) -> bool:
         """Not while its span lies past the horizon, or its total is not forecast."""
-        rows = self.statistical.rows(override.series)
-        return bool(len(rows) and override.covers(self._index(rows)).any())
+        is_forecast = len(self.statistical.rows(override.series))
+        return bool(is_forecast and override.covers(self.index_of(override.series)).any())
 
     def index_of(self, key: Key) -> pd.Index:
-        return self._index(self.statistical.rows(key))
+        return self.statistical.indexes[self.statistical.rows(key)[0]]
 
     def floor(self, key: Key) -> float:
         return min(self.statistical.distributions[row].floor for row in self.statistical.rows(key))
-
-    def _index(self, rows: np.ndarray) -> pd.Index:
-        return self.statistical.indexes[rows[0]]
 
     @once
     def in_force(self) -> tuple[Override, ...]:
@@ -109,7 +106,7 @@ class PanelForecast:
         moves = Moves.none(self.statistical.means)
         for override in self.in_force:
             rows = self.statistical.rows(override.series)
-            override.apply(moves, rows, self._index(rows))
+            override.apply(moves, rows, self.index_of(override.series))
         return moves
 
     @property
@@ -140,10 +137,10 @@ class PanelForecast:
         if ALL not in key:
             return found.concerns if found else {}
         concerns = dict(found.concerns) if found and not found.failure else {}
-        name, failed = self.batch.collection.name, self._failed
-        if names := [name(failed.keys[row]) for row in failed.rows(key)]:
-            named = listed([*names[:3], *[f"{len(names) - 3:,} more"] * (len(names) > 3)])
-            concerns[INCOMPLETE] = f"It leaves out {named}, which failed."
+        if names := list(map(self.batch.collection.name, self._failed.under(key))):
+            if len(names) > 3:
+                names[3:] = [f"{len(names) - 3:,} more"]
+            concerns[INCOMPLETE] = f"It leaves out {listed(names)}, which failed."
         return concerns
 
     @once
@@ -153,7 +150,7 @@ class PanelForecast:
     def of(self, key: Key) -> pd.DataFrame | None:
         """The rows of `table` for one series or total, by time."""
         rows = self.statistical.rows(key)
-        return pd.DataFrame(self._columns(key), self._index(rows)) if len(rows) else None
+        return pd.DataFrame(self._columns(key), self.index_of(key)) if len(rows) else None
 
     def _columns(self, key: Key) -> dict[str, np.ndarray]:
         before = self.statistical.distribution(key) if self.in_force else None

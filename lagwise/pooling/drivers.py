@@ -86,7 +86,9 @@ class PooledDrivers:
     @once
     def _sibling_sums(self) -> list[tuple[str, np.ndarray, np.ndarray]]:
         matrix, found, past = self._matrix, [], slice(self._learnt.periods)
-        for groups in (matrix.groupings or [np.zeros(len(matrix), int)]) * (len(matrix) > 1):
+        if len(matrix) < 2:
+            return []
+        for groups in matrix.groupings or [np.zeros(len(matrix), int)]:
             for name in matrix.drivers:
                 count, first = groups.max() + 1, matrix.chunks[0]
                 chunks = (

@@ -5,7 +5,7 @@ import numpy as np
 from lagwise.core.findings import Finding, Kind
 from lagwise.core.times import key_at
 from lagwise.core.timeseries import TimeSeries
-from lagwise.core.wording import counted, number, stamp
+from lagwise.core.wording import counted, number, stamp, stretch
 from lagwise.regressors.adjustment import Adjustment
 from lagwise.regressors.breaks.spans import LIKELY, Span
 from lagwise.regressors.zeros.hurdle import Hurdle, Run
@@ -28,8 +28,8 @@ def _is_shown(hurdle: Hurdle, run: Run) -> bool:
 
 
 def _subject(series: TimeSeries, start: int, stop: int) -> str:
-    first, last = (stamp(series.index[at], series.frequency.name) for at in (start, stop - 1))
-    return f"{first} was" if stop - start == 1 else f"{first} to {last} were"
+    times = stretch(series.index[start:stop], series.frequency.name)
+    return f"{times} was" if stop - start == 1 else f"{times} were"
 
 
 def _latest(series: TimeSeries, start: int, count: int) -> str:

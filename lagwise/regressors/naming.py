@@ -3,12 +3,10 @@
 import re
 from collections.abc import Iterable
 
-import pandas as pd
-
 from lagwise.core.frequency import Frequency
 from lagwise.core.times import parse_key
 from lagwise.core.timeseries import TimeSeries
-from lagwise.core.wording import stamp
+from lagwise.core.wording import stretch
 from lagwise.regressors.calendar.holidays import FEASTS
 from lagwise.regressors.components import CALENDAR, DAY, HOLIDAYS, SEASON, TRADING_DAYS, WEEK, YEAR
 from lagwise.regressors.drivers.blocks import DRIVER
@@ -54,7 +52,7 @@ def shock_groups(shocks: Iterable[Shock], frequency: Frequency) -> dict[str, lis
 def shock_time(shock: Shock, frequency: Frequency) -> str:
     """Such as "1899" or "Mar 2020 to May 2020"."""
     times = map(parse_key, (shock.start, shock.end or shock.start))
-    return " to ".join(dict.fromkeys(_stamp(time, frequency) for time in times))
+    return stretch([round(x) if isinstance(x, float) else x for x in times], frequency.name)
 
 
 def subject_of(column: str) -> str:
@@ -79,13 +77,6 @@ def component_of(name: str, series: TimeSeries) -> str:
 def season_component(length: float, frequency: Frequency) -> str:
     name = season_name(length, frequency).capitalize()
     return name if name in (DAY, WEEK, YEAR) else SEASON
-
-
-def _stamp(time: pd.Timestamp | float, frequency: Frequency) -> str:
-    if isinstance(time, float):
-        return stamp(round(time))
-    # Midnight without its hour would read as the whole day.
-    return f"{time:%Y-%m-%d %H:%M}" if 0 < frequency.days < 1 else stamp(time, frequency.name)
 
 
 def _numbered(names: Iterable[str]) -> list[str]:

@@ -1,11 +1,13 @@
-"""Autocorrelations with their bands, and what their pattern says in words."""
+"""Autocorrelations with their bands, and what their pattern says in words.
+
+statsmodels is imported where it is used, as in the rest of this folder: it takes a
+third of a second, which a worker that only forecasts should not wait for.
+"""
 
 from dataclasses import dataclass
 
 import numpy as np
 import pandas as pd
-from statsmodels.tsa.arima_process import arma_acf
-from statsmodels.tsa.stattools import acf, levinson_durbin, q_stat
 
 from lagwise.core.findings import Z_95
 from lagwise.core.wording import listed
@@ -49,6 +51,8 @@ class Correlogram:
 
     def table(self) -> pd.DataFrame:
         """By lag, with standard errors, and Ljung and Box's test for white noise up to there."""
+        from statsmodels.tsa.stattools import q_stat
+
         q, p_values = q_stat(self.acf.values, self.n)
         columns = {
             "acf": self.acf.values,
@@ -67,6 +71,8 @@ def default_lags(period: int) -> int:
 
 def autocorrelations(values: np.ndarray, lags: int) -> np.ndarray:
     """Lags 1..lags. Gaps are skipped pair by pair, so that every lag keeps its meaning."""
+    from statsmodels.tsa.stattools import acf
+
     spread = np.nanstd(values)
     if not spread > 1e-12 * np.nanmax(np.abs(values)):
         raise DataError(
@@ -78,6 +84,8 @@ def autocorrelations(values: np.ndarray, lags: int) -> np.ndarray:
 
 def partial_autocorrelations(correlations: np.ndarray) -> np.ndarray:
     """By Durbin and Levinson's recursion, which keeps them within ±1."""
+    from statsmodels.tsa.stattools import levinson_durbin
+
     return levinson_durbin(np.r_[1.0, correlations], len(correlations), isacov=True).pacf[1:]
 
 
@@ -98,6 +106,8 @@ def correlogram(values: np.ndarray, lags: int) -> Correlogram:
 
 def theoretical(ar: np.ndarray, ma: np.ndarray, lags: int) -> tuple[np.ndarray, np.ndarray]:
     """The ACF and PACF that a model with these polynomials implies."""
+    from statsmodels.tsa.arima_process import arma_acf
+
     correlations = arma_acf(ar, ma, lags + 1)[1:]
     return correlations, partial_autocorrelations(correlations)
 

@@ -2,11 +2,11 @@
 
 import math
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 import pandas as pd
 from scipy import special
-from statsmodels.tsa.seasonal import STL, DecomposeResult
 
 from lagwise.core.series import fill_gaps, never_observed
 from lagwise.core.suggestion import Suggestion
@@ -26,8 +26,10 @@ class SeasonEvidence:
         return self.strength > STRONG and self.p_value < SIGNIFICANT
 
 
-def stl(values: np.ndarray, period: int) -> DecomposeResult:
+def stl(values: np.ndarray, period: int) -> Any:
     """With R's settings: an 11-season window, and smoothers evaluated every tenth of theirs."""
+    from statsmodels.tsa.seasonal import STL
+
     jump = math.ceil(period / 10)
     smoother = STL(
         values, period, seasonal=11, seasonal_deg=0, trend_jump=2 * jump, low_pass_jump=jump

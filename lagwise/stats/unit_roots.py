@@ -7,10 +7,6 @@ from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
-from statsmodels.regression.linear_model import OLS
-from statsmodels.tsa.adfvalues import mackinnoncrit, mackinnonp
-from statsmodels.tsa.stattools import acovf, adfuller, kpss
-from statsmodels.tsa.tsatools import add_trend
 
 from lagwise.core.quiet import quietly
 from lagwise.core.series import fill_gaps
@@ -54,6 +50,8 @@ def _standardised(values: np.ndarray) -> np.ndarray:
 
 def kpss_p(values: np.ndarray) -> float:
     """NaN where the series is too short or too regular."""
+    from statsmodels.tsa.stattools import kpss
+
     with suppress(DataError, ArithmeticError, ValueError), quietly():
         return kpss(_standardised(values), result_object=True).pvalue
     return math.nan
@@ -63,6 +61,8 @@ def unit_root_tests(
     values: np.ndarray, trend: bool = False, lags: int | None = None
 ) -> list[UnitRootTest]:
     """With a constant, or with a linear trend too. Each test chooses its `lags` unless given."""
+    from statsmodels.tsa.stattools import adfuller, kpss
+
     recent = _standardised(values)
     if lags is not None and not 0 <= lags <= (most := min(len(recent) // 2 - 3, 100)):
         raise SpecError(f"The tests cannot take {lags} lags on this series. Use 0 to {most}.")
@@ -92,6 +92,11 @@ def _phillips_perron(values: np.ndarray, terms: str, lags: int | None) -> UnitRo
 
     Zₜ = t · √γ₀ / λ − (λ² − γ₀) · n · se(ρ) / (2 λ s)
     """
+    from statsmodels.regression.linear_model import OLS
+    from statsmodels.tsa.adfvalues import mackinnoncrit, mackinnonp
+    from statsmodels.tsa.stattools import acovf
+    from statsmodels.tsa.tsatools import add_trend
+
     n = len(values) - 1
     lags = int(4 * (n / 100) ** 0.25) if lags is None else lags  # Schwert's shorter rule
     fit = OLS(np.diff(values), add_trend(values[:-1], terms)).fit()

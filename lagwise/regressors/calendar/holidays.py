@@ -5,11 +5,12 @@ from collections import Counter, defaultdict
 from collections.abc import Iterable
 from datetime import date
 from functools import cache, lru_cache
+from itertools import chain
 from typing import Any, NamedTuple
 
 import holidays
 import numpy as np
-from dateutil.easter import EASTER_ORTHODOX, easter
+from dateutil.easter import EASTER_ORTHODOX, EASTER_WESTERN, easter
 from holidays.registry import COUNTRIES
 
 from lagwise.core.times import ONE_DAY
@@ -78,9 +79,8 @@ def subdivisions(country: str) -> dict[str, str]:
 def place_of(country: Any, subdivision: Any = None) -> Place:
     """From codes as a user writes them, such as "es" and "MD", or "ES-MD"."""
     code, _, region = str(country).strip().upper().partition("-")
-    code = {"UK": "GB", **{long: short for _, short, long, *_ in COUNTRIES.values()}}.get(
-        code, code
-    )
+    aliases = {long: short for _, short, long, *_ in COUNTRIES.values()} | {"UK": "GB"}
+    code = aliases.get(code, code)
     if code not in countries():
         raise SpecError(
             f"There are no holidays for the country {country!r}. "
@@ -102,7 +102,7 @@ def holidays_of(place: Place, first_year: int, last_year: int, regional: bool = 
     years = range(max(first_year, 2), min(last_year, 9997) + 1)  # a rule may look a year out
     of_year = _of_most_regions if regional and place.subdivision is None else _year
     named = _by_name(entry for year in years for entry in of_year(place, year))
-    days_off = _dates(day for days in named.values() for day in days)
+    days_off = _dates(chain(*named.values()))
     in_lieu = named.pop("", _dates(()))
     customary = _by_name(entry for year in years for entry in _customary(place, year))
     named = {name: days for name, days in customary.items() if name} | named
@@ -135,11 +135,11 @@ def feast_dates(feast: str, first_year: int, last_year: int) -> np.ndarray:
         country, pattern = _FEAST_SOURCES[feast]
         named = holidays_of(Place(country), first_year, last_year, False).named
         found = [days for name, days in named.items() if re.match(pattern, name)]
-        days = np.unique(np.concatenate([np.zeros(0, "datetime64[D]"), *found]))
+        days = _dates(chain(*found))
         return days[np.diff(days.astype(float), prepend=-np.inf) > 30]
-    method = {"method": EASTER_ORTHODOX} if feast == "Orthodox Easter" else {}
+    method = EASTER_ORTHODOX if feast == "Orthodox Easter" else EASTER_WESTERN
     years = range(max(first_year, 1583), min(last_year, 4099) + 1)
-    return np.array([easter(year, **method) for year in years], "datetime64[D]")
+    return np.array([easter(year, method) for year in years], "datetime64[D]")
 
 
 def listed_feasts(place: Place, first_year: int, last_year: int) -> tuple[str, ...]:
@@ -170,9 +170,8 @@ def _of_most_regions(place: Place, year: int) -> Year:
     common = {day for day, count in votes.items() if 2 * count > len(regions)}
     common -= {day for day, _ in national}
     names = Counter(entry for region in regions for entry in sorted(region) if entry[0] in common)
-    return national | set(
-        {day: (day, name) for (day, name), _ in names.most_common()[::-1]}.values()
-    )
+    # The last entry for a day stays, and that has its commonest name.
+    return national.union(dict(entry for entry, _ in names.most_common()[::-1]).items())
 
 
 @lru_cache(maxsize=32768)

@@ -3,9 +3,11 @@
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Mapping
 from datetime import date, timedelta
+from functools import partial
 from statistics import fmean
+from typing import Any
 
-from dateutil.easter import EASTER_ORTHODOX, easter
+from dateutil.easter import EASTER_ORTHODOX, EASTER_WESTERN, easter
 from dateutil.relativedelta import relativedelta, weekday
 
 LUNAR_MONTH = 29.530588  # days
@@ -20,10 +22,11 @@ def projected(known: Mapping[int, Year], year: int) -> Year:
         dates[name].append(day)
     found: set[tuple[date, str]] = set()
     for name, days in dates.items():
+        orthodox, lunisolar = partial(_by_easter, method=EASTER_ORTHODOX), partial(_lunisolar, days)
+        rules: list[Rule] = [_same_date, _by_easter, _same_weekday, orthodox, _lunar, lunisolar]
         nearest = min((day.year for day in days), key=lambda each: abs(each - year))
         for anchor in (day for day in days if day.year == nearest):
-            rules = (_same_date, _by_easter, _same_weekday, _by_orthodox_easter, _lunar)
-            scores = {rule: _hits(rule, anchor, days, known) for rule in (*rules, _lunisolar(days))}
+            scores = {rule: _hits(rule, anchor, days, known) for rule in rules}
             best = max(scores, key=scores.__getitem__)
             if scores[best] > len(known) / 2:
                 found.update((day, name) for day in best(anchor, year))
@@ -40,12 +43,8 @@ def _same_date(anchor: date, year: int) -> list[date]:
     return [anchor + relativedelta(year=year)]
 
 
-def _by_easter(anchor: date, year: int) -> list[date]:
-    return [easter(year) + (anchor - easter(anchor.year))]
-
-
-def _by_orthodox_easter(anchor: date, year: int) -> list[date]:
-    return [easter(year, EASTER_ORTHODOX) + (anchor - easter(anchor.year, EASTER_ORTHODOX))]
+def _by_easter(anchor: date, year: int, method: Any = EASTER_WESTERN) -> list[date]:
+    return [easter(year, method) + (anchor - easter(anchor.year, method))]
 
 
 def _same_weekday(anchor: date, year: int) -> list[date]:
@@ -62,11 +61,7 @@ def _lunar(anchor: date, year: int) -> list[date]:
     return [day for day in days if day.year == year]
 
 
-def _lunisolar(days: list[date]) -> Rule:
+def _lunisolar(days: list[date], anchor: date, year: int) -> list[date]:
     """The same phase of the moon, nearest to the holiday's usual time of year."""
-
-    def rule(anchor: date, year: int) -> list[date]:
-        usual = date(year, 1, 1) + timedelta(fmean(day.timetuple().tm_yday - 1 for day in days))
-        return [anchor + timedelta(round(LUNAR_MONTH * round((usual - anchor).days / LUNAR_MONTH)))]
-
-    return rule
+    usual = date(year, 1, 1) + timedelta(fmean(day.timetuple().tm_yday - 1 for day in days))
+    return [anchor + timedelta(round(LUNAR_MONTH * round((usual - anchor).days / LUNAR_MONTH)))]

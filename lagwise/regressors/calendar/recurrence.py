@@ -178,9 +178,8 @@ def _stretches(
     stretches: dict[tuple[int, int], list[Recurrence]] = {}
     for each in sorted(found, key=lambda each: -each.chance * abs(means[each.first])):
         ends = next((x for x in stretches if x[0] <= each.first <= x[1]), None)
-        stretches.setdefault(
-            ends or _reach(means / means[each.first], each.first, width), []
-        ).append(each)
+        ends = ends or _reach(means / means[each.first], each.first, width)
+        stretches.setdefault(ends, []).append(each)
     padded, kept = np.pad(means, width, constant_values=np.nan), []
     for (first, last), members in stretches.items():
         inside, outside = padded[first + width : last + width + 1], np.nan_to_num(padded)
@@ -190,11 +189,12 @@ def _stretches(
             np.nanmean(inside[-width:]) - outside[last + width + 1 : last + 2 * width + 1].mean(),
         )
         sharpness = float(np.clip(4 * min(edges / size) - 2, 0, 1))  # none if half, whole from ¾
-        sharpness *= not first <= open_at <= last + width
+        if not sharpness or first <= open_at <= last + width:
+            continue
         if last > first:
             chance = max(each.chance for each in members)
             members.append(Recurrence(members[0].family, first, last, chance))
-        kept += [each._replace(chance=each.chance * sharpness) for each in members if sharpness]
+        kept += [each._replace(chance=each.chance * sharpness) for each in members]
     return kept
 
 

@@ -37,9 +37,8 @@ def surprises(table: np.ndarray, days: np.ndarray) -> Surprises:
     left -= ndimage.median_filter(left, (1, 15), mode="mirror")
     contrast = profile[6] - np.median(profile[:5], axis=0)
     signals = np.array([left.mean(axis=0), (contrast - contrast.mean()) @ left][: len(left)])
-    for day in set(
-        weekday[seen]
-    ):  # the weekly pattern changes, and many holidays keep to one weekday
+    # The weekly pattern changes, and many holidays keep to one weekday.
+    for day in set(weekday[seen]):
         own = weekday[seen] == day
         signals[:, own] -= ndimage.median_filter(signals[:, own], (1, 13), mode="mirror")
     spread = np.quantile(np.abs(signals), 0.68, axis=1, keepdims=True)
@@ -51,10 +50,8 @@ def with_closed_days(found: Surprises, closed: np.ndarray) -> Surprises:
     after = found.days.searchsorted(closed).clip(1, len(found.days) - 1)
     is_short = found.days[after] - found.days[after - 1] < 7 * ONE_DAY
     is_new = (found.days[after - 1] < closed) & (closed < found.days[after])
-    is_rare = np.bincount(weekdays(closed), minlength=7) < np.bincount(
-        weekdays(found.days), minlength=7
-    )
-    kept = is_short & is_new & is_rare[weekdays(closed)]
+    shut, opened = (np.bincount(weekdays(days), minlength=7) for days in (closed, found.days))
+    kept = is_short & is_new & (shut < opened)[weekdays(closed)]
     dips = -LARGEST * np.eye(len(found.sizes), 1)
     return Surprises(
         np.insert(found.days, after[kept], closed[kept]),
@@ -65,10 +62,9 @@ def with_closed_days(found: Surprises, closed: np.ndarray) -> Surprises:
 def detect_place(found: Surprises) -> Place | None:
     """The country, and region, whose holidays stand out most; None without clear evidence."""
     recent = found.days > found.days[-1] - SCREENED_DAYS * ONE_DAY
-    days, sizes = found.days[recent], found.sizes[:, recent]
     # The turn of the year is special nearly everywhere, so it tells no country from another.
-    telling = ~is_between(days, YEAR_END[0], YEAR_END[-1])
-    days, sizes = days[telling], sizes[:, telling]
+    telling = recent & ~is_between(found.days, YEAR_END[0], YEAR_END[-1])
+    days, sizes = found.days[telling], found.sizes[:, telling]
     if (np.abs(sizes) > STANDS_OUT + 1).any(axis=0).sum() < CLEAR_HOLIDAYS:
         return None
     sizes = (sizes - sizes.mean(axis=1, keepdims=True)) / np.maximum(sizes.std(axis=1), 1)[:, None]

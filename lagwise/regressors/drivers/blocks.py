@@ -12,7 +12,7 @@ from lagwise.regressors.grid import Grid
 from lagwise.stats.level_regression import Block
 
 DRIVER = "driver: "
-BENDS = (0.1, 0.3, 0.5, 0.7, 0.9)  # the quantiles of a driver at which its effect may turn
+KNOTS = (0.1, 0.3, 0.5, 0.7, 0.9)  # the quantiles of a driver at which its effect may turn
 SHAPED_ROWS = 10  # of an event, each of which may have an effect of its own
 ROWS_BEFORE, ROWS_AFTER = (1, 2), (1, 2, 3)
 
@@ -64,7 +64,7 @@ def driver_blocks(
 
 
 def _flag_blocks(component: str, flag: np.ndarray, grid: Grid) -> Iterator[Block]:
-    """An effect while it is on, a shape over each spell, and a lead and an after-effect."""
+    """An effect while it is on, a shape over each run, and a lead and an after-effect."""
     yield Block(component, flag[..., None], 1000.0)
     is_on, rows = flag.max(axis=0) > 0.5, np.arange(flag.shape[1])
     age = rows - np.maximum.accumulate(np.where(is_on, -1, rows))
@@ -75,7 +75,8 @@ def _flag_blocks(component: str, flag: np.ndarray, grid: Grid) -> Iterator[Block
     since = rows - np.maximum.accumulate(np.where(is_on, rows, -np.inf))
     until = np.minimum.accumulate(np.where(is_on, rows, np.inf)[::-1])[::-1] - rows
     beside = [*(since == at for at in ROWS_AFTER), *(until == at for at in ROWS_BEFORE)]
-    beside += [(since > 0) & (since <= 7)] * grid.is_daily
+    if grid.is_daily:
+        beside.append((since > 0) & (since <= 7))
     yield Block(component, np.column_stack(beside), 3.0, sparse=True, log_odds=POSSIBLE)
 
 
@@ -94,12 +95,14 @@ def _amount_blocks(
         keep = 0.5 ** (1 / max(grid.past / grid.past_rows * 0.6, 1))
         forms.append(lfilter([1 - keep], [1, -keep], standard, zi=[keep * standard[0]])[0])
     past = np.flatnonzero(is_seen)
-    for number, form in enumerate(forms):
-        hinges = np.abs(form - np.quantile(form[past], BENDS)[:, None])
+    for form in forms:
+        hinges = np.abs(form - np.quantile(form[past], KNOTS)[:, None])
         # Less their own line, so that a straight effect needs no turns.
         line = np.c_[np.ones(len(form)), form]
         hinges -= (line @ np.linalg.lstsq(line[past], hinges[:, past].T)[0]).T
-        yield Block(component, _by_slot(grid, [*hinges, *[form][:number]]), 0.3)
+        yield Block(
+            component, _by_slot(grid, [*hinges] if form is standard else [*hinges, form]), 0.3
+        )
 
 
 def _moved(table: np.ndarray, rows: int) -> np.ndarray:

@@ -37,7 +37,7 @@ def chance_of(values: np.ndarray, length: float) -> float:
 def _chance(plain: Estimate, length: float, harmonics: int) -> float:
     series = plain.problem.series
     terms = fourier_terms(series.index, length, harmonics)
-    freedom = len(series) - terms.shape[1] - plain.problem.n_parameters(plain.orders) - 2
+    freedom = len(series) - terms.shape[1] - plain.n_parameters - 2
     if freedom < 3:
         return 1.0
     try:
