@@ -123,7 +123,8 @@ class AdjustedSeries:
     @once
     def _offset(self) -> pd.Series:
         """The adjustments of each point. Those before the structural model's history only shift."""
-        breaks, index = self.breaks, self.observed.index
+        breaks = self.breaks
+        index = self.observed.index
         offset = self.effect(pd.DataFrame()).total + breaks.passing - breaks.shifts_to_come
         earlier = np.full(len(index) - len(offset), -breaks.shifts_to_come[0])
         return pd.Series(np.r_[earlier, offset], index)
@@ -163,7 +164,8 @@ class AdjustedSeries:
         """The structural model's components that are adjustments."""
         if not (adjustment := self._adjustment):
             return []
-        model, effects = adjustment.model, self.recipe.effects
+        model = adjustment.model
+        effects = self.recipe.effects
         own = {season_component(x.length, self.given.frequency) for x in effects.seasons}
         own |= {TREND, *effects.calendar.components}
         own |= {DRIVER + each.input for each in self.recipe.transfers}
@@ -174,12 +176,14 @@ class AdjustedSeries:
 
     def effect(self, future: pd.DataFrame) -> Effect:
         """The adjustments but for breaks, on `scale`: for the recent past, and the steps ahead."""
-        adjustment, steps = self._adjustment, len(future)
+        adjustment = self._adjustment
+        steps = len(future)
         if not (self.structural and adjustment and self._components):
             return Effect({}, np.zeros(steps))
         ahead = self.structural.assumptions.ahead(self.given, future) if steps else future
         others = [name for name in adjustment.model.fitted if name not in self._components]
-        found, past = adjustment.model.effect(ahead, others), len(adjustment.series)
+        found = adjustment.model.effect(ahead, others)
+        past = len(adjustment.series)
         parts = {name: found.parts[name] for name in self._components}
         if straight := [name for name in parts if name.startswith(DRIVER)]:
             columns = self.columns(future if steps else None).iloc[-past - steps :]
@@ -212,7 +216,8 @@ class AdjustedSeries:
     @once
     def removed(self) -> list[str]:
         """What the series is net of, in words."""
-        found, values = [], self.observed.values.dropna().to_numpy()
+        found = []
+        values = self.observed.values.dropna().to_numpy()
         for name, part in self.effect(pd.DataFrame()).parts.items():
             if not name.startswith(DRIVER):
                 heading = component_of(name, self.given) if self.is_fine else name

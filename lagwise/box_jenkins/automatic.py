@@ -48,7 +48,8 @@ class AutoSarima:
         search = Search([differenced.estimator], ranges.value.grid)
         search.run()
         winner, why = select(search.ranked())
-        transform, D = chosen.transform, chosen.D
+        transform = chosen.transform
+        D = chosen.D
         reasons = {
             "period": period.reason,
             "transform": GIVEN if self.transform else found.suggested_transform.reason,

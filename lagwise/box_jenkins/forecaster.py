@@ -124,7 +124,8 @@ class SarimaFit(FittedForecaster):
     def forecast(self, horizon: int, future: pd.DataFrame | None = None) -> Tabulated:
         """The median and the mean are the same with either kind of interval."""
         drivers = future_drivers(self.series, horizon, future)
-        outlook, floor = self._outlook(drivers), self.adjusted.observed.floor
+        outlook = self._outlook(drivers)
+        floor = self.adjusted.observed.floor
         nothing = NOTHING * amounts.resolution(self.series.array)
         table, means = (
             np.where(np.abs(x) < nothing, 0, x.clip(floor)) for x in (outlook.table, outlook.mean)
@@ -145,7 +146,8 @@ class SarimaFit(FittedForecaster):
 
     @one_thread
     def _outlook(self, drivers: FutureDrivers) -> Outlook:
-        adjusted, predicted = self.adjusted, self.prediction(drivers.values)
+        adjusted = self.adjusted
+        predicted = self.prediction(drivers.values)
         is_open = adjusted.chance_of_open(drivers.values)
         if adjusted.structural and adjusted.is_intermittent:
             return _as_intermittent(adjusted.structural, predicted, is_open)
@@ -157,7 +159,9 @@ class SarimaFit(FittedForecaster):
 
     def _while_open(self, predicted: Prediction, drivers: FutureDrivers) -> Outlook:
         """The SARIMA's calibrated errors, widened by doubt about effects, drivers and breaks."""
-        scale, steps, calibration = self.adjusted.scale, predicted.steps, self._calibration
+        scale = self.adjusted.scale
+        steps = predicted.steps
+        calibration = self._calibration
         made = LocationScale(
             index=self.series.future_index(steps),
             transform=self.transform,
@@ -168,7 +172,8 @@ class SarimaFit(FittedForecaster):
             stretch=calibration.stretch,
         )
         made.columns(())  # refuses a forecast that grows past any number
-        deviates, centre = made.deviates(mixture.SHARES)[:, None], predicted.centre
+        deviates = made.deviates(mixture.SHARES)[:, None]
+        centre = predicted.centre
         quantiles = self.transform.moved(made.centre, made.scale * deviates)
         errors = predicted.on_scale(quantiles) - predicted.on_scale(made.centre)
         variance = VARIANCE_INFLATION * predicted.effect.variance + drivers.variance(
@@ -185,7 +190,8 @@ class SarimaFit(FittedForecaster):
 
     def _with_textbook_bands(self, made: Tabulated, future: pd.DataFrame) -> Tabulated:
         """Normal on the SARIMA's scale, with its own deviation, around the same median."""
-        estimate, steps = self.prediction(future).estimate, len(future)
+        estimate = self.prediction(future).estimate
+        steps = len(future)
         with np.errstate(divide="ignore", invalid="ignore"):
             centre = self.transform.apply(made.median)
         table = self.transform.invert(
@@ -213,7 +219,8 @@ def _as_intermittent(
     structural: StructuralFit, predicted: Prediction, is_open: np.ndarray
 ) -> Outlook:
     """The SARIMA gives the mean. No t suits sales that stand alone, so their own shape is used."""
-    shape, parts = structural.before_returns(predicted.steps, predicted.future), predicted.parts({})
+    shape = structural.before_returns(predicted.steps, predicted.future)
+    parts = predicted.parts({})
     mean = np.sum(list(parts.values()), axis=0).clip(0) * is_open * (shape.mean > 0)
     factors = np.divide(mean, shape.mean, np.zeros(len(mean)), where=shape.mean > 0)
     table = amounts.in_whole_items(shape.quantiles * factors, structural.history.grain)

@@ -46,7 +46,8 @@ ROOT, LOG = Transform(0.5), Transform(0.0)
 
 class Identification:
     def __init__(self, adjusted: AdjustedSeries, period: int) -> None:
-        self.adjusted, self.period = adjusted, period
+        self.adjusted = adjusted
+        self.period = period
         self.series = adjusted.recent(period)
         if self.series.count() < 2:
             raise TooShortError(
@@ -102,7 +103,8 @@ class Identification:
     @property
     def _transforms(self) -> list[Transform]:
         """Those that the values allow. A constant keeps quiet times from dominating the log."""
-        lowest, scale = self.series.min(), self.adjusted.scale
+        lowest = self.series.min()
+        scale = self.adjusted.scale
         found = [ROOT] if lowest >= 0 else []
         if scale.is_log and lowest < 4 * scale.shift and scale.shift:
             return [
@@ -152,7 +154,8 @@ class Identification:
 
     def _cost_of_fewer(self, fewer: Preprocessing, more: Preprocessing) -> tuple[float, float]:
         """The ratio of their one-step errors, and the one below which the fewer are better."""
-        first, second = self._pilot(fewer), self._pilot(more)
+        first = self._pilot(fewer)
+        second = self._pilot(more)
         if not (first and second):
             return 1.0, 1.0
         extra = first.n_parameters - second.n_parameters
@@ -198,7 +201,8 @@ class Differenced:
     """The series under one transform and differencing, and the models that it points to."""
 
     def __init__(self, identification: Identification, preprocessing: Preprocessing) -> None:
-        self._identification, self.preprocessing = identification, preprocessing
+        self._identification = identification
+        self.preprocessing = preprocessing
         self._differences = (preprocessing.d, preprocessing.D, preprocessing.period)
         net = identification.net(preprocessing.transform)
         self._filled = fill_gaps(net.to_numpy(), preprocessing.period)
@@ -225,7 +229,8 @@ class Differenced:
     @once
     def estimator(self) -> Estimator:
         """A useless driver is refused by name. Other useless columns are just left out."""
-        source, preprocessing = self._identification, self.preprocessing
+        source = self._identification
+        preprocessing = self.preprocessing
         problem = lenient_problem(source.series, preprocessing, source.regressors)
         if len(drivers := source.adjusted.given.drivers.columns):
             own = PreparedSeries(source.series, preprocessing, source.regressors[drivers])
@@ -269,7 +274,8 @@ def _error_in_units(estimate: Estimate) -> float:
 
     The slope is taken across the values' resolution, so that it is finite at a zero.
     """
-    problem, transform = estimate.problem, estimate.preprocessing.transform
+    problem = estimate.problem
+    transform = estimate.preprocessing.transform
     values = problem.series.to_numpy()
     step = max(amounts.resolution(values), 1e-6 * values.std())
     values = values[problem.preprocessing.lost :]

@@ -45,7 +45,9 @@ def describe(fitted: FittedModel, effects: Effects, frequency: Frequency) -> lis
 
 class _Sentences:
     def __init__(self, fitted: FittedModel, frequency: Frequency) -> None:
-        self.fitted, self.problem, self.frequency = fitted, fitted.estimate.problem, frequency
+        self.fitted = fitted
+        self.problem = fitted.estimate.problem
+        self.frequency = frequency
         self.units = Units(self.problem)
         self.beta, self.covariance = fitted.estimate.regression_coefficients()
 
@@ -79,7 +81,8 @@ class _Sentences:
                 yield self._sentence(name, holiday[0].upper() + holiday[1:])
 
     def season(self, length: float, all_waves: list[Wave]) -> EffectSize:
-        name, units = season_name(length, self.frequency), self.units
+        name = season_name(length, self.frequency)
+        units = self.units
         own = [wave for wave in all_waves if wave.length == length and wave.name in self.beta]
         if not own:
             return _left_out(name, f"The {name}")
@@ -97,15 +100,20 @@ class _Sentences:
         return EffectSize(name, sentence, significant)
 
     def _sentence(self, name: str, subject: str, when: str = "", step: float = 1.0) -> EffectSize:
-        effect, reach = self.beta[name], Z_95 * self.fitted.standard_errors[name]
+        effect = self.beta[name]
+        reach = Z_95 * self.fitted.standard_errors[name]
         if not self.problem.transfer_of(name).is_plain:
             if indicator_kind(self.problem.input_values(name)) == "pulse":
                 when = " at first"
             elif gain := self.fitted.response(name).gain:
-                when, effect, reach = " in the long run", gain.estimate, gain.upper - gain.estimate
+                when = " in the long run"
+                effect = gain.estimate
+                reach = gain.upper - gain.estimate
             else:  # a ramp
                 when = " for each step"
-        effect, reach, units = step * effect, step * reach, self.units
+        effect = step * effect
+        reach = step * reach
+        units = self.units
         if abs(effect) > reach:
             verb = "raised" if effect > 0 else "lowered"
             sentence = f"{subject} {verb} the level{when} by {units.with_range(effect, reach)}."

@@ -67,7 +67,8 @@ class Measure(NamedTuple):
 
     def row(self) -> list[object]:
         """In the order of EFFECT_COLUMNS."""
-        (effect, lower, upper), unit = self.figures, "%" if self.is_relative else "units"
+        effect, lower, upper = self.figures
+        unit = "%" if self.is_relative else "units"
         when = {WHILE_ON: "", AFTERWARDS: f", {AFTERWARDS}"}.get(self.per, f", for {self.per}")
         clear = "" if lower * upper > 0 else "no clear effect, "
         size = "closed" if self.is_relative and self.effect <= CLOSED_LOG else self.in_words

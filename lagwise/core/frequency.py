@@ -65,7 +65,8 @@ def frequency_named(name: str) -> Frequency:
             f"There is no frequency called {name!r}. Use one of {', '.join(FREQUENCIES)}, "
             "or a multiple such as 5min, 2-hourly or 2-weekly."
         )
-    count, (noun, unit_days) = int(match[1]), _STEP_UNITS[match[2]]
+    count = int(match[1])
+    noun, unit_days = _STEP_UNITS[match[2]]
     days = count * unit_days
     lengths = ((cycle, round(cycle_days / days, 2)) for cycle, cycle_days in _CYCLE_DAYS)
     cycles = [(cycle, steps) for cycle, steps in lengths if steps >= 2]

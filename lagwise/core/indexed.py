@@ -73,7 +73,8 @@ def extended_dates(index: pd.DatetimeIndex, before: int, after: int) -> pd.Datet
     # Days and longer steps follow the wall clock, whose midnight may be skipped or repeated.
     by_wall_clock = index.tz is not None and not isinstance(index.freq, pd.offsets.Tick)
     start = index[0].tz_localize(None) if by_wall_clock else index[0]
-    count, dates = before + len(index) + after, None
+    count = before + len(index) + after
+    dates = None
     with suppress(OverflowError, ValueError):  # which of them depends on the frequency
         first = pd.date_range(end=start, periods=before + 1, freq=index.freq, unit="us")[0]
         dates = pd.date_range(first, periods=count, freq=index.freq, unit="us", name=index.name)

@@ -34,7 +34,8 @@ class Memo:
     """Keeps the most recently used results whose weights fit the capacity, and always the last."""
 
     def __init__(self, capacity: float) -> None:
-        self._capacity, self._lock = capacity, threading.Lock()
+        self._capacity = capacity
+        self._lock = threading.Lock()
         self._slots: OrderedDict[Hashable, tuple[_Slot, float]] = OrderedDict()
 
     def get(self, key: Any, compute: Callable[[], T], weight: float = 1) -> T:
@@ -67,7 +68,9 @@ class once(Generic[T]):
     """A cached property. Python 3.11's own has one lock for all objects, so tabs would queue."""
 
     def __init__(self, method: Callable[[Any], T]) -> None:
-        self._method, self._name, self.__doc__ = method, method.__name__, method.__doc__
+        self._method = method
+        self._name = method.__name__
+        self.__doc__ = method.__doc__
 
     def __get__(self, instance: Any, owner: type | None = None) -> T:
         slot = vars(instance).setdefault(f"_{self._name}_slot", _Slot())

@@ -35,7 +35,8 @@ def forecast_columns(
     statistical: ForecastDistribution | None = None,
 ) -> dict[str, np.ndarray]:
     """`forecast`, the prediction intervals, the forecast before overrides, `median` and `mean`."""
-    columns, forecast = final.columns(levels), point_of(final, point)
+    columns = final.columns(levels)
+    forecast = point_of(final, point)
     sides = {"lower": 0.0, "upper": 1.0}
     found = {name: around(forecast, sides.get(name[:5], 0.5), x) for name, x in columns.items()}
     if statistical is not None:

@@ -71,9 +71,11 @@ def future_index(index: pd.Index, horizon: int) -> pd.Index:
     """The `horizon` time points that follow the index."""
     if isinstance(index, pd.DatetimeIndex) and index.freq is not None:
         return _dates_after(index[-1], str(index.tz), index.freq, index.name, horizon).view()
-    start, step = len(index), 1
+    start = len(index)
+    step = 1
     if pd.api.types.is_integer_dtype(index) and len(steps := np.unique(np.diff(index))) == 1:
-        start, step = int(index[-1] + steps[0]), int(steps[0]) or 1
+        start = int(index[-1] + steps[0])
+        step = int(steps[0]) or 1
     return pd.RangeIndex(start, start + horizon * step, step, name=index.name)
 
 
@@ -88,10 +90,12 @@ def fill_gaps(values: np.ndarray, period: int = 1) -> np.ndarray:
     missing = np.isnan(values)
     if not missing.any():
         return values
-    steps, seen = np.arange(len(values)), ~missing
+    steps = np.arange(len(values))
+    seen = ~missing
     pattern = np.zeros(len(values))
     if 1 < period <= len(values) // 2:
-        straight, window = np.interp(steps, steps[seen], values[seen]), np.ones(period)
+        straight = np.interp(steps, steps[seen], values[seen])
+        window = np.ones(period)
         covered = np.convolve(np.ones(len(values)), window, "same")  # less at either end
         trend = np.convolve(straight, window, "same") / covered
         positions = steps[seen] % period

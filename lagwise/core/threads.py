@@ -15,8 +15,10 @@ class _OneThread(ContextDecorator):
     """The limit is the whole process's, so the last thread to leave restores the caller's."""
 
     def __init__(self) -> None:
-        self._controller, self._limit = ThreadpoolController(), ExitStack()
-        self._lock, self._users = threading.Lock(), 0
+        self._controller = ThreadpoolController()
+        self._limit = ExitStack()
+        self._lock = threading.Lock()
+        self._users = 0
 
     def __enter__(self) -> None:
         with self._lock:

@@ -84,7 +84,8 @@ def reaches_past(index: pd.Index, key: Any, is_end: bool) -> bool:
 
 def place(index: pd.Index, key: Any) -> int:
     """As `locate`, but -1 or len(index) for a time that belongs before or after the index."""
-    position, target = locate(index, key), _target(index, key)
+    position = locate(index, key)
+    target = _target(index, key)
     if len(index) > 1:
         if target < index[0] - (index[1] - index[0]) / 2:
             return -1

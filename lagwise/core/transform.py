@@ -64,7 +64,8 @@ class Transform:
         bad = np.flatnonzero(shifted < 0 if has_power_of_zero else shifted <= 0)
         if not len(bad):
             return
-        lowest, highest = shifted[bad].min(), shifted[bad].max()
+        lowest = shifted[bad].min()
+        highest = shifted[bad].max()
         kind = "zero" if lowest == 0 else "negative" if highest < 0 else "zero or negative"
         raise DataError(
             f"{'After the shift, the' if self.shift else 'The'} series has "

@@ -77,7 +77,8 @@ def remove_effects(
 
 def default_seasons(series: pd.Series, frequency: Frequency) -> tuple[int, tuple[Season, ...], str]:
     """The period, the further seasons as Fourier terms, and the reason."""
-    found, seasons = suggest_period(series, frequency), list[Season]()
+    found = suggest_period(series, frequency)
+    seasons = list[Season]()
     preprocessing = Preprocessing(d=1, D=int(found.value > 1), period=found.value)
     recent = series.iloc[-sarima_history() :]
     for length in natural_seasons(series, frequency):

@@ -77,10 +77,12 @@ def backtest(
 
     The column `origin` is the time of the last point that the forecaster sees.
     """
-    horizon, cuts = check_horizon(horizon), sorted(origins)
+    horizon = check_horizon(horizon)
+    cuts = sorted(origins)
     if cuts and not 0 < cuts[0] <= cuts[-1] < len(series):
         raise SpecError(f"The origins are {cuts}. Use positions from 1 to {len(series) - 1:,}.")
-    tables, failures = [], []
+    tables = []
+    failures = []
     for cut, made in rolling_forecasts(forecaster, series, cuts, horizon):
         if isinstance(made, LagwiseError):
             failures.append(str(made))

@@ -26,7 +26,8 @@ class Accuracy(NamedTuple):
 
 def error_terms(actual: np.ndarray, forecast: np.ndarray, scale: Any = math.nan) -> dict[str, Any]:
     """What each forecast adds to the sums behind the measures. `scale` is MASE's."""
-    excess, volume = forecast - actual, np.abs(actual)
+    excess = forecast - actual
+    volume = np.abs(actual)
     error = np.abs(excess)
     return {
         "n": np.ones(len(actual), int),

@@ -50,7 +50,8 @@ def _standardised(made: ForecastDistribution, actual: np.ndarray) -> tuple[np.nd
     own, usual = (scores(x, made.median, bands, paths.std(axis=0)) for x in (actual, paths))
     usual = usual.clip(-4, 4)
     # A skewed forecast's scores do not average to zero, and a long stretch would add that up.
-    centre, spread = usual.mean(axis=0), usual.std(axis=0)
+    centre = usual.mean(axis=0)
+    spread = usual.std(axis=0)
     noise = np.random.default_rng(0).standard_normal(usual.shape)
     usual = np.divide(usual - centre, spread, noise, where=spread > 0)
     return np.nan_to_num(own - centre).clip(-1e6, 1e6), usual * ~np.isnan(actual)
@@ -66,7 +67,8 @@ def _unusual_stretches(
     made: ForecastDistribution, actual: np.ndarray, series_tested: int
 ) -> Iterator[slice]:
     """The most unusual first. Each is then set aside, so that it does not taint longer ones."""
-    (own, paths), count = _standardised(made, actual), len(actual)
+    own, paths = _standardised(made, actual)
+    count = len(actual)
     widths = {min(2**power, count) for power in range(count.bit_length() + 1)}
     spreads = {width: np.maximum(_sums(paths, width).std(axis=0), 1) for width in sorted(widths)}
     least = limit(FALSE_ALARMS / series_tested / max(np.isfinite(actual).sum(), 1))
@@ -94,7 +96,8 @@ def against(
     series_tested: int = 1,
 ) -> pd.DataFrame:
     """A row for each step. A point without a value is never unusual, and says so."""
-    expected, bands = point_of(made, point), made.columns(levels)
+    expected = point_of(made, point)
+    bands = made.columns(levels)
     del bands["forecast"]
     is_seen = ~np.isnan(actual)
     reasons = np.where(is_seen, "", "Not checked: it has no value.").astype(object)
@@ -161,7 +164,8 @@ def findings_of(table: pd.DataFrame) -> list[str]:
 def conclusion(table: pd.DataFrame) -> str:
     """It gives no all-clear for a point that was not checked."""
     unchecked = int((table["actual"] + table["expected"]).isna().sum())
-    count, unusual = len(table) - unchecked, int(table["unusual"].sum())
+    count = len(table) - unchecked
+    unusual = int(table["unusual"].sum())
     checked = f"{counted(count, 'latest value')} against the forecast from before"
     found = f"Checked {checked}: {f'{unusual:,}' if unusual else 'none'} unusual." if count else ""
     return (

@@ -63,14 +63,16 @@ class PretrainedFit(FittedForecaster):
     series: TimeSeries
 
     def forecast(self, horizon: int, future: pd.DataFrame | None = None) -> Tabulated:
-        series, drivers = self.series, {}
+        series = self.series
+        drivers = {}
         for name, past in series.drivers.items():
             ahead = np.full(horizon, np.nan)
             if future is not None and name in future:
                 ahead[: len(future)] = future[name].to_numpy(float)[:horizon]
             drivers[str(name)] = np.r_[past, ahead]
         table = quantile_tables(self.weights, [(series.array, drivers)], horizon)[0]
-        table, index = table.clip(series.floor), series.future_index(horizon)
+        table = table.clip(series.floor)
+        index = series.future_index(horizon)
         ties = mixture.psi_correlations(psi_of(np.sqrt(mixture.variance_of(table))))
         return Tabulated(
             index, mixture.SHARES, table, mixture.MASSES @ table, ties, floor=series.floor
@@ -86,7 +88,9 @@ def quantile_tables(
     """
     import torch
 
-    pipeline, inputs, scales = _pipeline(weights), list[Any](), []
+    pipeline = _pipeline(weights)
+    inputs = list[Any]()
+    scales = []
     takes_drivers = type(pipeline).__name__ == "Chronos2Pipeline"
     for values, drivers in series:
         past = values[-CONTEXT:]

@@ -74,7 +74,8 @@ def _is_telling(own: Backtest, other: Backtest) -> bool:
 
 def _gain(own: Backtest, other: Backtest) -> float:
     """The share of the other's error that `own` saves."""
-    ours, theirs = own.shared_with(other).accuracy.mae, other.shared_with(own).accuracy.mae
+    ours = own.shared_with(other).accuracy.mae
+    theirs = other.shared_with(own).accuracy.mae
     if theirs == 0:
         return -float("inf") if ours else 0.0
     return 1 - ours / theirs
@@ -98,7 +99,8 @@ def _described(name: str, series: TimeSeries) -> str:
             Drift.name: "extending the average trend (drift)",
         }
         return plain.get(name, name)
-    frequency, period = series.frequency, series.period
+    frequency = series.frequency
+    period = series.period
     for cycle, length in frequency.cycles:
         if round(length) == period:
             last = "last" if cycle in ("week", "year") else "the last"

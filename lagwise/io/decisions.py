@@ -88,5 +88,6 @@ def decided(field: str, value: Any, alternatives: Iterable[Any] = (False, True))
 
 def _argument(name: str, value: Any) -> str:
     if name == "where":
-        name, value = f"where {value[0]}", value[1]
+        name = f"where {value[0]}"
+        value = value[1]
     return f'{name}="{value}"' if isinstance(value, str) else f"{name}={value}"

@@ -15,7 +15,8 @@ def most_cells(limit: int) -> int:
 
 def require_allowed_shape(height: int, width: int, limit: int, spent: int = 0) -> int:
     """A table's cells plus those `spent` on others, if a file of `limit` bytes may have them."""
-    most, cells = most_cells(limit), spent + height * width
+    most = most_cells(limit)
+    cells = spent + height * width
     if cells > most or width > MAX_COLUMNS:
         others = f", and other sheets {spent:,} cells" if spent else ""
         raise LimitError(

@@ -49,10 +49,12 @@ def _read(
     onto: Timeline | None,
 ) -> Stage[Panel]:
     if not isinstance(source, Source):
-        name, frame = "The table", _checked(source)
+        name = "The table"
+        frame = _checked(source)
     elif source.content.startswith(PARQUET):
         require_content(source, limit)
-        name, (frame, note) = source.name, read_parquet(source, limit)
+        name = source.name
+        frame, note = read_parquet(source, limit)
         yield note
     else:
         table = yield from open_table(source, choices, limit)

@@ -39,7 +39,9 @@ class CellsInUse:
     filters: tuple[Column, ...] = ()
 
     def preview(self) -> Preview:
-        sheet, table, filled = self.sheet, self.table, self.sheet.filled_rows
+        sheet = self.sheet
+        table = self.table
+        filled = self.sheet.filled_rows
         times = [cell for column in self.time for cell in self._cells(column)]
         values = self._cells(self.value)
         header_rows, body = (table.header_rows, table.rows) if table else ((), filled)

@@ -182,7 +182,8 @@ def _whole_ledger(
     names_time = any(c in time_parts(table) or c.names_time for c in filters)
     if names_time or not len(rows) or np.ptp(times.grains[rows]):
         return None
-    local, moments = times.local[rows], sorted_unique(times.local[rows])
+    local = times.local[rows]
+    moments = sorted_unique(times.local[rows])
     native = find_calendar(moments)
     series = group_codes(np.zeros_like(rows), *(c.codes[rows] for c in {*filters, *chosen.keys}))
     is_one_part = choices.aggregate == "sum" and filters and set(chosen.keys) <= set(filters)

@@ -90,7 +90,8 @@ class AdaptedFit(FittedForecaster):
         made = self._answer(horizon, future)
         if isinstance(made, ForecastDistribution):
             return made
-        baseline, centre = _baseline(self.series).fit(self.series).forecast(horizon), made[0.5]
+        baseline = _baseline(self.series).fit(self.series).forecast(horizon)
+        centre = made[0.5]
         if len(made) == 1:  # the baseline's bands, narrowed by as much as this does better
             deviations = baseline.scale * self._error_ratio(horizon)
             made |= {share: centre + special.ndtri(share) * deviations for share in (0.1, 0.9)}
@@ -121,9 +122,11 @@ class AdaptedFit(FittedForecaster):
 
     def _error_ratio(self, horizon: int) -> float:
         """Its root mean squared error over the baseline's, from earlier origins."""
-        series, squares = self.series, np.zeros(2)
+        series = self.series
+        squares = np.zeros(2)
         for cut in choose_origins(series, horizon, ORIGINS):
-            actual, past = series.array[cut : cut + horizon], series[:cut]
+            actual = series.array[cut : cut + horizon]
+            past = series[:cut]
             future = series.drivers.iloc[cut : cut + horizon]
             own = self.forecaster.fit(past)._answer(len(actual), future)
             centre = own.median if isinstance(own, ForecastDistribution) else own[0.5]
@@ -139,7 +142,8 @@ def _baseline(series: TimeSeries) -> Naive | SeasonalNaive:
 def _through(quantiles: dict[float, np.ndarray], like: Tabulated) -> Tabulated:
     """With normal tails beyond the outermost quantiles, and the steps tied as in `like`."""
     shares = np.array(sorted(quantiles))
-    scores, table = special.ndtri(shares), np.sort([quantiles[each] for each in shares], axis=0)
+    scores = special.ndtri(shares)
+    table = np.sort([quantiles[each] for each in shares], axis=0)
     slope = (table[-1] - table[0]) / (scores[-1] - scores[0])
     tails = table[[0, -1]] + np.outer([-FAR_SCORE - scores[0], FAR_SCORE - scores[-1]], slope)
     made = replace(

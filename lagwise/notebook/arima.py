@@ -22,11 +22,14 @@ class AutoArima(FittedModel):
         super().__init__(fitted.estimate, fitted.adjusted.restored)
         self.forecaster = forecaster
         self._predictor = Predictor(fitted, future)
-        orders, preprocessing = self.model.orders, self.model.preprocessing
+        orders = self.model.orders
+        preprocessing = self.model.preprocessing
         self.order = orders.p, preprocessing.d, orders.q
         self.seasonal = orders.P, preprocessing.D, orders.Q
-        self.period, self.constant = preprocessing.period, orders.constant
-        self.boxcox, self.shift = preprocessing.transform.lam, preprocessing.transform.shift
+        self.period = preprocessing.period
+        self.constant = orders.constant
+        self.boxcox = preprocessing.transform.lam
+        self.shift = preprocessing.transform.shift
         self.reasons = dict(fitted.reasons)
         self.adjusted: pd.Series = fitted.estimate.problem.series
 

@@ -31,7 +31,9 @@ class Predictor(Generic[Fit]):
     """A fit, with the regressors' future values that came with its series."""
 
     def __init__(self, fitted: Fit, future: pd.DataFrame) -> None:
-        self._fitted, self._future, self._series = fitted, future, fitted.series
+        self._fitted = fitted
+        self._future = future
+        self._series = fitted.series
 
     def distribution(self, horizon: int | str, future: Any = None) -> ForecastDistribution:
         """With any quantile, the mean and sample paths."""
@@ -58,10 +60,8 @@ class Predictor(Generic[Fit]):
         """Those that are given here, by date or else in order, over those given with the series."""
         if future is None:
             return self._future
-        index, names = (
-            self._series.future_index(check_horizon(horizon)),
-            self._series.drivers.columns,
-        )
+        index = self._series.future_index(check_horizon(horizon))
+        names = self._series.drivers.columns
         given = pd.DataFrame(future).rename(columns=str)
         if unknown := given.columns.difference(names).tolist():
             raise RegressorError(
@@ -114,8 +114,10 @@ class AutoModel(Predictor[BlendFit]):
     ) -> "Figure":
         from plotly.graph_objects import Figure  # which takes a second
 
-        made, levels = self.distribution(horizon, future), tuple(levels)
-        table, past = made.table(levels), self._series.values.iloc[-max(4 * len(made.index), 150) :]
+        made = self.distribution(horizon, future)
+        levels = tuple(levels)
+        table = made.table(levels)
+        past = self._series.values.iloc[-max(4 * len(made.index), 150) :]
         traces = [
             draw.line(past, "Actual", draw.GREY),
             *draw.fan(table, "Forecast", draw.BLUE, levels),
@@ -124,7 +126,8 @@ class AutoModel(Predictor[BlendFit]):
         return Figure(draw.figure(traces, 360, legend=True))
 
     def __repr__(self) -> str:
-        series, frequency = self._series, self._series.frequency
+        series = self._series
+        frequency = self._series.frequency
         span = stretch(series.index, frequency.name)
         return f"<Model of {counted(len(series), frequency.unit)}, {span}: {self._fitted.method}>"
 

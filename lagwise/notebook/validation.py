@@ -86,7 +86,8 @@ def cross_validate(
         return with_scales(points, collection.keys, scales)
     check_point(point)
     data, _ = checked(series, period, regressors)
-    seasonal, recommended = with_season(data), recommended_for(data, **options)
+    seasonal = with_season(data)
+    recommended = recommended_for(data, **options)
     cuts = _cuts(seasonal, horizon, origins, span)
     every = [
         joined(recommended, forecasters) if blend and rivals else recommended,
@@ -149,8 +150,11 @@ def _scored_table(
     batch: Batch, past: pd.DataFrame, rivals: Sequence[Forecaster] | None
 ) -> tuple[pd.DataFrame, dict[tuple[Any, ...], float]]:
     """The past forecasts beside what happened, and the rivals' from the same origins."""
-    keys, settings = list(batch.collection.keys), batch.settings
-    own_tables, rival_tables, scales = [], [], dict[tuple[Any, ...], float]()
+    keys = list(batch.collection.keys)
+    settings = batch.settings
+    own_tables = []
+    rival_tables = []
+    scales = dict[tuple[Any, ...], float]()
     for key, own in past.groupby(keys, sort=False):
         if not (members := batch.unconstrained.members.under(key)):
             continue

@@ -91,7 +91,8 @@ def forecast_many(
     point = point_for(batch, point)
     cuts = choose_origins(collection.blank, batch.settings.horizon, origins) if origins else ()
     with executor_of(executor, len(batch.nodes)) as pool:
-        statistical, backtest = forecast_of(batch, pool), TableBacktest(batch, cuts)
+        statistical = forecast_of(batch, pool)
+        backtest = TableBacktest(batch, cuts)
         list(backtest.run(pool))
     made = PanelForecast(with_scores(statistical, backtest.sums), point)
     result = with_own_keys(made.table().drop(columns="median"), collection.keys, table)

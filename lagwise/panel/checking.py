@@ -19,7 +19,8 @@ def checked_table(
     batch: Batch, last: int | str | None, point: Point, executor: Executor
 ) -> pd.DataFrame:
     """A total is that of the series that could be forecast, and has no value where one has none."""
-    demand, frequency = batch.unconstrained, batch.collection.frequency
+    demand = batch.unconstrained
+    frequency = batch.collection.frequency
     count = points_in(last, frequency, len(demand.calendar))
     batch = Batch(batch.reported, replace(batch.settings, horizon=count))
     made = forecast_of(

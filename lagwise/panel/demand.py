@@ -24,7 +24,9 @@ class Demand(Collection):
     def __init__(self, panel: Panel, sales: Collection) -> None:
         super().__init__(panel)
         self.spans = {k: self.spans[k]._replace(stop=x.stop) for k, x in sales.spans.items()}
-        self.calendar, self.blank, self.ended = sales.calendar, sales.blank, sales.ended
+        self.calendar = sales.calendar
+        self.blank = sales.blank
+        self.ended = sales.ended
 
 
 def usable(values: pd.Series, drivers: pd.DataFrame) -> tuple[pd.Series, pd.DataFrame | None]:
@@ -126,7 +128,8 @@ def _typical(values: pd.DataFrame) -> pd.Series:
 def _continued(model: pd.DataFrame, own: pd.DataFrame, product: NewProduct) -> pd.DataFrame:
     """The model's rows, at the product's size and prices, and then its own."""
     has_begun = (own[VALUE] > 0).cummax()
-    sold, theirs = own[VALUE].where(has_begun), model[VALUE]
+    sold = own[VALUE].where(has_begun)
+    theirs = model[VALUE]
     if product.replaces:
         values = sold.add(theirs * (product.scale or 1), fill_value=0)
     else:

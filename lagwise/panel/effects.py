@@ -13,7 +13,8 @@ from lagwise.panel.result import StatisticalForecast
 
 def effects_of(made: StatisticalForecast, key: Key) -> list[Measure]:
     """Of a series, or those that the series with most of a group's volume have."""
-    rows, alike = made.members.rows(key), dict[Measure, list[tuple[Measure, float]]]()
+    rows = made.members.rows(key)
+    alike = dict[Measure, list[tuple[Measure, float]]]()
     volumes = np.abs(made.means[rows]).sum(axis=1) + np.finfo(float).tiny
     for row, share in zip(rows, volumes / volumes.sum(), strict=True):
         for each in made.results[made.members.keys[row]].effects:
@@ -27,7 +28,8 @@ def _together(measures: Sequence[Measure], volumes: Sequence[float]) -> Measure:
 
     So do the errors, as series that learn from each other err together.
     """
-    figures, first = np.array([(each.effect, each.error) for each in measures]), measures[0]
+    figures = np.array([(each.effect, each.error) for each in measures])
+    first = measures[0]
     effect, error = np.average(figures, 0, volumes) if first.is_relative else figures.sum(axis=0)
     return first._replace(effect=float(effect), error=float(error))
 

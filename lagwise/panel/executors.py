@@ -32,7 +32,9 @@ class LocalProcesses(ThreadPoolExecutor):
     def __init__(self, workers: int = CORES, niceness: int = 0) -> None:
         super().__init__(workers)
         self._command = [sys.executable, "-c", _WORKER, str(niceness), *map(str, sys.path)]
-        self.workers, self._lock, self._closed = workers, threading.RLock(), False
+        self.workers = workers
+        self._lock = threading.RLock()
+        self._closed = False
         self._processes: dict[int, subprocess.Popen[bytes]] = {}
 
     def submit(self, fn: Callable[..., Any], /, *args: Any, **kwargs: Any) -> Future[Any]:
@@ -132,7 +134,8 @@ def completed(
     over what is left.
     """
     window = window or (4 * executor.workers if isinstance(executor, LocalProcesses) else None)
-    waiting, given = iter(tasks), executor
+    waiting = iter(tasks)
+    given = executor
     running: dict[Future[Any], tuple[K, Callable[[], Any], Executor]] = {}
     done: SimpleQueue[Future[Any]] = SimpleQueue()  # `wait` keeps its locks if it is interrupted
     with ExitStack() as stack:

@@ -37,7 +37,8 @@ def totals_of(leaves: Sequence[Key]) -> dict[Key, list[Key]]:
 
 def crossed_totals(leaves: Sequence[Key]) -> dict[Key, list[Key]]:
     """The nested ones, and those of any other choice of keys that groups the series otherwise."""
-    members, found = Members(leaves), totals_of(leaves)
+    members = Members(leaves)
+    found = totals_of(leaves)
     levels = sorted(product((True, False), repeat=len(leaves[0])), key=sum, reverse=True)
     nested = [level for level in levels if list(level) == sorted(level, reverse=True)]
     seen = {members.owners(level).tobytes() for level in nested}
@@ -91,7 +92,8 @@ def summing_matrix(totals: Sequence[Key], leaves: Sequence[Key]) -> sparse.csr_a
 
 def namesakes(then: Sequence[Key], now: Iterable[Key]) -> list[Key]:
     """For a series that is gone, the only one that has come in with its last key, if any."""
-    present, names = set(now), Counter(key[-1:] for key in then)
+    present = set(now)
+    names = Counter(key[-1:] for key in then)
     counts = Counter(key[-1:] for key in present)
     moved = {x[-1:]: x for x in present.difference(then) if counts[x[-1:]] == names[x[-1:]] == 1}
     return [key if key in present else moved.get(key[-1:], key) for key in then]

@@ -84,7 +84,8 @@ class Overridden(ForecastDistribution):
         return cls(made.index, made, moves, floor=floor)
 
     def _moved(self, values: np.ndarray) -> np.ndarray:
-        before, (means, spreads, _) = self.statistical.mean, self.moves
+        before = self.statistical.mean
+        means, spreads, _ = self.moves
         is_same = (means == before) & (spreads == 1)
         return np.where(is_same, values, means + (values - before) * spreads)
 

@@ -20,7 +20,8 @@ def matrix_of(
     demand: Collection, names: Sequence[str], assumptions: Assumptions, horizon: int, period: int
 ) -> Matrix:
     """A row for each of its series. The user's events are drivers of them all."""
-    keys, calendar = list(demand.spans), extended(demand.calendar, after=horizon)
+    keys = list(demand.spans)
+    calendar = extended(demand.calendar, after=horizon)
     values = _column(demand, keys, demand.calendar, VALUE)
     for shock in assumptions.shocks:
         if shock.kind == "ignore":
@@ -53,7 +54,8 @@ def without_plan_gaps(
     A driver with no plan at all is left to be forecast.
     """
     start = int(matrix.calendar.searchsorted(drivers.index[0]))
-    stop, table = matrix.periods + len(planned), drivers.to_numpy()
+    stop = matrix.periods + len(planned)
+    table = drivers.to_numpy()
     values = np.full((stop - start, table.shape[1]), np.nan)
     values[: len(table)] = table[: len(values)]
     for name, column in zip(drivers, values.T, strict=True):
@@ -63,7 +65,8 @@ def without_plan_gaps(
 
 
 def _column(demand: Collection, keys: list[Key], times: pd.Index, name: str) -> np.ndarray:
-    found, size = np.empty((len(keys), len(times)), np.float32), max(CHUNK_CELLS // len(times), 1)
+    found = np.empty((len(keys), len(times)), np.float32)
+    size = max(CHUNK_CELLS // len(times), 1)
     for start in range(0, len(keys), size):
         found[start : start + size] = cells(demand, keys[start : start + size], times, name)
     return found

@@ -86,10 +86,12 @@ def _is_new(known: Collection, key: Key) -> bool:
 
 def successors(known: Collection) -> list[NewProduct]:
     """Each series that alone in its group began while another one faded out."""
-    found, members = [], known.members
+    found = []
+    members = known.members
     starts = np.array([span.start for span in known.spans.values()])
     for old in sorted(key for key in known.ended if known.fading(key)):
-        stop, rows = known.spans[old].stop, members.rows(ancestors(old)[-1])
+        stop = known.spans[old].stop
+        rows = members.rows(ancestors(old)[-1])
         begun = rows[(starts[rows] >= stop - known.fading(old)) & (starts[rows] < stop)]
         if len(begun) == 1:
             found.append(NewProduct(members.keys[begun[0]], old, replaces=True))
@@ -105,7 +107,8 @@ def with_evident(products: Sequence[NewProduct], known: Collection) -> list[NewP
 
 def series_of(products: Sequence[NewProduct], known: Collection) -> dict[NewProduct, list[Key]]:
     """Each new series, with those that it is modelled on."""
-    members, found = known.members, dict[Key, tuple[NewProduct, list[Key]]]()
+    members = known.members
+    found = dict[Key, tuple[NewProduct, list[Key]]]()
     named = {product.key for product in products}
     for product in products:
         fits = len(product.model) == len(product.key) == len(known.keys)
@@ -148,7 +151,8 @@ def _product(known: Collection, new: Any, old: Any, replaces: bool) -> NewProduc
     about = old if isinstance(old, Mapping) else {"like": old}
     if "like" not in about or set(about) - {"like", "scale", "launch"}:
         raise SpecError(f"For {new!r}, give `like`, and if you wish `scale` and `launch`.")
-    model, launch = _named(about["like"], known, ()), _launch(about.get("launch"), known)
+    model = _named(about["like"], known, ())
+    launch = _launch(about.get("launch"), known)
     return NewProduct(_named(new, known, model), model, replaces, about.get("scale"), launch)
 
 
@@ -156,7 +160,8 @@ def _named(name: Any, known: Collection, model: Key) -> Key:
     """A name alone is looked for among the keys, innermost first. A new one is of its model's."""
     if isinstance(name, Sequence) and not isinstance(name, str):
         return tuple(str(part).strip() for part in name)
-    text, places = str(name).strip(), range(len(known.keys))
+    text = str(name).strip()
+    places = range(len(known.keys))
     taken = [at for at, part in enumerate(model) if part != ALL]
     having = [at for at in places if any(key[at] == text for key in known.spans)]
     place = (taken or having or [len(places) - 1])[-1]

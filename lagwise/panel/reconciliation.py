@@ -16,8 +16,10 @@ SAMPLES = 1_000
 
 def shrunk_correlation(errors: np.ndarray, least: float = 0.0) -> np.ndarray:
     """Towards none, by the intensity of Schäfer and Strimmer (2005). One series a row."""
-    scaled, length = _unit_rows(errors - errors.mean(axis=1, keepdims=True)), errors.shape[1]
-    sample, off = scaled @ scaled.T, ~np.eye(len(errors), dtype=bool)
+    scaled = _unit_rows(errors - errors.mean(axis=1, keepdims=True))
+    length = errors.shape[1]
+    sample = scaled @ scaled.T
+    off = ~np.eye(len(errors), dtype=bool)
     variance = (length * scaled**2 @ scaled.T**2 - sample**2) / (length - 1)
     intensity = np.clip(variance[off].sum() / (np.sum(sample[off] ** 2) or 1), least, 1)
     return np.where(off, (1 - intensity) * sample, 1.0)
@@ -51,7 +53,9 @@ def summed_deviations(members: Iterable[tuple[Tabulated, np.ndarray]]) -> np.nda
     It is a Gaussian copula. Weighting the same random numbers by each series' errors draws with
     their sample correlation, without ever forming the matrix.
     """
-    random, shared, total = np.random.default_rng(0), None, np.zeros(())
+    random = np.random.default_rng(0)
+    shared = None
+    total = np.zeros(())
     for made, errors in members:
         shared = random.standard_normal((SAMPLES, len(errors))) if shared is None else shared
         scores = shared @ _unit_rows(errors) if errors.any() else random.standard_normal(SAMPLES)

@@ -27,7 +27,8 @@ class StatisticalForecast:
 
     def __init__(self, batch: Batch, results: Mapping[Key, SeriesResult]) -> None:
         """`results` has each series as reconciled, and the base forecast of each total."""
-        self.batch, self.results = batch, results
+        self.batch = batch
+        self.results = results
         made = [key for key in batch.collection.spans if key in results]
         self.members = Members([key for key in made if not results[key].failure])
         self.distributions = [results[key].distribution for key in self.members.keys]
@@ -54,7 +55,8 @@ class StatisticalForecast:
         rows = self.rows(key)
         if len(rows) == 1:
             return self.distributions[rows[0]]
-        members, means = [self.results[each] for each in self.members.under(key)], self.means[rows]
+        members = [self.results[each] for each in self.members.under(key)]
+        means = self.means[rows]
         deviations = summed_deviations((each.distribution, each.errors) for each in members)
         if (own := self.results.get(key)) and not own.failure:
             deviations = as_wide_as(own.distribution, deviations)
@@ -118,13 +120,15 @@ class PanelForecast:
         """The point forecasts after overrides, one series a row."""
         if self.point == "mean":
             return self.moves.means
-        made, points = self.statistical, self.statistical.medians.copy()
+        made = self.statistical
+        points = self.statistical.medians.copy()
         for row in {row for each in self.in_force for row in made.rows(each.series)}:
             points[row] = self.distribution(made.members.keys[row]).median
         return points
 
     def distribution(self, key: Key) -> ForecastDistribution:
-        made, rows = self.statistical.distribution(key), self.statistical.rows(key)
+        made = self.statistical.distribution(key)
+        rows = self.statistical.rows(key)
         if not self.in_force:
             return made
         means, spreads, is_set = (each[rows] for each in self.moves)

@@ -39,7 +39,8 @@ class BacktestSums(NamedTuple):
         lag = period if period < len(past) else 1
         baseline = np.resize(latest_season(past, lag), len(actual))
         misses = (np.array([mean, median, baseline]) - actual)[:, seen]
-        errors, excesses = np.abs(misses).sum(axis=1).tolist(), misses.sum(axis=1).tolist()
+        errors = np.abs(misses).sum(axis=1).tolist()
+        excesses = misses.sum(axis=1).tolist()
         return cls(
             origins=1,
             values=int(seen.sum()),
@@ -72,7 +73,8 @@ class BacktestSums(NamedTuple):
 
 def scores(sums: Any, point: Point) -> dict[str, Any]:
     """Of the point forecast and the baseline. `sums` has the fields of `BacktestSums` by name."""
-    error, baseline = sums[f"{point}_error"], sums["baseline_error"]
+    error = sums[f"{point}_error"]
+    baseline = sums["baseline_error"]
     return volume_weighted(error, sums[f"{point}_excess"], sums["volume"]) | {
         "baseline_wape": volume_weighted(baseline, 0, sums["volume"])["wape"],
         "mae": ratio(error, sums["values"]),

@@ -17,7 +17,8 @@ SIZE_ERROR = 0.4  # the standard error of a guess at a new product's size, as a 
 
 def as_sold(batch: Batch, results: Mapping[Key, SeriesResult]) -> dict[Key, SeriesResult]:
     """Until its launch a product sells nothing, and those that it replaces share the demand."""
-    found, sales = dict(results), batch.collection
+    found = dict(results)
+    sales = batch.collection
     for key, span in sales.spans.items():
         if LATE in (concerns := found[key].concerns) and span.stop == len(sales.calendar):
             others = {x: why for x, why in concerns.items() if x != LATE}  # it is out of stock
@@ -27,8 +28,10 @@ def as_sold(batch: Batch, results: Mapping[Key, SeriesResult]) -> dict[Key, Seri
     ):
         if (new := results[product.key]).failure:
             continue
-        made, sentence = new.distribution, product.sentence(sales)
-        is_on, seen = product.is_launched(made.index), np.sum(sales.values(product.key) > 0)
+        made = new.distribution
+        sentence = product.sentence(sales)
+        is_on = product.is_launched(made.index)
+        seen = np.sum(sales.values(product.key) > 0)
         for old in models if product.replaces else ():
             share = ~is_on / len(models) / (product.scale or 1)
             note = f"It is replaced by {sales.name(product.key)}."
@@ -46,7 +49,8 @@ def as_sold(batch: Batch, results: Mapping[Key, SeriesResult]) -> dict[Key, Seri
 
 def _of_doubtful_size(made: Tabulated, error: float, levels: tuple[float, ...]) -> Tabulated:
     """Each path times a factor from 0 to 2, whose mean and median are 1."""
-    shape, shares = (error**-2 - 1) / 2, (np.random.default_rng(0).permutation(PATHS) + 0.5) / PATHS
+    shape = (error**-2 - 1) / 2
+    shares = (np.random.default_rng(0).permutation(PATHS) + 0.5) / PATHS
     factors = 2 * special.betaincinv(shape, shape, shares)
     paths = Sampled(made.index, made.paths(PATHS) * factors[:, None], floor=made.floor)
     return replace(Tabulated.of(paths, levels), means=made.means)

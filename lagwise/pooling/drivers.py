@@ -46,7 +46,8 @@ class Scale(NamedTuple):
         known = np.ma.masked_invalid(np.where(is_sold, values[:, : is_sold.shape[1]], np.nan))
         if not known.count():
             return cls(False, np.zeros(len(values)), 1.0, (0.0, 0.0))
-        low, high = float(known.min()), float(known.max())
+        low = float(known.min())
+        high = float(known.max())
         if low <= 0 and not ((known > low) & (known < high)).any():  # a flag counts from off
             return cls(
                 False, np.full(len(values), low), high - low or 1.0, (0.0, float(high > low))
@@ -54,7 +55,8 @@ class Scale(NamedTuple):
         is_logged = low > 0 and np.ma.median(known.max(axis=1) / known.min(axis=1)) < PRICE_RANGE
         planned = values[:, -1]  # stands in for the mean of a series that has not sold yet
         if is_logged:
-            known, planned = np.ma.log(known), np.ma.log(planned).filled(np.nan)
+            known = np.ma.log(known)
+            planned = np.ma.log(planned).filled(np.nan)
         # One that starts from zero, such as a discount, counts from there.
         centres = known.mean(axis=1).filled(planned) if low else np.zeros(len(values))
         around = known - centres[:, None]
@@ -71,7 +73,8 @@ class PooledDrivers:
     """Learnt from `learnt`. `matrix` may run on past it, and gives the drivers' values."""
 
     def __init__(self, learnt: Matrix, matrix: Matrix) -> None:
-        self._learnt, self._matrix = learnt, matrix
+        self._learnt = learnt
+        self._matrix = matrix
         is_sold = np.where(learnt.is_quantity[:, None], learnt.values > 0, ~np.isnan(learnt.values))
         self.scales = {name: Scale.of(each, is_sold) for name, each in learnt.drivers.items()}
 
@@ -85,16 +88,20 @@ class PooledDrivers:
 
     @once
     def _sibling_sums(self) -> list[tuple[str, np.ndarray, np.ndarray]]:
-        matrix, found, past = self._matrix, [], slice(self._learnt.periods)
+        matrix = self._matrix
+        found = []
+        past = slice(self._learnt.periods)
         if len(matrix) < 2:
             return []
         for groups in matrix.groupings or [np.zeros(len(matrix), int)]:
             for name in matrix.drivers:
-                count, first = groups.max() + 1, matrix.chunks[0]
+                count = groups.max() + 1
+                first = matrix.chunks[0]
                 chunks = (
                     group_sums(self.standardised(name, x), groups[x], count) for x in matrix.chunks
                 )
-                sums, own = np.sum(list(chunks), axis=0), self.standardised(name, first)
+                sums = np.sum(list(chunks), axis=0)
+                own = self.standardised(name, first)
                 pair = np.nan_to_num([own[:, past], _others(own, sums[:, groups[first]])[:, past]])
                 own, others = pair - pair.mean(axis=2, keepdims=True)
                 if np.sum(own * others) < ALIKE * np.linalg.norm(own) * np.linalg.norm(others):
@@ -124,7 +131,8 @@ class PooledDrivers:
         counts = ndimage.uniform_filter1d(is_sold * 1.0, LEVEL_WIDTH, mode="constant")[:, None]
         level = ndimage.uniform_filter1d(table, LEVEL_WIDTH, mode="constant") / counts.clip(1e-9)
         table = (table - level) * is_sold[:, None]
-        gram, freedom = table @ table.swapaxes(1, 2), is_sold.sum(axis=1) - table.shape[1]
+        gram = table @ table.swapaxes(1, 2)
+        freedom = is_sold.sum(axis=1) - table.shape[1]
         size = table.shape[1] - 1
         noise = np.maximum(gram[:, -1, -1] / freedom.clip(1), 1e-8)
         inverse = np.linalg.inv(gram[:, :-1, :-1] + 1e-3 * noise[:, None, None] * np.eye(size))
@@ -142,13 +150,16 @@ class PooledDrivers:
     @once
     def reach(self) -> tuple[float, float]:
         """The least and the most effect on the log that any series' sales have borne out."""
-        low, high, learnt = 0.0, 0.0, self._learnt
+        low = 0.0
+        high = 0.0
+        learnt = self._learnt
         for rows in learnt.chunks if self.scales else ():
             logs = np.ma.log(np.nan_to_num(learnt.values[rows]))
             departures = (logs - logs.mean(axis=1, keepdims=True)).filled(0)
             effect = self._unbounded_effect(rows)[:, : learnt.periods]
             shown = borne_out(effect, departures)
-            low, high = min(low, float(shown.min())), max(high, float(shown.max()))
+            low = min(low, float(shown.min()))
+            high = max(high, float(shown.max()))
         return low, high
 
     def effect(self, rows: slice | np.ndarray) -> np.ndarray:
@@ -189,7 +200,8 @@ def _pooled(beta: np.ndarray, variance: np.ndarray, groupings: list[np.ndarray])
         departures = np.bincount(groups, weights * (beta - mean)) / totals
         between = _between(departures, 1 / totals)
         trust = between / (between + 1 / totals)
-        mean, doubt = mean + (trust * departures)[groups], doubt + (trust / totals)[groups]
+        mean = mean + (trust * departures)[groups]
+        doubt = doubt + (trust / totals)[groups]
         spread = _between(beta - mean, variance)
         weights = 1 / (variance + spread)
     # Where the series seem alike only for want of data, they may still differ by a fifth.
@@ -202,11 +214,10 @@ def _between(estimates: np.ndarray, variances: np.ndarray) -> float:
     is_known = np.isfinite(variances)
     if is_known.sum() < 2:
         return 0.0
-    estimates, variances = estimates[is_known], variances[is_known]
+    estimates = estimates[is_known]
+    variances = variances[is_known]
     weights = 1 / (variances + np.median(variances))
     shares = weights / weights.sum()
-    scatter, noise = (
-        shares @ (estimates - shares @ estimates) ** 2,
-        (shares - shares**2) @ variances,
-    )
+    scatter = shares @ (estimates - shares @ estimates) ** 2
+    noise = (shares - shares**2) @ variances
     return float(max(scatter - noise, 0) / max(1 - shares @ shares, 1e-9))

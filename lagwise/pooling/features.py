@@ -89,9 +89,12 @@ class Features:
     def __init__(
         self, matrix: Matrix, rows: np.ndarray, drivers: PooledDrivers, calendar: SharedCalendar
     ) -> None:
-        self._matrix, self._rows = matrix, rows
-        self._cycle, self._spans = cycle_of(matrix), Spans.of(matrix)
-        self._drivers, self._calendar = drivers, calendar
+        self._matrix = matrix
+        self._rows = rows
+        self._cycle = cycle_of(matrix)
+        self._spans = Spans.of(matrix)
+        self._drivers = drivers
+        self._calendar = calendar
         self.values = matrix.values[rows]
         by_calendar = calendar.totals[calendar.groups[rows]] * matrix.is_quantity[rows, None]
         is_pooled = not 0 < matrix.frequency.days < 1  # effects differ from hour to hour
@@ -102,7 +105,8 @@ class Features:
         self._level = smoothed(self._plain, self._spans.level)
 
     def examples(self, wanted: Wanted) -> Examples:
-        factor, level = wanted.at_target(self._factor), wanted.at_origin(self._level)
+        factor = wanted.at_target(self._factor)
+        level = wanted.at_origin(self._level)
         short, middle, long = self._spreads(wanted)
         spread = 0.8 * middle + 0.2 * long + 1e-3 * np.abs(level)
         spread = np.where(spread > 0, spread, np.nan)
@@ -128,12 +132,15 @@ class Features:
     def _spreads(self, wanted: Wanted) -> list[np.ndarray]:
         """The mean distance from the level before: of late, for a while, and ever."""
         before = np.pad(self._level[:, :-1], ((0, 0), (1, 0)), constant_values=np.nan)
-        distances, unit = np.abs(self._plain - before), self._spans.unit
+        distances = np.abs(self._plain - before)
+        unit = self._spans.unit
         return [wanted.at_origin(smoothed(distances, span * unit)) for span in (3, 20, 1e4)]
 
     def _past_values(self, wanted: Wanted) -> Iterator[np.ndarray]:
         """The latest ones, their means, and those at the target's place in each season."""
-        plain, level, cycle = self._plain, self._level, self._cycle
+        plain = self._plain
+        level = self._level
+        cycle = self._cycle
         means = [smoothed(plain, span) for span in self._spans.means]
         yield from (wanted.at(plain, wanted.origins - lag) for lag in range(3))
         yield from map(wanted.at_origin, means)
@@ -152,7 +159,8 @@ class Features:
     def _usual_departures(self, wanted: Wanted) -> Iterator[np.ndarray]:
         """From the level, at the target's place in the cycle."""
         if (cycle := self._cycle) > 1:
-            departures, same = self._plain - self._level, wanted.in_phase(cycle)
+            departures = self._plain - self._level
+            same = wanted.in_phase(cycle)
             yield from (wanted.at(smoothed(departures, span, cycle), same) for span in (3, 12, 50))
 
     def _flags(self) -> Iterator[np.ndarray]:
@@ -180,7 +188,8 @@ class Features:
 
     def _of_group(self, wanted: Wanted) -> Iterator[np.ndarray]:
         """How its group has lately done, and the effects that were pooled."""
-        groups, spans = self._calendar.groups[self._rows][wanted.series], self._spans.means
+        groups = self._calendar.groups[self._rows][wanted.series]
+        spans = self._spans.means
         latest, recent, usual = (
             smoothed(self._calendar.means, span)[groups, wanted.origins]
             for span in (1, spans[2], spans[-1])
@@ -191,7 +200,8 @@ class Features:
 
     def _of_drivers(self, wanted: Wanted) -> Iterator[np.ndarray]:
         """Each at the target, and how it differs from other times. Then the siblings' drivers."""
-        spans, following = self._spans, wanted.targets + (wanted.steps < self._matrix.horizon)
+        spans = self._spans
+        following = wanted.targets + (wanted.steps < self._matrix.horizon)
         others = [wanted.targets - 1, following]
         if self._cycle > 1:
             others.append(wanted.in_phase(self._cycle))
@@ -222,7 +232,8 @@ def _of_latest(values: np.ndarray, span: float) -> np.ndarray:
 
 def _dates(matrix: Matrix, calendar: SharedCalendar) -> np.ndarray:
     """A row for each fact about a period's date."""
-    times, days = matrix.calendar, matrix.frequency.days
+    times = matrix.calendar
+    days = matrix.frequency.days
     found: list[Any] = [np.arange(len(times)) % cycle_of(matrix)]
     if isinstance(times, pd.DatetimeIndex):
         found.append(times.day_of_year)

@@ -74,7 +74,8 @@ def smoothed(values: np.ndarray, span: float, lag: int = 1) -> np.ndarray:
     """
     rows, length = values.shape
     table = np.pad(values, ((0, 0), (0, -length % lag)), constant_values=np.nan)
-    table, kept = table.reshape(rows, -1, lag), 1 - 1 / max(span, 1.001)
+    table = table.reshape(rows, -1, lag)
+    kept = 1 - 1 / max(span, 1.001)
     is_seen = ~np.isnan(table)
     totals = lfilter([1.0], [1.0, -kept], np.where(is_seen, table, 0), axis=1)
     counts = lfilter([1.0], [1.0, -kept], is_seen, axis=1)

@@ -35,7 +35,8 @@ class ReadyFit(FittedForecaster):
 
     def forecast(self, horizon: int, future: pd.DataFrame | None = None) -> Tabulated:
         """NaN at the steps that the table's forecast does not cover."""
-        index, own = self.series.future_index(horizon), self.ready.table
+        index = self.series.future_index(horizon)
+        own = self.ready.table
         first = int(index.searchsorted(self.ready.last, "right"))
         table = np.full((len(own), horizon), np.nan)
         table[:, first : first + own.shape[1]] = own[:, : horizon - first]

@@ -41,7 +41,8 @@ def _latest(series: TimeSeries, start: int, count: int) -> str:
 
 def _size(adjustment: Adjustment, span: Span) -> str:
     """In percent for a quantity, as its effects are, and otherwise in its own units."""
-    series, transform = adjustment.series, adjustment.model.transform
+    series = adjustment.series
+    transform = adjustment.model.transform
     stop = span.stop if span.kind != "shift" else span.start + max(series.period, NEAR)
     seen = np.nanmean(adjustment.model.transformed[span.start : stop])
     actual, expected = transform.invert(np.array([seen, seen - span.size]))
@@ -67,7 +68,8 @@ def _of_break(adjustment: Adjustment, span: Span) -> Finding:
 
 
 def _of_zeros(hurdle: Hurdle, run: Run) -> Finding:
-    series, odds = hurdle.series, {}
+    series = hurdle.series
+    odds = {}
     kind: Kind = "closure"
     sentence = f"{_subject(series, run.start, run.stop)} zero, as in a closure or a stock-out."
     if run == hurdle.last_run:
@@ -75,5 +77,6 @@ def _of_zeros(hurdle: Hurdle, run: Run) -> Finding:
         kind = "stopped" if stopped > 0.5 else "unsettled"
         sentence = f"{_latest(series, run.start, run.length)} zero."
         odds = {"it has stopped": stopped, "it will come back": 1 - stopped}
-    times, key = series.index[run.start : run.stop], key_at(series.index, run.start)
+    times = series.index[run.start : run.stop]
+    key = key_at(series.index, run.start)
     return Finding(kind, key, times, sentence, hurdle.is_kept(run), odds)

@@ -82,7 +82,8 @@ def season_component(length: float, frequency: Frequency) -> str:
 def _numbered(names: Iterable[str]) -> list[str]:
     unique: list[str] = []
     for name in names:
-        candidate, copy = name, 1
+        candidate = name
+        copy = 1
         while candidate in unique:
             copy += 1
             candidate = f"{name} ({copy})"

@@ -100,7 +100,8 @@ def _with_indicator(
         raise SpecError(f"A regressor and an intervention are both called {name}. Rename one.")
     if not overlaps(index, key := time_key(time)):
         raise SpecError(f"{name} is at {key}, outside the series. Give a time within it.")
-    rows, at = np.arange(len(index) + MAX_HORIZON), locate(index, key)
+    rows = np.arange(len(index) + MAX_HORIZON)
+    at = locate(index, key)
     if isinstance(index, pd.DatetimeIndex) and index.tz is None and "-" in key:
         at = max(index.searchsorted(pd.Timestamp(key), "right") - 1, 0)  # the period that holds it
     indicator = rows >= at if kind == "step" else rows == at

@@ -76,9 +76,11 @@ def candidates(found: Correlogram, estimator: Estimator) -> list[Orders]:
     """The spikes propose orders. The best come first, then the most literal readings."""
     preprocessing = estimator.problem.preprocessing
     period = preprocessing.period
-    ps, qs = found.pacf.short_spikes(period), found.acf.short_spikes(period)
+    ps = found.pacf.short_spikes(period)
+    qs = found.acf.short_spikes(period)
     short = {(0, 0), (1, 1), *((p, 0) for p in (1, 2, *ps)), *((0, q) for q in (1, 2, *qs))}
-    seasonal, highest = {(0, 0)}, highest_seasonal_order(estimator.problem.n_observed, period)
+    seasonal = {(0, 0)}
+    highest = highest_seasonal_order(estimator.problem.n_observed, period)
     if highest and period <= min(len(found.acf.values), MAX_LAGS - 5):
         seasonal |= {(1, 0), (0, 1)}
     if highest > 1 and period <= 12:

@@ -30,7 +30,9 @@ def coordinates(point: Estimate) -> np.ndarray:
 
 def moved(point: Estimate, vector: np.ndarray) -> Estimate:
     """The same model at other coordinates."""
-    values, x, deltas = iter(vector.tolist()), list[float](), []
+    values = iter(vector.tolist())
+    x = list[float]()
+    deltas = []
     for name, order in zip(FACTORS, point.orders[:4], strict=True):
         terms = {lag: next(values) for lag in point.orders.lags(name)}
         dense = [terms.get(lag, 0.0) for lag in range(1, order + 1)]
@@ -47,7 +49,8 @@ def maximise_jointly(*starts: Estimate) -> Estimate:
 
 def _maximised(start: Estimate) -> Estimate:
     """Levenberg-Marquardt on the kernel's innovations, with the regression concentrated out."""
-    scale, count = start.problem.scale, len(start.problem.differenced)
+    scale = start.problem.scale
+    count = len(start.problem.differenced)
 
     def residuals(vector: np.ndarray) -> np.ndarray:
         try:

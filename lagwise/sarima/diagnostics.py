@@ -50,9 +50,13 @@ class LjungBox(ResidualTest):
 
 def ljung_box(residuals: pd.Series, model: Model, lag: int | None = None) -> LjungBox:
     """Over two seasons or 10 lags, unless given. statsmodels' version gives NaN at a gap."""
-    n, size, period = residuals.count(), model.orders.size, model.preprocessing.period
+    n = residuals.count()
+    size = model.orders.size
+    period = model.preprocessing.period
     lag = lag or min(max(10, 2 * period, size + 3), n // 2)
-    name, null, df = f"Ljung-Box ({lag})", "No autocorrelation", lag - size
+    name = f"Ljung-Box ({lag})"
+    null = "No autocorrelation"
+    df = lag - size
     if df <= 0:
         return LjungBox(name, null, df=0, statistic=np.nan, p_value=np.nan, lag=lag)
     q = q_stat(autocorrelations(residuals.to_numpy(), lag), n)[0][-1]
@@ -63,7 +67,8 @@ def residual_tests(residuals: pd.Series, model: Model) -> list[ResidualTest]:
     """Ljung-Box at several lags, Jarque-Bera, and Engle's test for ARCH."""
     from statsmodels.stats.diagnostic import het_arch  # It takes a second to import.
 
-    values, period = standardised(residuals).dropna().to_numpy(), model.preprocessing.period
+    values = standardised(residuals).dropna().to_numpy()
+    period = model.preprocessing.period
     step = period * -(-6 // period)  # whole seasons, and at least six lags
     lags = {ljung_box(residuals, model).lag, *(step * n for n in (1, 2, 3))}
     found: list[ResidualTest] = [
@@ -92,7 +97,8 @@ def tests_reading(found: list[ResidualTest]) -> str:
 
 def next_step(residuals: pd.Series, model: Model) -> tuple[str, Orders] | None:
     """The largest spike that one more term can reach, in words and as orders."""
-    orders, period = model.orders, model.preprocessing.period
+    orders = model.orders
+    period = model.preprocessing.period
     found = correlogram(residuals.to_numpy(), max(10, 2 * period))
     for lag in sorted(found.acf.spikes, key=lambda lag: -abs(found.acf.values[lag - 1])):
         names, own = ("QP", lag // period) if period > 1 and lag % period == 0 else ("qp", lag)
@@ -109,7 +115,8 @@ def standardised(residuals: pd.Series) -> pd.Series:
 
 def residual_reading(residuals: pd.Series, frequency: str) -> str:
     sizes = standardised(residuals).abs()
-    large, when = int((sizes > 3).sum()), stamp(sizes.idxmax(), frequency)
+    large = int((sizes > 3).sum())
+    when = stamp(sizes.idxmax(), frequency)
     if not large:
         return f"All {sizes.count():,} residuals lie within 3 standard deviations."
     return (

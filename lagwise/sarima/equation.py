@@ -29,9 +29,14 @@ _LATEX_SPECIAL = {
 class Text:
     """How the parts of a formula are written."""
 
-    error, shock, sigma = "η", "ε", "σ"
-    minus, dots, gap = "−", "…", " "
-    ratio, times = "{} / {}", "{} × {}"
+    error = "η"
+    shock = "ε"
+    sigma = "σ"
+    minus = "−"
+    dots = "…"
+    gap = " "
+    ratio = "{} / {}"
+    times = "{} × {}"
 
     def number(self, value: float, digits: int) -> str:
         return number(value, digits)
@@ -47,9 +52,14 @@ class Text:
 
 
 class Latex(Text):
-    error, shock, sigma = r"\eta", r"\varepsilon", r"\sigma"
-    minus, dots, gap = "-", r"\dots", r"\quad"
-    ratio, times = r"\frac{{{}}}{{{}}}", r"{}\,{}"
+    error = r"\eta"
+    shock = r"\varepsilon"
+    sigma = r"\sigma"
+    minus = "-"
+    dots = r"\dots"
+    gap = r"\quad"
+    ratio = r"\frac{{{}}}{{{}}}"
+    times = r"{}\,{}"
 
     def number(self, value: float, digits: int) -> str:
         text = number(value, digits).replace(",", "{,}").replace("B", "e9").replace("T", "e12")
@@ -88,7 +98,8 @@ def equation(fitted: FittedModel, style: Text = TEXT) -> list[str]:
         for lag, order in ((1, preprocessing.d), (preprocessing.period, preprocessing.D))
         if order
     )
-    series, error = _transformed(fitted, style), style.at(style.error)
+    series = _transformed(fitted, style)
+    error = style.at(style.error)
     regression = _regression_terms(fitted, style)
     left = f"{ar}{seasonal_ar}{differences} {error if regression else series}"
     right = f"{ma}{seasonal_ma} {style.at(style.shock)}"
@@ -99,7 +110,8 @@ def equation(fitted: FittedModel, style: Text = TEXT) -> list[str]:
 
 def multiplied_out(fitted: FittedModel, style: Text = TEXT) -> str:
     """The recursion that makes the forecasts. With regressors, it is that of their errors η."""
-    estimate, preprocessing = fitted.estimate, fitted.model.preprocessing
+    estimate = fitted.estimate
+    preprocessing = fitted.model.preprocessing
     ar, ma = estimate.polynomials
     has_inputs = estimate.problem.n_regressors > 0
 
@@ -124,7 +136,8 @@ def latex(fitted: FittedModel) -> str:
 
 def _regression_terms(fitted: FittedModel, style: Text) -> list[str]:
     """Columns are called "kind: label". Where there are many, those of one kind are counted."""
-    problem, values = fitted.estimate.problem, fitted.coefficients
+    problem = fitted.estimate.problem
+    values = fitted.coefficients
     filtered = {each.input for each in problem.transfers}
     kinds = Counter(x.partition(": ")[0] for x in problem.inputs if ": " in x and x not in filtered)
     del kinds["found"]
@@ -142,7 +155,8 @@ def _regression_terms(fitted: FittedModel, style: Text) -> list[str]:
 
 
 def _input_term(fitted: FittedModel, name: str, style: Text) -> str:
-    transfer, values = fitted.estimate.problem.transfer_of(name), fitted.coefficients
+    transfer = fitted.estimate.problem.transfer_of(name)
+    values = fitted.coefficients
     omegas = values[transfer.omegas].to_numpy()
     sign, omegas = ("+", omegas) if omegas[0] >= 0 else (style.minus, -omegas)
     weight = _sum(_signed(x, _shift(lag, style), style, 4) for lag, x in enumerate(omegas))
@@ -157,7 +171,8 @@ def _input_term(fitted: FittedModel, name: str, style: Text) -> str:
 
 
 def _transformed(fitted: FittedModel, style: Text, lag: int = 0) -> str:
-    transform, value = fitted.model.preprocessing.transform, style.at("y", lag)
+    transform = fitted.model.preprocessing.transform
+    value = style.at("y", lag)
     if transform.lam is None:
         return value
     if transform.shift:

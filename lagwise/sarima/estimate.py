@@ -54,7 +54,8 @@ class Estimate:
     @cached_property
     def factors(self) -> list[Factor]:
         """AR, MA, seasonal AR and seasonal MA. One that the model lacks is just 1."""
-        x, period = iter(self.x.tolist()), self.preprocessing.period
+        x = iter(self.x.tolist())
+        period = self.preprocessing.period
         parts = (list(islice(x, order)) for order in self.orders[:4])
         return list(map(Factor, FACTORS.values(), parts, (1, 1, period, period)))
 
@@ -155,12 +156,14 @@ class Estimate:
 
     def regression_coefficients(self) -> tuple[pd.Series, pd.DataFrame]:
         """By name, with their covariance if the ARMA coefficients are taken as known."""
-        names, solution = self.problem.names(self.orders.constant), self.solve()
+        names = self.problem.names(self.orders.constant)
+        solution = self.solve()
         return pd.Series(solution.beta, names), pd.DataFrame(solution.beta_covariance, names, names)
 
     def net_of_regressors(self) -> pd.Series:
         """The transformed series less what the regressors explain. Its mean and drift stay in."""
-        problem, beta = self.problem, self.solve().beta[self.orders.constant :]
+        problem = self.problem
+        beta = self.solve().beta[self.orders.constant :]
         values = np.full(len(problem.series), np.nan)  # also before a delayed input acts
         net = problem.filled - problem.levels(False)[: len(problem.filled)] @ beta
         values[problem.span] = np.where(problem.missing, np.nan, net)
@@ -171,7 +174,8 @@ class Estimate:
 
         The deviation takes the last state as known, as it is long after the start and any gap.
         """
-        problem, solution = self.problem, self.solve()
+        problem = self.problem
+        solution = self.solve()
         explained = self.regression(solution.beta, horizon)
         n = len(problem.filled)
         steps = len(explained) - n

@@ -75,7 +75,8 @@ def maximise_likelihood(
     if orders.skipped:
         distinct = dict.fromkeys(map(tuple, table))
         return maximise_jointly(*(Estimate(problem, orders, np.array(x)) for x in distinct))
-    shape, data = problem.shape(orders), problem.kernel_data(orders.constant)
+    shape = problem.shape(orders)
+    data = problem.kernel_data(orders.constant)
     found = np.zeros((2, orders.size))
     squares, converged = minimise(
         shape, data, *allocate(shape, data), table, factors, found, stop.flag
@@ -99,7 +100,8 @@ class Estimator:
 
     def __init__(self, problem: PreparedSeries, explore: bool = True) -> None:
         """Without `explore`, only nested optima are starts: quicker, but it misses peaks."""
-        self.problem, self._explore = problem, explore
+        self.problem = problem
+        self._explore = explore
         self._known: dict[Orders, Estimate] = {}
         self._locks: dict[Orders, threading.Lock] = {}
 
@@ -183,9 +185,11 @@ class Estimator:
 
     def _work(self, orders: Orders) -> float:
         """Filter steps, times the cost of one, times the passes of one iteration."""
-        problem, n = self.problem, len(self.problem.filled)
+        problem = self.problem
+        n = len(self.problem.filled)
         period = problem.preprocessing.period
-        reach, ma_reach = orders.reach(period) + 4, orders.q + orders.Q * period + 4
+        reach = orders.reach(period) + 4
+        ma_reach = orders.q + orders.Q * period + 4
         step = ma_reach**2 / 3 if problem.has_gaps else ma_reach
         passes = orders.size / 4 + 2 + problem.n_regressors / 8
         overhead = 0.0
@@ -204,7 +208,8 @@ class Estimator:
     @once
     def _constant_may_be_needless(self) -> bool:
         """Under a transform the size of a mean depends on the units, which no result may."""
-        problem, is_plain = self.problem, self.problem.preprocessing.transform.lam is None
+        problem = self.problem
+        is_plain = self.problem.preprocessing.transform.lam is None
         is_small = is_plain and abs(problem.differenced.mean()) < problem.scale
         return bool(problem.preprocessing.lost or is_small)
 
@@ -242,7 +247,8 @@ class Estimator:
 
         That is the series or its latest stretch, with the gaps filled and the regression taken out.
         """
-        problem, preprocessing = self.problem, self.problem.preprocessing
+        problem = self.problem
+        preprocessing = self.problem.preprocessing
         n = len(problem.filled)
         is_wide = problem.n_regressors > MANY_REGRESSORS and n > 10 * problem.n_regressors
         is_gappy = problem.has_gaps and n * (preprocessing.period + 4) ** 2 > MOST_GAPPY_WORK / 5
@@ -250,7 +256,8 @@ class Estimator:
         window = n if is_gappy or n <= LONG else max(LONG // 2, 8 * preprocessing.period)
         if not (is_gappy or is_wide or n > max(LONG, 2 * window)):
             return None
-        errors, constant = problem.filled, not preprocessing.lost
+        errors = problem.filled
+        constant = not preprocessing.lost
         if problem.n_regressors:
             beta = problem.solve(Orders(constant=constant), np.zeros(0)).beta
             errors = errors - problem.levels(constant)[:n] @ beta

@@ -30,10 +30,17 @@ class FittedModel:
                 f"The fit of {estimate.model.label} {outcome}. "
                 "Lower the orders, or change the differencing."
             )
-        self.estimate, self.model, self.status = estimate, estimate.model, estimate.status
-        self._problem, self._solution, self._restored = estimate.problem, estimate.solve(), restored
+        self.estimate = estimate
+        self.model = estimate.model
+        self.status = estimate.status
+        self._problem = estimate.problem
+        self._solution = estimate.solve()
+        self._restored = restored
         exact = replace(estimate, loglik=self._solution.loglik)  # the optimiser's data are rounded
-        self.loglik, self.aic, self.aicc, self.bic = exact.loglik, exact.aic, exact.aicc, exact.bic
+        self.loglik = exact.loglik
+        self.aic = exact.aic
+        self.aicc = exact.aicc
+        self.bic = exact.bic
         self.sigma2 = self._solution.sigma2
 
     def __repr__(self) -> str:
@@ -45,8 +52,10 @@ class FittedModel:
     @once
     def coefficients(self) -> pd.Series:
         """ar1…, ma1…, sar1…, sma1…, the intercept (a mean) or drift, the regressors, the δ."""
-        problem, constant = self._problem, self.model.orders.constant
-        arma, beta = self.estimate.arma, self._solution.beta.copy()
+        problem = self._problem
+        constant = self.model.orders.constant
+        arma = self.estimate.arma
+        beta = self._solution.beta.copy()
         if constant:
             beta[0] -= problem.fixed_level(constant=False)
         deltas = (name for each in problem.transfers for name in each.deltas)

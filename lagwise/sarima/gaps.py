@@ -14,7 +14,8 @@ def gap_patterns(
     missing: np.ndarray, preprocessing: Preprocessing
 ) -> tuple[np.ndarray, np.ndarray]:
     """For each differenced step the row of its pattern, or -1; and the patterns, led by 1."""
-    lost, polynomial = preprocessing.lost, preprocessing.polynomial
+    lost = preprocessing.lost
+    polynomial = preprocessing.polynomial
     gap_at = np.where(missing[lost:], 0, -1).astype(np.int32)
     if not missing.any():
         return gap_at, np.zeros((0, 1))

@@ -28,7 +28,8 @@ class Neighbour(NamedTuple):
 
 def neighbours(estimate: Estimate) -> list[Neighbour]:
     """Without those that the data or the limits rule out."""
-    estimator, found = Estimator(estimate.problem), []
+    estimator = Estimator(estimate.problem)
+    found = []
     for term, orders in _one_term_apart(estimate.model):
         is_larger = estimate.problem.n_parameters(orders) > estimate.n_parameters
         with suppress(LagwiseError):
@@ -45,7 +46,8 @@ def neighbours(estimate: Estimate) -> list[Neighbour]:
 
 
 def _one_term_apart(model: Model) -> Iterator[tuple[str, Orders]]:
-    orders, preprocessing = model.orders, model.preprocessing
+    orders = model.orders
+    preprocessing = model.preprocessing
     for name, prefix in FACTORS.items():
         if name.islower() or preprocessing.period > 1:
             lags = orders.lags(name)

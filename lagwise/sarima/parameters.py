@@ -81,7 +81,8 @@ def from_coefficients(coefficients: Sequence[float]) -> list[float]:
 
 def _stepped_down(coefficients: Sequence[float]) -> list[float]:
     """The partial autocorrelations, held within the edge."""
-    rest, found = list(coefficients), []
+    rest = list(coefficients)
+    found = []
     while rest:
         found.append(partial := max(-EDGE, min(EDGE, rest.pop())))
         rest = [(a + partial * b) / (1 - partial**2) for a, b in zip(rest, rest[::-1], strict=True)]

@@ -56,7 +56,8 @@ class PreparedSeries:
         self, series: pd.Series, preprocessing: Preprocessing, regressors: Any = None
     ) -> None:
         preprocessing.transform.check(series)
-        self.series, self.preprocessing = series, preprocessing
+        self.series = series
+        self.preprocessing = preprocessing
         self.inputs = exog.line_up(regressors, series.index)
         known = {each.input: each for each in preprocessing.transfers}
         self.transfers = tuple(known[name] for name in self.inputs if name in known)
@@ -95,7 +96,8 @@ class PreparedSeries:
         if tuple(deltas) == self.deltas:
             return self
         other = copy.copy(self)
-        other.deltas, other._data = tuple(deltas), {}
+        other.deltas = tuple(deltas)
+        other._data = {}
         return other
 
     def filtered_like(self, other: "PreparedSeries") -> "PreparedSeries":
@@ -110,7 +112,8 @@ class PreparedSeries:
     @remembered(exog.MAX_REGRESSORS)
     def input_values(self, name: str) -> np.ndarray:
         """For a filter, which runs on through the series' gaps, where an input may be blank."""
-        column, n = self.inputs[name], len(self.series)
+        column = self.inputs[name]
+        n = len(self.series)
         return np.r_[column.iloc[:n].interpolate(limit_direction="both"), column.iloc[n:]]
 
     def _columns(self, plain: np.ndarray) -> np.ndarray:
@@ -157,7 +160,8 @@ class PreparedSeries:
 
     def require_enough(self, orders: Orders) -> None:
         if not self.has_enough(orders):
-            lost, needed = self.preprocessing.lost, self.n_parameters(orders) + 2
+            lost = self.preprocessing.lost
+            needed = self.n_parameters(orders) + 2
             raise TooShortError(
                 f"There are too few observations for this model: {self.n_given}"
                 f"{f', of which differencing uses {lost}' if lost else ''}. It needs at least "
@@ -184,7 +188,8 @@ class PreparedSeries:
 
     def levels(self, constant: bool, ahead: int = 0) -> np.ndarray:
         """The regression's columns from the first observation to `ahead` past the series' end."""
-        index, n = self.series.index, len(self.series)
+        index = self.series.index
+        n = len(self.series)
         columns = np.zeros((n - self.span.start + ahead, 0))
         if self.n_regressors:
             # Rows between the last observation and the end of the series affect no forecast.
@@ -207,7 +212,8 @@ class PreparedSeries:
     def kernel_data(self, constant: bool) -> Data:
         """With an orthonormal regression, whose least-squares fit is already taken out."""
         if constant not in self._data:
-            values, design = self.differenced - self.fixed_level(constant), self.design(constant)
+            values = self.differenced - self.fixed_level(constant)
+            design = self.design(constant)
             if self.n_regressors:
                 self._check_design(design, constant)
             if design.shape[1]:
@@ -255,7 +261,8 @@ class PreparedSeries:
         The factor on the innovations makes the likelihood a function of their sum of squares.
         """
         n, k = columns.shape
-        shape, data = self.shape(orders), self._as_data(self.differenced, columns)
+        shape = self.shape(orders)
+        data = self._as_data(self.differenced, columns)
         memory, offsets = allocate(shape, data._replace(regressors=data.regressors[:1]))
         out = np.empty((len(data.regressors), n + reach_of(offsets), WIDTH))
         factor = filter_columns(shape, data, memory, offsets, np.array(x), out)
@@ -264,7 +271,8 @@ class PreparedSeries:
 
     def state_covariance(self, orders: Orders, x: np.ndarray) -> np.ndarray:
         """Of the filter's state after the last step, for innovations of unit variance."""
-        shape, data = self.shape(orders), self._as_data(self.differenced, self.differenced[:, None])
+        shape = self.shape(orders)
+        data = self._as_data(self.differenced, self.differenced[:, None])
         if not self.has_gaps:  # Only the filter for gaps works it out.
             data = data._replace(patterns=np.ones((1, 1)))
         memory, offsets = allocate(shape, data)

@@ -67,7 +67,8 @@ class Response:
 
     def _without(self, coefficients: np.ndarray) -> np.ndarray:
         problem = self.problem
-        transform, n = problem.preprocessing.transform, len(self.observed)
+        transform = problem.preprocessing.transform
+        n = len(self.observed)
         effect = self._effect(problem.input_values(self.transfer.input), coefficients)[:n]
         return transform.invert(transform.apply(self.observed.to_numpy()) - effect)
 
@@ -75,7 +76,8 @@ class Response:
         names = [*self.transfer.omegas, *self.transfer.deltas]
         centre = self.coefficients[names].to_numpy()
         covariance = self.covariance.loc[names, names].to_numpy()
-        estimate, steps = quantity(centre), 1e-4 * np.sqrt(np.diag(covariance))
+        estimate = quantity(centre)
+        steps = 1e-4 * np.sqrt(np.diag(covariance))
         reach = np.full(len(estimate), np.nan)
         if np.isfinite(steps).all():
             slopes = (

@@ -43,7 +43,9 @@ class Search:
     """One run. Another thread may read `found` and `progress`, or set `stop`, while it goes."""
 
     def __init__(self, estimators: Sequence[Estimator], grid: SearchSpace) -> None:
-        self.estimators, self.grid, self.stop = estimators, grid, Stop()
+        self.estimators = estimators
+        self.grid = grid
+        self.stop = Stop()
         self.found: dict[Preprocessing, list[Estimate]] = {
             each.problem.preprocessing: [] for each in estimators
         }
@@ -69,7 +71,8 @@ class Search:
         with suppress(CancelledError):
             for estimator, first in zip(self.estimators, self._first, strict=True):
                 family = estimator.problem.preprocessing
-                best, before = self._best_with(estimator, first, threads), None
+                best = self._best_with(estimator, first, threads)
+                before = None
                 with suppress(LimitError):  # the walk has reached models that are too large
                     while self.grid.stepwise and best is not before:
                         around = _neighbours(best.orders, self.grid.axes(family))
@@ -86,7 +89,8 @@ class Search:
         return pd.DataFrame(map(self._row, self.ranked()))
 
     def _row(self, estimate: Estimate) -> dict[str, Any]:
-        (p, q, P, Q, constant, _), family = estimate.orders, estimate.preprocessing
+        p, q, P, Q, constant, _ = estimate.orders
+        family = estimate.preprocessing
         row: dict[str, Any] = {"p": p, "d": family.d, "q": q, "P": P, "D": family.D, "Q": Q}
         row["constant"] = constant
         for name in ("loglik", "aic", "aicc", "bic"):
@@ -149,7 +153,8 @@ def _neighbours(orders: Orders, axes: Sequence[Sequence[Any]]) -> list[Orders]:
 
 def error_ahead(estimate: Estimate) -> float:
     """Mean absolute error, in original units, of refits that forecast the last fifth."""
-    problem, preprocessing = estimate.problem, estimate.preprocessing
+    problem = estimate.problem
+    preprocessing = estimate.preprocessing
     series = problem.series
     stretch = max(len(series) // 5, 1)
     horizon = min(max(preprocessing.period, 6), stretch)
@@ -173,7 +178,8 @@ def possible(
     preprocessings: Iterable[Preprocessing], prepare: Callable[[Preprocessing], Estimator]
 ) -> list[Estimator]:
     """The families that the data allow. If there is none, the first one's reason is raised."""
-    estimators, reasons = [], []
+    estimators = []
+    reasons = []
     for preprocessing in dict.fromkeys(preprocessings):
         try:
             estimators.append(prepare(preprocessing))

@@ -85,7 +85,8 @@ def _forecast_ahead(estimate: Estimate, steps: int) -> np.ndarray:
 
 
 def _passed_over(rival: Estimate, winner: Estimate) -> str:
-    gain, costs = winner.aicc - rival.aicc, []
+    gain = winner.aicc - rival.aicc
+    costs = []
     if (more := rival.orders.size - winner.orders.size) > 0:
         costs.append(counted(more, "more coefficient"))
     if _drifts(rival) and not _drifts(winner):

@@ -127,7 +127,8 @@ class Model:
                 "With two or more differences a constant would be a curve that bends for ever. "
                 "Remove the constant, or difference once."
             )
-        terms, reach = [p, q, P, Q], self.orders.reach(self.preprocessing.period)
+        terms = [p, q, P, Q]
+        reach = self.orders.reach(self.preprocessing.period)
         if self.orders.skipped and reach <= MAX_LAGS:
             terms = [len(self.orders.lags(name)) for name in FACTORS]
         if max(terms[:2]) > MAX_ORDER or max(terms[2:]) > MAX_SEASONAL_ORDER:
@@ -151,7 +152,8 @@ class Model:
 
     @property
     def label(self) -> str:
-        (p, q, P, Q), preprocessing = map(self.orders.written, FACTORS), self.preprocessing
+        p, q, P, Q = map(self.orders.written, FACTORS)
+        preprocessing = self.preprocessing
         seasonal = f"({P},{preprocessing.D},{Q}){preprocessing.period}" if self.is_seasonal else ""
         extra = " + drift" if preprocessing.lost else " + mean"
         return f"({p},{preprocessing.d},{q}){seasonal}{extra if self.orders.constant else ''}"
@@ -159,7 +161,8 @@ class Model:
     @property
     def name(self) -> str:
         """With any transform and transfer functions."""
-        transform, transfers = self.preprocessing.transform, self.preprocessing.transfers
+        transform = self.preprocessing.transform
+        transfers = self.preprocessing.transfers
         parts = [] if transform.lam is None else [transform.label]
         return ", ".join([self.kind + self.label, *parts, *(each.label for each in transfers)])
 

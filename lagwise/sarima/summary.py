@@ -29,7 +29,8 @@ class Summary:
 
 def wald_table(coefficients: pd.Series, errors: pd.Series) -> pd.DataFrame:
     """Each coefficient's z test and 95% interval."""
-    z, reach = coefficients / errors, Z_95 * errors
+    z = coefficients / errors
+    reach = Z_95 * errors
     return pd.DataFrame(
         {
             "coef": coefficients,

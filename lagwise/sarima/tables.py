@@ -86,7 +86,8 @@ def neighbour_rows(found: Sequence[Neighbour]) -> Rows:
 
 def side_by_side(fits: Sequence[FittedModel], more: Mapping[str, Sequence[str]]) -> Rows:
     """As a journal prints them: a column for each model, and `more` rows at the foot."""
-    estimates, criteria = [*map(_estimates, fits)], [*map(_criteria, fits)]
+    estimates = [*map(_estimates, fits)]
+    criteria = [*map(_criteria, fits)]
     rows = [["", *(each.model.name for each in fits)]]
     for name in sorted(dict.fromkeys(chain(*estimates)), key=_arma_first):
         values, errors = zip(*(each.get(name, ("", "")) for each in estimates), strict=True)
@@ -119,7 +120,8 @@ def _estimates(fitted: FittedModel) -> dict[str, tuple[str, str]]:
 
 
 def _criteria(fitted: FittedModel) -> dict[str, str]:
-    test, facts = ljung_box(fitted.residuals, fitted.model), fitted.summary().facts
+    test = ljung_box(fitted.residuals, fitted.model)
+    facts = fitted.summary().facts
     errors = fitted.observed - fitted.fitted_values
     return {name: facts[name] for name in ("σ²", "Log-likelihood", "AIC", "AICc", "BIC")} | {
         "Ljung-Box p": "–" if math.isnan(test.p_value) else p_value(test.p_value),

@@ -16,8 +16,11 @@ def covariance(estimate: Estimate, solution: Solution) -> np.ndarray:
     """Of the ARMA coefficients, the regression's and the δ. NaN for a factor on the unit circle."""
     from statsmodels.tools.numdiff import approx_fprime, approx_hess2, approx_hess3
 
-    problem, orders, beta = estimate.problem, estimate.orders, solution.beta
-    optimum, is_free = coordinates(estimate), _off_the_circle(estimate)
+    problem = estimate.problem
+    orders = estimate.orders
+    beta = solution.beta
+    optimum = coordinates(estimate)
+    is_free = _off_the_circle(estimate)
     regression = slice(orders.size, orders.size + len(beta))
     result = np.zeros((len(optimum) + len(beta),) * 2)
     result[regression, regression] = solution.beta_covariance

@@ -39,7 +39,9 @@ def decompose(series: pd.Series, periods: Sequence[int], method: Method) -> Comp
                 "A multiplicative decomposition needs values above zero. Choose additive or STL."
             )
         found = seasonal_decompose(values, method, period=fitting[0])
-        trend, seasons, remainder = found.trend, {fitting[0]: found.seasonal}, found.resid
+        trend = found.trend
+        seasons = {fitting[0]: found.seasonal}
+        remainder = found.resid
     names = {period: f"Season {period}" if len(seasons) > 1 else "Season" for period in seasons}
     columns = {"Trend": trend} | {names[period]: season for period, season in seasons.items()}
     table = pd.DataFrame(columns | {"Remainder": np.where(series.isna(), np.nan, remainder)})
@@ -64,10 +66,12 @@ def _mstl(
     values: np.ndarray, periods: list[int]
 ) -> tuple[np.ndarray, dict[int, np.ndarray], np.ndarray]:
     """statsmodels' MSTL has one setting for all seasons, and takes minutes on a year of hours."""
-    seasons, rest = {period: np.zeros(len(values)) for period in periods}, values
+    seasons = {period: np.zeros(len(values)) for period in periods}
+    rest = values
     for period in periods * min(len(periods), 2):
         found = stl(rest + seasons[period], period)
-        rest, seasons[period] = found.trend + found.resid, found.seasonal
+        rest = found.trend + found.resid
+        seasons[period] = found.seasonal
     return found.trend, seasons, found.resid
 
 
@@ -92,7 +96,8 @@ def seasons_overlaid(series: pd.Series, period: int, frequency: Frequency) -> Co
     # Without the trend, which would make the season's last position its highest.
     detrended = series - moving_average(fill_gaps(series.to_numpy(), period), period)
     profile = detrended.groupby(positions).mean()
-    high, low = labels[profile.idxmax()], labels[profile.idxmin()]
+    high = labels[profile.idxmax()]
+    low = labels[profile.idxmin()]
     reading = f"Without the trend, the high point is {high} and the low point {low}."
     if len(names) > SEASONS_DRAWN:
         reading += f" The last {SEASONS_DRAWN} of {len(names):,} seasons are drawn."

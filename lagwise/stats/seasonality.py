@@ -58,7 +58,8 @@ def _p_value(values: np.ndarray, period: int) -> float:
     """An F test that the step-to-step change is the same at every position of the season."""
     changes = np.diff(values)
     seen = np.flatnonzero(np.isfinite(changes))
-    changes, position = changes[seen], seen % period
+    changes = changes[seen]
+    position = seen % period
     sizes = np.bincount(position, minlength=period)
     groups = np.count_nonzero(sizes)
     if groups < 2 or len(seen) <= groups:

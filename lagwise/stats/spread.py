@@ -57,7 +57,8 @@ def rolling(series: pd.Series, length: int) -> pd.DataFrame:
 
 def rolling_reading(series: pd.Series) -> str:
     """Compares the two halves."""
-    first, second = series.iloc[: len(series) // 2], series.iloc[len(series) // 2 :]
+    first = series.iloc[: len(series) // 2]
+    second = series.iloc[len(series) // 2 :]
     if not (first.std() > 0 and second.std() > 0):
         return "One half of the series does not vary."
     moved = (second.mean() - first.mean()) / series.std()

@@ -85,7 +85,8 @@ def _finest_first(sources: list[TimeSource]) -> list[TimeSource]:
     """A column of months gives way to a later column of the days within them."""
     best = sources[0]
     for other in sources[1:]:
-        coarse, fine = best.column, other.column
+        coarse = best.column
+        fine = other.column
         pairs = count_groups(fine.codes, coarse.codes)
         if pairs == len(fine.texts) > len(coarse.texts) and not fine.mostly(_lacks_year):
             best = other

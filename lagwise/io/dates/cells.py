@@ -130,7 +130,8 @@ def split_clock(text: str) -> tuple[str, Clock | None]:
     match = _CLOCK.search(text)
     if not match:
         return text, None
-    hour, minute = int(match["hour"]), int(match["minute"] or 0)
+    hour = int(match["hour"])
+    minute = int(match["minute"] or 0)
     if match["half"]:
         hour = hour % 12 + 12 * (match["half"] == "p")
     if hour > 24 or minute > 59:
@@ -234,14 +235,17 @@ def _forms(shape: str) -> list[tuple[Sequence[str], str]]:
 def _day(fields: dict[str, str]) -> Day | None:
     """Whether the month has that many days is checked later, when the century is known."""
     written = fields.get("y", "")
-    year, unit = int(written or 0), min(fields, key=_UNITS.index)
-    grain, count = Grain(_UNITS.index(unit) + 1), int(fields[unit])
+    year = int(written or 0)
+    unit = min(fields, key=_UNITS.index)
+    grain = Grain(_UNITS.index(unit) + 1)
+    count = int(fields[unit])
     if grain == Grain.WEEK:
         with suppress(ValueError):
             monday = datetime.date.fromisocalendar(year, count, 1)
             return Day(monday.year, monday.month, monday.day, grain, 4)
         return None
     month = (count - 1) * _MONTHS_IN[unit] + 1 if unit in _MONTHS_IN else int(fields.get("m", 1))
-    day, next_year = int(fields.get("d", 1)), int(fields.get("n", year + 1))
+    day = int(fields.get("d", 1))
+    next_year = int(fields.get("n", year + 1))
     is_valid = 1 <= month <= 12 and 1 <= day <= 31 and next_year in (year + 1, (year + 1) % 100)
     return Day(year, month, day, grain, len(written)) if is_valid and written != "0000" else None

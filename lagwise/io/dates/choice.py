@@ -56,7 +56,8 @@ def numbered_periods(table: CellTable) -> tuple[TimeSource, Times] | None:
     """In a table without dates, a column that numbers the periods. Each number counts as a day."""
     for column in () if time_sources(table) else table.columns:
         if column.unit and all(re.fullmatch("[0-9]{1,6}", t) for t in column.texts):
-            days, ones = column.texts.astype(np.int64)[column.codes] * DAY, np.ones_like(table.rows)
+            days = column.texts.astype(np.int64)[column.codes] * DAY
+            ones = np.ones_like(table.rows)
             return TimeSource((column,)), Times((), days, ones * NO_OFFSET, ones, years_known=False)
     return None
 
@@ -126,7 +127,8 @@ def _refuse_mixed_orders(
 
 def _assumptions(column: Column, times: Times) -> Stage[None]:
     row = int(np.argmax(times.readable))
-    cell, time = column.at(row), times.text(times.local[row])
+    cell = column.at(row)
+    time = times.text(times.local[row])
     is_in_doubt = len(times.orders) < len(ALL_ORDERS)
     if (is_in_doubt or (times.years_known and time[2:4] not in cell)) and not time.startswith(cell):
         if is_in_doubt and times.grains[row] == Grain.DAY:

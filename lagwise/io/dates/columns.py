@@ -93,7 +93,8 @@ def read_times(column: Column, century: int | None, starts: Sequence[int] = ()) 
     `starts` are the rows at which another series begins, and with it the count of unwritten years.
     """
     parts, codes, clocks = _split_clocks(column.texts)
-    codes, clocks = codes[column.codes], clocks[column.codes]
+    codes = codes[column.codes]
+    clocks = clocks[column.codes]
     alike: dict[bytes, tuple[Ints, list[str]]] = {}
     for order, days in zip(ALL_ORDERS, meanings_by_order(parts), strict=True):
         if days[:, 3].any():
@@ -122,15 +123,14 @@ def tied_for_best(readings: list[Times], score: Callable[[Times], Any]) -> list[
 
 def _evidence(reading: Times) -> tuple[int, ...]:
     """What speaks for a reading, the weightiest first."""
-    days, calendar = reading.days, reading.calendar
+    days = reading.days
+    calendar = reading.calendar
     is_in_order = len(set(np.sign(np.diff(days)))) <= 1
     # Readings around the clock are taken day after day, not on one day of each month.
     has_hours = len(pd.unique(reading.local[reading.readable])) > 2 * len(days)
     # Days that are taken for years give a yearly series dated, say, 20 January.
-    grain, is_yearly = (
-        reading.grains[reading.readable][0],
-        calendar and calendar.frequency.name == "yearly",
-    )
+    grain = reading.grains[reading.readable][0]
+    is_yearly = calendar and calendar.frequency.name == "yearly"
     is_usual_day = grain == Grain.DAY and time_text(days[0]).endswith(("-01-01", "-12-31"))
     return (
         reading.count,
@@ -164,9 +164,11 @@ def _assemble(
     starts: Sequence[int],
 ) -> Times:
     if not fields[:, -1].all():  # Without years, a date depends on the rows before it.
-        fields, codes = fields[codes], np.arange(len(codes))
+        fields = fields[codes]
+        codes = np.arange(len(codes))
     year, month, day, grain, digits = fields.T.copy()
-    is_yearless, is_short = digits == 0, (digits == 1) | (digits == 2)
+    is_yearless = digits == 0
+    is_short = (digits == 1) | (digits == 2)
     years_known = 2 * is_yearless.sum() <= np.count_nonzero(grain)
     if years_known:
         grain[is_yearless] = Grain.NONE

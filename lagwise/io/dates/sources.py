@@ -62,7 +62,8 @@ def year_with_parts(table: CellTable, year: Column) -> TimeSource | None:
         return None
     named_parts = [c for c in table.columns if c.plain is None and _names_parts_of_years(c)]
     named = max(named_parts, key=lambda column: len(column.texts), default=None)
-    month, day = _numbered(table, "month") or _unlabelled(table, year, 12), _numbered(table, "day")
+    month = _numbered(table, "month") or _unlabelled(table, year, 12)
+    day = _numbered(table, "day")
     if month and not day:
         day = _unlabelled(table, month, 31)
     if day and (month := month or named):
@@ -141,7 +142,8 @@ def _clocks(table: CellTable) -> Iterator[TimeSource]:
             yield TimeSource((column,), lambda text: text.replace(_DAY_ONE, "24:00"))
         elif column.unit in ("date", "hour") and _holds_bare_clocks(column):
             yield TimeSource((column,), _bare_clock)
-    hour, minute = _numbered(table, "hour"), _numbered(table, "minute")
+    hour = _numbered(table, "hour")
+    minute = _numbered(table, "minute")
     if hour and minute:
         yield TimeSource((hour, minute), "{}:{:0>2}".format)
     elif hour and "24" in hour.texts and not {"0", "00"} & set(hour.texts):

@@ -125,7 +125,8 @@ def _suffix(column: Column) -> str:
 
 
 def _choose_mark(table: CellTable, column: Column, choices: ReadChoices) -> Stage[str]:
-    doubtful, proven = _doubtful_cell(column), _proven_mark(column)
+    doubtful = _doubtful_cell(column)
+    proven = _proven_mark(column)
     if not (doubtful or proven or choices.decimal):
         return "."
     mark = choices.decimal or proven or _likely_mark(table, column)

@@ -36,7 +36,8 @@ def in_one_zone(
     written = found.reading.offsets[found.rows]
     if not (has_offset := written != NO_OFFSET).any():
         return found, None
-    offsets, local = written[has_offset], found.times[has_offset]
+    offsets = written[has_offset]
+    local = found.times[has_offset]
     if not offsets.any() and (home := midnight_zone(sorted_unique(found.times))):
         yield f"The times are midnights of {home}, stored in UTC; they were given its dates."
         return replace(found, times=local_times(found.times, home)), None

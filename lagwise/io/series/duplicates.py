@@ -18,13 +18,16 @@ def settle_duplicates(
     seen: Observations, slots: Ints, calendar: Timeline, resampled: bool, choices: ReadChoices
 ) -> Stage[str]:
     """How to combine the rows of a slot, which come in order. Asks unless they are mere copies."""
-    how, unit, is_repeat = choices.aggregate, calendar.frequency.unit, np.diff(slots) == 0
+    how = choices.aggregate
+    unit = calendar.frequency.unit
+    is_repeat = np.diff(slots) == 0
     if not is_repeat.any():
         if how:
             yield decided("aggregate", how, AGGREGATES)
         return how or "mean"
     shared = np.r_[False, is_repeat] | np.r_[is_repeat, False]
-    rows, slots = seen[shared], slots[shared]
+    rows = seen[shared]
+    slots = slots[shared]
     sample = rows.values[slots == slots[np.argmax(_varies(rows.values, slots))]]
     outcomes = (f"{x:.10g}" for x in (sample.sum(), sample.mean(), sample[0], sample[-1]))
     yield (decision := decided("aggregate", how, dict(zip(AGGREGATES, outcomes, strict=True))))

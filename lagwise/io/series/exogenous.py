@@ -15,7 +15,8 @@ from lagwise.io.tables.table import CellTable, Column
 def exogenous_columns(
     table: CellTable, placement: Placement, taken: Iterable[Column], decimal: str | None
 ) -> pd.DataFrame:
-    numeric, excluded = set(numeric_columns(table)), set(taken)
+    numeric = set(numeric_columns(table))
+    excluded = set(taken)
     free = (c for c in table.columns if c not in excluded and not is_label(table, c))
     wanted = [column for column in free if column in numeric or holds_yes_no(column)]
     columns = {}

@@ -78,7 +78,8 @@ def stacking_keys(
     moments = pd.factorize(times.moments[rows], sort=True)[0]
     candidates = {c: c.codes[rows] for c in (*chosen, *_key_candidates(table, value))}
     keys: list[Column] = []
-    groups, told_apart = np.zeros(len(rows), np.int64), count_groups(moments)
+    groups = np.zeros(len(rows), np.int64)
+    told_apart = count_groups(moments)
     while told_apart < 0.99 * len(rows) and len(keys) < _MOST_KEYS:
         for column, codes in candidates.items():
             finer = group_codes(groups, codes)
@@ -87,7 +88,8 @@ def stacking_keys(
             firsts, lasts = extremes(moments, finer)
             if count > 1.05 * told_apart and count >= 0.4 * (lasts - firsts + 1).clip(5).sum():
                 keys.append(column)
-                groups, told_apart = finer, count
+                groups = finer
+                told_apart = count
                 break
         else:
             return ()
@@ -139,7 +141,8 @@ def attributes(table: CellTable, keys: tuple[Column, ...]) -> list[Column]:
 
 def _key_candidates(table: CellTable, value: Column | None) -> list[Column]:
     """Columns of text, then columns of whole numbers, then flags such as a promotion's."""
-    numeric, amounts = set(numeric_columns(table)), measures(table)
+    numeric = set(numeric_columns(table))
+    amounts = measures(table)
     taken = {*time_parts(table), *([value] if value else amounts[-1:])}
     free = [c for c in table.columns if c not in taken and 1 < len(c.texts) <= len(c.codes) / 2]
     whole = (c for c in free if c in numeric and all(map(_WHOLE.fullmatch, c.sample)))

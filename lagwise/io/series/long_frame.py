@@ -56,8 +56,11 @@ def stack_long_frame(
         return None
     if tidy is None:
         return None
-    periods, series, value = tidy.periods, tidy.series, tidy.roles.values[0]
-    values, is_ledger = _numbers(frame.iloc[:, value.position]), choices.absent == "zero"
+    periods = tidy.periods
+    series = tidy.series
+    value = tidy.roles.values[0]
+    values = _numbers(frame.iloc[:, value.position])
+    is_ledger = choices.absent == "zero"
     if not choices.keep_sentinels and (markers := sentinel_cells(values)).any():
         yield f"Took {values[markers][0]:g} as a marker for a missing value."
         values = np.where(markers, np.nan, values)
@@ -124,7 +127,8 @@ def _as_tidy(
     if not is_long or len(numbers) < len(times) or moments.min() < 0:
         return None
     periods = numbers.sort_values().index.to_numpy(np.int32)[moments]
-    calendar, frequency = pd.Index(placed.table["time"]), frequency_named(placed.frequency)
+    calendar = pd.Index(placed.table["time"])
+    frequency = frequency_named(placed.frequency)
     return _Tidy(sample, roles, calendar, frequency, periods, *_series(frame, roles.keys))
 
 
@@ -132,7 +136,8 @@ def _series(
     frame: pd.DataFrame, keys: tuple[Column, ...]
 ) -> tuple[np.ndarray, dict[str, list[str]]]:
     """Each row's series, numbered in order of appearance, and each series' keys."""
-    series, labels = np.zeros(len(frame), np.int32), dict[str, np.ndarray]()
+    series = np.zeros(len(frame), np.int32)
+    labels = dict[str, np.ndarray]()
     for key in keys:
         codes, cells = factorized(frame.iloc[:, key.position])
         alike, texts = pd.factorize(np.array([*map(as_text, cells), ""], object))  # -1 is blank

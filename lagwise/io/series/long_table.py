@@ -56,7 +56,8 @@ class Layout:
         is_new = (starts > last) & (ends > last)
         starts[is_new] = last
         self.sizes = np.maximum(ends - starts + 1, 0)
-        self.length, self.is_ledger = int(self.sizes.sum()), is_ledger
+        self.length = int(self.sizes.sum())
+        self.is_ledger = is_ledger
         require_allowed_shape(self.length, 3, limit)
         self.origins = (np.cumsum(self.sizes) - self.sizes - starts).astype(np.int32)  # of period 0
         self.zeros = self.origins[is_new] + last

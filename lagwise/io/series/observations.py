@@ -109,7 +109,9 @@ def dated(found: Observations, time: TimeSource, choices: ReadChoices) -> Stage[
 
 def _of_one_grain(found: Observations, column: Column, choices: ReadChoices) -> Stage[Mask]:
     """Which rows have a time, and span the length of time that is wanted."""
-    table, rows, grains = found.table, found.rows, found.reading.grains[found.rows]
+    table = found.table
+    rows = found.rows
+    grains = found.reading.grains[found.rows]
     if len(lost := sorted_unique(rows[grains == Grain.NONE])):
         cited = table.cited(column, lost)
         yield f"Left out {counted(len(lost), 'row')} without a readable time: {cited}."
@@ -171,7 +173,8 @@ def in_order(found: Observations) -> Stage[Observations]:
 
 def _far_from_the_rest(times: Ints, moments: Ints) -> Mask:
     """The few times at either end that a very long gap cuts off: usually mistyped years."""
-    gaps, far = np.diff(moments), np.zeros(len(times), bool)
+    gaps = np.diff(moments)
+    far = np.zeros(len(times), bool)
     if len(moments) < 6:
         return far
     breaks = np.flatnonzero(gaps > max(300 * DAY, 30 * np.quantile(gaps, 0.75))) + 1

@@ -55,9 +55,14 @@ class Placement:
 
 def place(slotted: Slotted, keys: tuple[Column, ...], choices: ReadChoices) -> Stage[Placement]:
     """The placement of one series, which may combine those that `keys` tell apart."""
-    found, periods, how = slotted.found, slotted.periods, slotted.aggregate
-    kept, empty = slotted.kept, np.nan
-    first, last, end = 0, slotted.last, len(slotted.index) - 1
+    found = slotted.found
+    periods = slotted.periods
+    how = slotted.aggregate
+    kept = slotted.kept
+    empty = np.nan
+    first = 0
+    last = slotted.last
+    end = len(slotted.index) - 1
     if keys and slotted.native and found.ledger is None and how in ("sum", "mean"):
         gaps = yield from incomplete_periods(
             found.seen, keys, slotted.native, slotted.target, choices
@@ -89,7 +94,8 @@ def place_in_file_order(
     yield "There are no dates, so the values were taken in file order, evenly spaced."
     if any(is_total(column.at(rows[-1])) for column in table.columns):
         yield f"Left out the total in {row_list(table.rows[rows[-1:]] + 1)}."
-        rows, values = rows[:-1], values[:-1]
+        rows = rows[:-1]
+        values = values[:-1]
     if len(observed := np.flatnonzero(~np.isnan(values))) < 2:
         raise ReadError(
             f"The chosen rows hold {counted(len(observed), 'number')}; a series needs at least "

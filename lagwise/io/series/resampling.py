@@ -25,7 +25,8 @@ def choose_calendar(
 ) -> Stage[Timeline]:
     """The calendar of the chosen frequency, or else the rows' own."""
     own = native.frequency.name if native else None
-    wanted, offered = choices.frequency or own, _sensible(times, native)
+    wanted = choices.frequency or own
+    offered = _sensible(times, native)
     names = sorted({*offered, *filter(None, (own, wanted))}, key=lambda n: frequency_named(n).days)
     yield decided("frequency", wanted, names)
     if wanted is None:
@@ -84,7 +85,8 @@ def full_span(
     onto: Timeline | None,
 ) -> Stage[tuple[int, int]]:
     """The first and last slot to use: a part-filled one is left out unless it is to be kept."""
-    (first, last), (is_late, is_early) = target.slots(times[[0, -1]]).tolist(), partial
+    first, last = target.slots(times[[0, -1]]).tolist()
+    is_late, is_early = partial
     is_too_short = last - first + 1 - is_late - is_early < (1 if onto else 2)
     if not (is_late or is_early) or (is_too_short and not onto):
         return first, last
@@ -135,7 +137,8 @@ def _unusual_ends(times: Ints, native: Timeline | None, target: Timeline) -> tup
 
     starts, ends = (open_time(target.starts(slots[opens] + n)) for n in (0, 1))
     # Each period's time without rows, before its first and after its last.
-    leads, tails = open_time(times[opens]) - starts, ends - open_time(times[closes])
+    leads = open_time(times[opens]) - starts
+    tails = ends - open_time(times[closes])
     if len(opens) < 3:  # too few to tell what is usual, but a day must at least be missing
         least = DAY if target.frequency.days >= 7 else 0
         return leads[0] >= least, tails[-1] > least

@@ -28,7 +28,8 @@ class ColumnRoles:
 
 def find_roles(table: CellTable, choices: ReadChoices, by: list[ColumnRef]) -> Stage[ColumnRoles]:
     time, times = yield from panel_times(table, choices)
-    rows, filters = (yield from matching_rows(table, choices)), table.filters(choices)
+    rows = yield from matching_rows(table, choices)
+    filters = table.filters(choices)
     value = table.value(choices)
     labels = {column.label for column in table.columns}
     named = tuple(table.column(name) for name in by if name in labels)
@@ -37,13 +38,15 @@ def find_roles(table: CellTable, choices: ReadChoices, by: list[ColumnRef]) -> S
     if by and by != [key.label for key in keys]:
         keys = tuple(dict.fromkeys(map(table.column, by)))
     if keys in ((), (COLUMN_KEY,)):
-        keys, taken = (), table.columns
+        keys = ()
+        taken = table.columns
         amounts = (column for column in measures(table) if column not in time.parts)
         values = tuple(dict.fromkeys([*amounts, *filter(None, [value])]))
         values = values or ((yield from choose_value(table, time.parts, (), rows, choices)),)
     else:
         value = yield from choose_value(table, time.parts, keys, rows, choices)
-        values, taken = (value,), (value, *keys, *found_keys, *time.parts, *filters)
+        values = (value,)
+        taken = (value, *keys, *found_keys, *time.parts, *filters)
     names = {*keys, *stacking, *categories(table)} - {value, *filters}
     return ColumnRoles(
         time=time,

@@ -86,7 +86,8 @@ def choose_value(
 
 
 def matching_rows(table: CellTable, choices: ReadChoices) -> Stage[Ints]:
-    rows, filters = np.arange(len(table.rows)), table.filters(choices)
+    rows = np.arange(len(table.rows))
+    filters = table.filters(choices)
     for column, wanted in filters.items():
         if not (matches := np.isin(column.codes[rows], _matching_codes(column, wanted))).any():
             raise ReadError(

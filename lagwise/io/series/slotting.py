@@ -52,7 +52,8 @@ class Slotted:
 def onto_calendar(found: Observations, time: TimeSource, choices: ReadChoices) -> Stage[Slotted]:
     """The same steps for one series and for many."""
     is_numbered = not found.reading.orders  # Each number counts as a day, whatever it stands for.
-    stated, choices = choices, replace(choices, frequency=None) if is_numbered else choices
+    stated = choices
+    choices = replace(choices, frequency=None) if is_numbered else choices
     found = yield from dated(found, time, choices)
     zone = found.table.sheet.zones.get(time.parts[0].position)
     found, clock = yield from in_one_zone(found, zone, choices.frequency)
@@ -64,7 +65,8 @@ def onto_calendar(found: Observations, time: TimeSource, choices: ReadChoices) -
         native = Timeline("fixed", int(np.gcd.reduce(np.diff(moments))) or DAY, int(moments[0]))
     target = yield from choose_calendar(moments, native, choices, found.onto)
     found, slots = yield from _into_slots(found, native, target)
-    moments, seen_slots = found.moments if ledger is None else moments, slots[found.observed]
+    moments = found.moments if ledger is None else moments
+    seen_slots = slots[found.observed]
     if (length := span(target, moments)) > MAX_POINTS:
         raise LimitError(
             f"A {target.frequency.name} calendar from {time_text(moments[0])} to "
@@ -82,7 +84,9 @@ def onto_calendar(found: Observations, time: TimeSource, choices: ReadChoices) -
         rows = rows_of(found, slots == slot)
         return Edge(time_key(calendar(slot, 1)[0]), int(moments[at]), is_partial, rows)
 
-    first, last, edges = seen_slots.min(), seen_slots.max(), None
+    first = seen_slots.min()
+    last = seen_slots.max()
+    edges = None
     if ledger is not None:  # A product that has not sold lately is at zero until the ledger ends.
         last = target.slots(moments)[-1]
     if target != native and (found.onto or not np.diff(target.slots(moments)).all()):
@@ -96,9 +100,11 @@ def onto_calendar(found: Observations, time: TimeSource, choices: ReadChoices) -
     used = found.observed & (slots >= first) & (slots <= end)
     cells = (found.series * length + slots)[used]
     how = yield from settle_duplicates(found[used], cells, target, target != native, choices)
-    index, frequency = calendar(first, end - first + 1), target.frequency
+    index = calendar(first, end - first + 1)
+    frequency = target.frequency
     if is_numbered:
-        days, frequency = index.asi8 // DAY, (yield from stated_frequency(stated))
+        days = index.asi8 // DAY
+        frequency = yield from stated_frequency(stated)
         index = pd.RangeIndex(days[0], days[-1] + 1, target.step // DAY)
     elif not found.reading.years_known:
         index = pd.RangeIndex(len(index))
@@ -170,7 +176,9 @@ def _into_slots(
 def _calendar_note(
     seen: Observations, slots: Ints, native: Timeline | None, target: Timeline
 ) -> str:
-    name, unit, starts = target.frequency.name, target.frequency.unit, target.starts(slots)
+    name = target.frequency.name
+    unit = target.frequency.unit
+    starts = target.starts(slots)
     if target != native:
         source = native.frequency.name if native else "unevenly spaced"
         return f"The {source} rows were put on a {name} calendar, each {unit} dated by its start."

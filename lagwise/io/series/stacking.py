@@ -24,7 +24,10 @@ def stack_series(
     table: CellTable, choices: ReadChoices, by: list[ColumnRef], onto: Timeline | None = None
 ) -> Stage[Panel]:
     roles = yield from find_roles(table, choices, by)
-    time, times, rows, keys = roles.time, roles.times, roles.rows, roles.keys
+    time = roles.time
+    times = roles.times
+    rows = roles.rows
+    keys = roles.keys
     if keys:
         values = yield from read_values(table, roles.values[0], rows, choices)
         series = group_codes(*(key.codes[rows] for key in keys))
@@ -32,7 +35,8 @@ def stack_series(
         labels = {key.label: key.at(firsts).tolist() for key in keys}
     else:
         values = np.concatenate([read_other(table, c, rows, choices.decimal) for c in roles.values])
-        series, rows = np.arange(len(values)) // len(rows), np.resize(rows, len(values))
+        series = np.arange(len(values)) // len(rows)
+        rows = np.resize(rows, len(values))
         labels = {COLUMN_KEY.label: [column.label for column in roles.values]}
     names = list(zip(*labels.values(), strict=True))
     found = Observations(
@@ -60,8 +64,12 @@ def _stack(
     slotted: Slotted, roles: ColumnRoles, choices: ReadChoices
 ) -> Stage[tuple[Layout, Placement, Floats]]:
     """The series' calendars end to end, with the value at each place."""
-    found, periods = slotted.found[slotted.kept], slotted.periods[slotted.kept]
-    native, target, last, how = slotted.native, slotted.target, slotted.last, slotted.aggregate
+    found = slotted.found[slotted.kept]
+    periods = slotted.periods[slotted.kept]
+    native = slotted.native
+    target = slotted.target
+    last = slotted.last
+    how = slotted.aggregate
     is_ledger = yield from _is_ledger(slotted, roles, choices)
     layout = Layout(periods, found.series, found.observed, last, is_ledger, found.table.sheet.limit)
     yield layout.note_on_absent(target.frequency)
@@ -86,7 +94,8 @@ def _stack(
 
 
 def _is_ledger(slotted: Slotted, roles: ColumnRoles, choices: ReadChoices) -> Stage[bool]:
-    found, native = slotted.found, slotted.native
+    found = slotted.found
+    native = slotted.native
     if choices.aggregate not in (None, "sum") or not roles.keys:
         return choices.absent == "zero"
     if choices.aggregate and not roles.summed and choices.absent != "gap":

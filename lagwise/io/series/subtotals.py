@@ -57,7 +57,8 @@ def _totals_among(groups: dict[str, list[Observed]], length: int) -> Iterator[st
     sizes = {text: abs(sum(np.nansum(values) for _, values in groups[text])) for text in parts}
     parts.sort(key=sizes.__getitem__, reverse=True)
     if len(parts) > 2 and sizes[parts[0]] > 0.4 * sum(sizes.values()):
-        whole, second = summed(parts[0]), summed(parts[1])
+        whole = summed(parts[0])
+        second = summed(parts[1])
         # Fixed shares of 50, 30 and 20% add up too.
         is_share = _adds_up(whole * np.nansum(second) / np.nansum(whole), second, _ROUNDED)
         is_long = np.count_nonzero(whole) >= _FEWEST_PERIODS

@@ -26,7 +26,9 @@ def incomplete_periods(
     slots, steps = np.unique(native.place(seen.times)[0], return_inverse=True)
     members = group_codes(*(key.codes[seen.rows] for key in keys))
     once = first_rows(group_codes(members, steps))
-    members, steps, seen = members[once], steps[once], seen[once]
+    members = members[once]
+    steps = steps[once]
+    seen = seen[once]
     sizes = np.bincount(members, np.abs(seen.values)) / np.bincount(members)
     starts, stops = np.array(extremes(steps, members), int)
 

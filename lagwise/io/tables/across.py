@@ -134,13 +134,17 @@ def _years_above(cells: Cells, row: int) -> Cells | None:
 
 def _with_years(parts: Cells, above: Cells) -> Cells:
     """Each round of the months takes the year that stands anywhere over it, or else the next."""
-    positions, dated, year = np.flatnonzero(parts), parts.copy(), 0
+    positions = np.flatnonzero(parts)
+    dated = parts.copy()
+    year = 0
     days = [meanings(f"2004 {folded(text)}")["day-first"] for text in parts[positions]]
     steps = np.sign(np.diff([(day.year * 12 + day.month) * 32 + day.day for day in days]))
-    onward, start = -1 if steps.sum() < 0 else 1, 0
+    onward = -1 if steps.sum() < 0 else 1
+    start = 0
     for run in np.split(positions, np.flatnonzero(steps != onward) + 1):
         written = list(filter(None, map(YEARS.spelled_out, above[start : run[-1] + 1])))
-        year, start = int(written[-1]) if written else year + onward, run[-1] + 1
+        year = int(written[-1]) if written else year + onward
+        start = run[-1] + 1
         dated[run] = f"{year} " + parts[run]
     return dated
 
@@ -188,7 +192,8 @@ def _melt(
     require_allowed_shape(len(body) * len(positions), len(labels) + 2, sheet.limit)
     notes = (*surroundings(sheet, body, (header_row,)), *_notes(header, positions))
     codes = sheet.codes[np.ix_(body, positions)]
-    values, firsts = [sheet.column(codes.ravel(), "Value")], np.arange(len(body))
+    values = [sheet.column(codes.ravel(), "Value")]
+    firsts = np.arange(len(body))
     for column in labels:
         if normalised(column.label) not in filtered and (found := _items(column, labels)):
             items, firsts = found
@@ -203,7 +208,8 @@ def _melt(
         Column.of(np.tile(periods[positions], len(firsts)), label),
         *values,
     )
-    rows, origins = np.repeat(body[firsts], len(positions)), np.tile(positions, len(firsts))
+    rows = np.repeat(body[firsts], len(positions))
+    origins = np.tile(positions, len(firsts))
     return CellTable(sheet, columns, rows, (header_row,), notes, origins)
 
 

@@ -25,11 +25,13 @@ _WITH_NULLS = {pa.int64(): pd.Int64Dtype(), pa.uint64(): pd.UInt64Dtype()}  # to
 
 
 def read_workbook(source: Source, limit: int) -> list[Sheet]:
-    sheets, spent = [], 0
+    sheets = []
+    spent = 0
     for found in unpacked(source, "workbook", limit):
         height, width = found["shape"]
         spent = require_allowed_shape(height, width, limit, spent)
-        codes, lengths = np.array(found["codes"], np.int64), np.full(height, width)
+        codes = np.array(found["codes"], np.int64)
+        lengths = np.full(height, width)
         sheet = _sheet(found["name"], found["cells"], codes, lengths, limit)
         sheets.append(replace(sheet, is_hidden=found["is_hidden"]))
     return sheets
@@ -84,11 +86,13 @@ def flattened(frame: pd.DataFrame) -> pd.DataFrame:
 def frame_sheet(name: str, frame: pd.DataFrame, limit: int, note: str = "") -> Sheet:
     """Its header is the first row."""
     require_allowed_shape(len(frame), frame.shape[1], limit)
-    cells, codes = ["", *frame], np.empty((len(frame) + 1, frame.shape[1]), np.int64)
+    cells = ["", *frame]
+    codes = np.empty((len(frame) + 1, frame.shape[1]), np.int64)
     zones = {}
     for at, (_, column) in enumerate(frame.items()):
         found, distinct = factorized(column)
-        codes[0, at], codes[1:, at] = at + 1, np.where(found < 0, 0, found + len(cells))
+        codes[0, at] = at + 1
+        codes[1:, at] = np.where(found < 0, 0, found + len(cells))
         cells += distinct
         if isinstance(column.dtype, pd.DatetimeTZDtype):
             zones[at] = column.dt.tz

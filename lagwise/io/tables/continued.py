@@ -48,7 +48,8 @@ def _joined(tables: list[CellTable], with_years: bool) -> Sheet:
         [np.concatenate([[x], *each], dtype=object) for x, each in columns.items()]
     )
     codes, texts = pd.factorize(np.append("", grid))
-    lengths, limit = np.full(len(grid), len(columns)), tables[0].sheet.limit
+    lengths = np.full(len(grid), len(columns))
+    limit = tables[0].sheet.limit
     return replace(Sheet.of(" + ".join(names), texts, codes[1:], lengths, limit), header_row=1)
 
 

@@ -64,7 +64,8 @@ def find_header(cells: Cells, body: Ints, anchor: int) -> tuple[int, ...]:
     ]
     if not (main := above and _main_row(above)):
         return ()
-    block, at = [main], above.index(main)
+    block = [main]
+    at = above.index(main)
     for row in reversed(above[:at][1 - _MOST_HEADER_ROWS :]):
         if row.number - 1 == block[-1].number and row.heads_time:
             block.append(row)
@@ -111,7 +112,8 @@ def named_columns(
         int(p): tuple(dict.fromkeys(" ".join(row[p].split()) for row in rows if row[p]))
         for p in np.flatnonzero(codes.any(axis=1))
     }
-    repeats, columns = Counter(map(" ".join, names.values())), []
+    repeats = Counter(map(" ".join, names.values()))
+    columns = []
     for at, parts in names.items():
         name = " ".join(parts)
         label = f"{name} (column {at + 1})" if repeats[name] > 1 else name
@@ -146,7 +148,8 @@ def _has_row_names(sheet: Sheet, body: Ints, width: int) -> bool:
 
 def filled_down(columns: tuple[Column, ...]) -> tuple[Column, ...]:
     """A pivot table writes a group's name or date only in its first row, in its leading columns."""
-    filled, opens = list(columns), np.zeros(len(columns[0].codes) if columns else 0, bool)
+    filled = list(columns)
+    opens = np.zeros(len(columns[0].codes) if columns else 0, bool)
     for at, column in enumerate(columns[:-1]):
         is_written = column.cells != ""
         if (

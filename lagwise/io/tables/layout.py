@@ -44,7 +44,8 @@ def find_table(sheet: Sheet, header_row: int | None) -> CellTable | None:
 
 def rows_below(sheet: Sheet, header_row: int) -> Ints:
     """The filled rows under a header row, counted from 1, up to any table stacked below."""
-    rows, headers = sheet.filled_rows, stacked_headers(sheet)
+    rows = sheet.filled_rows
+    headers = stacked_headers(sheet)
     end = min((row for row in headers[1:] if row >= header_row > 0), default=len(sheet.cells))
     return rows[(rows >= header_row) & (rows < end)]
 
@@ -88,7 +89,8 @@ def is_one_column(sheet: Sheet) -> bool:
     lines = [sheet.separator.join(sheet.cells[row, : sheet.lengths[row]]) for row in rows[1:]]
     if not all(is_number(line) or is_missing(line) for line in lines):
         return False
-    lengths, is_spaced = sheet.lengths[rows], sheet.separator == " "
+    lengths = sheet.lengths[rows]
+    is_spaced = sheet.separator == " "
     if lengths[1:].max() == 1:
         return is_spaced  # Only the header was split.
     steps = np.diff(pd.to_numeric(sheet.cells[rows[1:], 0], errors="coerce"))
@@ -113,7 +115,8 @@ def _counts(sample: Cells, test: Callable[[str], bool]) -> Ints:
 
 def _anchor_column(sample: Cells) -> int | None:
     """The column that tells data rows from others: the dates, or else the first of numbers."""
-    numbers, dates = _counts(sample, is_figure), _counts(sample, is_written_date)
+    numbers = _counts(sample, is_figure)
+    dates = _counts(sample, is_written_date)
     if not numbers.any():
         return None
     if dates.max() >= max(min(2, numbers.max()), 0.3 * numbers.max()):

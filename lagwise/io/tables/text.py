@@ -42,7 +42,8 @@ def read_text(source: Source, encoding: str | None, separator: str | None, limit
         cells = pc.replace_substring(cells, "\xa0", " ") if "\xa0" in text else cells
         blank = pa.array([""], cells.type)
         encoded = pa.concat_arrays([blank, pc.utf8_trim(cells, _PADDING)]).dictionary_encode()
-        texts, codes = np.array(encoded.dictionary), encoded.indices.to_numpy()[1:]
+        texts = np.array(encoded.dictionary)
+        codes = encoded.indices.to_numpy()[1:]
         sheet = Sheet.of(source.name, texts, codes, lengths, limit)
         return replace(sheet, separator=mark, encoding=encoding)
 
@@ -54,7 +55,8 @@ def _encoding(source: Source) -> str:
     # The detector judges language, which a table's figures and repeated cells would drown.
     is_bare = source.content.isascii() and b"\0" not in source.content  # no letter to judge by
     words = b" ".join(dict.fromkeys(_FIGURES.split(b"" if is_bare else source.content)))
-    era, size = chardet.EncodingEra.MODERN_WEB, len(words) + 1
+    era = chardet.EncodingEra.MODERN_WEB
+    size = len(words) + 1
     found = chardet.detect(words, encoding_era=era, max_bytes=size, compat_names=False)
     if found["encoding"] is None:
         raise ReadError(f"{source.name} is neither text nor a workbook. Save it as CSV or xlsx.")
@@ -85,7 +87,8 @@ def _split(text: str, separator: str, limit: int) -> tuple[pa.Array, Ints]:
         lengths = pc.count_substring(lines, separator).to_numpy() + 1
         require_allowed_shape(len(lengths), int(lengths.max()), limit)
         return pc.split_pattern(lines, separator).values, lengths
-    height, rows = text.count("\n"), _quoted_rows(io.StringIO(text), separator)
+    height = text.count("\n")
+    rows = _quoted_rows(io.StringIO(text), separator)
     chunks = []
     counts: list[int] = []
     while batch := list(islice(rows, 1_000)):
@@ -102,7 +105,8 @@ def _quoted_rows(lines: Iterable[str], separator: str) -> Iterator[list[str]]:
     number = lines_read = 0
     with suppress(csv.Error):
         for row in reader:
-            spans_lines, lines_read = reader.line_num > lines_read + 1, reader.line_num
+            spans_lines = reader.line_num > lines_read + 1
+            lines_read = reader.line_num
             if spans_lines and any(_holds_rows(cell, separator) for cell in row):
                 break
             number += 1

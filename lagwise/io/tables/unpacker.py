@@ -14,7 +14,8 @@ def workbook(content: bytes, most_cells: int) -> list[dict[str, Any]]:
     """Each worksheet's distinct cells, the number of each cell among them, and the rows' width."""
     from python_calamine import CalamineWorkbook, SheetTypeEnum, SheetVisibleEnum
 
-    book, spent = CalamineWorkbook.from_filelike(io.BytesIO(content)), 0
+    book = CalamineWorkbook.from_filelike(io.BytesIO(content))
+    spent = 0
     sheets: list[dict[str, Any]] = []
     for about in (each for each in book.sheets_metadata if each.typ == SheetTypeEnum.WorkSheet):
         sheet = book.get_sheet_by_name(about.name, load_merged_cells=False)

@@ -32,7 +32,8 @@ def unpacked(source: Source, kind: Literal["workbook", "parquet"], limit: int) -
     seconds = unpacking_seconds(limit)
     with _AT_ONCE, ThreadPoolExecutor(1) as thread:
         child = psutil.Popen(command, stdin=PIPE, stdout=PIPE, stderr=DEVNULL)
-        answer, deadline = thread.submit(_ask, child, source), time.monotonic() + seconds
+        answer = thread.submit(_ask, child, source)
+        deadline = time.monotonic() + seconds
         try:
             while not wait([answer], _LOOK_EVERY).done:
                 require_memory(source, _memory(child), limit)

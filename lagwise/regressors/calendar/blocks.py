@@ -58,7 +58,8 @@ def holiday_day_blocks(days: np.ndarray, holidays: Holidays, fine: bool) -> Iter
         return is_off(later) | ~holidays.is_working_weekday(days + later * ONE_DAY)
 
     on = is_off(0)
-    before, after = is_off(1) & ~on, is_off(-1) & ~on
+    before = is_off(1) & ~on
+    after = is_off(-1) & ~on
     bridge = (before | after) & is_working & is_free(1) & is_free(-1)
     yield Block(HOLIDAYS, (on & is_working)[:, None], 100.0)
     beside = [each & kind for each in (before, after) for kind in (is_working, ~is_working)]

@@ -74,7 +74,8 @@ def _holidays(
         for name, days in holidays.named.items()
     }
     often = sorted((x for x in seen if seen[x] >= SIGHTINGS), key=lambda x: -seen[x])[:MOST_NAMED]
-    found, off = {name: holidays.named[name] for name in often}, holidays.days_off
+    found = {name: holidays.named[name] for name in often}
+    off = holidays.days_off
     step = (7 if frequency.days == 7 else 1) * ONE_DAY
     unit = "week" if frequency.days == 7 else "day"
     return found | {

@@ -22,7 +22,8 @@ def projected(known: Mapping[int, Year], year: int) -> Year:
         dates[name].append(day)
     found: set[tuple[date, str]] = set()
     for name, days in dates.items():
-        orthodox, lunisolar = partial(_by_easter, method=EASTER_ORTHODOX), partial(_lunisolar, days)
+        orthodox = partial(_by_easter, method=EASTER_ORTHODOX)
+        lunisolar = partial(_lunisolar, days)
         rules: list[Rule] = [_same_date, _by_easter, _same_weekday, orthodox, _lunar, lunisolar]
         nearest = min((day.year for day in days), key=lambda each: abs(each - year))
         for anchor in (day for day in days if day.year == nearest):

@@ -113,9 +113,11 @@ class SeasonChange(NamedTuple):
 
 def departures(values: np.ndarray, positions: np.ndarray, seasons: int = 1) -> np.ndarray:
     """How far each row lies from the level around it and from its place in the season."""
-    seen, found = ~np.isnan(values), np.full(len(values), np.nan)
+    seen = ~np.isnan(values)
+    found = np.full(len(values), np.nan)
     width = min(seasons * len(np.unique(positions)), seen.sum()) | 1
-    left, groups = values[seen], positions[seen]
+    left = values[seen]
+    groups = positions[seen]
     trend = np.arange(len(left)) * np.median(left[len(left) // 2 :] - left[: -(len(left) // 2)])
     left = left - trend / (len(left) // 2)
     for _ in range(2):
@@ -161,7 +163,8 @@ def _screened(every: Sightings, sizes: np.ndarray) -> tuple[np.ndarray, np.ndarr
     spread = min(_spread(seen), _spread(sizes[~np.isnan(sizes)]))
     ratios = np.add.reduceat(_log_ratios(seen / spread), firsts)
     factors = special.logsumexp(ratios, axis=1) - np.log(len(SIZES))
-    means, chances = np.full(codes.max() + 1, np.nan), np.zeros(codes.max() + 1)
+    means = np.full(codes.max() + 1, np.nan)
+    chances = np.zeros(codes.max() + 1)
     means[candidates] = np.add.reduceat(seen, firsts) / counts
     chances[candidates] = _chances(np.where(counts > 1, factors, -np.inf))
     return means, chances
@@ -180,9 +183,11 @@ def _stretches(
         ends = next((x for x in stretches if x[0] <= each.first <= x[1]), None)
         ends = ends or _reach(means / means[each.first], each.first, width)
         stretches.setdefault(ends, []).append(each)
-    padded, kept = np.pad(means, width, constant_values=np.nan), []
+    padded = np.pad(means, width, constant_values=np.nan)
+    kept = []
     for (first, last), members in stretches.items():
-        inside, outside = padded[first + width : last + width + 1], np.nan_to_num(padded)
+        inside = padded[first + width : last + width + 1]
+        outside = np.nan_to_num(padded)
         size = np.nanmean(inside)
         edges = (
             np.nanmean(inside[:width]) - outside[first : first + width].mean(),
@@ -208,7 +213,9 @@ def _reach(shares: np.ndarray, at: int, width: int) -> tuple[int, int]:
 def season_changes(values: np.ndarray, positions: np.ndarray) -> tuple[SeasonChange, ...]:
     """Places in the season whose latest departures agree, for two seasons or more."""
     sizes = departures(values, positions)
-    seen, places, found = np.flatnonzero(~np.isnan(sizes)), np.unique(positions), []
+    seen = np.flatnonzero(~np.isnan(sizes))
+    places = np.unique(positions)
+    found = []
     ratios = _log_ratios(sizes[seen] / _spread(sizes[seen]))
     for position in places.tolist():
         own = np.flatnonzero(positions[seen] == position)[::-1]
@@ -227,7 +234,8 @@ def recurrence_blocks(
 ) -> list[Block]:
     blocks = []
     for number in dict.fromkeys(each.family for each in found):
-        own, sightings = [x for x in found if x.family == number], FAMILIES[number](days, working)
+        own = [x for x in found if x.family == number]
+        sightings = FAMILIES[number](days, working)
         columns = np.zeros((len(days), len(own)))
         for column, each in zip(columns.T, own, strict=True):
             is_own = (sightings.codes >= each.first) & (sightings.codes <= each.last)
@@ -255,7 +263,8 @@ def _log_ratios(sizes: np.ndarray) -> np.ndarray:
 
     p(x | effect) = (1 − STRAY) · Normal(effect, 1 + (VARIATION · effect)²) + STRAY · Cauchy
     """
-    effects, x = np.r_[0.0, SIZES], sizes[:, None]
+    effects = np.r_[0.0, SIZES]
+    x = sizes[:, None]
     variances = 1 + (VARIATION * effects) ** 2
     normal = np.exp(-((x - effects) ** 2) / (2 * variances)) / np.sqrt(2 * np.pi * variances)
     logs = np.log((1 - STRAY) * normal + STRAY * 2 / (np.pi * (4 + x**2)))

@@ -32,7 +32,8 @@ def surprises(table: np.ndarray, days: np.ndarray) -> Surprises:
     """`table` is (slots, days) with NaN at gaps."""
     weekday = weekdays(days)
     profile = pd.DataFrame(table.T).groupby(weekday).median().reindex(range(7)).fillna(0).to_numpy()
-    left, seen = table - profile[weekday].T, ~np.isnan(table).all(axis=0)
+    left = table - profile[weekday].T
+    seen = ~np.isnan(table).all(axis=0)
     left = np.nan_to_num(left[:, seen])
     left -= ndimage.median_filter(left, (1, 15), mode="mirror")
     contrast = profile[6] - np.median(profile[:5], axis=0)
@@ -64,7 +65,8 @@ def detect_place(found: Surprises) -> Place | None:
     recent = found.days > found.days[-1] - SCREENED_DAYS * ONE_DAY
     # The turn of the year is special nearly everywhere, so it tells no country from another.
     telling = recent & ~is_between(found.days, YEAR_END[0], YEAR_END[-1])
-    days, sizes = found.days[telling], found.sizes[:, telling]
+    days = found.days[telling]
+    sizes = found.sizes[:, telling]
     if (np.abs(sizes) > STANDS_OUT + 1).any(axis=0).sum() < CLEAR_HOLIDAYS:
         return None
     sizes = (sizes - sizes.mean(axis=1, keepdims=True)) / np.maximum(sizes.std(axis=1), 1)[:, None]
@@ -79,7 +81,8 @@ def detect_place(found: Surprises) -> Place | None:
 
 class _Screen:
     def __init__(self, days: np.ndarray, sizes: np.ndarray) -> None:
-        self._days, self._sizes = days, sizes
+        self._days = days
+        self._sizes = sizes
         self._working = cache(self._on_working_days)
         first, last = years_of(days)
         self._years = first + 1, last - 1

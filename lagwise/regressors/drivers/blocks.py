@@ -46,7 +46,8 @@ def driver_blocks(
     prior: DriverPrior | None = None,
 ) -> Iterator[Block]:
     """`is_seen` marks the past points at which the series has a value."""
-    seen, component = values[: grid.past][is_seen], DRIVER + name
+    seen = values[: grid.past][is_seen]
+    component = DRIVER + name
     near = tempered(values, seen)
     if is_flag(seen):
         flag = grid.gather((near - seen.min()) / (np.ptp(seen) or 1.0))
@@ -66,7 +67,8 @@ def driver_blocks(
 def _flag_blocks(component: str, flag: np.ndarray, grid: Grid) -> Iterator[Block]:
     """An effect while it is on, a shape over each run, and a lead and an after-effect."""
     yield Block(component, flag[..., None], 1000.0)
-    is_on, rows = flag.max(axis=0) > 0.5, np.arange(flag.shape[1])
+    is_on = flag.max(axis=0) > 0.5
+    rows = np.arange(flag.shape[1])
     age = rows - np.maximum.accumulate(np.where(is_on, -1, rows))
     if age[: grid.past_rows].max() > 1:
         is_last = is_on & ~_moved(is_on, -1)

@@ -28,7 +28,8 @@ def shock_at(
     kind: str, start: Any, end: Any, label: str, index: pd.Index, frequency: Frequency
 ) -> Shock:
     """A shock on the points that hold two times, which may lie ahead. A date is its whole day."""
-    first, last = _point(start, index, frequency)[0], _point(end or start, index, frequency)[1]
+    first = _point(start, index, frequency)[0]
+    last = _point(end or start, index, frequency)[1]
     return Shock(kind, first, None if last == first or kind == "shift" else last, label)
 
 

@@ -38,7 +38,8 @@ def cannot_be_meant(values: np.ndarray, seen: np.ndarray) -> np.ndarray:
 
 def tempered(values: np.ndarray, seen: np.ndarray, reach: float = np.inf) -> np.ndarray:
     """Beyond the range of `seen`, values level off within its width again, or within `reach`."""
-    inside, reach = values.clip(seen.min(), seen.max()), min(np.ptp(seen), reach)
+    inside = values.clip(seen.min(), seen.max())
+    reach = min(np.ptp(seen), reach)
     return inside + reach * np.tanh((values - inside) / reach) if reach else inside
 
 

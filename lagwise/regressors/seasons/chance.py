@@ -24,7 +24,8 @@ def chance_of(values: np.ndarray, length: float) -> float:
     """The p-value of Fourier terms against ARIMA errors alone."""
     block = max(int(length // _POINTS_IN_CYCLE), 1)
     whole_blocks = values[len(values) % block :].reshape(-1, block)
-    series, length = pd.Series(whole_blocks.mean(axis=1)[-LONG:]), length / block
+    series = pd.Series(whole_blocks.mean(axis=1)[-LONG:])
+    length = length / block
     most = min(most_harmonics(length), max(len(series) // 6, 1))
     shapes = {min(harmonics, most) for harmonics in _SHAPES}
     try:

@@ -32,11 +32,13 @@ def choose_harmonics(
         estimate = pilot(lenient_problem(series, preprocessing, table))
     except (DataError, FitError):
         return Season(length, 1)
-    names, solution = estimate.problem.names(estimate.orders.constant), estimate.solve()
+    names = estimate.problem.names(estimate.orders.constant)
+    solution = estimate.solve()
 
     def cost(harmonics: int) -> float:
         higher = np.isin(names, [x.name for x in waves([fullest]) if x.harmonic > harmonics])
-        beta, covariance = solution.beta[higher], solution.beta_covariance[np.ix_(higher, higher)]
+        beta = solution.beta[higher]
+        covariance = solution.beta_covariance[np.ix_(higher, higher)]
         return float(beta @ np.linalg.solve(covariance, beta)) - CHARGE * higher.sum()
 
     return Season(length, min(range(1, fullest.harmonics + 1), key=cost))

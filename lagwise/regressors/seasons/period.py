@@ -46,7 +46,8 @@ def periodogram(series: pd.Series, frequency: Frequency) -> Periodogram:
     values = prepared(series, frequency)
     if not len(values):
         return Periodogram()
-    power, n = spectrum.power_of(values), len(values)
+    power = spectrum.power_of(values)
+    n = len(values)
     shown = spectrum.thinned(power, MAX_PLOTTED)[::-1]
     peaks = (
         Peak(length, float(power[int(n / length) :][:2].max()), season_name(length, frequency))
