@@ -49,12 +49,11 @@ class AutoSarima:
         search.run()
         winner, why = select(search.ranked())
         transform = chosen.transform
-        D = chosen.D
         reasons = {
             "period": period.reason,
             "transform": GIVEN if self.transform else found.suggested_transform.reason,
             "D": found.suggested_D(transform).reason if self.D is None else GIVEN,
-            "d": found.suggested_d(transform, D).reason if self.d is None else GIVEN,
+            "d": found.suggested_d(transform, chosen.D).reason if self.d is None else GIVEN,
             "ranges": ranges.reason,
             "orders": why,
         }

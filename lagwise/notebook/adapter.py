@@ -102,7 +102,8 @@ class AdaptedFit(FittedForecaster):
     ) -> ForecastDistribution | dict[float, np.ndarray]:
         """A distribution, or else the quantiles that were given, by their shares."""
         takes_future = len(inspect.signature(self.fitted.forecast).parameters) > 1
-        made = self.fitted.forecast(horizon, *[future] * takes_future)
+        arguments = (horizon, future) if takes_future else (horizon,)
+        made = self.fitted.forecast(*arguments)
         if isinstance(made, ForecastDistribution):
             return made
         columns = (

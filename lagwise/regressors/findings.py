@@ -42,10 +42,9 @@ def _latest(series: TimeSeries, start: int, count: int) -> str:
 def _size(adjustment: Adjustment, span: Span) -> str:
     """In percent for a quantity, as its effects are, and otherwise in its own units."""
     series = adjustment.series
-    transform = adjustment.model.transform
     stop = span.stop if span.kind != "shift" else span.start + max(series.period, NEAR)
     seen = np.nanmean(adjustment.model.transformed[span.start : stop])
-    actual, expected = transform.invert(np.array([seen, seen - span.size]))
+    actual, expected = adjustment.model.transform.invert(np.array([seen, seen - span.size]))
     if series.floor < 0 or not expected > 0:
         return number(abs(actual - expected), 3)
     return f"{number(100 * abs(actual / expected - 1), 2)}%"

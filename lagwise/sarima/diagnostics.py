@@ -52,8 +52,7 @@ def ljung_box(residuals: pd.Series, model: Model, lag: int | None = None) -> Lju
     """Over two seasons or 10 lags, unless given. statsmodels' version gives NaN at a gap."""
     n = residuals.count()
     size = model.orders.size
-    period = model.preprocessing.period
-    lag = lag or min(max(10, 2 * period, size + 3), n // 2)
+    lag = lag or min(max(10, 2 * model.preprocessing.period, size + 3), n // 2)
     name = f"Ljung-Box ({lag})"
     null = "No autocorrelation"
     df = lag - size
