@@ -163,6 +163,7 @@ def meanings_by_order(date_parts: Cells) -> Ints:
 
 
 def meanings(date_part: str) -> Meanings:
+    """By the `_FORMS` that its shape fits."""
     date_part = _EASTERN_MONTH.sub(lambda m: f" {MONTH_NAMES[int(m[1]) - 1]}", date_part)
     tokens = _TOKEN.findall(_REMARK.sub(" ", date_part)) if len(date_part) < 60 else []
     if len(tokens) == 1 and (compact := re.fullmatch(r"(\d{4})(\d\d)(\d\d)", tokens[0])):

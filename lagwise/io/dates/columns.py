@@ -43,6 +43,11 @@ class Times:
     years_known: bool
     century: int | None = None  # of the first year, where it has only two digits
 
+    @property
+    def are_counted(self) -> bool:
+        """Whether they are the numbers of periods, and no dates."""
+        return not self.orders
+
     @cached_property
     def readable(self) -> Mask:
         return self.grains != Grain.NONE

@@ -66,11 +66,8 @@ def stack_long_frame(
         values = np.where(markers, np.nan, values)
     if isinstance(tidy.calendar, pd.DatetimeIndex):
         timeline = Timeline.named(tidy.frequency.name)
-        first = (
-            0
-            if timeline.within_day
-            else int(timeline.slots(tidy.calendar.tz_localize(None).asi8)[0])
-        )
+        slots = timeline.slots(tidy.calendar.tz_localize(None).asi8)
+        first = 0 if timeline.within_day else int(slots[0])  # The periods have only 32 bits.
         rows = Rows(periods + first, series, values, timeline)
         is_ledger = yield from absent_is_zero(rows, value.label, choices)
         del rows

@@ -5,14 +5,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 import pandas as pd
 
-from lagwise.core.calendars import (
-    DAY,
-    Ints,
-    Mask,
-    Timeline,
-    day_name,
-    find_calendar,
-)
+from lagwise.core.calendars import DAY, Ints, Mask, Timeline, day_name, find_calendar
 from lagwise.core.frequency import FREQUENCIES, UNDATED, Frequency, frequency_named
 from lagwise.core.limits import MAX_POINTS
 from lagwise.core.times import time_key
@@ -50,19 +43,26 @@ class Slotted:
 
 
 def onto_calendar(found: Observations, time: TimeSource, choices: ReadChoices) -> Stage[Slotted]:
-    """The same steps for one series and for many."""
-    is_numbered = not found.reading.orders  # Each number counts as a day, whatever it stands for.
-    stated = choices
-    choices = replace(choices, frequency=None) if is_numbered else choices
+    """The same steps for one series and for many. Periods without a year get numbers."""
+    if found.reading.are_counted:  # Each number stands in for a day, whatever it counts.
+        slotted = yield from _slotted(found, time, replace(choices, frequency=None))
+        days = slotted.index.asi8 // DAY
+        numbers = pd.RangeIndex(days[0], days[-1] + 1, slotted.target.step // DAY)
+        return replace(slotted, index=numbers, frequency=(yield from stated_frequency(choices)))
+    slotted = yield from _slotted(found, time, choices)
+    if found.reading.years_known:
+        return slotted
+    return replace(slotted, index=pd.RangeIndex(len(slotted.index)))
+
+
+def _slotted(found: Observations, time: TimeSource, choices: ReadChoices) -> Stage[Slotted]:
     found = yield from dated(found, time, choices)
     zone = found.table.sheet.zones.get(time.parts[0].position)
     found, clock = yield from in_one_zone(found, zone, choices.frequency)
     found = (yield from in_order(found)).require_enough()
     ledger = None if clock else found.ledger
     moments = found.moments if ledger is None else np.union1d(found.moments, ledger)
-    native = yield from _native_calendar(moments, found.onto, choices)
-    if is_numbered and not (native and native.kind == "fixed"):  # Numbers know no months.
-        native = Timeline("fixed", int(np.gcd.reduce(np.diff(moments))) or DAY, int(moments[0]))
+    native = yield from _native_calendar(found, moments, choices)
     target = yield from choose_calendar(moments, native, choices, found.onto)
     found, slots = yield from _into_slots(found, native, target)
     moments = found.moments if ledger is None else moments
@@ -96,18 +96,11 @@ def onto_calendar(found: Observations, time: TimeSource, choices: ReadChoices) -
         edges = Edges(
             edge(0, partial[0]), edge(-1, partial[1]), int(np.diff(moments).max(initial=0))
         )
+    # Later rows hold the drivers' future values, unless a part-filled period comes between.
     end = last if last < seen_slots.max() else min(max(slots.max(), last), first + MAX_POINTS - 1)
     used = found.observed & (slots >= first) & (slots <= end)
     cells = (found.series * length + slots)[used]
     how = yield from settle_duplicates(found[used], cells, target, target != native, choices)
-    index = calendar(first, end - first + 1)
-    frequency = target.frequency
-    if is_numbered:
-        days = index.asi8 // DAY
-        frequency = yield from stated_frequency(stated)
-        index = pd.RangeIndex(days[0], days[-1] + 1, target.step // DAY)
-    elif not found.reading.years_known:
-        index = pd.RangeIndex(len(index))
     return Slotted(
         found=found,
         native=native,
@@ -115,8 +108,8 @@ def onto_calendar(found: Observations, time: TimeSource, choices: ReadChoices) -
         first=first,
         periods=slots - first,
         last=last - first,
-        index=index,
-        frequency=frequency,
+        index=calendar(first, end - first + 1),
+        frequency=target.frequency,
         aggregate=how,
         edges=edges,
     )
@@ -130,9 +123,13 @@ def stated_frequency(choices: ReadChoices) -> Stage[Frequency]:
 
 
 def _native_calendar(
-    moments: Ints, onto: Timeline | None, choices: ReadChoices
+    found: Observations, moments: Ints, choices: ReadChoices
 ) -> Stage[Timeline | None]:
-    native = _evident_calendar(moments, onto, choices)
+    native = _evident_calendar(moments, found.onto, choices)
+    if found.reading.are_counted and not (
+        native and native.kind == "fixed"
+    ):  # They know no months.
+        return Timeline("fixed", int(np.gcd.reduce(np.diff(moments))) or DAY, int(moments[0]))
     if native and native.shift:
         yield decided("fiscal_day", day := day_name(moments), [day])
     if native and choices.aggregate == "sum" and not native.place(moments)[1].all():
