@@ -255,3 +255,13 @@ def test_store_numbers_that_were_saved_as_floats_are_keys():
 
     assert found.keys == ("store",)
     assert found.table["value"].tolist() == LONG["sales"].tolist()
+
+
+def test_a_last_series_without_a_dated_row_is_left_out():
+    lines = LONG.to_csv(index=False).splitlines()
+    lines.insert(-1, "soon,E,7.5")
+
+    found = panel("\n".join(lines))
+
+    assert found.table["value"].tolist() == LONG["sales"].tolist()
+    assert "Left out 1 series without any value." in found.notes

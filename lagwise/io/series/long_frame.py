@@ -72,7 +72,9 @@ def stack_long_frame(
         is_ledger = yield from absent_is_zero(rows, value.label, choices)
         del rows
     last = periods.max(where=(seen := ~np.isnan(values)), initial=0)
-    layout = Layout(periods, series, seen, last, is_ledger, limit)
+    layout = Layout(
+        periods, series, seen, count=series.max() + 1, last=last, is_ledger=is_ledger, limit=limit
+    )
     has_row = layout.placed(True, empty=False)
     if has_row.sum() < np.count_nonzero(layout.places < layout.length):  # some rows share a period
         return None

@@ -43,13 +43,22 @@ class Layout:
     """Where a table's rows go. Each series runs from its first value to its last row.
 
     `periods` count from 0, and `last` is the last with a value. A ledger's series all reach it.
+    Some of the `count` series may have no row left.
     """
 
     def __init__(
-        self, periods: Ints, series: Ints, seen: Mask, last: int, is_ledger: bool, limit: int
+        self,
+        periods: Ints,
+        series: Ints,
+        seen: Mask,
+        *,
+        count: int,
+        last: int,
+        is_ledger: bool,
+        limit: int,
     ) -> None:
         bounds = [[periods.max() + last + 1], [last if is_ledger else -1]]
-        starts, ends = np.full((2, series.max() + 1), bounds, periods.dtype)
+        starts, ends = np.full((2, count), bounds, periods.dtype)
         np.minimum.at(starts, series[seen], periods[seen])
         np.maximum.at(ends, series, periods)
         # A series with planned rows alone starts in the last period, with a zero.

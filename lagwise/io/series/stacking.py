@@ -71,7 +71,15 @@ def _stack(
     last = slotted.last
     how = slotted.aggregate
     is_ledger = yield from _is_ledger(slotted, roles, choices)
-    layout = Layout(periods, found.series, found.observed, last, is_ledger, found.table.sheet.limit)
+    layout = Layout(
+        periods,
+        found.series,
+        found.observed,
+        count=len(found.names),
+        last=last,
+        is_ledger=is_ledger,
+        limit=found.table.sheet.limit,
+    )
     yield layout.note_on_absent(target.frequency)
     used = layout.places < layout.length
     placement = Placement(
