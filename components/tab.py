@@ -6,11 +6,12 @@ from collections import deque
 from collections.abc import Callable
 from dataclasses import replace
 from itertools import islice
-from typing import Any, NamedTuple
+from typing import Any
 from uuid import uuid4
 
 from components.inputs import samples
 from components.jobs import Jobs, search_key
+from components.keeper import Entry, Keeper
 from components.screen import Screen
 from lagwise.errors import LagwiseError, SavedFileError, SpecError
 from lagwise.forecasters.pretrained import DEFAULT_WEIGHTS, pretrained_members
@@ -20,17 +21,12 @@ from lagwise.workspace.choices import Analysis
 from lagwise.workspace.series.forecast import SeriesForecast
 from lagwise.workspace.steps.study import Study
 from lagwise.workspace.storage.holding import still_holding
-from lagwise.workspace.storage.store import AnalysisStore, Stamp, outline
+from lagwise.workspace.storage.store import AnalysisStore, outline
 from lagwise.workspace.table.study import TableStudy
 
 UNDO_STEPS = 200
 UNDO_FILES = 4  # each may hold 20 MB
 MOST_RECALLED = 100  # kept analyses that are looked through for one to go on with
-
-
-class Entry(NamedTuple):
-    name: str  # in the store
-    analysis: Analysis
 
 
 def offered_weights() -> str:
@@ -46,8 +42,12 @@ class Tab:
         self.unsaved: str | None = None  # why the store could not take the last change
         self.drawing: Any = None  # the `Drawing` of its page
         self.applied: deque[str] = deque(maxlen=UNDO_STEPS)  # the ids of its latest actions
-        self._stored: dict[str, tuple[Stamp, Analysis]] = {}  # outlines as last read or written
-        self._done = [self._restored() or self._sample()]  # the last is the present one
+        self._keeper, restored = Keeper(key, store), None
+        try:
+            restored = self._keeper.restored()
+        except LagwiseError as error:
+            self.unsaved = f"This tab's last analysis could not be restored. {error}"
+        self._done = [restored or self._sample()]  # the last is the present one
         self._undone: list[Entry] = []
         self.jobs = Jobs(self.analysis, searches)
 
@@ -55,31 +55,12 @@ class Tab:
         name = uuid4().hex if self.store.is_deleted(self.key) else self.key
         return Entry(name, Analysis.of(*samples.sample(samples.FIRST)))
 
-    def _restored(self) -> Entry | None:
-        try:
-            if found := self.store.open_tab(self.key):
-                name, choices = found
-                kept = self._read(name)
-                if outline(kept).data.source == choices.data.source and outline(kept) != choices:
-                    self._stored[name] = (Stamp(), choices)  # another tab has changed it since
-                    kept = choices.choosing(source=kept.data.source, records=kept.records)
-                return Entry(name, SeriesForecast(kept).analysis)
-        except LagwiseError as error:
-            self.unsaved = f"This tab's last analysis could not be restored. {error}"
-        return None
-
-    def _read(self, name: str) -> Analysis:
-        stamp = self.store.stamp(name)  # first, so that a write in between is noticed
-        analysis = self.store.open(name)
-        self._stored[name] = (stamp, outline(analysis))
-        return analysis
-
     def duplicate(self, other: "Tab") -> None:
         with other.lock:
             other.drop_deleted()
             self._done, self._undone = list(other._done), list(other._undone)
-            self._stored = dict(other._stored)
-        self._settle(write=bool(self._stored))
+            self._keeper.seen = dict(other._keeper.seen)
+        self._settle(write=bool(self._keeper.seen))
 
     @property
     def name(self) -> str:
@@ -116,9 +97,7 @@ class Tab:
                 raise SpecError(
                     "This server offers no such weights. Start it with LAGWISE_WEIGHTS set."
                 )
-            pretrained_members(
-                weights
-            )  # at once, as weights that do not load would break every step
+            pretrained_members(weights)  # now, as weights that do not load would break every step
         if analysis.model.provisional and search_key(analysis) != search_key(before):
             # Its orders stood in for another search's winner.
             analysis = analysis.choosing(orders=None, provisional=False)
@@ -139,7 +118,7 @@ class Tab:
             if made == self.analysis and runs[0] != runs[1]:
                 self._amend(stored=made.records.stored)
                 self._drop_old_forecasts()
-                if self.name in self._stored:  # an untouched sample is not kept
+                if self.name in self._keeper.seen:  # an untouched sample is not kept
                     self.keep(has_new_records=True)
 
     def _drop_old_forecasts(self) -> None:
@@ -181,11 +160,13 @@ class Tab:
                 return Entry(name, latest[name])
         for kept in islice(self.store.recent(), MOST_RECALLED):
             if kept.outline and fits(kept.outline):
-                return Entry(kept.name, self._read(kept.name))
+                return self._keeper.read(kept.name)
         return None
 
     def reopen(self, name: str) -> None:
-        self._show(Entry(name, SeriesForecast(self._read(name)).analysis))
+        entry = self._keeper.read(name)
+        SeriesForecast(entry.analysis)
+        self._show(entry)
 
     def _show(self, entry: Entry) -> None:
         self.screen = Screen()
@@ -204,7 +185,7 @@ class Tab:
             [x for x in each if x.name not in gone] for each in (self._done, self._undone)
         )
         self._done = done or [self._undone.pop() if self._undone else self._sample()]
-        self._settle(write=self.name in self._stored)
+        self._settle(write=self.name in self._keeper.seen)
 
     def can_move(self, steps: int) -> bool:
         return bool(self._done[1:] if steps < 0 else self._undone)
@@ -242,26 +223,15 @@ class Tab:
                 if self.store.memory_only:
                     self.store.forget_tab(self.key)
                 elif not self.store.is_deleted(self.name):
-                    self._write(has_new_records)
+                    self._rename(self._keeper.write(self.name, self.analysis, has_new_records))
             self.unsaved = None
         except SavedFileError as error:
             self.unsaved = str(error)
 
-    def _write(self, has_new_records: bool) -> None:
-        stamp, stored = self._stored.get(self.name, (Stamp(), None))
-        now = self.store.stamp(self.name)
-        is_overtaken = now not in (stamp, Stamp()) and self.store.outline(self.name) != stored
-        is_changed = stored != outline(self.analysis) or now == Stamp()
-        if is_changed or (has_new_records and not is_overtaken):
-            if is_overtaken:  # another tab's changes stay, and this becomes a copy
-                names = {self.name: uuid4().hex}
-                self._done, self._undone = (
-                    [Entry(names.get(name, name), x) for name, x in each]
-                    for each in (self._done, self._undone)
-                )
-            self.store.keep(self.name, self.analysis)
-            self._stored[self.name] = (self.store.stamp(self.name), outline(self.analysis))
-        self.store.keep_tab(self.key, self.name, self.analysis)
+    def _rename(self, new: str) -> None:
+        old = self.name
+        for entries in (self._done, self._undone):
+            entries[:] = [Entry(new if name == old else name, each) for name, each in entries]
 
 
 def _fault(analysis: Analysis) -> LagwiseError | None:

@@ -13,10 +13,10 @@ from components.frame.cards import (
     div,
     fold,
     key_figures,
-    lead,
     note,
     panel,
     progress,
+    reading_line,
     table,
 )
 from components.frame.figures import chart_card
@@ -72,7 +72,7 @@ def start(view: View) -> Any:
     )
     heading = html.H2(f"{analysis.data.source.name} holds several series{by}")
     go = controls.button("Forecast them all", tables.forecast_all, look="primary")
-    return div("card start", heading, lead(about), go)
+    return div("card start", heading, reading_line(about), go)
 
 
 @region()

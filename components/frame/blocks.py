@@ -38,4 +38,4 @@ def drawn(view: View, block: Block, label: str) -> Any:
             return cards.div("", html.H3(block.title) if block.title else None, table(block, label))
         case Chart():
             return chart_card(view, label, block)
-    return cards.lead(block)
+    return cards.reading_line(block)

@@ -76,7 +76,7 @@ def note(text: Any, css: str = "note") -> Any:
     return html.P(text, className=css) if text else None
 
 
-def lead(text: str) -> Any:
+def reading_line(text: str) -> Any:
     """A card's reading of these data."""
     return note(text, "reading")
 

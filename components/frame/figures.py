@@ -7,7 +7,7 @@ from dash import dcc, html
 
 from components.frame import controls
 from components.frame.actions import Action, action
-from components.frame.cards import aria, card, data, div, fold, hand_in, lead, note
+from components.frame.cards import aria, card, data, div, fold, hand_in, note, reading_line
 from components.frame.regions import View
 from components.tab import Tab
 from lagwise.errors import LagwiseError
@@ -46,7 +46,7 @@ def chart_card(
     )
     return card(
         chart.title,
-        lead(chart.reading),
+        reading_line(chart.reading),
         div(
             "chart",
             graph,

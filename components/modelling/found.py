@@ -7,7 +7,18 @@ from dash import html
 
 from components.frame import controls
 from components.frame.actions import action
-from components.frame.cards import alert, aria, badge, bullets, card, div, fold, icon, items, lead
+from components.frame.cards import (
+    alert,
+    aria,
+    badge,
+    bullets,
+    card,
+    div,
+    fold,
+    icon,
+    items,
+    reading_line,
+)
 from components.frame.regions import SOON, View, region
 from components.modelling import marking
 from components.modelling.choosing import choose, show
@@ -115,7 +126,7 @@ def findings(view: View) -> Any:
         "findings",
         card(
             "What was found",
-            lead(found.summary(study)),
+            reading_line(found.summary(study)),
             *(_question(study, each) for each in study.forecasts.findings if each.outlook),
             items(rows + breaks[:SHOWN]),
             fold(f"{len(breaks) - SHOWN} earlier", items(breaks[SHOWN:]), key="earlier"),

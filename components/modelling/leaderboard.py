@@ -7,7 +7,7 @@ from dash import html
 
 from components.frame import controls
 from components.frame.actions import Json, action
-from components.frame.cards import aria, badge, card, fold, lead, note, table
+from components.frame.cards import aria, badge, card, fold, note, reading_line, table
 from components.frame.regions import View
 from components.modelling.choosing import adopting_row, show
 from components.tab import Tab
@@ -101,7 +101,7 @@ def board(view: View, job: SearchJob, ranked: list[Estimate], adopted: Model | N
     reading = f"{winner.model.label} wins. {reasons.model(study).why} " if winner else ""
     return card(
         f"Leaderboard of {counted(len(ranked), 'model')}",
-        lead(f"{reading}Click a row to adopt it."),
+        reading_line(f"{reading}Click a row to adopt it."),
         *(_families(job, families, adopted) if len(families) > 1 else ()),
         table("Leaderboard", rows, "board"),
         note(REFIT.format(study.holdout)) if in_full and study.holdout else None,

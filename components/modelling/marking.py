@@ -45,8 +45,7 @@ def _typed_shock(data: Dataset, kind: str, first: str, last: str, label: str) ->
     days = data.frequency.days
     ahead = min(round(YEARS_AHEAD * 365.25 / days), MAX_HORIZON) if days else MAX_HORIZON
     index = extended(data.series.index, after=0 if kind == "ignore" else ahead)
-    start, end = typed.span(first, index, data.date_order)
-    end = typed.time(last, index, data.date_order, end=True) or end
+    start, end = typed.span(first, index, data.date_order, last)
     if not (start and end and overlaps(index, start) and overlaps(index, end)):
         raise SpecError(
             f"That time lies before the series, or over {YEARS_AHEAD} years after it. Check it."
@@ -57,11 +56,9 @@ def _typed_shock(data: Dataset, kind: str, first: str, last: str, label: str) ->
             "A level shift is measured from the values after it, and that one lies ahead. For a "
             "change that is still to come, override the forecast in step 5."
         )
-    start, end = (
-        key_at(index, at),
-        key_at(index, locate_end(index, end) if last or start != end else at),
-    )
-    return Shock(kind, start, None if kind == "shift" or start == end else end, label.strip()[:80])
+    until = at if kind == "shift" or (start == end and not last) else locate_end(index, end)
+    end = None if until == at else key_at(index, until)
+    return Shock(kind, key_at(index, at), end, label.strip()[:80])
 
 
 @action

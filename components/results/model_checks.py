@@ -6,7 +6,7 @@ from typing import Any
 from dash import html
 
 from components.frame import controls
-from components.frame.cards import alert, badge, card, div, fold, hand_in, lead, note, table
+from components.frame.cards import alert, badge, card, div, fold, hand_in, note, reading_line, table
 from components.frame.figures import chart_card
 from components.frame.regions import SLOW, SOON, View, region
 from components.modelling.choosing import adopt, adopting_row, after_search, show
@@ -133,7 +133,7 @@ def residuals(view: View) -> Any:
     found = diagnostics.residual_tests(fitted.residuals, fitted.model)
     tests = card(
         "Tests of the residuals",
-        lead(diagnostics.tests_reading(found)),
+        reading_line(diagnostics.tests_reading(found)),
         table("Tests of the residuals", tables.residual_test_rows(found)),
         note("The lags of each test are in parentheses."),
     )
@@ -165,7 +165,7 @@ def neighbours(view: View) -> Any:
         rows.append(adopting_row(each.estimate.model, [name, *others]))
     return card(
         "Overfitting",
-        lead(overfitting.reading(found)),
+        reading_line(overfitting.reading(found)),
         table("Neighbouring models", [header, *rows]),
         note(
             f"Each has a likelihood-ratio test against {estimate.model.label}, whose AICc is "

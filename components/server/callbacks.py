@@ -82,14 +82,14 @@ def _answer(visitors: Visitors, request: Json) -> Json:
         visitor.requests.release()
     if reply is None:
         raise PreventUpdate
-    for slot, file in zip(shell.DOWNLOADS, reply["downloads"], strict=False):
+    for slot, file in zip(shell.DOWNLOADS, reply.pop("downloads"), strict=False):
         set_props(slot, {"data": dcc.send_bytes(file.content, file.name)})
-    if reply["goTo"]:
-        set_props("go-to", {"href": reply["goTo"]})
-    status = {name: reply[name] for name in ("analysis", "pending", "dimmed")}
-    answer = _outputs(reply["changed"], status | {"changed": list(reply["changed"])})
+    if href := reply.pop("goTo"):
+        set_props("go-to", {"href": href})
+    changed = reply["changed"]
+    answer = _outputs(changed, reply | {"changed": list(changed)})
     if request.get("isNew"):
-        answer["shown"] = request["shown"] | {name: x[0] for name, x in reply["changed"].items()}
+        answer["shown"] = request["shown"] | {name: x.digest for name, x in changed.items()}
     return answer
 
 
@@ -99,7 +99,7 @@ def _outputs(changed: Json, status: Json) -> Json:
     for name, (digest, _) in changed.items():
         shown[name] = digest
     return {
-        "regions": [json.loads(changed[x][1]) if x in changed else no_update for x in names],
+        "regions": [json.loads(changed[x].text) if x in changed else no_update for x in names],
         "shown": shown,
         "polls": -1 if status["pending"] else 0,
         "status": status,

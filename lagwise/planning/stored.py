@@ -55,7 +55,14 @@ class StoredSeries:
         steps = self.steps.values
         require_shape(steps.shape[1] in (0, len(index)))
         index, shares = index[: steps.shape[1]], self.shares.values
-        return Tabulated(index, shares, steps[2:], steps[0], steps[1], floor=self.floor)
+        return Tabulated(
+            index,
+            shares,
+            quantiles=steps[2:],
+            means=steps[0],
+            correlations=steps[1],
+            floor=self.floor,
+        )
 
     def result(self, index: pd.Index) -> SeriesResult:
         found = SeriesResult(
@@ -83,7 +90,7 @@ class StoredRun:
     @classmethod
     def of(cls, results: Mapping[Key, SeriesResult], plan: str, scenario: int = 0) -> "StoredRun":
         series = tuple(StoredSeries.of(*each) for each in results.items())
-        return cls(plan, scenario, date.today(), __version__, series)
+        return cls(plan, scenario, made_on=date.today(), release=__version__, series=series)
 
     @property
     def sentence(self) -> str:

@@ -68,6 +68,8 @@ class Callout(NamedTuple):
 Block = str | Callout | Bullets | Figures | Table | Chart  # a string is a paragraph
 
 
+Blocks = Iterator[Block | None]
+
 SheetRows: TypeAlias = Table | pd.DataFrame | None
 
 
@@ -81,7 +83,7 @@ class Section:
 
     title: str
     subject: Callable[[Analysis], Any]
-    parts: Sequence[Callable[[Any], Block | Iterator[Block | None] | None]] = ()
+    parts: Sequence[Callable[[Any], Block | Blocks | None]] = ()
     sheets: Mapping[str, Callable[[Any], SheetRows]] = field(default_factory=dict)
 
     def blocks(self, analysis: Analysis) -> list[Block]:

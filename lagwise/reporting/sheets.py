@@ -3,11 +3,12 @@
 import io
 import math
 from collections.abc import Callable, Mapping
+from typing import Any
 
 import numpy as np
 import pandas as pd
 import xlsxwriter
-from xlsxwriter.format import Format
+from xlsxwriter.worksheet import Worksheet
 
 from lagwise.core.frequency import Frequency
 from lagwise.errors import LimitError
@@ -24,48 +25,43 @@ def date_format(frequency: Frequency) -> str:
 def book_of(
     tables: Mapping[str, pd.DataFrame],
     frequency: Frequency,
-    finish: Callable[[xlsxwriter.Workbook], object] = lambda book: None,
+    finish: Callable | None = None,
 ) -> bytes:
     if (longest := max(map(len, tables.values()))) > MOST_ROWS:
         raise LimitError(
             f"The table has {longest:,} rows, and a sheet holds {MOST_ROWS:,}. Take it as CSV."
         )
     file = io.BytesIO()
-    as_text = {"strings_to_formulas": False, "strings_to_urls": False, "remove_timezone": True}
-    with xlsxwriter.Workbook(file, as_text | {"in_memory": True}) as book:
-        dates = book.add_format(
-            {"num_format": date_format(frequency), "align": "left", "indent": 1}
-        )
+    options = {"default_date_format": date_format(frequency), "remove_timezone": True}
+    with xlsxwriter.Workbook(file, options | {"in_memory": True}) as book:
         for name, table in tables.items():
-            _write(book, name, table, dates)
-        finish(book)
+            _write(book, name, table)
+        if finish:
+            finish(book)
     return file.getvalue()
 
 
-def _write(book: xlsxwriter.Workbook, name: str, table: pd.DataFrame, dates: Format) -> None:
+def _write(book: xlsxwriter.Workbook, name: str, table: pd.DataFrame) -> None:
     sheet = book.add_worksheet(name)
+    sheet.add_write_handler(str, Worksheet.write_string)  # `write` would run {=…}
     for column, (label, values) in enumerate(table.items()):
-        side = "right" if values.dtype.kind in "fiu" else "left"
-        heading = book.add_format({"bold": True, "bottom": 1, "align": side, "indent": 1})
-        sheet.write_string(0, column, str(label), heading)
-        look = {"num_format": _number_format(str(label), values), "align": side, "indent": 1}
+        look = {"align": "right" if values.dtype.kind in "fiu" else "left", "indent": 1}
+        sheet.write(0, column, str(label), book.add_format(look | {"bold": True, "bottom": 1}))
         width = 32 if label in _WORDY else min(max(len(str(label)) + 4, 14), 32)
-        sheet.set_column(
-            column, column, 19 if values.dtype.kind == "M" else width, book.add_format(look)
-        )
-    for row, cells in enumerate(table.itertuples(index=False), start=1):
-        for column, cell in enumerate(cells):
-            if isinstance(cell, pd.Timestamp) and cell.year < 1900:
-                cell = cell.date().isoformat()  # a spreadsheet's calendar starts in 1900
-            if isinstance(cell, str) or cell in (float("inf"), -float("inf")):
-                sheet.write_string(row, column, str(cell))  # `write` would run {=…}
-            elif isinstance(cell, pd.Timestamp):
-                sheet.write_datetime(row, column, cell, dates)
-            elif not pd.isna(cell):
-                sheet.write(row, column, cell)
+        cells = book.add_format(look | {"num_format": _number_format(str(label), values)})
+        sheet.set_column(column, column, 19 if values.dtype.kind == "M" else width, cells)
+        sheet.write_column(1, column, map(_cell, values))
     sheet.freeze_panes(1, 0)
     sheet.set_landscape()
     sheet.fit_to_pages(1, 0)
+
+
+def _cell(value: Any) -> Any:
+    if isinstance(value, pd.Timestamp) and value.year < 1900:
+        return value.date().isoformat()  # a spreadsheet's calendar starts in 1900
+    if isinstance(value, str) or value in (math.inf, -math.inf):
+        return str(value)
+    return None if pd.isna(value) else value
 
 
 def _number_format(label: str, values: pd.Series) -> str:

@@ -319,6 +319,14 @@ class Analysis:
             return {(): self.usual}
         return {key: x for key, x in self.own if x.beyond_steps != self.usual.beyond_steps}
 
+    @property
+    def columns_in_use(self) -> list[str]:
+        """The drivers of any series, and the column of stock-outs."""
+        drivers = (name for _, each in self.own for name in each.driver_lags)
+        return list(
+            filter(None, dict.fromkeys([*drivers, *self.usual.driver_lags, self.data.available]))
+        )
+
     def choosing(self, **changes: Any) -> "Analysis":
         """With fields of any of its parts changed. Those of a model are the opened series'."""
         parts = {

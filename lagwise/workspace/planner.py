@@ -12,6 +12,7 @@ from typing import Any
 import pandas as pd
 
 from lagwise.core.memo import once
+from lagwise.core.wording import listed
 from lagwise.errors import ReadError, SpecError
 from lagwise.io import MAX_PANEL_BYTES, ReadChoices, Source
 from lagwise.io.tables.binary import flattened
@@ -120,7 +121,7 @@ class Planner:
 
     def exceptions(self, **thresholds: float | None) -> pd.DataFrame:
         """`.attrs["checked"]` says what was checked, and what was not."""
-        chosen = replace(self.analysis.plan.thresholds, **thresholds)
+        chosen = _with_settings(self.analysis.plan.thresholds, thresholds, "Exceptions")
         found = exceptions(self._with(self.analysis.choosing(thresholds=chosen)).study)
         table = self._keyed(found.table())
         table.attrs["checked"] = tuple(found.coverage())
@@ -149,17 +150,22 @@ class Planner:
         save(minimised(self.study), Path(path))
 
 
-def for_orders(analysis: Analysis, policy: Mapping[str, Any]) -> Analysis:
-    """With that policy, and forecast afresh if it needs a longer horizon."""
-    if unknown := policy.keys() - vars(analysis.plan.order_policy).keys():
-        raise SpecError(
-            f"Orders have no setting called {min(unknown)}. Use lead_time, review_period or "
-            "service_level."
-        )
-    changed = analysis.choosing(order_policy=replace(analysis.plan.order_policy, **policy))
-    plan = changed.plan
-    needed = longest_cover(plan.stock, plan.order_policy) if plan.stock else 0
-    return changed.choosing(horizon=needed) if needed > TableStudy(analysis).horizon else changed
+def _with_settings(settings: Any, changes: Mapping[str, Any], subject: str) -> Any:
+    if unknown := changes.keys() - vars(settings):
+        names = listed(vars(settings), "or")
+        raise SpecError(f"{subject} have no setting called {min(unknown)}. Use {names}.")
+    return replace(settings, **changes)
+
+
+def for_orders(analysis: Analysis, changes: Mapping[str, Any]) -> Analysis:
+    """With those changes to its policy, and forecast afresh if that needs a longer horizon."""
+    policy, stock = (
+        _with_settings(analysis.plan.order_policy, changes, "Orders"),
+        analysis.plan.stock,
+    )
+    if stock and (needed := longest_cover(stock, policy)) > TableStudy(analysis).horizon:
+        analysis = analysis.choosing(horizon=needed)
+    return analysis.choosing(order_policy=policy)
 
 
 def open_analysis(path: str | os.PathLike[str], **choices: Any) -> SeriesForecast | Planner:

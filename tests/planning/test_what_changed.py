@@ -30,6 +30,20 @@ def test_no_all_clear_is_given_for_what_was_not_checked(first):
     assert "Year on year is turned off" in checked
 
 
+def test_an_unknown_threshold_is_named(first):
+    with pytest.raises(LagwiseError, match="no setting called bais"):
+        first.exceptions(bais=5)
+
+
+def test_a_series_whose_dates_end_before_its_new_values_has_none_to_check():
+    rows = SALES[SALES.store == "Ayr"][["month", "sales"]]
+    cut = open_planner(rows[:48], 3).analysis.choosing(end="2003-12-01")
+
+    checked = Planner(cut).update(rows[48:49]).exceptions().attrs["checked"]
+
+    assert "Outside the interval was not checked" in " ".join(checked)
+
+
 def test_a_store_far_up_on_last_year_is_the_one_exception(first):
     assert first.update(month(48)).exceptions().empty
     planner = first.update(month(48, Ayr=2.44))

@@ -24,7 +24,11 @@ def correlation_charts(
     implied = theoretical(*model.polynomials, len(found.acf.values)) if model else (None, None)
     return [
         Chart(
-            prefix + name, _figure(bars, period, height, theory), bars.reading(period), guide, name
+            prefix + name,
+            _figure(bars, period, height, theory),
+            bars.reading(period),
+            guide,
+            units=name,
         )
         for name, bars, theory, guide in zip(
             ("ACF", "PACF"), (found.acf, found.pacf), implied, _GUIDES, strict=True

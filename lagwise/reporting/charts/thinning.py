@@ -12,11 +12,11 @@ BUCKETS = 1000  # about a chart's width in pixels
 Window = tuple[Any, Any]
 
 
-def kept_points(y: np.ndarray, buckets: int = BUCKETS) -> np.ndarray:
+def kept_points(y: np.ndarray) -> np.ndarray:
     """The positions of the ends, and of each bucket's lowest and highest value."""
-    if len(y) <= 3 * buckets:
+    if len(y) <= 3 * BUCKETS:
         return np.arange(len(y))
-    size = -(-len(y) // buckets)
+    size = -(-len(y) // BUCKETS)
     rows = np.pad(y, (0, -len(y) % size), constant_values=np.nan).reshape(-1, size)
     starts, gaps = np.arange(len(rows)) * size, np.isnan(rows)
     lowest = np.where(gaps, np.inf, rows).argmin(axis=1)

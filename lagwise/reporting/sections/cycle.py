@@ -1,12 +1,10 @@
 """The report's sections on the planning cycle: what moved, past accuracy, and overrides."""
 
-from collections.abc import Iterator
-
 import pandas as pd
 
 from lagwise.panel.hierarchy import Key
 from lagwise.planning.accuracy import measured
-from lagwise.reporting.blocks import Block, SheetRows, Table, column
+from lagwise.reporting.blocks import Blocks, SheetRows, Table, column
 from lagwise.reporting.charts.table import bridge_chart, past_cycles_chart
 from lagwise.workspace.entry.overriding import described
 from lagwise.workspace.table import review
@@ -18,7 +16,7 @@ from lagwise.workspace.table.view_state import TableView
 MOST_MOVERS = 8
 
 
-def what_moved(study: TableStudy) -> Iterator[Block | None]:
+def what_moved(study: TableStudy) -> Blocks:
     if update := study.analysis.data.update:
         yield review.update_sentence(update)
     if study.cycles:
@@ -61,7 +59,7 @@ def by_lag(points: pd.DataFrame) -> Table:
     )
 
 
-def past_accuracy(study: TableStudy) -> Iterator[Block]:
+def past_accuracy(study: TableStudy) -> Blocks:
     if len(points := review.points_of(study, study.top, TableView())):
         yield from review.verdicts(points)
         yield by_lag(points)

@@ -1,13 +1,11 @@
 """The report's sections on the forecast of one series."""
 
-from collections.abc import Iterator
-
 from lagwise.evaluation.surprises import conclusion
 from lagwise.forecasters import explanation
 from lagwise.forecasters.recommended import RECOMMENDED
 from lagwise.forecasters.verdicts import coverage_sentence
 from lagwise.reporting import settings, tables
-from lagwise.reporting.blocks import Block, Bullets, Callout, Figures, SheetRows
+from lagwise.reporting.blocks import Block, Blocks, Bullets, Callout, Figures, SheetRows
 from lagwise.reporting.charts import attribution as attribution_charts
 from lagwise.reporting.charts import forecasts as charts
 from lagwise.workspace.series import attribution, summaries
@@ -20,7 +18,7 @@ def forecast_sheet(forecast: SeriesForecast) -> SheetRows:
     return tables.to_fill_in(tables.forecast_table(forecast))
 
 
-def outlook(forecast: SeriesForecast) -> Iterator[Block]:
+def outlook(forecast: SeriesForecast) -> Blocks:
     yield Figures(headline(forecast))
     yield from summaries.cautions(forecast)
     if saved := forecast.saved:
@@ -40,7 +38,7 @@ def drivers(forecast: SeriesForecast) -> Bullets:
     )
 
 
-def trust(forecast: SeriesForecast) -> Iterator[Block]:
+def trust(forecast: SeriesForecast) -> Blocks:
     found = compare(forecast, forecast.has_model)
     yield Callout(found.verdict.sentence)
     if tested := found.backtests.get(found.charted):
@@ -54,29 +52,29 @@ def latest(forecast: SeriesForecast) -> Block:
     return charts.latest_values(forecast.study, table) if is_unusual else conclusion(table)
 
 
-def numbers(forecast: SeriesForecast) -> Iterator[Block]:
+def numbers(forecast: SeriesForecast) -> Blocks:
     yield settings.choices(settings.forecast_rows(forecast))
     yield tables.charted(forecast)
 
 
-def totals(forecast: SeriesForecast) -> Iterator[Block | None]:
+def totals(forecast: SeriesForecast) -> Blocks:
     yield tables.by_period(forecast)
     yield from summaries.for_each_scenario(forecast, summaries.span_sentence)
 
 
-def components(forecast: SeriesForecast) -> Iterator[Block]:
+def components(forecast: SeriesForecast) -> Blocks:
     yield attribution_charts.components(forecast)
     yield from forecast.notes
 
 
-def method(forecast: SeriesForecast) -> Iterator[Block]:
+def method(forecast: SeriesForecast) -> Blocks:
     if forecast.choices.forecaster == RECOMMENDED:
         found = forecast.fitted.members(forecast.horizon, forecast.assumed_drivers)
         yield explanation.RECIPE
         yield Bullets([f"{each.name}: {each.detail}" for each in found])
 
 
-def backtest(forecast: SeriesForecast) -> Iterator[Block]:
+def backtest(forecast: SeriesForecast) -> Blocks:
     found = compare(forecast, forecast.has_model)
     yield tables.comparison(found)
     yield summaries.origins_sentence(forecast)

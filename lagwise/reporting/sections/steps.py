@@ -1,10 +1,8 @@
 """The report's sections on the five steps: the user's choices, tests and models."""
 
-from collections.abc import Iterator
-
 from lagwise.box_jenkins.sentences import describe
 from lagwise.reporting import settings, tables
-from lagwise.reporting.blocks import Block, Bullets, SheetRows, Table
+from lagwise.reporting.blocks import Block, Blocks, Bullets, SheetRows, Table
 from lagwise.reporting.charts import forecasts, plot, responses
 from lagwise.reporting.charts.correlations import correlation_charts
 from lagwise.reporting.charts.residuals import inverse_roots, residual_charts
@@ -24,7 +22,7 @@ LEADERS = 8
 LAGS = 24  # in the table of correlations
 
 
-def data(forecast: SeriesForecast) -> Iterator[Block]:
+def data(forecast: SeriesForecast) -> Blocks:
     yield plot.timeline(forecast.study)
     yield settings.choices(settings.data_rows(forecast.study))
     yield from forecast.data.reading.notes
@@ -35,7 +33,7 @@ def seasons(study: Study) -> Block | None:
     return plot.decomposition(study) if study.stage.plain_period > 1 else None
 
 
-def transform(study: Study) -> Iterator[Block]:
+def transform(study: Study) -> Blocks:
     yield settings.choices(settings.transform_rows(study))
     yield transformed(study)
     yield Table.of_text("", summaries.trail_rows(study))
@@ -45,20 +43,20 @@ def transform(study: Study) -> Iterator[Block]:
     )
 
 
-def correlations(study: Study) -> Iterator[Block]:
+def correlations(study: Study) -> Blocks:
     yield " ".join(pattern(study.correlogram, study.period))
     yield from correlation_charts(study.correlogram, study.period, 190)
     yield Table.of_text("The first lags", rows.correlogram_rows(study.correlogram)[: LAGS + 1])
 
 
-def cross_correlations(study: Study) -> Iterator[Block]:
+def cross_correlations(study: Study) -> Blocks:
     for each in inputs.inputs(study).values():
         if each.driver and each.is_used and not each.kind:
             found = inputs.cross_correlations(study, each.driver)
             yield responses.cross_correlations(found, each.label, study.frequency.unit)
 
 
-def search(study: Study) -> Iterator[Block | None]:
+def search(study: Study) -> Blocks:
     yield settings.choices(settings.model_rows(study))
     found = [
         [x.model.name, f"{x.aicc:.2f}", f"{x.bic:.2f}", x.caution.partition(":")[0]]
@@ -69,14 +67,14 @@ def search(study: Study) -> Iterator[Block | None]:
     yield aicc_grid(study)
 
 
-def compared(study: Study) -> Iterator[Block]:
+def compared(study: Study) -> Blocks:
     found = side_by_side(study)
     if len(found.fits) > 1:
         yield Table.of_text("Models side by side", found.rows, note=found.note)
     yield from (f"{model.name}: {reason}" for model, reason in found.failures.items())
 
 
-def holdout(study: Study) -> Iterator[Block | None]:
+def holdout(study: Study) -> Blocks:
     yield forecasts.fit_and_holdout(study)
     yield tables.errors(study)
     yield summaries.holdout_terms(study) if study.holdout else None
@@ -87,7 +85,7 @@ def leaderboard_if_searched(study: Study) -> SheetRows:
     return tables.leaderboard(study) if study.is_searched else None
 
 
-def model(study: Study) -> Iterator[Block | None]:
+def model(study: Study) -> Blocks:
     final = study.final
     summary = final.summary()
     yield Table.of_text(
@@ -103,7 +101,7 @@ def model(study: Study) -> Iterator[Block | None]:
     yield from responses.worth_showing(study)
 
 
-def residuals(study: Study) -> Iterator[Block]:
+def residuals(study: Study) -> Blocks:
     final = study.final
     tests = diagnostics.residual_tests(final.residuals, final.model)
     note = diagnostics.tests_reading(tests)
@@ -112,7 +110,7 @@ def residuals(study: Study) -> Iterator[Block]:
     yield from (over_time, acf, spread, quantiles)
 
 
-def terms(study: Study) -> Iterator[Block]:
+def terms(study: Study) -> Blocks:
     final = study.final
     if final.model.orders.size:
         yield inverse_roots(final.estimate)

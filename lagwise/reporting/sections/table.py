@@ -1,6 +1,6 @@
 """The report's sections on the forecasts of a table, and on its plans and orders."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from dataclasses import replace
 
 import pandas as pd
@@ -10,7 +10,15 @@ from lagwise.panel.cells import keyed
 from lagwise.panel.effects import effects_of, effects_table
 from lagwise.panel.hierarchy import Key
 from lagwise.planning.accuracy import Level
-from lagwise.reporting.blocks import Block, Bullets, Column, Figures, SheetRows, Table, column
+from lagwise.reporting.blocks import (
+    Blocks,
+    Bullets,
+    Column,
+    Figures,
+    SheetRows,
+    Table,
+    column,
+)
 from lagwise.reporting.charts.table import row_chart
 from lagwise.reporting.tables import to_fill_in
 from lagwise.workspace.table import comparing, review
@@ -30,7 +38,7 @@ def key_figures(study: TableStudy) -> Figures:
     return Figures([*headline(study), *filter(None, (flagged, budget))])
 
 
-def outlook(study: TableStudy) -> Iterator[Block]:
+def outlook(study: TableStudy) -> Blocks:
     yield key_figures(study)
     yield row_chart(study, _by_size(study)[0])
 
@@ -91,7 +99,7 @@ def exception_list(study: TableStudy) -> Table | None:
     return Table("", frame, columns, note, is_wordy=True) if len(frame) else None
 
 
-def standing_out(study: TableStudy) -> Iterator[Block]:
+def standing_out(study: TableStudy) -> Blocks:
     """The workbook has them all."""
     if found := exception_list(study):
         yield replace(
@@ -100,7 +108,7 @@ def standing_out(study: TableStudy) -> Iterator[Block]:
     yield " ".join(exceptions(study).coverage())
 
 
-def closer_look(study: TableStudy) -> Iterator[Block]:
+def closer_look(study: TableStudy) -> Blocks:
     first, *largest = _by_size(study)
     keys = [x for x in dict.fromkeys([*exceptions(study).found, *largest]) if x != first]
     return (row_chart(study, key, 220) for key in keys[:MOST_CHARTS])
@@ -110,7 +118,7 @@ def group_name(study: TableStudy, key: Key) -> str:
     return study.collection.name(key).removesuffix(", total")
 
 
-def plans(study: TableStudy) -> Iterator[Block]:
+def plans(study: TableStudy) -> Blocks:
     if not (study.analysis.plan.plans or (study.drivers and study.collection.keys)):
         return
     for run in comparing.runs_in_order(study):
@@ -164,7 +172,7 @@ def effects_by(study: TableStudy, level: Level) -> Table | None:
     )
 
 
-def driver_effects(study: TableStudy) -> Iterator[Block]:
+def driver_effects(study: TableStudy) -> Blocks:
     found = (effects_by(study, level) for level in comparing.every_level(study) if sum(level) < 2)
     return (replace(each, title="") for each in found if each)
 

@@ -12,6 +12,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 from pydantic import TypeAdapter
+from pydantic_core import to_json
 
 from lagwise.core.calendars import Timeline
 from lagwise.core.times import extended
@@ -35,7 +36,7 @@ class _Unpacked(Collection):
 
 
 def snapshot(name: str, collection: Collection, parts: int = 1) -> Source:
-    panel, index, spans = collection.panel, collection.whole, collection.spans
+    panel, spans, edges = collection.panel, collection.spans, collection.panel.edges
     rows = np.concatenate([np.arange(span.row, span.row + span.rows) for span in spans.values()])
     fields = {
         "lagwise data": panel.name,
@@ -44,20 +45,14 @@ def snapshot(name: str, collection: Collection, parts: int = 1) -> Source:
         "frequency": panel.frequency,
         "is_ledger": bool(panel.is_ledger),
         "parts": parts,
-        "edges": _EDGES.dump_python(panel.edges and _last_only(panel.edges), mode="json"),
-        **written_times(index),
+        # Only the rows of the last period can be met by a newer file.
+        "edges": edges
+        and _EDGES.dump_python(replace(edges, first=replace(edges.first, rows=())), mode="json"),
+        **written_times(collection.whole),
         "series": [[key, span.start, span.rows] for key, span in spans.items()],
-        "columns": {
-            label: values.astype(object).where(values.notna(), None).tolist()
-            for label, values in panel.table[["value", *collection.drivers]].iloc[rows].items()
-        },
+        "columns": panel.table[["value", *collection.drivers]].iloc[rows].to_dict("list"),
     }
-    return Source(name, json.dumps(fields, separators=(",", ":")).encode())
-
-
-def _last_only(edges: Edges) -> Edges:
-    """Only the rows of the last period can be met by a newer file."""
-    return replace(edges, first=replace(edges.first, rows=()))
+    return Source(name, to_json(fields, inf_nan_mode="null"))
 
 
 def written_times(index: pd.Index) -> dict[str, object]:

@@ -17,25 +17,28 @@ def typed_product(
 ) -> NewProduct:
     """Its keys are its model's, but for the one that is named anew."""
     at = collection.keys.index(form.get("column") or collection.keys[-1])
-    name, replaces = form["name"].strip(), form["kind"] == "replaces"
+    key, replaces = list(model), form["kind"] == "replaces"
+    key[at] = form["name"].strip()
     if replaces and model[at] == ALL:
         raise SpecError(
             f"{collection.name(model)} is a group, and replacing it would end all its sales. "
             f"Choose the one {collection.keys[at]} that is replaced."
         )
-    key = (*model[:at], name, *model[at + 1 :])
-    same = [x for x in collection.spans if all(map(_stands_for, key, x))]
+    same = next((x for x in collection.spans if all(map(_stands_for, key, x))), None)
     if same and not form.get("exists"):
         raise SpecError(
-            f"The table already has {collection.name(same[0])}. Give the new one another name, or "
+            f"The table already has {collection.name(same)}. Give the new one another name, or "
             "say that it is already in the table."
         )
-    if form.get("exists") and not same:
-        raise SpecError(f"The table has no {name}. Check the name, or add it as a new one.")
-    key = (*model[:at], same[0][at] if same else name, *model[at + 1 :])
-    size = typed.percent(form["size"])
-    launch = typed.time(form["launch"], collection.calendar, date_order)
-    return NewProduct(key, model, replaces, None if size is None else size / 100, launch)
+    if same:
+        key[at] = same[at]
+    elif form.get("exists"):
+        raise SpecError(f"The table has no {key[at]}. Check the name, or add it as a new one.")
+    size, launch = (
+        typed.percent(form["size"]),
+        typed.time(form["launch"], collection.calendar, date_order),
+    )
+    return NewProduct(tuple(key), model, replaces, scale=size and size / 100, launch=launch)
 
 
 def _stands_for(typed_text: str, text: str) -> bool:

@@ -24,7 +24,7 @@ def loosely(name: str) -> str:
     return (text.lstrip("0") or "0") if text.isdigit() else text
 
 
-class _Lookup(Generic[T]):
+class Names(Generic[T]):
     def __init__(self, exact: Mapping[str, T]) -> None:
         self._exact, self._loose = exact, dict[str, list[str]]()
         for name in exact:
@@ -32,6 +32,10 @@ class _Lookup(Generic[T]):
 
     def has(self, text: str) -> bool:
         return loosely(text) in self._loose
+
+    def fit(self, texts: Sequence[str]) -> bool:
+        """Whether it has most of them, so that a mistyped name is refused by itself."""
+        return 2 * sum(map(self.has, texts)) > len(texts)
 
     def get(self, text: str, otherwise: T) -> T:
         names = [text] if text in self._exact else self._loose.get(loosely(text), [])
@@ -44,34 +48,21 @@ class SeriesNames:
     def __init__(self, study: TableStudy) -> None:
         self._collection, self._split = study.collection, study.analysis.data.split
         self.keys, self.members = study.collection.keys, study.collection.members
-        self._parts = {
-            name: _Lookup({ALL: ALL} | {key[at]: key[at] for key in self.members.keys})
+        self.parts = {
+            name: Names({ALL: ALL} | {key[at]: key[at] for key in self.members.keys})
             for at, name in enumerate(self.keys)
         }
 
     @once
-    def _whole(self) -> _Lookup[Key]:
+    def whole(self) -> Names[Key]:
         """Each series as the page names it, and by its header."""
         keys = self.members.keys
         headers = {header_of(key, self._split): key for key in keys if self._split}
-        return _Lookup(headers | {self._collection.name(key): key for key in keys})
-
-    def part(self, key: str, text: str) -> str:
-        return self._parts[key].get(text, text)
-
-    def whole(self, text: str) -> Key:
-        return self._whole.get(text, (text,))
-
-    def are_of(self, key: str, texts: Sequence[str]) -> bool:
-        """Mostly, so that a mistyped name is refused by itself."""
-        return 2 * sum(map(self._parts[key].has, texts)) > len(texts)
-
-    def are_whole(self, texts: Sequence[str]) -> bool:
-        return 2 * sum(map(self._whole.has, texts)) > len(texts)
+        return Names(headers | {self._collection.name(key): key for key in keys})
 
     def is_sum(self, text: str) -> bool:
         """Whether it is "Total" or the like, and no series is called so."""
-        return is_total(text) and not any(each.has(text) for each in self._parts.values())
+        return is_total(text) and not any(each.has(text) for each in self.parts.values())
 
     def checked(self, keys: Iterable[Key], file: str) -> list[Key]:
         """A group of one series is that series."""

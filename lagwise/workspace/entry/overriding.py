@@ -10,7 +10,7 @@ import pandas as pd
 
 from lagwise.core.point import point_of
 from lagwise.core.times import extended, key_at, locate, locate_end, parse_key
-from lagwise.core.wording import counted, number, stamp, stretch
+from lagwise.core.wording import counted, number, stretch
 from lagwise.errors import SpecError
 from lagwise.panel.hierarchy import Key
 from lagwise.panel.overrides import Override
@@ -24,18 +24,17 @@ NO_REASON = "No reason given"
 
 def typed_overrides(forecast: SeriesForecast, fields: dict[str, str]) -> tuple[Override, ...]:
     """From step 5's form: `amount`, `first`, `last` and `reason`. It holds for each step."""
-    made, order, steps = forecast.distribution(), forecast.data.date_order, forecast.horizon
+    made, steps = forecast.distribution(), forecast.horizon
     if not fields["amount"].strip():
         raise SpecError("The override has no amount. Type one, such as 1200 or +10%.")
     entry = typed.amount(fields["amount"], "change" if made.floor == 0 else "value")
     index = extended(forecast.index, 1, 1)  # with a point to spare at each end
-    start, end = typed.span(fields["first"], index, order)
-    end = typed.time(fields["last"], index, order, end=True) or end
+    start, end = typed.span(fields["first"], index, forecast.data.date_order, fields["last"])
     first = locate(index, start) if start else 1
     last = locate_end(index, end) if end else steps
     if min(first, last) < 1 or max(first, last) > steps:
         raise SpecError(
-            f"The forecast runs from {stamp(index[1])} to {stamp(index[-2])}. Keep the override "
+            f"The forecast runs from {stretch(forecast.index)}. Keep the override "
             "within that, or lengthen the horizon."
         )
     if first > last:
@@ -54,7 +53,7 @@ def override_at(
     index: pd.Index, key: Key, reason: str, kind: Any, value: float, steps: Sequence[int]
 ) -> Override:
     first, last = key_at(index, steps[0]), key_at(index, steps[-1])
-    return Override(kind, float(value), first, last, reason.strip() or NO_REASON, key)
+    return Override(kind, float(value), first, last, reason=reason.strip() or NO_REASON, series=key)
 
 
 def require_possible(amount: float, floor: float) -> None:

@@ -3,12 +3,13 @@
 import math
 import re
 from collections import Counter
+from collections.abc import Iterable
 
 import numpy as np
 import pandas as pd
 
 from lagwise.core.times import extended
-from lagwise.core.wording import counted, listed, stamp
+from lagwise.core.wording import counted, listed, stamp, stretch
 from lagwise.errors import SpecError
 from lagwise.io import parse_times
 from lagwise.io.numbers.cells import YES_NO, is_missing, is_number, possible_marks
@@ -38,15 +39,18 @@ def parse_pasted(
     has_times = _has_times(cells, header, grid)
     if len(cells) == 1 == len(names) and not has_times:  # copied across
         cells = cells.T.reset_index(drop=True)
-    places = _places(list(cells.pop(0)), grid.index) if has_times else row + np.arange(len(cells))
+    places = places_of(list(cells.pop(0)), grid.index) if has_times else row + np.arange(len(cells))
     if (is_outside := (places < 0) | (places >= len(grid))).any():
         raise SpecError(
             f"{counted(is_outside.sum(), 'pasted row')} would fall outside the grid, which runs "
-            f"from {stamp(grid.index[0])} to {stamp(grid.index[-1])}. Copy fewer, or raise the "
+            f"from {stretch(grid.index)}. Copy fewer, or raise the "
             "horizon."
         )
+    if len(twice := places[pd.Index(places).duplicated()]):
+        when = stamp(grid.index[twice[0]])
+        raise SpecError(f"Several pasted rows are for {when}. Keep one of them.")
     current = pd.concat([past[names], grid]).ffill().iloc[len(past) :]
-    mark = decimal_mark(list(cells.to_numpy().flat))
+    mark = decimal_mark(cells.to_numpy().flat)
     filled = grid * math.nan
     for name, source in _sources(header, list(cells), names, column).items():
         for place, cell in zip(places, cells[source], strict=True):
@@ -98,15 +102,6 @@ def _period_starts(times: pd.DatetimeIndex, index: pd.DatetimeIndex) -> pd.Datet
     return months.where(ending < 0, starts[ending])
 
 
-def _places(texts: list[str], index: pd.Index) -> np.ndarray:
-    """The row of the grid that each text names, or -1."""
-    places = places_of(texts, index)
-    found = places[places >= 0]
-    if len(twice := found[pd.Index(found).duplicated()]):
-        raise SpecError(f"Several pasted rows are for {stamp(index[twice[0]])}. Keep one of them.")
-    return places
-
-
 def pasted_line(text: str) -> list[str]:
     """The cells of one row, or of one column."""
     rows = [line.split("\t") for line in text.rstrip("\r\n").splitlines()] or [[""]]
@@ -137,10 +132,10 @@ def is_value(cell: str) -> bool:
     return is_number(cell.lstrip("+-=")) or is_missing(cell) or cell.lower() in YES_NO
 
 
-def decimal_mark(cells: list[str]) -> str:
+def decimal_mark(cells: Iterable[str]) -> str:
     """What the unambiguous cells use. Without any, "1,234" has a thousands mark."""
-    proofs = Counter(marks for marks in map(possible_marks, cells) if len(marks) == 1)
-    return "," if proofs[","] > proofs["."] else "."
+    marks = Counter(map(possible_marks, cells))
+    return "," if marks[","] > marks["."] else "."
 
 
 def driver_amount(cell: str, past: pd.Series, mark: str) -> typed.Amount | None:

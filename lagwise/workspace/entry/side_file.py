@@ -116,24 +116,34 @@ class SideFile:
         """The user's say, then exact headers, then what the values show, then like headers."""
         for header, role in given.items():
             self._give(header, role)
-        aliases = {role: self._fields.get(role, (role, f"{role} (key)")) for role in self._offered}
         self._match(lambda column, role: column.label == role)
         self._match(lambda column, role: words(column.label) == words(role))
         for column in self._unplaced:
-            is_ours = _OWN_OUTPUT.fullmatch(column.label) or column.label == self._value
-            if is_ours or not any(column.texts):
+            if (
+                _OWN_OUTPUT.fullmatch(column.label)
+                or column.label == self._value
+                or not any(column.texts)
+            ):
                 self._roles[column] = None
-        plain = set(self._roles)
+        in_doubt = self._unplaced
+        aliases = {role: self._fields.get(role, (role, f"{role} (key)")) for role in self._offered}
         self._match(self._holds)
         self._match(lambda column, role: words(column.label) in map(words, aliases[role]))
         self._match(lambda column, role: any(_is_alike(column.label, x) for x in aliases[role]))
         self._match(lambda column, role: _is_short_for(column.label, role))
-        self.notes += [
-            f"In {self.name}, {column.label!r} was taken for {role}."
-            for column, role in self._roles.items()
-            if column not in plain and role != TIME
-        ]
-        self._account_for_the_rest()
+        lacks_key = not (self.column(SERIES_NAME) or all(map(self.column, self.names.keys)))
+        for column in in_doubt:
+            if (role := self._roles.get(column)) and role != TIME:
+                self.notes.append(f"In {self.name}, {column.label!r} was taken for {role}.")
+            elif not (
+                role
+                or lacks_key
+                or any(is_value(x) and not is_missing(x) for x in column.texts if x)
+            ):
+                self._roles[column] = None
+                self.notes.append(f"In {self.name}, the column {column.label!r} was not used.")
+        if unplaced := [column.label for column in self._unplaced]:
+            raise self._question(unplaced)
 
     @property
     def _unplaced(self) -> list[Column]:
@@ -171,26 +181,16 @@ class SideFile:
         if all(map(is_value, texts)) and column.position > 0 and len(texts) < 3:  # it may be chance
             return False
         if role == SERIES_NAME:
-            return not any(map(self.column, self.names.keys)) and self.names.are_whole(texts)
-        return self.names.are_of(role, texts)
+            return not any(map(self.column, self.names.keys)) and self.names.whole.fit(texts)
+        return self.names.parts[role].fit(texts)
 
-    def _account_for_the_rest(self) -> None:
-        lacks_key = not (self.column(SERIES_NAME) or all(map(self.column, self.names.keys)))
-        for column in self._unplaced:
-            if not (
-                lacks_key or any(x and is_value(x) and not is_missing(x) for x in column.texts)
-            ):
-                self._roles[column] = None
-                self.notes.append(f"In {self.name}, the column {column.label!r} was not used.")
-        if not (unplaced := [column.label for column in self._unplaced]):
-            return
-        free = self._free
-        problem = f"In {self.name}, it is not clear what {quoted_list(unplaced)} may stand for."
-        header, role = unplaced[0], free[-1] if free else "none"
-        raise UnplacedError(
-            f"{problem} Say whether it is {listed([*free, 'none of the data'], 'or')}: from the "
-            f'shell with --column "{header}={role}" or --column "{header}=none", and from Python '
-            f"with columns={{{header!r}: {role!r}}} or columns={{{header!r}: None}}.",
+    def _question(self, headers: list[str]) -> UnplacedError:
+        problem = f"In {self.name}, it is not clear what {quoted_list(headers)} may stand for."
+        header, role = headers[0], ["none", *self._free][-1]
+        return UnplacedError(
+            f"{problem} Say whether it is {listed([*self._free, 'none of the data'], 'or')}: from "
+            f'the shell with --column "{header}={role}" or --column "{header}=none", and from '
+            f"Python with columns={{{header!r}: {role!r}}} or columns={{{header!r}: None}}.",
             problem,
             self.account,
         )
@@ -223,17 +223,14 @@ class SideFile:
             if texts[row].lower() in YES_NO:
                 values[row] = YES_NO[texts[row].lower()]
             elif not is_missing(texts[row]) or _FAILED_FORMULA.match(texts[row]):
-                raise self.refusal(column, row, "is no number")
+                self.refuse(column, [row], "is no number")
         return values
 
-    def refusal(self, column: Column, rows: Any, fault: str) -> ReadError:
-        cited = self.table.cited(column, np.atleast_1d(rows))
-        return ReadError(f"In {self.name}, {column.label} {fault} in {cited}. Correct it.")
-
-    def refuse(self, column: Column | None, rows: np.ndarray, fault: str) -> None:
+    def refuse(self, column: Column | None, rows: Any, fault: str) -> None:
         """If there are any such rows."""
         if column and len(rows):
-            raise self.refusal(column, rows, fault)
+            cited = self.table.cited(column, np.asarray(rows))
+            raise ReadError(f"In {self.name}, {column.label} {fault} in {cited}. Correct it.")
 
     def places(self, rows: np.ndarray, index: pd.Index) -> np.ndarray:
         """Each of these rows' place among the times, or -1 if it lies before or after them."""
@@ -257,22 +254,20 @@ class SideFile:
         keys = dict(zip(twice, self.keys(twice), strict=True))
         if len(own := [each for each in twice if keys[each] == keys[row]]) != 2:
             fault = f"comes twice as the clocks go back, and needs its UTC offset, as in {second}"
-            raise self.refusal(column, row, f"{stamp(second)} {fault},")
-        return bool(row == own[1])
+            self.refuse(column, [row], f"{stamp(second)} {fault},")
+        return row == own[1]
 
     def keys(self, rows: np.ndarray) -> list[Key]:
         """The series or total that each of these rows names. Unknown ones are refused."""
         if whole := self.column(SERIES_NAME):
-            return self.names.checked(map(self.names.whole, whole.cells[rows]), self.name)
-        parts = [
-            [self.names.part(key, text) for text in column.cells[rows]]
-            if (column := self.column(key))
-            else [ALL] * len(rows)
-            for key in self.names.keys
-        ]
-        return self.names.checked(
-            zip(*parts, strict=True) if parts else [()] * len(rows), self.name
-        )
+            return self.names.checked(
+                (self.names.whole.get(x, (x,)) for x in whole.cells[rows]), self.name
+            )
+        keys: list[Key] = [()] * len(rows)
+        for name, known in self.names.parts.items():
+            texts = column.cells[rows] if (column := self.column(name)) else [ALL] * len(rows)
+            keys = [(*key, known.get(text, text)) for key, text in zip(keys, texts, strict=True)]
+        return self.names.checked(keys, self.name)
 
     def require_once(self, labels: Iterable[object], rows: np.ndarray, what: str) -> None:
         seen: dict[object, int] = {}

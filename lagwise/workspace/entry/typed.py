@@ -82,12 +82,17 @@ def levels(typed: str) -> tuple[float, ...]:
     return tuple(sorted({*map(parse_number, re.findall(r"[^\s,;%]+", typed))})) or LEVELS
 
 
-def span(typed: str, index: pd.Index, order: str | None) -> tuple[str | None, str | None]:
-    """The first and the last of "2026-12-03 to 2026-12-05", or of one time or period."""
-    first, *rest = _UNTIL.split(typed.strip())
-    if len(rest) > 1:
+def span(
+    typed: str, index: pd.Index, order: str | None, until: str = ""
+) -> tuple[str | None, str | None]:
+    """The first and the last of "2026-12-03 to 2026-12-05", or of one time or period.
+
+    `until` is a form's second field, which gives the last if it is filled in.
+    """
+    ends = _UNTIL.split(typed.strip())
+    if len(ends) > 2:
         raise SpecError(f"{typed!r} has more than two ends. Set spans apart with semicolons.")
-    return time(first, index, order), time(rest[0] if rest else first, index, order, end=True)
+    return time(ends[0], index, order), time(until.strip() or ends[-1], index, order, end=True)
 
 
 def time(typed: str, index: pd.Index, order: str | None, end: bool = False) -> str | None:

@@ -16,7 +16,7 @@ from lagwise.core.suggestion import Suggestion
 from lagwise.core.tabulated import Tabulated
 from lagwise.errors import LagwiseError
 from lagwise.evaluation.backtest import Backtest
-from lagwise.evaluation.cross_validation import suggest_horizon
+from lagwise.evaluation.cross_validation import choose_origins, suggest_horizon
 from lagwise.evaluation.surprises import checked_series
 from lagwise.forecasters.recommended import RECOMMENDED
 from lagwise.forecasters.structural import future_drivers
@@ -57,7 +57,7 @@ class SeriesForecast:
     def suggested_horizon(self) -> Suggestion[int]:
         usual, past = suggest_horizon(self.study.forecasts.seasonal), self.data.series.index
         terms = driver_terms(self.study.recipe.effects, past, self.columns, usual.value, 0)
-        known = int(terms.iloc[-usual.value :].notna().all(axis=1).cummin().sum())
+        known = int(terms.tail(usual.value).notna().all(axis=1).cummin().sum())
         lag = min(self.choices.driver_lags.values(), default=usual.value)
         if lag < known < usual.value:  # a lag alone is no reason to stop short
             return Suggestion(known, "The file gives the drivers' values this far ahead.")
@@ -139,10 +139,9 @@ class SeriesForecast:
     @once
     def future(self) -> pd.DataFrame:
         """The drivers' values for the steps ahead, NaN where nobody has given one."""
-        past, steps = self.data.series.index, self.horizon
-        return driver_terms(self.choices.effects, past, self.columns, steps, self.scenario).iloc[
-            -steps:
-        ]
+        past = self.data.series.index
+        terms = driver_terms(self.choices.effects, past, self.columns, self.horizon, self.scenario)
+        return terms.tail(self.horizon)
 
     def _under_future(self, key: object, compute: Callable[[], Any]) -> Any:
         """Remembered for as long as the drivers' future values stay the same."""
@@ -186,7 +185,7 @@ class SeriesForecast:
         fitted = self.fitted
         return self._under_future(fitted, lambda: fitted.forecast(self.horizon, self.future))
 
-    def _columns(self) -> pd.DataFrame:
+    def _table(self) -> pd.DataFrame:
         before = self.statistical if self.overrides and not self.scenario else None
         return pd.DataFrame(
             forecast_columns(self.distribution(), self.levels, self.point, before), self.index
@@ -194,7 +193,7 @@ class SeriesForecast:
 
     def forecast(self) -> pd.DataFrame:
         """By time, in the columns of `forecast_columns`."""
-        return self.by_scenario(SeriesForecast._columns)
+        return self.by_scenario(SeriesForecast._table)
 
     def by_scenario(self, table: Callable[["SeriesForecast"], pd.DataFrame]) -> pd.DataFrame:
         """Scenario A's columns, and then B's if there is one."""
@@ -203,8 +202,10 @@ class SeriesForecast:
 
     @property
     def origins(self) -> tuple[int, ...]:
-        count, span = self.choices.origins, self.choices.origin_span
-        return () if count == 0 else self.study.forecasts.origins(self.horizon, count, span)
+        if (count := self.choices.origins) == 0:
+            return ()
+        series = self.study.forecasts.seasonal
+        return choose_origins(series, self.horizon, count, self.choices.origin_span)
 
     def backtest(self, forecaster: Forecaster) -> Backtest:
         """Of the point forecast, and from the same origins for every forecaster."""

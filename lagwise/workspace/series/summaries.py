@@ -1,14 +1,15 @@
 """Step 5's sentences, and its small tables as rows of text, for the page and the report alike."""
 
 import math
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from dataclasses import replace
 from functools import partial
 
 from lagwise.core.wording import aligned, counted, listed, number, p_value, stretch
 from lagwise.evaluation.metrics import Accuracy
 from lagwise.forecasters.recommended import RECOMMENDED
-from lagwise.regressors.naming import driver_names, shock_groups
 from lagwise.regressors.zeros.hurdle import is_intermittent
+from lagwise.sarima.spec import Preprocessing
 from lagwise.sarima.summary import Summary
 from lagwise.sarima.tables import Rows
 from lagwise.workspace.series import attribution
@@ -20,8 +21,18 @@ from lagwise.workspace.steps.study import Study
 
 
 def trail_rows(study: Study) -> Rows:
-    rows = [[name, tests.adf_text, tests.kpss_text, tests.verdict] for name, tests in study.trail]
-    return [["After", "ADF p", "KPSS p", "Verdict"], *rows]
+    """The tests after each step from the raw series to the chosen one."""
+    last, rows = study.preprocessing, [["After", "ADF p", "KPSS p", "Verdict"]]
+    steps = {Preprocessing(period=last.period): "Raw"}
+    steps.setdefault(replace(last, d=0, D=0), last.transform.label)
+    for D in range(1, last.D + 1):  # first, as d is chosen from what it leaves
+        steps[replace(last, d=0, D=D)] = f"D = {D}"
+    for d in range(1, last.d + 1):
+        steps[replace(last, d=d)] = f"d = {d}"
+    for step, name in steps.items():
+        tests = study.stage.differenced(step).tests
+        rows.append([name, tests.adf_text, tests.kpss_text, tests.verdict])
+    return rows
 
 
 def for_each_scenario(forecast: SeriesForecast, tell: Callable[[SeriesForecast], str]) -> list[str]:
@@ -64,33 +75,28 @@ def about_intervals(forecast: SeriesForecast) -> str:
     return "Calibrated intervals: they allow for past errors and for doubt about the model."
 
 
-def cautions(forecast: SeriesForecast) -> list[str]:
+def cautions(forecast: SeriesForecast) -> Iterator[str]:
     """What a reader of the forecast must know first."""
-    series, found = forecast.data.series, attribution.far_out_values(forecast)
-    found += [f"{x.sentence} {x.outlook}" for x in forecast.fitted.findings if x.outlook]
+    yield from attribution.far_out_values(forecast)
+    yield from (f"{x.sentence} {x.outlook}" for x in forecast.fitted.findings if x.outlook)
     if forecast.charts_own_model and is_intermittent(forecast.study.forecasts.series):
-        found.append(
-            "Demand is intermittent, which no SARIMA describes. Use the recommended forecast."
-        )
+        yield "Demand is intermittent, which no SARIMA describes. Use the recommended forecast."
     if forecast.analysis.opened not in forecast.analysis.own_forecasts:
-        found.append(
+        yield (
             "This is the series by itself. Its row under All series also draws on the other "
             "series, so it differs. Choose a model or a driver here, and this becomes its row."
         )
-    if forecast.horizon > series.count():
-        reach = counted(forecast.horizon, forecast.frequency.unit)
-        found.append(
-            f"The forecast reaches {reach} ahead from only "
-            f"{series.count():,} values. Trust its first steps at most."
+    if forecast.horizon > (known := forecast.data.series.count()):
+        yield (
+            f"The forecast reaches {counted(forecast.horizon, forecast.frequency.unit)} ahead from "
+            f"only {known:,} values. Trust its first steps at most."
         )
-    return found
 
 
 def unseen_effects(study: Study) -> str | None:
     """A sentence on the user's drivers and shocks that only the hold-out shows."""
     trained, final = (fit.estimate.problem.regressors for fit in (study.trained, study.final))
-    own = [*driver_names(study.effects), *shock_groups(study.effects.shocks, study.frequency)]
-    if names := [name for name in own if name in final and name not in trained]:
+    if names := [name for name in study.input_names if name in final and name not in trained]:
         return (
             f"The training part cannot show the effect of {listed(names)}, so the hold-out "
             "prediction lacks it. The forecast includes it."

@@ -32,7 +32,7 @@ def span_of(question: Question, index: pd.Index, horizon: int) -> slice:
         if key and reaches_past(index, key, is_end):
             raise SpecError(
                 f"The span reaches outside the data and the forecast, which run from "
-                f"{stamp(index[0])} to {stamp(index[-1])}. Shorten it, or raise the horizon."
+                f"{stretch(index)}. Shorten it, or raise the horizon."
             )
     first = locate(index, question.first) if question.first else len(index) - horizon
     last = locate_end(index, question.last) if question.last else len(index) - 1
@@ -46,6 +46,12 @@ def span_of(question: Question, index: pd.Index, horizon: int) -> slice:
 def actuals_in(actual_steps: int, gaps: int) -> str:
     counts = ((actual_steps, "actual value"), (gaps, "estimated gap"))
     return " and ".join(counted(count, noun) for count, noun in counts if count)
+
+
+def longer_units(frequency: Frequency, horizon: int) -> list[str]:
+    """Those that are longer than a step and that the horizon has room for, the shortest first."""
+    step = frequency.days
+    return [name for name, (_, days) in UNITS.items() if 1.5 * step < days <= step * horizon + 1]
 
 
 class Totals:
@@ -91,10 +97,8 @@ class Totals:
 
     def unit_for(self, question: Question) -> str | None:
         """By default the longest that the horizon has room for."""
-        if question.by in self.units or not self.units:
-            return question.by if self.units else None
-        reach = self._frequency.days * self._horizon
-        return next((name for name in self.units[::-1] if UNITS[name][1] <= reach), self.units[0])
+        fitting = longer_units(self._frequency, self._horizon)[::-1]
+        return next((x for x in (question.by, *fitting, *self.units) if x in self.units), None)
 
     def _periods(self, unit: str) -> dict[pd.Period, slice]:
         """The complete periods that the forecast has a part in, and their places."""

@@ -14,7 +14,6 @@ from lagwise.core.memo import once, remembered
 from lagwise.core.timeseries import TimeSeries
 from lagwise.errors import DataError, LagwiseError
 from lagwise.evaluation.backtest import Backtest, backtest
-from lagwise.evaluation.cross_validation import choose_origins
 from lagwise.evaluation.metrics import mase_scale
 from lagwise.forecasters.api import alternatives
 from lagwise.forecasters.blend import BlendFit
@@ -57,9 +56,6 @@ class Forecasts:
             self.recommended_fit if forecaster is self.recommended else forecaster.fit(self.series)
         )
 
-    def origins(self, horizon: int, count: int | None, span: int | None) -> tuple[int, ...]:
-        return choose_origins(self.seasonal, horizon, count, span)
-
     @remembered(24)
     def backtest(self, forecaster: Forecaster, origins: tuple[int, ...], horizon: int) -> Backtest:
         found = wherever_free(partial(backtest, forecaster, self.series, origins, horizon))
@@ -81,8 +77,8 @@ class Forecasts:
     @property
     def place(self) -> Place | None:
         """Whose holidays the series follows, as the user says or as its values show."""
-        if self.recommended.assumptions.place is not None:
-            return self.recommended.assumptions.place or None
+        if (said := self.recommended.assumptions.place) is not None:
+            return said or None
         adjustment = self._findings and self._findings.adjustment
         return adjustment.model.terms.place if adjustment else None
 

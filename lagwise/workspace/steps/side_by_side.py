@@ -1,7 +1,10 @@
 """The adopted model and the pinned ones, as a journal prints them."""
 
 from collections.abc import Sequence
+from string import ascii_uppercase
 from typing import NamedTuple
+
+import pandas as pd
 
 from lagwise.core.wording import aligned
 from lagwise.errors import LagwiseError
@@ -40,8 +43,6 @@ def side_by_side(study: Study) -> SideBySide:
 
 def _groups(fits: Sequence[FittedModel]) -> list[str]:
     """A letter for each. Likelihoods compare only if they are of the same numbers."""
-    samples = [
-        (problem.preprocessing.transform, problem.preprocessing.lost, problem.n_observed)
-        for problem in (each.estimate.problem for each in fits)
-    ]
-    return [chr(ord("A") + list(dict.fromkeys(samples)).index(each)) for each in samples]
+    problems = (each.estimate.problem for each in fits)
+    samples = [(x.preprocessing.transform, x.preprocessing.lost, x.n_observed) for x in problems]
+    return [ascii_uppercase[at] for at in pd.Series(samples).factorize()[0]]

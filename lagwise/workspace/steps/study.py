@@ -20,7 +20,6 @@ from lagwise.sarima.fitted import FittedModel
 from lagwise.sarima.spec import Model, Orders, Preprocessing
 from lagwise.sarima.transfer import Transfer
 from lagwise.stats.correlogram import Correlogram, default_lags
-from lagwise.stats.stationarity import Stationarity
 from lagwise.stats.unit_roots import UnitRootTest, unit_root_tests
 from lagwise.workspace.background.jobs import SearchJob
 from lagwise.workspace.choices import Analysis, ModelChoices
@@ -99,11 +98,15 @@ class Study:
         return self.stage.split(self.holdout)
 
     @property
+    def input_names(self) -> list[str]:
+        """Those of the drivers and the marked events, as regressors."""
+        effects = self.choices.effects
+        return [*driver_names(effects), *shock_groups(effects.shocks, self.frequency)]
+
+    @property
     def transfers(self) -> tuple[Transfer, ...]:
         """Those whose driver or event is in use."""
-        effects = self.choices.effects
-        names = {*driver_names(effects), *shock_groups(effects.shocks, self.frequency)}
-        return tuple(each for each in self.choices.transfers if each.input in names)
+        return tuple(each for each in self.choices.transfers if each.input in self.input_names)
 
     @once
     def own_preprocessing(self) -> Preprocessing:
@@ -122,21 +125,6 @@ class Study:
         return self.stage.differenced(self.preprocessing)
 
     @property
-    def trail(self) -> list[tuple[str, Stationarity]]:
-        """The tests after each step from the raw series to the chosen one."""
-        last = self.preprocessing
-        steps = {Preprocessing(period=last.period): "Raw"}
-        steps.setdefault(replace(last, d=0, D=0), last.transform.label)
-        for D in range(1, last.D + 1):  # first, as d is chosen from what it leaves
-            steps[replace(last, d=0, D=D)] = f"D = {D}"
-        for d in range(1, last.d + 1):
-            steps[replace(last, d=d)] = f"d = {d}"
-        return [
-            (name, self.stage.differenced(preprocessing).tests)
-            for preprocessing, name in steps.items()
-        ]
-
-    @property
     def unit_root_tests(self) -> list[UnitRootTest]:
         values = self.differenced.without_gaps
         return unit_root_tests(values, self.choices.test_trend, self.choices.test_lags)
@@ -152,13 +140,13 @@ class Study:
 
     @once
     def job(self) -> SearchJob:
-        own, preprocessings = self.own_preprocessing, [self.own_preprocessing]
+        own, families = self.own_preprocessing, []
         if self.choices.across_preprocessing:
             seasonal = (0, 1) if self.period > 1 else (0,)
             transforms = [Transform(), *([Transform(0.0)] if self.stage.series.min() > 0 else [])]
             others = product([*transforms, own.transform], (0, 1), seasonal)
-            preprocessings = [*(replace(own, transform=x, d=d, D=D) for x, d, D in others), own]
-        return self.stage.job(tuple(dict.fromkeys(preprocessings)), self.ranges.grid)
+            families = [replace(own, transform=x, d=d, D=D) for x, d, D in others]
+        return self.stage.job(tuple(dict.fromkeys([*families, own])), self.ranges.grid)
 
     def model_of(self, orders: Orders) -> Model:
         """The orders in the current family, less the terms that it does not allow."""

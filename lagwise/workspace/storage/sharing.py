@@ -15,7 +15,7 @@ from lagwise.workspace.data.tables import series_reading, table_as_read
 from lagwise.workspace.storage.holding import held, still_holding
 from lagwise.workspace.table.opening import alone
 from lagwise.workspace.table.study import TableStudy
-from lagwise.workspace.updates.updating import drivers_in_use, with_guesses
+from lagwise.workspace.updates.updating import with_guesses
 
 NOTE = (
     "These data come from a saved analysis, which holds only the series and drivers that it uses."
@@ -25,26 +25,26 @@ NOTE = (
 def minimised(study: TableStudy) -> Analysis:
     """With its forecast, and no other columns, series and sheets, or notes that may quote them."""
     analysis, data = study.analysis, study.analysis.data
-    used, parts, reading = drivers_in_use(analysis), 1, data.reading
+    parts, reading = 1, data.reading
     with suppress(LagwiseError):  # a table may be too large to be read for one series
         first = read(data.source, series_reading(data, analysis.opened))
         parts, reading = first.parts, with_guesses(reading, first)
     # A price that was only guessed shapes no forecast, and may be confidential.
     guessed = replace(study.roles, price=None) if data.keys else Roles()
     planned = (column for plan in analysis.plan.plans for column in plan.columns)
-    roles = {*vars(data.roles or guessed).values(), *planned}
+    of_all = {*vars(data.roles or guessed).values(), *planned, *study.drivers, data.available}
     whole = table_as_read(data)
     rows, keys = whole.panel.table, list(whole.keys)
     table = rows[[*keys, "time", "value"]]
     for name in whole.drivers:
-        users = used.get(name, used.get(name.removesuffix(" (driver)"), []))
-        if name in roles or users is None:
+        names = {name, name.removesuffix(" (driver)")}
+        if names & of_all:
             table[name] = rows[name]
-        elif users:
+        elif users := [key for key, own in analysis.own if names & own.driver_lags.keys()]:
             table[name] = rows[name].where(pd.MultiIndex.from_frame(rows[keys]).isin(users))
     last = table["time"][table.drop(columns=[*keys, "time"]).notna().any(axis=1)].max()
     kept = Collection(replace(whole.panel, table=table[table["time"] <= last], notes=(NOTE,)))
-    future = tuple(each for each in analysis.usual.effects.future if each.column in used)
+    future = tuple(x for x in analysis.usual.effects.future if x.column in analysis.columns_in_use)
     sent = replace(analysis, usual=analysis.usual.choosing(future=future)).choosing(
         source=snapshot(data.source.name, kept, parts), reading=reading, digests=data.files
     )

@@ -8,6 +8,7 @@ drafts/               files while they are being written
 lock                  held by whichever thread or server is changing any of these
 """
 
+import glob
 import os
 import tempfile
 import time
@@ -16,7 +17,7 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 from dataclasses import replace
 from datetime import datetime
-from functools import lru_cache
+from functools import lru_cache, partial
 from pathlib import Path
 from typing import NamedTuple, TypeVar
 
@@ -74,10 +75,6 @@ def _with_runs(analysis: Analysis, change: Callable[[StoredRun], StoredRun]) -> 
     )
 
 
-def _files_of(name: str, folder: Path) -> set[Path]:
-    return {path for path in folder.glob("*") if path.suffix == f".{name}"}
-
-
 class AnalysisStore:
     """Keys come from the caller and must be safe as file names."""
 
@@ -87,8 +84,7 @@ class AnalysisStore:
         self._switch, self._tabs, self._runs = (folder / x for x in ("memory-only", "tabs", "runs"))
         if folder.exists():
             with suppress(SavedFileError), self.locked():
-                for path in [*_latest_first(self._tabs, "*")[MOST_TAB_FILES:], *self._left_over()]:
-                    _remove(path)
+                _remove(*_latest_first(self._tabs, "*")[MOST_TAB_FILES:], *self._left_over())
 
     @contextmanager
     def locked(self) -> Iterator[None]:
@@ -126,12 +122,11 @@ class AnalysisStore:
         }
         files[self._path(name)] = to_json(_with_runs(analysis, lambda run: replace(run, series=())))
         with self.locked():
-            spent = _files_of(name, self._runs) - runs.keys()
+            spent = set(self._runs.glob(f"*.{glob.escape(name)}")) - runs.keys()
             self._require_room(files, spent)
             for path, content in files.items():
                 self._write(path, content)
-            for path in spent:
-                _remove(path)
+            _remove(*spent)
 
     def _require_room(self, files: dict[Path, bytes], spent: set[Path]) -> None:
         if self.quota is None:
@@ -163,9 +158,9 @@ class AnalysisStore:
 
     def delete(self, name: str) -> None:
         with self.locked():
-            own = [self._path(name), *_files_of(name, self._tabs), *_files_of(name, self._runs)]
-            for path in own + self._left_over():
-                _remove(path)
+            _remove(
+                self._path(name), *self.folder.glob(f"*/*.{glob.escape(name)}"), *self._left_over()
+            )
             self._write(self._tabs / f"deleted.{name}", b"")
 
     def is_deleted(self, name: str) -> bool:
@@ -188,8 +183,7 @@ class AnalysisStore:
         self.forget_tab(key, path)
 
     def forget_tab(self, key: str, but: Path | None = None) -> None:
-        for path in set(self._tabs.glob(f"{key}.*")) - {but}:
-            _remove(path)
+        _remove(*set(self._tabs.glob(f"{key}.*")) - {but})
 
     def open_tab(self, key: str) -> tuple[str, Analysis] | None:
         """The name of the tab's analysis, and its outline as the tab left it."""
@@ -219,16 +213,21 @@ def write_privately(path: Path, content: bytes, drafts: Path | None = None) -> N
 
 
 @contextmanager
-def _saving_in(folder: Path) -> Iterator[None]:
+def _explained(problem: str, remedy: str) -> Iterator[None]:
     try:
-        for each in reversed([each for each in (folder, *folder.parents) if not each.exists()]):
-            each.mkdir(mode=0o700, exist_ok=True)
         yield
     except OSError as error:
-        raise SavedFileError(
-            f"Your changes could not be saved in {folder} ({error.strerror}). "
-            "Free some space there, or use Save to download the analysis."
-        ) from None
+        raise SavedFileError(f"{problem} ({error.strerror}). {remedy}") from None
+
+
+@contextmanager
+def _saving_in(folder: Path) -> Iterator[None]:
+    remedy = "Free some space there, or use Save to download the analysis."
+    with _explained(f"Your changes could not be saved in {folder}", remedy):
+        for each in (*reversed(folder.parents), folder):
+            if not each.exists():
+                each.mkdir(mode=0o700, exist_ok=True)
+        yield
 
 
 def _retried(operation: Callable[[], T]) -> T:
@@ -241,21 +240,14 @@ def _retried(operation: Callable[[], T]) -> T:
 
 
 def _read(path: Path) -> Analysis:
-    try:
+    with _explained("That analysis cannot be opened", "Pick another."):
         return from_json(_retried(path.read_bytes), trusted=True)
-    except OSError as error:
-        raise SavedFileError(
-            f"That analysis cannot be opened ({error.strerror}). Pick another."
-        ) from None
 
 
-def _remove(path: Path) -> None:
-    try:
-        _retried(lambda: path.unlink(missing_ok=True))
-    except OSError as error:
-        raise SavedFileError(
-            f"{path} cannot be deleted ({error.strerror}). Close what has it open, and try again."
-        ) from None
+def _remove(*paths: Path) -> None:
+    for path in paths:
+        with _explained(f"{path} cannot be deleted", "Close what has it open, and try again."):
+            _retried(partial(path.unlink, missing_ok=True))
 
 
 def _stamp(path: Path) -> Stamp:

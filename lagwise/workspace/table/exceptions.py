@@ -1,8 +1,8 @@
 """The series that need a look, with the most at stake first, and what could not be checked."""
 
-from collections.abc import Hashable, Iterator
+from collections.abc import Callable, Hashable, Iterator
 from functools import partial
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
@@ -38,91 +38,122 @@ RULES = {
     "revision": Rule("Large revision", "Revision over", "an earlier cycle"),
     "year_on_year": Rule("Year on year", "Year on year over", "a year of history"),
 }
-Outcome = tuple[np.ndarray, dict[Any, str]]  # whether each series was checked, and findings by row
+
+
+# For each series that a rule could check, by its row: what it found, or an empty text.
+Findings = dict[int, str]
+
+
+def _findings(is_checked: np.ndarray, is_found: np.ndarray, tell: Callable[[int], str]) -> Findings:
+    return {row: tell(row) if is_found[row] else "" for row in np.flatnonzero(is_checked).tolist()}
 
 
 class Exceptions:
     def __init__(self, study: TableStudy) -> None:
-        self._study, self._overview = study, overview(study)
-        self._keys = study.collection.members.keys
+        self._study, self._overview, self._keys = (
+            study,
+            overview(study),
+            study.collection.members.keys,
+        )
         self._sums = self._overview.level((True,) * len(study.top))
-        self._nothing: Outcome = (np.zeros(len(self._keys), bool), {})
 
-    def _interval(self, share: float) -> Outcome:
+    def _interval(self, share: float) -> Findings:
         """The values since the last cycle, against its intervals. The level holds for them all."""
         if not (self._study.cycles and (cycle := self._study.cycles[-1]).bands):
-            return self._nothing
+            return {}
         demand = self._study.batch.unconstrained
-        times = cycle.index(demand.calendar)
-        times = times[times <= demand.calendar[-1]]
+        times = cycle.index(demand.calendar).intersection(demand.calendar)
         at = partial(cycle.at, keys=self._keys, times=times)
         actual, expected = cells(demand, self._keys, times), at(cycle.final)
         bands = {band.level: (at(band.lower), at(band.upper)) for band in cycle.bands}
         # An interval of no width says nothing of a rare sale, unless none at all was expected.
         sizes = np.abs(scores(actual, expected, bands, np.where(expected == 0, 0, np.inf)))
         counts, sizes = np.isfinite(sizes).sum(axis=1), np.nan_to_num(sizes)
-        rows = np.flatnonzero(sizes.max(axis=1) > limit((1 - share) / np.maximum(counts, 1)))
-        return counts > 0, {
-            row: deviation_sentence(
-                times[[step]], actual[row, [step]], expected[row, [step]], demand.frequency
+        is_outside = sizes.max(axis=1, initial=0) > limit((1 - share) / np.maximum(counts, 1))
+
+        def tell(row: int) -> str:
+            worst = [sizes[row].argmax()]
+            return deviation_sentence(
+                times[worst], actual[row, worst], expected[row, worst], demand.frequency
             )
-            for row, step in zip(rows, sizes[rows].argmax(axis=1), strict=True)
-        }
 
-    def _bias(self, share: float) -> Outcome:
+        return _findings((counts > 0) | is_outside, is_outside, tell)
+
+    def _bias(self, share: float) -> Findings:
         """Of the archived forecasts at lag 1, or of the backtest's until there are enough."""
-        points = review.scored_points(self._study)
-        points = points[points["lag"] == 1].groupby("series").tail(CYCLES_FOR_BIAS)
+        points = (
+            review.scored_points(self._study)
+            .query("lag == 1")
+            .groupby("series")
+            .tail(CYCLES_FOR_BIAS)
+        )
         error = points["final"] - points["actual"]
-        sums = points.assign(
-            origins=1, volume=points["actual"].abs(), mean_error=error.abs(), mean_excess=error
-        ).groupby("series")[["origins", "volume", "mean_error", "mean_excess"]]
-        archived = sums.sum().query(f"origins >= {FEWEST_ORIGINS}")
-        found = archived.combine_first(self._sums[archived.columns])
-        net = found["mean_excess"].abs()
-        is_biased = (net > share * found["volume"]) & (net > ONE_SIDED * found["mean_error"])
-        is_checked = found["origins"] >= FEWEST_ORIGINS
-        return is_checked.to_numpy(), {
-            row: f"Its last {x.origins:.0f} {'cycles' if row in archived.index else 'backtests'} "
-            f"ran {abs(x.mean_excess) / x.volume:.0%} too {'high' if x.mean_excess > 0 else 'low'}."
-            for row, x in found[is_checked & is_biased & (found["volume"] > 0)].iterrows()
+        terms = {
+            "origins": 1,
+            "volume": points["actual"].abs(),
+            "mean_error": error.abs(),
+            "mean_excess": error,
         }
+        archived = (
+            pd.DataFrame(terms)
+            .groupby(points["series"])
+            .sum()
+            .query(f"origins >= {FEWEST_ORIGINS}")
+        )
+        origins, volume, error, excess = (
+            archived.combine_first(self._sums)[list(terms)].loc[0:].to_numpy(float).T
+        )
+        return _findings(
+            origins >= FEWEST_ORIGINS,
+            (volume > 0) & (np.abs(excess) > np.maximum(share * volume, ONE_SIDED * error)),
+            lambda row: (
+                f"Its last {origins[row]:.0f} "
+                f"{'cycles' if row in archived.index else 'backtests'} ran "
+                f"{abs(excess[row]) / volume[row]:.0%} too {'high' if excess[row] > 0 else 'low'}."
+            ),
+        )
 
-    def _revision(self, share: float) -> Outcome:
+    def _revision(self, share: float) -> Findings:
         if not self._study.cycles:
-            return self._nothing
+            return {}
         bridge = Bridge(self._study)
         before, now = bridge.before[: len(self._keys)], bridge.now[: len(self._keys)]
-        rows = np.flatnonzero(np.abs(now - before) > share * np.abs(before))
-        return ~np.isnan(before + now), {
-            row: f"Since the last cycle its forecast went {move(before[row], now[row])}."
-            for row in rows
-        }
+        return _findings(
+            ~np.isnan(before + now),
+            np.abs(now - before) > share * np.abs(before),
+            lambda row: f"Since the last cycle its forecast went {move(before[row], now[row])}.",
+        )
 
-    def _year_on_year(self, share: float) -> Outcome:
+    def _year_on_year(self, share: float) -> Findings:
         """Of the latest month's values, and else of the forecast. Mere noise does not count."""
-        demand, horizon = self._study.batch.unconstrained, self._study.horizon
+        demand = self._study.batch.unconstrained
         if not (lag := year_lag(demand.frequency)):
-            return self._nothing
+            return {}
+
+        def compared(subject: str, steps: int, before: np.ndarray, now: np.ndarray) -> Findings:
+            noise = 2 * np.sqrt(steps) * np.nan_to_num(self._sums["mae"])
+            return _findings(
+                before > 0,
+                np.abs(now - before) > np.maximum(share * before, noise),
+                lambda row: f"{subject} {move(before[row], now[row])} on a year before.",
+            )
+
         count = min(max(round(28 / demand.frequency.days), 1), len(demand.calendar))
-        times = extended(demand.calendar, lag)
-        latest = np.array([cells(demand, self._keys, x[-count:]) for x in (times[:-lag], times)])
-        span = counted(count, demand.frequency.unit).removeprefix("1 ")
-        pairs = {
-            "Its forecast goes": (self._sums[["before", "now"]].to_numpy().T, horizon),
-            f"Its latest {span} went": (latest.sum(2, where=~np.isnan(latest.sum(0))), count),
-        }
-        is_checked, found = self._nothing[0], {}
-        for subject, ((before, now), steps) in pairs.items():
-            noise = 2 * np.sqrt(steps) * np.nan_to_num(self._sums["mae"].to_numpy(float))
-            is_large = np.abs(now - before) > np.maximum(share * before, noise)
-            is_checked = is_checked | (before > 0)
-            for row in np.flatnonzero((before > 0) & is_large):
-                found[row] = f"{subject} {move(before[row], now[row])} on a year before."
-        return is_checked, found
+        times, span = (
+            extended(demand.calendar, lag),
+            counted(count, demand.frequency.unit).removeprefix("1 "),
+        )
+        values = np.array([cells(demand, self._keys, x[-count:]) for x in (times[:-lag], times)])
+        ahead = compared(
+            "Its forecast goes", self._study.horizon, *self._sums[["before", "now"]].to_numpy().T
+        )
+        latest = compared(
+            f"Its latest {span} went", count, *values.sum(2, where=~np.isnan(values.sum(0)))
+        )
+        return {row: latest.get(row) or ahead.get(row, "") for row in ahead | latest}
 
     @once
-    def _outcomes(self) -> dict[str, Outcome]:
+    def _outcomes(self) -> dict[str, Findings]:
         """None is run until the forecast is whole."""
         given = vars(self._study.analysis.plan.thresholds) if self._study.is_ready else {}
         return {name: getattr(self, f"_{name}")(x / 100) for name, x in given.items() if x}
@@ -134,7 +165,7 @@ class Exceptions:
         for row in ranked:
             labels = self._labels(key := self._keys[row])
             if not labels.keys() & {FAILED, ENDED, NEW}:
-                hits = ((RULES[name].label, x.get(row)) for name, (_, x) in self._outcomes.items())
+                hits = ((RULES[name].label, x.get(row)) for name, x in self._outcomes.items())
                 labels = {label: why for label, why in hits if why} | labels
             if labels:
                 found[key] = labels
@@ -165,19 +196,19 @@ class Exceptions:
 
     def coverage(self) -> Iterator[str]:
         """What was checked, and what was not."""
-        done = [RULES[name].label.lower() for name, (x, _) in self._outcomes.items() if x.all()]
-        if done:
+        unchecked = {name: len(self._keys) - len(each) for name, each in self._outcomes.items()}
+        if done := [RULES[name].label.lower() for name, left in unchecked.items() if not left]:
             yield f"Checked for every series: {listed(done)}."
         for name, rule in RULES.items():
-            if name not in self._outcomes:
+            if name not in unchecked:
                 yield f"{rule.label} is turned off."
-            elif left := int((~self._outcomes[name][0]).sum()):
+            elif left := unchecked[name]:
                 some = f" for {left:,} series" if left < len(self._keys) else ""
                 yield f"{rule.label} was not checked{some}: it takes {rule.needs}."
 
     @property
     def figure(self) -> KeyFigure:
-        stakes, made = self._sums["stake"], sum(x.any() for x, _ in self._outcomes.values())
+        stakes, made = self._sums["stake"], sum(map(bool, self._outcomes.values()))
         kind = "volume" if np.isnan(self._overview.background.prices).all() else "revenue"
         share = f"{stakes[self.is_flagged].sum() / (stakes.sum() or 1):.0%} of the {kind}; "
         return KeyFigure(

@@ -88,7 +88,7 @@ def with_column_read(analysis: Analysis, name: str, column: str | int) -> Analys
     """The file as a table of other times or values, to which no choice carries over."""
     data = analysis.data
     reading = ReadChoices.from_json(data.reading.to_json() | {name: column})
-    other = Data(data.source, reading, data.keys, data.is_wide, data.split)
+    other = Data(data.source, reading, keys=data.keys, is_wide=data.is_wide, split=data.split)
     return with_guessed_roles(_opened_on_longest(Analysis(other)))
 
 

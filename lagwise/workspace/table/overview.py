@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Callable, Sequence
+from operator import itemgetter
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -34,27 +35,33 @@ class Figure(NamedTuple):
 
 
 FIGURES = (
-    Figure("total", "Total", "The sum of the means over the horizon", lambda x: x["total"], amount),
+    Figure(
+        "total",
+        "Total",
+        hint="The sum of the means over the horizon",
+        value=itemgetter("total"),
+        show=amount,
+    ),
     Figure(
         "change_on_last_year",
         "Year on year",
-        "The change on the same periods a year before",
-        lambda sums: sums["now"] / sums["before"].where(sums["before"] > 0) - 1,
-        change,
+        hint="The change on the same periods a year before",
+        value=lambda sums: sums["now"] / sums["before"].where(sums["before"] > 0) - 1,
+        show=change,
     ),
     Figure(
         "wape",
         "WAPE",
-        "The absolute error of its series' backtests, in percent of what they sold",
-        lambda sums: sums["wape"],
-        percent,
+        hint="The absolute error of its series' backtests, in percent of what they sold",
+        value=itemgetter("wape"),
+        show=percent,
     ),
     Figure(
         "bias",
         "Bias",
-        "How far the backtests' forecasts ran too high (+) or too low (−)",
-        lambda sums: sums["bias"],
-        change,
+        hint="How far the backtests' forecasts ran too high (+) or too low (−)",
+        value=itemgetter("bias"),
+        show=change,
     ),
 )
 

@@ -90,17 +90,20 @@ def verdicts(points: pd.DataFrame) -> list[str]:
     """On the model against the naive forecast, and on the overrides against the model."""
     if points.empty:
         return []
-    found, sentences = accuracy.measured(points).iloc[0], []
-    final, statistical, naive = found[["wape", "wape_statistical", "wape_naive"]]
+    final, statistical, naive = accuracy.measured(points).filter(like="wape").iloc[0]
+    sentences = []
     if not np.isnan(naive):
         sentences.append(
             f"The model missed by {statistical:.1%}, and repeating the last value by {naive:.1%}."
         )
     if not points["final"].equals(points["statistical"]) and not np.isnan(final):
-        verb = {"Helped": "helped", "Hurt": "hurt"}.get(accuracy.outcome(final, statistical))
+        verb = (
+            accuracy.outcome(final, statistical)
+            .lower()
+            .replace("no change", "made little difference")
+        )
         sentences.append(
-            f"The overrides {verb or 'made little difference'}: they took the error from "
-            f"{statistical:.1%} to {final:.1%}."
+            f"The overrides {verb}: they took the error from {statistical:.1%} to {final:.1%}."
         )
     return sentences
 
@@ -153,12 +156,13 @@ def scorecard(analysis: Analysis) -> pd.DataFrame:
     series = series_data(analysis.data, analysis.opened).series
     if not (past := past_cycles(analysis.records.archive, series.index)):
         return pd.DataFrame()
-    cycle, ends = past[-1], ("lower", "upper")
-    columns = {f"{x}_{band.level:g}": getattr(band, x) for band in cycle.bands for x in ends}
-    times = cycle.index(series.index)
+    cycle, times = past[-1], past[-1].index(series.index)
+    columns = {
+        f"{x}_{band.level:g}": getattr(band, x) for band in cycle.bands for x in ("lower", "upper")
+    }
     found = {
-        name: cycle.at(each, [analysis.opened], times)[0]
-        for name, each in {"forecast": cycle.final, **columns}.items()
+        x: cycle.at(each, [analysis.opened], times)[0]
+        for x, each in {"forecast": cycle.final, **columns}.items()
     }
     return pd.DataFrame(found, times).assign(actual=series).dropna(subset=["actual", "forecast"])
 

@@ -3,8 +3,9 @@
 from collections.abc import Generator, Hashable
 from concurrent.futures import Executor
 from dataclasses import replace
+from functools import partial
 
-from lagwise.core.memo import Memo, once
+from lagwise.core.memo import Memo
 from lagwise.core.series import future_index
 from lagwise.panel.backtest import TableBacktest
 from lagwise.panel.batch import Batch, Run
@@ -25,59 +26,45 @@ class TableWork:
 
     def __init__(self, batch: Batch, cuts: tuple[int, ...]) -> None:
         self.batch, self.backtest = batch, TableBacktest(batch, cuts)  # which no plan changes
-        self._plans = HeldMemo(MAX_PLANS + 3)
-
-    def under(self, plan: DriverPlan | None) -> "PlanWork":
-        return self._plans.get(plan and plan.digest, lambda: PlanWork(self.batch, plan))
+        self.by_plan = HeldMemo(MAX_PLANS + 3)
 
 
 class PlanWork:
-    def __init__(self, batch: Batch, plan: DriverPlan | None) -> None:
-        self._batch, self._plan = batch, plan
-        self.own: dict[Hashable, SeriesResult] = {}
-        self.records = Memo(4)
+    """The part of it under one plan."""
 
-    @once
-    def base(self) -> Run:
-        batch, settings = self._batch, self._batch.settings
-        if not self._plan:
-            return Run(batch)
-        return Run(Batch(under_plan(batch.collection, self._plan, settings.horizon), settings))
+    def __init__(self, batch: Batch, plan: DriverPlan | None) -> None:
+        if plan:
+            batch = Batch(
+                under_plan(batch.collection, plan, batch.settings.horizon), batch.settings
+            )
+        self.base, self.records = Run(batch), Memo(4)
+        self.own: dict[Hashable, SeriesResult] = {}
 
 
 class PlanRun:
     """One analysis' forecasts under the plan that it has in force."""
 
     def __init__(self, shared: TableWork, analysis: Analysis, stored: StoredRun | None) -> None:
-        self.analysis, self.plan, self._stored = analysis, analysis.plan.drivers, stored
-        self.name = analysis.plan.in_force or IN_THE_FILE
-        self._work, self._backtest = shared.under(self.plan), shared.backtest
-        keys = (key for key in analysis.own_forecasts if key in shared.batch.collection.spans)
+        self.analysis, self._stored, self._backtest = analysis, stored, shared.backtest
+        plan = analysis.plan
+        self._work = shared.by_plan.get(plan.digest, partial(PlanWork, shared.batch, plan.drivers))
+        self.name, self.batch = plan.in_force or IN_THE_FILE, self._work.base.batch
+        keys = (key for key in analysis.own_forecasts if key in self.batch.collection.spans)
         self._own = {key: own_key(analysis, key) for key in keys}
         # The table's own forecasts of those rows still take part in pooling and reconciliation.
-        self._needs_base = len(self._own) < len(shared.batch.nodes)
+        self._needs_base = len(self._own) < len(self.batch.nodes)
+        self.needs_backtest = self._needs_base and not stored
+        self.size = len(self._own) + (len(self.batch.nodes) if self._needs_base else 0)
         self.work_key: Hashable = (self._work, tuple(self._own.values()))
 
     @property
-    def batch(self) -> Batch:
-        return self._work.base.batch
-
-    @property
-    def size(self) -> int:
-        return len(self._own) + (len(self.batch.nodes) if self._needs_base else 0)
-
-    @property
     def _undone(self) -> int:
-        own = sum(each not in self._work.own for each in self._own.values())
+        own = len(self._own) - len(self._own_results)
         return own + (len(self._work.base.pending) if self._needs_base else 0)
 
     @property
     def pending(self) -> int:
         return 0 if self._stored else self._undone
-
-    @property
-    def needs_backtest(self) -> bool:
-        return self._needs_base and not self._stored
 
     @property
     def saved(self) -> StoredRun | None:

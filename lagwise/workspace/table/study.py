@@ -80,14 +80,12 @@ class TableStudy:
     def _settings(self) -> Settings:
         analysis, usual, outlook = self.analysis, self.analysis.usual, self.analysis.outlook
         assumptions = Assumptions(usual.holidays, usual.effects.shocks)
-        totals = outlook.totals
-        if totals is None:
-            totals = CROSSED if self.adds_up else False
+        totals = (self.adds_up and CROSSED) if outlook.totals is None else outlook.totals
         return Settings(
             horizon=self.horizon,
             recommended=Recommended(assumptions, pretrained_members(outlook.pretrained)),
-            totals=totals if analysis.data.keys else False,
-            drivers=self.drivers if analysis.data.keys else (),
+            totals=False if self.series else totals,
+            drivers=() if self.series else self.drivers,
             period=usual.period,
             levels=outlook.levels,
             borrow=outlook.borrow,
@@ -196,9 +194,10 @@ class TableStudy:
             return self._run_under(plans=(then,), in_force=then.name)
         return None
 
-    @property
+    @once
     def _every_run(self) -> list[PlanRun]:
-        return [*self.runs, *filter(None, [self.as_last_planned])]
+        """With that under the future values that the last cycle assumed."""
+        return [*self.runs, self.as_last_planned] if self.as_last_planned else self.runs
 
     @property
     def work_key(self) -> Hashable:
@@ -282,7 +281,7 @@ class TableStudy:
 def _adds_up(collection: Collection, is_alike: bool) -> bool:
     values = collection.panel.table["value"].dropna()
     is_demand = values.min() >= 0 and (values == 0).mean() > DEMAND_ZEROS
-    return not collection.is_ragged and (is_alike or is_demand)
+    return not collection.is_ragged and bool(is_alike or is_demand)
 
 
 def assumed_plan(batch: Batch, drivers: Iterable[str]) -> DriverPlan | None:

@@ -1,8 +1,9 @@
 """The planning grid's periods, and the lines that it shows for one series or total."""
 
 import math
+from collections import Counter
 from collections.abc import Iterator
-from itertools import groupby, islice
+from itertools import islice
 from typing import NamedTuple
 
 import numpy as np
@@ -13,7 +14,7 @@ from lagwise.core.times import extended
 from lagwise.core.wording import stamp
 from lagwise.panel.cells import actuals, cells, summed
 from lagwise.panel.hierarchy import Key
-from lagwise.workspace.series.totals import UNITS, period_name
+from lagwise.workspace.series.totals import UNITS, longer_units, period_name
 from lagwise.workspace.table.overview import overview, year_before
 from lagwise.workspace.table.study import TableStudy
 
@@ -38,13 +39,8 @@ class Line(NamedTuple):
 
 
 def units_of(study: TableStudy) -> list[str]:
-    """Those that are longer than a step and that the horizon has room for."""
-    days = study.collection.frequency.days
-    if study.is_level or not (days and study.batch.is_aligned):
-        return []
-    return [
-        x for x, (_, length) in UNITS.items() if 1.5 * days < length <= days * study.horizon + 1
-    ]
+    has_units = study.batch.is_aligned and not study.is_level
+    return longer_units(study.collection.frequency, study.horizon) if has_units else []
 
 
 class Worksheet:
@@ -65,26 +61,20 @@ class Worksheet:
 
     @once
     def periods(self) -> list[Period]:
+        times = self.times if self.study.batch.is_aligned else range(1, len(self.times) + 1)
+        sizes = ((stamp(time, self.collection.frequency.name), 1) for time in times)
+        if self.unit:
+            beyond = self._named(extended(self.study.batch.future, after=1))[-1]
+            sizes = (
+                (period_name(period, self.unit) + (" (part)" if period == beyond else ""), size)
+                for period, size in Counter(self._named(self.times)).items()
+            )
         found, start, known = [], 0, len(self.past)
-        for label, size in islice(self._labels(), MOST_PERIODS):
+        for label, size in islice(sizes, MOST_PERIODS):
             steps = range(max(start - known, 0), max(start + size - known, 0))
             found.append(Period(label, slice(start, start + size), steps))
             start += size
         return found
-
-    def _labels(self) -> Iterator[tuple[str, int]]:
-        """Of each period, with the number of times in it."""
-        if not self.unit:
-            times = self.times if self.study.batch.is_aligned else range(1, len(self.times) + 1)
-            return ((stamp(time, self.collection.frequency.name), 1) for time in times)
-        beyond = self._named(extended(self.study.batch.future, after=1))[-1]
-        return (
-            (
-                period_name(period, self.unit) + (" (part)" if period == beyond else ""),
-                len(list(times)),
-            )
-            for period, times in groupby(self._named(self.times))
-        )
 
     @property
     def whole(self) -> Period:
@@ -158,7 +148,5 @@ class Worksheet:
 
     def _is_overridden(self, key: Key) -> list[bool]:
         made = self.found.made
-        is_covered = np.zeros(self.study.horizon, bool)
-        for override in (each for each in made.in_force if each.series == key):
-            is_covered |= override.covers(made.index_of(key))
-        return [bool(is_covered[each.steps].any()) for each in self.periods]
+        covered = [each.covers(made.index_of(key)) for each in made.in_force if each.series == key]
+        return [any(each[period.steps].any() for each in covered) for period in self.periods]

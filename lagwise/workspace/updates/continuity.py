@@ -20,6 +20,9 @@ WITNESSES = 5  # the largest series, most of which must look the same in a newer
 AS_NEW = "Load it as a new analysis"
 
 
+Renamed = dict[Key, Key]  # each old series' key from now on
+
+
 class Contents(NamedTuple):
     """A file's series, and how the first of them was read, as all the others were."""
 
@@ -63,8 +66,8 @@ def require_on_calendar(times: pd.Index, calendar: pd.Index, file: str) -> None:
         )
 
 
-def require_same_series(old: Contents, new: Contents, renamed: dict[Key, Key], file: str) -> None:
-    """`renamed` gives the old series' keys in the new file."""
+def require_same_series(old: Contents, new: Contents, renamed: Renamed, file: str) -> None:
+    """The largest series decide."""
     shared = [key for key in old.collection.spans if renamed[key] in new.collection.spans]
     if not shared:
         raise DataError(f"{file} has none of the table's series. Check the file. Or: {AS_NEW}.")
@@ -79,16 +82,12 @@ def _shared(old: pd.Series, new: pd.Series) -> pd.DataFrame:
     return pd.concat({"old": old, "new": new}, axis=1, join="inner").dropna()
 
 
-def _kind(index: pd.Index) -> tuple[str, bool]:
-    return index.dtype.kind, getattr(index, "tz", None) is None
-
-
 def agree(old: pd.Series, new: pd.Series) -> bool | None:
     """Whether one could be a revision of the other; None if they share too few times to tell.
 
     A revision leaves most values nearer to what they were than to their neighbours in time.
     """
-    if _kind(old.index) != _kind(new.index):
+    if len({(x.dtype.kind, getattr(x, "tz", None) is None) for x in (old.index, new.index)}) > 1:
         return False
     shared = _shared(old, new)
     gaps = (shared["new"] - shared["old"]).abs()

@@ -15,14 +15,14 @@ from lagwise.panel.cells import cells, key_columns, laid_out, overlaid
 from lagwise.panel.collection import Collection
 from lagwise.panel.hierarchy import Key, namesakes
 from lagwise.workspace.choices import Revision, Update
-from lagwise.workspace.updates.continuity import AS_NEW, agree, require_on_calendar
+from lagwise.workspace.updates.continuity import AS_NEW, Renamed, agree, require_on_calendar
 
 
 class SkippedError(DataError):
     """A newer file starts after the period that comes next."""
 
 
-def moves(old: Collection, new: Collection) -> dict[Key, Key]:
+def moves(old: Collection, new: Collection) -> Renamed:
     """Each old series' key from now on. A product that has changed groups takes its history along.
 
     The file must show that it is the same product. Otherwise both are kept.
@@ -66,7 +66,7 @@ def _continued(old: pd.Index, new: pd.Index) -> pd.Index:
 
 
 def merged(
-    old: Collection, rows: pd.DataFrame, calendar: pd.Index, renamed: dict[Key, Key], file: str
+    old: Collection, rows: pd.DataFrame, calendar: pd.Index, renamed: Renamed, file: str
 ) -> tuple[Collection, Update]:
     """History stays, new values and series are added, and changed values replace the old."""
     rows = _rekeyed(rows.assign(time=calendar[calendar.get_indexer(rows["time"])]), old, renamed)
@@ -80,7 +80,7 @@ def merged(
     return both, update
 
 
-def _rekeyed(table: pd.DataFrame, old: Collection, renamed: dict[Key, Key]) -> pd.DataFrame:
+def _rekeyed(table: pd.DataFrame, old: Collection, renamed: Renamed) -> pd.DataFrame:
     names, table = list(old.keys), table.copy()
     for before, after in renamed.items():
         if before != after:
@@ -109,9 +109,7 @@ def _require_no_gap(old: Collection, first: object, calendar: pd.Index, file: st
         )
 
 
-def _require_newer(
-    old: Collection, given: pd.DataFrame, update: Update, renamed: dict[Key, Key]
-) -> None:
+def _require_newer(old: Collection, given: pd.DataFrame, update: Update, renamed: Renamed) -> None:
     """An earlier export would undo the revisions that were made since."""
     owners, name = _owners(given, old.keys), old.frequency.name
     stops = [span.stop for key, span in old.spans.items() if renamed[key] in owners]
@@ -140,7 +138,7 @@ def _with_quiet_periods(panel: Panel, calendar: pd.Index) -> Panel:
 
 
 def _changes(
-    old: Collection, both: Collection, given: pd.DataFrame, renamed: dict[Key, Key], file: str
+    old: Collection, both: Collection, given: pd.DataFrame, renamed: Renamed, file: str
 ) -> Update:
     keys, owners = [renamed[key] for key in old.spans], _owners(given, old.keys)
     was, now = cells(old, list(old.spans), old.calendar), cells(both, keys, old.calendar)

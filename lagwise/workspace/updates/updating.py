@@ -18,7 +18,6 @@ from lagwise.io.decisions import question
 from lagwise.io.series.edges import Edges, Row
 from lagwise.panel.cells import overlaid
 from lagwise.panel.collection import Collection
-from lagwise.panel.hierarchy import Key
 from lagwise.panel.overrides import Override
 from lagwise.planning.archive import Archive, Cycle, with_cycle
 from lagwise.workspace.choices import Analysis, Data, Update
@@ -33,7 +32,7 @@ from lagwise.workspace.series.forecast import SeriesForecast
 from lagwise.workspace.table.opening import rekeyed
 from lagwise.workspace.table.study import TableStudy, assumed_plan
 from lagwise.workspace.updates import continuity, merging
-from lagwise.workspace.updates.continuity import FEWEST_SHARED, Contents, agree
+from lagwise.workspace.updates.continuity import FEWEST_SHARED, Contents, Renamed, agree
 from lagwise.workspace.updates.seam import joined
 
 
@@ -64,7 +63,7 @@ def updated(analysis: Analysis, source: Source, choices: ReadChoices) -> Analysi
 
 def _merged(
     analysis: Analysis, source: Source, choices: ReadChoices
-) -> tuple[Data, dict[Key, Key], bool] | None:
+) -> tuple[Data, Renamed, bool] | None:
     """The data, each old series' key in them, and whether a new cycle begins.
 
     None if the file changes no value.
@@ -116,7 +115,7 @@ def _tail(edges: Edges | None) -> set[Row]:
     return set(edges.last.rows) if edges else set()
 
 
-def _has_moved_on(old: Collection, both: Collection, renamed: dict[Key, Key]) -> bool:
+def _has_moved_on(old: Collection, both: Collection, renamed: Renamed) -> bool:
     """Whether a new cycle begins, as it does not for revisions or for a series that was late."""
     if not old.is_ragged:
         return bool(both.calendar[-1] > old.calendar[-1])
@@ -174,19 +173,9 @@ def _about_first_period(skipped: str, choices: ReadChoices) -> AmbiguousError:
     return question(problem, (keep,))
 
 
-def drivers_in_use(analysis: Analysis) -> dict[str, list[Key] | None]:
-    """Each with the series that use it, or None if all do."""
-    users: dict[str, list[Key] | None] = {}
-    for key, own in analysis.own:
-        for column in own.driver_lags:
-            users[column] = [*(users.get(column) or ()), key]
-    shared = [*analysis.usual.driver_lags, analysis.data.available]
-    return users | dict.fromkeys(filter(None, shared))
-
-
 def _require_drivers(analysis: Analysis, new: Collection, file: str) -> None:
     names = {*new.drivers, *(name.removesuffix(" (driver)") for name in new.drivers)}
-    if absent := [name for name in drivers_in_use(analysis) if name not in names]:
+    if absent := [name for name in analysis.columns_in_use if name not in names]:
         raise DataError(
             f"{file} lacks the driver {listed(absent)}. Export it too, or remove the driver."
         )
