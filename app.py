@@ -26,7 +26,8 @@ ROOT = Path(__file__).resolve().parent
 
 
 def create_app(config: Config) -> Dash:
-    server, base = Flask(__name__), config.base
+    server = Flask(__name__)
+    base = config.base
     access.guard(server, config)
     Bootstrap5(server)
     app = Dash(

@@ -14,7 +14,9 @@ class Jobs:
     """Pages start them as they are drawn, from an analysis that the tab may since have left."""
 
     def __init__(self, analysis: Analysis, lane: Lane) -> None:
-        self.analysis, self._lane, self._lock = analysis, lane, threading.RLock()
+        self.analysis = analysis
+        self._lane = lane
+        self._lock = threading.RLock()
         self.search: SearchJob | None = None
         self.table: TableJob | None = None
         self.cancelled = False  # the search
@@ -22,7 +24,8 @@ class Jobs:
     def follow(self, analysis: Analysis) -> None:
         """Stops what the tab's new analysis has no use for."""
         with self._lock:
-            before, self.analysis = self.analysis, analysis
+            before = self.analysis
+            self.analysis = analysis
             if search_key(before) != search_key(analysis):
                 self.cancel_search()
                 self.search = None
@@ -67,7 +70,8 @@ class Jobs:
             return self.table
 
     def stop_table(self) -> None:
-        job, self.table = self.table, None
+        job = self.table
+        self.table = None
         if job:
             job.stopped.set()
 
@@ -75,7 +79,8 @@ class Jobs:
 def search_key(analysis: Analysis) -> Hashable:
     """All that the search depends on."""
     later = ("orders", "provisional", "forecaster", "textbook_bands", "origins", "origin_span")
-    data, model = analysis.data, analysis.model.without_views.forgetting(*later).choosing(future=())
+    data = analysis.data
+    model = analysis.model.without_views.forgetting(*later).choosing(future=())
     if model.across_preprocessing:
         model = model.forgetting("transform", "d", "D")
     return data.source, data.reading, data.available, analysis.opened, model

@@ -15,7 +15,8 @@ class Entry(NamedTuple):
 
 class Keeper:
     def __init__(self, key: str, store: AnalysisStore) -> None:
-        self.key, self.store = key, store
+        self.key = key
+        self.store = store
         self.seen: dict[str, tuple[Stamp, Analysis]] = {}  # outlines as last read or written
 
     def read(self, name: str) -> Entry:

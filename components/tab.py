@@ -36,13 +36,16 @@ def offered_weights() -> str:
 
 class Tab:
     def __init__(self, key: str, store: AnalysisStore, searches: Lane) -> None:
-        self.key, self.store, self.lock = key, store, threading.RLock()
+        self.key = key
+        self.store = store
+        self.lock = threading.RLock()
         self.screen = Screen()
         self.problem: tuple[str, str] | None = None  # a region, and the message to show in it
         self.unsaved: str | None = None  # why the store could not take the last change
         self.drawing: Any = None  # the `Drawing` of its page
         self.applied: deque[str] = deque(maxlen=UNDO_STEPS)  # the ids of its latest actions
-        self._keeper, restored = Keeper(key, store), None
+        self._keeper = Keeper(key, store)
+        restored = None
         try:
             restored = self._keeper.restored()
         except LagwiseError as error:
@@ -58,7 +61,8 @@ class Tab:
     def duplicate(self, other: "Tab") -> None:
         with other.lock:
             other.drop_deleted()
-            self._done, self._undone = list(other._done), list(other._undone)
+            self._done = list(other._done)
+            self._undone = list(other._undone)
             self._keeper.seen = dict(other._keeper.seen)
         self._settle(write=bool(self._keeper.seen))
 
@@ -89,7 +93,8 @@ class Tab:
 
     def change(self, analysis: Analysis) -> None:
         """Refused if it breaks the later steps, unless they were broken before."""
-        before, weights = self.analysis, analysis.outlook.pretrained
+        before = self.analysis
+        weights = analysis.outlook.pretrained
         if analysis == before:
             return
         if weights not in (None, before.outlook.pretrained):
@@ -194,7 +199,8 @@ class Tab:
         """-1 is Undo, and 1 is Redo."""
         if not self.can_move(steps):
             return
-        name, archive = self.name, self.analysis.records.archive
+        name = self.name
+        archive = self.analysis.records.archive
         if steps < 0:
             self._undone.append(self._done.pop())
         else:
@@ -205,7 +211,8 @@ class Tab:
         self._settle()
 
     def _push(self, entry: Entry) -> None:
-        self._done, self._undone = [*self._done[-UNDO_STEPS:], entry], []
+        self._done = [*self._done[-UNDO_STEPS:], entry]
+        self._undone = []
         while len(self._sources()) > UNDO_FILES:
             del self._done[0]
         self._settle()

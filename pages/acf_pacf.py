@@ -23,7 +23,8 @@ from lagwise.workspace.steps.reasons import PROVISIONAL
 @action
 def pick_lag(tab: Tab, name: str, lag: float) -> None:
     """Switches it on or off. A seasonal lag belongs to the seasonal factor."""
-    model, period = tab.study.model_so_far, tab.study.period
+    model = tab.study.model_so_far
+    period = tab.study.period
     seasons, rest = divmod(round(lag), period)
     term = (name.upper(), seasons) if period > 1 and not rest else (name, round(lag))
     adopt(tab, replace(model, orders=model.orders.toggled(*term)))
@@ -32,7 +33,8 @@ def pick_lag(tab: Tab, name: str, lag: float) -> None:
 @region()
 def candidates(view: View) -> Any:
     study = view.study
-    shown, models = study.model_so_far, map(study.model_of, study.differenced.candidates)
+    shown = study.model_so_far
+    models = map(study.model_of, study.differenced.candidates)
     reason = suggested("Of the orders that the spikes point to, the first fits best.")
     if study.choices.orders:
         why = PROVISIONAL if study.choices.provisional else f"You chose {shown.label}."

@@ -62,7 +62,8 @@ def horizon(view: View) -> Any:
 
 @region(FIRST)
 def which(view: View) -> Any:
-    forecast, choices = view.forecast, view.study.choices
+    forecast = view.forecast
+    choices = view.study.choices
     charted = OWN_MODEL if forecast.charts_own_model else choices.forecaster
     sources = {OWN_MODEL: "My model", RECOMMENDED: "Recommended"}
     sources.setdefault(charted, charted)

@@ -54,7 +54,8 @@ def shortcut(view: View) -> Any:
 
 @region(FIRST)
 def date_range(view: View) -> Any:
-    index, choices = view.study.data.series.index, view.study.choices
+    index = view.study.data.series.index
+    choices = view.study.choices
     yield controls.side_by_side(
         controls.entry("Model from", key_at(index, 0), set_range, "start"),
         controls.entry("to", key_at(index, -1), set_range, "end"),
@@ -95,7 +96,8 @@ def season(view: View) -> Any:
 def since_last_time(view: View) -> Any:
     if not (update := view.analysis.data.update):
         return None
-    told, data = review.update_sentence(update), view.study.data
+    told = review.update_sentence(update)
+    data = view.study.data
     revised = fold(
         told, table("Revised values", review.revision_rows(update, REVISIONS_SHOWN))
     ) or note(told)
@@ -142,7 +144,8 @@ def selection(view: View) -> Any:
 @region(waiting="Laying out the seasons…")
 def seasons(view: View) -> Any:
     """One chart of the season at a time."""
-    name, method = view.screen.season_view, view.study.choices.decomposition
+    name = view.screen.season_view
+    method = view.study.choices.decomposition
     labels = {each: each for each in SEASON_VIEWS}
     switch = controls.segmented("View of the season", labels, name, show, "season_view", css="bare")
     below = {

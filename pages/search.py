@@ -55,7 +55,8 @@ def adopt_cell(tab: Tab, family: Preprocessing, orders: Orders) -> None:
 
 @region()
 def ranges(view: View) -> Any:
-    study, chosen = view.study, view.study.ranges
+    study = view.study
+    chosen = view.study.ranges
     for name, most in SLIDER_ENDS.items():
         if study.period > 1 or name.islower():
             yield controls.range_slider(ORDERS[name], getattr(chosen, name), most, set_search, name)
@@ -72,15 +73,18 @@ def ranges(view: View) -> Any:
 
 @region()
 def adopted(view: View) -> Any:
-    study, job = view.study, running_search(view)
+    study = view.study
+    job = running_search(view)
     if not (study.choices.orders or job.finished):
         return Live(None)
-    model, standing = study.model, suggested("The winner of the search.")
+    model = study.model
+    standing = suggested("The winner of the search.")
     if study.choices.orders:
         chosen = f"Your choice. {_against(study.final.estimate, job)}"
         back = controls.link("Follow the winner", follow_winner)
         standing = [reasons.PROVISIONAL if study.choices.provisional else chosen, " ", back]
-    is_comparing, pinned = leaderboard.is_comparing(view), model in pinned_models(study)
+    is_comparing = leaderboard.is_comparing(view)
+    pinned = model in pinned_models(study)
     pin = controls.button(
         "Unpin" if pinned else "Pin to compare", leaderboard.pin, model, not pinned
     )
@@ -109,8 +113,10 @@ def _against(own: Estimate, job: SearchJob) -> str:
 @region(waiting="Starting the search…")
 def board(view: View) -> Any:
     """With the progress, so that Cancel and the table mean the same model by the best so far."""
-    study, job = view.study, running_search(view)
-    is_finished, ranked = job.finished, job.search.ranked()
+    study = view.study
+    job = running_search(view)
+    is_finished = job.finished
+    ranked = job.search.ranked()
     best = next((each.model for each in ranked if each.usable), None)
     status = None if is_finished else search_status(view, best)
     in_use = study.model if study.choices.orders or is_finished else best
@@ -145,7 +151,8 @@ def holdout(view: View) -> Any:
 def comparison(view: View) -> Any:
     if not leaderboard.is_comparing(view):
         return None
-    study, found = view.study, side_by_side(view.study)
+    study = view.study
+    found = side_by_side(view.study)
     failures = [
         alert([f"{model.name}: {reason} ", leaderboard.pin_button(model, study)])
         for model, reason in found.failures.items()

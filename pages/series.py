@@ -61,7 +61,8 @@ REVISIONS_SHOWN = 200
 
 @region(FIRST)
 def start(view: View) -> Any:
-    analysis, keys = view.analysis, view.study.data.reading.keys
+    analysis = view.analysis
+    keys = view.study.data.reading.keys
     if analysis.data.keys or not keys or view.screen.asking:
         return None
     by = "" if keys == ("series",) else f", told apart by {listed(keys)}"
@@ -78,7 +79,8 @@ def start(view: View) -> Any:
 @region()
 @of_table
 def settings(view: View, study: TableStudy) -> Any:
-    label, plan = f"Horizon in {study.collection.frequency.unit}s", study.analysis.plan
+    label = f"Horizon in {study.collection.frequency.unit}s"
+    plan = study.analysis.plan
     points = {"mean": "Mean, as totals add up"} if study.batch.totals else POINTS
     yield html.H2(study.analysis.title)
     yield controls.entry(label, study.horizon, tables.set_table_horizon, placeholder=SPAN_HINT)
@@ -102,7 +104,8 @@ def downloads(view: View, study: TableStudy) -> Any:
 
 
 def _progress(view: View, study: TableStudy) -> Any:
-    done, job = study.size - study.pending, view.tab.jobs.table
+    done = study.size - study.pending
+    job = view.tab.jobs.table
     words = f"{done:,} of {study.size:,} forecasts made"
     if job and job.stopped.is_set():
         return alert(
@@ -134,11 +137,9 @@ def status(view: View, study: TableStudy) -> Any:
 @of_table
 def tabs(view: View, study: TableStudy) -> Any:
     """Each appears when the data call for it."""
-    collection, is_aligned, chosen = (
-        study.collection,
-        study.batch.is_aligned,
-        view.screen.table.part,
-    )
+    collection = study.collection
+    is_aligned = study.batch.is_aligned
+    chosen = view.screen.table.part
     is_offered = {
         "moved": study.cycles,
         "cycles": study.cycles,
@@ -179,7 +180,8 @@ def chart(view: View, study: TableStudy) -> Any:
 @region(css="narrower")
 @of_forecast
 def overriding(view: View, study: TableStudy) -> Any:
-    collection, name = study.collection, study.analysis.plan.cycle_name
+    collection = study.collection
+    name = study.analysis.plan.cycle_name
     shared = " An override of a total is allocated pro rata." if study.batch.totals else ""
     standing = (each for each in review.override_decisions(study) if not each.score)
     every = overrides.override_list(standing, collection.frequency, collection)

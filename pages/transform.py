@@ -33,7 +33,8 @@ TIMES = {0: "0", 1: "1", 2: "2"}
 @action
 def set_preprocessing(tab: Tab, name: str, value: Any) -> None:
     """None goes back to the suggestion. A choice made here ends a search across families."""
-    choices, study = tab.study.choices, tab.study
+    choices = tab.study.choices
+    study = tab.study
     shown = study.preprocessing
     if choices.across_preprocessing and value == getattr(shown, name):
         return
@@ -52,10 +53,12 @@ def _kind(transform: Transform) -> str:
 
 @action
 def set_transform(tab: Tab, kind: str) -> None:
-    stage, shown = tab.study.stage, tab.study.preprocessing.transform
+    stage = tab.study.stage
+    shown = tab.study.preprocessing.transform
     if kind == _kind(shown):
         return
-    chosen, lowest = Transform(), stage.series.min()
+    chosen = Transform()
+    lowest = stage.series.min()
     shift = shown.shift if lowest + shown.shift > 0 else proposed_shift(stage.series)
     if kind == "root":
         chosen = ROOT if lowest >= 0 else replace(ROOT, shift=shift)

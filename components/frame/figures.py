@@ -31,7 +31,8 @@ def chart_card(
     on_zoom: Action | None = None,
 ) -> Any:
     """A long chart is thinned, and asks the server for detail when it is zoomed."""
-    marks, window = aria(label=f"Chart: {chart.title}") | data(units=chart.units), None
+    marks = aria(label=f"Chart: {chart.title}") | data(units=chart.units)
+    window = None
     if on_point:
         marks |= controls.on("point", *on_point)
     if on_zoom or is_long(chart.figure):

@@ -113,10 +113,14 @@ class Drawing:
     """Builds regions in a thread, so that a slow one holds up neither the others nor a click."""
 
     def __init__(self, regions: list[Region], view: View, visitor: Visitor) -> None:
-        self.regions, self.view, self._problem = regions, view, view.tab.problem
+        self.regions = regions
+        self.view = view
+        self._problem = view.tab.problem
         self.place = (view.path, view.tab.name)
         self.is_live = self.abandoned = False  # a live one's content is still changing
-        self.quick_done, self.done, self._news = Event(), Event(), Event()
+        self.quick_done = Event()
+        self.done = Event()
+        self._news = Event()
         self._built: dict[str, Content] = {}
         self._failed: dict[str, str] = {}
         Thread(target=self._run, args=[visitor], daemon=True).start()
@@ -133,7 +137,9 @@ class Drawing:
 
     def so_far(self) -> dict[str, Content]:
         """A cause that stops several regions is told once, among the results if it can be."""
-        built, failed, told = dict(self._built), dict(self._failed), set()
+        built = dict(self._built)
+        failed = dict(self._failed)
+        told = set()
         for region in sorted(self.regions, key=lambda region: not region.waiting):
             if message := failed.get(region.name):
                 built[region.name] = self._content(
@@ -164,7 +170,8 @@ class Drawing:
         try:
             built = region.build(self.view)
             if isinstance(built, Live):
-                self.is_live, built = True, built.content
+                self.is_live = True
+                built = built.content
             self._built[region.name] = self._content(region, built)
         except LagwiseError as error:
             self._failed[region.name] = str(error)

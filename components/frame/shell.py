@@ -93,7 +93,8 @@ def update_from(tab: Tab, path: str, name: str, encoded: str | None) -> GoTo | N
 
 @region(FIRST)
 def tools(view: View) -> Any:
-    is_open, refusals = view.screen.listing, data(refusals=NOTICES)
+    is_open = view.screen.listing
+    refusals = data(refusals=NOTICES)
     return [
         html.Span(hidden=True, **controls.takes_file(open_dropped), **refusals),
         controls.button(
@@ -149,7 +150,8 @@ def strip(view: View) -> html.Nav:
 
 
 def _strip_parts(view: View) -> Iterator[tuple[str, Step]]:
-    analysis, study = view.analysis, view.study
+    analysis = view.analysis
+    study = view.study
     if view.path == ALL_SERIES.path:  # the rest is about one series
         yield analysis.name or analysis.data.source.name, PLOT
         return

@@ -18,7 +18,8 @@ LONGEST_NAME = 80
 
 @action
 def list_analyses(tab: Tab, on: bool) -> None:
-    tab.screen.listing, tab.screen.deleting = on, None
+    tab.screen.listing = on
+    tab.screen.deleting = None
 
 
 @action
@@ -57,7 +58,8 @@ def _row(each: Kept, view: View) -> html.Li:
 
 
 def recent(view: View) -> Any:
-    store, most = view.tab.store, view.screen.recent
+    store = view.tab.store
+    most = view.screen.recent
     found = list(islice(store.recent(), most + 1))
     place = "on the server." if store.quota else html.Span(["in ", html.Code(str(store.folder))])
     where: Any = ["Analyses are saved as you work, for you alone, ", place]

@@ -59,7 +59,8 @@ def tell_of_switch(tab: Tab, name: str, left: Analysis) -> None:
 
 def _resume(tab: Tab, new: Analysis) -> None:
     """The choices that were made on this series come back, even from before the last update."""
-    source, choices = new.data.source, new.data.reading
+    source = new.data.source
+    choices = new.data.reading
     merged = tab.analysis.data.files[:-1] if source == tab.analysis.data.source else ()
 
     def is_same(other: Analysis) -> bool:

@@ -29,7 +29,9 @@ SIDE_BY_SIDE = 12
 @action
 def reread(tab: Tab, choices: ReadChoices) -> None:
     """The other choices carry over while it is the same series. Another has its own."""
-    old, name, shown = tab.analysis, tab.name, tab.study.data.reading.choices
+    old = tab.analysis
+    name = tab.name
+    shown = tab.study.data.reading.choices
     identity = attrgetter("sheet", "time", "value", "where", "frequency", "no_dates")
     if identity(shown) == identity(choices):
         with suppress(LagwiseError):
@@ -44,7 +46,8 @@ def reread(tab: Tab, choices: ReadChoices) -> None:
 def answer(tab: Tab, choices: ReadChoices) -> GoTo | None:
     if not (asking := tab.screen.asking):
         return None
-    name, left = tab.name, tab.analysis
+    name = tab.name
+    left = tab.analysis
     read(tab, asking.source, choices, asking.updating, asking.resume)
     if asking.source == left.data.source:
         tell_of_switch(tab, name, left)
@@ -113,10 +116,12 @@ def _all_of_them(asking: Asking) -> Any:
 def question(view: View) -> Any:
     if not (asking := view.screen.asking):
         return None
-    error, offered = asking.error, asking.options
+    error = asking.error
+    offered = asking.options
     message = getattr(error, "problem", str(error))
     if len(offered) > SIDE_BY_SIDE:
-        message, offered = f"{message} Pick one:", ()
+        message = f"{message} Pick one:"
+        offered = ()
     options = (
         controls.button(
             [html.Strong(option_label(x)), html.Span(x.example)], answer, x.choices, look="option"
@@ -154,7 +159,8 @@ def columns(view: View) -> Any:
 
 @region(FIRST)
 def what_was_read(view: View) -> Any:
-    reading, name = view.study.data.reading, view.study.data.source.name
+    reading = view.study.data.reading
+    name = view.study.data.source.name
     key = html.Span([badge("Time", "time"), badge("Value", "value")], className="buttons")
     details = [
         div("read", _preview(reading.preview), key if reading.preview.rows else None),

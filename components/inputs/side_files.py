@@ -41,9 +41,12 @@ def upload_beside(tab: Tab, kind: str, name: str, encoded: str | None) -> None:
 def _apply(tab: Tab, read: Reader, source: Source, before: Analysis, roles: ColumnRoles) -> None:
     """While a column is in question, none of the file applies."""
     try:
-        (after, account), question = read(before, source, roles), ""
+        after, account = read(before, source, roles)
+        question = ""
     except UnplacedError as error:
-        after, account, question = before, error.account, error.problem
+        after = before
+        account = error.account
+        question = error.problem
     tab.change_table(after)
     tab.screen.side_file = SideFileInHand(read, source, before, after, account, question)
 

@@ -127,9 +127,11 @@ def search_status(view: View, best: Model | None) -> Any:
         return alert(
             [f"The search was cancelled after {counted(done, 'model')}. ", resume], "neutral"
         )
-    percent, words = None, f"{done:,} models fitted"
+    percent = None
+    words = f"{done:,} models fitted"
     if not job.search.grid.stepwise:
-        percent, words = 100 * done / planned, f"{done:,} of {planned:,} models fitted"
+        percent = 100 * done / planned
+        words = f"{done:,} of {planned:,} models fitted"
     if best:
         words += f". The best so far is {best.label}."
     return Live(

@@ -126,7 +126,8 @@ def set_season(tab: Tab, length: float, harmonics: str | int | None) -> None:
 
 @action
 def add_season(tab: Tab, fields: Json) -> None:
-    stage, length = tab.study.stage, Season(decimal(fields["length"]) or 0, 1).length
+    stage = tab.study.stage
+    length = Season(decimal(fields["length"]) or 0, 1).length
     series = stage.actual.loc[stage.series.index]
     found = choose_harmonics(series, tab.study.own_preprocessing, stage.regressors, length)
     set_season(tab, length, found.harmonics)

@@ -45,7 +45,9 @@ def _row(kind: str, tone: str, text: Any, *tools: Any) -> html.Li:
 
 def _question(study: Study, finding: Finding) -> Any:
     """For the latest points, which could mean several things."""
-    series, start, end = study.data.series, finding.key, key_at(finding.times, -1)
+    series = study.data.series
+    start = finding.key
+    end = key_at(finding.times, -1)
     if series[finding.times[0]] == 0:
         answers = [
             controls.button("It has stopped", keep_outlier, start, True),
@@ -87,7 +89,8 @@ def _holidays(study: Study, effects: pd.DataFrame) -> html.Li:
 
 
 def _marked(study: Study, name: str, dates: list[Shock]) -> html.Li:
-    first, effects = dates[0], study.forecasts.effects
+    first = dates[0]
+    effects = study.forecasts.effects
     chips: list[Any] = [
         controls.button(
             [when := shock_time(shock, study.frequency), icon("x")],
@@ -116,7 +119,8 @@ def _marked(study: Study, name: str, dates: list[Shock]) -> html.Li:
 
 @region(SOON)
 def findings(view: View) -> Any:
-    study, shocks = view.study, view.study.choices.effects.shocks
+    study = view.study
+    shocks = view.study.choices.effects.shocks
     breaks = [_break(each) for each in study.forecasts.findings[::-1] if not each.outlook]
     rows = [_marked(study, *each) for each in shock_groups(shocks, study.frequency).items()]
     rows += [_marked(study, "", [each]) for each in shocks if each.kind == "ignore"]

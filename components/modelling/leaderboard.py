@@ -47,7 +47,8 @@ REFIT = (
 
 @action
 def sort_board(tab: Tab, column: str) -> None:
-    tab.screen.sort, tab.screen.first_row = column, 0
+    tab.screen.sort = column
+    tab.screen.first_row = 0
 
 
 @action
@@ -66,7 +67,8 @@ def pin_button(model: Model, study: Study) -> html.Button:
 
 @action
 def compare_by_hand(tab: Tab, on: bool) -> None:
-    tab.screen.comparing, tab.screen.sort = on, "rank"
+    tab.screen.comparing = on
+    tab.screen.sort = "rank"
 
 
 def is_comparing(view: View) -> bool:
@@ -77,7 +79,9 @@ def is_comparing(view: View) -> bool:
 
 def board(view: View, job: SearchJob, ranked: list[Estimate], adopted: Model | None) -> Any:
     """`ranked` is the search as it stood at one moment."""
-    study, screen, in_full = view.study, view.screen, is_comparing(view)
+    study = view.study
+    screen = view.screen
+    in_full = is_comparing(view)
     if not ranked:
         return None
     winner = job.winner if job.finished and ranked[0].usable else None
@@ -136,7 +140,8 @@ def _pager(first: int, total: int) -> html.Div:
 
 
 def _cells(each: Estimate, wins: bool, across: bool) -> Json:
-    model, p_value = each.model, ljung_box_p(each)
+    model = each.model
+    p_value = ljung_box_p(each)
     label = f"{model.label}, {model.preprocessing.transform.label}" if across else model.label
     state, _, advice = each.caution.partition(": ")
     criteria = {name: getattr(each, name) for name in ("aicc", "aic", "bic")}

@@ -78,7 +78,8 @@ def mark(tab: Tab, shocks: list[Shock], shape: str = "") -> None:
 
 @action
 def add_shock(tab: Tab, fields: Json) -> None:
-    kind, shape = fields["kind"], ""
+    kind = fields["kind"]
+    shape = ""
     if kind in SHAPED:
         kind, shape = "one-off" if SHAPES[kind][0] == "pulse" else "shift", kind
     mark(

@@ -50,7 +50,8 @@ def transfers(view: View) -> Any:
     if not (found := inputs(study)):
         return None
     name = view.screen.input if view.screen.input in found else next(iter(found))
-    shown, labels = found[name], {key: each.label for key, each in found.items()}
+    shown = found[name]
+    labels = {key: each.label for key, each in found.items()}
     cards = [_identification(view, shown, shown.driver)] if shown.driver and not shown.kind else []
     if shown.is_used:
         cards.append(_response(view, shown))

@@ -17,7 +17,8 @@ GUIDE = (
 
 
 def in_full(study: Study) -> Any:
-    choices, terms = study.choices, {False: "Constant", True: "Trend"}
+    choices = study.choices
+    terms = {False: "Constant", True: "Trend"}
     toolbar = div(
         "toolbar",
         controls.segmented("Terms", terms, choices.test_trend, choose, "test_trend"),

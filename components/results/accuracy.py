@@ -28,7 +28,8 @@ from lagwise.workspace.steps.study import Study
 @region(FIRST)
 def origins(view: View) -> Any:
     forecast = view.forecast
-    cuts, unit = forecast.origins, forecast.frequency.unit
+    cuts = forecast.origins
+    unit = forecast.frequency.unit
     if not cuts and forecast.choices.origins != 0:
         return None
     span = forecast.choices.origin_span or (cuts[-1] - cuts[0] if cuts else None)
@@ -53,7 +54,8 @@ def backtest(view: View) -> Any:
 
 
 def _cards(view: View, found: Comparison, remark: str = "") -> Any:
-    forecast, verdict = view.forecast, alert(*found.verdict)
+    forecast = view.forecast
+    verdict = alert(*found.verdict)
     if found.charted not in found.backtests:
         return card("Backtest", verdict)
     header, *rows = tables.comparison(found).rows()

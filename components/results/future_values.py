@@ -60,7 +60,8 @@ def clear_scenario(tab: Tab) -> None:
 
 @region(FIRST, css="narrower")
 def grid(view: View) -> Any:
-    forecast, scenario = view.forecast, view.screen.scenario
+    forecast = view.forecast
+    scenario = view.screen.scenario
     if (values := _grid(forecast, scenario)).empty:
         return None
     rows: list[Any] = [["Time", *values]]

@@ -24,7 +24,8 @@ def check_last(tab: Tab, text: str) -> None:
 @region(waiting="Forecasting from before the latest values…")
 @needs_forecast
 def chart(view: View) -> Any:
-    table, unit = view.forecast.check(view.screen.last), view.forecast.frequency.unit
+    table = view.forecast.check(view.screen.last)
+    unit = view.forecast.frequency.unit
     span = controls.entry(f"Last {unit}s, or a span", len(table), check_last)
     return chart_card(view, "latest", latest_values(view.study, table), aside=div("toolbar", span))
 

@@ -50,7 +50,8 @@ def _fitted(view: View) -> FittedModel:
 @region(waiting="Checking the residuals…")
 @after_search
 def verdict(view: View) -> Any:
-    fitted, is_final = _fitted(view), _is_final(view)
+    fitted = _fitted(view)
+    is_final = _is_final(view)
     test = diagnostics.ljung_box(fitted.residuals, fitted.model)
     advice: Any = None
     if test.fails:

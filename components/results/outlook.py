@@ -54,10 +54,8 @@ def ask(tab: Tab, name: str, value: Any) -> None:
 @needs_forecast
 def future(view: View) -> Any:
     forecast = view.forecast
-    assumed, link = (
-        " ".join(assumption_sentences(forecast)),
-        questions.link("Set future values", questions.WHY),
-    )
+    assumed = " ".join(assumption_sentences(forecast))
+    link = questions.link("Set future values", questions.WHY)
     if not view.analysis.opened:
         view.tab.hold(forecast.with_forecast())
     return [
@@ -86,7 +84,8 @@ def model(view: View) -> Any:
     """The final fit of the user's own SARIMA, where that is what is charted."""
     if not view.forecast.charts_own_model:
         return None
-    fitted, removed = view.study.final, view.study.stage.adjusted.removed
+    fitted = view.study.final
+    removed = view.study.stage.adjusted.removed
     test = ljung_box(fitted.residuals, fitted.model)
     return card(
         fitted.model.name,
@@ -140,7 +139,9 @@ def totals(view: View) -> Any:
     asked = replace(forecast.choices.question, lead_time=None, service_level=Question.service_level)
     if not view.screen.totals and asked == Question():
         return controls.button("Totals and targets", show, "totals", True, look="fold")
-    found, question, menus = totals_in_view(forecast), question_of(forecast), []
+    found = totals_in_view(forecast)
+    question = question_of(forecast)
+    menus = []
     if len(found.units) > 1:
         units = {name: name.capitalize() for name in found.units}
         menus.append(

@@ -37,7 +37,9 @@ def parts(view: View) -> Any:
 @region(SOON)
 def drivers(view: View) -> Any:
     """Any column can be looked at before it is used."""
-    study, screen, lags = view.study, view.screen, view.study.choices.driver_lags
+    study = view.study
+    screen = view.screen
+    lags = view.study.choices.driver_lags
     if not (columns := {name: name for name in (*lags, *study.data.reading.columns)}):
         return None
     column = columns.get(screen.driver) or next(iter(columns))

@@ -67,7 +67,8 @@ def guard(server: Flask, config: Config) -> None:
 
     def by_cookie() -> Response | None:
         if _has_token(request, config.token, server):
-            session.permanent, session["grant"] = True, grant.hexdigest()
+            session.permanent = True
+            session["grant"] = grant.hexdigest()
             session["claim"] = secrets.token_hex(16)
             unclaimed.add(session["claim"])
         if not _matches(session.get("grant"), grant.hexdigest()):

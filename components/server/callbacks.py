@@ -95,7 +95,8 @@ def _answer(visitors: Visitors, request: Json) -> Json:
 
 def _outputs(changed: Json, status: Json) -> Json:
     """`changed` has the digest and the JSON text of each region that has new content."""
-    names, shown = [slot["id"]["region"] for slot in ctx.outputs_grouping["regions"]], Patch()
+    names = [slot["id"]["region"] for slot in ctx.outputs_grouping["regions"]]
+    shown = Patch()
     for name, (digest, _) in changed.items():
         shown[name] = digest
     return {

@@ -39,12 +39,16 @@ STALE = (
 
 def respond(visitor: Visitor, request: Json) -> Json | None:
     """None for a poll that a later click or page has overtaken."""
-    tab, began = visitor.tab(request["tab"], request.get("duplicateOf")), time.monotonic()
-    path, actions, is_poll = request["path"], request["actions"], request["polling"]
+    tab = visitor.tab(request["tab"], request.get("duplicateOf"))
+    began = time.monotonic()
+    path = request["path"]
+    actions = request["actions"]
+    is_poll = request["polling"]
     job = tab.jobs.table if path == ALL_SERIES.path else tab.jobs.search
     if is_poll and tab.drawing and tab.drawing.is_live and job:
         job.ended.wait(LIVE_POLL)
-    results, touched = [], {wanted["region"] for wanted in actions}
+    results = []
+    touched = {wanted["region"] for wanted in actions}
     with tab.lock:
         if is_poll and tab.drawing and tab.drawing.view.path != path:
             return None
@@ -81,7 +85,8 @@ def _apply(tab: Tab, wanted: Json) -> Download | GoTo | None:
     if wanted.get("id") in tab.applied:
         return None
     tab.applied.append(wanted.get("id") or "")
-    tab.problem, tab.screen.notice = None, ""
+    tab.problem = None
+    tab.screen.notice = ""
     try:
         return ACTIONS[wanted["name"]](tab, *wanted["args"])
     except LagwiseError as error:
@@ -94,7 +99,8 @@ def _apply(tab: Tab, wanted: Json) -> Download | GoTo | None:
 
 def _keep_typed(changed: Json, refused: Json) -> None:
     """A form or a field that is turned down comes back as it was filled in."""
-    region, (*arguments, last) = refused["region"], refused["args"] or [None]
+    region = refused["region"]
+    *arguments, last = refused["args"] or [None]
     fields: Json = last if isinstance(last, dict) else {}
     own = as_json([refused["name"], *arguments])
 
@@ -131,7 +137,8 @@ def _drawing(visitor: Visitor, tab: Tab, path: str, is_poll: bool, touched: set[
 
 def _changes(drawing: Drawing, shown: Json, touched: set[str]) -> tuple[Json, list[str]]:
     """The regions' new content, and those whose old content is to dim."""
-    dimmed, built = [], drawing.so_far()
+    dimmed = []
+    built = drawing.so_far()
     closed = shown.keys() - {region.name for region in drawing.regions}
     changed = {name: Content(HIDDEN, "[]") for name in closed if shown[name] != HIDDEN}
     for region in drawing.regions:

@@ -21,7 +21,8 @@ HOSTED_QUOTA = 1 << 30  # bytes on disk
 
 class Visitor:
     def __init__(self, store: AnalysisStore) -> None:
-        self.store, self.requests = store, threading.Semaphore(MOST_REQUESTS)
+        self.store = store
+        self.requests = threading.Semaphore(MOST_REQUESTS)
         # Python threads that run together are slower than the same ones in turn.
         self.clicks = Lane(lease=0.25, most=MOST_REQUESTS)
         self.background = Lane(lease=3.0, most=max(CORES, 8), abreast=CORES)
@@ -53,7 +54,8 @@ class Visitor:
 
 class Visitors:
     def __init__(self, folder: Path) -> None:
-        self._folder, self._known = folder, Memo(MOST_VISITORS)
+        self._folder = folder
+        self._known = Memo(MOST_VISITORS)
 
     def get(self, name: str | None) -> Visitor:
         """None is the local owner."""

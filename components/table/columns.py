@@ -71,10 +71,12 @@ def _open_as(tab: Tab, new: Analysis) -> None:
     """Each way to read the file is an analysis of its own, whose choices come back with it."""
 
     def way(analysis: Analysis) -> Any:
-        data, reading = analysis.data, analysis.data.reading
+        data = analysis.data
+        reading = analysis.data.reading
         return {*data.keys}, reading.where, reading.value, reading.time, reading.frequency
 
-    name, left = tab.name, tab.analysis
+    name = tab.name
+    left = tab.analysis
     tab.open(TableStudy(new).analysis, lambda other: way(other) == way(new))
     tell_of_switch(tab, name, left)
 
@@ -87,7 +89,9 @@ def _chips(label: str, names: Iterable[str], pressed: Sequence[str], act: Action
 
 
 def _summary(study: TableStudy) -> Any:
-    collection, data, idle = study.collection, study.analysis.data, study.idle_columns
+    collection = study.collection
+    data = study.analysis.data
+    idle = study.idle_columns
     what = "" if data.is_wide else f"{collection.panel.name}, "
     by = f" by {listed(collection.keys)}" if collection.keys else ""
     named = {
@@ -119,7 +123,8 @@ def _read_fields(view: View, study: TableStudy) -> Iterator[Any]:
 
 
 def _fields(view: View, study: TableStudy) -> Iterator[Any]:
-    data, names = study.analysis.data, study.collection.drivers
+    data = study.analysis.data
+    names = study.collection.drivers
     options = {name: name or "None" for name in (None, *names)}
     if data.keys:
         yield from _read_fields(view, study)

@@ -64,7 +64,8 @@ def type_cells(tab: Tab, key: Key, driver: str, column: int, text: str) -> None:
 @region(css="toolbar")
 @of_table
 def toolbar(view: View, study: TableStudy) -> Any:
-    shown, keys = view.screen.table, study.collection.keys
+    shown = view.screen.table
+    keys = study.collection.keys
     if keys:
         options = {False: "All", True: f"Exceptions: {len(exceptions(study).found):,}"}
         yield controls.segmented(
@@ -105,7 +106,9 @@ def editor(view: View, study: TableStudy) -> Any:
 @region()
 @of_table
 def rows(view: View, study: TableStudy) -> Any:
-    shown, chosen, listed = view.screen.table, chosen_row(view, study), []
+    shown = view.screen.table
+    chosen = chosen_row(view, study)
+    listed = []
     sheet = Worksheet(study, shown.unit)
     if study.collection.keys:
         branches, left_out = tree(study, shown)
@@ -133,13 +136,16 @@ def _by_period(values: np.ndarray) -> Json:
 
 
 def _rows(sheet: Worksheet, branches: list[Branch]) -> Iterator[Json]:
-    study, keys = sheet.study, [each.key for each in branches]
-    flags, overridden = exceptions(study), {each.series for each in study.result_so_far.in_force}
+    study = sheet.study
+    keys = [each.key for each in branches]
+    flags = exceptions(study)
+    overridden = {each.series for each in study.result_so_far.in_force}
     sums = sheet.found.rows(keys).to_dict("records")
     for (key, label, depth, is_open), row, values in zip(
         branches, sums, sheet.cells(keys), strict=True
     ):
-        concerns, is_total = flags.of(key), ALL in key
+        concerns = flags.of(key)
+        is_total = ALL in key
         figures = {each.name: each.show(row[each.name]) for each in FIGURES} | _by_period(values)
         flagged = f"{count:,}" if (count := flags.count(key)) else ""
         yield {
@@ -176,7 +182,8 @@ def _columns(sheet: Worksheet, shown: TableView, has_tree: bool) -> list[Json]:
         more = {"sortable": has_tree, "sort": sort, "headerTooltip": hint, "width": width}
         return {"field": field, "headerName": title, "type": "rightAligned", **more}
 
-    top, name = sheet.found.row(sheet.study.top), figure("name", "", "", 120)
+    top = sheet.found.row(sheet.study.top)
+    name = figure("name", "", "", 120)
     if has_tree:
         name = figure("name", "Series", "", 330 if shown.only_flagged else 230)
     width = max(8 * len(amounts([top["total"]])[0]) + 24, 88)  # so that no total is cut off

@@ -48,7 +48,9 @@ def _scope(view: View, study: TableStudy) -> Key:
 @region()
 @of_forecast
 def scope(view: View, study: TableStudy) -> Any:
-    shown, key, frequency = view.screen.table, _scope(view, study), study.collection.frequency.name
+    shown = view.screen.table
+    key = _scope(view, study)
+    frequency = study.collection.frequency.name
     if not (
         times := {
             time_key(x): stamp(x, frequency)
@@ -94,7 +96,8 @@ def by_lag(view: View, study: TableStudy) -> Any:
 def changes(view: View, study: TableStudy) -> Any:
     if study.pending or not study.cycles:
         return None
-    found, key = Bridge(study), _scope(view, study)
+    found = Bridge(study)
+    key = _scope(view, study)
     movers = cycle.largest_changes(found, key)
     return chart_card(
         view,

@@ -36,7 +36,9 @@ def set_order_policy(tab: Tab, name: str, text: str) -> None:
 @region()
 @of_table
 def policy(view: View, study: TableStudy) -> Any:
-    plan, keys, unit = study.analysis.plan, study.collection.keys, study.collection.frequency.unit
+    plan = study.analysis.plan
+    keys = study.collection.keys
+    unit = study.collection.frequency.unit
     labels = {
         "lead_time": f"Lead time in {unit}s",
         "review_period": f"{unit.capitalize()}s between orders",
@@ -69,7 +71,8 @@ def policy(view: View, study: TableStudy) -> Any:
 def order_list(view: View, study: TableStudy) -> Any:
     if not (found := sections.orders(study)):
         return None
-    orders, total = found.frame["order"], found.frame[RESULTS].sum().map(compact)
+    orders = found.frame["order"]
+    total = found.frame[RESULTS].sum().map(compact)
     figures = [
         ("To order", total["order"], f"for {(orders > 0).sum():,} of {len(orders):,} items"),
         ("Demand to cover", total["demand"], "expected until the next order arrives"),

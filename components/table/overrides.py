@@ -93,7 +93,8 @@ def override_list(
 @region(FIRST)
 def single(view: View) -> Any:
     """Folded away, below those that are in force."""
-    forecast, analysis = view.forecast, view.analysis
+    forecast = view.forecast
+    analysis = view.analysis
     own = [each for each in analysis.plan.overrides if each.series == analysis.opened]
     scored = review.value_added(TableStudy(analysis)) if analysis.records.archive else []
     scored = [each for each in scored if each.overrides[0].series == analysis.opened]

@@ -38,7 +38,8 @@ def copy_plan(tab: Tab, name: str) -> None:
 
 @action
 def rename_plan(tab: Tab, old: str, new: str) -> None:
-    plan, name = tab.analysis.plan, new.strip()
+    plan = tab.analysis.plan
+    name = new.strip()
     plans = tuple(replace(x, name=name) if x.name == old else x for x in plan.plans)
     tab.choose_for_table(plans=plans, in_force=name if plan.in_force == old else plan.in_force)
 
@@ -68,10 +69,8 @@ def _plan_card(study: TableStudy, run: PlanRun) -> Any:
 @region()
 @of_table
 def listing(view: View, study: TableStudy) -> Any:
-    keys, drivers = (
-        study.collection.keys,
-        [*study.drivers, *study.idle_columns] or study.collection.drivers,
-    )
+    keys = study.collection.keys
+    drivers = [*study.drivers, *study.idle_columns] or study.collection.drivers
     by = f", by {listed(keys, 'or')} or for all series" if keys else ""
     needs = f"It needs a date and any of {listed(drivers[:4], 'or')}{by}."
     cards = (_plan_card(study, run) for run in comparing.runs_in_order(study) if study.drivers)
@@ -99,7 +98,8 @@ def effects(view: View, study: TableStudy) -> Any:
 def comparison(view: View, study: TableStudy) -> Any:
     if study.pending or len(study.runs) < 2:
         return None
-    key, (level, switch) = chosen_row(view, study), _level_switch(view, comparing.levels_of(study))
+    key = chosen_row(view, study)
+    level, switch = _level_switch(view, comparing.levels_of(study))
     tools = controls.buttons(switch, tables.csv_button("As CSV", "plans"))
     return [
         blocks.titled(sections.plans_compared(study, level), aside=tools),

@@ -34,7 +34,8 @@ def remove_product(tab: Tab, key: Key) -> None:
 @region(css="wider")
 @of_table
 def adding(view: View, study: TableStudy) -> Any:
-    keys, chosen = study.collection.keys, chosen_row(view, study)
+    keys = study.collection.keys
+    chosen = chosen_row(view, study)
     model = (
         chosen if any(map(study.has_history, study.collection.members.under(chosen))) else study.top
     )

@@ -54,7 +54,8 @@ def _update(analysis: Analysis, arguments: Namespace) -> int:
 
 
 def _accuracy(analysis: Analysis, arguments: Namespace) -> pd.DataFrame:
-    study, shown = TableStudy(analysis), TableView(pooled=arguments.pooled)
+    study = TableStudy(analysis)
+    shown = TableView(pooled=arguments.pooled)
     points = review.points_of(study, study.top, shown)
     tell(review.verdicts(points) or ["No past forecast has been scored yet. Run lagwise update."])
     return review.accuracy_table(study, shown)

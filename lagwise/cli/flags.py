@@ -122,7 +122,8 @@ def add_running(command: ArgumentParser) -> None:
 
 
 def add_working(command: ArgumentParser) -> None:
-    add, workers = command.add_argument, _whole(1, 1024, "use a number from 1 to 1024")
+    add = command.add_argument
+    workers = _whole(1, 1024, "use a number from 1 to 1024")
     add("--model", choices=("recommended", "sarima"), help="sarima: that of four times Next")
     add("--workers", metavar="N", type=workers, help="local processes; default: one for each core")
     add("--scheduler", metavar="ADDRESS", help="work on this Dask cluster instead")

@@ -84,8 +84,6 @@ def write_table(table: pd.DataFrame, workbook: Callable[[], bytes], path: Path |
 
 def write_sheet(table: pd.DataFrame, analysis: Analysis, arguments: Namespace) -> int:
     """As `write_table`, with a workbook of that table alone."""
-    sheets, frequency = (
-        {arguments.command.capitalize(): table},
-        collection_of(analysis.data).frequency,
-    )
+    sheets = {arguments.command.capitalize(): table}
+    frequency = collection_of(analysis.data).frequency
     return write_table(table, partial(book_of, sheets, frequency), arguments.output)

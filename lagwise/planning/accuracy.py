@@ -34,7 +34,8 @@ def scored_points(archive: Archive, collection: Collection) -> pd.DataFrame:
     """A row for each archived forecast of a known value. `series` is its place in the table."""
     tables = []
     for position, cycle in enumerate(past_cycles(archive, collection.calendar)):
-        keys, times = cycle.series, cycle.index(collection.calendar)
+        keys = cycle.series
+        times = cycle.index(collection.calendar)
         columns = {name: cycle.by_time(getattr(cycle, name).values) for name in FORECASTS}
         columns["actual"] = cells(collection, keys, times)
         rows, steps = np.nonzero(~np.isnan(columns["final"] + columns["actual"]))
@@ -71,7 +72,8 @@ def accuracy_table(
 
     A total is scored as one forecast, or if `pooled` by the errors of each of its series.
     """
-    members, tables = collection.members, []
+    members = collection.members
+    tables = []
     for level in dict.fromkeys(map(level_of, nodes)):
         groups = list(members.groups(level))
         own = points.assign(group=members.owners(level)[points["series"]])
@@ -121,7 +123,8 @@ def value_added(archive: Archive, collection: Collection) -> list[ValueAdded]:
     """Of every override whose time has come, by the last forecast made for each of its periods."""
     misses: dict[Override, dict[object, np.ndarray]] = {}
     for cycle in (each for each in archive if each.overrides):
-        members, times = Members(cycle.series), cycle.index(collection.calendar)
+        members = Members(cycle.series)
+        times = cycle.index(collection.calendar)
         actual = _actuals(cycle, collection, times)
         both = [cycle.by_time(each.values) - actual for each in (cycle.statistical, cycle.final)]
         for override in cycle.overrides:

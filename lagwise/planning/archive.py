@@ -55,7 +55,8 @@ class Cycle:
 
     @classmethod
     def of(cls, made: PanelForecast, name: str, drivers: DriverPlan | None) -> "Cycle":
-        keys, indexes = made.statistical.members.keys, made.statistical.indexes
+        keys = made.statistical.members.keys
+        indexes = made.statistical.indexes
         times = indexes[0].append(list({each[0]: each for each in indexes}.values()))
         times = times.unique().sort_values()
         tables = [made.distribution(key).columns() for key in keys]

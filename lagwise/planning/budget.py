@@ -26,10 +26,12 @@ class Standing(NamedTuple):
 
 def standing(made: PanelForecast, key: Key, column: str) -> Standing:
     """Of a series or a total. A period without an actual value counts as on budget."""
-    collection, future = made.batch.collection, made.batch.future
+    collection = made.batch.collection
+    future = made.batch.future
     if not isinstance(future, pd.DatetimeIndex):
         raise DataError("The series have no dates, so the budget has no year. Give them dates.")
-    keys, year = collection.members.under(key), future[0].year
+    keys = collection.members.under(key)
+    year = future[0].year
     times = collection.whole[collection.whole.year == year]
     budget = cells(collection, keys, times, column)
     is_budgeted = ~np.isnan(budget).all(axis=0)
@@ -42,8 +44,10 @@ def standing(made: PanelForecast, key: Key, column: str) -> Standing:
     known = np.nansum(
         np.where(np.isnan(actual), budget, actual)[:, is_budgeted & (times < ahead[0])]
     )
-    distribution, steps = made.distribution(key), future.get_indexer(ahead)
-    totals, target = known + distribution.paths(PATHS)[:, steps].sum(axis=1), np.nansum(budget)
+    distribution = made.distribution(key)
+    steps = future.get_indexer(ahead)
+    totals = known + distribution.paths(PATHS)[:, steps].sum(axis=1)
+    target = np.nansum(budget)
     return Standing(
         year=year,
         budget=float(target),

@@ -83,7 +83,8 @@ def longest_cover(stock: Stock, policy: OrderPolicy) -> int:
 
 def order_list(made: PanelForecast, stock: Stock, policy: OrderPolicy) -> pd.DataFrame:
     """The keys, STOCK_COLUMNS and RESULTS. An item without a forecast has no results."""
-    collection, horizon = made.batch.collection, made.batch.settings.horizon
+    collection = made.batch.collection
+    horizon = made.batch.settings.horizon
     if (longest := longest_cover(stock, policy)) > horizon:
         raise SpecError(
             f"A lead time and its review period come to "
@@ -100,11 +101,14 @@ def order_list(made: PanelForecast, stock: Stock, policy: OrderPolicy) -> pd.Dat
 def _results(made: PanelForecast, key: Key, item: Any) -> list[float]:
     if not len(made.statistical.rows(key)):
         return [math.nan] * len(RESULTS)
-    distribution, steps = made.distribution(key), item.lead_time + item.review_period
+    distribution = made.distribution(key)
+    steps = item.lead_time + item.review_period
     demand = distribution.mean[:steps].sum()
-    level, pack = distribution.stock(steps, item.service_level / 100), item.pack_size
+    level = distribution.stock(steps, item.service_level / 100)
+    pack = item.pack_size
     if not np.any(np.nan_to_num(made.batch.collection.values(key)) % 1):  # it sells in whole units
-        level, pack = round(level), np.nan_to_num(pack, nan=1)
+        level = round(level)
+        pack = np.nan_to_num(pack, nan=1)
     needed = max(level - item.on_hand - item.on_order, 0)
     order = needed if math.isnan(pack) else math.ceil(round(needed / pack, 9)) * pack
     return [demand, level - demand, level, order]

@@ -85,7 +85,8 @@ def places_among(labels: Iterable[object], wanted: Iterable[object]) -> np.ndarr
 
 def under_plan(collection: Collection, plan: DriverPlan, horizon: int) -> Collection:
     """The table with the plan's values in its future rows."""
-    keys, future = list(collection.spans), collection.blank.future_index(horizon)
+    keys = list(collection.spans)
+    future = collection.blank.future_index(horizon)
     values = plan.at(plan.columns, keys, time_keys(future))
     owners, steps = np.nonzero(~np.isnan(values).all(axis=0))
     rows = key_columns(keys, collection.keys).iloc[owners].assign(time=future[steps])

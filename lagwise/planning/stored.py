@@ -54,7 +54,8 @@ class StoredSeries:
     def distribution(self, index: pd.Index) -> Tabulated:
         steps = self.steps.values
         require_shape(steps.shape[1] in (0, len(index)))
-        index, shares = index[: steps.shape[1]], self.shares.values
+        index = index[: steps.shape[1]]
+        shares = self.shares.values
         return Tabulated(
             index,
             shares,

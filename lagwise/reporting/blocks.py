@@ -88,7 +88,8 @@ class Section:
 
     def blocks(self, analysis: Analysis) -> list[Block]:
         """A part that the data do not allow is replaced by the reason."""
-        subject, found = self.subject(analysis), list[Block | None]()
+        subject = self.subject(analysis)
+        found = list[Block | None]()
         for part in self.parts if subject else ():
             try:
                 made = part(subject)
@@ -98,7 +99,8 @@ class Section:
         return [each for each in found if each]
 
     def frames(self, analysis: Analysis) -> dict[str, pd.DataFrame]:
-        subject, found = self.subject(analysis), {}
+        subject = self.subject(analysis)
+        found = {}
         for name, make in self.sheets.items() if subject else ():
             try:
                 if (frame := frame_of(make(subject))) is not None:

@@ -23,7 +23,8 @@ FRONT_ROWS, APPENDIX_ROWS = 12, 500
 
 
 def report(analysis: Analysis) -> str:
-    title, body = title_of(analysis), []
+    title = title_of(analysis)
+    body = []
     for section in FRONT:
         if blocks := section.blocks(analysis):
             body.append(_tag("h2", section.title) + _joined(blocks, FRONT_ROWS))

@@ -78,7 +78,8 @@ def _tutorial(forecast: SeriesForecast) -> dict[str, str | bytes]:
         fit.prediction(x.assumed_drivers).estimate.problem for x in forecast.scenarios
     )
     model = fit.estimate.model
-    preprocessing, constant = model.preprocessing, model.orders.constant
+    preprocessing = model.preprocessing
+    constant = model.orders.constant
     p, q, P, Q = (_order(model.orders, name) for name in FACTORS)
     # The user's names could be formulas or code, so they appear only as Python literals.
     columns = {f"x{i}": name for i, name in enumerate(problem.names(constant), start=1)}
@@ -133,7 +134,9 @@ def _adjustment(forecast: SeriesForecast, fit: SarimaFit) -> pd.DataFrame:
 def _formulas(study: Study, is_adjusted: bool) -> tuple[str, str]:
     """The code that transforms the values, and the code that undoes it."""
     transform = study.model.preprocessing.transform
-    there, back, lam = 'past["value"]', "table", transform.lam
+    there = 'past["value"]'
+    back = "table"
+    lam = transform.lam
     modelled = transform.apply(study.stage.series.dropna().to_numpy()) + transform.offset
     sigma = study.final.sigma2**0.5
     is_awkward = not 0.01 <= sigma < 100 or abs(modelled[0]) > 1000 * sigma
@@ -147,12 +150,11 @@ def _formulas(study: Study, is_adjusted: bool) -> tuple[str, str]:
     if transform.shift:
         there = f"({there} + {transform.shift})"
     if transform.is_log:
-        there, back = f"np.log({there})", f"np.exp({back})"
+        there = f"np.log({there})"
+        back = f"np.exp({back})"
     elif lam is not None:
-        there, back = (
-            f"({there} ** {lam} - 1) / {lam}",
-            f"(({lam} * {back} + 1).clip(lower=0) ** (1 / {lam}))",
-        )
+        there = f"({there} ** {lam} - 1) / {lam}"
+        back = f"(({lam} * {back} + 1).clip(lower=0) ** (1 / {lam}))"
     if is_awkward:
         there = f"({there} - {start}) / {unit:g}  # statsmodels needs moderate numbers"
     if transform.shift:

@@ -32,7 +32,9 @@ def explained(subject: Any, *choices: Callable[[Any], reasons.Reason]) -> list[R
 
 
 def data_rows(study: Study) -> list[Row]:
-    index, frequency, effects = study.data.series.index, study.frequency, study.effects
+    index = study.data.series.index
+    frequency = study.frequency
+    effects = study.effects
     calendar = [LABELS[name] for name, on in vars(effects.calendar).items() if on is True]
     if effects.calendar.place:
         calendar.append(f"Holidays of {effects.calendar.place.name}")

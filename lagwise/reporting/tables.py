@@ -36,7 +36,8 @@ _ERRORS = [
 
 def forecast_table(forecast: SeriesForecast) -> pd.DataFrame:
     """The levels, and then the charted view if that is another."""
-    table, shown = forecast.forecast(), viewed(forecast)
+    table = forecast.forecast()
+    shown = viewed(forecast)
     if shown.name != "level":
         table = table.join(shown.table.add_prefix(f"{shown.name}_{shown.unit and 'percent_'}"))
     return timed(table)
@@ -61,7 +62,8 @@ def _interval(level: float, show: Callable[[float], str] = aligned, prefix: str 
 
 
 def charted(forecast: SeriesForecast) -> Table:
-    shown, other = viewed(forecast), "mean" if forecast.point == "median" else "median"
+    shown = viewed(forecast)
+    other = "mean" if forecast.point == "median" else "median"
     title = f"Forecast ({forecast.point})" if shown.name == "level" else shown.label
     headers = {
         "forecast": f"{title} in %" if shown.unit else title,
@@ -87,7 +89,8 @@ def totals(forecast: SeriesForecast) -> SheetRows:
     """Of the levels: over the whole horizon, and by the chosen unit of time."""
 
     def of(scenario: SeriesForecast) -> pd.DataFrame:
-        found, asked = totals_ahead(scenario), question_of(scenario)
+        found = totals_ahead(scenario)
+        asked = question_of(scenario)
         table = pd.DataFrame([found.whole(asked.average)], ["Whole horizon"])
         if unit := found.unit_for(asked):
             table = pd.concat([table, found.table(unit, asked.average)])
@@ -100,7 +103,8 @@ def totals(forecast: SeriesForecast) -> SheetRows:
 
 def by_period(forecast: SeriesForecast) -> Table | None:
     """Of the charted view, by the chosen unit of time."""
-    main, asked = totals_in_view(forecast), question_of(forecast)
+    main = totals_in_view(forecast)
+    asked = question_of(forecast)
     if not (unit := main.unit_for(asked)):
         return None
 
@@ -108,9 +112,11 @@ def by_period(forecast: SeriesForecast) -> Table | None:
         known = actuals_in(row["actual_steps"], row["gaps"])
         return f"{row.name} (with {known})" if known else row.name
 
-    headers, levels = {"": "Forecast"}, forecast.levels
+    headers = {"": "Forecast"}
+    levels = forecast.levels
     if forecast.has_second_scenario:
-        headers, levels = {"": "Scenario A", "scenario_b_": "Scenario B"}, (main_level(forecast),)
+        headers = {"": "Scenario A", "scenario_b_": "Scenario B"}
+        levels = (main_level(forecast),)
     columns = [Column("Period", period)]
     for prefix, header in headers.items():
         columns.append(column(header, f"{prefix}value", main.told))
@@ -198,7 +204,8 @@ def comparison(found: Comparison) -> Table:
 
 def errors(study: Study) -> Table:
     """Of the model of the training part."""
-    split, scale = study.split, study.forecasts.mase_scale
+    split = study.split
+    scale = study.forecasts.mase_scale
     found = {
         "Training, one step ahead": accuracy(split.training, study.trained.fitted_values, scale)
     }

@@ -22,7 +22,8 @@ _LINES = {
 
 def workbook(analysis: Analysis) -> bytes:
     """The sheets of all the report's sections. That of one series has a chart too."""
-    title, tables = title_of(analysis), dict[str, pd.DataFrame]()
+    title = title_of(analysis)
+    tables = dict[str, pd.DataFrame]()
     for section in SECTIONS:
         tables |= section.frames(analysis)
     frequency = collection_of(analysis.data).frequency

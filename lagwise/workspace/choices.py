@@ -349,7 +349,8 @@ class Analysis:
 
     def with_usual(self, **changes: Any) -> "Analysis":
         """The changes reach every series that has no forecast of its own."""
-        usual, apart = self.usual.choosing(**changes), self.own_forecasts
+        usual = self.usual.choosing(**changes)
+        apart = self.own_forecasts
         following = {
             key: replace(x, **usual.beyond_steps) for key, x in self.own if key not in apart
         }

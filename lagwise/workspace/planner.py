@@ -159,10 +159,8 @@ def _with_settings(settings: Any, changes: Mapping[str, Any], subject: str) -> A
 
 def for_orders(analysis: Analysis, changes: Mapping[str, Any]) -> Analysis:
     """With those changes to its policy, and forecast afresh if that needs a longer horizon."""
-    policy, stock = (
-        _with_settings(analysis.plan.order_policy, changes, "Orders"),
-        analysis.plan.stock,
-    )
+    policy = _with_settings(analysis.plan.order_policy, changes, "Orders")
+    stock = analysis.plan.stock
     if stock and (needed := longest_cover(stock, policy)) > TableStudy(analysis).horizon:
         analysis = analysis.choosing(horizon=needed)
     return analysis.choosing(order_policy=policy)

@@ -225,7 +225,8 @@ def _fitted_to_lines(traces: Sequence[Json]) -> Json:
 
 def stacked(table: pd.DataFrame, row_height: int) -> Json:
     """A panel for each column, on one time axis."""
-    rows, traces = table.shape[1], []
+    rows = table.shape[1]
+    traces = []
     axes: Json = {}
     for row, (name, column) in enumerate(table.items()):
         suffix = str(row + 1) if row else ""

@@ -30,7 +30,8 @@ def _recent(series: pd.Series, shown: int, study: Study) -> draw.Json:
 
 def future(forecast: SeriesForecast) -> Chart:
     shown = viewed(forecast)
-    table, past = shown.table, shown.past
+    table = shown.table
+    past = shown.past
     most = max(4 * len(table), 100) if len(past) > 150 else 150
     traces = draw.fan(table, "Forecast", BLUE, forecast.levels)
     if len(past):
@@ -57,7 +58,8 @@ def future(forecast: SeriesForecast) -> Chart:
 
 
 def _future_reading(forecast: SeriesForecast, shown: Viewed) -> str:
-    table, widest = shown.table.dropna(), f"{forecast.levels[-1]:g}"
+    table = shown.table.dropna()
+    widest = f"{forecast.levels[-1]:g}"
     if table.empty:
         return "The values to compare with are missing."
 
@@ -84,7 +86,8 @@ def _future_reading(forecast: SeriesForecast, shown: Viewed) -> str:
 
 
 def fit_on_all(study: Study) -> Chart:
-    actual, fitted = study.split.whole, study.final.fitted_values
+    actual = study.split.whole
+    fitted = study.final.fitted_values
     miss = accuracy(actual, fitted, math.nan).mae
     traces = [draw.line(actual, "Actual", GREY), draw.line(fitted, "Fitted", GREEN, 1.3)]
     return Chart(
@@ -143,7 +146,8 @@ def holdout_comparison(study: Study, estimates: list[Estimate]) -> Chart:
 
 
 def past_forecasts(forecast: SeriesForecast, comparison: Comparison) -> Chart:
-    points, whole = comparison.tested.points, forecast.data.series
+    points = comparison.tested.points
+    whole = forecast.data.series
     first = whole.index.get_loc(points["origin"].min())
     traces = [draw.line(whole.iloc[max(first - max(forecast.horizon, 12), 0) :], "Actual", GREY, 2)]
     for origin, rows in points.groupby("origin"):
@@ -164,7 +168,8 @@ def error_by_horizon(forecast: SeriesForecast, comparison: Comparison) -> Chart:
     names = [*dict.fromkeys([comparison.charted, *comparison.backtests])][:3]
     traces = draw.lines({name: comparison.backtests[name].by_step for name in names}, width=1.3)
     traces[0]["line"]["width"] = 2.2
-    own, unit = comparison.tested.by_step, forecast.frequency.unit
+    own = comparison.tested.by_step
+    unit = forecast.frequency.unit
     ends = dict.fromkeys([own.index[0], own.index[-1]])
     x = draw.axis(f"{unit.capitalize()}s ahead")
     return Chart(
@@ -180,7 +185,8 @@ def error_by_horizon(forecast: SeriesForecast, comparison: Comparison) -> Chart:
 
 
 def recommended_members(forecast: SeriesForecast, found: list[MemberForecast]) -> Chart:
-    past, blend = forecast.data.series, pd.Series(forecast.statistical.median, forecast.index)
+    past = forecast.data.series
+    blend = pd.Series(forecast.statistical.median, forecast.index)
     members = draw.lines({x.name: x.forecast for x in found}, PALETTE[1:], width=1.1, dash="dot")
     traces = [draw.line(past.iloc[-max(len(blend), 24) :], "Actual", GREY), *members]
     ends = [member.forecast.iloc[-1] for member in found] or [blend.iloc[-1]]

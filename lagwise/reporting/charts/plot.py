@@ -18,7 +18,8 @@ _NAMED = "%{text}<extra></extra>"
 
 
 def timeline(study: Study, with_findings: bool = True) -> Chart:
-    series, read = study.data.series, study.data.reading.series
+    series = study.data.series
+    read = study.data.reading.series
     traces = [draw.line(series, study.name, BLUE)]
     if len(read) > len(series):
         unused = read.mask(read.index.isin(series.index[1:-1]))
@@ -47,7 +48,8 @@ def timeline(study: Study, with_findings: bool = True) -> Chart:
 def shock_marks(study: Study, index: pd.Index) -> list[draw.Json]:
     marks = []
     for shock in study.choices.effects.shocks:
-        times, label = index[covered(shock, index)], shock.label or shock.kind
+        times = index[covered(shock, index)]
+        label = shock.label or shock.kind
         if shock.kind != "shift" and len(times) > 1:
             marks.append(draw.shade(times[0], times[-1], label, ORANGE))
         elif 0 < len(times) < len(index):  # a shift may lie before the chart
@@ -56,9 +58,11 @@ def shock_marks(study: Study, index: pd.Index) -> list[draw.Json]:
 
 
 def _overview(series: pd.Series, study: Study) -> str:
-    name, gaps = study.frequency.name, int(series.isna().sum())
+    name = study.frequency.name
+    gaps = int(series.isna().sum())
     fifth = max(series.count() // 5, 1)
-    early, late = series.dropna().iloc[:fifth].mean(), series.dropna().iloc[-fifth:].mean()
+    early = series.dropna().iloc[:fifth].mean()
+    late = series.dropna().iloc[-fifth:].mean()
     level = f"The level stays near {compact(series.mean(), 3)}"
     if abs(late - early) > series.std() / 2:
         direction = "rises" if late > early else "falls"
@@ -110,7 +114,8 @@ def seasonal_plot(study: Study) -> Chart:
 
 
 def periodogram(study: Study) -> Chart:
-    found, unit = study.stage.periodogram, study.frequency.unit
+    found = study.stage.periodogram
+    unit = study.frequency.unit
     if not found.periods:
         raise TooShortError("The series is too short or too flat to look for cycles in it.")
     power = pd.Series(found.power, found.periods)

@@ -16,7 +16,8 @@ HEIGHT = 200
 
 def residual_charts(fitted: FittedModel, frequency: str) -> list[Chart]:
     """Over time, their ACF and PACF, against the fit, and two for normality."""
-    residuals, period = fitted.residuals, fitted.model.preprocessing.period
+    residuals = fitted.residuals
+    period = fitted.model.preprocessing.period
     found = correlogram(residuals.to_numpy(), default_lags(period))
     return [
         Chart(
@@ -57,7 +58,8 @@ def inverse_roots(estimate: Estimate) -> Chart:
 
 
 def _against_fitted(residuals: pd.Series, fitted: pd.Series) -> Chart:
-    dots, x = draw.scatter(fitted, residuals, "Residual"), draw.axis("Fitted value")
+    dots = draw.scatter(fitted, residuals, "Residual")
+    x = draw.axis("Fitted value")
     return Chart(
         "Residuals against fitted values",
         draw.figure([dots], HEIGHT, x, draw.axis(), hovermode="closest"),

@@ -65,7 +65,8 @@ def worth_showing(study: Study) -> list[Chart]:
 
 
 def impulse_response(response: Response, unit: str) -> Chart:
-    table, name = response.impulse, response.transfer.input
+    table = response.impulse
+    name = response.transfer.input
     transform = response.problem.preprocessing.transform
     scale = "the series" if transform.lam is None else f"the series' {transform.label}"
     reach = (table["upper"] - table["estimate"]).fillna(0).tolist()
@@ -89,16 +90,19 @@ def impulse_response(response: Response, unit: str) -> Chart:
 
 
 def counterfactual(response: Response, label: str, units: str, frequency: str) -> Chart:
-    series, table = response.observed, response.counterfactual
+    series = response.observed
+    table = response.counterfactual
     first = int(np.argmax(response.problem.input_values(response.transfer.input) != 0))
     shown = max(first - max(2 * (len(series) - first), 36), 0)
-    after, start = table.iloc[max(first - 1, 0) :], series.index[first]
+    after = table.iloc[max(first - 1, 0) :]
+    start = series.index[first]
     traces = [
         *draw.band(after["lower"], after["upper"], "95% confidence interval", ORANGE, 0.2),
         draw.line(series.iloc[shown:], "Actual", GREY),
         draw.line(after["estimate"], "Without it", ORANGE, 2, "dash"),
     ]
-    total, without = response.cumulative, table["estimate"].iloc[first:].sum()
+    total = response.cumulative
+    without = table["estimate"].iloc[first:].sum()
     share = f", or {total.estimate / without:+.1%}" if series.min() > 0 and without > 0 else ""
     return Chart(
         f"{units} with and without {label}",

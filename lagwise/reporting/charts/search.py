@@ -53,7 +53,8 @@ def aicc_grid(study: Study) -> Chart | None:
     }
     shapes = []
     if not adopted.skipped and place(adopted) in cells:
-        y, x = rows.index(place(adopted)[0]), columns.index(place(adopted)[1])
+        y = rows.index(place(adopted)[0])
+        x = columns.index(place(adopted)[1])
         corners = {"x0": x - 0.5, "x1": x + 0.5, "y0": y - 0.5, "y1": y + 0.5}
         shapes = [{"type": "rect", **corners, "line": {"color": ORANGE, "width": 2.5}}]
     across, down = ("p, q", "Seasonal P, Q") if is_seasonal else ("MA q", "AR p")

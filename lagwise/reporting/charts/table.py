@@ -22,7 +22,8 @@ MOST_CYCLES = len(PALETTE) - 1
 
 
 def _actual(study: TableStudy, key: Key, points: int) -> Json:
-    history, keys = study.history, study.collection.members.under(key)
+    history = study.history
+    keys = study.collection.members.under(key)
     if len(keys) == 1:
         return draw.line(history.series(keys[0]).iloc[-points:], "Actual", GREY)
     times = history.calendar[-points:]
@@ -30,7 +31,9 @@ def _actual(study: TableStudy, key: Key, points: int) -> Json:
 
 
 def row_chart(study: TableStudy, key: Key, height: int = 250) -> Chart:
-    table, row, collection = study.result.of(key), overview(study).row(key), study.collection
+    table = study.result.of(key)
+    row = overview(study).row(key)
+    collection = study.collection
     traces = [_actual(study, key, max(4 * study.horizon, 2 * collection.blank.period))]
     sentences = list(exceptions(study).of(key).values())
     if table is not None:
@@ -59,7 +62,8 @@ def row_chart(study: TableStudy, key: Key, height: int = 250) -> Chart:
 
 
 def past_cycles_chart(study: TableStudy, key: Key) -> Chart:
-    collection, cycles = study.history, study.cycles[-MOST_CYCLES:]
+    collection = study.history
+    cycles = study.cycles[-MOST_CYCLES:]
     keys = collection.members.under(key)
     since = int((collection.calendar >= cycles[0].index(collection.calendar)[0]).sum())
     traces = [_actual(study, key, since + max(since, 8))]
@@ -113,9 +117,11 @@ def bridge_chart(study: TableStudy, bridge: Bridge, key: Key) -> Chart:
 
 
 def plans_chart(study: TableStudy, key: Key) -> Chart:
-    traces, totals = [_actual(study, key, 3 * study.horizon)], {}
+    traces = [_actual(study, key, 3 * study.horizon)]
+    totals = {}
     for run, colour in zip(comparing.runs_in_order(study), PALETTE, strict=False):
-        made, name = study.result_of(run), run.name
+        made = study.result_of(run)
+        name = run.name
         if len(rows := made.statistical.rows(key)):
             values = pd.Series(made.moves.means[rows].sum(axis=0), made.index_of(key))
             totals[name] = values.sum()

@@ -18,7 +18,8 @@ def kept_points(y: np.ndarray) -> np.ndarray:
         return np.arange(len(y))
     size = -(-len(y) // BUCKETS)
     rows = np.pad(y, (0, -len(y) % size), constant_values=np.nan).reshape(-1, size)
-    starts, gaps = np.arange(len(rows)) * size, np.isnan(rows)
+    starts = np.arange(len(rows)) * size
+    gaps = np.isnan(rows)
     lowest = np.where(gaps, np.inf, rows).argmin(axis=1)
     highest = np.where(gaps, -np.inf, rows).argmax(axis=1)
     return np.unique(np.r_[0, starts + lowest, starts + highest, len(y) - 1])
@@ -39,14 +40,17 @@ def for_screen(figure: Json, window: Window | None = None) -> Json:
 def _thinned(trace: Json, window: Window | None) -> Json:
     if trace["type"] == "heatmap":
         return trace
-    x, y = np.asarray(trace["x"]), np.asarray(trace["y"], float)
-    kept, dated = kept_points(y), x.dtype.kind == "M"
+    x = np.asarray(trace["x"])
+    y = np.asarray(trace["y"], float)
+    kept = kept_points(y)
+    dated = x.dtype.kind == "M"
     if window and len(kept) < len(y):
         ends = pd.to_datetime(list(window), format="ISO8601").to_numpy() if dated else window
         first, last = np.searchsorted(x, np.array(ends).astype(x.dtype))
         first = max(first - 1, 0)
         kept = np.union1d(kept, first + kept_points(y[first : last + 1]))
-    x, y = x[kept], y[kept]
+    x = x[kept]
+    y = y[kept]
     times = np.datetime_as_string(x, unit="auto") if dated else x
     values = [value if math.isfinite(value) else None for value in y.tolist()]
     texts = {"text": [trace["text"][at] for at in kept]} if "text" in trace else {}

@@ -55,7 +55,8 @@ def forecast_sheet(study: TableStudy) -> SheetRows:
 
 def wide(study: TableStudy) -> SheetRows:
     """A row for each series and a column for each period; for each step, if those differ."""
-    made, batch = study.result, study.batch
+    made = study.result
+    batch = study.batch
     times = batch.future if batch.is_aligned else range(1, study.horizon + 1)
     labels = [stamp(time, study.collection.frequency.name) for time in times]
     values = [made.points[made.statistical.rows(key)].sum(axis=0) for key in made.nodes]
@@ -63,7 +64,8 @@ def wide(study: TableStudy) -> SheetRows:
 
 
 def series(study: TableStudy, keys: Sequence[Key] | None = None) -> Table:
-    found, keys = overview(study, study.result), keys or study.batch.nodes
+    found = overview(study, study.result)
+    keys = keys or study.batch.nodes
     names = ["name", *(each.name for each in FIGURES), "mae", "baseline_mae", "error_saved"]
     concerns = [exceptions(study).of(key) for key in keys]
     frame = found.rows(keys)[names].assign(
@@ -131,7 +133,8 @@ def plans(study: TableStudy) -> Blocks:
 
 def plans_compared(study: TableStudy, level: Level) -> Table:
     """Each plan's units and revenue, and how far those of the later ones are from the first's."""
-    found, groups = comparing.compared(study, level), list(study.collection.members.groups(level))
+    found = comparing.compared(study, level)
+    groups = list(study.collection.members.groups(level))
     first = next(iter(found.values()))
     order = first["total"].sort_values(ascending=False).index
     title = comparing.every_level(study)[level].capitalize()
@@ -153,7 +156,8 @@ def plans_sheet(study: TableStudy) -> SheetRows:
 def effects_by(study: TableStudy, level: Level) -> Table | None:
     """A column for each effect of a driver. The largest groups come first."""
     found = overview(study)
-    groups, totals = list(found.members.groups(level)), found.level(level)["total"]
+    groups = list(found.members.groups(level))
+    totals = found.level(level)["total"]
     keys = [groups[at] for at in totals.sort_values(ascending=False).index[:MOST_GROUPS]]
     measures = (effects_of(study.result.statistical, key) for key in keys)
     frame = pd.DataFrame(

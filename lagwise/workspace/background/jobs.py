@@ -35,7 +35,9 @@ class Lane:
     """
 
     def __init__(self, lease: float, most: int, abreast: int = 1) -> None:
-        self._lease, self._most, self._abreast = lease, most, abreast
+        self._lease = lease
+        self._most = most
+        self._abreast = abreast
         self._changed = threading.Condition()
         self._waiting: list[object] = []
         self._running: dict[object, float] = {}  # when each lease ends
@@ -68,7 +70,8 @@ class Lane:
 class SearchJob:
     def __init__(self, estimators: Sequence[Estimator], grid: SearchSpace) -> None:
         self.search = Search(estimators, grid)
-        self._lock, self.ended = threading.Lock(), threading.Event()
+        self._lock = threading.Lock()
+        self.ended = threading.Event()
         self._watchers: set[Hashable] = set()
         self._error: Exception | None = None
         self._began = time.monotonic()

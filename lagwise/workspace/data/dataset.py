@@ -46,7 +46,8 @@ class Dataset:
         available: str | None,
     ) -> None:
         """The series has gaps where the column `available` is 0."""
-        self.source, self.reading = source, read(source, choices)
+        self.source = source
+        self.reading = read(source, choices)
         self.frequency, self.name = frequency_named(self.reading.frequency), self.reading.name
         whole = self.reading.series
         first = 0 if start is None else locate(whole.index, start)
@@ -105,7 +106,8 @@ class Dataset:
 
     @remembered(4)
     def time_series(self, drivers: tuple[Driver, ...]) -> TimeSeries:
-        effects, columns = Effects(drivers), self.reading.columns
+        effects = Effects(drivers)
+        columns = self.reading.columns
         values = masked(self.series, effects, columns)
         if not drivers:
             return TimeSeries(values, self.frequency)

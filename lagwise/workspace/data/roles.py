@@ -78,7 +78,8 @@ def header_of(key: Key, split: str) -> str:
 
 
 def with_headers_split(collection: Collection, split: str) -> Collection:
-    (column,), names = collection.keys, tuple(split.split(separator_of(split)))
+    (column,) = collection.keys
+    names = tuple(split.split(separator_of(split)))
     headers, owners = np.unique(collection.panel.table[column], return_inverse=True)
     keys = key_columns([split_key(each, split) for each in headers], names)
     table = (

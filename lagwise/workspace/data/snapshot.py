@@ -36,7 +36,9 @@ class _Unpacked(Collection):
 
 
 def snapshot(name: str, collection: Collection, parts: int = 1) -> Source:
-    panel, spans, edges = collection.panel, collection.spans, collection.panel.edges
+    panel = collection.panel
+    spans = collection.spans
+    edges = collection.panel.edges
     rows = np.concatenate([np.arange(span.row, span.row + span.rows) for span in spans.values()])
     fields = {
         "lagwise data": panel.name,
@@ -97,7 +99,8 @@ def _unpacked(source: Source) -> _Unpacked:
     def unpack() -> _Unpacked:
         fields = json.loads(source.content)
         names, starts, sizes = zip(*fields["series"], strict=True)
-        table, index = pd.DataFrame(fields["columns"], dtype=float), pd.Index(fields["times"])
+        table = pd.DataFrame(fields["columns"], dtype=float)
+        index = pd.Index(fields["times"])
         if sum(sizes) != len(table) or min(starts) < 0 or min(sizes) < 1:
             raise ValueError
         if index.dtype.kind != "i":
@@ -131,7 +134,8 @@ def matching(collection: Collection, choices: ReadChoices, column: str | None) -
 
 
 def as_reading(collection: Collection, key: Key, choices: ReadChoices) -> Reading:
-    panel, frequency = collection.panel, collection.frequency
+    panel = collection.panel
+    frequency = collection.frequency
     name = key[0] if key == (choices.value,) else panel.name
     series = collection.series(key).rename(name)
     series.attrs.update(period=frequency.period, frequency=frequency.name)
@@ -151,7 +155,8 @@ def as_reading(collection: Collection, key: Key, choices: ReadChoices) -> Readin
 
 def table_of_one(reading: Reading) -> Collection:
     """The reading's columns may run on after its series."""
-    series, columns = reading.series, reading.columns.rename(columns=_RENAMED)
+    series = reading.series
+    columns = reading.columns.rename(columns=_RENAMED)
     ahead = int((columns.index > series.index[-1]).sum())
     index = extended(series.index, after=ahead) if ahead else series.index
     table = pd.concat([series.rename("value").reindex(index), columns.reindex(index)], axis=1)

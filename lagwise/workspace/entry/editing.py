@@ -24,7 +24,8 @@ FIRST_PLAN = "My plan"
 
 def _placed(sheet: Worksheet, column: int, text: str) -> list[tuple[Period, str]]:
     """`column` is the place of a period, or -1 for the whole horizon."""
-    texts, periods = pasted_line(text), sheet.periods[column:] if column >= 0 else [sheet.whole]
+    texts = pasted_line(text)
+    periods = sheet.periods[column:] if column >= 0 else [sheet.whole]
     if not (periods and periods[0].steps):
         raise SpecError("That period has already happened. Type into a later one.")
     if len(texts) > len(periods):
@@ -43,11 +44,15 @@ def with_typed_overrides(
 
     The total of a longer period is allocated pro rata to its steps.
     """
-    made, analysis = sheet.study.result, sheet.study.analysis
+    made = sheet.study.result
+    analysis = sheet.study.analysis
     if not len(rows := made.statistical.rows(key)):
         raise SpecError("That row has no forecast to override. Pick another.")
-    placed, index, floor = _placed(sheet, column, text), made.index_of(key), made.floor(key)
-    mark, overrides = decimal_mark([cell for _, cell in placed]), analysis.plan.overrides
+    placed = _placed(sheet, column, text)
+    index = made.index_of(key)
+    floor = made.floor(key)
+    mark = decimal_mark([cell for _, cell in placed])
+    overrides = analysis.plan.overrides
     override = partial(override_at, index, key, reason)
     for period, cell in placed:
         entry = typed.amount(cell, "change" if floor == 0 else "value", mark) if cell else None
@@ -68,10 +73,14 @@ def with_typed_overrides(
 
 def with_typed_plan(sheet: Worksheet, key: Key, driver: str, column: int, text: str) -> Analysis:
     """A blank goes back to the data file's value."""
-    analysis, batch = sheet.study.analysis, sheet.study.runs[0].batch
-    placed, keys = _placed(sheet, column, text), sheet.members.under(key)
-    mark, past = decimal_mark([cell for _, cell in placed]), batch.demand.panel.table[driver]
-    current, values = pd.DataFrame(planned_or_last(batch, keys, driver)), {}
+    analysis = sheet.study.analysis
+    batch = sheet.study.runs[0].batch
+    placed = _placed(sheet, column, text)
+    keys = sheet.members.under(key)
+    mark = decimal_mark([cell for _, cell in placed])
+    past = batch.demand.panel.table[driver]
+    current = pd.DataFrame(planned_or_last(batch, keys, driver))
+    values = {}
     for period, cell in placed:
         entry = driver_amount(cell, past, mark)
         for step in period.steps:

@@ -17,7 +17,8 @@ def typed_product(
 ) -> NewProduct:
     """Its keys are its model's, but for the one that is named anew."""
     at = collection.keys.index(form.get("column") or collection.keys[-1])
-    key, replaces = list(model), form["kind"] == "replaces"
+    key = list(model)
+    replaces = form["kind"] == "replaces"
     key[at] = form["name"].strip()
     if replaces and model[at] == ALL:
         raise SpecError(
@@ -34,10 +35,8 @@ def typed_product(
         key[at] = same[at]
     elif form.get("exists"):
         raise SpecError(f"The table has no {key[at]}. Check the name, or add it as a new one.")
-    size, launch = (
-        typed.percent(form["size"]),
-        typed.time(form["launch"], collection.calendar, date_order),
-    )
+    size = typed.percent(form["size"])
+    launch = typed.time(form["launch"], collection.calendar, date_order)
     return NewProduct(tuple(key), model, replaces, scale=size and size / 100, launch=launch)
 
 

@@ -26,7 +26,8 @@ def loosely(name: str) -> str:
 
 class Names(Generic[T]):
     def __init__(self, exact: Mapping[str, T]) -> None:
-        self._exact, self._loose = exact, dict[str, list[str]]()
+        self._exact = exact
+        self._loose = dict[str, list[str]]()
         for name in exact:
             self._loose.setdefault(loosely(name), []).append(name)
 
@@ -46,8 +47,10 @@ class Names(Generic[T]):
 
 class SeriesNames:
     def __init__(self, study: TableStudy) -> None:
-        self._collection, self._split = study.collection, study.analysis.data.split
-        self.keys, self.members = study.collection.keys, study.collection.members
+        self._collection = study.collection
+        self._split = study.analysis.data.split
+        self.keys = study.collection.keys
+        self.members = study.collection.members
         self.parts = {
             name: Names({ALL: ALL} | {key[at]: key[at] for key in self.members.keys})
             for at, name in enumerate(self.keys)

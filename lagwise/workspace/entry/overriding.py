@@ -24,7 +24,8 @@ NO_REASON = "No reason given"
 
 def typed_overrides(forecast: SeriesForecast, fields: dict[str, str]) -> tuple[Override, ...]:
     """From step 5's form: `amount`, `first`, `last` and `reason`. It holds for each step."""
-    made, steps = forecast.distribution(), forecast.horizon
+    made = forecast.distribution()
+    steps = forecast.horizon
     if not fields["amount"].strip():
         raise SpecError("The override has no amount. Type one, such as 1200 or +10%.")
     entry = typed.amount(fields["amount"], "change" if made.floor == 0 else "value")
@@ -40,7 +41,8 @@ def typed_overrides(forecast: SeriesForecast, fields: dict[str, str]) -> tuple[O
     if first > last:
         raise SpecError("The override ends before it starts. Swap its ends.")
     override = partial(override_at, forecast.index, forecast.analysis.opened, fields["reason"])
-    span, shown = range(first - 1, last), point_of(made, forecast.point)
+    span = range(first - 1, last)
+    shown = point_of(made, forecast.point)
     require_possible(
         np.min(entry.of(shown[span])), -np.inf if entry.kind == "scale" else made.floor
     )
@@ -52,7 +54,8 @@ def typed_overrides(forecast: SeriesForecast, fields: dict[str, str]) -> tuple[O
 def override_at(
     index: pd.Index, key: Key, reason: str, kind: Any, value: float, steps: Sequence[int]
 ) -> Override:
-    first, last = key_at(index, steps[0]), key_at(index, steps[-1])
+    first = key_at(index, steps[0])
+    last = key_at(index, steps[-1])
     return Override(kind, float(value), first, last, reason=reason.strip() or NO_REASON, series=key)
 
 

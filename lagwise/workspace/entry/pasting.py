@@ -73,9 +73,11 @@ def _has_times(cells: pd.DataFrame, header: list[str], grid: pd.DataFrame) -> bo
 def places_of(texts: list[str], index: pd.Index) -> np.ndarray:
     """The place among the times that each text names; -1 for a blank, or one outside them."""
     if not isinstance(index, pd.DatetimeIndex):
-        times, known = pd.Index([typed.whole(text) for text in texts], float), index
+        times = pd.Index([typed.whole(text) for text in texts], float)
+        known = index
     else:
-        times, known = parse_times(texts, index), index.tz_localize(None)
+        times = parse_times(texts, index)
+        known = index.tz_localize(None)
         if unread := [text for text in np.array(texts)[times.isna()] if text]:
             raise SpecError(
                 f"The cell {str(unread[0])[:40]!r} is no date with a year. Write dates as "

@@ -59,7 +59,8 @@ def with_plan_file(
     analysis: Analysis, source: Source, roles: ColumnRoles, name: str = ""
 ) -> Applied:
     """The plan is in force, its drivers are switched on, and the horizon reaches as far as it."""
-    study, stem = TableStudy(analysis), source.name.rpartition(".")[0] or source.name
+    study = TableStudy(analysis)
+    stem = source.name.rpartition(".")[0] or source.name
     plan, account = _plan_in(study, source, roles, name or analysis.plan.unused_name(stem))
     added = (Driver(column) for column in plan.columns if column in study.idle_columns)
     changed = analysis.with_usual(drivers=(*analysis.usual.effects.drivers, *added)).with_plan(plan)
@@ -101,23 +102,27 @@ def _plan_in(
     columns = {x: file.numbers(column) for x in collection.drivers if (column := file.column(x))}
     if not columns:
         file.required(collection.drivers[0], listed(collection.drivers, "or"))
-    numbers, rows = np.array(list(columns.values())), file.rows
+    numbers = np.array(list(columns.values()))
+    rows = file.rows
     rows = rows[~np.isnan(numbers[:, rows]).all(axis=0)]
     steps = min(LONGEST_PLAN, int(36_500 / (collection.frequency.days or 1)))
     future = collection.blank.future_index(steps)
     first, last = (stamp(time, collection.frequency.name) for time in future[[0, -1]])
     places = file.places(rows, future)
     file.leave_out(rows[places < 0], f"a plan runs from {first} to {last} at most")
-    rows, places = rows[places >= 0], places[places >= 0]
+    rows = rows[places >= 0]
+    places = places[places >= 0]
     if not len(rows):
         raise ReadError(f"{source.name} has no values from {first} on. Check its dates.")
-    keys, members = file.keys(rows), file.names.members
+    keys = file.keys(rows)
+    members = file.names.members
     file.require_once(zip(keys, places, strict=True), rows, "series and period")
     values = np.full((len(columns), len(members.keys), places.max() + 1), np.nan)
     for key, row, place in sorted(
         zip(keys, rows, places, strict=True), key=lambda x: -x[0].count(ALL)
     ):
-        at, given = (slice(None), members.rows(key), place), numbers[:, [row]]
+        at = (slice(None), members.rows(key), place)
+        given = numbers[:, [row]]
         values[at] = np.where(np.isnan(given), values[at], given)
     is_given = ~np.isnan(values).all(axis=(1, 2))
     names = pd.Index(columns)[is_given]
@@ -129,7 +134,8 @@ def with_stock_file(analysis: Analysis, source: Source, roles: ColumnRoles) -> A
     study = TableStudy(analysis)
     file = SideFile(study, source, _STOCK_HEADERS, roles, is_dated=False)
     file.required("on_hand", "stock on hand")
-    rows, unit = file.rows, study.collection.frequency.unit
+    rows = file.rows
+    unit = study.collection.frequency.unit
     values = pd.DataFrame(np.nan, rows, STOCK_COLUMNS)
     for name in STOCK_COLUMNS:
         if column := file.column(name):
@@ -137,7 +143,8 @@ def with_stock_file(analysis: Analysis, source: Source, roles: ColumnRoles) -> A
             if name in _PERIODS and TIME_UNITS.intersection(words(column.label)) - {unit}:
                 raise ReadError(f"In {source.name}, {column.label} is not in {unit}s. Convert it.")
     values.loc[values["service_level"] < 1, "service_level"] *= 100  # a spreadsheet's 95% is 0.95
-    level, times = values["service_level"], values[_PERIODS]
+    level = values["service_level"]
+    times = values[_PERIODS]
     is_no_count = (times < 0) | (times % 1 > 0) | (times > MAX_HORIZON)
     for name, is_faulty, fault in (
         ("on_hand", values["on_hand"].isna(), "is missing"),
@@ -162,15 +169,19 @@ def with_override_file(analysis: Analysis, source: Source, roles: ColumnRoles) -
     """From the workbook's first sheet or the CSV, with numbers in a column `override`."""
     study = TableStudy(analysis)
     file = _override_sheet(study, source, roles)
-    column, rows = file.required("override", "overrides"), file.rows
-    amounts, made = file.numbers(column), study.result
+    column = file.required("override", "overrides")
+    rows = file.rows
+    amounts = file.numbers(column)
+    made = study.result
     if not len(rows := rows[~np.isnan(amounts[rows])]):
         raise ReadError(
             f"{source.name} has no numbers in its column {column.label}. Fill in some first."
         )
     is_change = ["%" in text or text.startswith("+") for text in column.cells[rows]]
     file.refuse(column, rows[is_change], "is a change and not a value")
-    keys, reasons, overrides = file.keys(rows), file.column("reason"), analysis.plan.overrides
+    keys = file.keys(rows)
+    reasons = file.column("reason")
+    overrides = analysis.plan.overrides
     if not all(len(made.statistical.rows(key)) for key in keys):
         raise ReadError(f"{source.name} overrides a series or total without a forecast. Remove it.")
     indexes = {key: made.index_of(key) for key in keys}

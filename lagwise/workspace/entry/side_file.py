@@ -54,7 +54,8 @@ class UnplacedError(ReadError):
 
     def __init__(self, message: str, problem: str = "", account: Any = None) -> None:
         super().__init__(message)
-        self.problem, self.account = problem, account
+        self.problem = problem
+        self.account = account
 
 
 def words(header: str) -> list[str]:
@@ -87,11 +88,9 @@ class SideFile:
         sheet: str | None = None,
     ) -> None:
         """`fields` has the other headers that each goes by, and `given` the user's own say."""
-        self.name, self.names, self._value = (
-            source.name,
-            SeriesNames(study),
-            study.collection.panel.name,
-        )
+        self.name = source.name
+        self.names = SeriesNames(study)
+        self._value = study.collection.panel.name
         self._fields = {name: (name, *others) for name, others in fields.items()}
         self._choices, keys = ReadChoices(sheet=sheet, across=False), self.names.keys
         found, reading = run(open_table(source, self._choices), self._choices)
@@ -186,7 +185,8 @@ class SideFile:
 
     def _question(self, headers: list[str]) -> UnplacedError:
         problem = f"In {self.name}, it is not clear what {quoted_list(headers)} may stand for."
-        header, role = headers[0], ["none", *self._free][-1]
+        header = headers[0]
+        role = ["none", *self._free][-1]
         return UnplacedError(
             f"{problem} Say whether it is {listed([*self._free, 'none of the data'], 'or')}: from "
             f'the shell with --column "{header}={role}" or --column "{header}=none", and from '
@@ -287,11 +287,13 @@ def _as_time(text: str, index: pd.Index) -> str:
 
 def _under_header(sheet: Sheet, known: Iterable[str]) -> CellTable | None:
     """Every row below the widest one with a known header. The reader would skip faulty ones."""
-    wanted, top = [words(each) for each in known], sheet.texts[sheet.codes[:HEADER_ROWS]]
+    wanted = [words(each) for each in known]
+    top = sheet.texts[sheet.codes[:HEADER_ROWS]]
     if not (named := [at for at, row in enumerate(top) if any(words(x) in wanted for x in row)]):
         return None
     header = max(named, key=lambda at: sheet.widths[at])
-    rows, columns = sheet.filled_rows[sheet.filled_rows > header], []
+    rows = sheet.filled_rows[sheet.filled_rows > header]
+    columns = []
     for at, text in enumerate(top[header]):
         is_unique = text and text not in top[header][:at]
         label = text if is_unique else f"{text} (column {at + 1})".strip()

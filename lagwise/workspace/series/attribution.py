@@ -37,7 +37,8 @@ def components(forecast: SeriesForecast) -> pd.DataFrame:
 
 def component_sentences(forecast: SeriesForecast) -> list[str]:
     """The level, and then each component that matters, the largest first."""
-    table, name = components(forecast), forecast.frequency.name
+    table = components(forecast)
+    name = forecast.frequency.name
     first, last = (compact(value) for value in table[LEVEL].iloc[[0, -1]])
     way = "rises" if table[LEVEL].iloc[-1] > table[LEVEL].iloc[0] else "falls"
     found = [f"The level {'stays at' if first == last else f'{way} from {first} to'} {last}."]
@@ -74,7 +75,8 @@ def assumption_sentences(forecast: SeriesForecast) -> list[str]:
     found = []
     for scenario in forecast.scenarios:
         for name, values in scenario.assumed_drivers.items():
-            low, high = number(values.min()), number(values.max())
+            low = number(values.min())
+            high = number(values.max())
             extent = f"at {low}" if low == high else f"between {low} and {high}"
             lacking = scenario.future[name].isna()
             origin = (
@@ -97,8 +99,10 @@ def far_out_values(forecast: SeriesForecast) -> list[str]:
     found: dict[str, str] = {}
     for each in forecast.scenarios:
         for name, driver in driver_names(forecast.choices.effects).items():
-            values, past = each.future[name], forecast.study.forecasts.series.drivers[name]
-            low, high = past.min(), past.max()
+            values = each.future[name]
+            past = forecast.study.forecasts.series.drivers[name]
+            low = past.min()
+            high = past.max()
             excess = np.maximum(values - high, low - values)
             if excess.max() > high - low:
                 at = excess.idxmax()

@@ -45,7 +45,8 @@ def compare(forecast: SeriesForecast, with_models: bool = True) -> Comparison:
 
 
 def _compared(forecast: SeriesForecast, with_models: bool) -> Comparison:
-    study, charted = forecast.study, forecast.method
+    study = forecast.study
+    charted = forecast.method
     models = {charted: study.model} if forecast.charts_own_model else {}
     if with_models:
         with suppress(LagwiseError):  # no SARIMA fits, yet the other forecasts stand
@@ -61,13 +62,15 @@ def _compared(forecast: SeriesForecast, with_models: bool) -> Comparison:
     shared = {name: each.shared_with(*kept.values()) for name, each in kept.items()}
     rivals = {name: each for name, each in shared.items() if name not in (charted, *models)}
     sentence, tone = verdict(shared.get(charted, own), rivals, study.forecasts.seasonal)
-    effects, caveats = study.choices.effects, []
+    effects = study.choices.effects
+    caveats = []
     if forecast.charts_own_model and tone == "good":
         sentence += " Its orders were chosen with hindsight."
     if forecast.uses_drivers and effects.drivers and own.n_origins >= FEWEST_ORIGINS:
         sentence += " The backtest used the drivers' actual values."
     if own.failures and not own.n_origins:
-        sentence, tone = f"No past forecast could be made. {own.failures[0]}", "neutral"
+        sentence = f"No past forecast could be made. {own.failures[0]}"
+        tone = "neutral"
     if models:
         caveats.append(
             "The SARIMA orders were chosen on data that the backtest also scores, which flatters "

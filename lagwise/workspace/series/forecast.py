@@ -36,9 +36,12 @@ class SeriesForecast:
     """Of the series that the five steps show, under one scenario. It is cheap to make."""
 
     def __init__(self, analysis: Analysis, scenario: int = 0) -> None:
-        self.analysis, self.study, self.scenario = analysis, Study.of(analysis), scenario
+        self.analysis = analysis
+        self.study = Study.of(analysis)
+        self.scenario = scenario
         self.data, self.choices = self.study.data, self.study.choices
-        self.frequency, self.levels = self.data.frequency, analysis.outlook.levels
+        self.frequency = self.data.frequency
+        self.levels = analysis.outlook.levels
         self.label = f"Scenario {'AB'[scenario]}"
         check_horizon(analysis.outlook.horizon or 1)
 
@@ -55,7 +58,8 @@ class SeriesForecast:
 
     @once
     def suggested_horizon(self) -> Suggestion[int]:
-        usual, past = suggest_horizon(self.study.forecasts.seasonal), self.data.series.index
+        usual = suggest_horizon(self.study.forecasts.seasonal)
+        past = self.data.series.index
         terms = driver_terms(self.study.recipe.effects, past, self.columns, usual.value, 0)
         known = int(terms.tail(usual.value).notna().all(axis=1).cummin().sum())
         lag = min(self.choices.driver_lags.values(), default=usual.value)
@@ -130,7 +134,8 @@ class SeriesForecast:
     @once
     def columns(self) -> pd.DataFrame:
         """The file's other columns, under the plan in force."""
-        columns, plan = self.data.reading.columns, self.analysis.plan.drivers
+        columns = self.data.reading.columns
+        plan = self.analysis.plan.drivers
         if not plan:
             return columns
         planned = plan.frame(self.analysis.opened, columns.index)

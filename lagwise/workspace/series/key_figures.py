@@ -39,7 +39,9 @@ def is_counted(forecast: SeriesForecast) -> bool:
 
 
 def totals_ahead(forecast: SeriesForecast) -> Totals:
-    made, levels, point = forecast.distribution(), forecast.levels, forecast.point
+    made = forecast.distribution()
+    levels = forecast.levels
+    point = forecast.point
     return forecast.data.derived.get(
         (Totals, made, levels, point),
         lambda: Totals(made, forecast.data.series, forecast.frequency, levels, point),
@@ -48,7 +50,8 @@ def totals_ahead(forecast: SeriesForecast) -> Totals:
 
 def question_of(forecast: SeriesForecast) -> Question:
     """With its suggestions filled in. Prices and rates do not add up, so they are averaged."""
-    asked, series = forecast.choices.question, forecast.data.series.dropna()
+    asked = forecast.choices.question
+    series = forecast.data.series.dropna()
     is_smooth = 0 < series.diff().abs().mean() < SMOOTH * series.abs().mean()
     average = bool(names_level(forecast.data.name) or is_smooth) and asked.view != "running_total"
     return replace(
@@ -70,7 +73,8 @@ def headline(forecast: SeriesForecast) -> list[KeyFigure]:
 
 
 def _whole(forecast: SeriesForecast) -> KeyFigure:
-    average, level = question_of(forecast).average, main_level(forecast)
+    average = question_of(forecast).average
+    level = main_level(forecast)
     found = totals_ahead(forecast).whole(average)
     kind, point = ("Average", forecast.point) if average else ("Total", "mean")
     return KeyFigure(
@@ -101,16 +105,16 @@ def _rate(forecast: SeriesForecast) -> KeyFigure:
 
 def _change(forecast: SeriesForecast) -> Iterator[KeyFigure]:
     """On the same steps a year before, or else on the latest ones."""
-    made, past, lag = (
-        forecast.distribution(),
-        forecast.data.series.to_numpy(),
-        year_lag(forecast.frequency),
-    )
+    made = forecast.distribution()
+    past = forecast.data.series.to_numpy()
+    lag = year_lag(forecast.frequency)
     is_yearly = 0 < lag <= len(past)
     before = past[-(lag if is_yearly else forecast.horizon) :][: forecast.horizon]
-    seen, steps = np.flatnonzero(~np.isnan(before)), counted(len(before), forecast.frequency.unit)
+    seen = np.flatnonzero(~np.isnan(before))
+    steps = counted(len(before), forecast.frequency.unit)
     if len(seen):
-        was, will = before[seen].mean(), made.mean[seen].mean()
+        was = before[seen].mean()
+        will = made.mean[seen].mean()
         is_relative = was > 0 and made.floor == 0
         size = f"{abs(will / was - 1):.1%}" if is_relative else compact(abs(will - was))
         yield KeyFigure(
@@ -121,7 +125,8 @@ def _change(forecast: SeriesForecast) -> Iterator[KeyFigure]:
 
 
 def stock_sentence(forecast: SeriesForecast) -> str:
-    made, asked = forecast.distribution(), question_of(forecast)
+    made = forecast.distribution()
+    asked = question_of(forecast)
     if (steps := asked.lead_time or 1) > forecast.horizon:
         return f"The lead time is longer than the horizon. Raise that to {steps:,}."
     return (

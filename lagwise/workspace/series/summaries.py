@@ -22,7 +22,8 @@ from lagwise.workspace.steps.study import Study
 
 def trail_rows(study: Study) -> Rows:
     """The tests after each step from the raw series to the chosen one."""
-    last, rows = study.preprocessing, [["After", "ADF p", "KPSS p", "Verdict"]]
+    last = study.preprocessing
+    rows = [["After", "ADF p", "KPSS p", "Verdict"]]
     steps = {Preprocessing(period=last.period): "Raw"}
     steps.setdefault(replace(last, d=0, D=0), last.transform.label)
     for D in range(1, last.D + 1):  # first, as d is chosen from what it leaves
@@ -132,6 +133,7 @@ def holdout_terms(study: Study) -> str:
         return (
             "Its coefficients did not see the hold-out, but you chose its orders on all the data."
         )
-    model, final = study.trained.model, study.model
+    model = study.trained.model
+    final = study.model
     outcome = "the same model" if model == final else f"{model.name} in place of {final.name}"
     return f"The suggestions were made again without the hold-out, and gave {outcome}."

@@ -67,11 +67,14 @@ class Totals:
         levels: tuple[float, ...] = LEVELS,
         point: Point = "mean",
     ) -> None:
-        self._floor, self._frequency, self._levels = distribution.floor, frequency, levels
+        self._floor = distribution.floor
+        self._frequency = frequency
+        self._levels = levels
         self._horizon = len(distribution.index)
         self.index = extended(past.index, after=self._horizon)
         self.paths = distribution.paths(int(np.clip(2e6 / self._horizon, 1000, 10_000)))
-        self._means, self._points = distribution.mean, point_of(distribution, point)
+        self._means = distribution.mean
+        self._points = point_of(distribution, point)
         self._is_gap = past.isna().to_numpy()
         self._past = np.maximum(fill_gaps(past.to_numpy(), frequency.period), past.min())
         # A shop that is always shut on Sundays sells nothing then, whatever the model says.
@@ -89,7 +92,8 @@ class Totals:
         """Those that are longer than a step and of which the forecast completes at least one."""
         if not isinstance(self.index, pd.DatetimeIndex):
             return []
-        step, reach = self._frequency.days, self._frequency.days * self._horizon
+        step = self._frequency.days
+        reach = self._frequency.days * self._horizon
         longer = [
             name for name, (_, days) in UNITS.items() if 1.5 * step < days > reach / MOST_ROWS
         ]
@@ -103,7 +107,8 @@ class Totals:
     def _periods(self, unit: str) -> dict[pd.Period, slice]:
         """The complete periods that the forecast has a part in, and their places."""
         wider = extended(self.index, 1, 1).tz_localize(None).to_period(UNITS[unit][0])
-        periods, start = wider[1:-1], len(self._past)
+        periods = wider[1:-1]
+        start = len(self._past)
         return {
             each: slice(periods.searchsorted(each), periods.searchsorted(each, "right"))
             for each in periods[start:][self._counts[start:]].unique()
@@ -112,9 +117,12 @@ class Totals:
 
     def _total(self, span: slice, average: bool | None) -> tuple[np.ndarray, dict[str, Any]]:
         """One for each path, actual values included; and their summary."""
-        steps, start = np.arange(len(self.index))[span][self._counts[span]], len(self._past)
-        behind, ahead = steps[steps < start], steps[steps >= start] - start
-        known, gaps = self._past[behind].sum(), int(self._is_gap[behind].sum())
+        steps = np.arange(len(self.index))[span][self._counts[span]]
+        start = len(self._past)
+        behind = steps[steps < start]
+        ahead = steps[steps >= start] - start
+        known = self._past[behind].sum()
+        gaps = int(self._is_gap[behind].sum())
         divisor = max(len(steps), 1) if average else 1
         floor = (self._floor + known) / divisor
         sums = np.maximum((self.paths[:, ahead].sum(axis=1) + known) / divisor, floor)
@@ -149,7 +157,8 @@ class Totals:
 
         That is above the forecast for any one time, as the peak may come at another.
         """
-        start, rows = len(self._past), {}
+        start = len(self._past)
+        rows = {}
         for day, span in self._periods("day").items():
             if span.start >= start:
                 steps = np.arange(span.start, span.stop)[self._counts[span]] - start
@@ -193,7 +202,10 @@ class Changes(Totals):
 
     def __init__(self, levels: Totals, lag: int, unit: str, label: str) -> None:
         vars(self).update(vars(levels))
-        self._of, self._lag, self._label, self.unit = levels, lag, label, unit
+        self._of = levels
+        self._lag = lag
+        self._label = label
+        self.unit = unit
 
     def note(self, average: bool | None) -> str:
         return f"{self._label}, of each period's average, with intervals from simulated futures."
@@ -212,7 +224,8 @@ class Changes(Totals):
                 100 * (new / np.maximum(old, 1e-6 * was["value"]) - 1) if self.unit else new - old
             )
 
-        changes, value = change(now, before), float(change(found["value"], was["value"]))
+        changes = change(now, before)
+        value = float(change(found["value"], was["value"]))
         return changes, found | {"value": value} | bands_of(changes, -np.inf, self._levels)
 
 

@@ -53,7 +53,8 @@ def totals_in_view(forecast: SeriesForecast) -> Totals:
 
 def viewed(forecast: SeriesForecast) -> Viewed:
     """As the user has chosen to see it."""
-    past, name = forecast.data.series, forecast.choices.question.view
+    past = forecast.data.series
+    name = forecast.choices.question.view
     if name == "running_total":
         table = forecast.by_scenario(lambda x: pd.DataFrame(totals_ahead(x).running(), x.index))
         return Viewed(name, "Running total", past.iloc[:0], table)
@@ -66,10 +67,8 @@ def viewed(forecast: SeriesForecast) -> Viewed:
 
 def _changes(lag: int, unit: str, forecast: SeriesForecast) -> pd.DataFrame:
     """Against `lag` steps before: an actual value at first, and then the path's own."""
-    paths, steps = (
-        totals_ahead(forecast).paths.clip(forecast.distribution().floor),
-        forecast.horizon,
-    )
+    paths = totals_ahead(forecast).paths.clip(forecast.distribution().floor)
+    steps = forecast.horizon
     last = forecast.data.series.to_numpy()[-lag:][:steps]
     before = np.c_[np.tile(last, (len(paths), 1)), paths][:, :steps]
     changes = (

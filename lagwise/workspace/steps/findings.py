@@ -30,7 +30,8 @@ def holiday_effects(study: Study) -> pd.DataFrame:
 
 def holiday_names(study: Study) -> pd.Series:
     """For each point in one of those holidays, its name. A day of hours has it at noon."""
-    index, place = study.data.series.index, study.forecasts.place
+    index = study.data.series.index
+    place = study.forecasts.place
     names = np.full(len(index), "", object)
     if len(effects := holiday_effects(study)):
         starts, ends = row_spans(index, study.frequency)
@@ -45,7 +46,8 @@ def holiday_names(study: Study) -> pd.Series:
 
 
 def holidays_sentence(study: Study) -> str:
-    effects, place = holiday_effects(study), study.forecasts.place
+    effects = holiday_effects(study)
+    place = study.forecasts.place
     named = [
         f"{row.name} {'−' if row.effect < 0 else '+'}{number(abs(row.effect), 2)}"
         f"{'%' if row.unit == '%' else ''}"

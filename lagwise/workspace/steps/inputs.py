@@ -35,7 +35,8 @@ class Input(NamedTuple):
 
 def inputs(study: Study) -> dict[str, Input]:
     """By the regressor's name, with those in use first."""
-    effects, columns = study.choices.effects, study.data.reading.columns
+    effects = study.choices.effects
+    columns = study.data.reading.columns
     chosen = {each.input: each for each in study.transfers}
     idle = tuple(Driver(column) for column in columns if column not in study.choices.driver_lags)
     found = {}
@@ -50,7 +51,8 @@ def inputs(study: Study) -> dict[str, Input]:
 
 def with_transfer(study: Study, transfer: Transfer) -> ModelChoices:
     """Its input is put to use."""
-    choices, own = study.choices, inputs(study)[transfer.input]
+    choices = study.choices
+    own = inputs(study)[transfer.input]
     if not own.is_used:
         choices = choices.choosing(drivers=(*choices.effects.drivers, own.driver))
     return choices.with_transfer(transfer)

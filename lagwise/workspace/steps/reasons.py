@@ -43,7 +43,9 @@ def holdout(study: Study) -> Reason:
 
 
 def history(study: Study) -> Reason:
-    most, learnt, every = study.suggested_history, len(study.stage.series), len(study.data.series)
+    most = study.suggested_history
+    learnt = len(study.stage.series)
+    every = len(study.data.series)
     chosen = "all points" if learnt == every else f"the latest {learnt:,} points"
     suggested = f"the latest {most:,} points" if learnt > most else chosen
     why = f"{most:,} points settle a model, and more only slow it."
@@ -57,7 +59,8 @@ def season(study: Study) -> Reason:
 
 
 def transform(study: Study) -> Reason:
-    chosen, found = study.preprocessing.transform, study.stage.suggested_transform
+    chosen = study.preprocessing.transform
+    found = study.stage.suggested_transform
     return reason("Transform", chosen, found, attrgetter("label"))
 
 

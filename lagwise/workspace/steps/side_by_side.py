@@ -26,18 +26,21 @@ class SideBySide(NamedTuple):
 
 
 def side_by_side(study: Study) -> SideBySide:
-    fits, failures = [], {}
+    fits = []
+    failures = {}
     for model in dict.fromkeys([study.model, *pinned_models(study)]):
         try:
             fits.append(study.stage.fitted(model))
         except LagwiseError as error:
             failures[model] = str(error)
-    more, note = {}, tables.STARS_KEY
+    more = {}
+    note = tables.STARS_KEY
     if study.holdout:
         errors = (refit_rmse(each.estimate, study.split) for each in fits)
         more["Refit RMSE"] = [aligned(error) for error in errors]
     if len(set(groups := _groups(fits))) > 1:
-        more["Group"], note = groups, f"{note} {GROUPS_KEY}"
+        more["Group"] = groups
+        note = f"{note} {GROUPS_KEY}"
     return SideBySide(fits, failures, tables.side_by_side(fits, more) if fits else [], note)
 
 

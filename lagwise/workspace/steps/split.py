@@ -14,10 +14,14 @@ from lagwise.sarima.estimator import refit
 class TrainTestSplit:
     def __init__(self, final: AdjustedSeries, whole: pd.Series, holdout: int) -> None:
         """`whole` has the actual values, from the first that the final model learns from."""
-        self._recipe, self.whole = final.recipe, whole
-        cut, before = len(final.given) - holdout, max(len(whole) - holdout, 0)
-        self._past, self._drivers = final.given[:cut], final.given.drivers.iloc[cut:]
-        self.training, self.held_out = whole.iloc[:before], whole.iloc[before:]
+        self._recipe = final.recipe
+        self.whole = whole
+        cut = len(final.given) - holdout
+        before = max(len(whole) - holdout, 0)
+        self._past = final.given[:cut]
+        self._drivers = final.given.drivers.iloc[cut:]
+        self.training = whole.iloc[:before]
+        self.held_out = whole.iloc[before:]
 
     @once
     def _adjusted(self) -> AdjustedSeries:

@@ -22,7 +22,8 @@ from lagwise.workspace.steps.split import TrainTestSplit
 class Stage(Identification):
     def __init__(self, adjusted: AdjustedSeries, period: int) -> None:
         super().__init__(adjusted, period)
-        self.frequency, self.has_job = adjusted.given.frequency, False
+        self.frequency = adjusted.given.frequency
+        self.has_job = False
         self.actual = masked(adjusted.given.values, adjusted.recipe.effects.without_drivers)
 
     @remembered(6)

@@ -34,8 +34,11 @@ class Study:
     """Cheap to make: results are remembered by the stage that they depend on, not here."""
 
     def __init__(self, data: Dataset, choices: ModelChoices, pretrained: str | None = None) -> None:
-        self.data, self.choices, self._pretrained = data, choices, pretrained
-        self.frequency, self.name = data.frequency, data.name
+        self.data = data
+        self.choices = choices
+        self._pretrained = pretrained
+        self.frequency = data.frequency
+        self.name = data.name
         self.holdout = data.suggested_holdout.value if choices.holdout is None else choices.holdout
         data.require_room(self.holdout, choices.period)
 
@@ -54,7 +57,8 @@ class Study:
     @once
     def forecasts(self) -> Forecasts:
         """Only what the user has said reaches them, so that they match `auto_forecast`."""
-        choices, effects = self.choices, self.choices.effects
+        choices = self.choices
+        effects = self.choices.effects
         is_own = choices.period and choices.period != self.data.suggested_period.value
         assumptions = Assumptions(
             choices.holidays,
@@ -81,7 +85,8 @@ class Study:
     @property
     def effects(self) -> Effects:
         """The user's own, with the country whose holidays were found."""
-        effects, place = self.choices.effects, self.forecasts.place
+        effects = self.choices.effects
+        place = self.forecasts.place
         calendar = replace(effects.calendar, **place._asdict()) if place else effects.calendar
         return replace(effects, calendar=calendar)
 
@@ -140,7 +145,8 @@ class Study:
 
     @once
     def job(self) -> SearchJob:
-        own, families = self.own_preprocessing, []
+        own = self.own_preprocessing
+        families = []
         if self.choices.across_preprocessing:
             seasonal = (0, 1) if self.period > 1 else (0,)
             transforms = [Transform(), *([Transform(0.0)] if self.stage.series.min() > 0 else [])]

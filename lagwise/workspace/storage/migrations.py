@@ -53,16 +53,19 @@ def _to_2(file: Json) -> Json:
 
 def _to_3(file: Json) -> Json:
     """Data that are already read get one format, and the records of updates become an archive."""
-    analysis, source = file["analysis"], file["analysis"]["source"]
+    analysis = file["analysis"]
+    source = file["analysis"]["source"]
     content = base64.urlsafe_b64decode(source["content"])
     is_intact = Source("", content).digest == file["data_sha256"]
     if is_intact and content.startswith((b'{"lagwise series":', b'{"lagwise table":')):
         content = json.dumps(_data(json.loads(content)), separators=(",", ":")).encode()
-        source["content"], file["data_sha256"] = _encoded(content), Source("", content).digest
+        source["content"] = _encoded(content)
+        file["data_sha256"] = Source("", content).digest
     reading = analysis.setdefault("reading", {})
     if reading.get("aggregate") != "sum":  # no other reading took a missing row for zero
         reading["absent"] = "gap"
-    table, past = analysis.get("table") or {}, analysis.pop("past_overrides", [])
+    table = analysis.get("table") or {}
+    past = analysis.pop("past_overrides", [])
     for _, other in table.get("others", []):
         del other["update"], other["past_overrides"], other["own_seasons"]
     analysis.pop("own_seasons", None)
@@ -78,17 +81,21 @@ def _to_3(file: Json) -> Json:
 def _to_4(file: Json) -> Json:
     """One flat list of choices becomes parts. What is left over is refused as unknown."""
     flat = file["analysis"]
-    table, data = flat.pop("table", None), _taken(flat, ("source", "reading", "roles", "update"))
+    table = flat.pop("table", None)
+    data = _taken(flat, ("source", "reading", "roles", "update"))
     data["digests"] = (data.get("update") or {}).pop("digests", [])
-    outlook, model = _taken(flat, ("horizon", "levels", "pretrained")), _taken(flat, _MODEL_OF_3)
+    outlook = _taken(flat, ("horizon", "levels", "pretrained"))
+    model = _taken(flat, _MODEL_OF_3)
     plan = _taken(flat, ("overrides", "plans", "stock", "order_policy", "cycle_name"))
-    plan["in_force"], records = flat.pop("plan", ""), _taken(flat, ("archive", "stored"))
+    plan["in_force"] = flat.pop("plan", "")
+    records = _taken(flat, ("archive", "stored"))
     for run in (records.get("stored") or {}).get("runs", []):
         run["series"] = [each | {"score": [*each["score"], "NaN"]} for each in run["series"]]
     flat |= {"data": data, "usual": model, "outlook": outlook, "plan": plan, "records": records}
     if not table:
         return file
-    focus, others = table.get("focus", []), table.get("others", [])
+    focus = table.get("focus", [])
+    others = table.get("others", [])
     data |= _taken(table, ("keys", "is_wide", "split", "available"))
     data["reading"]["where"] = table.get("where", [])
     if data.get("is_wide"):
@@ -126,7 +133,8 @@ def _data(fields: Json) -> Json:
         columns = {name: each + [None] * (length - len(each)) for name, each in columns.items()}
         alone = {"keys": [], "is_ledger": False, "zone": None, "series": [[[], 0, length]]}
         fields |= alone | {"lagwise table": fields["lagwise series"], "columns": columns}
-    first, step = fields["first"], fields["step"]
+    first = fields["first"]
+    step = fields["step"]
     length = min(max(start + rows for _, start, rows in fields["series"]), MAX_CELLS)
     if isinstance(first, str):
         first = pd.Timestamp(first).tz_convert(fields["zone"]) if fields["zone"] else first

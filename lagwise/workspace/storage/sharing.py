@@ -24,17 +24,21 @@ NOTE = (
 
 def minimised(study: TableStudy) -> Analysis:
     """With its forecast, and no other columns, series and sheets, or notes that may quote them."""
-    analysis, data = study.analysis, study.analysis.data
-    parts, reading = 1, data.reading
+    analysis = study.analysis
+    data = study.analysis.data
+    parts = 1
+    reading = data.reading
     with suppress(LagwiseError):  # a table may be too large to be read for one series
         first = read(data.source, series_reading(data, analysis.opened))
-        parts, reading = first.parts, with_guesses(reading, first)
+        parts = first.parts
+        reading = with_guesses(reading, first)
     # A price that was only guessed shapes no forecast, and may be confidential.
     guessed = replace(study.roles, price=None) if data.keys else Roles()
     planned = (column for plan in analysis.plan.plans for column in plan.columns)
     of_all = {*vars(data.roles or guessed).values(), *planned, *study.drivers, data.available}
     whole = table_as_read(data)
-    rows, keys = whole.panel.table, list(whole.keys)
+    rows = whole.panel.table
+    keys = list(whole.keys)
     table = rows[[*keys, "time", "value"]]
     for name in whole.drivers:
         names = {name, name.removesuffix(" (driver)")}

@@ -54,7 +54,8 @@ class Kept(NamedTuple):
 def _title(analysis: Analysis | None) -> str:
     if not analysis:
         return "Unreadable analysis"
-    data, reading = analysis.data, analysis.data.reading
+    data = analysis.data
+    reading = analysis.data.reading
     picked = [reading.sheet, reading.value, *(text for _, text in reading.where)]
     if data.keys:
         picked.append("all series" if data.is_wide else f"all series by {listed(data.keys)}")
@@ -79,8 +80,10 @@ class AnalysisStore:
     """Keys come from the caller and must be safe as file names."""
 
     def __init__(self, folder: Path, quota: int | None = None) -> None:
-        self.folder, self.quota = folder, quota
-        self._lock, self._drafts = FileLock(folder / "lock", mode=0o600), folder / "drafts"
+        self.folder = folder
+        self.quota = quota
+        self._lock = FileLock(folder / "lock", mode=0o600)
+        self._drafts = folder / "drafts"
         self._switch, self._tabs, self._runs = (folder / x for x in ("memory-only", "tabs", "runs"))
         if folder.exists():
             with suppress(SavedFileError), self.locked():

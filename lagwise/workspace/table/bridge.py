@@ -32,7 +32,9 @@ class Bridge:
             raise DataError(
                 "There is no earlier cycle to compare with. Update with newer data first."
             )
-        self._study, self._last, future = study, study.cycles[-1], study.batch.future
+        self._study = study
+        self._last = study.cycles[-1]
+        future = study.batch.future
         # The table's series, and then those that only the last cycle had.
         self._members = Members(list(dict.fromkeys([*study.collection.spans, *self._last.series])))
         self._is_shared = future.isin(self._last.index(future)) & study.batch.is_aligned
@@ -49,7 +51,8 @@ class Bridge:
 
     @once
     def _table(self) -> pd.DataFrame:
-        study, made = self._study, self._study.result
+        study = self._study
+        made = self._study.result
         model_before = self._archived(self._last.statistical)
         model_now = unplanned = self._forecast(made, made.statistical_points)
         if run := study.as_last_planned:
@@ -96,7 +99,8 @@ class Bridge:
     def sentence(self, key: Key) -> str:
         if self.periods.empty:
             return "The last cycle's forecast has no period in common with this one."
-        found, span = self.of(key), stretch(self.periods, self._study.collection.frequency.name)
+        found = self.of(key)
+        span = stretch(self.periods, self._study.collection.frequency.name)
         parts = [f"{x.lower()} {signed(found[name])}" for name, x in CAUSES.items() if found[name]]
         causes = f": {listed(parts)}" if parts else ""
         return f"For {span} the forecast went {move(found['before'], found['now'])}{causes}."

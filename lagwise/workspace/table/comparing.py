@@ -56,7 +56,8 @@ def plans_table(study: TableStudy) -> pd.DataFrame:
 
 def assumptions(study: TableStudy, run: PlanRun) -> Iterator[str]:
     """A sentence on each driver's future values."""
-    collection, rows = run.batch.collection, run.batch.collection.panel.table
+    collection = run.batch.collection
+    rows = run.batch.collection.panel.table
     for name in (each for each in study.drivers if each in collection.drivers):
         values = cells(run.batch.demand, collection.members.keys, run.batch.future, name)
         if not (given := values[~np.isnan(values)]).size:
@@ -68,7 +69,8 @@ def assumptions(study: TableStudy, run: PlanRun) -> Iterator[str]:
         )
         extent = f"is {mean} throughout" if low == high else f"averages {mean} ({low} to {high})"
         if is_flag(rows[name]):
-            extent, past = f"is on {given.mean():.0%} of the time", f"{usual:.0%}"
+            extent = f"is on {given.mean():.0%} of the time"
+            past = f"{usual:.0%}"
         blanks = values.size - given.size
         rest = f" {counted(blanks, 'blank')} will be forecast." if blanks else ""
         yield f"{name} {extent}, against {past} in the past.{rest}"

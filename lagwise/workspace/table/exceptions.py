@@ -50,11 +50,9 @@ def _findings(is_checked: np.ndarray, is_found: np.ndarray, tell: Callable[[int]
 
 class Exceptions:
     def __init__(self, study: TableStudy) -> None:
-        self._study, self._overview, self._keys = (
-            study,
-            overview(study),
-            study.collection.members.keys,
-        )
+        self._study = study
+        self._overview = overview(study)
+        self._keys = study.collection.members.keys
         self._sums = self._overview.level((True,) * len(study.top))
 
     def _interval(self, share: float) -> Findings:
@@ -64,11 +62,13 @@ class Exceptions:
         demand = self._study.batch.unconstrained
         times = cycle.index(demand.calendar).intersection(demand.calendar)
         at = partial(cycle.at, keys=self._keys, times=times)
-        actual, expected = cells(demand, self._keys, times), at(cycle.final)
+        actual = cells(demand, self._keys, times)
+        expected = at(cycle.final)
         bands = {band.level: (at(band.lower), at(band.upper)) for band in cycle.bands}
         # An interval of no width says nothing of a rare sale, unless none at all was expected.
         sizes = np.abs(scores(actual, expected, bands, np.where(expected == 0, 0, np.inf)))
-        counts, sizes = np.isfinite(sizes).sum(axis=1), np.nan_to_num(sizes)
+        counts = np.isfinite(sizes).sum(axis=1)
+        sizes = np.nan_to_num(sizes)
         is_outside = sizes.max(axis=1, initial=0) > limit((1 - share) / np.maximum(counts, 1))
 
         def tell(row: int) -> str:
@@ -117,7 +117,8 @@ class Exceptions:
         if not self._study.cycles:
             return {}
         bridge = Bridge(self._study)
-        before, now = bridge.before[: len(self._keys)], bridge.now[: len(self._keys)]
+        before = bridge.before[: len(self._keys)]
+        now = bridge.now[: len(self._keys)]
         return _findings(
             ~np.isnan(before + now),
             np.abs(now - before) > share * np.abs(before),
@@ -139,10 +140,8 @@ class Exceptions:
             )
 
         count = min(max(round(28 / demand.frequency.days), 1), len(demand.calendar))
-        times, span = (
-            extended(demand.calendar, lag),
-            counted(count, demand.frequency.unit).removeprefix("1 "),
-        )
+        times = extended(demand.calendar, lag)
+        span = counted(count, demand.frequency.unit).removeprefix("1 ")
         values = np.array([cells(demand, self._keys, x[-count:]) for x in (times[:-lag], times)])
         ahead = compared(
             "Its forecast goes", self._study.horizon, *self._sums[["before", "now"]].to_numpy().T
@@ -161,7 +160,8 @@ class Exceptions:
     @once
     def found(self) -> dict[Key, dict[str, str]]:
         """Each label with its sentence. That a series failed, ended or is new explains the rest."""
-        found, ranked = {}, self._sums["stake"].sort_values(ascending=False, kind="stable").index
+        found = {}
+        ranked = self._sums["stake"].sort_values(ascending=False, kind="stable").index
         for row in ranked:
             labels = self._labels(key := self._keys[row])
             if not labels.keys() & {FAILED, ENDED, NEW}:
@@ -187,7 +187,8 @@ class Exceptions:
 
     def table(self) -> pd.DataFrame:
         """One line says why: that of the first label. The row's chart has them all."""
-        rows, keys = self._overview.rows(list(self.found)), self._study.collection.keys
+        rows = self._overview.rows(list(self.found))
+        keys = self._study.collection.keys
         found = rows[["name", "stake"]].assign(
             exceptions=[", ".join(each) for each in self.found.values()],
             why=[next(iter(each.values())) for each in self.found.values()],
@@ -208,7 +209,8 @@ class Exceptions:
 
     @property
     def figure(self) -> KeyFigure:
-        stakes, made = self._sums["stake"], sum(map(bool, self._outcomes.values()))
+        stakes = self._sums["stake"]
+        made = sum(map(bool, self._outcomes.values()))
         kind = "volume" if np.isnan(self._overview.background.prices).all() else "revenue"
         share = f"{stakes[self.is_flagged].sum() / (stakes.sum() or 1):.0%} of the {kind}; "
         return KeyFigure(

@@ -12,7 +12,9 @@ class TableJob:
     """What is done is kept, so another job goes on where this one stopped."""
 
     def __init__(self, study: TableStudy, lane: Lane) -> None:
-        self.study, self.stopped, self.ended = study, threading.Event(), threading.Event()
+        self.study = study
+        self.stopped = threading.Event()
+        self.ended = threading.Event()
         self.error: Exception | None = None
         threading.Thread(target=self._run, args=[lane], daemon=True).start()
 

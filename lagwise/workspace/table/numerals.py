@@ -19,7 +19,8 @@ def amounts(values: Iterable[float]) -> list[str]:
     """With the same decimals throughout, and blank where unknown."""
     given = list(values)
     known = [each for each in given if math.isfinite(each)]
-    size, is_whole = max(map(abs, known), default=0), not any(each % 1 for each in known)
+    size = max(map(abs, known), default=0)
+    is_whole = not any(each % 1 for each in known)
     decimals = 0 if size >= 100 or is_whole else 1 if size >= 10 else 2
     if size >= 1e8 or 0 < size < 0.1:
         return ["" if math.isnan(each) else compact(each) for each in given]

@@ -53,14 +53,16 @@ def as_table(analysis: Analysis, reading: Reading) -> Analysis:
 def with_guessed_roles(analysis: Analysis) -> Analysis:
     """Stock-outs are masked, and the drivers that the file plans ahead are switched on."""
     table = table_as_read(analysis.data)
-    available, budget = roles.guessed_availability(table), roles.guessed_roles(table).budget
+    available = roles.guessed_availability(table)
+    budget = roles.guessed_roles(table).budget
     planned = (Driver(x) for x in roles.planned_reach(table) if x not in (available, budget))
     return analysis.choosing(available=available).with_usual(drivers=tuple(planned))
 
 
 def names_its_series(data: Data) -> bool:
     """Whether the file is a table as statsforecast lays it out, and no one series is picked."""
-    source, choices = data.source, data.reading
+    source = data.source
+    choices = data.reading
     if choices.where or choices.aggregate or is_snapshot(source):
         return False
     if len(source.content) > MAX_BYTES:  # which is more than one series may have
@@ -94,7 +96,8 @@ def with_column_read(analysis: Analysis, name: str, column: str | int) -> Analys
 
 def with_key_toggled(analysis: Analysis, column: str) -> Analysis:
     """The file as a table of other series, to which no plan or choice on a series carries over."""
-    data, panel = analysis.data, collection_of(analysis.data).panel
+    data = analysis.data
+    panel = collection_of(analysis.data).panel
     if not (keys := tuple(x for x in panel.possible_keys if x in set(data.keys) ^ {column})):
         raise SpecError("The series need at least one column to tell them apart. Add one first.")
     new = Analysis(replace(data, keys=keys, update=None), outlook=analysis.outlook)
@@ -118,7 +121,8 @@ def with_split(analysis: Analysis, split: str) -> Analysis:
         raise SpecError(
             "The series are not columns side by side, so they have no headers to split."
         )
-    changed, plan = analysis.choosing(split=split), analysis.plan
+    changed = analysis.choosing(split=split)
+    plan = analysis.plan
     old, new = (list(collection_of(each.data).spans) for each in (analysis, changed))
     if old == new:  # only the keys' names have changed
         return changed
@@ -149,7 +153,8 @@ def alone(analysis: Analysis) -> Analysis:
     """The opened series, without the rest of its table or the table's records."""
     if not (key := analysis.opened):
         return analysis
-    data, drivers = analysis.data, analysis.plan.drivers
+    data = analysis.data
+    drivers = analysis.plan.drivers
     found = Analysis(
         Data(data.source, series_reading(data, key), available=data.available),
         usual=analysis.model,

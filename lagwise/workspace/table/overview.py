@@ -68,7 +68,8 @@ FIGURES = (
 
 def year_before(batch: Batch, keys: Sequence[Key], behind: int = 0) -> np.ndarray:
     """The values a year before the horizon's steps, and before so many periods `behind` it."""
-    calendar, steps = batch.collection.calendar, behind + batch.settings.horizon
+    calendar = batch.collection.calendar
+    steps = behind + batch.settings.horizon
     if not (batch.is_aligned and (lag := year_lag(batch.collection.frequency))):
         return np.full((len(keys), steps), np.nan)
     times = extended(calendar, lag, steps)[len(calendar) - behind :]
@@ -86,14 +87,16 @@ class Background:
     """What no override changes, with a row for each of the table's series."""
 
     def __init__(self, made: StatisticalForecast, price: str | None) -> None:
-        batch, collection = made.batch, made.batch.collection
+        batch = made.batch
+        collection = made.batch.collection
         keys = collection.members.keys
         self.names = list(map(collection.name, keys))
         self.places = places_among(keys, made.members.keys)
         results = [made.results.get(key) or SeriesResult({}) for key in keys]
         self.sums = pd.DataFrame([each.score for each in results], dtype=float)
         recent = cells(collection, keys, collection.calendar[-batch.settings.horizon :])
-        self.recent, self.last_year = np.nansum(np.abs(recent), 1), year_before(batch, keys)
+        self.recent = np.nansum(np.abs(recent), 1)
+        self.last_year = year_before(batch, keys)
         self.prices = np.full(self.last_year.shape, np.nan)
         if price in collection.drivers:
             self.prices = planned_or_last(batch, keys, price)
@@ -101,7 +104,9 @@ class Background:
 
 class Overview:
     def __init__(self, made: PanelForecast, background: Background) -> None:
-        self.made, self.background, self.collection = made, background, made.batch.collection
+        self.made = made
+        self.background = background
+        self.collection = made.batch.collection
         self.members = self.collection.members
 
     def spread(self, values: np.ndarray) -> np.ndarray:
@@ -116,7 +121,8 @@ class Overview:
 
         What is at stake is the larger of the forecast and the latest sales, at the price if any.
         """
-        known, means = self.background, self.spread(self.made.moves.means)
+        known = self.background
+        means = self.spread(self.made.moves.means)
         is_compared = ~np.isnan(known.last_year + means)
         price = np.nan_to_num(known.prices[:, 0], nan=1)
         return known.sums.assign(
@@ -160,7 +166,8 @@ def overview(study: TableStudy, made: PanelForecast | None = None) -> Overview:
 
 def headline(study: TableStudy) -> list[KeyFigure]:
     found = overview(study, study.result)
-    top, count = found.row(study.top), len(found.members.keys)
+    top = found.row(study.top)
+    count = len(found.members.keys)
     span = counted(study.horizon, study.collection.frequency.unit)
     growth = top["change_on_last_year"]
     detail = "" if math.isnan(growth) else f"{change(growth)} year on year"

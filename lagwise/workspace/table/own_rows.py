@@ -21,13 +21,15 @@ def own_key(analysis: Analysis, key: Key) -> Hashable:
 
 def own_row(analysis: Analysis, table: TableBacktest) -> SeriesResult:
     """Of the opened series, forecast across any gap to the table's end."""
-    batch, key = table.batch, analysis.opened
+    batch = table.batch
+    key = analysis.opened
     try:
         forecast = SeriesForecast(analysis)
         lag = batch.lag(forecast.data.series)
         if key:
             forecast = SeriesForecast(analysis.choosing(horizon=lag + batch.settings.horizon))
-        series, fitted = forecast.study.forecasts.series, forecast.fitted
+        series = forecast.study.forecasts.series
+        fitted = forecast.fitted
         made = Tabulated.of(forecast.statistical, forecast.levels, lag)
         result = result_of(series, fitted, made, forecast.method, lag, forecast.future)
         cuts = forecast.origins
@@ -42,10 +44,8 @@ def own_row(analysis: Analysis, table: TableBacktest) -> SeriesResult:
 
 def _score(forecast: SeriesForecast, cuts: tuple[int, ...], horizon: int) -> BacktestSums:
     forecasts = forecast.study.forecasts
-    points, series = (
-        forecasts.backtest(forecast.forecaster, cuts, horizon).points,
-        forecasts.seasonal,
-    )
+    points = forecasts.backtest(forecast.forecaster, cuts, horizon).points
+    series = forecasts.seasonal
     found = []
     for origin, rows in points.groupby("origin"):
         steps = rows.set_index("step").reindex(range(1, horizon + 1))

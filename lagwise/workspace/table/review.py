@@ -49,7 +49,8 @@ def points_of(study: TableStudy, key: Key, shown: TableView) -> pd.DataFrame:
 
 
 def accuracy_table(study: TableStudy, shown: TableView) -> pd.DataFrame:
-    points, nodes = _in_span(study, shown), study.batch.nodes
+    points = _in_span(study, shown)
+    nodes = study.batch.nodes
     return accuracy.accuracy_table(points, study.history, nodes, shown.pooled)
 
 
@@ -68,7 +69,8 @@ def override_decisions(study: TableStudy) -> list[OverrideGroup]:
 
 
 def table_notes(study: TableStudy) -> list[str]:
-    notes, plan = list(study.batch.notes), study.analysis.plan.in_force
+    notes = list(study.batch.notes)
+    plan = study.analysis.plan.in_force
     if study.drivers:
         planned = f", as in the plan {plan}" if plan else ""
         notes.append(f"The drivers are {listed(study.drivers)}{planned}.")
@@ -156,7 +158,8 @@ def scorecard(analysis: Analysis) -> pd.DataFrame:
     series = series_data(analysis.data, analysis.opened).series
     if not (past := past_cycles(analysis.records.archive, series.index)):
         return pd.DataFrame()
-    cycle, times = past[-1], past[-1].index(series.index)
+    cycle = past[-1]
+    times = past[-1].index(series.index)
     columns = {
         f"{x}_{band.level:g}": getattr(band, x) for band in cycle.bands for x in ("lower", "upper")
     }
@@ -179,6 +182,7 @@ def scorecard_reading(table: pd.DataFrame) -> str:
 
 def _scored(study: TableStudy) -> tuple[Archive, Collection]:
     """What sold while a product was out of stock says nothing of its forecast."""
-    sales, available = study.history, study.analysis.data.available
+    sales = study.history
+    available = study.analysis.data.available
     demand = study.derive(without_stock_outs, sales, available) if available else sales
     return study.analysis.records.archive, demand

@@ -37,7 +37,8 @@ class PlanWork:
             batch = Batch(
                 under_plan(batch.collection, plan, batch.settings.horizon), batch.settings
             )
-        self.base, self.records = Run(batch), Memo(4)
+        self.base = Run(batch)
+        self.records = Memo(4)
         self.own: dict[Hashable, SeriesResult] = {}
 
 
@@ -45,7 +46,9 @@ class PlanRun:
     """One analysis' forecasts under the plan that it has in force."""
 
     def __init__(self, shared: TableWork, analysis: Analysis, stored: StoredRun | None) -> None:
-        self.analysis, self._stored, self._backtest = analysis, stored, shared.backtest
+        self.analysis = analysis
+        self._stored = stored
+        self._backtest = shared.backtest
         plan = analysis.plan
         self._work = shared.by_plan.get(plan.digest, partial(PlanWork, shared.batch, plan.drivers))
         self.name, self.batch = plan.in_force or IN_THE_FILE, self._work.base.batch
@@ -106,8 +109,10 @@ class PlanRun:
 
     @property
     def statistical(self) -> StatisticalForecast:
-        record, batch = self.record, self.batch
-        collection, horizon = batch.collection, batch.settings.horizon
+        record = self.record
+        batch = self.batch
+        collection = batch.collection
+        horizon = batch.settings.horizon
 
         def restored() -> StatisticalForecast:
             results = {}

@@ -58,16 +58,19 @@ class TableStudy:
     """Cheap to make: forecasts are remembered with the data, by the settings behind them."""
 
     def __init__(self, analysis: Analysis) -> None:
-        self.analysis, whole = analysis, collection_of(analysis.data)
+        self.analysis = analysis
+        whole = collection_of(analysis.data)
         # One series settles its own dates, horizon and point forecast, and stores its scenarios.
         self.series = None if analysis.data.keys else SeriesForecast(analysis)
         self._data = self.series.data.collection if self.series else whole
         self._stored = None if self.series else held(analysis)
-        settings, origins = self._settings(), analysis.usual.origins
+        settings = self._settings()
+        origins = analysis.usual.origins
         most = MOST_IN_APP if analysis.data.limit == MAX_BYTES else MOST_VALUES
 
         def work() -> TableWork:
-            batch, count = Batch(self._data, settings, most), origins or FEWEST_ORIGINS
+            batch = Batch(self._data, settings, most)
+            count = origins or FEWEST_ORIGINS
             cuts = () if origins == 0 else choose_origins(self._data.blank, self.horizon, count)
             return TableWork(batch, cuts)
 
@@ -78,7 +81,9 @@ class TableStudy:
         self.top = (ALL,) * len(self.collection.keys)  # the key that stands for all the series
 
     def _settings(self) -> Settings:
-        analysis, usual, outlook = self.analysis, self.analysis.usual, self.analysis.outlook
+        analysis = self.analysis
+        usual = self.analysis.usual
+        outlook = self.analysis.outlook
         assumptions = Assumptions(usual.holidays, usual.effects.shocks)
         totals = (self.adds_up and CROSSED) if outlook.totals is None else outlook.totals
         return Settings(
@@ -286,7 +291,8 @@ def _adds_up(collection: Collection, is_alike: bool) -> bool:
 
 def assumed_plan(batch: Batch, drivers: Iterable[str]) -> DriverPlan | None:
     """The future values that a forecast was given."""
-    names, keys = [x for x in drivers if x in batch.demand.drivers], list(batch.demand.spans)
+    names = [x for x in drivers if x in batch.demand.drivers]
+    keys = list(batch.demand.spans)
     if not (names and batch.is_aligned):
         return None
     values = [cells(batch.demand, keys, batch.future, name) for name in names]

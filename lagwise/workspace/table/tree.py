@@ -29,7 +29,9 @@ class Tree(NamedTuple):
 
 
 def tree(study: TableStudy, shown: TableView) -> Tree:
-    found, top, name = overview(study), study.top, study.collection.name
+    found = overview(study)
+    top = study.top
+    name = study.collection.name
     branches = (
         [Branch(top, name(top), 0, None if shown.is_filtered else True)]
         if study.batch.totals
@@ -49,7 +51,8 @@ def tree(study: TableStudy, shown: TableView) -> Tree:
 
 def _grow(branches: list[Branch], found: Overview, shown: TableView, order: list[int]) -> int:
     """Adds what is open under the last branch, and gives the number of rows that it left out."""
-    total, (at, *rest) = branches[-1], order
+    total = branches[-1]
+    at, *rest = order
     level = tuple(kept or place == at for place, kept in enumerate(level_of(total.key)))
     places = np.unique(found.members.owners(level)[found.members.rows(total.key)])
     keys = _ordered(found, shown, level, places)

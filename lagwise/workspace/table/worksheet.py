@@ -47,10 +47,12 @@ class Worksheet:
     """Series that end apart have no periods in common, so that theirs are steps ahead."""
 
     def __init__(self, study: TableStudy, unit: str = "") -> None:
-        self.study, self.found = study, overview(study)
+        self.study = study
+        self.found = overview(study)
         self.collection, self.members = self.found.collection, self.found.members
         self.unit = unit if unit in units_of(study) else ""
-        calendar, future = self.collection.calendar, study.batch.future
+        calendar = self.collection.calendar
+        future = study.batch.future
         self.past = calendar[-PAST_PERIODS:] if study.batch.is_aligned else calendar[:0]
         if self.unit:
             self.past = calendar[self._named(calendar) >= self._named(future)[0] - PAST_PERIODS]
@@ -69,7 +71,9 @@ class Worksheet:
                 (period_name(period, self.unit) + (" (part)" if period == beyond else ""), size)
                 for period, size in Counter(self._named(self.times)).items()
             )
-        found, start, known = [], 0, len(self.past)
+        found = []
+        start = 0
+        known = len(self.past)
         for label, size in islice(sizes, MOST_PERIODS):
             steps = range(max(start - known, 0), max(start + size - known, 0))
             found.append(Period(label, slice(start, start + size), steps))
@@ -103,8 +107,11 @@ class Worksheet:
 
     def lines(self, key: Key) -> Iterator[Line]:
         """Those that have anything to show. A period under way includes its actual values."""
-        study, made = self.study, self.found.made
-        rows, keys, known = self.members.rows(key), self.members.under(key), len(self.past)
+        study = self.study
+        made = self.found.made
+        rows = self.members.rows(key)
+        keys = self.members.under(key)
+        known = len(self.past)
         actual = np.c_[self._actuals[rows], np.full((len(rows), study.horizon), np.nan)]
         found = {
             "Actual": actual,

@@ -35,7 +35,8 @@ class Contents(NamedTuple):
 
 def in_zone_of(own: Collection, other: Collection) -> Collection:
     """A file without a clock change is read as local clock times, and gets the other's zone."""
-    zone, rows = getattr(other.whole, "tz", None), own.panel.table
+    zone = getattr(other.whole, "tz", None)
+    rows = own.panel.table
     with suppress(ValueError):  # an hour that the zone has twice, or not at all
         if zone and rows["time"].dtype == "datetime64[us]":
             return Collection(
@@ -126,7 +127,8 @@ def _difference(before: Reading, after: Reading, file: str) -> str | None:
             f"{after.parts:,}. Add the missing ones. If they have closed, export it with the last "
             f"{FEWEST_SHARED} known periods too."
         )
-    known, level = before.series.dropna().abs(), after.series.abs().median()
+    known = before.series.dropna().abs()
+    level = after.series.abs().median()
     recent = known.iloc[-max(2 * before.period, 12) :]
     if not recent.min() / LEVEL_JUMP <= level <= recent.max() * LEVEL_JUMP:
         return (

@@ -34,7 +34,8 @@ def moves(old: Collection, new: Collection) -> Renamed:
     reporting = {key[:-1] for key in new.spans}
 
     def has_moved(before: Key, after: Key) -> bool:
-        known, later = old.series(before), new.series(after).dropna()
+        known = old.series(before)
+        later = new.series(after).dropna()
         if before in new.spans and new.spans[before].stop > new.spans[after].start:
             return False  # it goes on under its old key
         if (is_same := agree(known, later)) is not None:
@@ -81,7 +82,8 @@ def merged(
 
 
 def _rekeyed(table: pd.DataFrame, old: Collection, renamed: Renamed) -> pd.DataFrame:
-    names, table = list(old.keys), table.copy()
+    names = list(old.keys)
+    table = table.copy()
     for before, after in renamed.items():
         if before != after:
             table.loc[(table[names] == list(before)).all(axis=1), names] = after
@@ -101,7 +103,8 @@ def _require_no_gap(old: Collection, first: object, calendar: pd.Index, file: st
     pauses = (len(list(run)) for quiet, run in groupby(is_quiet) if quiet)
     is_usual = old.frequency.days < 7 and len(skipped) <= max(pauses, default=0)
     if skipped.size and not is_usual:
-        last, name = old.calendar[-1], old.frequency.name
+        last = old.calendar[-1]
+        name = old.frequency.name
         ends = stretch(skipped, name)
         raise SkippedError(
             f"{file} skips {ends}: the data so far end at {stamp(last, name)}. Add the file in "
@@ -111,9 +114,11 @@ def _require_no_gap(old: Collection, first: object, calendar: pd.Index, file: st
 
 def _require_newer(old: Collection, given: pd.DataFrame, update: Update, renamed: Renamed) -> None:
     """An earlier export would undo the revisions that were made since."""
-    owners, name = _owners(given, old.keys), old.frequency.name
+    owners = _owners(given, old.keys)
+    name = old.frequency.name
     stops = [span.stop for key, span in old.spans.items() if renamed[key] in owners]
-    known, last = old.calendar[max(stops, default=1) - 1], given["time"].max()
+    known = old.calendar[max(stops, default=1) - 1]
+    last = given["time"].max()
     is_backfill = update.added + len(update.revisions) and all(
         x.old is None for x in update.revisions
     )
@@ -140,8 +145,10 @@ def _with_quiet_periods(panel: Panel, calendar: pd.Index) -> Panel:
 def _changes(
     old: Collection, both: Collection, given: pd.DataFrame, renamed: Renamed, file: str
 ) -> Update:
-    keys, owners = [renamed[key] for key in old.spans], _owners(given, old.keys)
-    was, now = cells(old, list(old.spans), old.calendar), cells(both, keys, old.calendar)
+    keys = [renamed[key] for key in old.spans]
+    owners = _owners(given, old.keys)
+    was = cells(old, list(old.spans), old.calendar)
+    now = cells(both, keys, old.calendar)
     _, _, starts, stops = np.array(list(old.spans.values())).T[..., None]
     is_inside = (starts <= np.arange(was.shape[1])) & (np.arange(was.shape[1]) < stops)
     is_revised = is_inside & ~np.isclose(was, now, rtol=1e-9, atol=0, equal_nan=True)
@@ -154,7 +161,8 @@ def _changes(
         )
         for row, at in zip(*np.nonzero(is_revised), strict=True)
     )
-    known, filled = set(keys), sum(each.old is None for each in revisions)
+    known = set(keys)
+    filled = sum(each.old is None for each in revisions)
     counts = [int(each.panel.table["value"].count()) for each in (old, both)]
     absent = (key for key in old.spans if renamed[key] not in owners and key not in old.ended)
     return Update(

@@ -30,13 +30,16 @@ def joined(
     old: Collection, new: Collection, how: str, trusts_start: bool, keeps_last: bool
 ) -> Joined:
     """`new` has its part-filled periods, and `how` is the way in which rows are combined."""
-    rows, before, edges = new.panel.table, old.panel.edges, new.panel.edges
+    rows = new.panel.table
+    before = old.panel.edges
+    edges = new.panel.edges
     if not edges:
         return Joined(rows, None)
     first, last = parsed_times([edges.first.period, edges.last.period], new.calendar)
     is_late = edges.first.is_partial and not (trusts_start and first > old.calendar[-1])
     if before and _meet(before, edges, trusts_start, old.calendar):
-        (rows, edges), is_late = _sewn(new, before.last, edges, how), False
+        rows, edges = _sewn(new, before.last, edges, how)
+        is_late = False
     elif how == "sum" and pd.Timestamp(edges.first.time, unit="us").date() > first.date():
         is_late = is_late or _holds_less(rows, old, first)
     is_early = edges.last.is_partial and (not keeps_last or _holds_less(rows, old, last))
@@ -66,7 +69,8 @@ def _sewn(new: Collection, tail: Edge, edges: Edges, how: str) -> tuple[pd.DataF
     """The new table with the history's last period made whole."""
     head = edges.first.rows if edges.first.period == tail.period else ()
     whole = (*_not_repeated(tail.rows, head, edges.first.time), *head)
-    (period,), table = parsed_times([tail.period], new.calendar), new.panel.table
+    (period,) = parsed_times([tail.period], new.calendar)
+    table = new.panel.table
     found = pd.DataFrame(list(whole), columns=Row._fields).sort_values("time", kind="stable")
     values = found.groupby("series")["value"].agg(how)
     seam = key_columns(list(values.index), new.keys).assign(time=period, value=values.to_numpy())

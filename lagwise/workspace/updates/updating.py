@@ -68,8 +68,10 @@ def _merged(
 
     None if the file changes no value.
     """
-    data, file = analysis.data, source.name
-    before, old = read(data.source, series_reading(data, analysis.opened)), table_as_read(data)
+    data = analysis.data
+    file = source.name
+    before = read(data.source, series_reading(data, analysis.opened))
+    old = table_as_read(data)
     # A few fiscal months pass for plain ones, which would put them a month off.
     asked = replace(choices, fiscal_day=with_guesses(choices, before).fiscal_day, keep_partial=True)
     (new, after), settled = _read_like(before, asked, partial(_read, data, source, old.calendar))
@@ -81,7 +83,9 @@ def _merged(
     keeps_last = settled.keep_partial or (trusts_start and len(new.calendar) == 1)
     how = continuity.aggregate_of(after) or settled.aggregate or "sum"
     rows, edges, is_late = joined(old, new, how, trusts_start, keeps_last)
-    both, update, renamed = old, Update(file), {key: key for key in old.spans}
+    both = old
+    update = Update(file)
+    renamed = {key: key for key in old.spans}
     if rows["value"].count():
         calendar = merging.calendar_for(old, rows, file)
         if rows is not new.panel.table:
@@ -183,7 +187,8 @@ def _require_drivers(analysis: Analysis, new: Collection, file: str) -> None:
 
 def _holds_all(new: Collection, both: Collection) -> bool:
     """The new file itself is then kept, as it can still be read in other ways."""
-    own, merged = new.panel.table, both.panel.table
+    own = new.panel.table
+    merged = both.panel.table
     is_same_size = new.spans.keys() == both.spans.keys() and own.shape == merged.shape
     totals = [each[["value", *new.drivers]].agg(["count", "sum"]) for each in (own, merged)]
     return is_same_size and bool(
@@ -204,7 +209,8 @@ def _with_model_kept(analysis: Analysis) -> Analysis:
 
 
 def _archived(analysis: Analysis) -> Archive:
-    study, plan = TableStudy(analysis), analysis.plan
+    study = TableStudy(analysis)
+    plan = analysis.plan
     try:
         made = study.result
     except DataError:  # there was no forecast, and the newer data may be the cure
