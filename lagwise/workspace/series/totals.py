@@ -235,11 +235,13 @@ def chance_in_words(chance: float) -> str:
 
 def bands_of(samples: np.ndarray, floor: float, levels: Iterable[float]) -> dict[str, Any]:
     """The prediction intervals' ends, from a row for each simulated future."""
-    return {
-        f"{side}_{level:g}": np.percentile(samples, 50 + sign * level / 2, axis=0).clip(floor)
+    ends = {
+        f"{side}_{level:g}": 50 + sign * level / 2
         for level in levels
         for side, sign in (("lower", -1), ("upper", 1))
     }
+    found = np.percentile(samples, list(ends.values()), axis=0)
+    return dict(zip(ends, found.clip(floor), strict=True))
 
 
 def interval(row: Any, level: float, show: Callable[[float], str], prefix: str = "") -> str:

@@ -100,9 +100,8 @@ class Exceptions:
             .sum()
             .query(f"origins >= {FEWEST_ORIGINS}")
         )
-        origins, volume, error, excess = (
-            archived.combine_first(self._sums)[list(terms)].loc[0:].to_numpy(float).T
-        )
+        sums = archived.combine_first(self._sums).loc[self._sums.index, list(terms)]
+        origins, volume, error, excess = sums.to_numpy(float).T
         return _findings(
             origins >= FEWEST_ORIGINS,
             (volume > 0) & (np.abs(excess) > np.maximum(share * volume, ONE_SIDED * error)),
