@@ -51,7 +51,9 @@ def actuals_in(actual_steps: int, gaps: int) -> str:
 def longer_units(frequency: Frequency, horizon: int) -> list[str]:
     """Those that are longer than a step and that the horizon has room for, the shortest first."""
     step = frequency.days
-    return [name for name, (_, days) in UNITS.items() if 1.5 * step < days <= step * horizon + 1]
+    return [
+        name for name, (_, days) in UNITS.items() if 0 < 1.5 * step < days <= step * horizon + 1
+    ]
 
 
 class Totals:
