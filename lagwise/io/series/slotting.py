@@ -44,12 +44,11 @@ class Slotted:
 
 def onto_calendar(found: Observations, time: TimeSource, choices: ReadChoices) -> Stage[Slotted]:
     """The same steps for one series and for many. Periods without a year get numbers."""
-    if found.reading.are_counted:  # Each number stands in for a day, whatever it counts.
-        slotted = yield from _slotted(found, time, replace(choices, frequency=None))
+    slotted = yield from _slotted(found, time, choices)
+    if found.reading.are_counted:  # Each number has stood in for a day, whatever it counts.
         days = slotted.index.asi8 // DAY
         numbers = pd.RangeIndex(days[0], days[-1] + 1, slotted.target.step // DAY)
         return replace(slotted, index=numbers, frequency=(yield from stated_frequency(choices)))
-    slotted = yield from _slotted(found, time, choices)
     if found.reading.years_known:
         return slotted
     return replace(slotted, index=pd.RangeIndex(len(slotted.index)))
@@ -63,7 +62,10 @@ def _slotted(found: Observations, time: TimeSource, choices: ReadChoices) -> Sta
     ledger = None if clock else found.ledger
     moments = found.moments if ledger is None else np.union1d(found.moments, ledger)
     native = yield from _native_calendar(found, moments, choices)
-    target = yield from choose_calendar(moments, native, choices, found.onto)
+    if native and found.reading.are_counted:
+        target = native
+    else:
+        target = yield from choose_calendar(moments, native, choices, found.onto)
     found, slots = yield from _into_slots(found, native, target)
     moments = found.moments if ledger is None else moments
     seen_slots = slots[found.observed]
@@ -126,15 +128,14 @@ def _native_calendar(
     found: Observations, moments: Ints, choices: ReadChoices
 ) -> Stage[Timeline | None]:
     native = _evident_calendar(moments, found.onto, choices)
-    if found.reading.are_counted and not (
-        native and native.kind == "fixed"
-    ):  # They know no months.
-        return Timeline("fixed", int(np.gcd.reduce(np.diff(moments))) or DAY, int(moments[0]))
     if native and native.shift:
         yield decided("fiscal_day", day := day_name(moments), [day])
     if native and choices.aggregate == "sum" and not native.place(moments)[1].all():
         # A total must count every row, so a sale on a Saturday is no stray.
-        return Timeline.named("daily") if native.kind == "business-daily" else None
+        native = Timeline.named("daily") if native.kind == "business-daily" else None
+    if found.reading.are_counted and not (native and native.kind == "fixed"):
+        # Plain numbers know no months or weekends.
+        return Timeline("fixed", int(np.gcd.reduce(np.diff(moments))) or DAY, int(moments[0]))
     return native
 
 
