@@ -124,7 +124,7 @@ class Model:
             _require_season(self.preprocessing.period)
         if constant and self.preprocessing.d + self.preprocessing.D > 1:
             raise SpecError(
-                "With two or more differences a constant would be a curve that bends for ever. "
+                "With two or more differences a constant would be a quadratic trend. "
                 "Remove the constant, or difference once."
             )
         terms = [p, q, P, Q]

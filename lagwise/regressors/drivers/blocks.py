@@ -42,7 +42,7 @@ def driver_blocks(
     values: np.ndarray,
     is_seen: np.ndarray,
     grid: Grid,
-    bends: bool,
+    nonlinear: bool,
     prior: DriverPrior | None = None,
 ) -> Iterator[Block]:
     """`is_seen` marks the past points at which the series has a value."""
@@ -54,7 +54,7 @@ def driver_blocks(
         straight, *others = _flag_blocks(component, np.nan_to_num(flag), grid)
     else:
         standard = (near - seen.mean()) / seen.std()
-        straight, *others = _amount_blocks(component, standard, is_seen, grid, bends)
+        straight, *others = _amount_blocks(component, standard, is_seen, grid, nonlinear)
     if prior:
         standard = prior.standardised(values)
         yield Block(component, standard[:, None], known=prior.now)
@@ -83,14 +83,14 @@ def _flag_blocks(component: str, flag: np.ndarray, grid: Grid) -> Iterator[Block
 
 
 def _amount_blocks(
-    component: str, standard: np.ndarray, is_seen: np.ndarray, grid: Grid, bends: bool
+    component: str, standard: np.ndarray, is_seen: np.ndarray, grid: Grid, nonlinear: bool
 ) -> Iterator[Block]:
-    """A straight effect, and one of the rows before and after. With `bends`, turns in it too."""
+    """A straight effect, and one of the rows before and after. If `nonlinear`, a spline too."""
     straight = _by_slot(grid, [standard])
     yield Block(component, straight, 30.0)
     changes = [_moved(straight[..., 0], rows) - straight[..., 0] for rows in (1, -1)]
     yield Block(component, np.stack(changes, axis=-1), 0.3, sparse=True, log_odds=POSSIBLE)
-    if not bends:
+    if not nonlinear:
         return
     forms = [standard]
     if grid.is_daily:  # buildings and habits take a day or two to follow the weather
