@@ -24,10 +24,8 @@ def on(event: str, act: Action, *arguments: Any) -> Json:
 
 def takes_file(act: Action, *arguments: Any) -> Json:
     """Attributes of an element that a file is picked with or dropped on."""
-    return on("upload", act, *arguments) | {
-        "data-limit": MAX_BYTES,
-        "data-saved-limit": MAX_SAVED_BYTES,
-    }
+    limits = {"data-limit": MAX_BYTES, "data-saved-limit": MAX_SAVED_BYTES}
+    return on("upload", act, *arguments) | limits
 
 
 def face(label: Any, look: str = "plain", symbol: str = "", **marks: Any) -> html.Button:

@@ -105,10 +105,10 @@ def _keep_typed(changed: Json, refused: Json) -> None:
     own = as_json([refused["name"], *arguments])
 
     def refilled(node: Json) -> Json:
-        if node.get("data-change") == own and "options" not in (
-            box := node["children"][1]["props"]
-        ):
-            box |= {"value": last, "invalid": True}
+        if node.get("data-change") == own:
+            box = node["children"][1]["props"]
+            if "options" not in box:
+                box |= {"value": last, "invalid": True}
         if (name := node.get("name")) not in fields:
             return node
         return node | {"value": as_json(fields[name]) if "options" in node else fields[name]}

@@ -29,9 +29,8 @@ def analysis_of(arguments: Namespace) -> Analysis:
     else:
         reading = with_flags(ReadChoices(), arguments)
         analysis = Analysis.of(source, reading, limit=MAX_PANEL_BYTES).automatic()
-    is_table = any(flags_in(arguments, *_OF_A_TABLE).values()) or opening.names_its_series(
-        analysis.data
-    )
+    is_asked = any(flags_in(arguments, *_OF_A_TABLE).values())
+    is_table = is_asked or opening.names_its_series(analysis.data)
     if arguments.by or (is_table and not analysis.data.keys):
         analysis = opening.as_whole_table(analysis, tuple(arguments.by or ()))
     if arguments.split:
@@ -43,17 +42,11 @@ def analysis_of(arguments: Namespace) -> Analysis:
         country=False if (arguments.country or "").lower() == "none" else arguments.country,
         **flags_in(arguments, "subdivision", "totals", "available", "borrow"),
     )
-    shocks = [
-        shock_at(
-            "one-off",
-            *typed.span(text, table.calendar, date_order(analysis)),
-            name,
-            table.calendar,
-            table.frequency,
-        )
-        for name, dates in arguments.event
-        for text in dates.split(",")
-    ]
+    for name, dates in arguments.event:
+        for text in dates.split(","):
+            first, last = typed.span(text, table.calendar, date_order(analysis))
+            shock = shock_at("one-off", first, last, name, table.calendar, table.frequency)
+            analysis = with_shocks(analysis, [shock])
     if arguments.like or arguments.replaces:
         launch = typed.time(arguments.launch, table.calendar, date_order(analysis))
         like, replaces = (
@@ -61,7 +54,7 @@ def analysis_of(arguments: Namespace) -> Analysis:
             for pairs in (arguments.like, arguments.replaces)
         )
         analysis = with_products(analysis, named_products(table, like, replaces))
-    return _with_model(with_shocks(analysis, shocks), arguments.model)
+    return _with_model(analysis, arguments.model)
 
 
 def _with_model(analysis: Analysis, model: str | None) -> Analysis:

@@ -75,6 +75,9 @@ def _is_short_for(header: str, name: str) -> bool:
     return len(short) >= 4 and " " not in long and long.startswith(short)
 
 
+def _has_numbers(column: Column) -> bool:
+    return any(text and is_value(text) and not is_missing(text) for text in column.texts)
+
 class SideFile:
     """A key that the file has no column for stands for all series, as "(all)" does."""
 
@@ -118,11 +121,8 @@ class SideFile:
         self._match(lambda column, role: column.label == role)
         self._match(lambda column, role: words(column.label) == words(role))
         for column in self._unplaced:
-            if (
-                _OWN_OUTPUT.fullmatch(column.label)
-                or column.label == self._value
-                or not any(column.texts)
-            ):
+            is_ours = _OWN_OUTPUT.fullmatch(column.label) or column.label == self._value
+            if is_ours or not any(column.texts):
                 self._roles[column] = None
         in_doubt = self._unplaced
         aliases = {role: self._fields.get(role, (role, f"{role} (key)")) for role in self._offered}
@@ -134,11 +134,7 @@ class SideFile:
         for column in in_doubt:
             if (role := self._roles.get(column)) and role != TIME:
                 self.notes.append(f"In {self.name}, {column.label!r} was taken for {role}.")
-            elif not (
-                role
-                or lacks_key
-                or any(is_value(x) and not is_missing(x) for x in column.texts if x)
-            ):
+            elif not (role or lacks_key or _has_numbers(column)):
                 self._roles[column] = None
                 self.notes.append(f"In {self.name}, the column {column.label!r} was not used.")
         if unplaced := [column.label for column in self._unplaced]:

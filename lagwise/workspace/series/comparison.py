@@ -51,9 +51,8 @@ def _compared(forecast: SeriesForecast, with_models: bool) -> Comparison:
     if with_models:
         with suppress(LagwiseError):  # no SARIMA fits, yet the other forecasts stand
             models = {each.name: each for each in (study.model, *pinned_models(study))}
-    forecasters = study.forecasts.forecasters | {
-        x: study.sarima(model) for x, model in models.items()
-    }
+    sarimas = {name: study.sarima(model) for name, model in models.items()}
+    forecasters = study.forecasts.forecasters | sarimas
     backtests = {name: forecast.backtest(each) for name, each in forecasters.items()}
     own = backtests[charted]
     # A rival that could be fitted at only some origins would take the others' away.
@@ -64,6 +63,7 @@ def _compared(forecast: SeriesForecast, with_models: bool) -> Comparison:
     sentence, tone = verdict(shared.get(charted, own), rivals, study.forecasts.seasonal)
     effects = study.choices.effects
     caveats = []
+
     if forecast.charts_own_model and tone == "good":
         sentence += " Its orders were chosen with hindsight."
     if forecast.uses_drivers and effects.drivers and own.n_origins >= FEWEST_ORIGINS:
@@ -71,6 +71,7 @@ def _compared(forecast: SeriesForecast, with_models: bool) -> Comparison:
     if own.failures and not own.n_origins:
         sentence = f"No past forecast could be made. {own.failures[0]}"
         tone = "neutral"
+
     if models:
         caveats.append(
             "The SARIMA orders were chosen on data that the backtest also scores, which flatters "

@@ -95,7 +95,7 @@ class Totals:
         if not isinstance(self.index, pd.DatetimeIndex):
             return []
         step = self._frequency.days
-        reach = self._frequency.days * self._horizon
+        reach = step * self._horizon
         longer = [
             name for name, (_, days) in UNITS.items() if 1.5 * step < days > reach / MOST_ROWS
         ]

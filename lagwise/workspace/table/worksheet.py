@@ -105,45 +105,57 @@ class Worksheet:
         """What has already happened in a period that is under way."""
         return float(np.nansum(self._actuals[self.members.rows(key)][:, period.span]))
 
-    def lines(self, key: Key) -> Iterator[Line]:
+    def lines(self, key: Key) -> list[Line]:
         """Those that have anything to show. A period under way includes its actual values."""
-        study = self.study
         made = self.found.made
-        rows = self.members.rows(key)
         keys = self.members.under(key)
-        known = len(self.past)
-        actual = np.c_[self._actuals[rows], np.full((len(rows), study.horizon), np.nan)]
-        found = {
-            "Actual": actual,
-            "Last year": self._whole(year_before(made.batch, keys, known)),
-            STATISTICAL: np.c_[self._actuals, self.found.spread(made.statistical_points)][rows],
-            OVERRIDE: self._finals[rows],
-            FINAL: self._finals[rows],
-        }
-        if study.cycles and study.batch.is_aligned:
-            last = study.cycles[-1]
+        rows = self.members.rows(key)
+        actual = np.c_[self._actuals[rows], np.full((len(rows), self.study.horizon), np.nan)]
+        before = [
+            self._line("Actual", actual),
+            self._line("Last year", self._whole(year_before(made.batch, keys, len(self.past)))),
+        ]
+         overridden = np.where(self._is_overridden(key), self.cells([key])[0], np.nan)
+        return [
+            *filter(_has_values, before),
+            self._forecast(STATISTICAL, key, made.statistical_points, made.statistical.means),
+            Line(OVERRIDE, overridden),
+            self._forecast(FINAL, key, made.points, made.moves.means),
+            *filter(_has_values, self._comparisons(keys, actual)),
+            *self._drivers(keys),
+        ]
+
+    def _line(self, label: str, matrix: np.ndarray) -> Line:
+        """From a row for each series and a column for each time."""
+        values = summed(matrix)
+        total = values[len(self.past) :].sum() if self.study.is_ready else math.nan
+        return Line(label, self.by_period(values), total)
+
+    def _forecast(self, label: str, key: Key, points: np.ndarray, means: np.ndarray) -> Line:
+        """Its total is the sum of the means. That of a group waits for all the series."""
+        rows = self.members.rows(key)
+        _, values, total, _ = self._line(label, np.c_[self._actuals, self.found.spread(points)][rows])
+        if math.isfinite(total):
+            total = means[self.found.made.statistical.rows(key)].sum()
+        is_shown = [bool(x.steps) and (self.study.is_ready or len(rows) == 1) for x in self.periods]
+        return Line(label, np.where(is_shown, values, np.nan), total)
+
+    def _comparisons(self, keys: list[Key], actual: np.ndarray) -> Iterator[Line]:
+        if self.study.cycles and self.study.batch.is_aligned:
+            last = self.study.cycles[-1]
             values = last.at(last.final, keys, self.times)
             if self.unit:  # as it stood then, with the values that were already in
                 values = np.where(self.times < last.index(self.times)[0], actual, values)
-            found["Last cycle"] = self._whole(values)
-        if (budget := study.roles.budget) in self.collection.drivers:
-            found["Budget"] = cells(self.collection, keys, self.times, str(budget))
-        is_ahead = [
-            bool(each.steps) and (study.is_ready or len(rows) == 1) for each in self.periods
-        ]
-        is_shown = {STATISTICAL: is_ahead, OVERRIDE: self._is_overridden(key), FINAL: is_ahead}
-        means = {STATISTICAL: made.statistical.means, FINAL: made.moves.means}
-        for label, matrix in found.items():
-            values = summed(matrix)
-            total = math.nan if label == OVERRIDE or not study.is_ready else values[known:].sum()
-            if label in means and math.isfinite(total):
-                total = means[label][made.statistical.rows(key)].sum()
-            shown = np.where(is_shown.get(label, True), self.by_period(values), np.nan)
-            if label in is_shown or not np.isnan(shown).all():
-                yield Line(label, shown, total)
-        for name in study.drivers:  # each as the mean over the series; a blank is forecast
-            if name in self.collection.drivers and study.batch.is_aligned and not self.unit:
-                planned = pd.DataFrame(cells(made.batch.demand, keys, self.times, name))
+            yield self._line("Last cycle", self._whole(values))
+        if (budget := self.study.roles.budget) in self.collection.drivers:
+            yield self._line("Budget", cells(self.collection, keys, self.times, str(budget)))
+
+    def _drivers(self, keys: list[Key]) -> Iterator[Line]:
+        """Each as the mean over the series. A blank is forecast."""
+        batch = self.found.made.batch
+        for name in self.study.drivers:
+            if name in self.collection.drivers and batch.is_aligned and not self.unit:
+                planned = pd.DataFrame(cells(batch.demand, keys, self.times, name))
                 yield Line(name, self.by_period(planned.mean().to_numpy()), driver=name)
 
     def _whole(self, values: np.ndarray) -> np.ndarray:

@@ -72,6 +72,7 @@ def _merged(
     file = source.name
     before = read(data.source, series_reading(data, analysis.opened))
     old = table_as_read(data)
+
     # A few fiscal months pass for plain ones, which would put them a month off.
     asked = replace(choices, fiscal_day=with_guesses(choices, before).fiscal_day, keep_partial=True)
     (new, after), settled = _read_like(before, asked, partial(_read, data, source, old.calendar))
@@ -79,6 +80,7 @@ def _merged(
     old, new = continuity.in_zone_of(old, new), continuity.in_zone_of(new, old)
     continuity.require_same_calendar(old, new, file)
     _require_drivers(analysis, new, file)
+
     trusts_start = bool(choices.keep_partial)
     keeps_last = settled.keep_partial or (trusts_start and len(new.calendar) == 1)
     how = continuity.aggregate_of(after) or settled.aggregate or "sum"
@@ -99,21 +101,24 @@ def _merged(
             raise (_about_first_period(str(error), settled) if is_late else error) from None
     elif is_late or not edges:
         raise _about_first_period(f"{file} fills no whole {old.frequency.unit}.", settled)
+
     if both.panel.table.equals(old.panel.table) and _tail(edges) == _tail(both.panel.edges):
         return None
     if edges and parsed_times([edges.last.period], both.calendar)[0] > both.calendar[-1]:
         update = replace(update, unfinished=edges.last.period)
     if not _holds_all(new, both):
         is_latest = new.calendar[-1] == both.calendar[-1] and before.parts > 1
-        # The reader kept the part-filled periods only for them to be joined to the history.
-        notes = (note for note in after.notes if "part-filled" not in note)
-        merger = f"{file} was merged into {data.source.name}."
-        panel = replace(both.panel, name=new.panel.name, notes=(merger, *notes), edges=edges)
+        panel = replace(both.panel, name=new.panel.name, notes=_notes(after, file, data), edges=edges)
         source = snapshot(file, Collection(panel), (after if is_latest else before).parts)
         settled = with_guesses(settled, after, before)
     merged = replace(data, source=source, reading=settled, update=update)
     return merged, renamed, _has_moved_on(old, both, renamed)
 
+
+def _notes(newer: Reading, file: str, data: Data) -> tuple[str, ...]:
+    """The reader kept the part-filled periods only for them to be joined to the history."""
+    kept = (note for note in newer.notes if "part-filled" not in note)
+    return f"{file} was merged into {data.source.name}.", *kept
 
 def _tail(edges: Edges | None) -> set[Row]:
     return set(edges.last.rows) if edges else set()
