@@ -11,13 +11,13 @@ def _unless_empty(content: Iterable[Any], whole: Any) -> Any:
     return whole if any(each is not None for each in content) else None
 
 
-def aria(**values: Any) -> Json:
+def aria(**values: Any) -> dict[str, Any]:
     return {
         f"aria-{name}": str(x).lower() if isinstance(x, bool) else x for name, x in values.items()
     }
 
 
-def data(**values: Any) -> Json:
+def data(**values: Any) -> dict[str, Any]:
     return {f"data-{name}": value for name, value in values.items()}
 
 

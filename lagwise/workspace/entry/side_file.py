@@ -78,6 +78,7 @@ def _is_short_for(header: str, name: str) -> bool:
 def _has_numbers(column: Column) -> bool:
     return any(text and is_value(text) and not is_missing(text) for text in column.texts)
 
+
 class SideFile:
     """A key that the file has no column for stands for all series, as "(all)" does."""
 

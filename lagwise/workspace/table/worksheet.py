@@ -38,6 +38,10 @@ class Line(NamedTuple):
     driver: str = ""  # the column whose planned values it shows
 
 
+def _has_values(line: Line) -> bool:
+    return not np.isnan(line.values).all()
+
+
 def units_of(study: TableStudy) -> list[str]:
     has_units = study.batch.is_aligned and not study.is_level
     return longer_units(study.collection.frequency, study.horizon) if has_units else []
@@ -115,7 +119,7 @@ class Worksheet:
             self._line("Actual", actual),
             self._line("Last year", self._whole(year_before(made.batch, keys, len(self.past)))),
         ]
-         overridden = np.where(self._is_overridden(key), self.cells([key])[0], np.nan)
+        overridden = np.where(self._is_overridden(key), self.cells([key])[0], np.nan)
         return [
             *filter(_has_values, before),
             self._forecast(STATISTICAL, key, made.statistical_points, made.statistical.means),
@@ -134,11 +138,12 @@ class Worksheet:
     def _forecast(self, label: str, key: Key, points: np.ndarray, means: np.ndarray) -> Line:
         """Its total is the sum of the means. That of a group waits for all the series."""
         rows = self.members.rows(key)
-        _, values, total, _ = self._line(label, np.c_[self._actuals, self.found.spread(points)][rows])
+        line = self._line(label, np.c_[self._actuals, self.found.spread(points)][rows])
+        total = line.total
         if math.isfinite(total):
             total = means[self.found.made.statistical.rows(key)].sum()
         is_shown = [bool(x.steps) and (self.study.is_ready or len(rows) == 1) for x in self.periods]
-        return Line(label, np.where(is_shown, values, np.nan), total)
+        return Line(label, np.where(is_shown, line.values, np.nan), total)
 
     def _comparisons(self, keys: list[Key], actual: np.ndarray) -> Iterator[Line]:
         if self.study.cycles and self.study.batch.is_aligned:

@@ -108,7 +108,9 @@ def _merged(
         update = replace(update, unfinished=edges.last.period)
     if not _holds_all(new, both):
         is_latest = new.calendar[-1] == both.calendar[-1] and before.parts > 1
-        panel = replace(both.panel, name=new.panel.name, notes=_notes(after, file, data), edges=edges)
+        panel = replace(
+            both.panel, name=new.panel.name, notes=_notes(after, file, data), edges=edges
+        )
         source = snapshot(file, Collection(panel), (after if is_latest else before).parts)
         settled = with_guesses(settled, after, before)
     merged = replace(data, source=source, reading=settled, update=update)
@@ -119,6 +121,7 @@ def _notes(newer: Reading, file: str, data: Data) -> tuple[str, ...]:
     """The reader kept the part-filled periods only for them to be joined to the history."""
     kept = (note for note in newer.notes if "part-filled" not in note)
     return f"{file} was merged into {data.source.name}.", *kept
+
 
 def _tail(edges: Edges | None) -> set[Row]:
     return set(edges.last.rows) if edges else set()
