@@ -20,7 +20,6 @@ import numpy as np
 import pandas as pd
 
 from benchmarks import corpus, m3, situations, tables
-from lagwise.forecasters import policy
 from lagwise.regressors.breaks.posterior import Breaks
 from lagwise.stats.level_regression import Block
 
@@ -45,7 +44,7 @@ RULES: dict[str, tuple[str, Any]] = {
     "weeks of the month": ("regressors.terms.month_wave_block", no_columns),
     "trading days": ("regressors.terms.trading_day_block", no_columns),
     "turn of the year": ("regressors.terms.year_end_block", no_columns),
-    "bends": ("regressors.terms.MOST_BENT", 0),
+    "nonlinear drivers": ("regressors.terms.MOST_BENT", 0),
     "steady growth": ("regressors.structure.STEADY", 1e9),
     "growth that slows": ("regressors.structure.trend_kept_up", lambda *_: 1.0),
     "a year that repeats": ("regressors.structure.season_repeated", lambda *_: 1.0),
@@ -54,8 +53,8 @@ RULES: dict[str, tuple[str, Any]] = {
     "faded series": ("forecasters.with_effects.FADED", 0.0),
     "variance of effects": ("forecasters.with_effects.VARIANCE_INFLATION", 1.0),
     "log left out of SARIMA": ("forecasters.sarima_average.CLEARLY_WORSE", np.inf),
-    "luck in the weights": ("forecasters.ensemble.LUCKY", 0),
-    "naive members": ("forecasters.policy.MEMBERS", policy.MEMBERS[:4]),
+    "weights from the errors": ("forecasters.ensemble.MOST_SIGHTINGS", 0),
+    "skew": ("evaluation.calibration.SKEW", 1.0),
     "hindsight": ("evaluation.calibration.HINDSIGHT", 1.0),
     "shape of the errors": ("evaluation.calibration.SHAPE_WORTH", np.inf),
 }

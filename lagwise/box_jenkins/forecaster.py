@@ -18,7 +18,7 @@ from lagwise.core.threads import one_thread
 from lagwise.core.timeseries import TimeSeries
 from lagwise.core.transform import Transform, proposed_shift
 from lagwise.errors import DataError, FitError
-from lagwise.evaluation.calibration import Calibration, calibrate, calibration_origins
+from lagwise.evaluation.calibration import DOF, T_SCALE, Calibration, calibrate, calibration_origins
 from lagwise.evaluation.cross_validation import windows
 from lagwise.forecasters.future_drivers import FutureDrivers, driver_notes
 from lagwise.forecasters.sarima_predictions import past_predictions
@@ -40,7 +40,6 @@ from lagwise.sarima.spec import Model, Preprocessing
 
 OWN_MODEL = "Your model"
 NOTHING = 1e-4  # of the values' resolution: the log never quite reaches zero, but this is zero
-DOF = 4.0  # of Student's t: one model is far wrong more often than an ensemble is
 
 
 def problem_of(adjusted: AdjustedSeries, preprocessing: Preprocessing) -> PreparedSeries:
@@ -181,7 +180,10 @@ class SarimaFit(FittedForecaster):
         )
 
         def table_of(story: Story) -> np.ndarray:
-            further = scale.moved(centre, np.sqrt(variance + story.variance) * deviates) - centre
+            further = (
+                scale.moved(centre, T_SCALE * np.sqrt(variance + story.variance) * deviates)
+                - centre
+            )
             together = np.sign(deviates) * np.hypot(errors, further)
             return scale.invert(centre + story.offset + together)
 

@@ -102,7 +102,7 @@ class Prediction:
     def point(self) -> np.ndarray:
         """In the series' units, with the expected offset of the latest points."""
         adjusted = self.adjusted
-        offset = sum(each.weight * each.offset for each in adjusted.breaks.stories(self.steps))
+        offset = adjusted.breaks.stories(self.steps).expected_offset
         values = adjusted.scale.invert(self.centre + offset).clip(adjusted.observed.floor)
         return values * (adjusted.chance_of_open(self.future) > 0.5)
 

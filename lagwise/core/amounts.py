@@ -27,15 +27,16 @@ def is_quantity(values: np.ndarray) -> bool:
 
 def resolution(values: np.ndarray) -> float:
     """The least difference between two values; 0 if all are the same."""
-    steps = np.diff(np.unique(values[~np.isnan(values)]))
-    steps = steps[steps > 1e-12 * np.nanmax(np.abs(values))]
+    ordered = np.sort(values[~np.isnan(values)])
+    steps = ordered[1:] - ordered[:-1]
+    steps = steps[steps > 1e-12 * np.abs(ordered).max(initial=0)]
     return float(steps.min()) if len(steps) else 0.0
 
 
 def grain(values: np.ndarray) -> float:
     """The size of an item, if the values are small counts of them; otherwise 0."""
     sizes = values[values > 0]
-    item = resolution(np.r_[0.0, sizes])
+    item = resolution(np.append(sizes, 0.0))
     if not item or values[values >= 0][-200:].mean() >= SMALL_COUNT * item:
         return 0.0
     return item if np.abs(sizes / item - np.round(sizes / item)).max() < 1e-6 else 0.0
@@ -48,7 +49,9 @@ def in_whole_items(values: np.ndarray, grain: float) -> np.ndarray:
 def ceiling(values: np.ndarray) -> float:
     """The highest value, if the series has run into it time and again; otherwise infinity."""
     values = values[~np.isnan(values)]
+    is_highest = values == values.max()
+    if is_highest[0] + np.count_nonzero(is_highest[1:] > is_highest[:-1]) < TIMES_AT_CEILING:
+        return np.inf
     levels, counts = np.unique(values, return_counts=True)
-    arrivals = np.sum(np.diff((values == levels[-1]) * 1, prepend=0) == 1)
     is_pile = len(levels) > 5 and counts[-1] > max(2 * counts[-4:-1].max(), 4)
-    return float(levels[-1]) if is_pile and arrivals >= TIMES_AT_CEILING else np.inf
+    return float(levels[-1]) if is_pile else np.inf

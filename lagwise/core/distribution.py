@@ -36,6 +36,10 @@ class ForecastDistribution(ABC):
     @abstractmethod
     def mean(self) -> np.ndarray: ...
 
+    def at_shares(self, shares: np.ndarray) -> np.ndarray:
+        """A row of quantiles for each."""
+        return np.array([self.quantile(share) for share in shares.tolist()])
+
     @property
     def median(self) -> np.ndarray:
         return self.quantile(0.5)
@@ -47,14 +51,15 @@ class ForecastDistribution(ABC):
 
     def columns(self, levels: Iterable[float] = LEVELS) -> dict[str, np.ndarray]:
         """The median and the central prediction intervals."""
-        columns = {"forecast": self.median}
+        shares = {"forecast": 0.5}
         for level in np.atleast_1d(np.array(levels, object)).tolist():
             if not isinstance(level, int | float | np.number) or not 1 <= level < 100:
                 raise SpecError(
                     f"An interval's level is {level}. Use a percentage, such as 80 or 95."
                 )
-            columns[f"lower_{level:g}"] = self.quantile(0.5 - level / 200)
-            columns[f"upper_{level:g}"] = self.quantile(0.5 + level / 200)
+            shares[f"lower_{level:g}"] = 0.5 - level / 200
+            shares[f"upper_{level:g}"] = 0.5 + level / 200
+        columns = dict(zip(shares, self.at_shares(np.array([*shares.values()])), strict=True))
         if not np.isfinite(columns["forecast"]).all():
             first = int(np.isfinite(columns["forecast"]).argmin())
             raise LimitError(

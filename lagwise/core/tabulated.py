@@ -36,7 +36,7 @@ class Tabulated(ForecastDistribution):
         made.columns(levels := tuple(levels))  # refuses what cannot be shown
         ends = {0.5 + side * level / 200 for level in (*KEPT_LEVELS, *levels) for side in (-1, 1)}
         shares = np.array(sorted({0.5, *ends}))
-        quantiles = np.array([made.quantile(share)[first:] for share in shares])
+        quantiles = made.at_shares(shares)[:, first:]
         if isinstance(made, Tabulated) and not first:
             correlations = made.correlations
         else:
@@ -55,19 +55,30 @@ class Tabulated(ForecastDistribution):
         return self.means
 
     def quantile(self, share: float) -> np.ndarray:
-        if len(kept := np.flatnonzero(np.abs(self.shares - share) < 1e-9)):
-            return self.quantiles[kept[0]]
-        return self.at_scores(special.ndtri([share]))[0]
+        return self.at_shares(np.array([share]))[0]
+
+    def at_shares(self, shares: np.ndarray) -> np.ndarray:
+        """Exact at the shares that are kept. Beyond the outermost, the line goes on."""
+        distances = np.abs(shares[:, None] - self.shares)
+        is_kept, nearest = distances.min(axis=1) < 1e-9, self.quantiles[distances.argmin(axis=1)]
+        if is_kept.all():
+            return nearest
+        return np.where(is_kept[:, None], nearest, self._on_line(special.ndtri(shares)))
 
     def at_scores(self, scores: np.ndarray) -> np.ndarray:
-        """A row of values for each normal score, or for each row of scores with one per step."""
-        places = np.interp(scores, special.ndtri(self.shares), np.arange(len(self.shares)))
-        below = np.minimum(places.astype(int), len(self.shares) - 2)
-        weights, rises = places - below, np.diff(self.quantiles, axis=0)
-        if scores.ndim == 1:
-            return self.quantiles[below] + rises[below] * weights[:, None]
-        steps = np.arange(len(self.index))
-        return self.quantiles[below, steps] + rises[below, steps] * weights
+        """A row of values for each normal score, or for each row of scores with one per step.
+
+        They are for samples, and so stay within the outermost quantiles.
+        """
+        return self._on_line(scores.clip(*special.ndtri(self.shares[[0, -1]])))
+
+    def _on_line(self, scores: np.ndarray) -> np.ndarray:
+        knots = special.ndtri(self.shares)
+        scores = scores.reshape(len(scores), -1)
+        below, steps = knots[1:-1].searchsorted(scores), np.arange(len(self.index))
+        slopes = np.diff(self.quantiles, axis=0) / np.diff(knots)[:, None]
+        values = self.quantiles[below, steps] + slopes[below, steps] * (scores - knots[below])
+        return np.maximum(values, self.floor)
 
     def paths(self, count: int) -> np.ndarray:
         """At each step they are evenly spread over the quantiles, and average to the mean."""

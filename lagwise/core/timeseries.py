@@ -12,6 +12,8 @@ from lagwise.core.indexed import on_calendar
 from lagwise.core.memo import once, remembered
 from lagwise.core.series import fill_gaps, future_index, regular
 
+NO_DRIVERS = pd.DataFrame()  # shared, as making one takes as long as some forecasts
+
 
 @dataclass(frozen=True, eq=False)
 class TimeSeries:
@@ -20,7 +22,7 @@ class TimeSeries:
     values: pd.Series
     frequency: Frequency
     chosen_period: int | None = None  # the user's season length; None leaves it to the data
-    drivers: pd.DataFrame = field(default_factory=pd.DataFrame)  # a row for each value
+    drivers: pd.DataFrame = field(default_factory=lambda: NO_DRIVERS)  # a row for each value
 
     @property
     def period(self) -> int:
@@ -40,8 +42,15 @@ class TimeSeries:
         return self.values.to_numpy()
 
     @once
+    def count(self) -> int:
+        """Of its observations."""
+        return int(np.count_nonzero(~np.isnan(self.array)))
+
+    @once
     def filled(self) -> np.ndarray:
         """The values with their gaps bridged, for methods that cannot skip one."""
+        if self.count == len(self):
+            return self.array
         return fill_gaps(self.array, self.period).clip(np.nanmin(self.array), np.nanmax(self.array))
 
     @once
@@ -54,12 +63,16 @@ class TimeSeries:
         return amounts.is_quantity(self.array)
 
     @once
+    def resolution(self) -> float:
+        return amounts.resolution(self.array)
+
+    @once
     def grain(self) -> float:
         """What one item comes to, if the values are small counts of items; otherwise 0."""
         return amounts.grain(self.array) if self.is_quantity else 0.0
 
     def __len__(self) -> int:
-        return len(self.values)
+        return len(self.array)
 
     def __getitem__(self, span: slice) -> "TimeSeries":
         if len(range(len(self))[span]) == len(self):
@@ -68,9 +81,10 @@ class TimeSeries:
 
     def with_values(self, values: np.ndarray) -> "TimeSeries":
         """Other values at the same times, without the drivers."""
-        return TimeSeries(pd.Series(values, self.index), self.frequency, self.chosen_period)
+        return TimeSeries(
+            pd.Series(values, self.index, copy=False), self.frequency, self.chosen_period
+        )
 
-    @remembered(2)
     def index_with(self, steps: int) -> pd.Index:
         """Its index, and then that many steps ahead."""
         return self.index.append(self.future_index(steps)) if steps else self.index

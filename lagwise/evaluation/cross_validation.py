@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Iterable, Iterator
+from functools import lru_cache
 
 import numpy as np
 
@@ -56,7 +57,7 @@ def centre_and_deviation(distribution: ForecastDistribution) -> tuple[np.ndarray
 
 def windows(values: np.ndarray, cuts: np.ndarray, horizon: int) -> np.ndarray:
     """The `horizon` values from each cut; NaN past the end."""
-    return np.r_[values, np.full(horizon, np.nan)][cuts[:, None] + np.arange(horizon)]
+    return np.concatenate([values, np.full(horizon, np.nan)])[cuts[:, None] + np.arange(horizon)]
 
 
 def usual_horizon(series: TimeSeries) -> int:
@@ -126,6 +127,7 @@ def _fewest_behind(observations: int, period: int, halve: bool = True) -> int:
     return max(FEWEST_TO_LEARN_FROM, observations // 2 if halve else 0, enough)
 
 
+@lru_cache(64)  # a table's series all ask for the same
 def _spread(first: int, last: int, count: int, period: int) -> np.ndarray:
     """Back from the last, by a stride that does not land on the same few points of the season."""
     widest = max((last - first) // max(count - 1, 1), 1)

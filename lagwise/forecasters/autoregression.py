@@ -8,7 +8,6 @@ from dataclasses import dataclass
 
 import numpy as np
 import pandas as pd
-from scipy.signal import lfilter
 
 from lagwise.core.distribution import LocationScale, psi_of
 from lagwise.core.forecaster import FittedForecaster, Hindcasts
@@ -17,35 +16,38 @@ from lagwise.core.timeseries import TimeSeries
 from lagwise.core.transform import Transform
 from lagwise.errors import TooShortError
 from lagwise.evaluation.cross_validation import windows
+from lagwise.kernel.smoothing import running_mean
 
 FEWEST, FEWEST_SEASONS = 150, 12
 RECENT = 6000  # points
 USUAL_WEIGHT = 0.12  # of the latest season in the usual one
 SEASON_WEIGHTS = (0.4, 1.0)
-GROWTH = 1.6  # from one step that has a regression to the next; those between interpolate
-RIDGE = 0.02
+KNOTS = np.unique(np.round(1.8 ** np.arange(24))).astype(int)  # steps; those between interpolate
+RIDGE = 0.05
 
 
 class Autoregression:
     name, description = "Autoregression", "A regression on the recent past for each step ahead"
 
     def fit(self, series: TimeSeries) -> "AutoregressionFit":
-        if series.values.count() < max(FEWEST, FEWEST_SEASONS * series.period):
+        if series.count < max(FEWEST, FEWEST_SEASONS * series.period):
             raise TooShortError("The series is too short for a regression on its past.")
-        values, period = (
-            series.filled[-max(RECENT, FEWEST_SEASONS * series.period) :],
-            series.period,
-        )
+        period = series.period
+        values = series.filled[-max(RECENT, FEWEST_SEASONS * period) :].copy()
         longer = [round(x) for _, x in series.frequency.cycles if period < x <= len(values) / 6]
-        usual = _smoothed(values, USUAL_WEIGHT, period)
+        usual = running_mean(values, USUAL_WEIGHT, period)
         surprise = values - np.r_[values[:period], usual[:-period]]
-        spans = np.geomspace(1, min(12 * max(period, 4), len(values) / 8), 6)
-        latest = [_smoothed(surprise, 1 / span, 1) for span in spans]
-        latest.append(_smoothed(usual, 1 / spans[-1] / 4, 1) - _smoothed(usual, 1 / period, 1))
+        spans = min(12 * max(period, 4), len(values) / 8) ** np.linspace(0, 1, 6)
+        latest = [running_mean(surprise, 1 / span, 1) for span in spans]
+        latest.append(
+            running_mean(usual, 1 / spans[-1] / 4, 1) - running_mean(usual, 1 / period, 1)
+        )
         seasonal = [
-            (period, _smoothed(values, weight, period) - usual) for weight in SEASON_WEIGHTS
+            (period, running_mean(values, weight, period) - usual) for weight in SEASON_WEIGHTS
         ]
-        seasonal += [(lag, _smoothed(surprise, w, lag)) for lag in longer[:1] for w in (0.15, 0.5)]
+        seasonal += [
+            (lag, running_mean(surprise, w, lag)) for lag in longer[:1] for w in (0.15, 0.5)
+        ]
         return AutoregressionFit(series, values, usual, np.column_stack(latest), seasonal)
 
 
@@ -79,27 +81,24 @@ class AutoregressionFit(FittedForecaster):
     def _predicted(self, cuts: np.ndarray, horizon: int) -> Hindcasts:
         origins = cuts[:, None] - 1 - (len(self.series) - len(self.values))
         steps = np.arange(1, horizon + 1)
-        knots = np.unique(np.round(GROWTH ** np.arange(30)).astype(int))
-        knots = knots[
-            : min(knots.searchsorted(horizon) + 1, knots.searchsorted(len(self.values) / 5))
+        knots = KNOTS[
+            : min(KNOTS.searchsorted(horizon) + 1, KNOTS.searchsorted(len(self.values) / 5))
         ]
         fits = np.array([self._regression(int(step)) for step in knots])
         weights = np.column_stack([np.interp(steps, knots, column) for column in fits.T])
-        base, features = self._features(np.maximum(origins, 0), steps)
-        centre = base + np.sum(features * weights[:, :-1], axis=-1)
+        known, split = np.maximum(origins, 0), self.latest.shape[1]
+        base, *seasonal = self._at_same_position(known, steps)
+        centre = base + self.latest[known[:, 0]] @ weights[:, :split].T
+        centre += sum(x * weight for x, weight in zip(seasonal, weights.T[split:-1], strict=True))
         return Hindcasts(
             np.where(origins < 0, np.nan, centre),
             np.ones_like(base) * weights[:, -1] * self._widening(horizon),
         )
 
-    def _features(self, origins: np.ndarray, steps: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-        def same_position(lag: int) -> np.ndarray:
-            return np.maximum(origins - -steps % lag, 0)
-
-        base = self.usual[same_position(self.series.period)]
-        latest = np.broadcast_to(self.latest[origins], (*base.shape, self.latest.shape[1]))
-        seasonal = [values[same_position(lag)][..., None] for lag, values in self.seasonal]
-        return base, np.concatenate([latest, *seasonal], axis=-1)
+    def _at_same_position(self, origins: np.ndarray, steps: np.ndarray | int) -> list[np.ndarray]:
+        """The usual value and each seasonal one, when the target's position last came round."""
+        known = [(self.series.period, self.usual), *self.seasonal]
+        return [values[np.maximum(origins - -steps % lag, 0)] for lag, values in known]
 
     @remembered(30)
     def _regression(self, step: int) -> np.ndarray:
@@ -107,22 +106,16 @@ class AutoregressionFit(FittedForecaster):
         n = len(self.values)
         origins = np.arange(min(max(4 * self.series.period, 20), n // 3), n - step)
         origins = origins[~np.isnan(self.series.array[-n:][origins + step])]
-        base, features = self._features(origins, np.array(step))
+        base, *seasonal = self._at_same_position(origins, step)
+        features = np.column_stack([self.latest[origins], *seasonal])
         errors = target = self.values[origins + step] - base
-        recency = np.exp((origins - n) / n)
-        for _ in range(4):
+        recency, ridge = np.exp((origins - n) / n), RIDGE * np.sqrt(step * 100 / n)
+        for _ in range(3):
             typical = np.abs(errors).mean() or 1.0
-            weighted = features.T * recency / np.maximum(np.abs(errors), 0.5 * typical)
+            weighted = features.T * (recency / np.maximum(np.abs(errors), 0.5 * typical))
             gram = weighted @ features
-            ridge = RIDGE * np.sqrt(step * 100 / n) * gram.diagonal()
-            beta = np.linalg.lstsq(gram + np.diag(ridge), weighted @ target)[0]
+            beta = np.linalg.solve(
+                gram + np.diag(ridge * gram.diagonal() + 1e-300), weighted @ target
+            )
             errors = target - features @ beta
-        return np.r_[beta, np.average(np.abs(errors), weights=recency) * np.sqrt(np.pi / 2)]
-
-
-def _smoothed(values: np.ndarray, weight: float, lag: int) -> np.ndarray:
-    """The exponentially weighted mean of each point and those whole lags before it."""
-    table = np.r_[values, np.zeros(-len(values) % lag)].reshape(-1, lag)
-    totals = lfilter([1.0], [1.0, weight - 1], table, axis=0)
-    counts = lfilter([1.0], [1.0, weight - 1], np.ones(len(table)))
-    return (totals / counts[:, None]).ravel()[: len(values)]
+        return np.append(beta, np.abs(errors) @ recency / recency.sum() * np.sqrt(np.pi / 2))

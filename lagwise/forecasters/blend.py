@@ -11,7 +11,6 @@ import numpy as np
 import pandas as pd
 
 from lagwise.core import amounts, mixture
-from lagwise.core.distribution import ForecastDistribution
 from lagwise.core.findings import Finding, Measure
 from lagwise.core.forecaster import LEVEL, FittedForecaster, Forecaster, MemberForecast
 from lagwise.core.tabulated import Tabulated
@@ -25,12 +24,6 @@ from lagwise.forecasters.weights import blend_weights
 ORIGINS = 4
 OTHERS = "Other methods"
 DECILES = np.flatnonzero(np.isin(mixture.SHARES, np.arange(1, 10) / 10))
-
-
-def table_of(made: ForecastDistribution) -> np.ndarray:
-    if isinstance(made, Tabulated) and made.shares is mixture.SHARES:
-        return made.quantiles
-    return np.array([made.quantile(share) for share in mixture.SHARES.tolist()])
 
 
 def quantile_loss(table: np.ndarray, actual: np.ndarray) -> float:
@@ -74,7 +67,7 @@ def _losses(
     return [
         np.nan
         if isinstance(made, LagwiseError)
-        else quantile_loss(table_of(made), series.array[cut : cut + horizon])
+        else quantile_loss(made.at_shares(mixture.SHARES), series.array[cut : cut + horizon])
         for cut, made in rolling_forecasts(method, series, cuts, horizon)
     ]
 
@@ -92,7 +85,10 @@ class BlendFit(FittedForecaster):
     def forecast(self, horizon: int, future: pd.DataFrame | None = None) -> Tabulated:
         if not self.others:
             return self.lead.forecast(horizon, future)
-        tables = [table_of(each.forecast(horizon, future)) for each in self.others.values()]
+        tables = [
+            each.forecast(horizon, future).at_shares(mixture.SHARES)
+            for each in self.others.values()
+        ]
         made = averaged(self.lead.before_returns(horizon, future), tables, self.weights)
         table = mixture.stretched(made.quantiles, self.width, self.width).clip(made.floor)
         table = amounts.in_whole_items(table, self.lead.history.grain)

@@ -13,7 +13,7 @@ from lagwise.core.memo import remembered
 from lagwise.core.timeseries import TimeSeries
 from lagwise.core.transform import Transform
 from lagwise.errors import LagwiseError
-from lagwise.evaluation.calibration import DOF, Calibration, calibrate, calibration_origins
+from lagwise.evaluation.calibration import DOF, Calibration, calibrate, calibration_origins, recency
 from lagwise.evaluation.cross_validation import (
     centre_and_deviation,
     hindcasts,
@@ -25,8 +25,8 @@ from lagwise.forecasters.weights import blend_weights
 
 SHOWN_WEIGHT = 0.01
 RESIDUALS = 120  # the latest
-LUCKY = 120  # points, with which a member may err twice as much as the best by chance
-SHARPEST = 12  # with plenty of past forecasts, 6% more error than the best halves a weight
+POINTS_A_SIGHTING = 45  # the members were fitted to the same points, so few of them tell little
+MOST_SIGHTINGS = 4  # then a fifth more error than the best member's halves a weight
 
 
 class Method(Forecaster, Protocol):
@@ -62,9 +62,10 @@ class Ensemble:
         if len(cuts):
             shared = np.isfinite(centres[:, :, 0]).all(axis=0).sum()
             independent = min((len(series) - cuts[0]) / usual, shared)
-            weights = _weights(
-                weights, np.abs(actual - centres)[..., :usual], independent, len(series)
-            )
+            errors = recency(cuts[:, None], series) * np.abs(actual - centres)[..., :usual]
+            losses = errors[:, ~np.isnan(errors).any(axis=0)].sum(axis=1)
+            sightings = min(independent, len(series) / POINTS_A_SIGHTING, MOST_SIGHTINGS)
+            weights = blend_weights(weights, losses, sightings)
         weights = weights / weights.sum()
         centre, deviation = _blended(weights, centres, deviations)
         with np.errstate(divide="ignore", invalid="ignore"):
@@ -137,17 +138,12 @@ def _as_normal(made: ForecastDistribution) -> LocationScale:
     return LocationScale(made.index, Transform(), centre, deviation, psi_of(deviation))
 
 
-def _weights(prior: np.ndarray, errors: np.ndarray, independent: float, n: int) -> np.ndarray:
-    """The fewer the past forecasts, the nearer the weights stay to where they began."""
-    totals = errors[:, ~np.isnan(errors).any(axis=0)].sum(axis=1)
-    return blend_weights(prior, totals, min(independent, SHARPEST), luck=1 + (LUCKY / n) ** 2)
-
-
 def _blended(weights: np.ndarray, centres: np.ndarray, deviations: np.ndarray) -> Hindcasts:
     """Of the members that have a forecast. The variance is their mean, and half their spread."""
-    shares = (~np.isnan(centres).T * weights).T
+    has_forecast = ~np.isnan(centres)
+    shares = (has_forecast.T * weights).T
     with np.errstate(invalid="ignore"):
         shares /= shares.sum(axis=0)
-    centre = np.sum(shares * np.nan_to_num(centres), axis=0)
-    variances = np.nan_to_num(deviations**2 + (centres - centre) ** 2 / 2)
-    return Hindcasts(centre, np.sqrt(np.sum(shares * variances, axis=0)))
+    centre = (shares * np.where(has_forecast, centres, 0)).sum(axis=0)
+    variances = np.where(has_forecast, deviations**2 + (centres - centre) ** 2 / 2, 0)
+    return Hindcasts(centre, np.sqrt((shares * variances).sum(axis=0)))

@@ -28,8 +28,8 @@ def notes(
     series: TimeSeries, history: TimeSeries, assumptions: Assumptions, adjustment: Adjustment | None
 ) -> tuple[str, ...]:
     found = []
-    if series.values.count() > series.values.loc[history.index[0] :].count():
-        found.append(f"It learns from the latest {history.values.count():,} observations.")
+    if series.count > series.values.loc[history.index[0] :].count():
+        found.append(f"It learns from the latest {history.count:,} observations.")
     if adjustment is None:
         if unused := [subject_of(name) for name in history.drivers]:
             found.append(f"The series has too few values to show an effect of {listed(unused)}.")

@@ -1,6 +1,7 @@
 """The drivers' values for the steps ahead: as planned, or else forecast."""
 
 from collections.abc import Callable
+from functools import lru_cache
 from typing import NamedTuple
 
 import numpy as np
@@ -42,48 +43,53 @@ class FutureDrivers(NamedTuple):
         return variance
 
 
+class _Plan(NamedTuple):
+    """One driver's values for the steps ahead."""
+
+    values: np.ndarray  # NaN where not given
+    seen: np.ndarray  # its past ones, where the series shows their effect
+    is_unmeant: np.ndarray
+
+
 def completed(
     series: TimeSeries, horizon: int, future: pd.DataFrame | None, forecaster: Forecaster
 ) -> FutureDrivers:
     """A value that cannot be meant counts as not given."""
-    table, deviations, doubt = _planned(series, horizon, future), {}, np.zeros(horizon)
-    for name in table:
-        planned, seen = table[name].to_numpy(), _seen(series, name)
-        doubt = np.hypot(doubt, np.nan_to_num(trust.doubt(planned, seen)))
-        if (is_lacking := np.isnan(planned) | trust.cannot_be_meant(planned, seen)).any():
+    columns, deviations, doubt = {}, {}, np.zeros(check_horizon(horizon))
+    for name, (values, seen, is_unmeant) in _plans(series, horizon, future).items():
+        doubt = np.hypot(doubt, np.nan_to_num(trust.doubt(values, seen)))
+        if (is_lacking := np.isnan(values) | is_unmeant).any():
             past = series.drivers[name].to_numpy()
             own = series.with_values(np.where(trust.cannot_be_meant(past, seen), np.nan, past))
             centre, deviation = centre_and_deviation(forecaster.fit(own).forecast(horizon))
-            table[name] = np.where(is_lacking, centre, planned)
-            deviations[name] = deviation * is_lacking
-    return FutureDrivers(table, deviations, doubt)
+            values, deviations[name] = np.where(is_lacking, centre, values), deviation * is_lacking
+        columns[name] = values
+    return FutureDrivers(pd.DataFrame(columns) if columns else _blank(horizon), deviations, doubt)
 
 
 def unmeant_plans(series: TimeSeries, horizon: int, future: pd.DataFrame | None) -> list[str]:
     """A sentence for each driver with a planned value that cannot be meant."""
     found = []
-    for name, planned in _planned(series, horizon, future).items():
-        seen = _seen(series, name)
-        if len(steps := np.flatnonzero(trust.cannot_be_meant(planned.to_numpy(), seen))):
+    for name, (values, seen, is_unmeant) in _plans(series, horizon, future).items():
+        if len(steps := np.flatnonzero(is_unmeant)):
             when = stamp(series.future_index(horizon)[steps[0]], series.frequency.name)
             more = f" and {len(steps) - 1:,} more" if len(steps) > 1 else ""
             found.append(
-                f"The planned {name} of {number(planned[steps[0]])} ({when}{more}) cannot be "
+                f"The planned {name} of {number(values[steps[0]])} ({when}{more}) cannot be "
                 f"meant, as it is usually {number(np.median(seen))}. It is taken as unknown."
             )
     return found
 
 
 def driver_notes(series: TimeSeries, horizon: int, future: pd.DataFrame | None) -> tuple[str, ...]:
-    table, found = _planned(series, horizon, future), unmeant_plans(series, horizon, future)
-    if lacking := list(table.columns[table.isna().any()]):
+    plans, found = _plans(series, horizon, future), unmeant_plans(series, horizon, future)
+    if lacking := [name for name, plan in plans.items() if np.isnan(plan.values).any()]:
         found.append(
             f"Future values of {listed(lacking)} are not given. "
             "They are forecast, with wider intervals."
         )
-    for name in table:
-        planned, seen = table[name].to_numpy(), _seen(series, name)
-        if (trust.doubt(planned, seen) > FELT_DOUBT)[~trust.cannot_be_meant(planned, seen)].any():
+    for name, (values, seen, is_unmeant) in plans.items():
+        if (trust.doubt(values, seen) > FELT_DOUBT)[~is_unmeant].any():
             found.append(
                 f"The planned {name} leaves the range that was seen ({number(seen.min())} to "
                 f"{number(seen.max())}), so its effect levels off and the intervals widen."
@@ -91,17 +97,22 @@ def driver_notes(series: TimeSeries, horizon: int, future: pd.DataFrame | None) 
     return tuple(found)
 
 
-def _seen(series: TimeSeries, name: str) -> np.ndarray:
-    """A driver's values where the series shows their effect: for a quantity, at its sales."""
-    is_sold = series.array > 0
+def _plans(series: TimeSeries, horizon: int, future: pd.DataFrame | None) -> dict[str, _Plan]:
+    """An export leaves a whole row blank, so beside a blank price no new zero is meant either."""
+    is_sold, plans = series.array > 0, {}
     is_seen = is_sold if series.is_quantity and is_sold.any() else ~np.isnan(series.array)
-    return series.drivers[name].to_numpy()[is_seen]
+    for name in series.drivers.columns.tolist():
+        values, seen = np.full(horizon, np.nan), series.drivers[name].to_numpy()[is_seen]
+        if future is not None and name in future:
+            values[: len(future)] = future[name].to_numpy(float)[:horizon]
+        values[np.isinf(values)] = np.nan
+        plans[name] = _Plan(values, seen, trust.cannot_be_meant(values, seen))
+    is_blank = sum(plan.is_unmeant for plan in plans.values()) > 0
+    for values, seen, is_unmeant in plans.values():
+        is_unmeant |= is_blank & (values == 0) & (seen.min() > 0) & (not trust.is_flag(seen))
+    return plans
 
 
-def _planned(series: TimeSeries, horizon: int, future: pd.DataFrame | None) -> pd.DataFrame:
-    columns = series.drivers.columns
-    values = np.full((check_horizon(horizon), len(columns)), np.nan)
-    if future is not None and len(columns):
-        rows = future if future.columns.equals(columns) else future.reindex(columns=columns)
-        values[: len(future)] = rows.to_numpy(float)[:horizon]
-    return pd.DataFrame(np.where(np.isfinite(values), values, np.nan), columns=columns)
+@lru_cache(8)
+def _blank(rows: int) -> pd.DataFrame:
+    return pd.DataFrame(index=range(rows))

@@ -5,7 +5,6 @@ from dataclasses import dataclass
 
 import numpy as np
 import pandas as pd
-from scipy.linalg import toeplitz
 
 from lagwise.core.distribution import LocationScale
 from lagwise.core.forecaster import FittedForecaster, Hindcasts
@@ -30,13 +29,12 @@ class InnovationsFit(FittedForecaster):
     factors: np.ndarray | None = None  # of each point's error, where it grows with the season
 
     def forecast(self, horizon: int, future: pd.DataFrame | None = None) -> LocationScale:
-        series, deviation = self.series, self._deviation(horizon)
+        series, psi = self.series, self.psi(horizon)
+        deviation = self._deviation(psi)
         if self.factors is not None:
             deviation = deviation * np.resize(self.factors[-series.period :], horizon)
         index, centre = series.future_index(horizon), self.path(horizon)
-        return LocationScale(
-            index, Transform(), centre, deviation, self.psi(horizon), floor=series.floor
-        )
+        return LocationScale(index, Transform(), centre, deviation, psi, floor=series.floor)
 
     @property
     def residuals(self) -> pd.Series:
@@ -44,27 +42,29 @@ class InnovationsFit(FittedForecaster):
 
     def hindcasts(self, cuts: np.ndarray, horizon: int) -> Hindcasts:
         factors = 1.0 if self.factors is None else windows(self.factors, cuts, horizon)
-        errors = carried_errors(self.innovations, self.psi(horizon), cuts) * self._widening(horizon)
+        psi = self.psi(horizon)
+        errors = carried_errors(self.innovations, psi, cuts) * self._widening(horizon)
         centre = windows(self.series.filled, cuts, horizon) - errors * factors
-        return Hindcasts(centre, np.ones_like(centre) * self._deviation(horizon) * factors)
+        return Hindcasts(centre, np.ones_like(centre) * self._deviation(psi) * factors)
 
     def _widening(self, horizon: int) -> np.ndarray | float:
         return widening(len(self.series), self.n_parameters, horizon) if self.n_parameters else 1.0
 
-    def _deviation(self, horizon: int) -> np.ndarray:
+    def _deviation(self, psi: np.ndarray) -> np.ndarray:
         seen = self.innovations[~np.isnan(self.innovations + self.series.array)]
         variance = seen @ seen / max(len(seen), 1)
-        return np.sqrt(variance * np.cumsum(self.psi(horizon) ** 2)) * self._widening(horizon)
+        return np.sqrt(variance * (psi**2).cumsum()) * self._widening(len(psi))
 
 
 def carried_errors(innovations: np.ndarray, psi: np.ndarray, cuts: np.ndarray) -> np.ndarray:
     """The errors of the forecasts from each cut, from one pass of the filter."""
-    shocks = np.nan_to_num(windows(innovations, cuts, len(psi)))
-    return shocks @ toeplitz(np.r_[psi[0], np.zeros(len(psi) - 1)], psi)
+    shocks, steps = windows(innovations, cuts, len(psi)), np.arange(len(psi))
+    lags = steps - steps[:, None]
+    return np.where(np.isnan(shocks), 0.0, shocks) @ (psi[lags] * (lags >= 0))
 
 
 def require_observations(series: TimeSeries, needed: int = FEWEST) -> None:
-    if (count := series.values.count()) < needed:
+    if (count := series.count) < needed:
         raise TooShortError(
             f"There are too few observations to forecast: {count}. It takes at least "
             f"{needed}. Load a longer series."

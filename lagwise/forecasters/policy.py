@@ -19,8 +19,8 @@ MEMBERS = (
     Member(Theta(), 0.25),
     Member(DampedTrend(), 0.25),
     Member(Autoregression(), 1.0),
-    Member(SeasonalNaive(), 0.003),
-    Member(Naive(), 0.003),
+    Member(SeasonalNaive(), 0),
+    Member(Naive(), 0),
     Member(Drift(), 0),
     Member(WeeklyNaive(), 0),
 )

@@ -21,7 +21,6 @@ from lagwise.core.quiet import quietly
 from lagwise.core.tabulated import Tabulated
 from lagwise.core.timeseries import TimeSeries
 from lagwise.errors import SpecError
-from lagwise.evaluation.calibration import DOF
 from lagwise.extras import install_command
 from lagwise.forecasters.ensemble import Member
 from lagwise.forecasters.innovations import require_observations
@@ -30,6 +29,7 @@ DEFAULT_WEIGHTS = "amazon/chronos-2"
 CONTEXT = 2048  # points
 SHARE = 1.0  # in the blend, beside the structural forecast's 1
 BATCH = 100  # series and drivers
+DOF = 6.0  # of the t that gives its tails
 DECILES = [each / 10 for each in range(1, 10)]
 
 

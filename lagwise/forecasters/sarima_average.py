@@ -84,17 +84,15 @@ def _akaike_mean(estimates: tuple[Estimate, ...], horizon: int) -> Hindcasts:
 
 
 def _averages(values: np.ndarray, period: int) -> list[tuple[Estimate, ...]]:
-    """With and without the log; with one difference, and with as many as KPSS asks for.
-
-    One that both rules pick counts twice.
-    """
+    """With and without the log, and a difference. That counts twice if KPSS calls for it."""
     series = pd.Series(values)
     transforms = [Transform(), Transform(0.0)] if values.min() > 0 else [Transform()]
     D = suggest_seasonal_difference(pd.Series(transforms[-1].apply(values)), period).value
     wanted, fitted = [], {}
     for transform in transforms:
-        wanders = kpss_p(difference(transform.apply(values), 0, D, period)) < ALPHA
-        wanted += [Preprocessing(transform, d, D, period) for d in (1, int(wanders))]
+        is_stationary = not kpss_p(difference(transform.apply(values), 0, D, period)) < ALPHA
+        differences = (0, 1) if is_stationary else (0, 1, 1)
+        wanted += [Preprocessing(transform, d, D, period) for d in differences]
     for preprocessing in dict.fromkeys(wanted):
         with suppress(LagwiseError):
             fitted[preprocessing] = _plausible(PreparedSeries(series, preprocessing))
@@ -102,7 +100,7 @@ def _averages(values: np.ndarray, period: int) -> list[tuple[Estimate, ...]]:
         return [_plausible(PreparedSeries(series, Preprocessing(d=1)))]
     on_changes = [fitted[each][0] for each in fitted if each.d]
     if len(on_changes) == 2 and _error_with_log(*on_changes) > CLEARLY_WORSE:
-        wanted = wanted[:2]
+        wanted = [each for each in wanted if not each.transform.is_log]
     return [fitted[each] for each in wanted if each in fitted]
 
 

@@ -48,7 +48,7 @@ def _split(adjustment: Adjustment) -> pd.DataFrame:
         cleaned = adjustment.adjusted - np.nanmax(adjustment.adjusted)
         name = season_component(series.period, series.frequency)
         parts[name] = seasonal_pattern(cleaned, series.period).offsets
-    for name, part in adjustment.effect(pd.DataFrame()).parts.items():
+    for name, part in adjustment.effect().parts.items():
         if not name.startswith(DRIVER) and name != TREND:
             shown = component_of(name, series)
             parts[shown] = parts.get(shown, 0) + part

@@ -1,6 +1,7 @@
 """The second part of the hurdle model: the size of a value, given that there is one."""
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass
 from typing import NamedTuple, Protocol
 
 import numpy as np
@@ -47,24 +48,59 @@ class Sizes(Protocol):
         return ()
 
 
+@dataclass(frozen=True, eq=False)
+class MixedSizes(Sizes):
+    """Two forecasts averaged quantile by quantile. All else is told of the weightier."""
+
+    lead: Sizes
+    other: Sizes
+    share: float  # of the other
+    adjustment: Adjustment | None
+
+    @classmethod
+    def of(cls, first: Sizes, second: Sizes, share: float) -> "MixedSizes":
+        """`share` is that of the first."""
+        lead, other = (first, second) if share >= 0.5 else (second, first)
+        return cls(lead, other, min(share, 1 - share), lead.adjustment)
+
+    @property
+    def method(self) -> str:
+        return self.lead.method
+
+    @property
+    def residuals(self) -> pd.Series:
+        return self.lead.residuals
+
+    def members(self, future: pd.DataFrame) -> list[MemberForecast]:
+        return self.lead.members(future)
+
+    def outlook(self, future: pd.DataFrame, variance: np.ndarray | float = 0.0) -> Outlook:
+        def between(own: np.ndarray, other: np.ndarray) -> np.ndarray:
+            return own + self.share * (other - own)
+
+        a, b = self.lead.outlook(future, variance), self.other.outlook(future, variance)
+        zero = np.zeros(len(future))
+        parts = {x: between(a.parts.get(x, zero), b.parts.get(x, zero)) for x in a.parts | b.parts}
+        return Outlook(between(a.table, b.table), between(a.correlations, b.correlations), parts)
+
+
 def over_stories(
-    stories: Sequence[Story],
+    stories: Story,
     table_of: Callable[[Story], np.ndarray],
     psi: np.ndarray,
     parts_with: Callable[[dict[str, np.ndarray]], dict[str, np.ndarray]],
 ) -> Outlook:
     """The mixture over what the latest points may mean, and over further breaks.
 
-    `parts_with` gives the median's components, with the stories' expected offset as one of them.
+    `table_of` broadcasts over the stories. `parts_with` gives the median's components, with the
+    stories' expected offset as one of them.
     """
-    weights = np.array([each.weight for each in stories])
-    weights /= weights.sum(axis=0)
-    tables = np.array([table_of(each) for each in stories])
+    weights, tables = stories.weight, table_of(Story(*(each[:, None] for each in stories)))
     table, centres = mixture.mixed(tables, weights), tables[:, mixture.MIDDLE]
     between = np.sum(weights * (centres - np.sum(weights * centres, axis=0)) ** 2, axis=0)
     within = np.maximum(mixture.variance_of(table) - between, 0)
     ties = (within, mixture.psi_correlations(psi)), (between, 1.0)
-    parts = parts_with({RECENT_CHANGE: np.sum(weights * [x.offset for x in stories], axis=0)})
+    parts = parts_with({RECENT_CHANGE: stories.expected_offset})
     mean = np.sum(weights * (mixture.MASSES @ tables), axis=0)
     return Outlook(table, mixture.joint_correlations(*ties), adding_up_to(mean, parts))
 

@@ -3,24 +3,29 @@
 The weights come from a grid, which is quick, and has no tolerance that could depend on units.
 """
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 from functools import partial
-from itertools import product
 from typing import NamedTuple
 
 import numpy as np
-from scipy.signal import lfilter
 
 from lagwise.core.series import fill_gaps
 from lagwise.core.timeseries import TimeSeries
 from lagwise.forecasters.innovations import InnovationsFit, require_observations
-from lagwise.stats.persistence import trend_kept_up
+from lagwise.kernel.smoothing import smooth
+from lagwise.stats.persistence import slope_of, trend_kept_up
 from lagwise.stats.seasonal_pattern import Pattern, seasonal_pattern
 
-THETA_ALPHAS = np.linspace(0.05, 1, 20)
-DAMPED_ALPHAS = (0.05, 0.1, 0.2, 0.3, 0.45, 0.6, 0.8, 1.0)
-SLOPE_SHARES = (0.0, 0.03, 0.1)  # of the level's correction, which the slope takes on as well
-DAMPINGS = (0.9, 0.95, 0.98)
+# Rows of α, β and φ. The slope takes on a share of the level's correction.
+THETA_GRID = np.array([(alpha, 0, 0) for alpha in np.linspace(0.05, 1, 20)])
+DAMPED_GRID = np.array(
+    [
+        (alpha, share * alpha, phi)
+        for alpha in (0.05, 0.1, 0.2, 0.3, 0.45, 0.6, 0.8, 1.0)
+        for share in (0.0, 0.04, 0.15)
+        for phi in (0.9, 0.95, 0.98)
+    ]
+)
 RECENT = 1000  # points, or eight seasons: smoothing has long forgotten older ones
 
 
@@ -55,15 +60,16 @@ def _seasonally_adjusted(
     found = method(adjusted - adjusted[-1])  # a large level would swamp the sums of squares
     path = partial(_reseasoned, found.path, adjusted[-1], pattern, series.period)
     unseen = np.full(len(series) - len(values), np.nan)
-    innovations, factors = np.r_[unseen, found.innovations], np.r_[unseen, pattern.factors]
+    innovations, factors = (np.append(unseen, x) for x in (found.innovations, pattern.factors))
     return InnovationsFit(series, innovations, path, found.psi, 3 + pattern.size, factors)
 
 
 def _reseasoned(
     path: Callable[[int], np.ndarray], level: float, pattern: Pattern, period: int, steps: int
 ) -> np.ndarray:
-    factors, offsets = (np.resize(part[-period:], steps) for part in pattern[:2])
-    return (level + path(steps)) * factors + offsets
+    period = min(period, len(pattern.factors))
+    places = np.arange(steps) % period - period
+    return (level + path(steps)) * pattern.factors[places] + pattern.offsets[places]
 
 
 def theta(values: np.ndarray) -> Smoothed:
@@ -71,58 +77,36 @@ def theta(values: np.ndarray) -> Smoothed:
 
     The slope counts only as far as the latest values have kept it up.
     """
-    time = np.arange(len(values)) - (len(values) - 1) / 2
-    slope = time @ values / (time @ time) / 2
+    time, slope = np.arange(1 - len(values), 1), slope_of(values) / 2
     slope *= trend_kept_up(values, 2 * slope)
-    filters = [([1.0, -1.0], [1.0, alpha - 1]) for alpha in THETA_ALPHAS]
-    errors, states = _smooth(values - slope * time, filters)
-    best = np.sum(errors**2, axis=1).argmin()
-    first = slope * (time[-1] + 1) - states[best, :1]
-    path = partial(_trends, first, np.array([slope]), np.ones(1), np.ones(1))
-    return Smoothed(errors[best], path, partial(_impulse_response, *filters[best]))
+    errors, states = _smoothed(values - slope * time, THETA_GRID)
+    best = (errors**2).sum(axis=1).argmin()
+    path = partial(_paths, np.array([[states[best, 0], slope]]), np.ones(1), np.ones(1))
+    return Smoothed(errors[best], path, partial(_psi, *THETA_GRID[best]))
 
 
 def damped_trend(values: np.ndarray) -> Smoothed:
     """Holt's method with a fading slope; each grid point counts by its likelihood."""
-    grid = list(product(DAMPED_ALPHAS, SLOPE_SHARES, DAMPINGS))
-    filters = [
-        ([1.0, -1 - phi, phi], [1.0, alpha * (1 + phi * share) - 1 - phi, (1 - alpha) * phi])
-        for alpha, share, phi in grid
-    ]
-    errors, states = _smooth(values, filters)
-    squares = np.maximum(np.sum(errors**2, axis=1), np.finfo(float).tiny)
-    dampings, first, best = np.array(grid)[:, 2], -states[:, 0], squares.argmin()
+    errors, states = _smoothed(values, DAMPED_GRID)
+    squares = np.maximum((errors**2).sum(axis=1), np.finfo(float).tiny)
+    best = squares.argmin()
     weights = (squares[best] / squares) ** (len(values) / 2)
-    path = partial(_trends, first, dampings * first - states[:, 1], dampings, weights)
-    return Smoothed(errors[best], path, partial(_impulse_response, *filters[best]))
+    path = partial(_paths, states, DAMPED_GRID[:, 2], weights / weights.sum())
+    return Smoothed(errors[best], path, partial(_psi, *DAMPED_GRID[best]))
 
 
-def _trends(
-    first: np.ndarray, slopes: np.ndarray, dampings: np.ndarray, weights: np.ndarray, steps: int
-) -> np.ndarray:
-    fading = dampings[:, None] ** np.arange(steps)
-    paths = first[:, None] + slopes[:, None] * (np.cumsum(fading, axis=1) - fading)
-    return weights @ paths / weights.sum()
+def _smoothed(values: np.ndarray, grid: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    unit = np.abs(values).max() or 1.0
+    errors, states = smooth(values / unit, grid)
+    return unit * errors, unit * states
 
 
-def _impulse_response(ar: Sequence[float], ma: Sequence[float], steps: int) -> np.ndarray:
-    return lfilter(ma, ar, np.eye(1, steps)[0])
+def _paths(states: np.ndarray, phis: np.ndarray, weights: np.ndarray, steps: int) -> np.ndarray:
+    """The weighted mean of level + (φ + … + φʰ) · slope."""
+    reach = (phis[:, None] ** np.arange(1, steps + 1)).cumsum(axis=1)
+    return weights @ (states[:, :1] + states[:, 1:] * reach)
 
 
-def _smooth(
-    values: np.ndarray, filters: Sequence[tuple[Sequence[float], Sequence[float]]]
-) -> tuple[np.ndarray, np.ndarray]:
-    """Each filter's one-step errors and last state, from its least-squares first state.
-
-    A filter is a method's ARIMA form. The state's first entry is minus the next forecast.
-    """
-    order = len(filters[0][0]) - 1
-    # The errors are linear in the first state: one row runs on the data, the others on its parts.
-    rows, starts = np.zeros((order + 1, len(values))), np.eye(order + 1)[:, 1:]
-    rows[0] = values
-    runs = [lfilter(ar, ma, rows, zi=starts) for ar, ma in filters]
-    errors, states = (np.array(part) for part in zip(*runs, strict=True))
-    products = errors @ errors.swapaxes(1, 2)
-    best = -np.linalg.solve(products[:, 1:, 1:], products[:, 1:, :1]).swapaxes(1, 2)
-    mix = np.concatenate([np.ones((len(runs), 1, 1)), best], axis=2)
-    return (mix @ errors)[:, 0], (mix @ states)[:, 0]
+def _psi(alpha: float, beta: float, phi: float, steps: int) -> np.ndarray:
+    """ψ₀ = 1, and ψₕ = α + (φ + … + φʰ) · β."""
+    return np.concatenate([[1.0], alpha + beta * (phi ** np.arange(1, steps)).cumsum()])

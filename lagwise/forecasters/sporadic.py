@@ -1,10 +1,9 @@
 """The sizes of sales that stand alone, or are few: drawn from the past ones, net of effects."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 import pandas as pd
-from scipy import stats
 
 from lagwise.core import mixture
 from lagwise.core.memo import once
@@ -13,6 +12,7 @@ from lagwise.core.transform import Transform
 from lagwise.forecasters.sizes import Outlook, Sizes, adding_up_to, in_units
 from lagwise.regressors.adjustment import Adjustment
 from lagwise.regressors.components import TREND
+from lagwise.regressors.zeros.hurdle import Hurdle
 
 INTERMITTENT = "Intermittent demand"
 UNSEEN_SALES = 2.0  # the weight of sizes that have not been seen yet
@@ -24,6 +24,11 @@ class SporadicSizes(Sizes):
     adjustment: Adjustment | None
     discount: float  # of the past, at each step
     method: str = INTERMITTENT
+
+    @classmethod
+    def of(cls, sizes: TimeSeries, found: Adjustment | None, hurdle: Hurdle) -> "SporadicSizes":
+        """No forecaster follows here, so the season is taken out with the other effects."""
+        return cls(sizes, found and replace(found, leaves_season=False), hurdle.level[1])
 
     @property
     def residuals(self) -> pd.Series:
@@ -41,7 +46,7 @@ class SporadicSizes(Sizes):
         sizes = self._transform.invert(values[sold]).clip(0)
         weights = self.discount ** ((sold[-1] - sold) / 2)
         mean, shares = np.average(sizes, weights=weights), (np.arange(50) + 0.5) / 50
-        unseen = stats.expon.ppf(shares) * (mean - min(grain, mean)) + min(grain, mean)
+        unseen = -np.log1p(-shares) * (mean - min(grain, mean)) + min(grain, mean)
         every, mass = np.r_[sizes, unseen], np.r_[weights, np.full(50, UNSEEN_SALES / 50)]
         order = every.argsort()
         return every[order], mass[order] / mass.sum()

@@ -21,7 +21,7 @@ from lagwise.forecasters.ensemble import Ensemble
 from lagwise.forecasters.exact import FEWEST_TO_MODEL, ExactSizes, exact_fit
 from lagwise.forecasters.future_drivers import FutureDrivers, completed, driver_notes
 from lagwise.forecasters.innovations import require_observations
-from lagwise.forecasters.sizes import Outlook, Sizes
+from lagwise.forecasters.sizes import MixedSizes, Outlook, Sizes
 from lagwise.forecasters.sporadic import SporadicSizes
 from lagwise.forecasters.with_effects import WithEffects
 from lagwise.regressors.adjustment import (
@@ -69,22 +69,25 @@ class Structural:
             assumptions.kept,
             assumptions.shared,
         )
-        is_few = sizes.values.count() < FEWEST_TO_MODEL
+        is_few = sizes.count < FEWEST_TO_MODEL
         if assumptions.shared:  # what the chance of a sale does not take up is left for its size
             assumptions = replace(assumptions, shared=assumptions.shared.on_size(hurdle.share_sold))
-        if is_few or hurdle.is_sporadic:
-            adjustment = None if is_few else adjust(sizes, assumptions, None, is_sporadic=True)
-            drawn = SporadicSizes(sizes, adjustment, hurdle.level[1])
+        if is_few or hurdle.intermittence == 1:
+            adjustment = None if is_few else adjust(sizes, assumptions, None)
+            drawn = SporadicSizes.of(sizes, adjustment, hurdle)
             return StructuralFit(series, assumptions, history, drawn, hurdle, returns)
         modelled = _modelled(sizes, history, assumptions)
         if modelled.adjustment and (place := modelled.adjustment.model.terms.place) != hurdle.place:
             hurdle = replace(hurdle, place=place)
+        if share := hurdle.intermittence:
+            drawn = SporadicSizes.of(sizes, modelled.adjustment, hurdle)
+            modelled = MixedSizes.of(drawn, modelled, share)
         return StructuralFit(series, assumptions, history, modelled, hurdle, returns)
 
 
 def _modelled(sizes: TimeSeries, history: TimeSeries, assumptions: Assumptions) -> Sizes:
-    is_few = sizes.values.count() < FEWEST_TO_MODEL
-    is_plain = not sizes.drivers.shape[1] or is_few or not amounts.resolution(sizes.array)
+    is_few = sizes.count < FEWEST_TO_MODEL
+    is_plain = not sizes.drivers.shape[1] or is_few or not sizes.resolution
     if is_plain and (exact := exact_fit(sizes)):
         return ExactSizes(exact)
     closed = np.isnan(sizes.array) & ~np.isnan(history.array[-len(sizes) :])
@@ -104,7 +107,7 @@ class StructuralFit(FittedForecaster):
 
     @property
     def returns(self) -> Returns:
-        others = self.hurdle.times_open if self.hurdle else self.history.values.count()
+        others = self.hurdle.times_open if self.hurdle else self.history.count
         return Returns(self.below_zero, len(self.below_zero) / (len(self.below_zero) + others))
 
     @property
@@ -220,7 +223,7 @@ def future_drivers(series: TimeSeries, horizon: int, future: pd.DataFrame | None
 
 def _as_measured(outlook: Outlook, series: TimeSeries) -> Outlook:
     """No surer than the values' resolution allows, and under a ceiling that they keep reaching."""
-    middle, rounding = outlook.table[mixture.MIDDLE], amounts.resolution(series.array) / np.sqrt(12)
+    middle, rounding = outlook.table[mixture.MIDDLE], series.resolution / np.sqrt(12)
     least = np.abs(mixture.SCORES[:, None]) * rounding
     table = middle + np.sign(mixture.SCORES[:, None]) * np.maximum(
         np.abs(outlook.table - middle), least

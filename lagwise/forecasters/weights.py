@@ -5,14 +5,12 @@ from scipy import special
 
 
 def blend_weights(
-    prior: np.ndarray, losses: np.ndarray, sightings: np.ndarray | float, luck: float = 1.0
+    prior: np.ndarray, losses: np.ndarray, sightings: np.ndarray | float
 ) -> np.ndarray:
-    """weight ∝ prior · Π min(luck · least loss / own loss, 1)^sightings
+    """weight ∝ prior · Π loss^-sightings
 
     This is the posterior if errors follow a Laplace distribution of unknown scale. `losses` has a
-    column for each candidate, and a row for each trial with its own `sightings`. A loss within
-    `luck` times the least counts as no worse.
+    column for each candidate, and a row for each trial with its own `sightings`.
     """
-    losses = np.atleast_2d(losses) + np.finfo(float).tiny
-    excess = np.log(losses) - np.log(luck * losses.min(axis=1, keepdims=True))
-    return special.softmax(np.log(prior) - np.atleast_1d(sightings) @ excess.clip(0))
+    logs = np.log(np.atleast_2d(losses) + np.finfo(float).tiny)
+    return special.softmax(np.log(prior) - np.atleast_1d(sightings) @ logs)

@@ -15,6 +15,7 @@ from lagwise.core.forecaster import MemberForecast
 from lagwise.core.memo import once
 from lagwise.core.timeseries import TimeSeries
 from lagwise.core.transform import RUNAWAY
+from lagwise.evaluation.calibration import T_SCALE
 from lagwise.forecasters.ensemble import Ensemble, EnsembleFit
 from lagwise.forecasters.exact import ExactFit, exact_fit
 from lagwise.forecasters.sizes import Outlook, Sizes, in_units, over_stories
@@ -104,6 +105,7 @@ class WithEffects(Sizes):
             self.adjustment.model.transform,
             made.deviates(mixture.SHARES)[:, None],
         )
+        variance = T_SCALE**2 * variance
         if self._in_units:
             centre = np.maximum(made.centre, 0)
             spread = np.hypot(made.scale, centre * np.sqrt(variance))

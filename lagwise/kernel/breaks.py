@@ -1,4 +1,4 @@
-"""The filter and smoother of the break model, which `regressors/breaks.py` describes.
+"""The filter and smoother of the break model, which `regressors/breaks/posterior.py` describes.
 
     value = level + offset + noise,   the level being a random walk, and the noise an AR(1)
 
@@ -22,17 +22,10 @@ N_KINDS = len(KINDS)
 DOF = 11  # of the noise's t distribution, since its spread is only estimated
 PERSISTENCE = 0.93  # of a fading offset
 UNREST = 0.3  # the deviation of its steps, as a share of it
+TYPICAL_SIZE = 6.0  # of a break, in deviations of one step
 SHIFT_MEMORY = 30  # points, after which a shift is simply part of the level
 _T_AT_ZERO = math.gamma((DOF + 1) / 2) / math.gamma(DOF / 2) / math.sqrt(DOF * math.pi)
 _VAGUE = 1e4
-
-
-def trail(points: int, level: float, variance: float) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
-    """The states, parents and sources that the filter fills, starting from one hypothesis."""
-    states = np.zeros((points + 1, KEPT, FIELDS))
-    states[0, 0, [LEVEL, WEIGHT]] = level, 1.0
-    states[0, 0, COVARIANCE:] = variance * np.diag([1, 0, 1]).ravel()
-    return states, np.zeros((points, KEPT), np.int64), np.zeros((points, 2, KEPT))
 
 
 @jit
@@ -131,7 +124,8 @@ def _merge(state: np.ndarray, weights: np.ndarray, into: np.ndarray, at: int) ->
 def _advance(
     before: np.ndarray,
     value: float,
-    usual: np.ndarray,
+    variance: float,
+    dynamics: np.ndarray,
     rates: np.ndarray,
     durations: np.ndarray,
     after: np.ndarray,
@@ -142,7 +136,8 @@ def _advance(
 
     `sources` gets the old ones' shares in the new one without a break, and in the other new ones.
     """
-    correlation, noise, wander, slab = usual[0], usual[1], usual[2], usual[3]
+    wander, correlation, slab = variance * dynamics[0], dynamics[1], variance * TYPICAL_SIZE**2
+    noise = (variance - wander) * (1 + correlation) / 2
     for at in range(KEPT):
         kind, weight = before[at, KIND], before[at, WEIGHT]
         ending = _chance_of_ending(kind, before[at, AGE], durations)
@@ -180,25 +175,38 @@ def _advance(
     after[KEPT, WEIGHT] = _merge(closed, sources[0], after, KEPT)
 
 
-@entry_point
-def filter_breaks(
+@jit
+def _filter(
     values: np.ndarray,
-    usual: np.ndarray,
+    variances: np.ndarray,
+    dynamics: np.ndarray,
     rates: np.ndarray,
     durations: np.ndarray,
     states: np.ndarray,
     parents: np.ndarray,
     sources: np.ndarray,
 ) -> float:
-    """Returns the log-likelihood. `states[0]` is given, and `states[t + 1]` follows value t.
+    """Returns the log-likelihood. `states[t + 1]` follows value t.
 
-    `usual` has a row for each value: the noise's autocorrelation, the variances of its shock and
-    of the level's step, and the square of a break's typical size. `parents` gets each hypothesis'
-    row in `_advance`'s result.
+    `parents` gets each hypothesis' row in `_advance`'s result.
     """
     after, closed, loglik = np.zeros((KEPT + N_KINDS, FIELDS)), np.zeros((KEPT, FIELDS)), 0.0
+    a, b, c = values[0], values[1], values[2]
+    states[0, 0, LEVEL], states[0, 0, WEIGHT] = max(min(a, b), min(max(a, b), c)), 1.0  # the median
+    for part in (LEVEL, NOISE):
+        states[0, 0, _cell(part, part)] = variances[0] * (1 + dynamics[0]) / 2
     for t in range(len(values)):
-        _advance(states[t], values[t], usual[t], rates, durations, after, closed, sources[t])
+        _advance(
+            states[t],
+            values[t],
+            variances[t],
+            dynamics,
+            rates,
+            durations,
+            after,
+            closed,
+            sources[t],
+        )
         total = after[:, WEIGHT].sum()
         loglik += math.log(total)
         for rank in range(KEPT):
@@ -213,24 +221,20 @@ def filter_breaks(
     return loglik
 
 
-@entry_point
-def smooth_breaks(
+@jit
+def _smooth(
     states: np.ndarray,
     parents: np.ndarray,
     sources: np.ndarray,
-    chances: np.ndarray,
-    starts: np.ndarray,
-    offsets: np.ndarray,
+    tables: np.ndarray,
 ) -> None:
     """Hands the last weights back along the hypotheses' descent, for the view of hindsight.
 
     Adds, for each point and kind: the chance that it is under way, the chance that it starts, and
     that first chance times its offset. A shift's offset is added only where it starts.
     """
-    weights, sizes = (
-        states[-1, :, WEIGHT] / states[-1, :, WEIGHT].sum(),
-        states[-1, :, OFFSET].copy(),
-    )
+    chances, starts, offsets = tables[0], tables[1], tables[2]
+    weights, sizes = states[-1, :, WEIGHT].copy(), states[-1, :, OFFSET].copy()
     earlier, earlier_sizes = np.zeros(KEPT), np.zeros(KEPT)
     for t in range(len(parents) - 1, -1, -1):
         for at in range(KEPT):
@@ -255,3 +259,32 @@ def smooth_breaks(
             weights[at] = earlier[at] + ended
             mixed = earlier[at] * earlier_sizes[at] + ended * states[t, at, OFFSET]
             sizes[at] = mixed / (weights[at] + 1e-300)
+
+
+@entry_point
+def weigh_breaks(
+    values: np.ndarray,
+    variances: np.ndarray,
+    dynamics: np.ndarray,
+    rates: np.ndarray,
+    durations: np.ndarray,
+) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+    """For each row of `dynamics`: the log-likelihood, `_smooth`'s tables, and the last hypotheses.
+
+    `variances` are those of one step. A row has the level's share of that, and the noise's
+    autocorrelation.
+    """
+    n, count = len(values), len(dynamics)
+    logliks, tables = np.zeros(count), np.zeros((count, 3, n, N_KINDS))
+    states, latest = np.zeros((n + 1, KEPT, FIELDS)), np.zeros((count, KEPT, FIELDS))
+    parents, sources = np.zeros((n, KEPT), np.int64), np.zeros((n, 2, KEPT))
+    for at in range(count):
+        logliks[at] = _filter(
+            values, variances, dynamics[at], rates, durations, states, parents, sources
+        )
+        total = states[-1, :, WEIGHT].sum()
+        for rank in range(KEPT):
+            states[-1, rank, WEIGHT] /= total
+            _copy(states[-1], rank, latest[at])
+        _smooth(states, parents, sources, tables[at])
+    return logliks, tables, latest

@@ -4,9 +4,10 @@ import threading
 
 import numpy as np
 
-from lagwise.kernel import breaks
+from lagwise.kernel import breaks, regression
 from lagwise.kernel.lanes import WIDTH
 from lagwise.kernel.optimise import filter_columns, minimise
+from lagwise.kernel.smoothing import nearby_sums, running_mean, smooth
 from lagwise.kernel.workspace import Data, Shape, allocate, in_groups
 
 running = threading.Event()
@@ -23,12 +24,20 @@ def compile_kernel() -> None:
     try:
         minimise(*given, np.zeros((1, 0)), np.zeros((0, 3)), np.zeros((2, 0)), np.zeros(1, bool))
         filter_columns(*given, np.zeros(0), np.empty((1, 16, WIDTH)))
-        _compile_breaks()
+        nearby_sums(np.ones((1, 1)), ones)
+        running_mean(ones, 0.5, 1)
+        smooth(ones, np.ones((1, 3)))
+        breaks.weigh_breaks(ones, ones, np.zeros((1, 2)), ones, np.ones((breaks.N_KINDS, 2)))
+        _compile_regression()
     finally:
         running.clear()
 
 
-def _compile_breaks() -> None:
-    kinds, trail = breaks.N_KINDS, breaks.trail(1, level=0.0, variance=1.0)
-    breaks.filter_breaks(np.ones(1), np.ones((1, 4)), np.ones(kinds), np.ones((kinds, 2)), *trail)
-    breaks.smooth_breaks(*trail, *np.zeros((3, 1, kinds)))
+def _compile_regression() -> None:
+    def ones(dimensions: int) -> np.ndarray:
+        return np.ones([1] * dimensions)
+
+    priors = regression.Priors(ones(1), ones(1), np.zeros(1, int), np.ones(1, bool), ones(1))
+    found = regression.Estimates(*map(ones, (2, 3, 1, 1, 2, 2, 2, 2)))
+    regression.regress(np.ones((1, 1, 2)), ones(2), priors, 1.0, True, found)
+    regression.deviances(ones(3), found, ones(1), ones(1))

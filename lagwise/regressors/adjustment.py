@@ -9,7 +9,7 @@ from scipy.signal import lfilter
 from lagwise.core.memo import once
 from lagwise.core.series import fill_gaps
 from lagwise.core.times import extended, key_at
-from lagwise.core.timeseries import TimeSeries
+from lagwise.core.timeseries import NO_DRIVERS, TimeSeries
 from lagwise.evaluation.cross_validation import usual_horizon
 from lagwise.kernel.breaks import SHIFT, SPIKE
 from lagwise.regressors.breaks.posterior import FADING_SPELLS, SHORTEST_SPELL, Breaks, find_breaks
@@ -67,7 +67,7 @@ class Adjustment:
     def series(self) -> TimeSeries:
         return self.model.series
 
-    def effect(self, future: pd.DataFrame) -> Effect:
+    def effect(self, future: pd.DataFrame = NO_DRIVERS) -> Effect:
         """What is taken out of the past, and put back on the steps ahead."""
         return self.model.effect(future, SEASONS if self.leaves_season else ())
 
@@ -101,16 +101,11 @@ class Adjustment:
     @once
     def adjusted(self) -> np.ndarray:
         """On the transform's scale, less the expected passing offsets, and at today's level."""
-        values = self.model.transformed - self.effect(pd.DataFrame()).total
+        values = self.model.transformed - self.effect().total
         return values - self.breaks.passing + self.breaks.shifts_to_come
 
 
-def adjust(
-    series: TimeSeries,
-    assumptions: Assumptions,
-    closed: np.ndarray | None,
-    is_sporadic: bool = False,
-) -> Adjustment:
+def adjust(series: TimeSeries, assumptions: Assumptions, closed: np.ndarray | None) -> Adjustment:
     """The series carries its events among its drivers, and has gaps for its zeros."""
     model = fit_structure(series, assumptions.place, assumptions.cycles, closed, assumptions.shared)
     if cycle := _cycle_off_calendar(model):
@@ -127,7 +122,7 @@ def adjust(
             trust = 1 - breaks.chance_of_passing + peaks * breaks.chances[:, SPIKE] - after_shift
             model = model.refitted(breaks.shifts_to_come, trust)
             breaks = breaks_of(model)
-    return Adjustment(model, breaks, assumptions.kept, model.has_own_season and not is_sporadic)
+    return Adjustment(model, breaks, assumptions.kept, model.has_own_season)
 
 
 def _cycle_off_calendar(model: StructuralModel) -> float | None:

@@ -6,11 +6,14 @@ import numpy as np
 import pandas as pd
 
 from lagwise.core.frequency import Frequency
+from lagwise.core.memo import Memo, once
 from lagwise.core.times import ONE_DAY, ONE_MONTH, local_days
+from lagwise.core.timeseries import TimeSeries
 
 MOST_SLOTS = 48  # finer data share the effects of their half-hour
 FEWEST_DAYS = 14  # of data finer than daily, below which no weekday or holiday can be measured
 _MONDAY, _SUNDAY = 0, 6
+_GRIDS = Memo(8)
 
 
 @dataclass(frozen=True, eq=False)
@@ -28,15 +31,15 @@ class Grid:
     def is_dated(self) -> bool:
         return bool(len(self.starts))
 
-    @property
+    @once
     def rows(self) -> int:
         return int(self.row.max()) + 1
 
-    @property
+    @once
     def past_rows(self) -> int:
         return int(self.row[: self.past].max()) + 1
 
-    @property
+    @once
     def is_daily(self) -> bool:
         return self.is_dated and bool(self.ends[0] - self.starts[0] == ONE_DAY)
 
@@ -54,7 +57,15 @@ class Grid:
         return table[self.slot, self.row]
 
 
-def grid_of(index: pd.Index, past: int, frequency: Frequency) -> Grid:
+def grid_of(series: TimeSeries, steps: int = 0) -> Grid:
+    """With that many steps ahead. Series at the same times get the same one, and its columns."""
+    index, frequency = series.index, series.frequency
+    times = index.asi8.tobytes() if isinstance(index, pd.DatetimeIndex) else len(index)
+    key = index.dtype, times, frequency, steps
+    return _GRIDS.get(key, lambda: _grid(series.index_with(steps), len(series), frequency))
+
+
+def _grid(index: pd.Index, past: int, frequency: Frequency) -> Grid:
     points = np.arange(len(index))
     plain = Grid(points, np.zeros_like(points), 1, past, points[:0], points[:0])
     if not isinstance(index, pd.DatetimeIndex) or not frequency.days:

@@ -43,7 +43,7 @@ class _Contrasts:
     def __init__(self, model: StructuralModel, is_relative: bool) -> None:
         self._model, self._is_relative = model, is_relative
         self._is_seen = ~np.isnan(model.series.array)
-        self._design = model.design(pd.DataFrame())[1]
+        self._columns = model.columns()
 
     def measures(self) -> Iterator[Measure]:
         model = self._model
@@ -66,7 +66,7 @@ class _Contrasts:
     def _of_driver(self, column: str, values: np.ndarray) -> Iterator[Measure]:
         seen, own, name = values[self._is_seen], (DRIVER + column,), subject_of(column)
         kind = "driver" if name == column else "shift" if column.startswith("shift") else "event"
-        prior = self._model.terms.shared and self._model.terms.shared.drivers.get(column)
+        prior = self._model.shared and self._model.shared.drivers.get(column)
         if not np.ptp(seen):
             if prior and (prior.is_logged or prior.seen == (0, 1)):  # as its group has shown
                 per, step = (ONE_PERCENT, np.log(1.01)) if prior.is_logged else (WHILE_ON, 1.0)
@@ -96,9 +96,9 @@ class _Contrasts:
     ) -> Measure:
         """`weights` has one for each point."""
         model, grid = self._model, self._model.grid
-        cells = np.zeros(self._design.shape[1:])
+        cells = np.zeros(self._columns.shape[:2])
         np.add.at(cells, (grid.slot, grid.row), weights)
-        contrast = np.einsum("ksr,sr->sk", self._design, cells) * np.isin(
+        contrast = np.einsum("srk,sr->sk", self._columns, cells) * np.isin(
             model.components, components
         )
         effect = float(np.sum(contrast * model.fit.coefficients))

@@ -28,7 +28,7 @@ class Shared:
 
     def blocks(self, first: Any, rows: int) -> Iterator[Block]:
         """For that many rows from the time `first` on."""
-        start = self.calendar.get_loc(first)
+        start = self.calendar.searchsorted(first)
         for name, values in self.components.items():
             column = values.take(np.arange(start, start + rows), mode="clip")
             yield Block(SHARED + name, column[:, None], known=(self.loading, LOADING_DEVIATION))

@@ -7,7 +7,7 @@ An effect that may not exist counts by its posterior probability, from its prior
 factor, so that none enters or leaves with a jump.
 """
 
-from collections.abc import Collection
+from collections.abc import Collection, Iterable
 from dataclasses import dataclass, replace
 from typing import NamedTuple
 
@@ -16,7 +16,7 @@ import pandas as pd
 from scipy import special
 
 from lagwise.core.memo import once
-from lagwise.core.timeseries import TimeSeries
+from lagwise.core.timeseries import NO_DRIVERS, TimeSeries
 from lagwise.core.transform import Transform
 from lagwise.regressors.components import CALENDAR, DAY, SEASONS, TREND, UNLIKELY, YEAR
 from lagwise.regressors.drivers.blocks import DRIVER
@@ -27,10 +27,10 @@ from lagwise.regressors.terms import (
     LONGEST_OWN_SEASON,
     PlaceChoice,
     Terms,
-    blocks_of,
     choose_terms,
+    design_of,
 )
-from lagwise.stats.level_regression import Block, LevelFit, fit_level_regression, stacked
+from lagwise.stats.level_regression import Design, LevelFit, fit_level_regression
 from lagwise.stats.persistence import season_repeated, trend_kept_up
 from lagwise.stats.probability import settled
 
@@ -57,6 +57,7 @@ class StructuralModel:
     series: TimeSeries  # with gaps at zeros, if it is a quantity
     grid: Grid
     terms: Terms
+    shared: Shared | None
     transform: Transform
     fit: LevelFit
     used: np.ndarray  # which columns vary in the past
@@ -76,37 +77,26 @@ class StructuralModel:
     def has_own_season(self) -> bool:
         return _has_own_season(self.series, self.grid, self.terms)
 
-    def effect(self, future: pd.DataFrame, without: Collection[str] = ()) -> Effect:
+    def effect(self, future: pd.DataFrame = NO_DRIVERS, without: Collection[str] = ()) -> Effect:
         """`future` has a row for each step ahead, and a column for each driver."""
-        names = [name for name in self.fitted if name not in without]
-        fitted, grid, variance = self.fitted, self.grid, np.zeros(len(future))
-        if len(future) and names:
-            grid, design = self.design(future)
-            design *= _shares(self.chances * np.isin(self.components, names))
-            fitted = _parts(design, self.fit, self.components, grid.past_rows)
-            variance = self._variance(design, grid)
-        elif len(future) and grid.slots > 1:
-            grid = self._grid(len(future))
+        names, steps = [name for name in self.fitted if name not in without], len(future)
+        fitted, variance = self.fitted, np.zeros(steps)
+        grid = grid_of(self.series, steps) if steps else self.grid
+        if steps and names:
+            is_wanted = [name in names for name in self.components.tolist()]
+            columns = self.columns(future) * _shares(self.chances * is_wanted)
+            fitted = _parts(columns, self.fit, self.components, grid.past_rows, names)
+            variance = self._variance(columns, grid)
         parts = {name: grid.scatter(fitted[name]) for name in names}
         if grid.slots > 1:
             recent = self.fit.level[:, -28:].mean(axis=1)
             parts = {DAY: (recent - recent.mean())[grid.slot], **parts}
         effect = Effect(parts, variance)
-        return self._within_reach(effect) if len(future) else effect
+        return self._within_reach(effect) if steps else effect
 
-    def design(self, future: pd.DataFrame) -> tuple[Grid, np.ndarray]:
-        """The used columns as (k, slots, rows), for the past and the steps ahead."""
-        series, grid = self.series, self._grid(len(future))
-        drivers = {x: np.r_[series.drivers[x], future.get(x, [])] for x in series.drivers}
-        every = list(blocks_of(self.terms, series, grid, drivers))
-        return grid, stacked(every, grid.slots)[self.used]
-
-    def _grid(self, steps: int) -> Grid:
-        return (
-            grid_of(self.series.index_with(steps), len(self.series), self.series.frequency)
-            if steps
-            else self.grid
-        )
+    def columns(self, future: pd.DataFrame = NO_DRIVERS) -> np.ndarray:
+        """The used ones as (slots, rows, k), for the past and the steps ahead."""
+        return design_of(self.terms, self.series, self.shared, future).only(self.used).columns
 
     def _within_reach(self, effect: Effect) -> Effect:
         """Growth, and the drivers together, are trusted only near what they were seen to do."""
@@ -120,24 +110,24 @@ class StructuralModel:
         seen = np.sum([parts[name][:past][is_seen] for name in names], axis=0)
         usual, errors = np.median(seen), self.grid.scatter(self.fit.residuals)[is_seen]
         seen = usual + borne_out(seen - usual, seen - usual + errors)
-        if self.terms.shared:
-            seen = np.r_[seen, usual + np.array(self.terms.shared.reach)]
+        if self.shared:
+            seen = np.r_[seen, usual + np.array(self.shared.reach)]
         ahead = within_reach({name: parts[name][past:] for name in names}, seen, is_log)
         parts = parts | {name: np.r_[parts[name][:past], ahead[name]] for name in names}
         return Effect(parts, np.minimum(variance, MOST_LOG_VARIANCE) if is_log else variance)
 
-    def _variance(self, design: np.ndarray, grid: Grid) -> np.ndarray:
+    def _variance(self, columns: np.ndarray, grid: Grid) -> np.ndarray:
         """What the latest rows share with those ahead is in the level, however it was estimated."""
         past, rows = grid.past_rows, grid.row[grid.past :]
         fading = (1 - min(np.sqrt(self.fit.step_ratio), 1.0)) ** np.arange(past)[::-1]
-        usual = design[:, :, :past] @ (fading / fading.sum())
-        change = (design[:, :, rows.min() :] - usual[..., None]).swapaxes(0, 1)
-        variance = np.sum(change * (self.fit.covariance @ change), axis=1)
+        usual = fading / fading.sum() @ columns[:, :past]
+        change = columns[:, rows.min() :] - usual[:, None]
+        variance = (change @ self.fit.covariance * change).sum(axis=2)
         return variance[grid.slot[grid.past :], rows - rows.min()]
 
     def refitted(self, offset: np.ndarray, trust: np.ndarray) -> "StructuralModel":
         """With the effects measured again on the values plus `offset`, weighed by `trust`."""
-        return _fitted(self.series, self.grid, self.terms, self.transform, offset, trust)
+        return _fitted(self.series, self.terms, self.shared, self.transform, offset, trust)
 
 
 def fit_structure(
@@ -148,7 +138,7 @@ def fit_structure(
     shared: Shared | None = None,
 ) -> StructuralModel:
     """`cycles` are season lengths beyond the series' own. `closed` gaps may show the holidays."""
-    grid = grid_of(series.index, len(series), series.frequency)
+    grid = grid_of(series)
     transforms = [Transform(0.0)] if shared else _transforms(series, grid)
     is_plain = not series.drivers.shape[1] and (grid.is_daily or not grid.is_dated)
     if transforms[1:] and (is_plain or grid.slots > 1):  # quicker than a fit of each
@@ -158,31 +148,28 @@ def fit_structure(
 
         transforms = [min(transforms, key=roughness)]
     closed = np.zeros(len(series), bool) if closed is None else closed
-    terms = choose_terms(
-        series, grid, transforms[0].apply(series.array), closed, place, cycles, shared
-    )
+    transformed, is_lean = transforms[0].apply(series.array), bool(shared and shared.is_lean)
+    terms = choose_terms(series, grid, transformed, closed, place, cycles, is_lean)
     if len(transforms) > 1:
         # With straight effects, as a bend would make up for the wrong transform.
-        models = [_fitted(series, grid, replace(terms, bends=False), each) for each in transforms]
+        models = [_fitted(series, replace(terms, bends=False), shared, each) for each in transforms]
         best = min(models, key=lambda model: _roughness(series, model.transform, model.irregular))
-        return _fitted(series, grid, terms, best.transform) if terms.bends else best
-    return _fitted(series, grid, terms, transforms[0])
+        return _fitted(series, terms, shared, best.transform) if terms.bends else best
+    return _fitted(series, terms, shared, transforms[0])
 
 
 def fit_chance(
     sold: TimeSeries, place: PlaceChoice, cycles: tuple[float, ...], shared: Shared | None
 ) -> StructuralModel:
     """The same design for a series of ones and zeros: a linear probability model."""
-    grid = grid_of(sold.index, len(sold), sold.frequency)
-    terms = choose_terms(
-        sold, grid, np.zeros(len(sold)), np.zeros(len(sold), bool), place, cycles, shared
-    )
-    return _fitted(sold, grid, replace(terms, bends=False), Transform(), robust=False)
+    nothing, is_lean = np.zeros(len(sold)), bool(shared and shared.is_lean)
+    terms = choose_terms(sold, grid_of(sold), nothing, nothing > 0, place, cycles, is_lean)
+    return _fitted(sold, replace(terms, bends=False), shared, Transform(), robust=False)
 
 
 def _has_own_season(series: TimeSeries, grid: Grid, terms: Terms) -> bool:
     """A short season that is seen often is left to the forecasters, which can let it change."""
-    is_short = series.period <= LONGEST_OWN_SEASON and series.values.count() > 2 * series.period + 2
+    is_short = series.period <= LONGEST_OWN_SEASON and series.count > 2 * series.period + 2
     return is_short and not grid.is_daily and len(terms.cycles) + terms.natural <= 1
 
 
@@ -200,7 +187,7 @@ def _transforms(series: TimeSeries, grid: Grid) -> list[Transform]:
 
 def _unseasoned(values: np.ndarray, series: TimeSeries) -> np.ndarray:
     lag = series.period
-    return values[lag:] - values[:-lag] if 1 < lag < series.values.count() / 2 else values
+    return values[lag:] - values[:-lag] if 1 < lag < series.count / 2 else values
 
 
 def _roughness(series: TimeSeries, transform: Transform, irregular: np.ndarray) -> float:
@@ -213,68 +200,62 @@ def _roughness(series: TimeSeries, transform: Transform, irregular: np.ndarray) 
 
 
 def _parts(
-    design: np.ndarray, fit: LevelFit, components: np.ndarray, past: int, only: Collection[str] = ()
+    columns: np.ndarray, fit: LevelFit, components: np.ndarray, past: int, names: Iterable[str]
 ) -> dict[str, np.ndarray]:
+    """The trend is 0 at the last row of the past, and a season is 0 on average."""
     parts = {}
-    for name in dict.fromkeys(components.tolist()):
-        if only and name not in only:
-            continue
-        own = components == name
-        parts[name] = np.einsum("ksr,sk->sr", design[own], fit.coefficients[:, own])
+    for name in names:
+        part = parts[name] = fit.effect(columns, components == name)
         if name == TREND:
-            parts[name] -= parts[name][:, past - 1 : past]
+            part -= part[:, past - 1 : past]
         if name in (*SEASONS, CALENDAR):
-            parts[name] -= parts[name][:, :past].mean(axis=1, keepdims=True)
+            part -= part[:, :past].sum(axis=1, keepdims=True) / past
     return parts
 
 
 def _fitted(
     series: TimeSeries,
-    grid: Grid,
     terms: Terms,
+    shared: Shared | None,
     transform: Transform,
     offset: np.ndarray | float = 0.0,
     trust: np.ndarray | None = None,
     robust: bool = True,
 ) -> StructuralModel:
-    transformed = transform.apply(series.array)
+    grid, transformed = grid_of(series), transform.apply(series.array)
     table = grid.gather(transformed + offset)
     unseen = np.isnan(table).all(axis=1)  # closed hours borrow a slot, and their fit goes unused
     table[unseen] = table[unseen.argmin()]
-    drivers = {name: series.drivers[name].to_numpy() for name in series.drivers}
-    every, seen = list(blocks_of(terms, series, grid, drivers)), ~np.isnan(table).all(axis=0)
-    varies = [_varies(each, seen) for each in every]
-    chosen = [
-        block._replace(
-            columns=block.columns[..., keep],
-            chances=np.broadcast_to(block.chances, keep.shape)[keep],
-        )
-        for block, keep in zip(every, varies, strict=True)
-    ]
-    components = np.repeat([each.component for each in chosen], list(map(np.sum, varies)))
+    every = design_of(terms, series, shared)
+    seen = every.columns[:, ~np.isnan(table).all(axis=0)]
+    # A block with a known prior has an effect even if this series never saw it.
+    used = (np.ptp(seen, axis=1) > 1e-9).any(axis=0) | every.by_column(lambda x: bool(x.known))
+    design = every.only(used)
+    components = design.by_column(lambda block: block.component)
     weights = 1.0 if trust is None else np.nan_to_num(grid.gather(trust), nan=1.0)
     least = _poisson_noise(series, transform) if robust else 0.0
-    fit = fit_level_regression(table, chosen, weights, robust, least)
-    design = stacked(chosen, grid.slots)
-    seasons = _parts(design, fit, components, grid.past_rows, SEASONS)
-    fit, chances = _averaged(chosen, design, fit)
+    whole = fit_level_regression(table, design, weights, robust, least)
+    screened = np.concatenate([np.full(x.columns.shape[-1], x.chances) for x in every.blocks])
+    fit, chances = _averaged(design, whole, screened[used])
     if series.year > LONGEST_OWN_SEASON:
         year = round(grid.past_rows * series.year / len(series))
-        fit, chances = _as_repeated(design, fit, chances, components == YEAR, year)
+        fit, chances = _as_repeated(design.columns, fit, chances, components == YEAR, year)
     chances[0] = _steadiness(fit) if transform.is_log else 0.0
-    parts = _parts(design * _shares(chances), fit, components, grid.past_rows)
-    fitted = {name: part for name, part in parts.items() if chances[components == name].any()}
+    felt = dict.fromkeys(components[chances > 0].tolist())
+    fitted = _parts(design.columns * _shares(chances), fit, components, grid.past_rows, felt)
     effects = {name: part for name, part in fitted.items() if name != TREND}
     if _has_own_season(series, grid, terms):  # which the forecasters follow, whatever its odds here
-        effects |= seasons
+        seasons = [name for name in SEASONS if name in components]
+        effects |= _parts(design.columns, whole, components, grid.past_rows, seasons)
     explained = fit.level - fit.level.mean(axis=0) + sum(effects.values())
     return StructuralModel(
         series=series,
         grid=grid,
         terms=terms,
+        shared=shared,
         transform=transform,
         fit=fit,
-        used=np.concatenate(varies),
+        used=used,
         components=components,
         chances=chances,
         fitted=fitted,
@@ -292,7 +273,7 @@ def _poisson_noise(series: TimeSeries, transform: Transform) -> float:
 
 def _shares(chances: np.ndarray) -> np.ndarray:
     """Of each column of the design. The coefficients allow for their chances, but for the trend."""
-    return np.r_[chances[:1], chances[1:] > 0][:, None, None]
+    return np.concatenate([chances[:1], chances[1:] > 0])
 
 
 def _steadiness(fit: LevelFit) -> float:
@@ -305,52 +286,38 @@ def _steadiness(fit: LevelFit) -> float:
         return 0.0
     rows = fit.level.shape[1]
     slope = fit.coefficients[:, 0].mean() / rows
-    return share * trend_kept_up(_unexplained(fit) + slope * np.arange(rows), slope) ** 2
-
-
-def _unexplained(fit: LevelFit) -> np.ndarray:
-    """The level and the noise of each row."""
-    return (fit.level + np.nan_to_num(fit.residuals)).mean(axis=0)
+    return share * trend_kept_up(fit.unexplained.mean(axis=0) + slope * np.arange(rows), slope) ** 2
 
 
 def _as_repeated(
-    design: np.ndarray, fit: LevelFit, chances: np.ndarray, own: np.ndarray, year: int
+    columns: np.ndarray, fit: LevelFit, chances: np.ndarray, own: np.ndarray, year: int
 ) -> tuple[LevelFit, np.ndarray]:
     """What happened once is no season. `own` marks the columns of a year of that many rows."""
     if not chances[own].any():
         return fit, chances
-    season = np.einsum("ksr,sk->r", design[own], fit.coefficients[:, own]) / design.shape[1]
-    share = season_repeated(_unexplained(fit) + season, season, year) / REPEATED
+    season = fit.effect(columns, own).mean(axis=0)
+    share = season_repeated(fit.unexplained.mean(axis=0) + season, season, year) / REPEATED
     if share >= 1:
         return fit, chances
     return fit.averaged(own, max(share, 0)), np.where(own, chances * max(share, 0), chances)
 
 
-def _varies(block: Block, seen: np.ndarray) -> np.ndarray:
-    if block.known:  # it has an effect even if this series never saw it
-        return np.ones(block.columns.shape[-1], bool)
-    varies = np.ptp(block.columns[..., seen, :] * 1.0, axis=-2) > 1e-9
-    return varies.any(axis=0) if varies.ndim > 1 else varies
-
-
-def _averaged(
-    chosen: list[Block], design: np.ndarray, fit: LevelFit
-) -> tuple[LevelFit, np.ndarray]:
+def _averaged(design: Design, whole: LevelFit, chances: np.ndarray) -> tuple[LevelFit, np.ndarray]:
     """Over whether each doubtful effect exists, the least likely first; and each column's chance.
 
-    A component's doubtful blocks stand or fall together.
+    `chances` are those that a screen gave. A component's doubtful blocks stand or fall together.
     """
-    chances = np.concatenate([np.atleast_1d(each.chances) for each in chosen])
-    whole = fit
+    fit = whole
     for column in np.flatnonzero(chances < 1):
         fit = fit.averaged(np.arange(len(chances)) == column, chances[column])
-    if design.shape[1] > 1:  # the slots' shared penalties have evidence enough to shrink noise away
+    if len(design.columns) > 1:  # the slots' shared penalties have evidence enough to shrink noise
         return fit, chances
-    groups = [(each.log_odds, each.component) for each in chosen for _ in np.ravel(each.chances)]
-    for log_odds, component in sorted({(x, name) for x, name in groups if x is not None}):
-        own = np.array([each == (log_odds, component) for each in groups])
-        part = np.einsum("ksr,sk->sr", design[own], whole.coefficients[:, own])
-        evidence = whole.evidence(own, part, STRAY if log_odds <= UNLIKELY else np.inf)
-        chances[own] = chance = float(settled(special.expit(log_odds + evidence / 2)))
-        fit = fit.averaged(own, chance) if chance < 1 else fit
+    doubtful = {(x.log_odds, x.component) for x in design.blocks if x.log_odds is not None}
+    for log_odds, component in sorted(doubtful):
+        is_own = [(x.log_odds, x.component) == (log_odds, component) for x in design.blocks]
+        if (own := np.array(is_own)[design.owners]).any():
+            part = whole.effect(design.columns, own)
+            evidence = whole.evidence(own, part, STRAY if log_odds <= UNLIKELY else np.inf)
+            chances[own] = chance = float(settled(special.expit(log_odds + evidence / 2)))
+            fit = fit.averaged(own, chance) if chance < 1 else fit
     return fit, chances

@@ -2,12 +2,14 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
+from functools import lru_cache
 from itertools import islice
 from typing import Any, Literal
 
 import numpy as np
+import pandas as pd
 
-from lagwise.core.timeseries import TimeSeries
+from lagwise.core.timeseries import NO_DRIVERS, TimeSeries
 from lagwise.errors import SpecError
 from lagwise.regressors.calendar import recurrence
 from lagwise.regressors.calendar.blocks import (
@@ -33,10 +35,10 @@ from lagwise.regressors.calendar.screening import detect_place, surprises, with_
 from lagwise.regressors.components import LIKELY, SEASON, UNLIKELY, YEAR, YEAR_DAYS, trend_block
 from lagwise.regressors.drivers.blocks import driver_blocks
 from lagwise.regressors.drivers.trust import is_flag
-from lagwise.regressors.grid import Grid, weekdays, years_of
+from lagwise.regressors.grid import Grid, grid_of, weekdays, years_of
 from lagwise.regressors.seasons.blocks import cycle_blocks, week_block, year_blocks
 from lagwise.regressors.shared import Shared
-from lagwise.stats.level_regression import Block
+from lagwise.stats.level_regression import Block, Design
 
 MOST_BENT = 6  # drivers; with more, each has a straight effect
 FEWEST_TO_BEND = 60  # rows
@@ -57,11 +59,7 @@ class Terms:
     cycles: tuple[float, ...] = ()  # season lengths that the calendar does not give
     bends: bool = False  # whether the drivers' effects may
     natural: bool = True  # whether the calendar's own seasons are in
-    shared: Shared | None = None
-
-    @property
-    def is_lean(self) -> bool:
-        return bool(self.shared and self.shared.is_lean)
+    is_lean: bool = False  # whether its table's seasons and holidays stand in for its fine ones
 
 
 def place_choice(country: Any, subdivision: Any = None) -> PlaceChoice:
@@ -80,7 +78,7 @@ def choose_terms(
     closed: np.ndarray,
     place: PlaceChoice,
     more: tuple[float, ...],
-    shared: Shared | None = None,
+    is_lean: bool = False,
 ) -> Terms:
     """`closed` marks the points of closures. `more` are season lengths beyond the series' own."""
     lengths = [round(length) for _, length in series.frequency.cycles]
@@ -92,16 +90,16 @@ def choose_terms(
         cycles=tuple(cycles),
         bends=grid.past_rows >= FEWEST_TO_BEND and 0 < series.drivers.shape[1] <= MOST_BENT,
         natural=natural,
-        shared=shared,
+        is_lean=is_lean,
     )
     if terms.is_lean:
         return terms
     table = grid.gather(transformed)
     if grid.is_daily:
         return _with_days(terms, grid, table, closed, place, _flagged(series, grid))
-    if 1 < series.period <= LONGEST_OWN_SEASON and series.values.count() >= 4 * series.period:
+    if 1 < series.period <= LONGEST_OWN_SEASON and series.count >= 4 * series.period:
         terms = replace(
-            terms, changes=recurrence.season_changes(table[0], _positions(series, grid))
+            terms, changes=recurrence.season_changes(table[0], _positions(series.period, grid))
         )
     if not grid.is_dated or series.frequency.days > 100 or place is False:
         return terms
@@ -160,8 +158,8 @@ def _row_means(table: np.ndarray) -> np.ndarray:
     return np.nansum(table - usual, axis=0) / np.where(counts, counts, np.nan)
 
 
-def _positions(series: TimeSeries, grid: Grid) -> np.ndarray:
-    return weekdays(grid.starts) if grid.is_daily else grid.row % series.period
+def _positions(period: int, grid: Grid) -> np.ndarray:
+    return weekdays(grid.starts) if grid.is_daily else grid.row % period
 
 
 def _working_days(holidays: Holidays | None) -> np.busdaycalendar:
@@ -170,37 +168,46 @@ def _working_days(holidays: Holidays | None) -> np.busdaycalendar:
     return np.busdaycalendar([day not in holidays.weekend for day in range(7)], holidays.days_off)
 
 
-def blocks_of(
-    terms: Terms, series: TimeSeries, grid: Grid, drivers: dict[str, np.ndarray]
-) -> Iterator[Block]:
-    """The same columns whatever the horizon."""
-    yield trend_block(grid)
-    for name, values in drivers.items():
-        prior = terms.shared.drivers.get(name) if terms.shared else None
-        yield from driver_blocks(name, values, ~np.isnan(series.array), grid, terms.bends, prior)
-    if terms.shared:
-        yield from terms.shared.blocks(series.index[0], grid.rows)
+def design_of(
+    terms: Terms, series: TimeSeries, shared: Shared | None, future: pd.DataFrame = NO_DRIVERS
+) -> Design:
+    """The same columns whatever the horizon. `future` has the drivers' rows ahead."""
+    grid = grid_of(series, len(future))
+    blocks = [trend_block(grid)]
+    for name in series.drivers:
+        values = np.concatenate([series.drivers[name], future.get(name, [])])
+        prior = shared.drivers.get(name) if shared else None
+        blocks += driver_blocks(name, values, ~np.isnan(series.array), grid, terms.bends, prior)
+    if shared:
+        blocks += shared.blocks(series.index[0], grid.rows)
+    blocks += _calendar_blocks(terms, grid, series.period, series.frequency.days)
+    return Design.of(blocks, grid.slots)
+
+
+@lru_cache(8)
+def _calendar_blocks(terms: Terms, grid: Grid, period: int, days: float) -> list[Block]:
+    """Those that follow from the times alone, which are that many `days` apart."""
+    blocks: list[Block] = []
     for length in terms.cycles:
-        if len(series) > length and grid.slots == 1:
-            yield from cycle_blocks(SEASON, grid.row, length)
+        if grid.past > length and grid.slots == 1:
+            blocks += cycle_blocks(SEASON, grid.row, length)
     if terms.changes:
-        yield recurrence.season_change_block(terms.changes, _positions(series, grid))
+        blocks.append(recurrence.season_change_block(terms.changes, _positions(period, grid)))
     if not grid.is_dated:
-        return
-    holidays = None if terms.is_lean else _holidays(terms.place, grid)
+        return blocks
+    place = None if terms.is_lean else terms.place
     if grid.is_daily:
-        yield from _day_blocks(terms, grid, grid.starts, holidays)
+        blocks += _day_blocks(terms, grid, grid.starts, _holidays(place, grid))
     else:
-        yield from _span_blocks(terms, series, grid, holidays)
-    listed = (
-        listed_feasts(terms.place, *years_of(_past_days(grid))) if holidays and terms.place else ()
-    )
+        blocks += _span_blocks(terms, days, grid, _holidays(place, grid))
+    listed = listed_feasts(place, *years_of(_past_days(grid))) if place else ()
     for name in terms.feasts:
         columns = feast_columns(name, grid.starts, grid.ends)
         if terms.natural and not grid.is_daily:
-            columns = less_usual(columns, grid.past, series.period)
+            columns = less_usual(columns, grid.past, period)
         log_odds = LIKELY if name in listed else UNLIKELY
-        yield Block(name, columns, 1.0, sparse=True, log_odds=log_odds)
+        blocks.append(Block(name, columns, 1.0, sparse=True, log_odds=log_odds))
+    return blocks
 
 
 def _past_days(grid: Grid) -> np.ndarray:
@@ -237,18 +244,18 @@ def _day_blocks(
 
 
 def _span_blocks(
-    terms: Terms, series: TimeSeries, grid: Grid, holidays: Holidays | None
+    terms: Terms, days: float, grid: Grid, holidays: Holidays | None
 ) -> Iterator[Block]:
-    if terms.is_lean and series.year > LONGEST_OWN_SEASON:
-        if len(series) > series.year:
-            yield next(cycle_blocks(YEAR, grid.row, series.year))
-        return
-    if terms.natural and len(series) > round(series.year):
+    year = YEAR_DAYS / days
+    if terms.natural and grid.past > round(year):
         # Counted from the last point, so that the latest years fall in step with it.
-        yield from cycle_blocks(YEAR, grid.row - len(series) + 1, series.year)
-    if series.frequency.days == 7:
+        seasons = cycle_blocks(YEAR, grid.row - grid.past + 1, year)
+        yield from islice(seasons, 1 if terms.is_lean else None)
+    if terms.is_lean:
+        return
+    if days == 7:
         yield month_wave_block(grid.starts)
         if holidays:
             yield from holiday_week_block(grid.starts, grid.ends, holidays)
-    if 30 < series.frequency.days < 100 and len(series) > 3 * series.year:
+    if 30 < days < 100 and grid.past > 3 * year:
         yield trading_day_block(grid.starts, grid.ends)

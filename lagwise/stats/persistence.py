@@ -5,11 +5,16 @@ import numpy as np
 RECENT_SHARE, FEWEST_RECENT = 1 / 8, 3  # of the steps
 
 
+def slope_of(values: np.ndarray) -> float:
+    """Of the least-squares line."""
+    time = np.arange(len(values)) - (len(values) - 1) / 2
+    return float(time @ values / (time @ time))
+
+
 def trend_kept_up(values: np.ndarray, slope: float) -> float:
     """The share of `slope`, from 0 to 1, that the latest values still have. They have no season."""
     steps = min(max(round(RECENT_SHARE * len(values)), FEWEST_RECENT), len(values) - 1)
-    recent = np.polyfit(np.arange(steps + 1), values[-steps - 1 :], 1)[0]
-    return float(np.clip(recent / slope, 0, 1)) if slope else 0.0
+    return min(max(slope_of(values[-steps - 1 :]) / slope, 0.0), 1.0) if slope else 0.0
 
 
 def season_repeated(values: np.ndarray, season: np.ndarray, year: int) -> float:

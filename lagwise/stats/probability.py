@@ -1,4 +1,4 @@
-"""Two small pieces of probability that the breaks, the zeros and the effects share."""
+"""Small pieces of probability that the breaks, the zeros and the effects share."""
 
 from typing import NamedTuple
 
@@ -11,6 +11,11 @@ NEGLIGIBLE = 0.025  # what a 95% band leaves out on each side
 def settled(probability: np.ndarray | float) -> np.ndarray:
     """Occam's window, without a jump: the negligible becomes 0, and the nearly certain 1."""
     return np.clip((probability - NEGLIGIBLE) / (1 - 2 * NEGLIGIBLE), 0.0, 1.0)
+
+
+def quantiles(values: np.ndarray, shares: np.ndarray | float) -> np.ndarray:
+    """As `np.quantile`, which takes ten times as long for one short series."""
+    return np.interp(shares * (len(values) - 1), np.arange(len(values)), np.sort(values))
 
 
 class Duration(NamedTuple):

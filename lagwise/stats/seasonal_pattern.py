@@ -3,11 +3,11 @@
 from typing import NamedTuple
 
 import numpy as np
-from scipy.signal import lfilter
 
 from lagwise.core.series import fill_gaps
+from lagwise.kernel.smoothing import nearby_sums
 
-MEMORIES = (1.0, 0.9, 0.8, 0.65, 0.5, 0.35)  # the weight that a season keeps, one season away
+MEMORIES = np.array([1.0, 0.8, 0.6])  # the weight that a season keeps, one season away
 LEAST_FACTOR = 0.05
 
 
@@ -40,38 +40,23 @@ def moving_average(values: np.ndarray, period: int) -> np.ndarray:
     if period % 2 == 0:
         weights = np.convolve(weights, [0.5, 0.5])
     end = np.full(len(weights) // 2, np.nan)
-    return np.r_[end, np.convolve(values, weights, "valid"), end]
+    return np.concatenate([end, np.convolve(values, weights, "valid"), end])
 
 
 def _season(detrended: np.ndarray, period: int) -> tuple[np.ndarray, float]:
-    table = np.r_[np.full(-len(detrended) % period, np.nan), detrended].reshape(-1, period)
-    seen, table = np.isfinite(table).astype(float), np.nan_to_num(table)
-    memory = _best_memory(table, seen)
-    weights = np.maximum(_nearby_sums(seen, memory), 1e-100)
-    season = _nearby_sums(table, memory) / weights
+    """A mean over the nearby seasons, by the memory with which the others best predict each one."""
+    table = np.append(np.full(-len(detrended) % period, np.nan), detrended).reshape(-1, period)
+    seen, table = np.isfinite(table) * 1.0, np.where(np.isfinite(table), table, 0.0)
+    sums, weights = nearby_sums(table, MEMORIES), nearby_sums(seen, MEMORIES) + 1e-100
+    counts, squares = seen.sum(axis=0), nearby_sums(seen, MEMORIES**2)
+    misses = table - (sums - table) / np.maximum(weights - seen, 1e-12)
+    best = (seen * (counts > 2) * misses**2).sum(axis=(1, 2)).argmin()
+    season = sums[best] / weights[best]
     season -= season.mean(axis=1, keepdims=True)
     # James and Stein's estimator: take off the share of the pattern that noise alone would give.
-    scatter = seen * (table - table.sum(axis=0) / np.maximum(seen.sum(axis=0), 1))
-    variance = np.sum(scatter**2) / max(seen.sum() - period, 1)
-    noise = variance * np.mean(_nearby_sums(seen, memory**2) / weights**2) * (1 - 1 / period)
-    power = np.mean(season**2)
+    scatter = seen * (table - table.sum(axis=0) / np.maximum(counts, 1))
+    variance = (scatter**2).sum() / max(counts.sum() - period, 1)
+    noise = variance * (squares[best] / weights[best] ** 2).mean() * (1 - 1 / period)
+    power = (season**2).mean()
     kept = 1 - noise / power if power > noise else 0.0
-    return kept * season.ravel()[-len(detrended) :], float(kept * np.sum(seen / weights))
-
-
-def _best_memory(table: np.ndarray, seen: np.ndarray) -> float:
-    """The one with which the other seasons best predict each one."""
-    comparable = seen * (seen.sum(axis=0) > 2)
-
-    def error(memory: float) -> float:
-        weights = np.maximum(_nearby_sums(seen, memory) - seen, 1e-12)
-        others = (_nearby_sums(table, memory) - table) / weights
-        return float(np.sum((comparable * (table - others)) ** 2))
-
-    return min(MEMORIES, key=error)
-
-
-def _nearby_sums(table: np.ndarray, memory: float) -> np.ndarray:
-    """Each row plus the others, faded by their distance."""
-    both_ways = lfilter([1.0], [1.0, -memory], np.array([table, table[::-1]]), axis=1)
-    return both_ways[0] + both_ways[1, ::-1] - table
+    return kept * season.ravel()[-len(detrended) :], float(kept * (seen / weights[best]).sum())

@@ -9,6 +9,7 @@ from lagwise import auto_arima, read_series
 from lagwise.io import ReadChoices, Source
 from lagwise.workspace.choices import Analysis
 from lagwise.workspace.series.forecast import SeriesForecast
+from lagwise.workspace.series.summaries import trail_rows
 from lagwise.workspace.steps import reasons
 from tests.simulate import as_source
 
@@ -29,9 +30,9 @@ def assert_transform_agrees(study):
 
 def assert_differences_agree(study):
     why, d = reasons.difference(study).why, study.preprocessing.d
-    before = study.trail[-1 - min(d, 1)][1]  # the row without the last difference
-    assert ("find it stationary" in why) == (before.verdict == "Stationary")
-    assert ("find it non-stationary" in why) == (before.verdict == "Non-stationary")
+    *_, verdict = trail_rows(study)[-1 - min(d, 1)]  # the row without the last difference
+    assert ("find it stationary" in why) == (verdict == "Stationary")
+    assert ("find it non-stationary" in why) == (verdict == "Non-stationary")
     if "disagree" in why and not d:
         assert why.endswith(("smaller.", "undo it."))
     assert ("is strong" in reasons.seasonal_difference(study).why) == study.preprocessing.D

@@ -5,6 +5,7 @@ import pytest
 from lagwise import auto_forecast, fit
 from lagwise.box_jenkins.adjusted import Recipe
 from lagwise.box_jenkins.forecaster import SarimaFit
+from lagwise.core.tabulated import Tabulated
 from lagwise.core.timeseries import time_series
 from tests.simulate import arma, seasonal_sales, shop
 
@@ -78,3 +79,16 @@ def test_bands_stop_at_zero_only_if_the_series_does():
     assert banded(positive, 9, textbook=True).min(axis=None) == 0
     assert banded(positive, 9).min(axis=None) == 0
     assert banded(mixed, 9).min(axis=None) < 0
+
+
+def test_intervals_keep_widening_past_the_tabulated_quantiles():
+    """A table of normal quantiles goes on as the normal does: 3.8906 is its 99.995% point."""
+    table = np.array([[-1.959964], [0.0], [1.959964]])
+    made = Tabulated(
+        pd.RangeIndex(1), np.array([0.025, 0.5, 0.975]), table, np.zeros(1), np.zeros(1)
+    )
+    found = auto_forecast(seasonal_sales(0, 60), 3, levels=(99.8, 99.99))
+
+    assert made.table([99.99]).iloc[0].tolist() == pytest.approx([0, -3.8906, 3.8906], abs=1e-4)
+    assert (found["upper_99.99"] > found["upper_99.8"]).all()
+    assert (found["lower_99.99"] < found["lower_99.8"]).all()

@@ -31,7 +31,7 @@ def miss(table, truth):
 
 
 # The trend is followed too slowly where it turns. Their errors are these multiples of their bounds.
-STILL_MISSED = {"trend-reversed.csv": 1.45, "decline-to-floor.csv": 2.8}
+STILL_MISSED = {"trend-reversed.csv": 1.45, "decline-to-floor.csv": 2.1}
 
 
 @pytest.mark.parametrize("name", ["awkward-series", "more-series"])
@@ -124,11 +124,13 @@ def test_a_level_shift_is_followed_with_the_season_kept(factor, since):
     assert miss(auto_forecast(sales, 12), factor * truth) < 0.05
 
 
-def test_a_level_shift_in_daily_data_is_followed():
+@pytest.mark.parametrize(("since", "most"), [(6, 0.12), (14, 0.04), (35, 0.04)])
+def test_a_level_shift_in_daily_data_is_followed(since, most):
+    """After six days it may still be a temporary change."""
     sales, truth = shop(430)
-    sales.iloc[386:] *= 1.5
+    sales.iloc[400 - since :] *= 1.5
 
-    assert miss(auto_forecast(sales[:400], 30), 1.5 * truth[400:]) < 0.04
+    assert miss(auto_forecast(sales[:400], 30), 1.5 * truth[400:]) < most
 
 
 @pytest.mark.parametrize("factor", [0, 0.3, 2])
@@ -382,3 +384,20 @@ def test_an_event_falls_in_the_month_that_holds_its_date():
 def test_bad_arguments_name_their_remedy(given, words):
     with pytest.raises(LagwiseError, match=words):
         auto_forecast(shop(60)[0], 3, **given)
+
+
+@pytest.mark.parametrize("seed", range(2))
+def test_the_forecast_does_not_jump_where_demand_turns_intermittent(seed):
+    """The sales before the zeros grow little by little, and with them their share of the volume."""
+    sales = np.random.default_rng(seed).gamma(8, 10, 120)
+    sales[np.cumsum(np.resize([3, 5, 2, 4, 3, 6, 2], 32))] = 0
+    is_before_zero = np.roll(sales == 0, -1)
+    fits = [
+        Recommended().fit(timed(daily(np.where(is_before_zero, size * sales, sales))))
+        for size in np.linspace(0.15, 1, 40)
+    ]
+
+    means = [each.forecast(8).mean.mean() for each in fits]
+
+    assert (fits[0].lead.hurdle.intermittence, fits[-1].lead.hurdle.intermittence) == (0, 1)
+    assert np.abs(np.diff(np.log(means))).max() < 0.04

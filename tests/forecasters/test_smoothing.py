@@ -8,8 +8,7 @@ from tests.simulate import arma
 
 
 def test_one_grid_point_is_statsmodels_damped_trend(monkeypatch):
-    for name, value in {"DAMPED_ALPHAS": 0.3, "SLOPE_SHARES": 0.1, "DAMPINGS": 0.9}.items():
-        monkeypatch.setattr(smoothing, name, [value])
+    monkeypatch.setattr(smoothing, "DAMPED_GRID", np.array([[0.3, 0.03, 0.9]]))
     values = 50 + np.cumsum(0.5 + arma(0, 30))
     model = ETSModel(values, trend="add", damped_trend=True)
     fixed = {"smoothing_level": 0.3, "smoothing_trend": 0.03, "damping_trend": 0.9}

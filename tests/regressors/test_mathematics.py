@@ -12,38 +12,39 @@ from lagwise.regressors.breaks.posterior import find_breaks
 from lagwise.regressors.calendar import dates
 from lagwise.regressors.drivers.trust import tempered
 from lagwise.regressors.zeros.hurdle import Hurdle
-from lagwise.stats.level_regression import Block, fit_level_regression
+from lagwise.stats.level_regression import Block, Design, fit_level_regression
 from lagwise.stats.probability import Duration
 from tests.simulate import arma, monthly, timed
 
 
-def filtered(values, rates, noise=1.0, wander=0.1, correlation=0.0):
-    usual = np.tile([correlation, noise, wander, 36.0], (len(values), 1))
-    trail = kernel.trail(len(values), 0.0, 1.0)
-    kernel.filter_breaks(values, usual, np.array(rates, float), np.full((5, 2), 4.0), *trail)
-    return trail
+def weighed(values, rates, share, correlation=0.0):
+    """With steps of variance 1. The level starts at the median of the first three values."""
+    given = np.ones(len(values)), np.array([[share, correlation]]), np.array(rates, float)
+    return [each[0] for each in kernel.weigh_breaks(values, *given, np.full((5, 2), 4.0))]
 
 
 def test_without_breaks_the_filter_is_statsmodels_kalman_filter():
     values = 0.1 * arma(0, 40, [0.5])  # no value is wild enough to be heeded less
     model = UnobservedComponents(values, "random walk", autoregressive=1)
-    model.initialize_known(np.zeros(2), np.diag([1.1, 0.5**2 + 1]))
-    expected = model.filter([0.1, 1.0, 0.5]).filtered_state
+    wander, noise, first = 0.2, 0.8 * (1 + 0.5) / 2, (1 + 0.2) / 2
+    start = np.array([np.median(values[:3]), 0])
+    model.initialize_known(start, np.diag([first + wander, 0.5**2 * first + noise]))
+    expected = model.filter([wander, noise, 0.5]).filtered_state
 
-    states = filtered(values, [1, 0, 0, 0, 0], correlation=0.5)[0]
+    found = [weighed(values[:n], [1, 0, 0, 0, 0], 0.2, 0.5)[2][0] for n in range(3, 41)]
 
-    assert pytest.approx(expected, abs=1e-9) == states[1:, 0, [kernel.LEVEL, kernel.NOISE]].T
+    assert np.transpose(found)[[kernel.LEVEL, kernel.NOISE]] == pytest.approx(expected[:, 2:])
 
 
 def test_the_odds_of_one_value_follow_from_bayes_rule():
-    value, rates = 5.0, [0.9, 0.05, 0.02, 0.02, 0.01]
-    usual = stats.t.pdf(value, kernel.DOF, scale=np.sqrt(1 + 0.1 + 1))
-    joint = np.array(rates) * np.r_[usual, np.full(4, stats.cauchy.pdf(value, scale=6))]
-    tables = np.zeros((3, 1, kernel.N_KINDS))
+    # After 400 zeros, a level that does not wander is known to be 0.
+    values, rates = np.r_[np.zeros(400), 5.0], [1 - 1e-4, 5e-5, 2e-5, 2e-5, 1e-5]
+    usual = stats.t.pdf(5, kernel.DOF, scale=np.sqrt(0.5 * (1 + 1 / 400)))
+    joint = np.array(rates) * np.r_[usual, np.full(4, stats.cauchy.pdf(5, scale=6))]
 
-    kernel.smooth_breaks(*filtered(np.array([value]), rates), *tables)
+    chances = weighed(values, rates, 0.0)[1][0]
 
-    assert tables[0, 0] == pytest.approx(joint / joint.sum())
+    assert chances[-1] == pytest.approx(joint / joint.sum(), rel=0.01)
 
 
 def test_breaks_are_found_at_their_places_with_their_sizes():
@@ -104,10 +105,12 @@ def test_the_level_regression_is_generalised_least_squares():
     x = arma(1, 80)
     values = 2 * x + 0.3 * np.cumsum(arma(2, 80)) + arma(3, 80)
 
-    fit = fit_level_regression(values[None], [Block("x", x[:, None])], robust=False)
+    fit = fit_level_regression(values[None], Design.of([Block("x", x[:, None])], 1), robust=False)
 
     steps = np.tril(np.ones((80, 80)), -1)[:, :-1]
-    covariance = np.eye(80) + fit.step_ratio * (steps / fit.stiffness[0]) @ steps.T
+    covariance = (
+        np.eye(80) + fit.step_ratio * (steps / fit.standardised.stiffness[0, :-1]) @ steps.T
+    )
     design = np.c_[np.ones(80), x]
     weighted = design.T @ np.linalg.inv(covariance)
     expected = np.linalg.solve(

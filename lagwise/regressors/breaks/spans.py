@@ -28,7 +28,7 @@ class Span(NamedTuple):
 def spans_of(breaks: Breaks, likely: float = LIKELY) -> list[Span]:
     """In order of time."""
     seen = np.flatnonzero(breaks.chances.any(axis=1))
-    if not len(seen):
+    if breaks.chances[:, SPIKE:].sum(axis=1).max() <= likely / 2:
         return []
     chances, starts, offsets = np.array([breaks.chances, breaks.starts, breaks.offsets])[:, seen]
     own = Breaks(chances, starts, offsets, breaks.latest, breaks.durations)

@@ -43,7 +43,7 @@ def natural_seasons(series: pd.Series, frequency: Frequency) -> list[float]:
     if frequency.days < 1:
         history = history[-round(TELLING_DAYS / frequency.days) :]
     sizes = without_zeros(history)
-    model = fit_structure(sizes if sizes.values.count() >= _FEWEST_POINTS else history, place=False)
+    model = fit_structure(sizes if sizes.count >= _FEWEST_POINTS else history, place=False)
     found = []
     for cycle, length in frequency.cycles:
         is_own = round(length) == frequency.period

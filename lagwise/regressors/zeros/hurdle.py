@@ -18,21 +18,21 @@ from scipy.signal import lfilter
 from lagwise.core.forecaster import LEVEL
 from lagwise.core.memo import once
 from lagwise.core.times import key_at, local_days
-from lagwise.core.timeseries import TimeSeries
+from lagwise.core.timeseries import NO_DRIVERS, TimeSeries
 from lagwise.regressors.calendar.holidays import Place, holidays_of
 from lagwise.regressors.drivers.trust import is_blank_when_unsold
 from lagwise.regressors.grid import years_of
 from lagwise.regressors.shared import Shared
 from lagwise.regressors.structure import StructuralModel, fit_chance
 from lagwise.regressors.zeros.timetable import CLOSURE_RATE, chance_of_closed, positions_of
-from lagwise.stats.probability import Duration, settled
+from lagwise.stats.probability import Duration, quantiles, settled
 
 CLOSED = "Closures"
 TYPICAL_DAYS, TYPICAL_STEPS = 8.0, 1.75  # that a closure lasts: whichever is longer
 PRIOR_CLOSURES = 12.0  # which those count as
 FINAL_ODDS = 0.5  # that a closure is for good, over its typical number of steps
 DISCOUNTS = np.array([1.0, 0.99, 0.97, 0.93, 0.87, 0.8])  # of the past, at each step
-SPORADIC = 0.2  # of the volume is followed by a zero
+STANDING_ALONE = (0.1, 0.3)  # shares of the volume followed by a zero, as demand turns intermittent
 FEWEST = 4  # zeros, and sales, from which effects on the chance are measured
 
 
@@ -66,7 +66,7 @@ class Hurdle:
 
     @once
     def _closed(self) -> np.ndarray:
-        return chance_of_closed(self.series, self.place, pd.DataFrame())
+        return chance_of_closed(self.series, self.place, NO_DRIVERS)
 
     @once
     def _open(self) -> np.ndarray:
@@ -91,13 +91,17 @@ class Hurdle:
         return float(self._sold.mean())
 
     @once
-    def is_sporadic(self) -> bool:
-        """Whether sales tend to stand alone, and not only the small ones, as at night."""
+    def intermittence(self) -> float:
+        """From 0 to 1: how far sales stand alone, and not only the small ones, as at night."""
         volume = self.series.array[self._open].clip(0)[:-1]
-        volume = (
-            np.minimum(volume, np.quantile(volume[volume > 0], 0.9)) if volume.any() else volume
-        )
-        return bool(volume @ ~self._sold[1:] >= SPORADIC * volume.sum())
+        if not volume.any():
+            return 1.0
+        volume = np.minimum(volume, quantiles(volume[volume > 0], 0.9))
+        return float(np.interp(volume @ ~self._sold[1:] / volume.sum(), STANDING_ALONE, (0, 1)))
+
+    @property
+    def is_sporadic(self) -> bool:
+        return self.intermittence >= 0.5
 
     @once
     def _usual_duration(self) -> Duration:
@@ -239,10 +243,11 @@ class Hurdle:
 
         Each of DISCOUNTS counts by its likelihood.
         """
-        factor = np.maximum(1 + sum(self._factors(pd.DataFrame()).values(), np.zeros(1)), 0.02)
+        factor = np.maximum(1 + sum(self._factors(NO_DRIVERS).values(), np.zeros(1)), 0.02)
         sold, exposure = (self.series.array > 0) * 1.0, self._exposure * factor
         usual = sold.sum() / exposure.sum()
-        runs = [lfilter([1], [1, -each], [sold, exposure]) for each in DISCOUNTS]
+        both = np.array([sold, exposure])
+        runs = [lfilter([1], [1, -each], both) for each in DISCOUNTS]
         counts, totals = np.array(runs).swapaxes(0, 1)
         levels = (counts + usual) / (totals + 1)
         expected = (levels[:, :-1] * exposure[1:]).clip(1e-3, 1 - 1e-3)
