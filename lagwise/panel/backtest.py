@@ -8,6 +8,7 @@ as known.
 from collections.abc import Generator, Sequence
 from concurrent.futures import Executor
 from dataclasses import replace
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -22,23 +23,19 @@ from lagwise.panel.result import StatisticalForecast, assemble
 from lagwise.panel.scoring import BacktestSums
 
 
-def batch_at(batch: Batch, cut: int, from_own_ends: bool) -> Batch:
+def batch_at(batch: Batch, cut: int, from_own_ends: bool, **changes: Any) -> Batch:
     """After `cut` periods; or with each series cut as far before its own end as that is."""
     sales, settings = batch.reported, batch.settings
-    table, back = sales.panel.table, len(sales.calendar) - cut
-    stops = np.zeros(len(table), np.int32)  # of each row's series; 0 if it had not begun
+    values, back = sales.panel.table["value"].to_numpy(copy=True), len(sales.calendar) - cut
     for row, rows, start, stop in sales.spans.values():
         end = stop - back if from_own_ends else cut
-        stops[row : row + rows] = end if start < end else 0
-    places = sales.whole.get_indexer(table["time"])
-    known = table.assign(value=table["value"].where(places < stops))
-    known = known[(stops > 0) & (places < stops + settings.horizon)].reset_index(drop=True)
-    then = Collection(replace(sales.panel, table=known))
+        values[row + max(end - start, 0) : row + rows] = np.nan
+    then = Collection(replace(sales.panel, table=sales.panel.table.assign(value=values)))
     members = Members(list(then.spans))
     launched = (
         x for x in settings.products if len(members.rows(x.key)) and members.rows(x.model).size
     )
-    return Batch(then, replace(settings, products=tuple(launched), with_notes=False))
+    return Batch(then, replace(settings, products=tuple(launched), **changes))
 
 
 class TableBacktest:
@@ -71,7 +68,8 @@ class TableBacktest:
     ) -> Generator[Key, None, dict[Key, BacktestSums]]:
         try:
             if not (run := self._runs.get(cut)):
-                run = self._runs[cut] = Run(batch_at(self.batch, cut, not self.batch.is_aligned))
+                then = batch_at(self.batch, cut, not self.batch.is_aligned, is_backtest=True)
+                run = self._runs[cut] = Run(then)
             yield from run.run(executor, window)
             return self._sums(assemble(run.batch, run.done))
         except LagwiseError:  # no series could be forecast from so early

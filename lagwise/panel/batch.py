@@ -1,6 +1,6 @@
 """Which series and totals are forecast, and the task for each."""
 
-from collections.abc import Callable, Generator, Iterable, Sequence
+from collections.abc import Callable, Generator, Sequence
 from concurrent.futures import Executor
 from contextlib import closing
 from dataclasses import dataclass
@@ -26,14 +26,14 @@ from lagwise.panel.executors import K, completed
 from lagwise.panel.hierarchy import CROSSED, Key, Totals, crossed_totals, totals_of
 from lagwise.panel.pooled import matrix_of, without_plan_gaps
 from lagwise.panel.products import NewProduct, series_of, with_evident
-from lagwise.panel.task import ENDED, FAILED, SeriesResult, Task, as_series
+from lagwise.panel.task import ENDED, SeriesResult, Task, Work, as_series, failed, results_of
 from lagwise.pooling.learning import BoostedTrees
 from lagwise.pooling.pool import Pool
 from lagwise.pooling.pretrained import set_apart
 
 LONG_ALONE = 5_000  # periods from which a single series with drivers has enough for the trees
-MOST_VALUES = 20_000_000  # series times steps ahead
-Work = Callable[[], SeriesResult]
+MOST_VALUES = 20_000_000  # series times steps aheadFEWEST_CHUNKS, LARGEST_CHUNK = 64, 32
+FEWEST_CHUNKS, LARGEST_CHUNK = 64, 32
 
 
 @dataclass(frozen=True)
@@ -48,6 +48,7 @@ class Settings:
     available: str | None = None  # the column that is 0 where nothing could be sold
     products: tuple[NewProduct, ...] = ()
     with_notes: bool = False  # on how each forecast was made, which take time to write
+    is_backtest: bool = False  # which needs only the series' point forecasts
 
 
 class Batch:
@@ -138,6 +139,18 @@ class Batch:
         )
 
     @once
+    def is_reconciled(self) -> bool:
+        """Totals are only summed where the trees have learnt from the whole table: the series then
+        carry what a total's history shows, and moving them towards its forecast adds error.
+        """
+        return bool(self.totals) and not (self.pool and self.pool.matrix.suits_trees)
+
+    @property
+    def fits_totals(self) -> bool:
+        """For their own intervals, or to reconcile the series with them."""
+        return self.is_reconciled if self.settings.is_backtest else bool(self.totals)
+
+    @once
     def _rows(self) -> dict[Key, int]:
         return {key: row for row, key in enumerate(self.demand.spans)}
 
@@ -147,7 +160,10 @@ class Batch:
         return self.future[: len(self.demand.whole) - len(self.demand.calendar)]
 
     def _usable(self, key: Key) -> tuple[pd.Series, pd.DataFrame | None]:
-        return usable(self.demand.series(key), self.demand.columns(key, self.settings.drivers))
+        values, names = self.demand.series(key), self.settings.drivers
+        if not names and not np.isnan(values.to_numpy()[[0, -1]]).any():
+            return values, None
+        return usable(values, self.demand.columns(key, names))
 
     def _series(self, key: Key) -> TimeSeries:
         return as_series(*self._usable(key), self.demand.frequency, self.settings.period)
@@ -179,8 +195,9 @@ class Batch:
             lag=self.lag(values),
             horizon=settings.horizon,
             levels=settings.levels,
-            is_joint=bool(settings.totals),
+            is_joint=self.fits_totals,
             with_notes=settings.with_notes,
+            is_backtest=settings.is_backtest,
         )
 
     def _ended(self, sentence: str) -> Work:
@@ -196,7 +213,8 @@ class Run:
 
     @property
     def pending(self) -> list[Key]:
-        return [key for key in self.batch.nodes if key not in self.done]
+        keys = self.batch.nodes if self.batch.fits_totals else self.batch.collection.spans
+        return [key for key in keys if key not in self.done]
 
     def run(self, executor: Executor, window: int | None = None) -> Generator[Key, None, None]:
         with closing(outcomes(self.pending, self.batch.work, executor, window)) as found:
@@ -206,19 +224,26 @@ class Run:
 
 
 def outcomes(
-    keys: Iterable[K], work: Callable[[K], Work], executor: Executor, window: int | None = None
+    keys: Sequence[K], work: Callable[[K], Work], executor: Executor, window: int | None = None
 ) -> Generator[tuple[K, SeriesResult], None, None]:
-    """As they finish. Whatever goes wrong with one series costs that series alone."""
+    """As they finish. Whatever goes wrong with one series costs that series alone.
+
+    Many series travel in chunks, so that the calendar and what they share is sent once for each.
+    """
 
     def prepared(key: K) -> Work:
         try:
             return work(key)
         except LagwiseError as error:
-            return partial(SeriesResult, {FAILED: str(error)})
+            return partial(failed, error)
 
-    for key, found in completed(((key, prepared(key)) for key in keys), executor, window):
-        if isinstance(found, BaseException):
-            found = SeriesResult(
-                {FAILED: str(found) if isinstance(found, LagwiseError) else repr(found)}
-            )
-        yield key, found
+    size = min(len(keys) // FEWEST_CHUNKS + 1, LARGEST_CHUNK)
+    chunks = (keys[start : start + size] for start in range(0, len(keys), size))
+    tasks = ((chunk, partial(results_of, list(map(prepared, chunk)))) for chunk in chunks)
+    for chunk, found in completed(tasks, executor, window):
+        if isinstance(found, list):
+            yield from zip(chunk, found, strict=True)
+        elif len(chunk) > 1:  # its worker died, so each of them travels alone
+            yield from outcomes(chunk, work, executor, window)
+        else:
+            yield chunk[0], failed(found)

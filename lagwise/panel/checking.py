@@ -1,7 +1,6 @@
 """The latest values of every series and total, against the table's forecast from before them."""
 
 from concurrent.futures import Executor
-from dataclasses import replace
 
 import numpy as np
 import pandas as pd
@@ -22,10 +21,8 @@ def checked_table(
     demand = batch.unconstrained
     frequency = batch.collection.frequency
     count = points_in(last, frequency, len(demand.calendar))
-    batch = Batch(batch.reported, replace(batch.settings, horizon=count))
-    made = forecast_of(
-        batch_at(batch, len(demand.calendar) - count, not batch.is_aligned), executor
-    )
+    then = batch_at(batch, len(demand.calendar) - count, not batch.is_aligned, horizon=count)
+    made = forecast_of(then, executor)
     tables = {}
     for key in batch.nodes:
         if len(rows := made.rows(key)):

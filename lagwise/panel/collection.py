@@ -122,13 +122,17 @@ class Collection:
 
     def series(self, key: Key) -> pd.Series:
         start, values = self.spans[key].start if key in self.spans else 0, self.values(key)
-        return pd.Series(values, self.calendar[start : start + len(values)])
+        return pd.Series(values, self._times(start, len(values)))
 
     def columns(self, key: Key, names: Sequence[str]) -> pd.DataFrame:
         """A series' drivers, with their future values."""
         row, rows, start, _ = self.spans[key]
-        found = self.panel.table.iloc[row : row + rows][list(names)]
-        return found.set_axis(self.whole[start : start + rows])
+        found = {name: self.panel.table[name].to_numpy()[row : row + rows] for name in names}
+        return pd.DataFrame(found, self._times(start, rows))
+
+    @remembered(16)
+    def _times(self, start: int, count: int) -> pd.Index:
+        return self.whole[start : start + count]
 
     @once
     def silence(self) -> int:

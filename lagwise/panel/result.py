@@ -205,12 +205,8 @@ def assemble(
 
 
 def _reconciled(batch: Batch, base: Mapping[Key, SeriesResult]) -> dict[Key, np.ndarray]:
-    """A total that lacks the forecast of one of its series, or has but one, is only summed.
-
-    So are all totals where the trees have learnt from the whole table: the series then carry what
-    a total's history shows, and moving them towards its forecast adds error.
-    """
-    if batch.totals and batch.pool and batch.pool.matrix.suits_trees:
+    """A total that lacks the forecast of one of its series, or has but one, is only summed."""
+    if not batch.is_reconciled:
         return {}
     totals = [
         total

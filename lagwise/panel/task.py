@@ -1,5 +1,6 @@
 """The work on one series, and what comes back from it. This is all that a worker imports."""
 
+from collections.abc import Callable
 from dataclasses import dataclass, field, replace
 
 import numpy as np
@@ -13,6 +14,7 @@ from lagwise.core.tabulated import Tabulated
 from lagwise.core.threads import one_thread
 from lagwise.core.timeseries import TimeSeries
 from lagwise.core.wording import counted, stamp
+from lagwise.errors import LagwiseError
 from lagwise.evaluation.cross_validation import usual_horizon
 from lagwise.forecasters.exact import FEWEST_TO_MODEL
 from lagwise.forecasters.future_drivers import unmeant_plans
@@ -49,6 +51,23 @@ class SeriesResult:
         return self.concerns.get(FAILED)
 
 
+Work = Callable[[], SeriesResult]
+
+
+def failed(error: BaseException) -> SeriesResult:
+    return SeriesResult({FAILED: str(error) if isinstance(error, LagwiseError) else repr(error)})
+
+
+def results_of(chunk: list[Work]) -> list[SeriesResult]:
+    found = []
+    for work in chunk:
+        try:
+            found.append(work())
+        except Exception as error:
+            found.append(failed(error))
+    return found
+
+
 @dataclass(frozen=True, eq=False)
 class Task:
     forecaster: Forecaster
@@ -61,6 +80,7 @@ class Task:
     levels: tuple[float, ...]
     is_joint: bool  # whether it may become part of a total
     with_notes: bool
+    is_backtest: bool
 
     @one_thread
     def __call__(self) -> SeriesResult:
@@ -68,12 +88,11 @@ class Task:
         future = None if self.drivers is None else self.drivers.iloc[len(series) :]
         fitted, steps = self.forecaster.fit(series), self.lag + self.horizon
         made = Tabulated.of(fitted.forecast(steps, future), self.levels, self.lag)
-        found = result_of(
-            series, fitted, made, fitted.method or self.forecaster.name, self.lag, future
-        )
-        if self.is_joint:
-            found = replace(found, errors=latest_errors(fitted, self.lag))
-        return replace(found, notes=fitted.notes(steps, future)) if self.with_notes else found
+        found = SeriesResult({}, fitted.method or self.forecaster.name, made)
+        if not self.is_backtest:
+            found = result_of(series, fitted, made, found.method, self.lag, future)
+            found = replace(found, notes=fitted.notes(steps, future) if self.with_notes else ())
+        return replace(found, errors=latest_errors(fitted, self.lag)) if self.is_joint else found
 
 
 def result_of(
@@ -109,15 +128,16 @@ def latest_errors(fitted: FittedForecaster, lag: int) -> np.ndarray:
 
 def _concerns(series: TimeSeries, fitted: FittedForecaster, lag: int) -> dict[str, str]:
     found, frequency, recent = {}, series.frequency, usual_horizon(series)
-    seen = series.values.iloc[int((series.array > 0).argmax()) * series.is_quantity :]
+    on_sale = series.array[(series.array > 0).argmax() if series.is_quantity else 0 :]
+    count = int(np.count_nonzero(~np.isnan(on_sale)))
     for each in fitted.findings:
         is_recent = each.times[0] >= series.index[-min(recent, len(series))]
         if each.kind == "stopped":
             found = {ENDED: f"{each.sentence} {each.outlook}".strip()}
         elif each.kind in ("shift", "unsettled") and is_recent and not each.is_kept:
             found[BREAK] = f"{each.sentence} {each.outlook}".strip()
-    if len(seen) < 2 * series.period or seen.count() < FEWEST_TO_MODEL:
-        found[SHORT] = f"It has only {counted(seen.count(), 'value')}."
+    if len(on_sale) < 2 * series.period or count < FEWEST_TO_MODEL:
+        found[SHORT] = f"It has only {counted(count, 'value')}."
     if lag:
         last = stamp(series.index[-1], frequency.name)
         found[LATE] = f"Its values stop at {last}, so it is forecast across the gap."

@@ -7,6 +7,8 @@ import threading
 from contextlib import suppress
 from queue import SimpleQueue
 
+from lagwise.core.threads import one_thread
+
 
 def serve() -> None:
     requests, answers = os.fdopen(os.dup(0), "rb"), os.fdopen(os.dup(1), "wb")
@@ -25,9 +27,10 @@ def serve() -> None:
 
     threading.Thread(target=listen, daemon=True).start()
     try:
-        while True:
-            answers.write(_answer(tasks.get()))
-            answers.flush()
+        with one_thread:
+            while True:
+                answers.write(_answer(tasks.get()))
+                answers.flush()
     finally:
         os._exit(0)  # the parent reports a death; a traceback would add nothing
 

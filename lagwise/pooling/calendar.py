@@ -79,7 +79,7 @@ class SharedCalendar:
         assumptions, calendar = self._assumptions, self._matrix.calendar
         history = usable_history(self._learnt.series(means), assumptions)
         sizes = without_zeros(assumptions.with_events(history))
-        if sizes.values.count() < FEWEST_TO_MODEL or not sizes.values.std() > 0:
+        if sizes.count < FEWEST_TO_MODEL or not sizes.values.std() > 0:
             return Group({}, assumptions.place or None)
         closed = np.isnan(sizes.array) & ~np.isnan(history.array[-len(sizes) :])
         model = adjust(sizes, replace(assumptions, kept=()), closed).model

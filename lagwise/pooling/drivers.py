@@ -13,6 +13,7 @@ from typing import NamedTuple
 import numpy as np
 from scipy import ndimage
 
+from lagwise.core.amounts import RARE
 from lagwise.core.memo import once
 from lagwise.pooling.matrix import Matrix, group_sums
 from lagwise.regressors.drivers.blocks import DriverPrior, after_effect
@@ -57,8 +58,9 @@ class Scale(NamedTuple):
         if is_logged:
             known = np.ma.log(known)
             planned = np.ma.log(planned).filled(np.nan)
-        # One that starts from zero, such as a discount, counts from there.
-        centres = known.mean(axis=1).filled(planned) if low else np.zeros(len(values))
+        # One that is often zero, such as a discount, counts from there. A stray price of 0 is not.
+        is_from_zero = low == 0 and (known == 0).mean() > RARE
+        centres = np.zeros(len(values)) if is_from_zero else known.mean(axis=1).filled(planned)
         around = known - centres[:, None]
         unit = 1.0 if is_logged else float(around.std()) or 1.0
         seen = float(around.min()) / unit, float(around.max()) / unit

@@ -17,7 +17,7 @@ from lagwise.regressors.adjustment import Assumptions
 from lagwise.regressors.shared import SIBLINGS, Shared
 
 MOST_EXAMPLES, BACKTEST_EXAMPLES = 70_000, 25_000
-MOST_WHOLE = 64  # series, each of which can afford a whole model of its own
+MOST_WHOLE = 64  # the largest series, which get a whole model; the others get a lean one
 
 
 class TableForecaster(Protocol):
@@ -64,13 +64,18 @@ class Learning:
         count = MOST_EXAMPLES if is_final else BACKTEST_EXAMPLES
         return train(self.learnt, self.matrix, self.drivers, self.calendar, count)
 
+    @once
+    def _largest(self) -> set[int]:
+        volumes = [np.nansum(np.abs(row)) for row in self.learnt.values]
+        return set(np.argsort(volumes, kind="stable")[-MOST_WHOLE:].tolist())
+
     def assumptions_for(self, row: int) -> Assumptions:
         """Within a day, and for values that are no quantities, a series learns effects alone."""
         matrix = self.matrix
         if len(matrix) < 2 or 0 < matrix.frequency.days < 1 or not matrix.is_quantity[row]:
             return self.assumptions
         group = self.calendar.fitted[self.calendar.groups[row]]
-        components, is_lean = dict(group.components), len(matrix) > MOST_WHOLE
+        components, is_lean = dict(group.components), row not in self._largest
         if matrix.drivers and (of_siblings := self.drivers.sibling_effect(row)) is not None:
             components[SIBLINGS] = of_siblings
         shared = Shared(

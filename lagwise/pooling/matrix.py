@@ -5,11 +5,11 @@ from dataclasses import dataclass, replace
 import numpy as np
 import pandas as pd
 from scipy import sparse
-from scipy.signal import lfilter
 
 from lagwise.core.frequency import Frequency
 from lagwise.core.memo import once
 from lagwise.core.timeseries import TimeSeries
+from lagwise.kernel.smoothing import running_mean
 
 CHUNK_CELLS = 1_500_000  # that are worked on at a time, which bounds memory
 FEWEST_FOR_TREES = 3_000  # values
@@ -72,15 +72,8 @@ def smoothed(values: np.ndarray, span: float, lag: int = 1) -> np.ndarray:
 
     Gaps are skipped. With a `lag`, only values whole lags apart are averaged.
     """
-    rows, length = values.shape
-    table = np.pad(values, ((0, 0), (0, -length % lag)), constant_values=np.nan)
-    table = table.reshape(rows, -1, lag)
-    kept = 1 - 1 / max(span, 1.001)
-    is_seen = ~np.isnan(table)
-    totals = lfilter([1.0], [1.0, -kept], np.where(is_seen, table, 0), axis=1)
-    counts = lfilter([1.0], [1.0, -kept], is_seen, axis=1)
-    means = np.divide(totals, counts, np.full(totals.shape, np.nan), where=counts > 1e-200)
-    return means.reshape(rows, -1)[:, :length].astype(np.float32)
+    weight, rows = 1 / max(span, 1.001), np.array(values, float, order="C")
+    return np.array([running_mean(row, weight, lag) for row in rows], np.float32)
 
 
 def group_sums(values: np.ndarray, groups: np.ndarray, count: int) -> np.ndarray:

@@ -17,6 +17,7 @@ from lagwise.pooling.features import Examples, Features, Wanted, categories, cyc
 from lagwise.pooling.matrix import CHUNK_CELLS, Matrix
 
 FEWEST_EXAMPLES = 1_000
+BAND_EXAMPLES = 20_000  # at most; the bands' trees are small
 RIDGE = 0.03  # times the number of examples
 RECENCY = 2.0  # the log of how much likelier the latest value is to be an example than the first
 FEW = 16  # series
@@ -93,16 +94,15 @@ def train(
     linear = Linear.fit(examples.features[is_known].astype(float), target, weights)
     features = _with_linear(examples.features[is_known], linear)
     kinds = list(range(len(categories(matrix))))
-    data = lightgbm.Dataset(features, weight=weights, categorical_feature=kinds)
-
-    def boosted(settings: dict[str, Any], errors: np.ndarray) -> Any:
-        leaves = {"min_data_in_leaf": 50 + learnt.horizon}  # more than one origin's examples
-        return lightgbm.train(COMMON | leaves | settings, data.set_label(errors))
-
     errors = target - features[:, -1]
-    median = boosted(MEDIAN_OF_FEW if len(matrix) <= FEW else MEDIAN, errors)
-    errors = errors - median.predict(features, num_threads=1)
-    low, high = (boosted(BAND | {"alpha": share}, errors) for share in (0.1, 0.9))
+    data = lightgbm.Dataset(features, errors, weight=weights, categorical_feature=kinds)
+
+    common = COMMON | {"min_data_in_leaf": 50 + learnt.horizon}  # more than one origin's examples
+    median = lightgbm.train(common | (MEDIAN_OF_FEW if len(matrix) <= FEW else MEDIAN), data)
+    some = np.arange(0, len(errors), len(errors) // BAND_EXAMPLES + 1)
+    data = data.subset(some.tolist()).construct()
+    data.set_label(errors[some] - median.predict(features[some], num_threads=1))
+    low, high = (lightgbm.train(common | BAND | {"alpha": share}, data) for share in (0.1, 0.9))
     return Trees(linear, median, low, high, (float(target.min()), float(target.max())))
 
 

@@ -13,6 +13,7 @@ from distributed import Client, LocalCluster
 
 from lagwise import forecast_many
 from lagwise.cli import main
+from lagwise.panel.batch import outcomes
 from lagwise.panel.executors import completed, executor_for
 from tests.browser.driver import ROOT
 from tests.panel.tables import KEYS, long, square
@@ -115,3 +116,12 @@ def test_a_killed_worker_loses_nothing(running):
 
     out, _ = process.communicate(timeout=180)
     assert (process.returncode, out.count("\n")) == (0, 9)
+
+
+def test_a_series_that_kills_its_worker_costs_no_other_of_its_chunk():
+    with executor_for() as executor:
+        found = dict(outcomes(range(200), lambda n: partial(square, n), executor))
+
+    assert found.pop(3).failure.startswith("Its worker process died twice")
+    assert found.pop(4).failure.startswith("ZeroDivisionError")
+    assert found == {n: n**2 for n in range(200) if n not in (3, 4)}

@@ -9,6 +9,7 @@ import pytest
 from lagwise import forecast_many
 from lagwise.panel.executors import LocalProcesses
 from lagwise.pooling.matrix import FEWEST_FOR_TREES
+from tests.simulate import seasonal_sales
 
 KEYS, WEEKS = ["store", "brand"], pd.date_range("2021-01-04", periods=162, freq="W-MON")
 UPLIFT, TAKEN = 0.8, 0.3  # by a brand's own promotion, and by its rival's
@@ -59,3 +60,14 @@ def test_the_numbers_are_the_same_with_one_worker_and_with_two():
         made = [forecast(table, executor=each) for each in (one, two)]
 
     pd.testing.assert_frame_equal(*made, check_exact=True)
+
+
+def test_one_more_series_hardly_moves_the_others(monkeypatch):
+    """Past MOST_WHOLE, only the smallest get the lean model."""
+    monkeypatch.setattr("lagwise.pooling.learning.MOST_WHOLE", 8)
+    sales = {f"S{n}": (20 - n) * seasonal_sales(n, 48) for n in range(9)}
+    tables = (pd.DataFrame(sales).iloc[:, :count] for count in (8, 9))
+
+    before, after = (forecast_many(each, 12)["mean"][: 8 * 12].to_numpy() for each in tables)
+
+    assert after == pytest.approx(before, rel=0.01)
