@@ -22,7 +22,7 @@ from lagwise.evaluation.calibration import DOF, T_SCALE, Calibration, calibrate,
 from lagwise.evaluation.cross_validation import windows
 from lagwise.forecasters.future_drivers import FutureDrivers, driver_notes
 from lagwise.forecasters.sarima_predictions import past_predictions
-from lagwise.forecasters.sizes import Outlook, adding_up_to, over_stories
+from lagwise.forecasters.sizes import SizeForecast, adding_up_to, over_stories
 from lagwise.forecasters.structural import (
     StructuralFit,
     components_table,
@@ -144,7 +144,7 @@ class SarimaFit(FittedForecaster):
         return Prediction(self.adjusted, self.estimate, future)
 
     @one_thread
-    def _outlook(self, drivers: FutureDrivers) -> Outlook:
+    def _outlook(self, drivers: FutureDrivers) -> SizeForecast:
         adjusted = self.adjusted
         predicted = self.prediction(drivers.values)
         is_open = adjusted.chance_of_open(drivers.values)
@@ -156,7 +156,7 @@ class SarimaFit(FittedForecaster):
         parts = {LEVEL: np.ones(len(is_open)), CLOSED: is_open - 1}
         return with_chance(sizes, Chance(parts, lasting=is_open * (1 - is_open)), grain=0.0)
 
-    def _while_open(self, predicted: Prediction, drivers: FutureDrivers) -> Outlook:
+    def _while_open(self, predicted: Prediction, drivers: FutureDrivers) -> SizeForecast:
         """The SARIMA's calibrated errors, widened by doubt about effects, drivers and breaks."""
         scale = self.adjusted.scale
         steps = predicted.steps
@@ -219,11 +219,11 @@ class SarimaFit(FittedForecaster):
 
 def _as_intermittent(
     structural: StructuralFit, predicted: Prediction, is_open: np.ndarray
-) -> Outlook:
+) -> SizeForecast:
     """The SARIMA gives the mean. No t suits sales that stand alone, so their own shape is used."""
     shape = structural.before_returns(predicted.steps, predicted.future)
     parts = predicted.parts({})
     mean = np.sum(list(parts.values()), axis=0).clip(0) * is_open * (shape.mean > 0)
     factors = np.divide(mean, shape.mean, np.zeros(len(mean)), where=shape.mean > 0)
     table = amounts.in_whole_items(shape.quantiles * factors, structural.history.grain)
-    return Outlook(table, shape.correlations, adding_up_to(mean, parts))
+    return SizeForecast(table, shape.correlations, adding_up_to(mean, parts))

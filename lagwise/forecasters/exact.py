@@ -13,7 +13,7 @@ from lagwise.core.timeseries import TimeSeries
 from lagwise.core.wording import counted
 from lagwise.forecasters.innovations import FEWEST, InnovationsFit, require_observations
 from lagwise.forecasters.naive import Naive
-from lagwise.forecasters.sizes import Outlook, Sizes
+from lagwise.forecasters.sizes import SizeForecast, Sizes
 from lagwise.sarima.estimate import continued
 
 FEWEST_TO_MODEL = 8
@@ -54,10 +54,10 @@ class ExactSizes(Sizes):
     def notes(self) -> tuple[str, ...]:
         return (self.fit.note,)
 
-    def outlook(self, future: pd.DataFrame, variance: np.ndarray | float = 0.0) -> Outlook:
+    def outlook(self, future: pd.DataFrame, variance: np.ndarray | float = 0.0) -> SizeForecast:
         made = self.fit.forecast(len(future))
         table = made.centre + made.scale * made.deviates(mixture.SHARES)[:, None]
-        return Outlook(table, mixture.psi_correlations(made.psi), {LEVEL: made.centre})
+        return SizeForecast(table, mixture.psi_correlations(made.psi), {LEVEL: made.centre})
 
 
 def exact_fit(series: TimeSeries) -> ExactFit | None:

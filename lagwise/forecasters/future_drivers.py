@@ -43,7 +43,7 @@ class FutureDrivers(NamedTuple):
         return variance
 
 
-class _Plan(NamedTuple):
+class _PlannedDriver(NamedTuple):
     """One driver's values for the steps ahead."""
 
     values: np.ndarray  # NaN where not given
@@ -97,7 +97,9 @@ def driver_notes(series: TimeSeries, horizon: int, future: pd.DataFrame | None) 
     return tuple(found)
 
 
-def _plans(series: TimeSeries, horizon: int, future: pd.DataFrame | None) -> dict[str, _Plan]:
+def _plans(
+    series: TimeSeries, horizon: int, future: pd.DataFrame | None
+) -> dict[str, _PlannedDriver]:
     """An export leaves a whole row blank, so beside a blank price no new zero is meant either."""
     is_sold, plans = series.array > 0, {}
     is_seen = is_sold if series.is_quantity and is_sold.any() else ~np.isnan(series.array)
@@ -106,7 +108,7 @@ def _plans(series: TimeSeries, horizon: int, future: pd.DataFrame | None) -> dic
         if future is not None and name in future:
             values[: len(future)] = future[name].to_numpy(float)[:horizon]
         values[np.isinf(values)] = np.nan
-        plans[name] = _Plan(values, seen, trust.cannot_be_meant(values, seen))
+        plans[name] = _PlannedDriver(values, seen, trust.cannot_be_meant(values, seen))
     is_blank = sum(plan.is_unmeant for plan in plans.values()) > 0
     for values, seen, is_unmeant in plans.values():
         is_unmeant |= is_blank & (values == 0) & (seen.min() > 0) & (not trust.is_flag(seen))

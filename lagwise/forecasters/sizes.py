@@ -16,7 +16,7 @@ from lagwise.regressors.breaks.posterior import Story
 RECENT_CHANGE = "Recent change"
 
 
-class Outlook(NamedTuple):
+class SizeForecast(NamedTuple):
     table: np.ndarray  # of quantiles, as `core/mixture.py` has them
     correlations: np.ndarray  # of each step with the total of those before it
     parts: dict[str, np.ndarray]  # the components, which add up to the mean
@@ -37,7 +37,7 @@ class Sizes(Protocol):
     @property
     def residuals(self) -> pd.Series: ...
 
-    def outlook(self, future: pd.DataFrame, variance: np.ndarray | float = 0.0) -> Outlook:
+    def outlook(self, future: pd.DataFrame, variance: np.ndarray | float = 0.0) -> SizeForecast:
         """`variance` is further doubt about the effects, on the transform's scale."""
 
     def members(self, future: pd.DataFrame) -> list[MemberForecast]:
@@ -74,14 +74,16 @@ class MixedSizes(Sizes):
     def members(self, future: pd.DataFrame) -> list[MemberForecast]:
         return self.lead.members(future)
 
-    def outlook(self, future: pd.DataFrame, variance: np.ndarray | float = 0.0) -> Outlook:
+    def outlook(self, future: pd.DataFrame, variance: np.ndarray | float = 0.0) -> SizeForecast:
         def between(own: np.ndarray, other: np.ndarray) -> np.ndarray:
             return own + self.share * (other - own)
 
         a, b = self.lead.outlook(future, variance), self.other.outlook(future, variance)
         zero = np.zeros(len(future))
         parts = {x: between(a.parts.get(x, zero), b.parts.get(x, zero)) for x in a.parts | b.parts}
-        return Outlook(between(a.table, b.table), between(a.correlations, b.correlations), parts)
+        return SizeForecast(
+            between(a.table, b.table), between(a.correlations, b.correlations), parts
+        )
 
 
 def over_stories(
@@ -89,7 +91,7 @@ def over_stories(
     table_of: Callable[[Story], np.ndarray],
     psi: np.ndarray,
     parts_with: Callable[[dict[str, np.ndarray]], dict[str, np.ndarray]],
-) -> Outlook:
+) -> SizeForecast:
     """The mixture over what the latest points may mean, and over further breaks.
 
     `table_of` broadcasts over the stories. `parts_with` gives the median's components, with the
@@ -102,7 +104,7 @@ def over_stories(
     ties = (within, mixture.psi_correlations(psi)), (between, 1.0)
     parts = parts_with({RECENT_CHANGE: stories.expected_offset})
     mean = np.sum(weights * (mixture.MASSES @ tables), axis=0)
-    return Outlook(table, mixture.joint_correlations(*ties), adding_up_to(mean, parts))
+    return SizeForecast(table, mixture.joint_correlations(*ties), adding_up_to(mean, parts))
 
 
 def in_units(

@@ -9,7 +9,7 @@ from lagwise.core import mixture
 from lagwise.core.memo import once
 from lagwise.core.timeseries import TimeSeries
 from lagwise.core.transform import Transform
-from lagwise.forecasters.sizes import Outlook, Sizes, adding_up_to, in_units
+from lagwise.forecasters.sizes import SizeForecast, Sizes, adding_up_to, in_units
 from lagwise.regressors.adjustment import Adjustment
 from lagwise.regressors.components import TREND
 from lagwise.regressors.zeros.hurdle import Hurdle
@@ -51,7 +51,7 @@ class SporadicSizes(Sizes):
         order = every.argsort()
         return every[order], mass[order] / mass.sum()
 
-    def outlook(self, future: pd.DataFrame, variance: np.ndarray | float = 0.0) -> Outlook:
+    def outlook(self, future: pd.DataFrame, variance: np.ndarray | float = 0.0) -> SizeForecast:
         (sizes, shares), transform, horizon = self._past, self._transform, len(future)
         effects = self.adjustment.effect(future).parts if self.adjustment else {}
         effects = {name: part[-horizon:] for name, part in effects.items()}
@@ -67,4 +67,4 @@ class SporadicSizes(Sizes):
             share = np.minimum(doubt / np.maximum(usual, 1e-300), 1)
             sides = np.array([table * (1 - share), table * (1 + share)])
             table = mixture.mixed(sides, np.ones((2, horizon)))
-        return Outlook(table, np.zeros(horizon), parts)
+        return SizeForecast(table, np.zeros(horizon), parts)

@@ -21,7 +21,7 @@ from lagwise.forecasters.ensemble import Ensemble
 from lagwise.forecasters.exact import FEWEST_TO_MODEL, ExactSizes, exact_fit
 from lagwise.forecasters.future_drivers import FutureDrivers, completed, driver_notes
 from lagwise.forecasters.innovations import require_observations
-from lagwise.forecasters.sizes import MixedSizes, Outlook, Sizes
+from lagwise.forecasters.sizes import MixedSizes, SizeForecast, Sizes
 from lagwise.forecasters.sporadic import SporadicSizes
 from lagwise.forecasters.with_effects import WithEffects
 from lagwise.regressors.adjustment import (
@@ -181,7 +181,7 @@ class StructuralFit(FittedForecaster):
         return self.assumptions.ahead(self.series, future)
 
     @one_thread
-    def _outlook(self, horizon: int, future: pd.DataFrame | None) -> Outlook:
+    def _outlook(self, horizon: int, future: pd.DataFrame | None) -> SizeForecast:
         drivers = future_drivers(self.series, horizon, future)
         ahead = self._ahead(drivers.values)
         outlook = self.sizes.outlook(ahead, self._driver_variance(drivers))
@@ -221,7 +221,7 @@ def future_drivers(series: TimeSeries, horizon: int, future: pd.DataFrame | None
     return completed(series, horizon, future, Structural(Assumptions(place=False)))
 
 
-def _as_measured(outlook: Outlook, series: TimeSeries) -> Outlook:
+def _as_measured(outlook: SizeForecast, series: TimeSeries) -> SizeForecast:
     """No surer than the values' resolution allows, and under a ceiling that they keep reaching."""
     middle, rounding = outlook.table[mixture.MIDDLE], series.resolution / np.sqrt(12)
     least = np.abs(mixture.SCORES[:, None]) * rounding
@@ -231,10 +231,10 @@ def _as_measured(outlook: Outlook, series: TimeSeries) -> Outlook:
     ceiling = amounts.ceiling(series.array)
     lost = mixture.MASSES @ np.maximum(table - ceiling, 0)
     parts = outlook.parts | ({"Ceiling": -lost} if lost.any() else {})
-    return Outlook(np.minimum(table, ceiling), outlook.correlations, parts)
+    return SizeForecast(np.minimum(table, ceiling), outlook.correlations, parts)
 
 
-def with_chance(sizes: Outlook, chance: Chance, grain: float) -> Outlook:
+def with_chance(sizes: SizeForecast, chance: Chance, grain: float) -> SizeForecast:
     """The sizes with that chance, and otherwise zero."""
     size, total = sizes.mean.clip(0), chance.total
     table = amounts.in_whole_items(mixture.with_zeros(sizes.table.clip(grain), total), grain)
@@ -248,4 +248,4 @@ def with_chance(sizes: Outlook, chance: Chance, grain: float) -> Outlook:
         1 - total
     )
     ties = (spread * total**2, sizes.correlations), (size**2 * chance.lasting, 1.0), (luck, 0.0)
-    return Outlook(table, mixture.joint_correlations(*ties), parts)
+    return SizeForecast(table, mixture.joint_correlations(*ties), parts)

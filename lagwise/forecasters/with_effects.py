@@ -18,7 +18,7 @@ from lagwise.core.transform import RUNAWAY
 from lagwise.evaluation.calibration import T_SCALE
 from lagwise.forecasters.ensemble import Ensemble, EnsembleFit
 from lagwise.forecasters.exact import ExactFit, exact_fit
-from lagwise.forecasters.sizes import Outlook, Sizes, in_units, over_stories
+from lagwise.forecasters.sizes import SizeForecast, Sizes, in_units, over_stories
 from lagwise.regressors.adjustment import Adjustment
 from lagwise.regressors.components import TREND
 from lagwise.regressors.naming import season_component
@@ -84,7 +84,7 @@ class WithEffects(Sizes):
             found.append(each._replace(forecast=pd.Series(own[mixture.MIDDLE], made.index)))
         return found
 
-    def outlook(self, future: pd.DataFrame, variance: np.ndarray | float = 0.0) -> Outlook:
+    def outlook(self, future: pd.DataFrame, variance: np.ndarray | float = 0.0) -> SizeForecast:
         horizon = len(future)
         made, effect = self.rest.forecast(horizon), self.adjustment.effect(future)
         variance = variance + VARIANCE_INFLATION * effect.variance

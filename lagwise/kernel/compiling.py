@@ -1,6 +1,6 @@
 """How the kernel is compiled, and where the result is kept.
 
-Compiling takes about 15 seconds, so set-up does it (see `__main__.py`) and leaves the result in
+Compiling takes about 20 seconds, so set-up does it (see `__main__.py`) and leaves the result in
 `compiled/`. numba takes it only if its own version and the processor are the same.
 """
 

@@ -31,17 +31,17 @@ from lagwise.panel.result import PanelForecast, StatisticalForecast, assemble, w
 FEW = 16  # series, which are done sooner than processes start
 
 
-class _Shared(dict[str, str]):
+class _UncopiedDict(dict[str, str]):
     """pandas copies `attrs` deeply at every step, which would crawl for thousands of series."""
 
-    def __deepcopy__(self, memo: Any) -> "_Shared":
+    def __deepcopy__(self, memo: Any) -> "_UncopiedDict":
         return self
 
 
-class _SharedRecords(list[dict[Any, Any]]):
-    """As `_Shared`. A DataFrame in `attrs` would break `pd.concat` and `to_parquet`."""
+class _UncopiedList(list[dict[Any, Any]]):
+    """The same. A DataFrame in `attrs` would break `pd.concat` and `to_parquet`."""
 
-    def __deepcopy__(self, memo: Any) -> "_SharedRecords":
+    def __deepcopy__(self, memo: Any) -> "_UncopiedList":
         return self
 
 
@@ -96,15 +96,15 @@ def forecast_many(
         list(backtest.run(pool))
     made = PanelForecast(with_scores(statistical, backtest.sums), point)
     result = with_own_keys(made.table().drop(columns="median"), collection.keys, table)
-    failed = _Shared({collection.name(key): cause for key, cause in made.failures.items()})
+    failed = _UncopiedDict({collection.name(key): cause for key, cause in made.failures.items()})
     attention = {
         collection.name(key): " ".join(concerns.values())
         for key in batch.nodes
         if (concerns := made.concerns(key))
     }
-    result.attrs = {"notes": batch.notes, "failed": failed, "attention": _Shared(attention)}
+    result.attrs = {"notes": batch.notes, "failed": failed, "attention": _UncopiedDict(attention)}
     effects = effects_table(made.statistical)
-    result.attrs["effects"] = _SharedRecords(effects.to_dict("records"))
+    result.attrs["effects"] = _UncopiedList(effects.to_dict("records"))
     if failed:
         first = ": ".join(next(iter(failed.items())))
         message = f"{len(failed):,} series failed and have no rows; see .attrs['failed']. {first}"

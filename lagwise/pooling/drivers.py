@@ -25,7 +25,7 @@ ALIKE = 0.8  # siblings' drivers that correlate this much with a series' own tel
 VAGUE = 2.0  # the deviation of an effect on the log before the data
 
 
-class Estimates(NamedTuple):
+class Coefficients(NamedTuple):
     """A row for each series and a column for each regressor."""
 
     prior_mean: np.ndarray
@@ -117,11 +117,11 @@ class PooledDrivers:
         return np.stack([*columns, *self.of_siblings(rows)], axis=1)
 
     @once
-    def estimates(self) -> Estimates:
+    def estimates(self) -> Coefficients:
         rough = np.concatenate([self._least_squares(rows) for rows in self._learnt.chunks], axis=1)
         groupings = self._learnt.groupings
         pooled = [_pooled(beta, variance, groupings) for beta, variance in rough.transpose(2, 0, 1)]
-        return Estimates(*np.transpose(pooled, (1, 2, 0)))
+        return Coefficients(*np.transpose(pooled, (1, 2, 0)))
 
     def _least_squares(self, rows: slice) -> np.ndarray:
         """The coefficients and their variances, on departures from the local level."""

@@ -8,7 +8,7 @@ from lagwise.core.timeseries import TimeSeries
 from lagwise.core.wording import counted, number, stamp, stretch
 from lagwise.regressors.adjustment import Adjustment
 from lagwise.regressors.breaks.spans import LIKELY, Span
-from lagwise.regressors.zeros.hurdle import Hurdle, Run
+from lagwise.regressors.zeros.hurdle import Hurdle, ZeroRun
 
 NEAR = 4  # points after a shift that show its level, at the least
 
@@ -20,7 +20,7 @@ def findings_of(adjustment: Adjustment | None, hurdle: Hurdle | None) -> tuple[F
     return tuple(sorted(found, key=lambda each: each.times[0]))
 
 
-def _is_shown(hurdle: Hurdle, run: Run) -> bool:
+def _is_shown(hurdle: Hurdle, run: ZeroRun) -> bool:
     """Among values that are never zero, any zero is worth a word, whatever it means."""
     if run == hurdle.runs[0] and hurdle.before_launch:
         return False
@@ -66,7 +66,7 @@ def _of_break(adjustment: Adjustment, span: Span) -> Finding:
     return Finding(span.kind, key, times, sentence, adjustment.is_kept(span), span.odds)
 
 
-def _of_zeros(hurdle: Hurdle, run: Run) -> Finding:
+def _of_zeros(hurdle: Hurdle, run: ZeroRun) -> Finding:
     series = hurdle.series
     odds = {}
     kind: Kind = "closure"

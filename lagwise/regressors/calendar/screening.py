@@ -70,7 +70,7 @@ def detect_place(found: Surprises) -> Place | None:
     if (np.abs(sizes) > STANDS_OUT + 1).any(axis=0).sum() < CLEAR_HOLIDAYS:
         return None
     sizes = (sizes - sizes.mean(axis=1, keepdims=True)) / np.maximum(sizes.std(axis=1), 1)[:, None]
-    screen = _Screen(days, sizes)
+    screen = _CalendarScorer(days, sizes)
     nations = sorted(map(Place, countries()), key=lambda place: -screen.score(place, False))
     if screen.score(nations[0], False) < CLEAR - 1:
         return None
@@ -79,7 +79,7 @@ def detect_place(found: Surprises) -> Place | None:
     return best if is_clear else None
 
 
-class _Screen:
+class _CalendarScorer:
     def __init__(self, days: np.ndarray, sizes: np.ndarray) -> None:
         self._days = days
         self._sizes = sizes

@@ -36,7 +36,7 @@ STANDING_ALONE = (0.1, 0.3)  # shares of the volume followed by a zero, as deman
 FEWEST = 4  # zeros, and sales, from which effects on the chance are measured
 
 
-class Run(NamedTuple):
+class ZeroRun(NamedTuple):
     """Zeros in a row, leaving aside gaps and the times that are always closed."""
 
     start: int
@@ -115,7 +115,7 @@ class Hurdle:
         return FINAL_ODDS * self._usual_duration.ended / sum(self._usual_duration)
 
     @once
-    def runs(self) -> list[Run]:
+    def runs(self) -> list[ZeroRun]:
         sold = self._sold
         edges = np.flatnonzero(np.diff(np.r_[True, sold, True]))
         starts, stops = edges[::2], edges[1::2]
@@ -127,7 +127,7 @@ class Hurdle:
         chances = special.expit(np.log(as_closure + 1e-300) - self._log_luck(starts, stops))
         first, last = self._open[starts].tolist(), self._open[stops - 1].tolist()
         found = zip(first, last, lengths.tolist(), settled(chances).tolist(), strict=True)
-        return [Run(start, end + 1, length, chance) for start, end, length, chance in found]
+        return [ZeroRun(start, end + 1, length, chance) for start, end, length, chance in found]
 
     def _log_luck(self, starts: np.ndarray, stops: np.ndarray) -> np.ndarray:
         """The log of each run's chance while open, from how often a sale is followed by a zero.
@@ -144,12 +144,12 @@ class Hurdle:
         totals = np.r_[0.0, np.cumsum(np.log(own))]
         return np.maximum(overall, totals[stops] - totals[starts])
 
-    def is_kept(self, run: Run) -> bool:
+    def is_kept(self, run: ZeroRun) -> bool:
         index = self.series.index
         return bool(self.kept) and key_at(index, run.start) in self.kept
 
     @property
-    def last_run(self) -> Run | None:
+    def last_run(self) -> ZeroRun | None:
         """The zeros in which the series ends."""
         return None if self._sold[-1] else self.runs[-1]
 
@@ -178,7 +178,7 @@ class Hurdle:
         ]
 
     @once
-    def closures(self) -> list[Run]:
+    def closures(self) -> list[ZeroRun]:
         """Those that came after the launch, and are over."""
         first, last = self._open[self._sold][[0, -1]]
         return [x for x in self.runs if first < x.start < last and x.chance and not self.is_kept(x)]

@@ -82,8 +82,8 @@ class TableStudy:
 
     def _settings(self) -> Settings:
         analysis = self.analysis
-        usual = self.analysis.usual
-        outlook = self.analysis.outlook
+        usual = analysis.usual
+        outlook = analysis.outlook
         assumptions = Assumptions(usual.holidays, usual.effects.shocks)
         totals = (self.adds_up and CROSSED) if outlook.totals is None else outlook.totals
         return Settings(
