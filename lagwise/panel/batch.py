@@ -32,7 +32,7 @@ from lagwise.pooling.pool import Pool
 from lagwise.pooling.pretrained import set_apart
 
 LONG_ALONE = 5_000  # periods from which a single series with drivers has enough for the trees
-MOST_VALUES = 20_000_000  # series times steps aheadFEWEST_CHUNKS, LARGEST_CHUNK = 64, 32
+MOST_VALUES = 20_000_000  # series times steps ahead
 FEWEST_CHUNKS, LARGEST_CHUNK = 64, 32
 
 
