@@ -211,21 +211,25 @@ def _reach(shares: np.ndarray, at: int, width: int) -> tuple[int, int]:
 
 
 def season_changes(values: np.ndarray, positions: np.ndarray) -> tuple[SeasonChange, ...]:
-    """Places in the season whose latest departures agree, for two seasons or more."""
+    """Places in the season whose latest departures agree, for two seasons or more.
+
+    The time since a change is searched again for a later one (binary segmentation).
+    """
     sizes = departures(values, positions)
     seen = np.flatnonzero(~np.isnan(sizes))
+    sizes /= _spread(sizes[seen])
     places = np.unique(positions)
     found = []
-    ratios = _log_ratios(sizes[seen] / _spread(sizes[seen]))
     for position in places.tolist():
-        own = np.flatnonzero(positions[seen] == position)[::-1]
-        own = own[: min(MOST_SEASONS, len(own) // 2)]
-        if len(own) < 2:
-            continue
-        since = special.logsumexp(np.cumsum(ratios[own], axis=0)[1:], axis=1)
-        odds = FAMILY_ODDS / len(places) / len(since) / len(SIZES)
-        if chance := float(settled(special.expit(special.logsumexp(since) + np.log(odds)))):
-            found.append(SeasonChange(position, int(seen[own[since.argmax() + 1]]), chance))
+        rows = seen[positions[seen] == position][::-1]
+        while len(latest := rows[: min(MOST_SEASONS, len(rows) // 2)]) >= 2:
+            since = special.logsumexp(np.cumsum(_log_ratios(sizes[latest]), axis=0)[1:], axis=1)
+            odds = FAMILY_ODDS / len(places) / len(since) / len(SIZES)
+            if not (chance := settled(special.expit(special.logsumexp(since) + np.log(odds)))):
+                break
+            rows = latest[: since.argmax() + 2]
+            found.append(SeasonChange(position, int(rows[-1]), float(chance)))
+            sizes[rows] -= np.median(sizes[rows])
     return tuple(found)
 
 
