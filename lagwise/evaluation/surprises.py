@@ -78,11 +78,14 @@ def _unusual_stretches(
         start = int(np.abs(found[width]).argmax())
         if abs(score := found[width][start]) <= least:
             return
-        # It takes in neighbours that are outside the 90% interval, and at least half as far off.
+        # It takes in neighbours that are at least half as far off, and on the whole outside the
+        # 90% interval.
         errors = np.sign(score) * np.nan_to_num(actual - made.median)
-        is_unlike = errors < errors[start : start + width].mean() / 2
-        ends = np.r_[-1, np.flatnonzero(is_unlike | (np.sign(score) * own < limit(0.1))), count]
-        stretch = slice(ends[ends < start][-1] + 1, ends[ends >= start + width][0])
+        is_alike = errors >= errors[start : start + width].mean() / 2
+        excess = np.where(is_alike, np.sign(score) * own - limit(0.1), -np.inf)
+        sides = excess[:start][::-1], excess[start + width :]
+        before, after = (int(np.r_[0, side.cumsum()].argmax()) for side in sides)
+        stretch = slice(start - before, start + width + after)
         own[stretch] = 0
         yield stretch
 
