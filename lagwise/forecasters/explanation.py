@@ -37,7 +37,8 @@ def notes(
     model = adjustment.model
     if place := model.terms.place:
         found.append(
-            f"The series follows the holidays of {place.name}, so the forecast does too."
+            f"Its unusual days best match the holidays of {place.name}, so the forecast allows for "
+            "those. Choose the country if it is another."
             if assumptions.place is None
             else f"It allows for the holidays of {place.name}."
         )

@@ -243,3 +243,21 @@ def test_a_product_that_sells_only_in_december_sells_then():
     sales = monthly(np.tile([0] * 11 + [500], 5) * np.exp(0.05 * arma(0, 60)))
 
     assert auto_forecast(sales, 12)["forecast"].tolist() == pytest.approx([0] * 11 + [500], rel=0.1)
+
+
+def test_a_weekday_that_has_changed_twice_is_forecast_as_it_now_is():
+    sales, truth = shop(328)
+    factors = pd.Series(1.0, truth.index)
+    factors.iloc[181::7], factors.iloc[272::7] = 1.4, 0.7
+
+    found = auto_forecast((sales * factors)[:300], 28)
+
+    assert miss(found[6::7], (truth * factors)[306::7]) < 0.08
+
+
+@pytest.mark.parametrize("seed", range(6))
+def test_frequent_spikes_that_happen_to_share_a_date_are_not_forecast(seed):
+    random = np.random.default_rng(seed)
+    delays = random.normal(0, 2, 110) + (random.random(110) < 0.18) * random.uniform(15, 45, 110)
+
+    assert auto_forecast(daily(delays), 31)["forecast"].max() < 15  # the smallest spike

@@ -21,7 +21,7 @@ from lagwise.stats.probability import settled
 
 CHANGED_SEASON = "Changed season"
 FAMILY_ODDS = 0.05  # that a series has any effect of one family
-STRAY = 0.03  # the chance that a sighting is an outlier
+STRAY = 0.03  # the least chance that a sighting is an outlier
 VARIATION = 0.3  # of an effect's size from one sighting to the next
 SIZES = np.outer([-1, 1], np.geomspace(1.5, 100, 9)).ravel()  # in deviations, equally likely
 NEAR_WEEKS, WIDE_WEEKS = 3, 13  # around a day, whose median is the level there
@@ -160,8 +160,9 @@ def _screened(every: Sightings, sizes: np.ndarray) -> tuple[np.ndarray, np.ndarr
     seen = np.bincount(group, sizes[rows]) / np.bincount(group)
     candidates, firsts, counts = np.unique(sightings // len(sizes), True, return_counts=True)
     # Most of a small family's sightings may be effects, so all the days bound the spread.
-    spread = min(_spread(seen), _spread(sizes[~np.isnan(sizes)]))
-    ratios = np.add.reduceat(_log_ratios(seen / spread), firsts)
+    days = sizes[~np.isnan(sizes)]
+    spread = min(_spread(seen), _spread(days))
+    ratios = np.add.reduceat(_log_ratios(seen / spread, _stray_rates(days / spread)), firsts)
     factors = special.logsumexp(ratios, axis=1) - np.log(len(SIZES))
     means = np.full(codes.max() + 1, np.nan)
     chances = np.zeros(codes.max() + 1)
@@ -218,12 +219,13 @@ def season_changes(values: np.ndarray, positions: np.ndarray) -> tuple[SeasonCha
     sizes = departures(values, positions)
     seen = np.flatnonzero(~np.isnan(sizes))
     sizes /= _spread(sizes[seen])
-    places = np.unique(positions)
+    places, strays = np.unique(positions), _stray_rates(sizes[seen])
     found = []
     for position in places.tolist():
         rows = seen[positions[seen] == position][::-1]
         while len(latest := rows[: min(MOST_SEASONS, len(rows) // 2)]) >= 2:
-            since = special.logsumexp(np.cumsum(_log_ratios(sizes[latest]), axis=0)[1:], axis=1)
+            ratios = _log_ratios(sizes[latest], strays)
+            since = special.logsumexp(np.cumsum(ratios, axis=0)[1:], axis=1)
             odds = FAMILY_ODDS / len(places) / len(since) / len(SIZES)
             if not (chance := settled(special.expit(special.logsumexp(since) + np.log(odds)))):
                 break
@@ -262,16 +264,25 @@ def _spread(sizes: np.ndarray) -> float:
     return float(max(spread, 1e-3 * np.abs(sizes).max(), 1e-100))
 
 
-def _log_ratios(sizes: np.ndarray) -> np.ndarray:
+def _stray_rates(sizes: np.ndarray) -> np.ndarray:
+    """The chance of an outlier downwards and upwards, from the runs beyond three deviations."""
+    is_far = np.array([sizes < -3, sizes > 3])
+    runs = (is_far[:, 1:] > is_far[:, :-1]).sum(axis=1) / len(sizes)
+    cauchy_tail = np.arctan(2 / 3) / np.pi
+    return (runs / cauchy_tail).clip(STRAY, 1 - STRAY)
+
+
+def _log_ratios(sizes: np.ndarray, strays: np.ndarray) -> np.ndarray:
     """log p(x | effect) / p(x | none), a column for each of SIZES.
 
-    p(x | effect) = (1 − STRAY) · Normal(effect, 1 + (VARIATION · effect)²) + STRAY · Cauchy
+    p(x | effect) = (1 − stray) · Normal(effect, 1 + (VARIATION · effect)²) + stray · Cauchy(0, 2)
     """
     effects = np.r_[0.0, SIZES]
     x = sizes[:, None]
     variances = 1 + (VARIATION * effects) ** 2
     normal = np.exp(-((x - effects) ** 2) / (2 * variances)) / np.sqrt(2 * np.pi * variances)
-    logs = np.log((1 - STRAY) * normal + STRAY * 2 / (np.pi * (4 + x**2)))
+    stray = np.where(x < 0, *strays)
+    logs = np.log((1 - stray) * normal + stray * 2 / (np.pi * (4 + x**2)))
     return logs[:, 1:] - logs[:, :1]
 
 
