@@ -52,6 +52,11 @@ class Grid:
             means = np.bincount(cells, values[seen], size) / np.bincount(cells, minlength=size)
         return means.reshape(self.slots, rows)
 
+    def within_rows(self, table: np.ndarray) -> np.ndarray:
+        """How the slots' mean moves during each row, around its value for the whole row."""
+        times = (np.arange(self.slots) - (self.slots - 1) / 2) / self.slots
+        return np.outer(times, np.gradient(table.mean(axis=0))) if self.slots > 1 else 0 * table
+
     def scatter(self, table: np.ndarray) -> np.ndarray:
         """From (slot, row) back to the points."""
         return table[self.slot, self.row]

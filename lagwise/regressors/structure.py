@@ -64,6 +64,7 @@ class StructuralModel:
     components: np.ndarray  # the name of each used column's
     chances: np.ndarray  # that each used column's effect exists
     fitted: dict[str, np.ndarray]  # each component's part of the past, by slot and row
+    day: np.ndarray  # each slot's level over the mean of them all, by row
     irregular: np.ndarray  # the level and the noise: the transformed values less every effect
 
     def chance(self, component: str) -> float:
@@ -89,8 +90,9 @@ class StructuralModel:
             variance = self._variance(columns, grid)
         parts = {name: grid.scatter(fitted[name]) for name in names}
         if grid.slots > 1:
-            recent = self.fit.level[:, -28:].mean(axis=1)
-            parts = {DAY: (recent - recent.mean())[grid.slot], **parts}
+            parts = {DAY: self.day[:, -28:].mean(axis=1)[grid.slot], **parts}
+            if TREND in parts:
+                parts[TREND] = parts[TREND] + grid.scatter(grid.within_rows(fitted[TREND]))
         effect = Effect(parts, variance)
         return self._within_reach(effect) if steps else effect
 
@@ -202,12 +204,12 @@ def _roughness(series: TimeSeries, transform: Transform, irregular: np.ndarray) 
 def _parts(
     columns: np.ndarray, fit: LevelFit, components: np.ndarray, past: int, names: Iterable[str]
 ) -> dict[str, np.ndarray]:
-    """The trend is 0 at the last row of the past, and a season is 0 on average."""
+    """The slots share a trend, which is 0 at the last row of the past. A season averages 0."""
     parts = {}
     for name in names:
         part = parts[name] = fit.effect(columns, components == name)
         if name == TREND:
-            part -= part[:, past - 1 : past]
+            part[:] = (part - part[:, past - 1 : past]).mean(axis=0)
         if name in (*SEASONS, CALENDAR):
             part -= part[:, :past].sum(axis=1, keepdims=True) / past
     return parts
@@ -247,7 +249,9 @@ def _fitted(
     if _has_own_season(series, grid, terms):  # which the forecasters follow, whatever its odds here
         seasons = [name for name in SEASONS if name in components]
         effects |= _parts(design.columns, whole, components, grid.past_rows, seasons)
-    explained = fit.level - fit.level.mean(axis=0) + sum(effects.values())
+    # Growth during the day is no season: taken for one, it would fall back at each midnight.
+    level = fit.level + fit.effect(design.columns, components == TREND)
+    day = level - level.mean(axis=0) - grid.within_rows(level)
     return StructuralModel(
         series=series,
         grid=grid,
@@ -259,7 +263,8 @@ def _fitted(
         components=components,
         chances=chances,
         fitted=fitted,
-        irregular=transformed - grid.scatter(explained),
+        day=day,
+        irregular=transformed - grid.scatter(day + sum(effects.values())),
     )
 
 

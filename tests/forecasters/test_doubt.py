@@ -261,3 +261,13 @@ def test_frequent_spikes_that_happen_to_share_a_date_are_not_forecast(seed):
     delays = random.normal(0, 2, 110) + (random.random(110) < 0.18) * random.uniform(15, 45, 110)
 
     assert auto_forecast(daily(delays), 31)["forecast"].max() < 15  # the smallest spike
+
+
+def test_an_hourly_meter_reading_does_not_fall_back_at_midnight():
+    used = np.random.default_rng(0).normal(100, 10, 1048)
+    readings = pd.Series(used.cumsum(), pd.date_range("2024-01-01", periods=1048, freq="h"))
+
+    found = auto_forecast(readings[:1000], 48)
+
+    assert miss(found, readings[1000:]) < 0.01
+    assert found["forecast"].diff().min() > -500  # a day's use is 2,400
