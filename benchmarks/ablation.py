@@ -52,7 +52,7 @@ RULES: dict[str, tuple[str, Any]] = {
     "benefit of the log": ("regressors.structure.LOG_BENEFIT", 0.0),
     "faded series": ("forecasters.with_effects.FADED", 0.0),
     "variance of effects": ("forecasters.with_effects.VARIANCE_INFLATION", 1.0),
-    "log left out of SARIMA": ("forecasters.sarima_average.CLEARLY_WORSE", np.inf),
+    "overdone SARIMA left out": ("forecasters.sarima_average.CLEARLY_WORSE", np.inf),
     "weights from the errors": ("forecasters.ensemble.MOST_SIGHTINGS", 0),
     "skew": ("evaluation.calibration.SKEW", 1.0),
     "hindsight": ("evaluation.calibration.HINDSIGHT", 1.0),

@@ -27,7 +27,7 @@ NEGLIGIBLE = 7.0  # a model this far behind in AICc has 3% of the best one's wei
 MOST_AVERAGED = 6
 LONGEST_SEASONAL_AR = 12  # beyond it, seasonal AR terms triple the time and add little
 RECENT = 500  # points
-CLEARLY_WORSE = 1.2  # the log is left out if it makes errors this many times larger
+CLEARLY_WORSE = 1.2  # the log or a difference is left out if it makes errors so much larger
 
 
 class SarimaAverage:
@@ -98,17 +98,21 @@ def _averages(values: np.ndarray, period: int) -> list[tuple[Estimate, ...]]:
             fitted[preprocessing] = _plausible(PreparedSeries(series, preprocessing))
     if not fitted:  # differencing left too little, or nothing that varies
         return [_plausible(PreparedSeries(series, Preprocessing(d=1)))]
-    on_changes = [fitted[each][0] for each in fitted if each.d]
-    if len(on_changes) == 2 and _error_with_log(*on_changes) > CLEARLY_WORSE:
-        wanted = [each for each in wanted if not each.transform.is_log]
-    return [fitted[each] for each in wanted if each in fitted]
+    errors = {each: _typical_error(found[0]) for each, found in fitted.items()}
+    return [fitted[each] for each in wanted if each in fitted and not _is_overdone(each, errors)]
 
 
-def _error_with_log(plain: Estimate, logged: Estimate) -> float:
-    """The typical error with the log over that without. The Jacobian makes the AICcs compare."""
-    problem = logged.problem
-    jacobian = problem.filled[problem.preprocessing.lost :].sum()
-    return math.exp((logged.aicc + 2 * jacobian - plain.aicc) / (2 * problem.n_observed))
+def _is_overdone(family: Preprocessing, errors: dict[Preprocessing, float]) -> bool:
+    """Whether the errors are clearly smaller without its log or its difference."""
+    plainer = (x for x in errors if x.d <= family.d and x.transform.is_log <= family.transform.is_log)
+    return errors[family] > CLEARLY_WORSE * min(errors[each] for each in plainer)
+
+
+def _typical_error(estimate: Estimate) -> float:
+    """exp(AICc / 2n), in the series' units. The log's Jacobian takes it back to them."""
+    problem, family = estimate.problem, estimate.preprocessing
+    jacobian = problem.filled[family.lost :].sum() if family.transform.is_log else 0.0
+    return math.exp((estimate.aicc + 2 * jacobian) / (2 * problem.n_observed))
 
 
 def _plausible(problem: PreparedSeries) -> tuple[Estimate, ...]:
