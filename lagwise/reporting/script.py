@@ -28,6 +28,9 @@ ANALYSIS = f"analysis{SUFFIX}"
 _FILTERS = """
 # statsmodels has no transfer functions. These inputs are already delayed in data.csv, and
 # filtered by the denominators' coefficients that lagwise estimated: {}"""
+_SUBSET = """
+# statsmodels would constrain a subset's coefficients as if no lag were skipped.
+model.enforce_stationarity = model.enforce_invertibility = False"""
 _SCENARIO_B = """
 second = future[[f"{name}_b" for name in REGRESSORS]]
 table = table.join(forecast(second, "_b").add_prefix("scenario_b_"))"""
@@ -92,7 +95,10 @@ def _tutorial(forecast: SeriesForecast) -> dict[str, str | bytes]:
     is_adjusted = any((each.abs() > 0).any(axis=None) for each in adjustments)
     if is_adjusted:
         data = data.join(adjustments)
-    transformed, restored = _formulas(forecast.study, is_adjusted)
+    unit, origin = _moderate_scale(forecast.study)
+    transformed, restored = _formulas(forecast.study, is_adjusted, unit, origin)
+    estimates = fit.model.coefficients[list(columns.values())] / unit
+    start = [*estimates, *fit.estimate.arma.values(), fit.model.sigma2 / unit**2]
     code = _filled(
         "tutorial.py.txt",
         label=f"{model.kind}{model.label}",
@@ -100,6 +106,8 @@ def _tutorial(forecast: SeriesForecast) -> dict[str, str | bytes]:
         horizon=forecast.horizon,
         columns=ascii(columns),
         filters=_FILTERS.format(ascii(problem.denominators)) if problem.transfers else "",
+        start=[float(f"{each:.8g}") for each in start],
+        subset=_SUBSET if model.orders.skipped else "",
         transformed=transformed,
         past_exog="past[list(REGRESSORS)]" if columns else None,
         future_exog="future[list(REGRESSORS)]" if columns else None,
@@ -131,20 +139,27 @@ def _adjustment(forecast: SeriesForecast, fit: SarimaFit) -> pd.DataFrame:
     return table.add_suffix("_b" if forecast.scenario else "")
 
 
-def _formulas(study: Study, is_adjusted: bool) -> tuple[str, str]:
+def _moderate_scale(study: Study) -> tuple[float, float]:
+    """A unit and an origin, as statsmodels' filter and optimiser expect moderate numbers."""
+    preprocessing = study.model.preprocessing
+    transform = preprocessing.transform
+    first = transform.apply(study.stage.series.dropna().to_numpy())[0] + transform.offset
+    sigma = study.final.sigma2**0.5
+    if 0.01 <= sigma < 100 and abs(first) <= 1000 * sigma:
+        return 1, 0
+    origin = float(f"{first:.12g}") if preprocessing.lost else 0  # only a difference removes it
+    return 10.0 ** round(math.log10(sigma)), origin
+
+
+def _formulas(study: Study, is_adjusted: bool, unit: float, origin: float) -> tuple[str, str]:
     """The code that transforms the values, and the code that undoes it."""
     transform = study.model.preprocessing.transform
     there = 'past["value"]'
     back = "table"
     lam = transform.lam
-    modelled = transform.apply(study.stage.series.dropna().to_numpy()) + transform.offset
-    sigma = study.final.sigma2**0.5
-    is_awkward = not 0.01 <= sigma < 100 or abs(modelled[0]) > 1000 * sigma
-    # statsmodels' filter and optimiser expect moderate numbers. An offset needs a difference.
-    unit = 10.0 ** round(math.log10(sigma))
-    start = float(f"{modelled[0]:.12g}") if study.model.preprocessing.lost else 0
-    if is_awkward:
-        back = f"(table * {unit:g} + {start})"
+    is_rescaled = (unit, origin) != (1, 0)
+    if is_rescaled:
+        back = f"(table * {unit:g} + {origin})"
     if is_adjusted:
         back = f'{back}.add(future[f"adjustment{{suffix}}"].to_numpy(), axis=0)'
     if transform.shift:
@@ -155,8 +170,8 @@ def _formulas(study: Study, is_adjusted: bool) -> tuple[str, str]:
     elif lam is not None:
         there = f"({there} ** {lam} - 1) / {lam}"
         back = f"(({lam} * {back} + 1).clip(lower=0) ** (1 / {lam}))"
-    if is_awkward:
-        there = f"({there} - {start}) / {unit:g}  # statsmodels needs moderate numbers"
+    if is_rescaled:
+        there = f"({there} - {origin}) / {unit:g}  # statsmodels needs moderate numbers"
     if transform.shift:
         back = f"({back} - {transform.shift})"
     if study.stage.adjusted.given.floor == 0:

@@ -53,6 +53,13 @@ SCRIPTED = {
         D=1,
         orders=Orders(Q=1).with_lags("p", [1, 5]).with_lags("P", [2]),
     ),
+    "subset lags that would not be stationary side by side": Analysis.of(
+        as_source(monthly(100 + arma(3, 200, [1.1, -0.5, *[0] * 7, 0.3, -0.4]))),
+        transform=Transform(),
+        d=0,
+        D=0,
+        orders=Orders(constant=True).with_lags("p", [1, 2, 10, 11]),
+    ),
     "a transfer function and a ramp": Analysis.of(
         as_source(WITH_PRICE.assign(sales=SALES + 9 * WITH_PRICE[NASTY].shift(2).fillna(0))),
         ReadChoices(value="sales"),
