@@ -104,7 +104,9 @@ def _averages(values: np.ndarray, period: int) -> list[tuple[Estimate, ...]]:
 
 def _is_overdone(family: Preprocessing, errors: dict[Preprocessing, float]) -> bool:
     """Whether the errors are clearly smaller without its log or its difference."""
-    plainer = (x for x in errors if x.d <= family.d and x.transform.is_log <= family.transform.is_log)
+    plainer = (
+        x for x in errors if x.d <= family.d and x.transform.is_log <= family.transform.is_log
+    )
     return errors[family] > CLEARLY_WORSE * min(errors[each] for each in plainer)
 
 

@@ -7,7 +7,7 @@ from lagwise.core.times import key_at
 from lagwise.core.timeseries import TimeSeries
 from lagwise.core.wording import counted, number, stamp, stretch
 from lagwise.regressors.adjustment import Adjustment
-from lagwise.regressors.breaks.spans import LIKELY, Span
+from lagwise.regressors.breaks.spans import Span
 from lagwise.regressors.zeros.hurdle import Hurdle, ZeroRun
 
 NEAR = 4  # points after a shift that show its level, at the least
@@ -16,15 +16,8 @@ NEAR = 4  # points after a shift that show its level, at the least
 def findings_of(adjustment: Adjustment | None, hurdle: Hurdle | None) -> tuple[Finding, ...]:
     found = [_of_break(adjustment, span) for span in adjustment.spans] if adjustment else []
     if hurdle:
-        found += [_of_zeros(hurdle, run) for run in hurdle.runs if _is_shown(hurdle, run)]
+        found += [_of_zeros(hurdle, run) for run in hurdle.unusual_runs]
     return tuple(sorted(found, key=lambda each: each.times[0]))
-
-
-def _is_shown(hurdle: Hurdle, run: ZeroRun) -> bool:
-    """Among values that are never zero, any zero is worth a word, whatever it means."""
-    if run == hurdle.runs[0] and hurdle.before_launch:
-        return False
-    return run.chance > LIKELY or not (hurdle.series.grain or hurdle.is_sporadic or hurdle.model)
 
 
 def _subject(series: TimeSeries, start: int, stop: int) -> str:

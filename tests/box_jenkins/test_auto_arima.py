@@ -9,6 +9,7 @@ from benchmarks import corpus
 from lagwise import auto_arima, auto_fit, cross_validate, fit, read_series
 from lagwise.box_jenkins.automatic import AutoSarima
 from lagwise.core.transform import Transform
+from lagwise.regressors.zeros.hurdle import Hurdle
 from tests.simulate import arma, daily, monthly, seasonal_sales, shop, timed
 
 
@@ -194,3 +195,13 @@ def test_cross_validation_makes_every_choice_again():
 
     own = tested.query("forecaster == 'Automatic SARIMA'")["forecast"]
     assert own.tolist() == pytest.approx(auto_arima(sales[:30]).forecast(6)["forecast"])
+
+
+def test_a_zero_in_a_cycles_trough_is_no_closure(shared):
+    sunspots = read_series(shared / "textbook" / "sunspots.csv").series
+
+    zeros = Hurdle(timed(sunspots))
+
+    assert len(zeros.runs) == 2  # 1711 to 1712, and 1810
+    assert not zeros.unusual_runs
+    assert not zeros.is_closed.any()

@@ -12,7 +12,7 @@ from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
-from scipy import special
+from scipy import ndimage, special
 from scipy.signal import lfilter
 
 from lagwise.core.forecaster import LEVEL
@@ -33,6 +33,7 @@ PRIOR_CLOSURES = 12.0  # which those count as
 FINAL_ODDS = 0.5  # that a closure is for good, over its typical number of steps
 DISCOUNTS = np.array([1.0, 0.99, 0.97, 0.93, 0.87, 0.8])  # of the past, at each step
 STANDING_ALONE = (0.1, 0.3)  # shares of the volume followed by a zero, as demand turns intermittent
+NEARBY = 9  # steps around a zero, which show how far the series usually moves there
 FEWEST = 4  # zeros, and sales, from which effects on the chance are measured
 
 
@@ -43,6 +44,7 @@ class ZeroRun(NamedTuple):
     stop: int
     length: int
     chance: float  # that it is a closure
+    is_dip: bool  # whether a usual step from the values beside it reaches zero, as in a trough
 
 
 class Chance(NamedTuple):
@@ -77,10 +79,20 @@ class Hurdle:
     def _sold(self) -> np.ndarray:
         return self.series.array[self._open] > 0
 
+    @once
+    def unusual_runs(self) -> list[ZeroRun]:
+        """Those after the launch that are likely closures, or that a series of sales never has."""
+        is_never_zero = not (self.series.grain or self.is_sporadic or self.model)
+        runs = self.runs[1:] if self.before_launch else self.runs
+        return [x for x in runs if x.chance > 0.5 or (is_never_zero and not x.is_dip)]
+
     @property
     def is_closed(self) -> np.ndarray:
-        """For each point, whether it is a zero that is likelier to be a closure than luck."""
-        return (self._exposure < 0.5) & (self.series.array == 0)
+        """For each point, whether it is a zero that says nothing of the level."""
+        is_closed = self._exposure < 0.5
+        for run in self.unusual_runs:
+            is_closed[run.start : run.stop] |= not self.is_kept(run)
+        return is_closed & (self.series.array == 0)
 
     @property
     def times_open(self) -> float:
@@ -125,9 +137,15 @@ class Hurdle:
         as_closure = CLOSURE_RATE * np.where(is_last, lasts + self._final_odds, ends)
         as_closure[starts == 0] = 1 / len(sold)  # a launch may come at any time
         chances = special.expit(np.log(as_closure + 1e-300) - self._log_luck(starts, stops))
-        first, last = self._open[starts].tolist(), self._open[stops - 1].tolist()
-        found = zip(first, last, lengths.tolist(), settled(chances).tolist(), strict=True)
-        return [ZeroRun(start, end + 1, length, chance) for start, end, length, chance in found]
+        are_dips = self._are_dips(starts, stops)
+        chances = np.where(are_dips, 0.0, settled(chances))
+        columns = self._open[starts], self._open[stops - 1] + 1, lengths, chances, are_dips
+        return list(map(ZeroRun, *(each.tolist() for each in columns)))
+
+    def _are_dips(self, starts: np.ndarray, stops: np.ndarray) -> np.ndarray:
+        values = np.pad(self.series.array[self._open], 1)
+        usual_step = ndimage.median_filter(np.abs(np.diff(values)), NEARBY, mode="constant")
+        return np.maximum(values[starts], values[stops + 1]) < usual_step[starts]
 
     def _log_luck(self, starts: np.ndarray, stops: np.ndarray) -> np.ndarray:
         """The log of each run's chance while open, from how often a sale is followed by a zero.
