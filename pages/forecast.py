@@ -149,6 +149,7 @@ steps.register_page(
         *under(questions.ACCURACY, accuracy.origins, accuracy.backtest),
         *under(
             questions.SARIMA,
+            model_checks.switch,
             model_checks.verdict,
             model_checks.coefficients,
             model_checks.fit,

@@ -47,24 +47,26 @@ def _fitted(view: View) -> FittedModel:
     return view.study.final if _is_final(view) else view.study.trained
 
 
+@region()
+def switch(view: View) -> Any:
+    """Apart from the fit, so that it stays where that fails."""
+    if not view.study.holdout:
+        return None
+    return controls.segmented("Fitted on", FITS, _is_final(view), show, "final_fit", css="inline")
+
+
 @region(waiting="Checking the residuals…")
 @after_search
 def verdict(view: View) -> Any:
     fitted = _fitted(view)
-    is_final = _is_final(view)
     test = diagnostics.ljung_box(fitted.residuals, fitted.model)
     advice: Any = None
     if test.fails:
         advice = "Look in step 1 for an event or a further season that explains it."
         if step := diagnostics.next_step(fitted.residuals, fitted.model):
             advice = controls.link(step[0], adopt, replace(fitted.model, orders=step[1]))
-    which = controls.segmented("Fitted on", FITS, is_final, show, "final_fit", css="inline")
     return [
-        div(
-            "toolbar",
-            which if view.study.holdout else None,
-            note(summaries.stated_fit(view.forecast, is_final)),
-        ),
+        note(summaries.stated_fit(view.forecast, _is_final(view))),
         caution_of(fitted),
         alert([test.reading, " ", advice], tone_of(test)),
     ]
@@ -85,9 +87,7 @@ def coefficients(view: View) -> Any:
     return card(
         fitted.model.name,
         html.Dl(facts, className="facts"),
-        table(
-            "Coefficients", [[_term(fitted.model, name), *cells] for name, *cells in rows], "short"
-        ),
+        table("Coefficients", [[_term(fitted.model, name), *cells] for name, *cells in rows]),
         None if _is_final(view) else table("Errors", errors(view.study).rows()),
         correlations if rows[2:] else None,
         aside=copy_as_latex(tables.latex_table(rows)) if rows[1:] else None,

@@ -192,6 +192,15 @@ class Identification:
                 ).net_of_regressors()
         return plain
 
+    def estimator(self, preprocessing: Preprocessing) -> Estimator:
+        """Regressors that the series cannot estimate are left out."""
+        return Estimator(lenient_problem(self.series, preprocessing, self.regressors))
+
+    def require_useful_drivers(self, preprocessing: Preprocessing) -> None:
+        if len(drivers := self.adjusted.given.drivers.columns):
+            problem = PreparedSeries(self.series, preprocessing, self.regressors[drivers])
+            problem.kernel_data(min(preprocessing.constants))
+
     @remembered(16)
     def differenced(self, preprocessing: Preprocessing) -> "Differenced":
         return Differenced(self, preprocessing)
@@ -228,14 +237,7 @@ class Differenced:
 
     @once
     def estimator(self) -> Estimator:
-        """A useless driver is refused by name. Other useless columns are just left out."""
-        source = self._identification
-        preprocessing = self.preprocessing
-        problem = lenient_problem(source.series, preprocessing, source.regressors)
-        if len(drivers := source.adjusted.given.drivers.columns):
-            own = PreparedSeries(source.series, preprocessing, source.regressors[drivers])
-            own.kernel_data(min(preprocessing.constants))
-        return Estimator(problem)
+        return self._identification.estimator(self.preprocessing)
 
     @once
     def candidates(self) -> list[Orders]:

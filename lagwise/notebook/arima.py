@@ -8,6 +8,7 @@ import pandas as pd
 from lagwise.box_jenkins.adjusted import Recipe
 from lagwise.box_jenkins.automatic import AutoSarima
 from lagwise.box_jenkins.forecaster import SarimaFit
+from lagwise.box_jenkins.identification import Identification
 from lagwise.core.distribution import LEVELS, ForecastDistribution
 from lagwise.forecasters.api import recommended_for
 from lagwise.notebook.model import Predictor, checked
@@ -60,4 +61,7 @@ def auto_arima(
         data.chosen_period,
         name="Automatic SARIMA",
     )
-    return AutoArima(forecaster, forecaster.fit(data), future)
+    fitted = forecaster.fit(data)
+    family = fitted.estimate.preprocessing
+    Identification(fitted.adjusted, family.period).require_useful_drivers(family)
+    return AutoArima(forecaster, fitted, future)

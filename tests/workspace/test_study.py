@@ -207,3 +207,16 @@ def test_thinning_keeps_the_ends_and_both_extremes(seed):
     assert len(kept) <= 2002
     assert {0, len(values) - 1, np.nanargmax(values), np.nanargmin(values)} <= set(kept)
     assert np.isnan(values[kept]).any()
+
+
+def test_a_driver_that_first_moves_in_the_holdout_is_left_out_of_the_training_fit_alone():
+    law = (np.arange(120) >= 110) * 1
+    table = pd.DataFrame({"sales": SALES * (1 - 0.2 * law), "law": law})
+    chosen = {"effects": Effects((Driver("law"),)), "transform": Transform(0), "holdout": 24}
+
+    study = SeriesForecast(
+        Analysis.of(as_source(table), ReadChoices(value="sales"), **chosen)
+    ).study
+
+    assert "law" not in study.trained.coefficients
+    assert study.final.coefficients["law"] == pytest.approx(np.log(0.8), abs=0.05)

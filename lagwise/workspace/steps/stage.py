@@ -11,6 +11,7 @@ from lagwise.regressors.seasons.period import (
     periodogram,
     propose_seasons,
 )
+from lagwise.sarima.estimator import Estimator
 from lagwise.sarima.fitted import FittedModel
 from lagwise.sarima.search import SearchSpace, possible
 from lagwise.sarima.spec import Model, Preprocessing
@@ -25,6 +26,11 @@ class Stage(Identification):
         self.frequency = adjusted.given.frequency
         self.has_job = False
         self.actual = masked(adjusted.given.values, adjusted.recipe.effects.without_drivers)
+
+    def estimator(self, preprocessing: Preprocessing) -> Estimator:
+        """A driver that all the data cannot estimate is refused by name."""
+        self.require_useful_drivers(preprocessing)
+        return super().estimator(preprocessing)
 
     @remembered(6)
     def job(self, preprocessings: tuple[Preprocessing, ...], grid: SearchSpace) -> SearchJob:
