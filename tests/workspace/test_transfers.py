@@ -8,6 +8,7 @@ from scipy.signal import lfilter
 from lagwise.core.transform import Transform
 from lagwise.io import ReadChoices
 from lagwise.regressors import Driver, Effects, Shock
+from lagwise.sarima.selection import select
 from lagwise.sarima.spec import Orders
 from lagwise.sarima.transfer import Transfer
 from lagwise.workspace.choices import Analysis
@@ -91,3 +92,15 @@ def test_an_unused_column_that_moves_the_series_is_pointed_to():
     study = SeriesForecast(Analysis.of(as_source(table), ReadChoices(value="y"))).study
 
     assert {column: found.lag for column, found in promising(study).items()} == {"x": 2}
+
+
+def test_the_search_chooses_among_all_its_models_under_a_transfer_function():
+    table = TABLE.assign(y=monthly((TRUTH + 0.3 * arma(2, 156, ma=[0.8]))[:150]))
+    choices = {name: getattr(FILTERED.model, name) for name in ("transform", "d", "D", "transfers")}
+    analysis = Analysis.of(
+        as_source(table), ReadChoices(value="y"), effects=FILTERED.model.effects, **choices
+    )
+
+    job = SeriesForecast(analysis).study.job
+
+    assert job.selection == select(job.search.ranked())

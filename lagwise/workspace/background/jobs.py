@@ -128,7 +128,7 @@ class SearchJob:
     def selection(self) -> ModelChoice:
         self.finish()
         if best := self.best_so_far():
-            return select([each for each in self.search.ranked() if each.problem is best.problem])
+            return select(self.search.found[best.preprocessing])
         simplest = min(self.search.ranked(), key=lambda each: each.orders.size)
         simplest.problem.require_enough(simplest.orders)
         raise FitError("No model in these ranges could be fitted. Lower them, or difference less.")
