@@ -102,7 +102,9 @@ def _marked(study: Study, name: str, dates: list[Shock]) -> html.Li:
         for shock in sorted(dates, key=lambda each: each.start)
     ]
     said = " ".join(effects["sentence"][effects["name"] == subject_of(name)])
-    if not said and first.kind == "one-off":
+    if said:  # The SARIMA of step 5 has an estimate of its own.
+        said += " That is the recommended model's estimate."
+    elif first.kind == "one-off":
         said = f"{first.label or 'It'} needs a past date, or its effect cannot be measured."
     if first.kind == "one-off" and first.label:
         field = controls.box(

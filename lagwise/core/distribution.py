@@ -64,7 +64,7 @@ class ForecastDistribution(ABC):
             first = int(np.isfinite(columns["forecast"]).argmin())
             raise LimitError(
                 f"The forecast grows past any number by {stamp(self.index[first])}. "
-                f"Shorten the horizon to under {first:,} steps, or use a model without the log."
+                f"Shorten the horizon to under {first:,} steps, or use a weaker transform."
             )
         return columns
 

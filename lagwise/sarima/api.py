@@ -53,6 +53,11 @@ def fit(
     filters = tuple(each for each in transfers if not each.is_plain)
     preprocessing = Preprocessing(Transform.of(log, boxcox, shift), d, D, period, filters)
     Model(preprocessing, orders)  # refuses what is no model
+    if orders.skipped and orders.reach(period) >= len(series):
+        raise SpecError(
+            f"The lags reach back {orders.reach(period)} steps, and the series has {len(series)}. "
+            f"Use shorter lags. Seasonal ones count seasons unless all are multiples of {period}."
+        )
     return FittedModel(Estimator(PreparedSeries(series, preprocessing, table)).fit(orders))
 
 

@@ -8,7 +8,7 @@ from scipy import special, stats
 from statsmodels.tsa.stattools import q_stat
 
 from lagwise.core.quiet import quietly
-from lagwise.core.wording import counted, p_value, stamp
+from lagwise.core.wording import listed, p_value, stamp
 from lagwise.sarima.spec import FACTORS, MAX_LAGS, Model, Orders
 from lagwise.stats.correlogram import autocorrelations, correlogram
 from lagwise.stats.unit_roots import ALPHA
@@ -90,6 +90,13 @@ def tests_reading(found: list[ResidualTest]) -> str:
         "Normal errors": "the errors are not normal, so textbook intervals may mislead",
         "Constant variance": "large errors cluster, so try a transform or distrust the intervals",
     }
+    portmanteaus = [each for each in found if isinstance(each, LjungBox)]
+    if passed := [each.lag for each in portmanteaus if not each.fails]:
+        faults["No autocorrelation"] = (
+            f"Ljung-Box passes over {listed(passed)} lags but not over "
+            f"{listed([each.lag for each in portmanteaus if each.fails])}, "
+            "so some autocorrelation may be left"
+        )
     failed = dict.fromkeys(faults[each.null] for each in found if each.fails)
     return f"At the 5% level, {'; '.join(failed) or 'no test rejects its null hypothesis'}."
 
@@ -119,8 +126,9 @@ def residual_reading(residuals: pd.Series, frequency: str) -> str:
     if not large:
         return f"All {sizes.count():,} residuals lie within 3 standard deviations."
     return (
-        f"{counted(large, 'residual')} of {sizes.count():,} beyond 3 standard deviations; the "
-        f"largest ({sizes.max():.1f}) is at {when}. If you know its cause, mark it in step 1."
+        f"Of {sizes.count():,} residuals, {large} {'lies' if large == 1 else 'lie'} beyond 3 "
+        f"standard deviations; the largest ({sizes.max():.1f}) is at {when}. "
+        "If you know its cause, mark it in step 1."
     )
 
 

@@ -5,7 +5,7 @@ from itertools import product
 from lagwise.sarima.estimate import Estimate
 
 CANCELLING = 0.1  # an AR and an MA root this close change the spectrum by little
-NEAR_UNIT = 0.97
+SLOW = 0.97  # a modulus beyond which a shock takes over 20 steps to halve
 
 
 def reading(estimate: Estimate) -> str:
@@ -13,8 +13,11 @@ def reading(estimate: Estimate) -> str:
     if not moduli:
         return "The model has no AR or MA terms, and so no roots."
     name = max(moduli, key=moduli.__getitem__)
-    is_near = estimate.unit_root_factors or moduli[name] > NEAR_UNIT
-    verdict = "near a unit root" if is_near else "stationary and invertible"
+    verdict = "stationary and invertible"
+    if estimate.unit_root_factors:
+        verdict = "near a unit root"
+    elif moduli[name] > SLOW:
+        verdict += ", but only just"
     text = f"The model is {verdict}: the largest modulus is {moduli[name]:.3f} ({name})."
     for ar, ma in (estimate.factors[:2], estimate.factors[2:]):
         for one, other in product(ar.roots, ma.roots):

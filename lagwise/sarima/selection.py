@@ -51,9 +51,9 @@ def select(estimates: Sequence[Estimate]) -> ModelChoice:
     if (winner := _in_agreement(close)) is not first:
         return ModelChoice(
             winner,
-            f"Of the {len(close)} models that fit about equally well, it is the best whose "
-            f"forecast agrees with the others'. That of {first.model.label} (AICc "
-            f"{first.aicc:.2f}, against {winner.aicc:.2f}) lies further from them.",
+            f"{len(close)} models fit about equally well, and its forecast is typical of theirs. "
+            f"{first.model.label} ranks first (AICc {first.aicc:.2f}, against {winner.aicc:.2f}), "
+            "but its forecast lies further from the rest.",
         )
     lowest = min(ranked, key=lambda each: each.aicc)
     has_bic = winner.bic <= min(each.bic for each in ranked)

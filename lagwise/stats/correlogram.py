@@ -32,6 +32,17 @@ class Bars:
         last = min(SHORT_LAGS, period - 1) if period > 1 else SHORT_LAGS
         return [lag for lag in self.spikes if lag <= last]
 
+    def cut_off(self, period: int) -> str:
+        """Where the short lags end, and the later spikes that are not at whole seasons."""
+        last = max(self.short_spikes(period), default=0)
+        if not last:
+            return "shows nothing at short lags"
+        later = [lag for lag in self.spikes if lag > last and (period == 1 or lag % period)]
+        if not later:
+            return f"cuts off after lag {last}"
+        named = f"lag{'s' if later[1:] else ''} {listed(later)}"
+        return f"cuts off after lag {last}, but for {'some later lags' if later[4:] else named},"
+
     def reading(self, period: int) -> str:
         spikes = self.spikes
         if not spikes:
@@ -136,10 +147,10 @@ def _short_pattern(found: Correlogram, period: int) -> str:
     if not p and not q:
         return "No short lag stands out, so p = q = 0 may do."
     if p < q:
-        cut = f"cuts off after lag {p}" if p else "shows nothing at short lags"
+        cut = found.pacf.cut_off(period)
         return f"The PACF {cut} while the ACF decays, which points to an AR term with p = {p or 1}."
     if q < p:
-        cut = f"cuts off after lag {q}" if q else "shows nothing at short lags"
+        cut = found.acf.cut_off(period)
         return f"The ACF {cut} while the PACF decays, which points to an MA term with q = {q or 1}."
     if p == SHORT_LAGS:
         return "Both charts decay without a clear cut-off, which points to a mix of AR and MA."

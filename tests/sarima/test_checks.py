@@ -118,3 +118,9 @@ def test_models_side_by_side(airline):
     assert (rows[3][0], rows[3][2], rows[4][1]) == ("ma1", "", "(0.0896)")
     assert ["Log-likelihood", "244.70", "243.74"] in rows
     assert r"ar1 &  & $-$0.3395$^{***}$ \\" in tables.latex_table(rows, tables.STARS_KEY)
+
+
+def test_a_slow_root_is_not_called_a_unit_root():
+    model = fit(arma(0, 5000, [0.98]), (1, 0, 0))
+
+    assert "stationary and invertible, but only just" in roots.reading(model.estimate)

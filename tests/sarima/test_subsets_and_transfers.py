@@ -193,3 +193,8 @@ def test_a_step_is_the_regression_on_its_indicator():
 def test_what_is_no_transfer_function_is_refused(arguments, message):
     with pytest.raises(SpecError, match=message):
         fit(monthly(arma(0, 60)), **arguments)
+
+
+def test_a_lag_beyond_the_series_is_refused():
+    with pytest.raises(SpecError, match="reach back 72 steps"):
+        fit(monthly(arma(0, 60)), (0, 0, 0), ([1, 6], 0, 0), 12)

@@ -115,3 +115,9 @@ def test_the_seasonal_plot_starts_in_january_whenever_the_data_do():
 
     assert parts.table.loc["Apr", "2020"] == 9
     assert "high point is Apr and the low point Mar" in parts.reading
+
+
+def test_a_cut_off_names_the_later_lags_that_stand_out():
+    values = arma(1, 3000, [0.6, *[0] * 7, -0.3])
+
+    assert "9" in correlogram(values, 10).pacf.cut_off(1).partition("but for")[2]

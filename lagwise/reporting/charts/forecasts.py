@@ -69,11 +69,11 @@ def _future_reading(forecast: SeriesForecast, shown: Viewed) -> str:
     first, last = (stamp(time, forecast.frequency.name) for time in table.index[[0, -1]])
     subject = f"{forecast.point} forecast" if shown.name == "level" else shown.label.lower()
     opening, closing = map(told, table["forecast"].iloc[[0, -1]])
-    start = f"goes from {opening} ({first}) to"
+    course = f"goes from {opening} ({first}) to {closing} ({last})"
     if table["forecast"].nunique() == 1:
-        start = "stays at" if len(table) > 1 else "is"
+        course = f"stays at {closing} until {last}" if len(table) > 1 else f"is {closing} in {last}"
     reading = (
-        f"The {subject} {start} {closing} ({last}), where the {widest}% interval is "
+        f"The {subject} {course}, where the {widest}% interval is "
         f"{interval(table.iloc[-1], forecast.levels[-1], told)}."
     )
     if shown.name == "level" and table[f"lower_{widest}"].min() == forecast.distribution().floor:

@@ -63,7 +63,7 @@ def _overview(series: pd.Series, study: Study) -> str:
     fifth = max(series.count() // 5, 1)
     early = series.dropna().iloc[:fifth].mean()
     late = series.dropna().iloc[-fifth:].mean()
-    level = f"The level stays near {compact(series.mean(), 3)}"
+    level = f"It moves around a mean of {compact(series.mean(), 3)}"
     if abs(late - early) > series.std() / 2:
         direction = "rises" if late > early else "falls"
         level = f"The level {direction} from about {compact(early, 3)} to {compact(late, 3)}"

@@ -105,7 +105,7 @@ def counterfactual(response: Response, label: str, units: str, frequency: str) -
     without = table["estimate"].iloc[first:].sum()
     share = f", or {total.estimate / without:+.1%}" if series.min() > 0 and without > 0 else ""
     return Chart(
-        f"{units} with and without {label}",
+        f"{units} with and without the intervention ({label})",
         draw.figure(traces, 250, legend=True, shapes=[draw.rule(start, label)]),
         f"From {stretch(series.index[first:], frequency)} the cumulative "
         f"effect is {_with_interval(total)}{share}.".replace(" -", " −"),

@@ -58,7 +58,7 @@ def aicc_grid(study: Study) -> Chart | None:
         corners = {"x0": x - 0.5, "x1": x + 0.5, "y0": y - 0.5, "y1": y + 0.5}
         shapes = [{"type": "rect", **corners, "line": {"color": ORANGE, "width": 2.5}}]
     across, down = ("p, q", "Seasonal P, Q") if is_seasonal else ("MA q", "AR p")
-    look = {"type": "category", "showgrid": False, "fixedrange": True, "ticks": "", "tickangle": 0}
+    look = {"type": "category", "showgrid": False, "fixedrange": True, "ticks": ""}
     axes = draw.axis(across, **look), draw.axis(down, dtick=1 + len(rows) // 12, **look)
     close = sum(each.aicc - best.aicc < CLOSE for each in cells.values()) - 1
     return Chart(

@@ -2,6 +2,7 @@
 
 import pandas as pd
 
+from lagwise.core.wording import counted
 from lagwise.errors import TooShortError
 from lagwise.reporting.charts import drawing as draw
 from lagwise.reporting.charts.drawing import BLUE, GREY, Chart
@@ -76,12 +77,17 @@ def acf_before_and_after(study: Study) -> Chart:
         ),
         draw.bars(pd.Series(after.values, lag[: len(after.values)]), "After", BLUE),
     ]
+    reading = (
+        f"The raw series has {counted(len(before.spikes), 'significant lag')} of "
+        f"{len(before.values)}, and this one has {len(after.spikes)}. "
+        f"Lag 1 goes from {before.values[0]:.2f} to {after.values[0]:.2f}."
+    )
+    if study.preprocessing.transform.lam is None and not study.preprocessing.lost:
+        reading = "There is no transform or difference, so the ACF is that of the raw series."
     return Chart(
         "ACF before and after",
         draw.figure(traces, 200, draw.axis("Lag"), draw.axis(), legend=True, barmode="overlay"),
-        f"Of {len(before.values)} lags, {len(before.spikes)} were significant in the raw series, "
-        f"and {len(after.spikes)} are now. "
-        f"Lag 1 goes from {before.values[0]:.2f} to {after.values[0]:.2f}.",
+        reading,
         "Bars that fade slowly mean a trend, and humps that return each season mean a season. "
         "After the right differencing only a few stand out. Lag 1 below −0.5 warns of too much.",
         units="ACF",

@@ -45,6 +45,9 @@ def component_sentences(forecast: SeriesForecast) -> list[str]:
     reach = table.drop(columns=LEVEL).abs().max().sort_values(ascending=False)
     for part in reach.index[reach >= NEGLIGIBLE * reach.max()]:
         values = table[part]
+        if _signed(values.min()) == _signed(values.max()):
+            found.append(f"{part}: {_signed(values.max())}.")
+            continue
         ends = [
             f"{_signed(values[at])} ({stamp(at, name)})"
             for side, at in ((-1, values.idxmin()), (1, values.idxmax()))

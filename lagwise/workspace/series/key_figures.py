@@ -69,7 +69,8 @@ def main_level(forecast: SeriesForecast) -> float:
 def headline(forecast: SeriesForecast) -> list[KeyFigure]:
     second = [_whole(each)._replace(label="In scenario B") for each in forecast.scenarios[1:]]
     middle = _rate(forecast) if is_counted(forecast) else _peak(forecast)
-    return [_whole(forecast), *second, middle, *_change(forecast)]
+    shape = [middle] if forecast.horizon > 1 else []
+    return [_whole(forecast), *second, *shape, *_change(forecast)]
 
 
 def _whole(forecast: SeriesForecast) -> KeyFigure:

@@ -65,5 +65,6 @@ def summary(study: Study) -> str:
         counted(count, noun) for noun, count in ({"holiday": holidays} | counts).items() if count
     ]
     if not found:
-        return "No spike, shift, closure or holiday stands out."
+        further = "further " if study.choices.effects.shocks else ""
+        return f"No {further}spike, shift, closure or holiday stands out."
     return f"{listed(found)}. The forecasts allow for that; the data are never altered."
