@@ -72,7 +72,7 @@ class _Contrasts:
                 per, step = (ONE_PERCENT, np.log(1.01)) if prior.is_logged else (WHILE_ON, 1.0)
                 yield Measure(name, kind, per, step * prior.now[0], step * prior.now[1], True)
             return
-        if is_flag(seen) and not (prior and prior.is_logged):
+        if is_flag(seen) and seen.min() <= 0:  # and not a price that changed once
             is_on = values > seen.min()
             grid = self._model.grid
             rows_on = np.bincount(grid.row, is_on) > 0
@@ -85,10 +85,12 @@ class _Contrasts:
             return
         is_elastic = self._is_relative and seen.min() > 0 and np.ptp(np.log(seen)) < np.log(10)
         step = np.log(1.01) if is_elastic else round_step(pd.Series(seen))
+        per = ONE_PERCENT if is_elastic else f"a rise of {number(step)}"
+        if prior and prior.seen == (0, 1):  # a flag, averaged over a new product's group
+            per, step = WHILE_ON, 1.0
         x = np.zeros(len(values))
         x[self._is_seen] = np.log(seen) if is_elastic else seen
         x[self._is_seen] -= x[self._is_seen].mean()
-        per = ONE_PERCENT if is_elastic else f"a rise of {number(step)}"
         yield self._measure(name, kind, per, own, step * x / (x @ x))
 
     def _measure(

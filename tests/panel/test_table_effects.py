@@ -7,6 +7,7 @@ import pandas as pd
 import pytest
 
 from lagwise import forecast_many, open_planner
+from lagwise.regressors.measures import ONE_PERCENT
 from lagwise.reporting.report import report
 from lagwise.reporting.workbook import workbook
 
@@ -54,3 +55,16 @@ def test_the_saved_file_workbook_and_report_state_the_same_effects(table, tmp_pa
     assert sheet.effect.tolist() == pytest.approx(effects.effect.tolist())
     said = effects.query("store == 'Ayr' and name == 'promo'").sentence.iloc[0]
     assert said.removeprefix("promo: ").removesuffix(".") in report(saved.study.analysis)
+
+
+def test_a_price_that_changed_once_has_an_elasticity_and_is_no_flag(table):
+    price = np.where(table.week < WEEKS[60], 1.0, 1.2)
+    once = table.assign(units=table.units * (price / table.price) ** -2.0, price=price)
+
+    made = forecast_many(
+        once[once.brand == "Cola"], 2, by="store", value="units", regressors=["price", "promo"]
+    )
+
+    effects = pd.DataFrame(made.attrs["effects"]).query("name == 'price'")
+    assert set(effects.per) == {ONE_PERCENT}
+    assert effects.effect.tolist() == pytest.approx([-2] * len(effects), abs=0.5)
