@@ -15,7 +15,7 @@ from components.tab import Tab
 from components.table import tables
 from components.table.looking_back import row_menu
 from components.table.tables import chosen_row, look, of_forecast, of_table, set_table
-from lagwise.core.wording import listed
+from lagwise.core.wording import capitalised, listed
 from lagwise.planning.accuracy import Level
 from lagwise.planning.plans import DriverPlan
 from lagwise.reporting.charts.table import plans_chart
@@ -80,7 +80,7 @@ def listing(view: View, study: TableStudy) -> Any:
 
 
 def _level_switch(view: View, levels: dict[Level, str], usual: int = 0) -> tuple[Level, Any]:
-    options = {each: name.capitalize() for each, name in levels.items()}
+    options = {each: capitalised(name) for each, name in levels.items()}
     level = view.screen.table.level if view.screen.table.level in options else list(options)[usual]
     switch = controls.segmented("By", options, level, look, "level", css="bare")
     return level, switch if len(options) > 1 else None

@@ -9,7 +9,7 @@ from scipy import special
 from lagwise.box_jenkins.units import Units
 from lagwise.core.findings import Z_95
 from lagwise.core.frequency import Frequency
-from lagwise.core.wording import counted, number
+from lagwise.core.wording import capitalised, counted, number
 from lagwise.regressors.calendar.columns import HOLIDAY, column_name
 from lagwise.regressors.measures import round_step
 from lagwise.regressors.naming import driver_names, shock_groups, shock_time
@@ -78,7 +78,7 @@ class _Sentences:
                 )
             elif name.startswith(HOLIDAY):
                 holiday = name.removeprefix(HOLIDAY)
-                yield self._sentence(name, holiday[0].upper() + holiday[1:])
+                yield self._sentence(name, capitalised(holiday))
 
     def season(self, length: float, all_waves: list[Wave]) -> EffectSize:
         name = season_name(length, self.frequency)

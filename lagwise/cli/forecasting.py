@@ -47,10 +47,11 @@ def forecast(analysis: Analysis, arguments: Namespace) -> int:
     analysis = with_side_file(analysis, with_override_file, arguments.overrides, arguments)
     study = TableStudy(analysis)
     if unused := [name for name in planned_reach(study.collection) if name in study.idle_columns]:
+        flags = " ".join(f'--driver "{name}"' for name in unused)
         tell(
             [
                 f"The file has future values of {listed(unused)}, which this forecast does not "
-                f'use. To use them, add --driver "{unused[0]}".'
+                f"use. To use them, add {flags}."
             ]
         )
     status = _one(study.series, arguments) if study.series else many.run(study, arguments)

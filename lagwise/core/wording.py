@@ -15,6 +15,11 @@ def listed(items: Iterable[object], last: str = "and") -> str:
     return f"{', '.join(leading)} {last} {final}" if leading else final
 
 
+def capitalised(text: str) -> str:
+    """Unlike `str.capitalize`, it leaves "SKU" as it is."""
+    return text[:1].upper() + text[1:]
+
+
 def number(value: float, digits: int = 4) -> str:
     """About `digits` significant digits, with an exponent only for extreme sizes."""
     if not math.isfinite(value):

@@ -3,7 +3,7 @@
 from typing import Literal, NamedTuple
 
 from lagwise.core.timeseries import TimeSeries
-from lagwise.core.wording import counted
+from lagwise.core.wording import capitalised, counted
 from lagwise.evaluation.backtest import Backtest
 from lagwise.forecasters.naive import Drift, Naive, SeasonalNaive, WeeklyNaive
 from lagwise.forecasters.recommended import RECOMMENDED
@@ -39,7 +39,7 @@ def verdict(own: Backtest, baselines: dict[str, Backtest], series: TimeSeries) -
     if strongest != yardstick and gains[strongest] <= -CLEAR_MARGIN:
         lead = _gain(rivals[strongest], own)
         name = _described(strongest, series)
-        sentence += f" {name[0].upper()}{name[1:]} did better, with {lead:.0%} less error."
+        sentence += f" {capitalised(name)} did better, with {lead:.0%} less error."
         tone = "neutral" if tone == "good" else tone
     return Verdict(sentence, tone)
 

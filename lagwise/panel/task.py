@@ -137,7 +137,8 @@ def _concerns(series: TimeSeries, fitted: FittedForecaster, lag: int) -> dict[st
         elif each.kind in ("shift", "unsettled") and is_recent and not each.is_kept:
             found[BREAK] = f"{each.sentence} {each.outlook}".strip()
     if len(on_sale) < 2 * series.period or count < FEWEST_TO_MODEL:
-        found[SHORT] = f"It has only {counted(count, 'value')}."
+        too_few = ", which is under two seasons" if count < 2 * series.period else ""
+        found[SHORT] = f"It has only {counted(count, 'value')}{too_few}."
     if lag:
         last = stamp(series.index[-1], frequency.name)
         found[LATE] = f"Its values stop at {last}, so it is forecast across the gap."

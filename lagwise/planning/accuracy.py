@@ -113,9 +113,9 @@ class ValueAdded(NamedTuple):
 
 def by_decision(overrides: Iterable[Override]) -> list[tuple[Override, ...]]:
     """Those of one series for one reason belong together, as the cells of a pasted row do."""
-    groups: dict[tuple[Key, str], dict[Override, None]] = {}
+    groups: dict[tuple[Key, str], list[Override]] = {}
     for each in overrides:
-        groups.setdefault((each.series, each.reason), {})[each] = None
+        groups.setdefault((each.series, each.reason), []).append(each)
     return [tuple(group) for group in groups.values()]
 
 

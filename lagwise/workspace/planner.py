@@ -111,7 +111,7 @@ class Planner:
 
     def with_overrides(self, path: FileOrFrame, columns: ColumnRoles | None = None) -> "Planner":
         _ = self.study  # so that the caller's executor makes the forecast
-        return self._reading(with_override_file, source_of(path, "The table of overrides"), columns)
+        return self._reading(with_override_file, source_of(path, "the table of overrides"), columns)
 
     def plans(self) -> pd.DataFrame:
         return self._keyed(comparing.plans_table(self.study))
@@ -142,7 +142,7 @@ class Planner:
         planner = self
         if stock is not None:
             planner = self._reading(
-                with_stock_file, source_of(stock, "The table of stock"), columns
+                with_stock_file, source_of(stock, "the table of stock"), columns
             )
         return self._keyed(self._with(for_orders(planner.analysis, policy)).study.orders)
 
@@ -193,7 +193,7 @@ def open_planner(
         analysis = Analysis.of(
             source, ReadChoices.from_json(others), limit=MAX_PANEL_BYTES
         ).automatic()
-        if by or settings.get("totals") or opening.names_its_series(analysis.data):
+        if by or settings.get("totals") or opening.holds_several(analysis.data):
             analysis = opening.as_whole_table(analysis, names_in(by))
         analysis = opening.with_guessed_roles(analysis)
     elif others or by:

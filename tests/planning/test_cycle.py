@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from lagwise import LagwiseError, open_analysis, open_planner
+from lagwise import LagwiseError, forecast_many, open_analysis, open_planner
 from lagwise.cli import main
 from lagwise.io import Source
 from lagwise.panel.overrides import Override
@@ -262,3 +262,24 @@ def test_a_new_product_from_the_shell_is_saved_and_later_gets_its_own_sales(caps
     assert shares[0] == pytest.approx(0.5, rel=0.1)
     assert 0.65 < shares[1] < 1  # between the guess and what it then sold
     assert "Troon" in lagwise(capsys, "accuracy", plan).store.tolist()
+
+
+@pytest.mark.parametrize("months", [1, 2])
+def test_a_table_that_runs_across_is_updated_with_a_column_or_two(months):
+    table = stores(48 + months)
+    across = table.pivot(index="store", columns="month", values="sales")
+    across.columns = across.columns.strftime("%b %Y")
+    planner = open_planner(across.iloc[:, :48].reset_index(), 3, by="store", origins=0)
+
+    later = planner.update(across.iloc[:, 48:].reset_index())
+
+    assert later.study.collection.series(("Bath",)).tolist() == across.loc["Bath"].tolist()
+
+
+def test_open_planner_finds_the_series_and_refuses_a_median_of_totals_as_forecast_many_does(table):
+    for frame in (table, table.pivot(index="month", columns="store", values="sales")):
+        assert (
+            len(open_planner(frame, 2, origins=0).forecast()) == len(forecast_many(frame, 2)) == 8
+        )
+    with pytest.raises(LagwiseError, match="Medians do not add up"):
+        open_planner(table, 2, by=["region", "store"], totals=True, point="median")

@@ -11,8 +11,10 @@ from lagwise import LagwiseError, open_planner
 from lagwise.cli import main
 from lagwise.io import Source
 from lagwise.panel.cells import cells
+from lagwise.panel.overrides import Override
 from lagwise.reporting.workbook import workbook
 from lagwise.workspace.entry import editing, launches, typed
+from lagwise.workspace.entry.overriding import described
 from lagwise.workspace.entry.planning_files import (
     with_override_file,
     with_plan_file,
@@ -23,7 +25,7 @@ from lagwise.workspace.table.numerals import amounts
 from lagwise.workspace.table.study import TableStudy
 from lagwise.workspace.table.worksheet import Worksheet
 from tests.panel.tables import as_file, stores
-from tests.planning.studies import AYR, NORTH, TOTAL, done, opened
+from tests.planning.studies import AYR, BATH, FEBRUARY, JANUARY, NORTH, TOTAL, done, opened
 from tests.planning.test_plans_and_orders import AHEAD
 
 pytestmark = pytest.mark.filterwarnings("ignore:In .* was taken for")
@@ -238,3 +240,26 @@ def test_an_override_whose_formula_failed_is_not_taken_for_a_blank(cell):
     given = pd.DataFrame({"store": ["Ayr", "Oban"], "month": "2004-01", "override": [cell, "300"]})
     with pytest.raises(LagwiseError, match="is no number"):
         planner.with_overrides(given)
+
+
+def test_the_overrides_of_a_file_all_hold_in_any_order_or_it_is_refused():
+    planner = open_planner(stores(), 3, by=["region", "store"], totals=True, origins=0)
+    rows = pd.DataFrame([(*AYR, 100), (*BATH, 900)], columns=["region", "store", "override"])
+    rows = rows.assign(month=JANUARY)
+
+    made = planner.with_overrides(rows).forecast().groupby(["region", "store"]).forecast.first()
+
+    assert [made[AYR], made[BATH]] == pytest.approx([100, 900])
+    clashing = rows.assign(region="North", store=["Ayr", "(all)"])
+    for order in (clashing, clashing[::-1]):
+        with pytest.raises(LagwiseError, match="would not hold"):
+            planner.with_overrides(order)
+
+
+def test_overrides_for_one_reason_are_listed_with_their_own_dates():
+    changes = [
+        Override("scale", 1.15, JANUARY, FEBRUARY, "Fair", AYR),
+        Override("set", 80, "2004-12-01", "2004-12-01", "Fair", AYR),
+    ]
+
+    assert described(changes, "monthly") == "+15%, Jan 2004 to Feb 2004; Set to 80, Dec 2004"

@@ -7,7 +7,7 @@ import pandas as pd
 import pytest
 from scipy import stats
 
-from lagwise import LagwiseError
+from lagwise import LagwiseError, open_planner
 from lagwise.core.distribution import LocationScale
 from lagwise.core.tabulated import Tabulated
 from lagwise.core.transform import Transform
@@ -272,3 +272,30 @@ def test_a_series_is_called_worse_than_the_baseline_only_on_evidence():
         False,
         True,
     ]
+
+
+def test_a_short_plan_cuts_no_horizon_that_the_data_plan_or_an_override_needs():
+    usual, ahead = (open_planner(x, by=KEYS, value="sales", origins=0) for x in (PRICED, AHEAD))
+    override = pd.DataFrame({"month": ["2004-06-01"], "store": "Ayr", "override": 100})
+    plan = pd.DataFrame({"month": [JANUARY], "price": 7})
+
+    for planner in (ahead, usual.with_overrides(override)):
+        assert planner.with_plan(plan).study.horizon == planner.study.horizon > 1
+    assert usual.with_plan(plan).study.horizon == 1
+
+
+def test_a_planned_horizon_does_not_shrink_with_each_update():
+    planner = open_planner(AHEAD, by=KEYS, value="sales", origins=0)
+
+    later = planner.update(AHEAD[AHEAD.month == JANUARY].fillna(300))
+
+    assert (planner.study.horizon, later.study.horizon) == (3, 3)
+
+
+def test_a_plan_may_hold_nothing_but_true_and_false():
+    table = PRICED.assign(promo=PRICED.price == 5).drop(columns="price")
+    plan = text("month,promo\n2004-01-01,True\n2004-02-01,False\n")
+
+    planned = with_plan_file(opened(table), plan, {}).analysis.plan.drivers
+
+    assert planned.values.values[0][0].tolist() == [1, 0]

@@ -51,10 +51,9 @@ def test_a_store_far_up_on_last_year_is_the_one_exception(first):
     growth = 2.44 * SALES.sales[48] / SALES.sales[36] - 1
     assert found.store == "Ayr"
     assert found.exceptions.startswith("Outside the interval")
-    assert (
-        f"(+{growth:.0%}) on a year before"
-        in planner.exceptions(interval=None, revision=None).why[0]
-    )
+    why = planner.exceptions(interval=None, revision=None).why[0]
+    assert why.startswith("Year on year")
+    assert why.endswith(f"(+{growth:.0%}).")
     assert "Year on year" not in planner.exceptions(year_on_year=500).exceptions[0]
 
 

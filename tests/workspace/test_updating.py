@@ -106,7 +106,7 @@ def test_drivers_are_merged_too():
     new = update(table[72:], old.choosing(effects=effects))
 
     assert new.data.reading.columns.price.tolist() == pytest.approx(table.price.tolist())
-    with pytest.raises(LagwiseError, match="lacks the driver price"):
+    with pytest.raises(LagwiseError, match="lacks price"):
         update(SALES, old.choosing(effects=effects))
 
 

@@ -108,7 +108,7 @@ def _unlabelled(table: CellTable, previous: Column, largest: int) -> Column | No
 def _day_of_year(year: str, day: str) -> str:
     if not (YEARS.spelled_out(year) and _COUNT.fullmatch(day)):
         return ""
-    return str(np.datetime64(f"{year[:4]}-01-01") + int(day) - 1)
+    return str(np.datetime64(f"{year[:4]}-01-01") + np.timedelta64(int(day) - 1, "D"))
 
 
 def with_clock(table: CellTable, dates: TimeSource) -> TimeSource:

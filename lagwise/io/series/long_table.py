@@ -101,7 +101,7 @@ class Layout:
         if empty := len(self.sizes) - count:
             yield f"Left out {empty:,} series without any value."
         if unused := [label for label in others if label not in drivers]:
-            yield f"Left out the columns {quoted_list(unused)}, which hold no amounts over time."
+            yield f"Left out {quoted_list(unused)}, where there are no amounts over time."
         fixed = {"time": calendar[self.periods], "value": values}
         columns = {
             f"{key} (key)" if key in fixed else key: pd.array(texts, _SHARED_TEXT).repeat(

@@ -91,7 +91,7 @@ def place_in_file_order(
     table: CellTable, rows: Ints, values: Floats, choices: ReadChoices
 ) -> Stage[Placement]:
     frequency = yield from stated_frequency(choices)
-    yield "There are no dates, so the values were taken in file order, evenly spaced."
+    yield "There are no dates, so the values were taken in file order and numbered from 0."
     if any(is_total(column.at(rows[-1])) for column in table.columns):
         yield f"Left out the total in {row_list(table.rows[rows[-1:]] + 1)}."
         rows = rows[:-1]

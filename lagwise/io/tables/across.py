@@ -56,6 +56,17 @@ def unroll(sheet: Sheet, header_row: int | None, filtered: tuple[str, ...]) -> C
     return None
 
 
+def unroll_few(sheet: Sheet, filtered: tuple[str, ...]) -> CellTable | None:
+    """One or two dates may head a table that is known to run across, as next month's does."""
+    for row in sheet.filled_rows[:_SEARCHED_ROWS]:
+        header = _aligned_header(sheet, row)
+        periods = np.where([is_written_date(text) for text in header], header, "")
+        positions = np.flatnonzero(periods != "")
+        if positions.any() and len(body := _rows_of_numbers(sheet, row, positions)):
+            return _melt(sheet, int(row), body, "Period", periods, filtered)
+    return None
+
+
 def _aligned_header(sheet: Sheet, row: int) -> Cells:
     """Columns aligned with spaces have no cell for a blank corner."""
     below = sheet.lengths[row + 1 : row + 2]

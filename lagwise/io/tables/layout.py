@@ -117,7 +117,7 @@ def _anchor_column(sample: Cells) -> int | None:
     """The column that tells data rows from others: the dates, or else the first of numbers."""
     numbers = _counts(sample, is_figure)
     dates = _counts(sample, is_written_date)
-    if not numbers.any():
+    if not (numbers.any() or dates.any()):
         return None
     if dates.max() >= max(min(2, numbers.max()), 0.3 * numbers.max()):
         return int(np.argmax(dates >= 0.9 * dates.max()))

@@ -11,7 +11,7 @@ from lagwise.io.limits import MAX_BYTES
 from lagwise.io.numbers.columns import numeric_columns
 from lagwise.io.preview import CellsInUse
 from lagwise.io.source import Source, too_large
-from lagwise.io.tables.across import unroll
+from lagwise.io.tables.across import unroll, unroll_few
 from lagwise.io.tables.binary import PARQUET, WORKBOOKS, frame_sheet, read_parquet, read_workbook
 from lagwise.io.tables.continued import continued_sheets
 from lagwise.io.tables.layout import find_table, stacked_headers
@@ -80,6 +80,8 @@ def _lay_out(
     if header_row is not None and not 0 <= header_row < len(sheet.cells):
         raise ReadError(f"No data follow row {header_row}. Choose another header row.")
     unrolled = None if across is False else unroll(sheet, header_row, filtered)
+    if across and not unrolled:
+        unrolled = unroll_few(sheet, filtered)
     return unrolled or find_table(sheet, header_row)
 
 

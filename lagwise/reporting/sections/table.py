@@ -5,7 +5,7 @@ from dataclasses import replace
 
 import pandas as pd
 
-from lagwise.core.wording import stamp
+from lagwise.core.wording import capitalised, stamp
 from lagwise.panel.cells import keyed
 from lagwise.panel.effects import effects_of, effects_table
 from lagwise.panel.hierarchy import Key
@@ -137,7 +137,7 @@ def plans_compared(study: TableStudy, level: Level) -> Table:
     groups = list(study.collection.members.groups(level))
     first = next(iter(found.values()))
     order = first["total"].sort_values(ascending=False).index
-    title = comparing.every_level(study)[level].capitalize()
+    title = capitalised(comparing.every_level(study)[level])
     columns = [[title, *(group_name(study, groups[at]) for at in order)]]
     for figure, label in (("total", "Units"), ("revenue", "Revenue")):
         base = first[figure][order]
@@ -165,7 +165,7 @@ def effects_by(study: TableStudy, level: Level) -> Table | None:
     )
     if frame.columns.empty:
         return None
-    group = comparing.every_level(study)[level].capitalize()
+    group = capitalised(comparing.every_level(study)[level])
     frame.insert(0, group, [group_name(study, key) for key in keys])
     return Table(
         "What the drivers do",

@@ -8,11 +8,12 @@ from lagwise.core.frequency import steps_in
 from lagwise.core.wording import listed
 from lagwise.errors import ReadError, SpecError
 from lagwise.forecasters.pretrained import DEFAULT_WEIGHTS
-from lagwise.panel.api import names_in
+from lagwise.panel.api import names_in, point_for
 from lagwise.panel.collection import Collection
 from lagwise.regressors import Driver, Shock
 from lagwise.workspace.choices import Analysis
 from lagwise.workspace.data.tables import collection_of
+from lagwise.workspace.table.study import TableStudy
 
 
 def with_arguments(
@@ -41,7 +42,10 @@ def with_arguments(
         }
     if pretrained:
         analysis = analysis.with_pretrained(DEFAULT_WEIGHTS if pretrained is True else pretrained)
-    return analysis.with_usual(**usual).choosing(**choices)
+    analysis = analysis.with_usual(**usual).choosing(**choices)
+    if analysis.data.keys and "point" in choices:
+        point_for(TableStudy(analysis).batch, choices["point"])
+    return analysis
 
 
 def given(arguments: Mapping[str, Any]) -> dict[str, Any]:

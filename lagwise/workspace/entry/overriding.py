@@ -10,7 +10,7 @@ import pandas as pd
 
 from lagwise.core.point import point_of
 from lagwise.core.times import extended, key_at, locate, locate_end, parse_key
-from lagwise.core.wording import counted, number, stretch
+from lagwise.core.wording import number, stretch
 from lagwise.errors import SpecError
 from lagwise.panel.hierarchy import Key
 from lagwise.panel.overrides import Override
@@ -20,6 +20,7 @@ from lagwise.workspace.series.forecast import SeriesForecast
 
 IN_FORCE = "In force"
 NO_REASON = "No reason given"
+MOST_NAMED = 3  # overrides of one decision
 
 
 def typed_overrides(forecast: SeriesForecast, fields: dict[str, str]) -> tuple[Override, ...]:
@@ -85,11 +86,15 @@ def without_span(
 
 
 def described(overrides: Sequence[Override], frequency: str) -> str:
-    """Those of one decision, as in "+15%, Jan 2025 to Mar 2025"."""
-    times = sorted(parse_key(key) for each in overrides for key in (each.first, each.last))
-    when = stretch([int(at) if isinstance(at, float) else at for at in times], frequency)
-    first, *others = dict.fromkeys(map(_amount, overrides))
-    return f"{counted(len(overrides), 'value') if others else first}, {when}"
+    """Those of one decision, as in "+15%, Jan 2025 to Mar 2025; Set to 80, Dec 2025"."""
+
+    def when(*some: Override) -> str:
+        times = sorted(parse_key(key) for each in some for key in (each.first, each.last))
+        return stretch([int(at) if isinstance(at, float) else at for at in times], frequency)
+
+    if len(overrides) > MOST_NAMED:
+        return f"{len(overrides):,} changes within {when(*overrides)}"
+    return "; ".join(f"{_amount(each)}, {when(each)}" for each in overrides)
 
 
 def _amount(override: Override) -> str:

@@ -1,6 +1,7 @@
 """A plan, future values, a stock list or overrides, each read from a file of its own."""
 
 from collections.abc import Callable
+from dataclasses import replace
 from typing import NamedTuple
 
 import numpy as np
@@ -64,7 +65,13 @@ def with_plan_file(
     plan, account = _plan_in(study, source, roles, name or analysis.plan.unused_name(stem))
     added = (Driver(column) for column in plan.columns if column in study.idle_columns)
     changed = analysis.with_usual(drivers=(*analysis.usual.effects.drivers, *added)).with_plan(plan)
-    before = study.horizon if analysis.plan.plans else analysis.outlook.horizon or 0
+    is_relied_on = (
+        analysis.outlook.horizon
+        or study.planned_steps
+        or analysis.plan.plans
+        or analysis.plan.overrides
+    )
+    before = study.horizon if is_relied_on else 0
     return Applied(changed.choosing(horizon=max(len(plan.times), before)), account)
 
 
@@ -97,7 +104,10 @@ def _plan_in(
     """A row for a total holds for all its series, unless one of them has a row of its own."""
     collection = study.collection
     if not collection.drivers:
-        raise ReadError("The data have no prices or promotions to learn from. Add those first.")
+        raise ReadError(
+            "The data have no prices or promotions to learn from. Start from a file that has them: "
+            "a saved analysis keeps only the drivers that it uses."
+        )
     file = SideFile(study, source, dict.fromkeys(collection.drivers, ()), roles)
     columns = {x: file.numbers(column) for x in collection.drivers if (column := file.column(x))}
     if not columns:
@@ -190,11 +200,19 @@ def with_override_file(analysis: Analysis, source: Source, roles: ColumnRoles) -
     steps = np.array([places[indexes[key][0]][at] for at, key in enumerate(keys)])
     file.refuse(column, rows[steps < 0], "is for a period outside the forecast")
     file.require_once(zip(keys, steps, strict=True), rows, "series and period")
-    for key, row, step in zip(keys, rows, steps, strict=True):
+    totals_first = sorted(zip(keys, rows, steps, strict=True), key=lambda x: -x[0].count(ALL))
+    for key, row, step in totals_first:
         require_possible(amounts[row], made.floor(key))
         reason = reasons.cells[row] if reasons else ""
         overrides = without_span(overrides, key, indexes[key], range(step, step + 1))
         overrides += (override_at(indexes[key], key, reason, "set", amounts[row], [step]),)
+    final = replace(made, overrides=overrides).moves.means
+    missed = [
+        row
+        for key, row, step in totals_first
+        if not np.isclose(final[made.statistical.rows(key), step].sum(), amounts[row])
+    ]
+    file.refuse(column, missed, "is a total that other rows change too, so it would not hold")
     return Applied(analysis.choosing(overrides=overrides), file.account)
 
 

@@ -8,6 +8,7 @@ from functools import partial
 from lagwise.core.wording import aligned, counted, listed, number, p_value, stretch
 from lagwise.evaluation.metrics import Accuracy
 from lagwise.forecasters.recommended import RECOMMENDED
+from lagwise.panel.hierarchy import ALL, Members
 from lagwise.regressors.zeros.hurdle import is_intermittent
 from lagwise.sarima.spec import Preprocessing
 from lagwise.sarima.summary import Summary
@@ -82,11 +83,14 @@ def cautions(forecast: SeriesForecast) -> Iterator[str]:
     yield from (f"{x.sentence} {x.outlook}" for x in forecast.fitted.findings if x.outlook)
     if forecast.charts_own_model and is_intermittent(forecast.study.forecasts.series):
         yield "Demand is intermittent, which no SARIMA describes. Use the recommended forecast."
-    if forecast.analysis.opened not in forecast.analysis.own_forecasts:
+    overrides = forecast.analysis.plan.overrides
+    if (opened := forecast.analysis.opened) not in forecast.analysis.own_forecasts:
         yield (
             "This is the series by itself. Its row under All series also draws on the other "
             "series, so it differs. Choose a model or a driver here, and this becomes its row."
         )
+    elif any(ALL in x.series and Members([opened]).under(x.series) for x in overrides):
+        yield "Its row under All series also takes its share of the overrides of its totals."
     if forecast.horizon > (known := forecast.data.series.count()):
         yield (
             f"The forecast reaches {counted(forecast.horizon, forecast.frequency.unit)} ahead from "

@@ -135,7 +135,7 @@ class Exceptions:
             return _findings(
                 before > 0,
                 np.abs(now - before) > np.maximum(share * before, noise),
-                lambda row: f"{subject} {move(before[row], now[row])} on a year before.",
+                lambda row: f"Year on year, its {subject} {move(before[row], now[row])}.",
             )
 
         count = min(max(round(28 / demand.frequency.days), 1), len(demand.calendar))
@@ -143,10 +143,10 @@ class Exceptions:
         span = counted(count, demand.frequency.unit).removeprefix("1 ")
         values = np.array([cells(demand, self._keys, x[-count:]) for x in (times[:-lag], times)])
         ahead = compared(
-            "Its forecast goes", self._study.horizon, *self._sums[["before", "now"]].to_numpy().T
+            "forecast goes", self._study.horizon, *self._sums[["before", "now"]].to_numpy().T
         )
         latest = compared(
-            f"Its latest {span} went", count, *values.sum(2, where=~np.isnan(values.sum(0)))
+            f"latest {span} went", count, *values.sum(2, where=~np.isnan(values.sum(0)))
         )
         return {row: latest.get(row) or ahead.get(row, "") for row in ahead | latest}
 

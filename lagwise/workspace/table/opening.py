@@ -70,6 +70,17 @@ def names_its_series(data: Data) -> bool:
     return any(x.label == "unique_id" for x in run(open_table(source, choices), choices)[0].columns)
 
 
+def holds_several(data: Data) -> bool:
+    """Whether it names its series, or reading it as one would take a choice among them."""
+    if names_its_series(data):
+        return True
+    try:
+        table_as_read(data)
+    except AmbiguousError as error:
+        return any(each.changes.keys() & {"where", "value"} for each in error.options)
+    return False
+
+
 def as_whole_table(analysis: Analysis, by: tuple[str, ...]) -> Analysis:
     """By these keys or else those that are found, with nothing switched on that was not asked for.
 

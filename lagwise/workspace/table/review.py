@@ -95,8 +95,10 @@ def verdicts(points: pd.DataFrame) -> list[str]:
     final, statistical, naive = accuracy.measured(points).filter(like="wape").iloc[0]
     sentences = []
     if not np.isnan(naive):
+        is_pooled = points.duplicated(["cycle", "time"]).any()
         sentences.append(
-            f"The model missed by {statistical:.1%}, and repeating the last value by {naive:.1%}."
+            f"The model missed by {statistical:.1%}, and repeating the last value by {naive:.1%}"
+            + (", counting each series' own errors." if is_pooled else ".")
         )
     if not points["final"].equals(points["statistical"]) and not np.isnan(final):
         verb = (

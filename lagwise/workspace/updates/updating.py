@@ -57,6 +57,8 @@ def updated(analysis: Analysis, source: Source, choices: ReadChoices) -> Analysi
     if has_moved_on:  # and the stock has been sold from since
         carried = carried.choosing(archive=_archived(analysis), cycle_name="", stock=None)
     carried = rekeyed(carried, renamed)
+    if TableStudy(carried).planned_steps < (old := TableStudy(analysis)).planned_steps:
+        carried = carried.choosing(horizon=old.horizon)  # which would shrink with what is planned
     is_spent = partial(_is_spent, collection_of(carried.data))
     return carried.choosing(overrides=tuple(filterfalse(is_spent, carried.plan.overrides)))
 
@@ -175,7 +177,9 @@ def with_guesses(choices: ReadChoices, *readings: Reading) -> ReadChoices:
         found = (getattr(choices, field), *(guess(each, field) for each in readings))
         return next(filter(None, found), None)
 
-    return replace(choices, **{x: settled(x) for x in ("date_order", "absent", "fiscal_day")})
+    fields = ("date_order", "absent", "fiscal_day")
+    across = settled("across") or choices.across
+    return replace(choices, across=across, **{field: settled(field) for field in fields})
 
 
 def _about_first_period(skipped: str, choices: ReadChoices) -> AmbiguousError:
@@ -189,7 +193,7 @@ def _require_drivers(analysis: Analysis, new: Collection, file: str) -> None:
     names = {*new.drivers, *(name.removesuffix(" (driver)") for name in new.drivers)}
     if absent := [name for name in analysis.columns_in_use if name not in names]:
         raise DataError(
-            f"{file} lacks the driver {listed(absent)}. Export it too, or remove the driver."
+            f"{file} lacks {listed(absent)}. Export every driver that is in use, or switch it off."
         )
 
 
