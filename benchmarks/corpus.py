@@ -13,7 +13,7 @@ from typing import Any
 import pandas as pd
 
 FOLDER = Path(__file__).resolve().parents[2] / "shared" / "corpus"
-MOST_ERROR = {"recommended": 0.935, "five-steps": 0.99}  # as a ratio to Chronos-2's
+MOST_ERROR = {"recommended": 0.93, "five-steps": 0.99}  # as a ratio to Chronos-2's
 
 
 @cache
