@@ -174,12 +174,11 @@ def with_guesses(choices: ReadChoices, *readings: Reading) -> ReadChoices:
     """Those that merged data no longer show, and that next month's file may be too short to."""
 
     def settled(field: str) -> Any:
-        found = (getattr(choices, field), *(guess(each, field) for each in readings))
-        return next(filter(None, found), None)
+        chosen = getattr(choices, field)
+        return chosen or next(filter(None, (guess(each, field) for each in readings)), chosen)
 
-    fields = ("date_order", "absent", "fiscal_day")
-    across = settled("across") or choices.across
-    return replace(choices, across=across, **{field: settled(field) for field in fields})
+    fields = ("date_order", "absent", "fiscal_day", "across")
+    return replace(choices, **{field: settled(field) for field in fields})
 
 
 def _about_first_period(skipped: str, choices: ReadChoices) -> AmbiguousError:
