@@ -206,11 +206,12 @@ def with_override_file(analysis: Analysis, source: Source, roles: ColumnRoles) -
         reason = reasons.cells[row] if reasons else ""
         overrides = without_span(overrides, key, indexes[key], range(step, step + 1))
         overrides += (override_at(indexes[key], key, reason, "set", amounts[row], [step]),)
-    final = replace(made, overrides=overrides).moves.means
+    final = replace(made, overrides=overrides)
     missed = [
         row
         for key, row, step in totals_first
-        if not np.isclose(final[made.statistical.rows(key), step].sum(), amounts[row])
+        if ALL in key  # a series' own value is set last, so it holds
+        and not np.isclose(final.moves.means[made.statistical.rows(key), step].sum(), amounts[row])
     ]
     file.refuse(column, missed, "is a total that other rows change too, so it would not hold")
     return Applied(analysis.choosing(overrides=overrides), file.account)
